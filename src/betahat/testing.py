@@ -8,9 +8,9 @@ from glob import glob
 from typing import Any
 
 from betahat.checker import check_file
-from betahat.checker.presentation import NEED_ATTENTION
 from betahat.checker.report import CORRECT, Report
-from betahat.checker.terminal import as_text
+from betahat.checker.views.presentation import NEED_ATTENTION
+from betahat.checker.views.terminal import as_text
 from betahat.errors import BetahatError, unknown
 
 _ALLOWABLE = ("undecided", "unreadable")

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from betahat.checker import Report, Step, check
-from betahat.checker.page import as_page
+from betahat.checker.views.page import as_page
 
 HOMEWORK = r"""\section{<script>alert(1)</script>}
 Let $y = X\beta + \varepsilon$ with $\varepsilon \sim N(0, \sigma^2 I)$, and let $H$ be the hat matrix.

@@ -1,7 +1,7 @@
 import pytest
 
 from betahat.checker import Reading, Report, Step, check
-from betahat.checker.terminal import as_text
+from betahat.checker.views.terminal import as_text
 from betahat.model import Variable
 
 SOURCE = "β̂ = a\n   + bad part + c"

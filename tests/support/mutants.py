@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from betahat.checker.symbols import is_transpose
+from betahat.checker.text.symbols import is_transpose
 from betahat.reader import syntax as s
 from betahat.reader.trees import children
 

@@ -23,9 +23,9 @@ from samples import sample
 
 from betahat import model as b
 from betahat.checker import check, mistakes, runs
-from betahat.checker.calculus import substituted
-from betahat.checker.links import side
-from betahat.checker.scope import Restart
+from betahat.checker.jobs.links import side
+from betahat.checker.meanings.calculus import substituted
+from betahat.checker.meanings.scope import Restart
 from betahat.reader import syntax as s
 
 PASSING = ("proved", "tested", "given")

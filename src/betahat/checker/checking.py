@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from betahat import notation as notations
+from betahat.checker.faults.tempering import misreadings, temper
 from betahat.checker.memory import Memory
-from betahat.checker.problems import problems_of
+from betahat.checker.readings.problems import problems_of
+from betahat.checker.readings.setting import Options
 from betahat.checker.report import Reading, Report, Step
 from betahat.checker.runs import Run, best_run
-from betahat.checker.setting import Options
 from betahat.checker.steps import describe
-from betahat.checker.tempering import misreadings, temper
 from betahat.errors import BetahatError, unknown
 from betahat.model import LinearModel, ShapeError
 from betahat.reader import read_document, read_file

@@ -8,23 +8,24 @@ from dataclasses import replace
 from functools import partial
 
 from betahat import model as m
-from betahat.checker import assuming, defining, laws, optima
-from betahat.checker.by_hand import by_hand
-from betahat.checker.claims import Claims
-from betahat.checker.declarations import declaration, states_law
-from betahat.checker.distributions import distribution
-from betahat.checker.links import SIGNS, Chain, Link, Outcome, Side, UnlikeSides, enter, side
-from betahat.checker.meaning import Meaning
-from betahat.checker.modelling import NOT_FOLLOWED, as_model, follows_model
-from betahat.checker.passages import Line
-from betahat.checker.record import Record, Supposed
-from betahat.checker.relations import between, proportional
+from betahat.checker.faults.weighing import weigh
+from betahat.checker.jobs import assuming, defining, laws
+from betahat.checker.jobs.by_hand import by_hand
+from betahat.checker.jobs.claims import Claims
+from betahat.checker.jobs.declarations import declaration, states_law
+from betahat.checker.jobs.distributions import distribution
+from betahat.checker.jobs.links import SIGNS, Chain, Link, Outcome, Side, UnlikeSides, enter, side
+from betahat.checker.jobs.modelling import NOT_FOLLOWED, as_model, follows_model
+from betahat.checker.jobs.record import Record, Supposed
+from betahat.checker.jobs.relations import between, proportional
+from betahat.checker.jobs.solving import Solving
+from betahat.checker.jobs.surroundings import Surroundings
+from betahat.checker.meanings import optima
+from betahat.checker.meanings.meaning import Meaning
+from betahat.checker.meanings.scope import Attempt, Unknown
 from betahat.checker.report import ASSUMPTION, CARRIED, DEFINITION, EQUATION, GIVEN, IDENTITY, UNREADABLE
-from betahat.checker.scope import Attempt, Unknown
-from betahat.checker.solving import Solving
-from betahat.checker.surroundings import Surroundings
-from betahat.checker.symbols import factors, name_of, written
-from betahat.checker.weighing import weigh
+from betahat.checker.text.passages import Line
+from betahat.checker.text.symbols import factors, name_of, written
 from betahat.errors import BetahatError
 from betahat.model import ShapeError
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG

@@ -6,15 +6,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from betahat.checker import definitions
-from betahat.checker.clues import HINT, IMPLIED, STATED, Clues
-from betahat.checker.links import Link, Outcome
-from betahat.checker.modelling import THE_MODEL
-from betahat.checker.passages import Line
-from betahat.checker.problems import Problem
-from betahat.checker.record import Record
+from betahat.checker.jobs import definitions
+from betahat.checker.jobs.links import Link, Outcome
+from betahat.checker.jobs.modelling import THE_MODEL
+from betahat.checker.jobs.record import Record
+from betahat.checker.readings.clues import HINT, IMPLIED, STATED, Clues
+from betahat.checker.readings.problems import Problem
 from betahat.checker.report import ASSUMPTION, GIVEN
-from betahat.checker.symbols import Target
+from betahat.checker.text.passages import Line
+from betahat.checker.text.symbols import Target
 from betahat.reader import syntax as s
 
 _CONVENTION = re.compile(r"counts \w|first|order|rows")

@@ -129,14 +129,14 @@ class Report:
         return self.readings[0] if self.readings else Reading("nothing to read")
 
     def __str__(self) -> str:
-        from betahat.checker.terminal import as_text
+        from betahat.checker.views.terminal import as_text
 
         return as_text(self)
 
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
-        from betahat.checker.page import as_fragment
+        from betahat.checker.views.page import as_fragment
 
         return as_fragment(self)
 

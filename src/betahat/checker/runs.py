@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from betahat.checker import definitions
+from betahat.checker.jobs import definitions
+from betahat.checker.jobs.links import Link, Outcome
+from betahat.checker.jobs.record import Supposed
 from betahat.checker.judge import Judge
-from betahat.checker.links import Link, Outcome
-from betahat.checker.meaning import Meaning
+from betahat.checker.meanings.meaning import Meaning
+from betahat.checker.meanings.scope import Restart
 from betahat.checker.memory import Memory
-from betahat.checker.problems import Problem
-from betahat.checker.record import Supposed
+from betahat.checker.readings.problems import Problem
+from betahat.checker.readings.setting import Options
 from betahat.checker.report import CARRIED, GIVEN, Step
-from betahat.checker.scope import Restart
-from betahat.checker.setting import Options
 from betahat.checker.steps import step_of, unreadable
 from betahat.model import Equal, Expr
 from betahat.proof.verdict import UNDECIDED, WRONG

@@ -8,14 +8,14 @@ from functools import partial
 
 from betahat import model as m
 from betahat.checker.arithmetic.forms import has_moment
-from betahat.checker.calculus import substituted
 from betahat.checker.hooks import Slip
+from betahat.checker.jobs.links import Link, Outcome
+from betahat.checker.jobs.population import of_population
 from betahat.checker.judge import Judge
-from betahat.checker.links import Link, Outcome
-from betahat.checker.population import of_population
+from betahat.checker.meanings.calculus import substituted
+from betahat.checker.meanings.roles import covariance
+from betahat.checker.meanings.scope import Restart
 from betahat.checker.report import UNREADABLE, Reading, Step
-from betahat.checker.roles import covariance
-from betahat.checker.scope import Restart
 from betahat.model import Expr
 from betahat.proof import plausible
 from betahat.proof.verdict import WRONG

@@ -8,20 +8,20 @@ from functools import partial
 from typing import Any
 
 from betahat import model as m
-from betahat.checker import assuming
 from betahat.checker.checking import options_of
-from betahat.checker.cues import ASSUME, Mood
-from betahat.checker.inference import inferred
+from betahat.checker.jobs import assuming
+from betahat.checker.jobs.links import Chain, Link, both_sides, enter
+from betahat.checker.jobs.record import Record
 from betahat.checker.judge import Judge
-from betahat.checker.links import Chain, Link, both_sides, enter
-from betahat.checker.meaning import Meaning
-from betahat.checker.passages import Line, Sentence, segments_of
-from betahat.checker.problems import clues_of
-from betahat.checker.record import Record
+from betahat.checker.meanings.meaning import Meaning
+from betahat.checker.meanings.scope import Restart
+from betahat.checker.meanings.variables import facts_of
+from betahat.checker.readings.inference import inferred
+from betahat.checker.readings.problems import clues_of
 from betahat.checker.report import GIVEN
-from betahat.checker.scope import Restart
-from betahat.checker.shorthand import spelled_out
-from betahat.checker.variables import facts_of
+from betahat.checker.text.cues import ASSUME, Mood
+from betahat.checker.text.passages import Line, Sentence, segments_of
+from betahat.checker.text.shorthand import spelled_out
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr, LinearModel, ShapeError
 from betahat.model.assumptions import assumption

@@ -15,7 +15,7 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
-from betahat.checker.terminal import as_text
+from betahat.checker.views.terminal import as_text
 from betahat.classroom import pool
 from betahat.classroom.assignment import LARGEST_FILE, Assignment, load_assignment
 from betahat.classroom.marking import failed, mark_submission

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from betahat.checker import Report
 from betahat.checker.mistakes import RULES
-from betahat.checker.page import template_values, typeset_step
+from betahat.checker.views.page import template_values, typeset_step
 from betahat.classroom.assignment import Assignment, Problem
 from betahat.classroom.gradebook import FEEDBACK, Gradebook
 from betahat.classroom.marking import Marked

@@ -51,7 +51,7 @@ def _files(args: Namespace) -> list[str]:
 def _write(reports: list[Any], lines: list[str], args: Namespace) -> None:
     suffix = Path(args.output).suffix.lower()
     if suffix in (".html", ".htm"):
-        from betahat.checker.page import as_page
+        from betahat.checker.views.page import as_page
 
         content = as_page(reports, args.notation, args.templates)
     else:
@@ -66,7 +66,7 @@ def run(args: Namespace) -> int:
 
     with options.uncollected():
         from betahat.checker import check_document
-        from betahat.checker.terminal import as_text, wants_colour
+        from betahat.checker.views.terminal import as_text, wants_colour
         from betahat.reader import read_document, read_file
 
     read_document("", args.format, macros=args.macros)  # A bad option is said once, and not blamed on each file.

@@ -68,7 +68,7 @@ def mark_files(args: Namespace, files: list[str]) -> int:
         raise BetahatError("--assignment needs the file, zip or folder that you will hand in")
     options.refuse_overwriting(args.output, [args.assignment])
 
-    from betahat.checker.terminal import as_text, wants_colour
+    from betahat.checker.views.terminal import as_text, wants_colour
     from betahat.classroom.assignment import load_assignment
     from betahat.classroom.marking import mark_submission
     from betahat.classroom.pages import feedback_page

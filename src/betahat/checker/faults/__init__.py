@@ -1,0 +1,1 @@
+"""What becomes of a refuted step: it is carried, doubtful or wrong."""

@@ -1,0 +1,1 @@
+"""The jobs of a relation sign, and the record of what a problem has established."""

@@ -1,0 +1,100 @@
+"""What the lines and words round a formula put in force for it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from betahat import model as m
+from betahat.checker.arithmetic.forms import has_moment
+from betahat.checker.jobs import assuming, definitions
+from betahat.checker.jobs.links import Chain, Link, Side, both_sides
+from betahat.checker.jobs.record import Record, Supposed, is_index
+from betahat.checker.jobs.said import take_in
+from betahat.checker.text.cues import BECAUSE, BESIDE, DEFINE, SUPPOSE
+from betahat.checker.text.passages import Line
+from betahat.checker.text.symbols import symbols_in
+from betahat.reader import syntax as s
+
+NEARBY_LINES = 12
+_DISTINCT = re.compile(r"distinct|different|off.diagonal|uncorrelated|independent", re.IGNORECASE)
+_OPENS_NEXT = re.compile(r"\s*[,:]? *(?:then|we|§)")
+
+
+class Surroundings:
+    def __init__(self, record: Record, lines: list[Line]) -> None:
+        self.record, self.scope, self.lines = record, record.scope, lines
+        self.places = {line: place for place, line in enumerate(lines)}
+        self.unheard = sorted(self.scope.clues.sentences, reverse=True)
+        self.inherited = dict(self.scope.pending)
+
+    def following(self, line: Line, sentences: int = 0) -> list[Line]:
+        """The later statements of this sentence, and of so many more."""
+        start = self.places[line] + 1
+        nearby = self.lines[start : start + NEARBY_LINES]
+        return [other for other in nearby if other.sentence <= line.sentence + sentences and other.statement.relations]
+
+    def prepare(self, line: Line) -> None:
+        """Put in force what the rest of the sentence says of this line: "where A = …" and "for i ≠ j"."""
+        scope, record = self.scope, self.record
+        scope.line, scope.pending = line, dict(self.inherited)
+        record.reach(line)
+        while self.unheard and self.unheard[-1][0] <= line.sentence:
+            take_in(record, self.unheard.pop()[1], line)
+        for other in reversed(self.following(line, 1)):
+            self._look_ahead(other, near=other.sentence == line.sentence)
+        record.local = self._index_condition(line) or (record.local if line.continued else [])
+
+    def _index_condition(self, line: Line) -> list[Supposed]:
+        """The i ≠ j that follows the line, or else the latest one of its paragraph."""
+        place = self.places[line]
+        before = self.lines[max(0, place - NEARBY_LINES) : place]
+        earlier = [other for other in reversed(before) if other.paragraph == line.paragraph and not other.aside]
+        after = [other for other in self.following(line)[:1] if _bears_backwards(other)]
+        conditions = (assuming.index_condition(other) for other in (*after, *earlier) if other.statement.relations)
+        return next(filter(None, conditions), [])
+
+    def _look_ahead(self, other: Line, near: bool) -> None:
+        """A definition in this sentence, or after "where" in the next, may be used before it is reached."""
+        scope, statement, mood = self.scope, other.statement, other.mood.kind
+        body = statement.sides[1]
+        if statement.relations[0].sign not in ("=", ":=", "≡") or isinstance(body, (s.Unreadable, s.Blank)):
+            return
+        target = definitions.definable(scope, statement.sides[0])
+        if not target or target.name in ("i", "j", "l") or not (near or any(symbols_in(body))):
+            return
+        unused = target.name not in scope.state.variables
+        if (mood == BESIDE and (near or unused)) or (mood in (DEFINE, SUPPOSE) and near and unused):
+            scope.pending[definitions.key_of(target)] = partial(
+                definitions.make_elsewhere, scope, other, target, body, False
+            )
+
+    def conditions(self, line: Line, left: Side, right: Side) -> Iterator[list[Supposed]]:
+        """What else the sentence may rest on: its later clauses, unbiasedness, or two observations being distinct."""
+        record = self.record
+        if later := [Supposed(fact, None) for other in self.following(line) if (fact := self._reason(other, line))]:
+            yield later
+        if record.foreign(left.value, right.value) and (unbiased := assuming.unbiasedness(record, line)):
+            yield unbiased
+        indices = sorted(filter(is_index, m.free(left.value)), key=str)
+        distinct = _DISTINCT.search(line.words) or left.marked("role") <= {"y", "epsilon"}
+        if len(indices) == 2 and distinct and has_moment(left.value) and not record.local:
+            yield [Supposed(m.Differ(*indices), None)]
+
+    def _reason(self, clause: Line, host: Line) -> m.Assumption | None:
+        """The fact that a later clause states, as in "…, since CX = 0"."""
+        scope, sides = self.scope, clause.statement.sides
+        if clause.mood.kind not in (*assuming.STATING, BECAUSE) or len(sides) != 2 or clause.continued:
+            return None
+        link = Link(clause, Chain(sides[0], sides[0]), sides[0], clause.statement.relations[0], sides[1], True, True)
+        scope.line, state = clause, scope.state
+        built = scope.first(partial(both_sides, scope, link)).value if link.sign == "=" else None
+        fact = assuming.fact_of(self.record, link, *built) if built else None
+        scope.line, scope.state.marks = host, state.marks
+        return fact
+
+
+def _bears_backwards(condition: Line) -> bool:
+    """In "…, and if i = j then …" the condition belongs to what comes after it."""
+    return condition.aside or not _OPENS_NEXT.match(condition.after) or not condition.after.strip(" .")

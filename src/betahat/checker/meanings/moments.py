@@ -1,0 +1,155 @@
+"""What E, Var, Cov, se, bias and their kin mean: of the model, estimated, or of the sample."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import sympy as sp
+
+from betahat import model as m
+from betahat.checker.meanings.averages import centred_products
+from betahat.checker.meanings.names import whole
+from betahat.checker.meanings.scope import Scope, Unknown
+from betahat.checker.meanings.sums import at_each_observation
+from betahat.checker.text.symbols import Symbol, Written, inside, is_number, name_of, symbols_in, written
+from betahat.model import Expr
+from betahat.reader import syntax as s
+
+
+def _random(scope: Scope) -> set[Expr]:
+    return {fact.operands[0] for fact in scope.assumptions if isinstance(fact, (m.HasMean, m.IsRandom))}
+
+
+def _sets_a_point(condition: s.Node) -> bool:
+    """x = 3, x₀ or x*, unlike X or X = x."""
+    at = written(condition.sides[-1] if isinstance(condition, s.Chain) else condition)
+    if not at:
+        return isinstance(condition, s.Chain)
+    return at.symbol.letter in "xX" and bool(at.symbol.sup or at.symbol.sub in ("0", "h", "new"))
+
+
+def moment(scope: Scope, kind: type, values: Sequence[Expr], given: Sequence[s.Node]) -> Expr:
+    if any(value is sp.S.Zero for value in values):
+        return sp.S.Zero
+    random = _random(scope)
+    for value in values:
+        unexplained = {each.name for each in m.free(value)} & scope.marked("guess")
+        if unexplained and random.isdisjoint(m.free(value)):
+            raise Unknown(f"we cannot tell what is random in {m.text(value)}")
+    conditions: list[Expr] = []
+    for node in given:
+        if _sets_a_point(node):
+            raise Unknown("we cannot tell what the predictors are set to here")
+        item = node.sides[0] if isinstance(node, s.Chain) else node
+        if not isinstance(item, s.Dots):
+            conditions += sorted(m.free(scope.build(item)) & random, key=str)
+    if scope.m.y in conditions:
+        raise Unknown("a moment conditional on the responses is outside what we can decide")
+    if kind is not m.Expectation:
+        values = [m.Transposed(value) if m.shape(value)[0] == 1 != m.shape(value)[1] else value for value in values]
+    return kind(*values, *dict.fromkeys(conditions))
+
+
+def expectation(scope: Scope, items: Sequence[s.Node], given: Sequence[s.Node]) -> Expr:
+    """With one predictor, E(y | x = 3) is a point on the line."""
+    model, at = scope.m, given[0].sides[-1] if len(given) == 1 and isinstance(given[0], s.Chain) else None
+    if at and model.k == 1 and name_of(items[0]) in scope.letters.responses and name_of(at) not in ("x", "x_i"):
+        line = m.times(model.coefficient(1), scope.scalar(scope.build(at)))
+        return m.plus(model.coefficient(0), line) if model.intercept else line
+    return moment(scope, m.Expectation, [scope.build(items[0])], given)
+
+
+def _of_sample(scope: Scope, items: Sequence[s.Node], estimated: bool) -> Expr | None:
+    """Cov(x, y) and Var(x) may be those of the data."""
+    letters = {found.symbol.name for item in items for found, _ in symbols_in(item)}
+    bare = all(written(item) for item in items) and letters <= {"x", "X", "y", "Y", "z", "x_i", "y_i", "X_i", "Y_i"}
+    if not bare or scope.m.k != 1 or not (estimated or "x" in "".join(letters).lower() or "sample" in scope.line.words):
+        return None
+    likely = estimated or "sample" in scope.line.words or any(found.symbol.accent for found in scope.line.symbols)
+    if scope.m.regressors == "endogenous" and not likely:
+        return None
+    divisor = scope.option("sample", ("n-1", "", "n") if likely else ("", "n-1", "n"))
+    if not divisor:
+        return None
+    first, second = (at_each_observation(scope, item) for item in (items[0], items[-1]))
+    if scope.m.i not in m.free(first) & m.free(second):
+        raise Unknown("we cannot tell of which data this is the sample moment")
+    return centred_products(scope, first, second, scope.m.i) / (scope.m.n - 1 if divisor == "n-1" else scope.m.n)
+
+
+def covariance(scope: Scope, items: Sequence[s.Node], given: Sequence[s.Node], estimated: bool = False) -> Expr:
+    if not given and (sample := _of_sample(scope, items, estimated)) is not None:
+        return sample
+    value = moment(scope, m.Variance if len(items) == 1 else m.Covariance, [*map(scope.build, items)], given)
+    return _estimated(scope, value) if estimated else value
+
+
+def _estimated(scope: Scope, variance: Expr) -> Expr:
+    """A variance with σ² replaced by its estimate."""
+    if scope.clues.topics & {"heteroskedastic", "gls", "iv"} or re.search("White|robust|sandwich", scope.line.words):
+        scope.mark("variant", "the estimated variance")
+    estimate = whole(scope, Symbol("sigma", "hat", sup="squared")) if "sigma_hat" in scope.clues.used else None
+    return m.times(m.Over(estimate[0] if estimate else scope.m.s_squared, m.Power(scope.m.sigma, 2)), variance)
+
+
+def standard_error(scope: Scope, items: Sequence[s.Node], given: Sequence[s.Node]) -> Expr:
+    true_first = any(found.symbol.name == "sigma" for found in scope.line.symbols)
+    return m.sqrt(scope.scalar(covariance(scope, items, given, scope.option("se", (not true_first, true_first)))))
+
+
+def correlation(scope: Scope, items: Sequence[s.Node], given: Sequence[s.Node]) -> Expr:
+    spreads = (scope.scalar(covariance(scope, [item, item], given)) for item in items)
+    return m.Over(covariance(scope, items, given), m.sqrt(m.times(*spreads)))
+
+
+def _error(scope: Scope, item: s.Node) -> Expr:
+    """An estimator less what it estimates."""
+    value, found = scope.build(item), written(item)
+    if found and found.symbol.letter in (scope.letters.coefficient, "b", *scope.letters.coefficients):
+        numbered = found.index if found.symbol.sub[:1].isdigit() or found.symbol.sub == "j" else None
+        plain: s.Node = s.Name(
+            item.span, scope.letters.coefficient if found.symbol.letter == "b" else found.symbol.letter
+        )
+        truth = scope.build(plain if numbered is None else s.Sub(item.span, plain, numbered))
+    elif name_of(item).endswith("squared") or name_of(item) == "MSE":
+        truth = m.Power(scope.m.sigma, 2)
+    else:
+        raise Unknown(f"we cannot tell what {m.text(value)} estimates")
+    if m.shape(truth) != m.shape(value):
+        raise Unknown(f"we cannot tell what {m.text(value)} estimates")
+    return m.minus(value, truth)
+
+
+def mean_squared_error(scope: Scope, items: Sequence[s.Node], given: Sequence[s.Node]) -> Expr:
+    error = _error(scope, items[0])
+    inner = m.is_scalar(error) or scope.option("MSE", (True, False))
+    return moment(scope, m.Expectation, [error.T * error if inner else error * error.T], given)
+
+
+def deviation(scope: Scope, items: Sequence[s.Node], given: Sequence[s.Node]) -> Expr:
+    return m.sqrt(scope.scalar(covariance(scope, items, given)))
+
+
+def bias(scope: Scope, items: Sequence[s.Node], given: Sequence[s.Node]) -> Expr:
+    return moment(scope, m.Expectation, [_error(scope, items[0])], given)
+
+
+def is_estimate(node: s.Node) -> bool:
+    found = written(node.base if isinstance(node, s.Sup) and is_number(node.script, "2") else node)
+    return bool(found and (found.symbol.accent in ("hat", "tilde") or found.symbol.letter in ("b", "e", "s")))
+
+
+def spread_of_subscript(scope: Scope, found: Written) -> Expr | None:
+    """σ with an estimator for its subscript: that estimator's variance. With s, or with a hat, it is estimated."""
+    symbol, index = found.symbol, found.index
+    if (
+        symbol.letter not in ("s", "S", "sigma")
+        or index is None
+        or not scope.state.definitions.keys().isdisjoint((symbol.name, symbol.squared.name))
+    ):
+        return None
+    inner = written(inside(index))
+    if not inner or not is_estimate(inside(index)) or inner.symbol.letter in ("e", "s", "u", "epsilon"):
+        return None
+    return covariance(scope, [inside(index)], (), symbol.letter != "sigma" or bool(symbol.accent))

@@ -1,0 +1,224 @@
+"""The symbols that are built from the data: predictors and coefficients by their own names, and projections."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import sympy as sp
+
+from betahat import model as m
+from betahat.checker.meanings import names
+from betahat.checker.meanings.averages import barred, products
+from betahat.checker.meanings.names import (
+    Found,
+    coefficient_place,
+    entry,
+    index_value,
+    indices,
+    is_observation,
+    whole,
+)
+from betahat.checker.meanings.out_of_sample import left_out, new_observation
+from betahat.checker.meanings.roles import part_estimate, project
+from betahat.checker.meanings.scope import Scope, Unknown
+from betahat.checker.meanings.variables import variable
+from betahat.checker.meanings.vocabulary import DATA, FIRM, FREE, SOFT, USUAL
+from betahat.checker.readings.inference import is_polynomial, is_whole
+from betahat.checker.readings.setting import choices
+from betahat.checker.text.shorthand import NEW_POINT
+from betahat.checker.text.symbols import (
+    OBSERVATION_LETTERS,
+    Symbol,
+    Written,
+    index_letters,
+    index_parts,
+    written,
+)
+from betahat.model import Expr
+from betahat.reader import syntax as s
+from betahat.reader.trees import spelling
+
+
+def _at(scope: Scope, column: Expr, observation: Expr | None) -> Expr:
+    """One predictor, at an observation or as a whole column."""
+    X, observation = scope.m.X, scope.observation if observation is None else observation
+    try:
+        return (X if scope.m.p == 1 else m.Column(X, column)) if observation is None else entry(X, observation, column)
+    except m.ShapeError as error:
+        raise Unknown(f"in the model as we read it, {error}") from None
+
+
+def _row(scope: Scope, observation: Expr) -> Expr:
+    row = m.Row(scope.m.X, observation)
+    return m.Transposed(row) if scope.ask("an observation is a row", (False, True)) else row
+
+
+def _named_variable(scope: Scope, found: Written) -> Found | None:
+    """A variable that the model's equation names, such as educᵢ or x_{1i}."""
+    letters, symbol = scope.letters, found.symbol
+    parts = (*index_parts(found.upper), *index_parts(found.index))
+    whole_name = symbol.name in letters.predictors and not found.upper
+    for place in (
+        [None] if whole_name or not parts else sorted(range(len(parts)), key=lambda p: not is_observation(parts[p]))
+    ):
+        rest = "".join(spelling(part) for other, part in enumerate(parts) if other != place)
+        name = symbol._replace(sub=rest).name
+        if name in letters.predictors and not (name in "xX" and (found.bold or "matrices" in scope.clues.topics)):
+            observation = None if place is None else index_value(scope, parts[place])
+            if place is None or (observation is not None and not NEW_POINT.fullmatch(spelling(parts[place]))):
+                return _at(scope, letters.predictors[name] + int(scope.m.intercept), observation), DATA
+    return None
+
+
+def _predictor(scope: Scope, found: Written) -> Found | None:
+    symbol, model = found.symbol, scope.m
+    if (
+        symbol.letter not in "xX"
+        or symbol.accent
+        or symbol.sup
+        or NEW_POINT.fullmatch(symbol.sub)
+        and symbol.sub != "p"
+    ):
+        return None
+    if symbol.letter == "x" and isinstance(found.index, s.Group) and len(found.index.items) == 1 and found.bold:
+        place = indices(scope, found.index.items[0])
+        return (_at(scope, coefficient_place(scope, place[0]), None), DATA) if place else None
+    observations = {
+        str(model.n),
+        *(other.symbol.sub for other in scope.line.symbols if other.symbol.letter in scope.letters.responses),
+    }
+    place = indices(scope, found.index, pair=not (model.k == 1 and symbol.sub in observations))
+    if place is None:
+        return None
+    if found.upper:
+        place = [index_value(scope, found.upper), *place]
+    elif len(place) == 2:
+        first, second = (is_observation(part) for part in (*index_parts(found.index), None)[:2])
+        order = first != second or scope.ask("order", choices(scope.clues, "order", "observation", "predictor"))
+        place = place[::-1] if (second and not first) or (first == second and order == "predictor") else place
+    if len(place) == 2 and place[0] == 0:
+        point = new_observation(scope, Written(Symbol(symbol.letter, sub="0"), True))
+        return point and (entry(point[0], coefficient_place(scope, place[1])), FREE)
+    if len(place) == 2:
+        return _at(scope, coefficient_place(scope, place[1]), place[0]), DATA
+    rows = found.bold or symbol._replace(sub="i").name in scope.clues.vectors
+    single = model.k == 1 and not (rows and model.intercept)
+    if not place:
+        if model.k == 1 and (symbol.letter == "x" or (scope.observation is not None and not found.bold)):
+            return _at(scope, model.p, None), DATA
+        return (
+            (_row(scope, scope.observation), DATA) if symbol.letter == "x" and scope.observation is not None else None
+        )
+    last = any(
+        other.symbol.letter == symbol.letter and other.symbol.sub == scope.letters.rows for other in scope.line.symbols
+    )
+    if not rows and is_polynomial(scope.clues):  # The other columns stay free, so what is proved holds for powers too.
+        return _at(scope, sp.Integer(1 + model.intercept), place[0]), DATA
+    if found.upper or symbol.sub in OBSERVATION_LETTERS or last or model.k == 1 and not _first_predictor(scope, found):
+        return (_at(scope, model.p, place[0]) if single else _row(scope, place[0])), DATA
+    if (
+        scope.observation is None
+        and index_letters(found)
+        and f"{symbol.letter}_i" in scope.clues.used
+        and scope.ask(f"{symbol.name} is a row", (True, False))
+    ):
+        return _row(scope, place[0]), DATA
+    return _at(scope, coefficient_place(scope, place[0]), None), DATA
+
+
+def _first_predictor(scope: Scope, found: Written) -> bool:
+    """With one predictor, x₁ is its first value unless the text numbers the predictor."""
+    return found.symbol.sub == "1" and f"{found.symbol.letter}_2" not in scope.clues.used
+
+
+def _coefficient(scope: Scope, found: Written) -> Found | None:
+    """A coefficient with a name of its own, such as α, or a part of a partitioned model."""
+    symbol, letters = found.symbol, scope.letters
+    plain = symbol._replace(accent="", sup="").name
+    if not scope.regression:
+        return None
+    if symbol.letter in (letters.coefficient, "b") and not symbol.accent and is_whole(scope.clues, symbol.name):
+        true = symbol.letter != "b" and symbol.letter not in scope.clues.used
+        return (scope.m.beta, DATA) if true else (variable(scope, symbol, scope.m.beta), FREE)
+    if plain in letters.coefficients and not found.bold and symbol.accent in ("", "hat") and symbol.sup in ("", "star"):
+        number, true = letters.coefficients[plain]
+        vector = (
+            (scope.m.beta, DATA) if true and symbol.name == plain else whole(scope, Symbol(letters.coefficient, "hat"))
+        )
+        return vector and (entry(vector[0], sp.Integer(number + scope.m.intercept)), vector[1] if true else USUAL)
+    for part, (matrix, coefficients) in enumerate(letters.blocks if hasattr(scope.m, "parts") else ()):
+        if symbol.name in (matrix, coefficients):
+            return scope.m.parts[part][symbol.name == coefficients], DATA  # type: ignore[attr-defined]
+        estimate = (plain == coefficients and symbol.accent in ("hat", "tilde")) or symbol.name == f"b_{part + 1}"
+        if letters.fitted and symbol.name == letters.fitted[part]:
+            return m.Named(part_estimate(scope, part, False), symbol.name), FIRM
+        if estimate and matrix != "X" and not symbol.sup:
+            alone = symbol.accent == "tilde"
+            either = (alone, not alone) if alone or "omitted" in scope.clues.topics else (False,)
+            value = part_estimate(scope, part, scope.ask(f"{symbol.name} is fitted alone", either))
+            return m.Named(value, symbol.name), SOFT if alone else FIRM
+    return None
+
+
+def _projection(scope: Scope, found: Written) -> Found | None:
+    """P_Z and M₁: onto the columns of the matrix that the subscript names, or away from them."""
+    symbol = found.symbol
+    if symbol.letter not in ("P", "H", "M") or symbol.accent or symbol.sup or found.index is None or symbol.sub == "X":
+        return None
+    if symbol.sub in ("1", "2") and hasattr(scope.m, "parts"):
+        matrix = scope.m.parts[int(symbol.sub) - 1][0]
+    elif (inner := written(found.index)) and inner.symbol.capital and inner.symbol.name in scope.clues.used:
+        matrix = scope.build(found.index)
+    elif symbol.sub == "1" and symbol.letter != "M" or (symbol.sub == "1" and "1" in scope.clues.vectors):
+        matrix = scope.m.ones
+    else:
+        return None
+    onto = project(matrix)
+    return m.Named(m.Eye(m.shape(matrix)[0]) - onto if symbol.letter == "M" else onto, symbol.name), USUAL
+
+
+def _variances(scope: Scope, found: Written) -> Found | None:
+    """σᵢ², of which each observation has its own."""
+    column = found.bold and not found.index and any(each.symbol.name == "diag" for each in scope.line.symbols)
+    column = column or (found.bold and not found.index and "variances" in scope.state.variables)
+    place = [] if column else indices(scope, found.index)
+    if found.symbol.base.name != "sigma_squared" or not (
+        column or place and (index_letters(found) or scope.line.has_dots)
+    ):
+        return None
+    variances = scope.m.variances
+    scope.state.variables["variances"] = (
+        variances,
+        (m.Greater(variances, 0, words="the error variances are positive"),),
+    )
+    return entry(variances, place[0]) if place else variances, DATA
+
+
+def resolve(scope: Scope, found: Written) -> Found:
+    observed = found.index and found.symbol.letter in {*scope.letters.responses, *scope.letters.errors, "e"}
+    if found.bold and (observed or found.symbol.name == "X_n"):
+        scope.mark("soft", found.symbol.name)
+    return names.resolve(scope, found, RULES if scope.observed else (_MEAN, _PRODUCTS))
+
+
+def resolve_square(scope: Scope, found: Written) -> Found | None:
+    """The value of R², σ̂² and the like, where the square has a meaning of its own."""
+    for rule in (names.as_exact, names.as_family, _PRODUCTS, _variances, names.as_known):
+        if result := rule(scope, found):
+            scope.mark("symbol", found.symbol.name)
+            return result
+    return None
+
+
+_MEAN, _PRODUCTS = partial(barred, resolve), partial(products, resolve)
+RULES = (
+    _named_variable,
+    left_out,
+    _coefficient,
+    _predictor,
+    _MEAN,
+    _PRODUCTS,
+    _projection,
+    new_observation,
+    _variances,
+)

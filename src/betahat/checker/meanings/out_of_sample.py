@@ -1,0 +1,118 @@
+"""The symbols of an observation that the fit does not use: a new one, or one that is left out."""
+
+from __future__ import annotations
+
+import sympy as sp
+
+from betahat import model as m
+from betahat.checker.meanings import names
+from betahat.checker.meanings.names import (
+    Found,
+    whole,
+)
+from betahat.checker.meanings.scope import Scope
+from betahat.checker.meanings.vocabulary import FREE, SOFT, USUAL
+from betahat.checker.text.shorthand import NEW_POINT
+from betahat.checker.text.symbols import (
+    Symbol,
+    Written,
+    is_transpose,
+    name_of,
+)
+from betahat.model import Expr
+from betahat.reader import syntax as s
+
+
+def _is_at_new_point(scope: Scope, symbol: Symbol) -> bool:
+    """Whether a symbol has one label, such as 0 or "new", that marks a point outside the sample."""
+    label = symbol.sub or symbol.sup
+    if not scope.regression or not NEW_POINT.fullmatch(label) or (symbol.sub and symbol.sup):
+        return False
+    if label in ("star", "*") and {"x_star", "X_star"}.isdisjoint(scope.clues.used):
+        return False
+    random = symbol.letter == "x" and symbol.name in scope.clues.in_moments
+    return not random and not (label == "p" and scope.line.has_dots)
+
+
+def _point(scope: Scope, found: Written, name: str) -> tuple[Expr, Expr]:
+    """The new point as a column to multiply β by, and as the text writes it: that column, a row or one number."""
+    model, made = scope.m, names.definition(scope, name)
+    shape = m.shape(made.value) if made else None
+    if model.k != 1:
+        point = made.value if made and shape == (model.p, 1) else m.Variable(name, model.p)
+        point = m.Transposed(made.value) if made and shape == (1, model.p) else point
+        as_row = found.symbol.name == name and scope.ask("an observation is a row", (False, True))
+        return point, m.Transposed(point) if as_row else point
+    value = made.value if made and m.is_scalar(made.value) else sp.Symbol(name, real=True)
+    point = m.blocks([[1], [value]]) if model.intercept else value
+    point = made.value if made and shape == (model.p, 1) else point
+    raised = (node for node in scope.line.nodes if isinstance(node, s.Sup) and is_transpose(node.script))
+    transposed = any(name_of(node.base) == name for node in raised)
+    vector = found.bold or (transposed and not any(other.bold for other in scope.line.symbols))
+    return point, point if vector else value
+
+
+def _new_error(scope: Scope) -> Expr:
+    error = m.Variable("epsilon_new", 1)
+    mean = m.HasMean(error, 0, words="the new error has mean zero, and is independent of the sample")
+    normal = [m.IsNormal(error)] if scope.m.errors == "normal" else []
+    scope.state.variables["epsilon_new"] = (error, (mean, m.HasCovariance(error, m.Power(scope.m.sigma, 2)), *normal))
+    return error
+
+
+def new_observation(scope: Scope, found: Written) -> Found | None:
+    """x₀ is a given point, and y₀ a new response there, whose error is independent of the sample."""
+    symbol, model, letters = found.symbol, scope.m, scope.letters
+    label = symbol.sub or symbol.sup
+    if not _is_at_new_point(scope, symbol):
+        return None
+    points = sorted(name for name in scope.clues.used if name[:2] in ("x_", "X_") and NEW_POINT.fullmatch(name[2:]))
+    name = symbol.name if symbol.name in points else next(iter(points), f"x_{label}")
+    if name[0] == "X" and model.k != 1 and name != "X_h":
+        return None
+    point, value = _point(scope, found, name)
+    if symbol.name == name:
+        leads = [m.Equal(point.at(1), 1)] if model.intercept and model.k != 1 else []
+        scope.state.variables[name] = (value if model.k == 1 else point, tuple(leads))
+        return value, FREE
+    estimated = symbol.accent == "hat" and (symbol.letter in letters.responses or symbol.letter == "mu")
+    if not estimated and (symbol.accent or symbol.letter not in {*letters.responses, *letters.errors, "mu", "e"}):
+        return None
+    coefficients = whole(scope, Symbol(letters.coefficient, "hat"))[0] if estimated else model.beta  # type: ignore[index]
+    line = m.times(m.Transposed(point), coefficients)
+    if estimated or symbol.letter == "mu":
+        return m.Named(line, symbol.name), USUAL if estimated else SOFT
+    error = _new_error(scope)
+    if (
+        symbol.letter == "e"
+        and "e" not in letters.errors
+        and scope.ask(f"{symbol.name} is the error of prediction", (True, False))
+    ):
+        estimate = whole(scope, Symbol(letters.coefficient, "hat"))
+        assert estimate
+        return m.Named(line + error - m.times(m.Transposed(point), estimate[0]), symbol.name), SOFT
+    return (error if symbol.letter in {*letters.errors, "e"} else m.Named(line + error, symbol.name)), SOFT
+
+
+def left_out(scope: Scope, found: Written) -> Found | None:
+    """The fit without observation i. A row of zeros does for a deleted one, since only products of the data occur."""
+    symbol, model, letters = found.symbol, scope.m, scope.letters
+    label = symbol.sub.replace(",", "")
+    if not scope.regression or label not in ("(i)", "-i", "(-i)", "[i]", "i(i)", "(i)i", "i-i", "i(-i)"):
+        return None
+    unit = m.Unit(model.i, model.n)
+    X, y = (m.Named((model.identity - unit * unit.T) * data, f"{data.name}_(i)") for data in (model.X, model.y))
+    row, inverse = model.row(model.i), m.Power(model.X.T * model.X - model.row(model.i) * model.row(model.i).T, -1)
+    estimate = m.Named(inverse * (model.X.T * model.y - row * model.y.at(model.i)), "beta_hat_(i)")
+    if symbol.accent == "hat" and symbol.letter in letters.responses:
+        return model.X * estimate if found.bold and len(label) < 4 else row.T * estimate, SOFT
+    values = {
+        "X": X,
+        "y": y,
+        "Y": y,
+        "b": estimate,
+        f"{letters.coefficient}_hat": estimate,
+        "e": model.y.at(model.i) - row.T * estimate,
+    }
+    value = values.get(symbol.base.name)
+    return None if value is None else (value, USUAL if symbol.letter == "e" else SOFT)

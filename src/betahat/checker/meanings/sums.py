@@ -1,0 +1,138 @@
+"""Σ and Π, with the index and the limits that the writer left out."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import sympy as sp
+
+from betahat import model as m
+from betahat.checker.meanings.names import observing
+from betahat.checker.meanings.scope import Scope, Unknown, index_symbol
+from betahat.checker.text.symbols import index_letters, index_parts, symbols_in
+from betahat.model import Expr
+from betahat.reader import syntax as s
+
+
+def at_each_observation(scope: Scope, node: s.Node, index: Expr | None = None) -> Expr:
+    """The meaning of a formula in which a bare x or y is that of observation i, as in Σxy."""
+    with observing(scope, scope.m.i if index is None else index):
+        return scope.build(node)
+
+
+def _uses(body: Expr, index: Expr) -> list[tuple[Expr, Expr]]:
+    """Each place where the index picks an entry: the position, and the length of what it runs along."""
+    found: list[tuple[Expr, Expr]] = []
+    for node in m.subexpressions(body):
+        if isinstance(node, m.Entry):
+            found += zip(node.args[1:], m.shape(node.matrix), strict=True)
+        elif isinstance(node, (m.Row, m.Column)):
+            found.append((node.index, m.shape(node.matrix)[isinstance(node, m.Column)]))
+    return [(position, length) for position, length in found if index in position.free_symbols]
+
+
+def _guess_index(scope: Scope, node: s.BigOperator) -> str:
+    """The letter that occurs most, and preferably not outside every sum. A nested sum may reuse its parent's."""
+    letters = [letter for found, _ in symbols_in(node.body) for letter in index_letters(found)]
+    inner = {
+        name
+        for sub in scope.line.nodes
+        if isinstance(sub, s.BigOperator) and sub is not node and node.span.start <= sub.span.start < node.span.end
+        for name in _bound_by(sub)[0]
+    }
+    own = [letter for letter in letters if letter not in inner] or letters
+    direct = isinstance(node.body, s.BigOperator)
+    ranked = sorted(set(own), key=lambda name: (name in scope.bound, 0 if direct else -own.count(name), name))
+    return scope.option(id(node), ranked) if ranked else "i"
+
+
+def _bound_by(node: s.BigOperator) -> tuple[list[str], s.Node | None, s.Node | None]:
+    """The indices under the sign, the first value, and a value to be left out."""
+    rows = node.lower.rows if isinstance(node.lower, s.Matrix) else [[node.lower]]
+    names: list[str] = []
+    start = skipped = None
+    for part in (cell for row in rows for cell in row if cell is not None):
+        head = part.sides[0] if isinstance(part, s.Chain) else part
+        letters = [each.text for each in index_parts(head) if isinstance(each, s.Name)]
+        if not letters or isinstance(part, s.Chain) and (len(part.sides) != 2 or part.relations[0].sign not in "=≠"):
+            raise Unknown(f"we cannot tell the range {part.span.text[:30]}")
+        names += [letter for letter in letters if letter not in names]
+        if isinstance(part, s.Chain):
+            start, skipped = (part.sides[1], skipped) if part.relations[0].sign == "=" else (start, part.sides[1])
+    return names, start, skipped
+
+
+def over_range(scope: Scope, node: s.BigOperator) -> Expr:
+    names, start, skipped = _bound_by(node)
+    if names in (["n"], ["N"]) and start is None:
+        names = []
+    if isinstance(skipped, s.Name) and names and skipped.text not in scope.bound:
+        outside = _free_letters(scope)
+        if names[0] in scope.bound or (names[0] in outside and skipped.text not in outside):
+            names, skipped = [skipped.text], s.Name(node.span, names[0])
+        elif skipped.text not in outside:  # Over all pairs that differ.
+            return over_range(scope, s.BigOperator(node.span, node.kind, node, skipped, node.upper))
+    if len(names) > 1:
+        inner = replace(node, lower=s.Name(node.span, names[1]))
+        return over_range(scope, replace(node, body=inner, lower=s.Name(node.span, names[0])))
+    index = index_symbol(names[0] if names else _guess_index(scope, node))
+    left_out = (
+        None if skipped is None else index_symbol(skipped.text) if isinstance(skipped, s.Name) else scope.build(skipped)
+    )
+    indexed = any(
+        index_letters(found) or found.index and index.name in found.symbol.sub for found, _ in symbols_in(node.body)
+    )
+    matrices = any(found.bold or found.symbol.name in scope.clues.vectors for found, _ in symbols_in(node.body))
+    outer, scope.bound = scope.bound, scope.bound | {index.name: index}
+    try:
+        with observing(scope, None if indexed and (matrices or scope.observation is None) else index):
+            body = scope.build(node.body)
+    finally:
+        scope.bound = outer
+    lower, upper = _limits(scope, node, start, _uses(body, index), index)
+    if node.kind == "prod":
+        total = m.ProductOver(scope.scalar(body), index, lower, upper)
+        return total if left_out is None else m.Over(total, m.replace(body, {index: left_out}))
+    total = m.SumOver(body, index, lower, upper)
+    return total if left_out is None else m.Plus(total, m.Negated(m.replace(body, {index: left_out})))
+
+
+def _free_letters(scope: Scope) -> set[str]:
+    """The index letters that the chain uses outside every sum."""
+    line, found = scope.line, set[str]()
+    while line.continued:
+        line = line.continued
+    for each in {line, scope.line}:
+        sums = [node.span for node in each.nodes if isinstance(node, s.BigOperator)]
+        for side in each.statement.sides:
+            for symbol, node in symbols_in(side):
+                if not any(span.start <= node.span.start < span.end for span in sums):
+                    found.update(index_letters(symbol))
+    return found
+
+
+def _limits(
+    scope: Scope, node: s.BigOperator, start: s.Node | None, uses: list[tuple[Expr, Expr]], index: Expr
+) -> tuple[Expr, Expr]:
+    def limit(syntax: s.Node) -> Expr:
+        with observing(scope, None):
+            value = m.base.size(scope.scalar(scope.build(syntax)))
+        if not value.is_integer:
+            raise Unknown(f"we cannot tell that the limit {syntax.span.text[:20]} is a whole number")
+        return value
+
+    lengths = [length for _, length in uses]
+    upper = None if node.upper is None else limit(node.upper)
+    fixed = next((length for length in lengths if "(" not in str(length)), None)
+    for length in lengths:
+        reach = fixed or (
+            scope.m.n if upper is None or upper.free_symbols == scope.m.n.free_symbols != set() else upper
+        )
+        scope.conform(length, reach)
+    position, length = uses[0] if uses else (index, scope.m.n)
+    offset = position - index
+    if upper is not None and upper.is_Integer and length == scope.m.n and not length.is_Integer and upper > 1:
+        upper = scope.option((id(node), "all"), (length, upper))  # In a worked example, Σ to 5 is over all the data.
+    return sp.expand(1 - offset) if start is None else limit(start), sp.expand(
+        length - offset
+    ) if upper is None else upper

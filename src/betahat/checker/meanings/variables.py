@@ -1,0 +1,153 @@
+"""Symbols that the vocabulary does not know: their shapes, and what may be assumed of them."""
+
+from __future__ import annotations
+
+import re
+
+import sympy as sp
+
+from betahat import model as m
+from betahat.checker.meanings.scope import Scope
+from betahat.checker.readings.setting import size_symbol
+from betahat.checker.text.symbols import Symbol
+from betahat.model import Assumption, Expr
+
+COVARIANCES = ("Omega", "Sigma", "V", "Psi")
+_SQUARE = frozenset(["definite", "symmetric", "idempotent", "invertible", "diagonal", "square", "orthogonal"])
+_POSITIVE = ("lambda", "sigma", "tau")
+# The factors of a decomposition that the prose names.
+_FACTORS = {
+    "svd": {"U": "orthonormal", "V": "orthogonal", "D": "diagonal", "Sigma": "diagonal", "S": "diagonal"},
+    "qr": {"Q": "orthonormal", "R": "invertible"},
+    "spectral": {"Q": "orthogonal", "U": "orthogonal", "V": "orthogonal", "Lambda": "diagonal", "D": "diagonal"},
+}
+
+
+def properties(scope: Scope, name: str) -> set[str]:
+    """What the prose says of a symbol or, failing that, what its letter means in regression."""
+    clues = scope.clues
+    said = {word for each, word in clues.properties if each == name}
+    usual = {table[name] for topic, table in _FACTORS.items() if topic in clues.topics and name in table}
+    if "orthonormal" in said | usual:
+        said.discard("orthogonal")
+    if not usual and (name in COVARIANCES[:2] or (name in ("V", "W") and clues.topics & {"gls", "heteroskedastic"})):
+        usual = {"definite"}
+    if "positive" in said and name[0].isupper() and "matrix" in said:
+        usual.add("definite")
+    if (name.split("_")[0] in _POSITIVE and name not in clues.vectors) or (name == "w" and "gls" in clues.topics):
+        usual.add("positive")
+    if (name in clues.in_moments and "fixed" not in said) or (name in "Zz" and scope.m.regressors != "fixed"):
+        usual.add("random")
+    return said | usual
+
+
+def parse_size(scope: Scope, text: str) -> Expr:
+    """A size as prose gives it, such as k+1."""
+    total = sp.S.Zero
+    for sign, part in re.findall(r"([+-]?)([^+-]+)", text):
+        value = sp.Integer(part) if part.isdigit() else scope.size(part)
+        total += (size_symbol(part) if value is None else value) * (-1 if sign == "-" else 1)
+    return total
+
+
+def _shape(scope: Scope, symbol: Symbol, said: set[str], like: Expr | None) -> tuple[Expr, Expr]:
+    name, clues, one = symbol.name, scope.clues, sp.S.One
+    if name in clues.shapes and "?" not in "".join(clues.shapes[name]):
+        return parse_size(scope, clues.shapes[name][0]), parse_size(scope, clues.shapes[name][1])
+    if like is not None:
+        return m.shape(like)
+    rows = scope.flexible(f"rows({name})")
+    if symbol.letter in "XZ" and symbol.capital and "vector" not in said and ("matrices" in clues.topics):
+        return scope.m.n if name == "Z" else rows, scope.flexible(
+            f"columns({name})", scope.m.n, *[scope.m.p] * ("overidentified" in clues.topics and name == "Z")
+        )
+    if "vector" in said and "matrix" not in said:
+        return rows, one
+    worded = len(symbol.letter) > 1 and symbol.letter[1:].lower() != symbol.letter[1:] or symbol.letter == "const"
+    if (
+        said & {"scalar", "positive"} and not said & _SQUARE and "matrix" not in said and name not in clues.vectors
+    ) or worded:
+        return one, one
+    if symbol.capital:
+        return rows, rows if said & _SQUARE else scope.flexible(f"columns({name})")
+    if name in clues.vectors or (symbol.letter == "y" and "gram" in clues.topics):
+        return rows, one
+    if "matrices" not in clues.topics and name not in clues.applied:
+        return one, one
+    return (
+        (rows, one)
+        if scope.ask(f"{name} is a vector", (name in clues.applied, name not in clues.applied))
+        else (one, one)
+    )
+
+
+def facts_of(scope: Scope, value: Expr, said: set[str]) -> list[Assumption]:
+    rows, columns = m.shape(value)
+    facts: list[Assumption] = []
+    if rows == columns and not m.is_scalar(value):
+        table = {
+            "symmetric": lambda: m.symmetric(value),
+            "definite": lambda: m.PositiveDefinite(value),
+            "invertible": lambda: m.Nonsingular(value),
+            "idempotent": lambda: m.Equal(value * value, value, words=f"{value} is idempotent"),
+            "orthogonal": lambda: m.Equal(value * value.T, m.Eye(rows)),
+        }
+        facts += [make() for word, make in table.items() if word in said]
+    if said & {"orthogonal", "orthonormal"} and columns != 1:
+        facts.append(m.Equal(value.T * value, m.Eye(columns)))
+    if "positive" in said and columns == 1 and isinstance(value, m.Variable):
+        facts.append(m.Greater(value, 0))
+    if rows == scope.m.n and columns != 1 and columns != rows and not columns.is_Integer and columns != scope.m.p:
+        facts.append(m.Greater(rows, columns))
+    return facts
+
+
+def _law(scope: Scope, value: Expr) -> list[Assumption]:
+    """One random vector has a mean and a covariance. Several may depend on each other in any way."""
+    others = {name for name in scope.clues.in_moments if name and name != value.name}
+    rows, columns = m.shape(value)
+    if others - scope.letters.errors - {"y"} or columns != 1 or scope.m.regressors != "fixed":
+        return [m.IsRandom(value)]
+    spread = m.Variable(f"Sigma_{value.name}", rows, rows)
+    return [
+        m.HasMean(value, m.Variable(f"mu_{value.name}", rows)),
+        m.HasCovariance(value, spread),
+        m.PositiveDefinite(spread),
+    ]
+
+
+def variable(scope: Scope, symbol: Symbol, like: Expr | None = None, family: bool = False) -> Expr:
+    """The free variable that a symbol names. A `family` is the column of all the aᵢ."""
+    name = symbol.name
+    if name in scope.supplied:
+        return scope.supplied[name]
+    said = properties(scope, name) | (properties(scope, f"{name}_i") if family else set())
+    if not said - {"random", "estimator"} and name not in scope.clues.shapes and name != "Z":
+        scope.mark("guess", name)
+    if "special" in said:
+        scope.mark("variant", name)
+    rows, columns = (scope.flexible(f"rows({name})"), sp.S.One) if family else _shape(scope, symbol, said, like)
+    if family and name in scope.clues.shapes:
+        rows = parse_size(scope, scope.clues.shapes[name][0])
+    facts: list[Assumption]
+    if (rows, columns) == (1, 1) and "random" not in said:
+        value, facts = sp.Symbol(name, **({"positive": True} if "positive" in said else {"real": True})), []
+    elif "diagonal" in said and rows == columns and not family:
+        entries = m.Variable(name.lower(), rows)
+        value, facts = (
+            m.Named(m.Diagonal(entries), name),
+            [m.Greater(entries, 0)] if said != {"diagonal", "matrix"} else [],
+        )
+    else:
+        value = m.Variable(name, rows, columns)
+        later = {
+            word
+            for each, word, number in scope.clues.from_sentence
+            if each == name and number > scope.line.sentence + 1
+        }
+        facts = facts_of(scope, value, said - later) + (_law(scope, value) if "random" in said else [])
+    scope.state.variables[f"{name}_i" if family and name in scope.clues.used - scope.clues.vectors else name] = (
+        value,
+        tuple(facts),
+    )
+    return value
