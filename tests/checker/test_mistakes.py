@@ -1,5 +1,8 @@
 import json
 import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 from unicodedata import normalize
 
@@ -8,6 +11,7 @@ import pytest
 from betahat import model as m
 from betahat.checker import check
 from betahat.checker.mistakes import RULES, commit
+from betahat.checker.mistakes.rule import law
 from betahat.errors import BetahatError
 from betahat.proof import decide
 from betahat.typeset import latex
@@ -200,6 +204,32 @@ def test_an_unknown_name_is_refused():
         next(commit(y, GENERAL, ["sing"]))
 
 
-def test_the_manual_lists_the_rules_in_order():
-    page = (Path(__file__).parents[2] / "docs" / "mistakes.md").read_text(encoding="utf-8")
-    assert re.findall(r"^\| `([\w-]+)` \|", page, re.MULTILINE) == list(RULES)
+NEW_RULE = """
+from betahat import model as m
+from betahat.checker.mistakes.parts import Change
+from betahat.checker.mistakes.rule import law
+
+@law(15, "log-of-sum", "the log of a sum is not the sum of the logs", "log(a + b) = log a + log b")
+def log_of_each(site, _):
+    if isinstance(site.node, m.Log) and isinstance(site.node.arg, m.Plus):
+        yield Change(m.Plus(*map(m.Log, site.node.arg.args)), site.node)
+"""
+
+
+def test_a_new_rule_is_one_function_in_one_file(tmp_path):
+    shutil.copytree(Path(m.__file__).parents[1], tmp_path / "betahat")
+    (tmp_path / "betahat/checker/mistakes/rules/logs.py").write_text(NEW_RULE)
+    (tmp_path / "hw.tex").write_text(SIMPLE + r" $\log(n + \sigma^2) = \log n + \log \sigma^2$")
+
+    def printed(*arguments):
+        command = [sys.executable, "-m", "betahat", "check", *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8").stdout
+
+    assert "wrong [log-of-sum]" in printed("hw.tex")
+    first, *others = RULES
+    assert re.findall(r"^([\w-]+): ", printed("--mistakes"), re.MULTILINE) == [first, "log-of-sum", *others]
+
+
+def test_a_name_is_declared_once():
+    with pytest.raises(ValueError, match="two mistakes are called sign"):
+        law(1, "sign", "", "")(RULES["sign"].commit)

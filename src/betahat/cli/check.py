@@ -28,6 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--format", metavar="KIND", help="tex, md, ipynb or txt (default: from the name or the text)")
     parser.add_argument("--assignment", metavar="TOML", help="mark the files as one submission, as betahat grade will")
+    parser.add_argument("--mistakes", action="store_true", help="list the mistakes that can be named; check nothing")
     options.add_notation(parser, default=None)
     options.add_templates(parser)
     model = parser.add_argument_group("the model (default: as each document says or implies)")
@@ -60,6 +61,11 @@ def _write(reports: list[Any], lines: list[str], args: Namespace) -> None:
 
 
 def run(args: Namespace) -> int:
+    if args.mistakes:
+        from betahat.checker.mistakes import RULES
+
+        print("\n".join(f"{rule.name}: {rule.message}\n    {rule.example}" for rule in RULES.values()))
+        return 0
     files = _files(args)
     if args.assignment:
         return mark_files(args, files)

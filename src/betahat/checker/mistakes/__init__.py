@@ -1,4 +1,4 @@
-"""Common mistakes: one table of rules, which names the mistake in a wrong step and can also commit it."""
+"""Common mistakes. The same rule names the mistake in a wrong step, and commits it for an exercise."""
 
 from betahat.checker.mistakes.committing import Committed, commit
 from betahat.checker.mistakes.naming import name_mistake

@@ -10,10 +10,10 @@ from itertools import islice
 from betahat import model as m
 from betahat.checker.hooks import Mistake, Slip
 from betahat.checker.jobs.links import SIGNS
-from betahat.checker.mistakes.inverses import is_singular_inverse
 from betahat.checker.mistakes.numbers import numeric_mistake
 from betahat.checker.mistakes.parts import sites, visible
 from betahat.checker.mistakes.rules import RULES
+from betahat.checker.mistakes.rules.inverses import is_singular_inverse
 from betahat.checker.mistakes.search import Search, Spent
 from betahat.checker.mistakes.truth import is_true
 from betahat.checker.report import ARITHMETIC

@@ -14,8 +14,9 @@ from betahat.checker.hooks import Mistake, Slip
 from betahat.checker.mistakes import shapes
 from betahat.checker.mistakes.committing import Edited, edited, repeated, throughout
 from betahat.checker.mistakes.parts import Context, Edit, Site, factors, is_inverse, opened, sites
-from betahat.checker.mistakes.regression import intercept_facts
-from betahat.checker.mistakes.rules import RULES, Rule
+from betahat.checker.mistakes.rule import Rule
+from betahat.checker.mistakes.rules import RULES
+from betahat.checker.mistakes.rules.regression import intercept_facts
 from betahat.checker.mistakes.spans import span_of
 from betahat.checker.mistakes.truth import Test, is_formal, is_true, sieve, test_of
 from betahat.checker.report import EQUATION

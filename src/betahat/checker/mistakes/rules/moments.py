@@ -20,6 +20,8 @@ from betahat.checker.mistakes.parts import (
     terms,
     transpose,
 )
+from betahat.checker.mistakes.rule import law
+from betahat.checker.mistakes.rules.slips import change_power, flip_sign
 from betahat.model import Expr
 from betahat.proof import plausible
 
@@ -68,6 +70,23 @@ _FALSE_LAWS: tuple[Law, ...] = (
 )
 
 
+def complete_sandwich(site: Site, context: Context) -> Iterator[Expr]:
+    parts = factors(site.node) if isinstance(site.node, (m.Times, m.Over)) else []
+    for place, part in enumerate(parts) if context.has(m.Variance) else ():
+        if isinstance(part, m.Variance):
+            others = [each for each in parts[:place] + parts[place + 1 :] if each != -1]
+            for constant in (product(parts[:place]), product(others)) if others else ():
+                yield from conforming(_sandwich, constant, part)
+
+
+@law(
+    70,
+    "var-of-linear-map",
+    "a constant comes out of a variance twice: Var(Ay) = A Var(y) A'",
+    "Var(Ay) = A Var(y), or Var(cy) = c Var(y)",
+    repair=complete_sandwich,
+    mend=change_power,
+)
 def constant_out_of_variance(site: Site, context: Context) -> Iterator[Change]:
     node = site.node
     if isinstance(node, m.Variance):
@@ -76,15 +95,6 @@ def constant_out_of_variance(site: Site, context: Context) -> Iterator[Change]:
         for wrong in dict.fromkeys(each for laws in mixed for each in conforming(_variances, node, context, *laws)):
             if wrong != right and not plausible(wrong, right, context.assumptions):
                 yield Change(wrong, right)
-
-
-def complete_sandwich(site: Site, context: Context) -> Iterator[Expr]:
-    parts = factors(site.node) if isinstance(site.node, (m.Times, m.Over)) else []
-    for place, part in enumerate(parts) if context.has(m.Variance) else ():
-        if isinstance(part, m.Variance):
-            others = [each for each in parts[:place] + parts[place + 1 :] if each != -1]
-            for constant in (product(parts[:place]), product(others)) if others else ():
-                yield from conforming(_sandwich, constant, part)
 
 
 def _signed_variances(node: Expr, context: Context) -> tuple[list[Expr], list[Expr]]:
@@ -106,6 +116,20 @@ def _expanded(node: Expr, found: list[Expr], variances: list[Expr], context: Con
     return m.plus(*variances, *crosses)
 
 
+def add_variance(site: Site, context: Context) -> Iterator[Expr]:
+    difference = context.has(m.Covariance, lambda node: any(isinstance(term, m.Negated) for term in terms(node.arg)))
+    if difference and isinstance(site.node, m.Negated) and isinstance(factors(site.node)[-1], m.Variance):
+        yield site.node.arg
+
+
+@law(
+    80,
+    "var-of-difference",
+    "variances add, even when the terms are subtracted",
+    "Var(u − v) = Var(u) − Var(v)",
+    repair=add_variance,
+    mend=flip_sign,
+)
 def subtract_variances(site: Site, context: Context) -> Iterator[Change]:
     found, variances = _signed_variances(site.node, context)
     if any(isinstance(term, m.Negated) for term in found):
@@ -113,18 +137,25 @@ def subtract_variances(site: Site, context: Context) -> Iterator[Change]:
         yield Change(m.plus(*signed), _expanded(site.node, found, variances, context))
 
 
-def add_variance(site: Site, context: Context) -> Iterator[Expr]:
-    difference = context.has(m.Covariance, lambda node: any(isinstance(term, m.Negated) for term in terms(node.arg)))
-    if difference and isinstance(site.node, m.Negated) and isinstance(factors(site.node)[-1], m.Variance):
-        yield site.node.arg
-
-
+@law(
+    90,
+    "dropped-covariance",
+    "these terms are correlated, so their covariance belongs in the variance",
+    "Var(y − ŷ) = Var(y) + Var(ŷ)",
+)
 def add_variances(site: Site, context: Context) -> Iterator[Change]:
     found, variances = _signed_variances(site.node, context)
     if len(found) > 1 or any(isinstance(_linear(term, context)[1], m.SumOver) for term in found):
         yield Change(m.plus(*variances), _expanded(site.node, found, variances, context))
 
 
+@law(
+    100,
+    "constant-out-of-cov",
+    "a constant comes out of a covariance once, on its own side",
+    "Cov(cu, v) = c² Cov(u, v)",
+    mend=change_power,
+)
 def constant_out_of_covariance(site: Site, context: Context) -> Iterator[Change]:
     node = site.node
     if type(node) is m.Covariance:
@@ -136,6 +167,21 @@ def constant_out_of_covariance(site: Site, context: Context) -> Iterator[Change]
             yield from (Change(wrong, right) for wrong in conforming(product, sign + parts) if wrong != right)
 
 
+def square_inside(site: Site, _: Context) -> Iterator[Expr]:
+    node = site.node
+    if is_square(node) and isinstance(node.base, m.Expectation):
+        yield m.Expectation(square(node.base.arg), *node.base.given)
+    if isinstance(node, m.Expectation) and is_square(node.arg):
+        yield square(m.Expectation(node.arg.base, *node.given))
+
+
+@law(
+    110,
+    "expectation-of-square",
+    "the mean of a square or a product is not the square or product of the means",
+    "E(u²) = (E u)²",
+    repair=square_inside,
+)
 def mean_of_each(site: Site, context: Context) -> Iterator[Change]:
     node = site.node
     parts = factors(node.arg) if isinstance(node, m.Expectation) else []
@@ -155,11 +201,3 @@ def mean_of_each(site: Site, context: Context) -> Iterator[Change]:
         yield from (Change(half, m.Plus(variance, wrong)) for half in (wrong, variance))
     else:
         yield Change(wrong, node)
-
-
-def square_inside(site: Site, _: Context) -> Iterator[Expr]:
-    node = site.node
-    if is_square(node) and isinstance(node.base, m.Expectation):
-        yield m.Expectation(square(node.base.arg), *node.base.given)
-    if isinstance(node, m.Expectation) and is_square(node.arg):
-        yield square(m.Expectation(node.arg.base, *node.given))

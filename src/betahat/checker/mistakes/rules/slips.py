@@ -23,6 +23,7 @@ from betahat.checker.mistakes.parts import (
     terms,
     visible,
 )
+from betahat.checker.mistakes.rule import slip
 from betahat.model import Expr
 
 MOST_CANDIDATES = 8
@@ -33,6 +34,7 @@ def _is_term(site: Site) -> bool:
     return not site.within(m.Times, m.Over, m.Negated, m.Power, m.Transposed, m.SumOver) and site.node != 0
 
 
+@slip(280, "sign", "a sign is wrong", "e = y + Xβ̂", undoes_itself=True)
 def flip_sign(site: Site, _: Context) -> Iterator[Expr]:
     node = site.node
     if _is_term(site):
@@ -55,12 +57,7 @@ def drop_factor(site: Site, _: Context) -> Iterator[Expr]:
             yield from conforming(product, rest)
 
 
-def lose_factor(site: Site, context: Context) -> Iterator[Expr]:
-    yield from drop_factor(site, context)
-    if isinstance(site.node, m.Over):
-        yield site.node.numerator
-
-
+@slip(370, "extra-factor", "there is a factor too many", "∇ y'Xβ = 2X'y", repair=drop_factor)
 def double(site: Site, _: Context) -> Iterator[Expr]:
     if _is_term(site) and not isinstance(site.node, m.Plus):
         parts = factors(site.node)
@@ -124,10 +121,11 @@ def restore_factor(site: Site, context: Context) -> Iterator[Expr]:
         yield product([*parts, inverse(factor)])
 
 
-def turn_fraction(site: Site, _: Context) -> Iterator[Expr]:
-    node = site.node
-    if isinstance(node, m.Over) and m.is_scalar(node):
-        yield node.denominator if node.numerator == 1 else m.Over(node.denominator, node.numerator)
+@slip(380, "lost-factor", "a factor was lost", "Σxᵢ = x̄, or a wrong power", repair=restore_factor)
+def lose_factor(site: Site, context: Context) -> Iterator[Expr]:
+    yield from drop_factor(site, context)
+    if isinstance(site.node, m.Over):
+        yield site.node.numerator
 
 
 def multiply_for_divide(site: Site, context: Context) -> Iterator[Expr]:
@@ -141,6 +139,14 @@ def multiply_for_divide(site: Site, context: Context) -> Iterator[Expr]:
             yield product([*parts[:place], *parts[place + 1 :], inverse(part)])
 
 
+@slip(360, "inverted-fraction", "a fraction is upside down", "β̂₁ = S_xx / S_xy", repair=multiply_for_divide)
+def turn_fraction(site: Site, _: Context) -> Iterator[Expr]:
+    node = site.node
+    if isinstance(node, m.Over) and m.is_scalar(node):
+        yield node.denominator if node.numerator == 1 else m.Over(node.denominator, node.numerator)
+
+
+@slip(400, "wrong-divisor", "the divisor is not the right one", "β̂₁ = S_xy / Σxᵢ²", undoes_itself=True)
 def change_divisor(site: Site, context: Context) -> Iterator[Expr]:
     """Every use of one divisor at once."""
     divisors = (
@@ -169,12 +175,6 @@ def _divided(node: Expr, old: Expr, new: Expr) -> Expr:
     return node
 
 
-def drop_term(site: Site, _: Context) -> Iterator[Change]:
-    parts = terms(site.node) if isinstance(site.node, m.Plus) else []
-    for place in range(len(parts)):
-        yield Change(m.plus(*parts[:place], *parts[place + 1 :]), site.node)
-
-
 def restore_term(site: Site, context: Context) -> Iterator[Expr]:
     if site.parent is None or isinstance(site.node, m.Plus):
         lost = (term for node in context.seen if isinstance(node, m.Plus) for term in terms(node))
@@ -183,9 +183,11 @@ def restore_term(site: Site, context: Context) -> Iterator[Expr]:
                 yield m.plus(site.node, term)
 
 
-def drop_root(site: Site, _: Context) -> Iterator[Expr]:
-    if isinstance(site.node, m.Power) and site.node.exponent == sp.S.Half:
-        yield site.node.base
+@slip(420, "dropped-term", "a term was left out", "(A + B + I)y = Ay + By", repair=restore_term)
+def drop_term(site: Site, _: Context) -> Iterator[Change]:
+    parts = terms(site.node) if isinstance(site.node, m.Plus) else []
+    for place in range(len(parts)):
+        yield Change(m.plus(*parts[:place], *parts[place + 1 :]), site.node)
 
 
 def restore_root(site: Site, _: Context) -> Iterator[Expr]:
@@ -193,12 +195,20 @@ def restore_root(site: Site, _: Context) -> Iterator[Expr]:
         yield m.sqrt(site.node)
 
 
+@slip(390, "lost-root", "a square root is missing", "se(β̂₁) = s²/S_xx", repair=restore_root)
+def drop_root(site: Site, _: Context) -> Iterator[Expr]:
+    if isinstance(site.node, m.Power) and site.node.exponent == sp.S.Half:
+        yield site.node.base
+
+
+@slip(440, "arithmetic", "the arithmetic is wrong", "71/42 = 1.96")
 def miscount(site: Site, _: Context) -> Iterator[Expr]:
     """A whole number that is one out."""
     if site.node.is_Integer and site.node > 1:
         yield from (site.node + 1, site.node - 1)
 
 
+@slip(430, "inequality-direction", "the inequality points the wrong way", "y'y ≤ e'e")
 def exchange_sides(site: Site, _: Context) -> Iterator[Expr]:
     """An inequality is committed on the difference of its sides."""
     if site.parent is None and isinstance(site.node, m.Plus) and len(site.node.args) == 2:

@@ -13,6 +13,7 @@ from betahat.checker.mistakes.parts import (
     negative,
     terms,
 )
+from betahat.checker.mistakes.rule import law, slip
 from betahat.model import Assumption, Expr, LinearModel
 from betahat.proof import plausible
 
@@ -21,14 +22,6 @@ def _swapped(site: Site, pairs: dict[Expr, Expr]) -> Iterator[Expr]:
     """Every written use at once, as a student would confuse them."""
     if site.parent is None and not pairs.keys().isdisjoint(m.subexpressions(site.node, through_names=False)):
         yield m.replace(site.node, pairs)
-
-
-def errors_for_residuals(site: Site, context: Context) -> Iterator[Expr]:
-    model = context.model
-    spellings = (model.residuals, model.y - model.fitted, model.y - model.X * model.beta_hat)
-    yield from _swapped(site, dict.fromkeys(spellings, model.epsilon))
-    yield from _swapped(site, {model.epsilon: model.residuals})
-    yield from _swapped(site, {model.ss_residual: model.epsilon.T * model.epsilon})
 
 
 def exchange_errors(site: Site, context: Context) -> Iterator[Expr]:
@@ -43,20 +36,21 @@ def exchange_errors(site: Site, context: Context) -> Iterator[Expr]:
             yield from _swapped(site, {old: new})
 
 
+@law(
+    120, "residual-as-error", "the residuals are not the errors", "Var(e) = σ²I", repair=exchange_errors, in_names=False
+)
+def errors_for_residuals(site: Site, context: Context) -> Iterator[Expr]:
+    model = context.model
+    spellings = (model.residuals, model.y - model.fitted, model.y - model.X * model.beta_hat)
+    yield from _swapped(site, dict.fromkeys(spellings, model.epsilon))
+    yield from _swapped(site, {model.epsilon: model.residuals})
+    yield from _swapped(site, {model.ss_residual: model.epsilon.T * model.epsilon})
+
+
 def intercept_facts(model: LinearModel) -> list[Assumption]:
     """What an intercept would have brought about, each to be assumed in turn."""
     facts: list[Assumption] = [m.Equal(model.ones.T * model.residuals, 0, (model.y,))]
     return [] if model.intercept else facts + [m.Equal(model.X * m.Unit(1, model.p), model.ones)] * (model.p != 1)
-
-
-def assume_intercept(site: Site, context: Context) -> Iterator[Expr]:
-    model, node = context.model, site.node
-    if not model.intercept and m.is_scalar(node) and model.y in m.free(node):
-        for old, new in ((model.residuals, sp.S.Zero), (model.fitted, model.sum(model.y.at(model.i)))):
-            if isinstance(node, (m.SumOver, m.Times)) and plausible(node, model.ones.T * old, context.assumptions):
-                yield new
-    if not model.intercept and node == model.hat_matrix * model.ones:
-        yield model.ones
 
 
 def uncentre(site: Site, context: Context) -> Iterator[Expr]:
@@ -68,11 +62,29 @@ def uncentre(site: Site, context: Context) -> Iterator[Expr]:
         yield from _swapped(site, sums | dict.fromkeys((model.x_bar(), model.y_bar), sp.S.Zero))
 
 
+@law(
+    220,
+    "intercept-fact-without-intercept",
+    "this holds only in a model with an intercept",
+    "Σeᵢ = 0 through the origin",
+    repair=uncentre,
+)
+def assume_intercept(site: Site, context: Context) -> Iterator[Expr]:
+    model, node = context.model, site.node
+    if not model.intercept and m.is_scalar(node) and model.y in m.free(node):
+        for old, new in ((model.residuals, sp.S.Zero), (model.fitted, model.sum(model.y.at(model.i)))):
+            if isinstance(node, (m.SumOver, m.Times)) and plausible(node, model.ones.T * old, context.assumptions):
+                yield new
+    if not model.intercept and node == model.hat_matrix * model.ones:
+        yield model.ones
+
+
 def _is_count(node: Expr) -> bool:
     written = all(isinstance(part, (m.Plus, m.Negated, sp.Symbol, sp.Integer)) for part in m.subexpressions(node))
     return written and bool(m.free(node)) and all(each.is_integer and each.is_positive for each in m.free(node))
 
 
+@slip(240, "degrees-of-freedom", "the degrees of freedom are miscounted", "s² = SSE/(n − 1)", undoes_itself=True)
 def recount(site: Site, context: Context) -> Iterator[Expr]:
     """Another count of degrees of freedom. A lone n is one only beside a sum of squares or σ²."""
     model, node = context.model, site.node
@@ -101,6 +113,7 @@ def _lookalikes(model: LinearModel) -> list[tuple[Expr, ...]]:
     return families
 
 
+@slip(410, "wrong-quantity", "one quantity stands in place of another", "R² = SSE/SST", undoes_itself=True)
 def other_quantity(site: Site, context: Context) -> Iterator[Expr]:
     node = site.node
     for family in _lookalikes(context.model) if isinstance(node, (m.Named, m.Variable, m.Entry)) else ():

@@ -21,6 +21,8 @@ from betahat.checker.mistakes.parts import (
     transpose,
     visible,
 )
+from betahat.checker.mistakes.rule import law, slip
+from betahat.checker.mistakes.rules.slips import change_power
 from betahat.model import Expr
 
 
@@ -40,20 +42,6 @@ def _varying(total: Expr) -> tuple[list[Expr], list[Expr]]:
 
 def _body(total: Expr, like: Expr) -> Expr:
     return m.replace(total.body, {total.index: like.index})
-
-
-def constant_once(site: Site, _: Context) -> Iterator[Change]:
-    total = site.node
-    if isinstance(total, m.SumOver):
-        constants, others = split(terms(total.body), lambda term: total.index in m.free(term))
-        start = [_over(total, m.plus(*others))] if others else []
-        counted = [product([_count(total), *factors(term)]) for term in constants]
-        if constants:
-            yield Change(m.plus(*start, *constants), m.plus(*start, *counted))
-        for place in range(len(constants)) if len(constants) > 1 else ():
-            yield Change(
-                m.plus(*start, *counted[:place], constants[place], *counted[place + 1 :]), m.plus(*start, *counted)
-            )
 
 
 def _has_constant_term(body: Expr, index: Expr) -> bool:
@@ -76,17 +64,32 @@ def count_constant(site: Site, context: Context) -> Iterator[Expr]:
         yield product([_count(totals[0]), *factors(site.node)])
 
 
+@law(
+    130,
+    "sum-of-constant",
+    "a constant under a sum is counted once for each term",
+    "Σ(xᵢ − x̄) = Σxᵢ − x̄",
+    repair=count_constant,
+)
+def constant_once(site: Site, _: Context) -> Iterator[Change]:
+    total = site.node
+    if isinstance(total, m.SumOver):
+        constants, others = split(terms(total.body), lambda term: total.index in m.free(term))
+        start = [_over(total, m.plus(*others))] if others else []
+        counted = [product([_count(total), *factors(term)]) for term in constants]
+        if constants:
+            yield Change(m.plus(*start, *constants), m.plus(*start, *counted))
+        for place in range(len(constants)) if len(constants) > 1 else ():
+            yield Change(
+                m.plus(*start, *counted[:place], constants[place], *counted[place + 1 :]), m.plus(*start, *counted)
+            )
+
+
 def _separately(total: Expr, divided: bool) -> Iterator[Change]:
     constants, others = _varying(total)
     for cut in range(1, len(others)):
         sums = (_over(total, product(half)) for half in (others[:cut], others[cut:]))
         yield Change(product([*constants, *sums, *[m.Over(1, _count(total))] * divided]), total)
-
-
-def product_of_sums(site: Site, _: Context) -> Iterator[Change]:
-    if isinstance(site.node, m.SumOver) and not any(map(is_reciprocal, _varying(site.node)[1])):
-        yield from _separately(site.node, divided=False)
-        yield from _separately(site.node, divided=True)
 
 
 def join_sums(site: Site, _: Context) -> Iterator[Expr]:
@@ -107,6 +110,13 @@ def part_sums(site: Site, context: Context) -> Iterator[Expr]:
         yield from (change.wrong for change in _separately(site.node, divided=False))
 
 
+@law(160, "sum-of-products", "a sum of products is not the product of the sums", "Σxᵢyᵢ = Σxᵢ Σyᵢ", repair=part_sums)
+def product_of_sums(site: Site, _: Context) -> Iterator[Change]:
+    if isinstance(site.node, m.SumOver) and not any(map(is_reciprocal, _varying(site.node)[1])):
+        yield from _separately(site.node, divided=False)
+        yield from _separately(site.node, divided=True)
+
+
 def _squared_sum(total: Expr) -> Expr | None:
     """(Σa)², where the sum is that of a²."""
     constants, others = _varying(total) if isinstance(total, m.SumOver) else ([], [])
@@ -115,14 +125,7 @@ def _squared_sum(total: Expr) -> Expr | None:
     return None
 
 
-def square_the_sum(site: Site, _: Context) -> Iterator[Change]:
-    node = site.node
-    if (wrong := _squared_sum(node)) is not None:
-        yield Change(wrong, node)
-    if is_square(node) and isinstance(node.base, m.SumOver):
-        yield Change(_over(node.base, square(node.base.body)), node)
-
-
+@law(180, "dropped-cross-term", "the square of a sum of two terms has a cross term", "(a − b)² = a² + b²")
 def drop_cross_term(site: Site, _: Context) -> Iterator[Change]:
     node = site.node
     inner = isinstance(node, m.Times) and len(node.args) == 2 and node.args[0] == transpose(node.args[1])
@@ -146,11 +149,29 @@ def move_square(site: Site, _: Context) -> Iterator[Expr]:
         yield moved
 
 
+@law(170, "square-of-sum", "the square of a sum is not the sum of the squares", "Σxᵢ² = (Σxᵢ)²", repair=move_square)
+def square_the_sum(site: Site, _: Context) -> Iterator[Change]:
+    node = site.node
+    if (wrong := _squared_sum(node)) is not None:
+        yield Change(wrong, node)
+    if is_square(node) and isinstance(node.base, m.SumOver):
+        yield Change(_over(node.base, square(node.base.body)), node)
+
+
+@law(190, "mean-of-squares", "the mean of the squares is not the square of the mean", "Σxᵢ² = nx̄²")
 def square_the_mean(site: Site, _: Context) -> Iterator[Change]:
     if (whole := _squared_sum(site.node)) is not None:
         yield Change(m.Over(whole, _count(site.node)), site.node)
 
 
+def divide_the_sums(site: Site, context: Context) -> Iterator[Expr]:
+    if isinstance(site.node, m.SumOver):
+        yield from (change.wrong for change in sum_the_ratios(site, context))
+
+
+@law(
+    150, "ratio-of-sums", "a ratio of sums is not the sum of the ratios", "Σaᵢ / Σbᵢ = Σ(aᵢ/bᵢ)", repair=divide_the_sums
+)
 def sum_the_ratios(site: Site, _: Context) -> Iterator[Change]:
     node = site.node
     if isinstance(node, m.Over) and all(isinstance(part, m.SumOver) for part in node.args):
@@ -161,15 +182,16 @@ def sum_the_ratios(site: Site, _: Context) -> Iterator[Change]:
         yield Change(m.Over(*(_over(node, part) for part in node.body.args)), node)
 
 
-def divide_the_sums(site: Site, context: Context) -> Iterator[Expr]:
-    if isinstance(site.node, m.SumOver):
-        yield from (change.wrong for change in sum_the_ratios(site, context))
-
-
 def _repeated(expr: Expr) -> list[Expr]:
     return [each for part in factors(expr) for each in ([part.base] * 2 if is_square(part) else [part])]
 
 
+@law(
+    140,
+    "cancel-inside-sum",
+    "a factor that varies with the index cannot be cancelled between two sums",
+    "Σxᵢyᵢ / Σxᵢ² = Σyᵢ / Σxᵢ",
+)
 def cancel_across_sums(site: Site, _: Context) -> Iterator[Change]:
     node = site.node
     if isinstance(node, m.Over) and all(isinstance(part, m.SumOver) for part in node.args):
@@ -180,6 +202,7 @@ def cancel_across_sums(site: Site, _: Context) -> Iterator[Change]:
             yield Change(m.Over(*(_over(total, product(rest)) for rest in rests)), node)
 
 
+@law(200, "constant-not-squared", "every factor of a square is squared", "(nx̄)² = nx̄²", mend=change_power)
 def leave_unsquared(site: Site, _: Context) -> Iterator[Change]:
     node = site.node
     parts = [part for part in factors(node.base) if part != -1] if is_square(node) and m.is_scalar(node) else []
@@ -212,6 +235,13 @@ def inner_derivative(site: Site, context: Context) -> Iterator[Expr]:
                 yield from (product([*sign, *scalars, inner, *matrices]) for sign in ([], [-1]))
 
 
+@slip(
+    290,
+    "chain-rule",
+    "the chain rule multiplies by the derivative of what is inside",
+    "∂(yᵢ − βxᵢ)²/∂β = −2(yᵢ − βxᵢ)",
+    repair=inner_derivative,
+)
 def forget_inner_derivative(site: Site, context: Context) -> Iterator[Expr]:
     """In a sum such as Σxᵢ(yᵢ − β₀ − β₁xᵢ), which is what the chain rule gives."""
     if site.within(m.SumOver) and context.model.beta in m.free(site.node):

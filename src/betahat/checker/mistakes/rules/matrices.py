@@ -21,6 +21,7 @@ from betahat.checker.mistakes.parts import (
     split,
     transpose,
 )
+from betahat.checker.mistakes.rule import law, slip
 from betahat.model import Expr
 from betahat.proof import plausible, provable
 
@@ -46,11 +47,7 @@ def unreversed(parts: list[Expr], operation: Callable[[Expr], Expr], node: Expr)
     return Change(as_written(done, node), product(done[::-1]))
 
 
-def transpose_in_order(site: Site, _: Context) -> Iterator[Change]:
-    if isinstance(site.node, m.Transposed) and (parts := matrix_factors(site.node.arg)):
-        yield unreversed(parts, transpose, site.node)
-
-
+@law(60, "trace-of-product", "the trace of a product is not the product of the traces", "tr(AB) = tr(A) tr(B)")
 def trace_of_each(site: Site, _: Context) -> Iterator[Change]:
     parts = matrix_factors(site.node.arg) if isinstance(site.node, m.Trace) else []
     for cut in range(1, len(parts)):
@@ -65,6 +62,14 @@ def _orders(node: Expr) -> Iterator[list[Expr]]:
     return (scalars + order for order in reorderings(matrices) if order != matrices)
 
 
+@law(
+    330,
+    "commuting-matrices",
+    "matrices do not commute, so the order of these factors matters",
+    "AB + BA = 2AB",
+    undoes_itself=True,
+    in_names=False,
+)
 def reorder(site: Site, _: Context) -> Iterator[Expr]:
     found = (new for order in _orders(site.node) for new in conforming(product, order))
     return (new for new in found if m.shape(new) == m.shape(site.node))
@@ -82,16 +87,23 @@ def reorder_transposes(site: Site, context: Context) -> Iterator[Expr]:
         yield from _transposed_within(site.node)
 
 
+@law(
+    20,
+    "transpose-order",
+    "the transpose of a product reverses the order of its factors",
+    "(Xβ)' = X'β'",
+    repair=reorder_transposes,
+)
+def transpose_in_order(site: Site, _: Context) -> Iterator[Change]:
+    if isinstance(site.node, m.Transposed) and (parts := matrix_factors(site.node.arg)):
+        yield unreversed(parts, transpose, site.node)
+
+
+@slip(350, "shape-mismatch", "the shapes do not conform", "B'B for BB', or X'X + λ")
 def turn_product(site: Site, _: Context) -> Iterator[Expr]:
     parts = matrix_factors(site.node)
     if len(parts) == 2 and parts[0] == transpose(parts[1]) and m.shape(parts[0]) != m.shape(parts[1]):
         yield Misshapen(m.Times(*parts[::-1]), *m.shape(site.node))
-
-
-def drop_transpose(site: Site, _: Context) -> Iterator[Expr]:
-    if isinstance(site.node, m.Transposed) and not m.is_scalar(site.node):
-        rows, cols = m.shape(site.node)
-        yield site.node.arg if rows == cols else Misshapen(site.node.arg, rows, cols)
 
 
 def toggle_transpose(site: Site, _: Context) -> Iterator[Expr]:
@@ -100,12 +112,34 @@ def toggle_transpose(site: Site, _: Context) -> Iterator[Expr]:
         yield transpose(site.node)
 
 
+@slip(340, "lost-transpose", "a transpose is missing or out of place", "β̂ = (X'X)⁻¹Xy", repair=toggle_transpose)
+def drop_transpose(site: Site, _: Context) -> Iterator[Expr]:
+    if isinstance(site.node, m.Transposed) and not m.is_scalar(site.node):
+        rows, cols = m.shape(site.node)
+        yield site.node.arg if rows == cols else Misshapen(site.node.arg, rows, cols)
+
+
 def _is_projection(node: Expr, context: Context) -> bool:
     rows, cols = m.shape(node)
     simple = isinstance(node, (m.Named, m.Variable, m.Plus)) and rows == cols != 1
     return simple and plausible(m.Times(node, node), node, context.assumptions)
 
 
+def identity_to_projection(site: Site, context: Context) -> Iterator[Expr]:
+    """ŷ'e and Var(ŷ) hold H twice, though it does not show."""
+    model = context.model
+    twice = model.residuals in context.seen or context.has(m.Variance)
+    if site.node == model.identity and model.fitted in context.seen and twice:
+        yield model.hat_matrix
+
+
+@law(
+    210,
+    "idempotent-as-identity",
+    "the square of a projection is the projection, not the identity",
+    "H'H = I",
+    repair=identity_to_projection,
+)
 def square_to_identity(site: Site, context: Context) -> Iterator[Change]:
     node = site.node
     parts = [node.base] * 2 if is_square(node) and not m.is_scalar(node) else matrix_factors(node)
@@ -117,19 +151,12 @@ def square_to_identity(site: Site, context: Context) -> Iterator[Change]:
             yield Change(wrong, product([*parts[:start], own, *parts[end:]]))
 
 
-def identity_to_projection(site: Site, context: Context) -> Iterator[Expr]:
-    """ŷ'e and Var(ŷ) hold H twice, though it does not show."""
-    model = context.model
-    twice = model.residuals in context.seen or context.has(m.Variance)
-    if site.node == model.identity and model.fitted in context.seen and twice:
-        yield model.hat_matrix
-
-
 def resize_identity(site: Site, context: Context) -> Iterator[Expr]:
     if isinstance(site.node, m.Eye) and site.within(m.Trace):
         yield from (m.Eye(size) for size in (context.model.p, context.model.n))
 
 
+@law(230, "identity-size", "this identity matrix has the wrong size", "tr(H) = tr(Iₙ)", repair=resize_identity)
 def identity_of_wrong_size(site: Site, context: Context) -> Iterator[Change | Expr]:
     model = context.model
     if (
@@ -141,12 +168,6 @@ def identity_of_wrong_size(site: Site, context: Context) -> Iterator[Change | Ex
     yield from resize_identity(site, context)
 
 
-def take_as_symmetric(site: Site, _: Context) -> Iterator[Expr]:
-    node = site.node
-    if isinstance(node, m.Plus) and len(node.args) == 2 and node.args[0] == transpose(node.args[1]):
-        yield m.Times(2, node.args[0])
-
-
 def symmetrise(site: Site, context: Context) -> Iterator[Expr]:
     parts = factors(site.node) if isinstance(site.node, m.Times) and context.has(m.Gradient) else []
     for place, part in enumerate(parts):
@@ -156,3 +177,16 @@ def symmetrise(site: Site, context: Context) -> Iterator[Expr]:
             both = [*parts[:place], m.Plus(part, transpose(part)), *parts[place + 1 :]]
             yield product([each for each in both if each != 2] if 2 in both else both)
             yield product([m.Over(1, 2), *both])
+
+
+@slip(
+    260,
+    "gradient-of-quadratic",
+    "the gradient of b'Ab is (A + A')b, which is 2Ab only if A is symmetric",
+    "∇ b'Ab = 2Ab, where A is not symmetric",
+    repair=symmetrise,
+)
+def take_as_symmetric(site: Site, _: Context) -> Iterator[Expr]:
+    node = site.node
+    if isinstance(node, m.Plus) and len(node.args) == 2 and node.args[0] == transpose(node.args[1]):
+        yield m.Times(2, node.args[0])
