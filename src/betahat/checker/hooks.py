@@ -13,7 +13,7 @@ from betahat.checker.report import Step
 from betahat.model import Assumption, Expr, LinearModel, Named
 from betahat.proof.verdict import Verdict
 
-Meaning = Callable[[Any], Expr | None]
+Builder = Callable[[Any], Expr | None]
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Slip:
     step: Step
     left: Any
     right: Any
-    meaning: Meaning
+    meaning: Builder
     holds: Callable[[Expr, Expr], bool]
     before: tuple[Expr, Expr] | None = None
 

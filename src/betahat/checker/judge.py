@@ -24,7 +24,7 @@ from betahat.checker.meanings import optima
 from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.meanings.scope import Attempt, Unknown
 from betahat.checker.report import ASSUMPTION, CARRIED, DEFINITION, EQUATION, GIVEN, IDENTITY, UNREADABLE
-from betahat.checker.text.passages import Line
+from betahat.checker.text.lines import Line
 from betahat.checker.text.symbols import factors, name_of, written
 from betahat.errors import BetahatError
 from betahat.model import ShapeError

@@ -13,7 +13,7 @@ from betahat.checker.jobs.record import Record
 from betahat.checker.readings.clues import HINT, IMPLIED, STATED, Clues
 from betahat.checker.readings.problems import Problem
 from betahat.checker.report import ASSUMPTION, GIVEN
-from betahat.checker.text.passages import Line
+from betahat.checker.text.lines import Line
 from betahat.checker.text.symbols import Target
 from betahat.reader import syntax as s
 

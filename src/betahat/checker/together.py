@@ -20,7 +20,8 @@ from betahat.checker.readings.inference import inferred
 from betahat.checker.readings.problems import clues_of
 from betahat.checker.report import GIVEN
 from betahat.checker.text.cues import ASSUME, Mood
-from betahat.checker.text.passages import Line, Sentence, segments_of
+from betahat.checker.text.lines import Line, Sentence
+from betahat.checker.text.passages import segments_of
 from betahat.checker.text.shorthand import spelled_out
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr, LinearModel, ShapeError
@@ -52,11 +53,6 @@ def _stated(text: str) -> tuple[list[Line], list[Sentence]]:
     return [Line(replace(each, sides=tuple(map(spelled_out, each.sides)))) for each in statements], []
 
 
-def _link(line: Line) -> Link:
-    (left, right, *_), relation = line.statement.sides, line.statement.relations[0]
-    return Link(line, Chain(left, left), left, relation, right, True, True)
-
-
 def _built(scope: Meaning, job: Any) -> Any:
     attempt = scope.first(job)
     if attempt.error:
@@ -73,7 +69,7 @@ def _assume(judge: Judge, line: Line) -> None:
         if outcome.status != GIVEN or outcome.message == "a model":
             statement = line.statement
             own = Line(replace(statement, sides=statement.sides[place:], relations=statement.relations[place:]))
-            link = _link(own)
+            link = Link.of(own)
             left, right = _built(scope, partial(both_sides, scope, link))
             if not record.decide(left.value, right.value) or link.sign != "=":
                 fact = assuming.comparison(left.value, right.value, link.sign)
@@ -86,7 +82,7 @@ def _assume(judge: Judge, line: Line) -> None:
 def _read(nodes: list[s.Node], line: Line, scope: Meaning, record: Record) -> list[Expr]:
     scope.line, scope.pending = line, {}
     if len(nodes) == 2:
-        link = _link(line)
+        link = Link.of(line)
         start, readings = scope.state, list[Any]()
         for attempt in scope.attempts(partial(both_sides, scope, link)):
             if attempt.value and (not readings or record.plausible(*(side.value for side in attempt.value))):

@@ -16,7 +16,7 @@ from betahat.checker.arithmetic.comparing import ORDERS, agrees, as_estimates, b
 from betahat.checker.arithmetic.forms import has_moment, is_number, is_plain, numerals_in
 from betahat.checker.arithmetic.identities import indices_in
 from betahat.checker.arithmetic.tables import data_in
-from betahat.checker.hooks import Figures, Meaning, is_decimal
+from betahat.checker.hooks import Builder, Figures, is_decimal
 from betahat.checker.report import CARRIED, GIVEN
 from betahat.errors import BetahatError
 from betahat.model import Expr, LinearModel
@@ -62,7 +62,7 @@ class Ledger:
             changed = {id(book): book.noting(quantity, amount) for book in self.books[first:]}
             self.books[first:] = [changed[id(book)] for book in self.books[first:]]
 
-    def table(self, table: Table, meaning: Meaning, model: LinearModel) -> None:
+    def table(self, table: Table, meaning: Builder, model: LinearModel) -> None:
         """Take note of the data in a table. They replace what earlier data led to."""
         self._open(model)
         data = data_in(table, meaning, model)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from betahat import model as m
-from betahat.checker.hooks import Meaning
+from betahat.checker.hooks import Builder
 from betahat.errors import BetahatError
 from betahat.model import Expr, LinearModel
 from betahat.reader import read_expression
@@ -20,12 +20,12 @@ _LETTER = re.compile(r"(?:^|[\s(,])([xXyY](?:_?\d)?)(?:_i)?(?:\)|$|\s*[(,:=])")
 _SOURCES = {"regression": r"regr|model|explained", "residual": r"error|resid", "total": r"total|corrected"}
 
 
-def _number(cell: s.Cell, meaning: Meaning) -> Expr | None:
+def _number(cell: s.Cell, meaning: Builder) -> Expr | None:
     value = meaning(cell.value) if cell.value else None
     return value if value is not None and m.is_scalar(value) and not m.free(value) else None
 
 
-def _heading(cell: s.Cell, meaning: Meaning, model: LinearModel) -> Expr | None:
+def _heading(cell: s.Cell, meaning: Builder, model: LinearModel) -> Expr | None:
     """The column of the data that a heading such as "xᵢ" or "Hours (x)" names."""
     try:
         letter = _LETTER.search(cell.text)
@@ -39,7 +39,7 @@ def _heading(cell: s.Cell, meaning: Meaning, model: LinearModel) -> Expr | None:
     return value if whole in (model.X, model.y) and m.shape(value)[1] == 1 else None
 
 
-def _observations(rows: Sequence[Cells], meaning: Meaning, model: LinearModel) -> list[tuple[Expr, Expr]]:
+def _observations(rows: Sequence[Cells], meaning: Builder, model: LinearModel) -> list[tuple[Expr, Expr]]:
     """The headings are in the first row. A table with a gap or with dots may not show all the data."""
     body = [row for row in rows[1:] if not any(_SUMMARY.match(cell.text) for cell in row)]
     found = {}
@@ -57,7 +57,7 @@ def _observations(rows: Sequence[Cells], meaning: Meaning, model: LinearModel) -
     ]
 
 
-def _variation(rows: Sequence[Cells], meaning: Meaning, model: LinearModel) -> Iterator[tuple[Expr, Expr]]:
+def _variation(rows: Sequence[Cells], meaning: Builder, model: LinearModel) -> Iterator[tuple[Expr, Expr]]:
     squares = {"regression": model.ss_regression, "residual": model.ss_residual, "total": model.ss_total}
     degrees = {"regression": model.k, "residual": model.n - model.p, "total": model.n - int(model.intercept)}
     columns = ((r"SS|sums? (?:of )?sq.*", squares), (r"d\.?f\.?|degrees.*", degrees))
@@ -69,7 +69,7 @@ def _variation(rows: Sequence[Cells], meaning: Meaning, model: LinearModel) -> I
                     yield m.written(quantities[source or ""]), value
 
 
-def data_in(table: s.Table, meaning: Meaning, model: LinearModel) -> list[tuple[Expr, Expr]]:
+def data_in(table: s.Table, meaning: Builder, model: LinearModel) -> list[tuple[Expr, Expr]]:
     """Each quantity with its numbers."""
     width = max(map(len, table.rows), default=0)
     rows = [row for row in table.rows if len(row) == width and any(cell.text for cell in row)]

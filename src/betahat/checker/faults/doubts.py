@@ -4,24 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
 from betahat import model as m
 from betahat.checker.arithmetic.forms import has_moment
-from betahat.checker.jobs.links import Chain, Link, Outcome, both_sides
+from betahat.checker.jobs.links import Link, Outcome
 from betahat.checker.jobs.record import Record
-from betahat.checker.meanings.meaning import Meaning
-from betahat.checker.readings.clues import Clues
-from betahat.checker.readings.setting import Options
-from betahat.checker.readings.statement_clues import see
 from betahat.checker.report import ARITHMETIC
 from betahat.checker.text.cues import BECAUSE, CLAIM, DENY, SPECIAL_CASE
-from betahat.checker.text.shorthand import renamed
-from betahat.checker.text.symbols import index_letters, is_literal, name_of, symbols_in, target_of
+from betahat.checker.text.symbols import is_literal, name_of, symbols_in, target_of
 from betahat.checker.text.unsigned import UNWRITTEN
 from betahat.model import Expr
-from betahat.proof import Verdict
 from betahat.reader import syntax as s
 
 SUPPOSITION = "it may be a supposition rather than a claim"
@@ -29,9 +22,6 @@ IN_WORDS = "it may rest on a condition that is given in words"
 GUESSES = ("guess", "soft", "old")  # The marks of a symbol whose meaning the text does not give.
 _USUAL_CONDITION = re.compile(
     r"intercept|constant|homos|normal|full (?:column )?rank|fixed|uncorrelated|independent|unbiased"
-)
-_RULE = re.compile(
-    r"\b(?:rules?|identity|property|for (?:any|all|scalars|(?:a|any) random)|in general|recall)\b", re.IGNORECASE
 )
 _SUBGROUP = re.compile(
     r"\b(?:for|among|in|within) (?:the )?(?:controls|(?:un)?treated|(?:wo)?men|(?:fe)?males|(?:non-?)?smokers|"
@@ -45,39 +35,6 @@ _ANOTHER_FIT = re.compile(
 )
 SEVERAL_FITS = "the text has more than one fitted line"
 _UNMISTAKABLE = re.compile(r"[xyXY](?:_bar)?|[nN]|S_(?:xx|xy|yy)|I")
-
-
-def spelled_in(*nodes: s.Node) -> set[str]:
-    """The names of the symbols, with x for xᵢ."""
-    return {
-        (found.symbol.base if index_letters(found) else found.symbol).name
-        for node in nodes
-        for found, _ in symbols_in(node)
-    }
-
-
-def general_rule(record: Record, link: Link) -> Verdict | None:
-    """A rule that is recalled, as "(AB)' = B'A' for any matrices", may reuse letters that the problem has taken."""
-    line, names = link.line, spelled_in(link.left, link.right)
-    inverts = any(isinstance(node, s.Sup) and isinstance(node.script, s.Sum) for node in line.nodes)
-    if not (link.opens and link.closes and link.sign == "=" and _RULE.search(f"{line.before} {line.after}")):
-        return None
-    if any("_" in name for name in names) or (inverts and names & {"X", "Z", "Phi"}):
-        return None
-    clues, sizes = Clues(), dict[Expr, Expr]()
-    if "Z" not in names and re.search(r"random vector ⟦X⟧", line.words):  # X alone would be read as the design.
-        line = replace(line, statement=renamed(line.statement, "X", "Z"))
-        left, right = renamed(link.left, "X", "Z"), renamed(link.right, "X", "Z")
-        link = replace(link, line=line, chain=Chain(left, left), left=left, right=right)
-        clues.properties |= {("Z", "random"), ("Z", "vector")}
-    see(clues, line)
-    clues.topics = {"prose"} | clues.topics & {"matrices"}
-    scope = Meaning(clues, Options(), {}, sizes)
-    scope.regression = scope.observed = False
-    scope.line = line
-    sides = scope.first(partial(both_sides, scope, link)).value
-    verdict = Record(scope).decide(sides[0].value, sides[1].value) if sides else None
-    return verdict if verdict else None
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from betahat import model as m
-from betahat.checker.faults.doubts import GUESSES, spelled_in
+from betahat.checker.faults.doubts import GUESSES
 from betahat.checker.jobs.links import Link, Outcome
 from betahat.checker.report import CARRIED, DEFINITION, GIVEN, UNREADABLE
+from betahat.checker.text.symbols import spelled_in
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG
 
 NEARBY = 8

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from betahat import model as m
 from betahat.checker.faults.carried import is_carried
-from betahat.checker.faults.doubts import SEVERAL_FITS, SUPPOSITION, doubt, general_rule
+from betahat.checker.faults.doubts import SEVERAL_FITS, SUPPOSITION, doubt
+from betahat.checker.faults.recalled import general_rule
 from betahat.checker.jobs.links import SIGNS, Link, Outcome
 from betahat.checker.jobs.record import Record
 from betahat.checker.report import ARITHMETIC, CARRIED

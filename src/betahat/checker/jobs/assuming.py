@@ -14,7 +14,7 @@ from betahat.checker.jobs.record import Record, Supposed, is_constant, is_index
 from betahat.checker.meanings.scope import index_symbol
 from betahat.checker.report import ASSUMPTION, GIVEN
 from betahat.checker.text.cues import ASSUME, BESIDE, CLAIM, DEFINE, NAME, SUPPOSE, UNBIASED
-from betahat.checker.text.passages import Line
+from betahat.checker.text.lines import Line
 from betahat.checker.text.symbols import INDEX_LETTERS, name_of
 from betahat.model import Assumption, Expr
 from betahat.proof.verdict import WRONG

@@ -7,10 +7,10 @@ import re
 from betahat.checker.jobs import assuming, definitions
 from betahat.checker.jobs.links import Link, Outcome
 from betahat.checker.meanings.meaning import Meaning
-from betahat.checker.meanings.vocabulary import FIRM, USUAL
+from betahat.checker.meanings.spellings import FIRM, USUAL
 from betahat.checker.report import ASSUMPTION, GIVEN
-from betahat.checker.text.passages import Line, is_list
-from betahat.checker.text.symbols import INDEX_LETTERS, Symbol, factors, name_of, symbols_in, target_of
+from betahat.checker.text.lines import Line
+from betahat.checker.text.symbols import INDEX_LETTERS, Symbol, factors, is_list, name_of, symbols_in, target_of
 from betahat.reader import syntax as s
 
 

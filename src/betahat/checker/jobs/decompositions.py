@@ -10,7 +10,7 @@ from betahat.checker.jobs.links import Link, Outcome, Side, both_sides
 from betahat.checker.jobs.record import Record
 from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.meanings.scope import Definition
-from betahat.checker.meanings.vocabulary import FREE
+from betahat.checker.meanings.spellings import FREE
 from betahat.checker.report import ASSUMPTION, GIVEN
 from betahat.checker.text.cues import CLAIM
 from betahat.checker.text.symbols import (

@@ -15,11 +15,13 @@ from betahat.checker.jobs.vetting import vetted
 from betahat.checker.meanings import calculus
 from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.meanings.scope import Definition
-from betahat.checker.meanings.vocabulary import DATA, DEFINED, FIRM, FREE, SOFT, USUAL, Standing, meanings
+from betahat.checker.meanings.spellings import DATA, DEFINED, FIRM, FREE, SOFT, USUAL, Standing
+from betahat.checker.meanings.vocabulary import meanings
 from betahat.checker.report import DEFINITION, GIVEN
 from betahat.checker.text.cues import ASSUME, CLAIM, DEFINE, SUPPOSE
-from betahat.checker.text.passages import Line
+from betahat.checker.text.lines import Line
 from betahat.checker.text.symbols import (
+    LIKELIHOODS,
     Symbol,
     Target,
     factors,
@@ -38,8 +40,6 @@ _RIVAL = re.compile(
     r"instead)\b.*estimat\w+(?: of the slope)?(?: is)?[,:]? *$"
 )
 _ANOVA = frozenset(["ss_total", "ss_regression", "ss_residual", "ms_regression", "s_squared", "r_squared"])
-
-_LIKELIHOODS = ("ell", "l", "L")
 
 
 def _accepted(record: Record, link: Link) -> tuple[Outcome | None, bool]:
@@ -88,7 +88,7 @@ def _mentions(body: s.Node, target: Target) -> bool:
 
 
 def _is_function(scope: Meaning, target: Target) -> bool:
-    return bool(target.parameters) or (target.name in _LIKELIHOODS and "likelihood" in scope.clues.topics)
+    return bool(target.parameters) or (target.name in LIKELIHOODS and "likelihood" in scope.clues.topics)
 
 
 def _logarithm(record: Record, link: Link) -> Outcome | None:
@@ -126,9 +126,7 @@ def _function_standing(record: Record, link: Link, target: Target) -> Standing:
         and not scope.clues.topics & {"ridge", "gls", "other", "restricted"}
     ):
         return FIRM if len(target.name) > 1 else USUAL
-    likelihood = (
-        "likelihood" in scope.clues.topics and target.name in _LIKELIHOODS and "other" not in scope.clues.topics
-    )
+    likelihood = "likelihood" in scope.clues.topics and target.name in LIKELIHOODS and "other" not in scope.clues.topics
     if likelihood and "pi" in letters and "negative" not in link.line.words:
         return FIRM
     return FREE

@@ -13,11 +13,11 @@ from betahat.checker.meanings.functions import is_reserved, needs_argument
 from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.meanings.names import observing
 from betahat.checker.meanings.scope import Definition, Unknown, index_symbol
+from betahat.checker.meanings.spellings import FIRM, FREE, USUAL, Standing
 from betahat.checker.meanings.variables import variable
-from betahat.checker.meanings.vocabulary import FIRM, FREE, USUAL, Standing
 from betahat.checker.report import DEFINITION, GIVEN
 from betahat.checker.text.cues import BESIDE, DEFINE, SUPPOSE
-from betahat.checker.text.passages import Line
+from betahat.checker.text.lines import Line
 from betahat.checker.text.symbols import (
     Target,
     is_literal,

@@ -11,9 +11,9 @@ from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.jobs.assuming import STATING, given
 from betahat.checker.jobs.links import Link, Outcome, Side
 from betahat.checker.jobs.record import Record, holds, is_index
-from betahat.checker.meanings.variables import COVARIANCES
 from betahat.checker.text.cues import ASSUME, CLAIM, DEFINE, SUPPOSE
-from betahat.checker.text.passages import Line
+from betahat.checker.text.lines import Line
+from betahat.checker.text.symbols import COVARIANCES
 from betahat.model import Expr
 from betahat.reader import syntax as s
 

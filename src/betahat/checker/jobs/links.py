@@ -8,7 +8,7 @@ from betahat import model as m
 from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.meanings.names import definition
 from betahat.checker.report import IDENTITY
-from betahat.checker.text.passages import Line
+from betahat.checker.text.lines import Line
 from betahat.checker.text.symbols import Target, Written, factors, inside, is_literal, is_transpose, name_of, symbols_in
 from betahat.model import Expr
 from betahat.model.algebra import is_literal_zero
@@ -74,6 +74,12 @@ class Link:
     right: s.Node
     opens: bool
     closes: bool
+
+    @classmethod
+    def of(cls, line: Line) -> Link:
+        """The first relation sign of a line, as a chain of its own."""
+        left, right, *_ = line.statement.sides
+        return cls(line, Chain(left, left), left, line.statement.relations[0], right, True, True)
 
     @property
     def sign(self) -> str:

@@ -11,12 +11,12 @@ from betahat.checker.jobs import definitions
 from betahat.checker.jobs.links import Link, Outcome, both_sides
 from betahat.checker.jobs.record import Record
 from betahat.checker.meanings.meaning import Meaning
-from betahat.checker.meanings.vocabulary import DATA
+from betahat.checker.meanings.spellings import DATA
 from betahat.checker.readings.inference import main_equation
 from betahat.checker.readings.model_equation import model_equation
 from betahat.checker.report import ASSUMPTION, GIVEN
 from betahat.checker.text.cues import CLAIM
-from betahat.checker.text.passages import Line
+from betahat.checker.text.lines import Line
 from betahat.checker.text.symbols import (
     Symbol,
     Target,

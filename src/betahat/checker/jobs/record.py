@@ -13,7 +13,7 @@ from betahat.checker.arithmetic import Ledger
 from betahat.checker.jobs.population import of_population
 from betahat.checker.meanings.calculus import substituted
 from betahat.checker.meanings.meaning import Meaning
-from betahat.checker.text.passages import Line
+from betahat.checker.text.lines import Line
 from betahat.model import Assumption, Expr
 from betahat.proof import Verdict, decide, plausible
 from betahat.proof.verdict import PROVED, TESTED

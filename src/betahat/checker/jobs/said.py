@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from betahat import model as m
 from betahat.checker.jobs.record import Record
-from betahat.checker.meanings.variables import COVARIANCES
-from betahat.checker.text.passages import Line
+from betahat.checker.text.lines import Line
+from betahat.checker.text.symbols import COVARIANCES
 from betahat.model import Assumption, LinearModel
 
 _X = r"(?:predictors?|regressors?|covariates?|features?|inputs?|columns(?: of (?:⟦X⟧|X))?|design|⟦[xX](?:_i)?⟧(?:'s)?)"

@@ -9,11 +9,11 @@ from functools import partial
 from betahat import model as m
 from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.jobs import assuming, definitions
-from betahat.checker.jobs.links import Chain, Link, Side, both_sides
+from betahat.checker.jobs.links import Link, Side, both_sides
 from betahat.checker.jobs.record import Record, Supposed, is_index
 from betahat.checker.jobs.said import take_in
 from betahat.checker.text.cues import BECAUSE, BESIDE, DEFINE, SUPPOSE
-from betahat.checker.text.passages import Line
+from betahat.checker.text.lines import Line
 from betahat.checker.text.symbols import symbols_in
 from betahat.reader import syntax as s
 
@@ -87,7 +87,7 @@ class Surroundings:
         scope, sides = self.scope, clause.statement.sides
         if clause.mood.kind not in (*assuming.STATING, BECAUSE) or len(sides) != 2 or clause.continued:
             return None
-        link = Link(clause, Chain(sides[0], sides[0]), sides[0], clause.statement.relations[0], sides[1], True, True)
+        link = Link.of(clause)
         scope.line, state = clause, scope.state
         built = scope.first(partial(both_sides, scope, link)).value if link.sign == "=" else None
         fact = assuming.fact_of(self.record, link, *built) if built else None

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from betahat import model as m
 from betahat.checker.arithmetic.amounts import first_miss
 from betahat.checker.jobs.record import Record
-from betahat.checker.text.passages import Line
+from betahat.checker.text.lines import Line
 from betahat.model import Expr, LinearModel
 
 NAMES = ("t", "T", "t_star", "t_obs", "t_stat")

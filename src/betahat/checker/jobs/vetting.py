@@ -13,7 +13,7 @@ from betahat.checker.jobs.record import Record
 from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.meanings.scope import Definition
 from betahat.checker.text.cues import BESIDE, DEFINE
-from betahat.checker.text.passages import Line
+from betahat.checker.text.lines import Line
 from betahat.checker.text.symbols import (
     Target,
     written,

@@ -6,14 +6,10 @@ import re
 from collections.abc import Callable
 
 from betahat import model as m
-from betahat.checker.meanings.names import (
-    Found,
-    indices,
-    observing,
-    whole,
-)
+from betahat.checker.meanings.names import Found, observing, whole
 from betahat.checker.meanings.scope import Scope, Unknown, index_symbol
-from betahat.checker.meanings.vocabulary import FIRM, FREE, SOFT, USUAL
+from betahat.checker.meanings.spellings import FIRM, FREE, SOFT, USUAL
+from betahat.checker.meanings.subscripts import indices
 from betahat.checker.text.symbols import (
     Symbol,
     Written,

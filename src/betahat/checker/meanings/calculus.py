@@ -13,14 +13,21 @@ from betahat import model as m
 from betahat.checker.meanings.functions import Applied, split_call
 from betahat.checker.meanings.names import definition, observing
 from betahat.checker.meanings.scope import Definition, Scope, Unknown
-from betahat.checker.text.symbols import factors, index_letters, inside, name_of, written, written_or_square
+from betahat.checker.text.symbols import (
+    LIKELIHOODS,
+    factors,
+    index_letters,
+    inside,
+    name_of,
+    written,
+    written_or_square,
+)
 from betahat.model import Expr
 from betahat.model.operators import varied
 from betahat.reader import syntax as s
 
 SUMS_OF_SQUARES = re.compile(r"RSS|SSE|SSR|SS|S|Q")
 _LOSSES = re.compile(r"[JLf]|MSE|[Ll]oss|[Cc]ost")
-_LOG_LIKELIHOODS = ("ell", "l", "LL")
 
 
 @contextmanager
@@ -37,7 +44,7 @@ def usual_function(scope: Scope, name: str) -> Definition | None:
     model = scope.m
     squares, variance = m.times(model.epsilon.T, model.epsilon), m.Power(model.sigma, 2)
     likelihood = "likelihood" in scope.clues.topics
-    if likelihood and name in (*_LOG_LIKELIHOODS, "L"):
+    if likelihood and name in (*LIKELIHOODS, "LL"):
         log = m.minus(
             m.Negated(m.Over(model.n, 2) * m.Log(m.times(2, sp.pi, variance))), squares / m.times(2, variance)
         )

@@ -13,12 +13,13 @@ from betahat import model as m
 from betahat.checker.hooks import decimal
 from betahat.checker.meanings import calculus, dots, functions, moments, optima, sums
 from betahat.checker.meanings.averages import mean
-from betahat.checker.meanings.observed import resolve, resolve_square
+from betahat.checker.meanings.resolving import resolve, resolve_square
 from betahat.checker.meanings.scope import Scope, Unknown, meaningless
 from betahat.checker.meanings.scripts import raised, subscripted
-from betahat.checker.meanings.vocabulary import DATA, Standing
+from betahat.checker.meanings.spellings import DATA, Standing
 from betahat.checker.text import cues
 from betahat.checker.text.symbols import (
+    LIKELIHOODS,
     Written,
     inside,
     is_literal,
@@ -54,7 +55,7 @@ class Meaning(Scope):
         if symbol.name in self.state.definitions:
             return resolve(self, found)
         if symbol.letter == "I" and not symbol.accent:
-            return m.Eye(self._size(node, found.index)), DATA
+            return m.Eye(self.stated_size(node, found.index)), DATA
         if self._is_likelihood(symbol.name) and (usual := calculus.usual_function(self, symbol.name)):
             return usual.value, Standing.SOFT
         if self._lacks_its_predictor(symbol.name):
@@ -68,7 +69,7 @@ class Meaning(Scope):
 
     def _is_likelihood(self, name: str) -> bool:
         free = name not in self.pending and name not in self.bound
-        return name in ("L", "ell", "l") and free and "likelihood" in self.clues.topics
+        return name in LIKELIHOODS and free and "likelihood" in self.clues.topics
 
     def _square(self, found: Written, base: s.Node) -> tuple[Expr, Standing]:
         """σ² or R² as a name of its own, or else as the square of its letter."""
@@ -97,7 +98,7 @@ class Meaning(Scope):
         value, standing = square
         return m.sqrt(value), min(standing, Standing.USUAL) if standing <= Standing.FIRM else standing
 
-    def _size(self, node: s.Node, index: s.Node | None, which: int = 0) -> Expr:
+    def stated_size(self, node: s.Node, index: s.Node | None, which: int = 0) -> Expr:
         if index is None:
             return self.local_size(node, str(which))
         index = inside(index)
@@ -165,7 +166,7 @@ def _sub(scope: Meaning, node: s.Sub) -> Expr:
         return sp.S.Zero
     if is_number(base, "1"):
         wide = isinstance(inside(node.index), s.Binary)
-        return m.Ones(scope._size(node, node.index), scope._size(node, node.index, 1) if wide else 1)
+        return m.Ones(scope.stated_size(node, node.index), scope.stated_size(node, node.index, 1) if wide else 1)
     if isinstance(base, s.Group) and base.bracket == "‖":
         if spelling(node.index) not in ("2", "F"):
             raise Unknown("only the Euclidean norm is within what we can decide")

@@ -2,27 +2,16 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 import sympy as sp
 
 from betahat import model as m
-from betahat.checker.meanings import names
-from betahat.checker.meanings.averages import barred, products
-from betahat.checker.meanings.names import (
-    Found,
-    coefficient_place,
-    entry,
-    index_value,
-    indices,
-    is_observation,
-    whole,
-)
-from betahat.checker.meanings.out_of_sample import left_out, new_observation
+from betahat.checker.meanings.names import Found, whole
+from betahat.checker.meanings.out_of_sample import new_observation
 from betahat.checker.meanings.roles import part_estimate, project
 from betahat.checker.meanings.scope import Scope, Unknown
+from betahat.checker.meanings.spellings import DATA, FIRM, FREE, SOFT, USUAL
+from betahat.checker.meanings.subscripts import coefficient_place, entry, index_value, indices, is_observation
 from betahat.checker.meanings.variables import variable
-from betahat.checker.meanings.vocabulary import DATA, FIRM, FREE, SOFT, USUAL
 from betahat.checker.readings.inference import is_polynomial, is_whole
 from betahat.checker.readings.setting import choices
 from betahat.checker.text.shorthand import NEW_POINT
@@ -53,7 +42,7 @@ def _row(scope: Scope, observation: Expr) -> Expr:
     return m.Transposed(row) if scope.ask("an observation is a row", (False, True)) else row
 
 
-def _named_variable(scope: Scope, found: Written) -> Found | None:
+def named_variable(scope: Scope, found: Written) -> Found | None:
     """A variable that the model's equation names, such as educᵢ or x_{1i}."""
     letters, symbol = scope.letters, found.symbol
     parts = (*index_parts(found.upper), *index_parts(found.index))
@@ -70,7 +59,7 @@ def _named_variable(scope: Scope, found: Written) -> Found | None:
     return None
 
 
-def _predictor(scope: Scope, found: Written) -> Found | None:
+def predictor(scope: Scope, found: Written) -> Found | None:
     symbol, model = found.symbol, scope.m
     if (
         symbol.letter not in "xX"
@@ -131,7 +120,7 @@ def _first_predictor(scope: Scope, found: Written) -> bool:
     return found.symbol.sub == "1" and f"{found.symbol.letter}_2" not in scope.clues.used
 
 
-def _coefficient(scope: Scope, found: Written) -> Found | None:
+def coefficient(scope: Scope, found: Written) -> Found | None:
     """A coefficient with a name of its own, such as α, or a part of a partitioned model."""
     symbol, letters = found.symbol, scope.letters
     plain = symbol._replace(accent="", sup="").name
@@ -160,7 +149,7 @@ def _coefficient(scope: Scope, found: Written) -> Found | None:
     return None
 
 
-def _projection(scope: Scope, found: Written) -> Found | None:
+def projection(scope: Scope, found: Written) -> Found | None:
     """P_Z and M₁: onto the columns of the matrix that the subscript names, or away from them."""
     symbol = found.symbol
     if symbol.letter not in ("P", "H", "M") or symbol.accent or symbol.sup or found.index is None or symbol.sub == "X":
@@ -177,7 +166,7 @@ def _projection(scope: Scope, found: Written) -> Found | None:
     return m.Named(m.Eye(m.shape(matrix)[0]) - onto if symbol.letter == "M" else onto, symbol.name), USUAL
 
 
-def _variances(scope: Scope, found: Written) -> Found | None:
+def variances(scope: Scope, found: Written) -> Found | None:
     """σᵢ², of which each observation has its own."""
     column = found.bold and not found.index and any(each.symbol.name == "diag" for each in scope.line.symbols)
     column = column or (found.bold and not found.index and "variances" in scope.state.variables)
@@ -186,39 +175,6 @@ def _variances(scope: Scope, found: Written) -> Found | None:
         column or place and (index_letters(found) or scope.line.has_dots)
     ):
         return None
-    variances = scope.m.variances
-    scope.state.variables["variances"] = (
-        variances,
-        (m.Greater(variances, 0, words="the error variances are positive"),),
-    )
-    return entry(variances, place[0]) if place else variances, DATA
-
-
-def resolve(scope: Scope, found: Written) -> Found:
-    observed = found.index and found.symbol.letter in {*scope.letters.responses, *scope.letters.errors, "e"}
-    if found.bold and (observed or found.symbol.name == "X_n"):
-        scope.mark("soft", found.symbol.name)
-    return names.resolve(scope, found, RULES if scope.observed else (_MEAN, _PRODUCTS))
-
-
-def resolve_square(scope: Scope, found: Written) -> Found | None:
-    """The value of R², σ̂² and the like, where the square has a meaning of its own."""
-    for rule in (names.as_exact, names.as_family, _PRODUCTS, _variances, names.as_known):
-        if result := rule(scope, found):
-            scope.mark("symbol", found.symbol.name)
-            return result
-    return None
-
-
-_MEAN, _PRODUCTS = partial(barred, resolve), partial(products, resolve)
-RULES = (
-    _named_variable,
-    left_out,
-    _coefficient,
-    _predictor,
-    _MEAN,
-    _PRODUCTS,
-    _projection,
-    new_observation,
-    _variances,
-)
+    every = scope.m.variances
+    scope.state.variables["variances"] = (every, (m.Greater(every, 0, words="the error variances are positive"),))
+    return entry(every, place[0]) if place else every, DATA

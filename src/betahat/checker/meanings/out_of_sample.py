@@ -11,7 +11,7 @@ from betahat.checker.meanings.names import (
     whole,
 )
 from betahat.checker.meanings.scope import Scope
-from betahat.checker.meanings.vocabulary import FREE, SOFT, USUAL
+from betahat.checker.meanings.spellings import FREE, SOFT, USUAL
 from betahat.checker.text.shorthand import NEW_POINT
 from betahat.checker.text.symbols import (
     Symbol,

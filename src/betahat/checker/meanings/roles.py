@@ -1,4 +1,4 @@
-"""The values of the quantities that need no introduction, by role. `vocabulary` says how they are spelled."""
+"""The values of the quantities that need no introduction, by role. `spellings` says how they are spelled."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import sympy as sp
 
 from betahat import model as m
 from betahat.checker.meanings.scope import Scope, Unknown
-from betahat.checker.meanings.variables import COVARIANCES
+from betahat.checker.text.symbols import COVARIANCES
 from betahat.model import Expr
 from betahat.reader import syntax as s
 

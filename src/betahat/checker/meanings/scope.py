@@ -19,7 +19,7 @@ from betahat.checker.readings.inference import is_regression
 from betahat.checker.readings.letters import letters_of
 from betahat.checker.readings.setting import Options, settle, size_symbol, what_it_counts
 from betahat.checker.readings.stated_model import model_of
-from betahat.checker.text.passages import Line
+from betahat.checker.text.lines import Line
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr, ShapeError
 from betahat.model.algebra import is_literal_zero

@@ -5,8 +5,8 @@ from __future__ import annotations
 import sympy as sp
 
 from betahat import model as m
-from betahat.checker.meanings.names import coefficient_place, entry, indices
 from betahat.checker.meanings.scope import Scope, Unknown, meaningless
+from betahat.checker.meanings.subscripts import coefficient_place, entry, indices
 from betahat.checker.text.symbols import (
     factors,
     inside,

@@ -9,10 +9,9 @@ import sympy as sp
 from betahat import model as m
 from betahat.checker.meanings.scope import Scope
 from betahat.checker.readings.setting import size_symbol
-from betahat.checker.text.symbols import Symbol
+from betahat.checker.text.symbols import COVARIANCES, Symbol
 from betahat.model import Assumption, Expr
 
-COVARIANCES = ("Omega", "Sigma", "V", "Psi")
 _SQUARE = frozenset(["definite", "symmetric", "idempotent", "invertible", "diagonal", "square", "orthogonal"])
 _POSITIVE = ("lambda", "sigma", "tau")
 # The factors of a decomposition that the prose names.

@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 from operator import eq
 
 from betahat import model as m
-from betahat.checker.hooks import Meaning
+from betahat.checker.hooks import Builder
 from betahat.checker.mistakes.parts import Site, factors, negative, sites
 from betahat.model import Expr
 from betahat.reader import Span
@@ -43,7 +43,7 @@ def changed(node: s.Node, old: Sequence[object], new: Sequence[object]) -> Span:
     return own[0].span.to(own[-1].span) if own else node.span
 
 
-def span_of(site: Site, new: Expr, side: s.Node, meaning: Meaning) -> Span | None:
+def span_of(site: Site, new: Expr, side: s.Node, meaning: Builder) -> Span | None:
     """Of the part that gives way to `new`, or else of the smallest part round it that can be found."""
     built = [(node, meaning(node)) for node in islice(_nodes(side), MOST_NODES)]
     everywhere = list(sites([site, *site.above][-1].node))

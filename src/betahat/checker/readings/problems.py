@@ -12,7 +12,8 @@ from betahat.checker.readings.inference import inferred, is_regression
 from betahat.checker.readings.model_equation import model_equation
 from betahat.checker.readings.prose_clues import hear
 from betahat.checker.readings.statement_clues import read_table, see
-from betahat.checker.text.passages import Line, Segment, Sentence, segments_of
+from betahat.checker.text.lines import Line, Segment, Sentence
+from betahat.checker.text.passages import segments_of
 from betahat.checker.text.symbols import is_literal, name_of
 from betahat.reader import syntax as s
 

@@ -14,7 +14,7 @@ _COUNTED = re.compile(
     r"columns|coefficients|parameters)"
 )
 _INTRODUCED = re.compile(r"\b(?:[Ff]or (?:any|every|an?(?: [a-z]+){1,3})|[Ll]et) ⟦(\w+)⟧(?! (?:be )?(?:as|the same)\b)")
-_SPECIAL_CASE = re.compile(r"\b(?:if|when|now|special case|in addition|further|only)\b", re.IGNORECASE)
+_FROM_HERE_ON = re.compile(r"\b(?:if|when|now|special case|in addition|further|only)\b", re.IGNORECASE)
 _NUMBER_OF = re.compile(
     r"\b([kKpdD]) (?:is|be|denotes?|counts) the (?:number of )?(?:predictors|regressors|covariates|\w+ variables),? "
     r"\(?(?:(not counting|not including|excluding|apart from|besides)|counting|including) the (?:intercept|constant)"
@@ -69,7 +69,7 @@ def _symbols(clues: Clues, sentence: str, number: int) -> None:
     clues.properties |= {(name, "introduced") for name in _INTRODUCED.findall(sentence)}
     for said in descriptions(sentence):
         clues.properties |= {(said.name, word) for word in said.properties}
-        if _SPECIAL_CASE.search(sentence):
+        if _FROM_HERE_ON.search(sentence):
             clues.from_sentence |= {(said.name, word, number) for word in said.properties}
         if said.shape:
             clues.set_shape(said.name, *said.shape)

@@ -8,13 +8,22 @@ from betahat.checker.readings.clues import HINT, IMPLIED, STATED, Clues
 from betahat.checker.readings.model_equation import long_fit, model_equation
 from betahat.checker.readings.symbol_clues import note_vectors, see_symbols
 from betahat.checker.text import cues
-from betahat.checker.text.passages import Line, size_text
-from betahat.checker.text.symbols import factors, inside, is_literal, is_number, is_transpose, name_of, symbols_in
+from betahat.checker.text.lines import Line
+from betahat.checker.text.symbols import (
+    COVARIANCES,
+    factors,
+    inside,
+    is_literal,
+    is_number,
+    is_transpose,
+    name_of,
+    size_text,
+    symbols_in,
+)
 from betahat.reader import syntax as s
 from betahat.reader.trees import children, walk
 
 _NORMAL_AND_KIN = frozenset(["N", "MVN", "Normal", "NID", "IN", "t", "chi", "F"])
-_COVARIANCES = frozenset(["Omega", "Sigma", "V", "W"])
 _COEFFICIENTS = re.compile(r"(?:beta|b|theta|w)(?:_hat)?")
 _BLOCK = re.compile(r"[A-Z].*|\w_[a-h]")
 _VARIANCE_ESTIMATE = re.compile(r"sigma_(?:hat|tilde)_squared")
@@ -144,7 +153,7 @@ def _factors_a_covariance(product: s.Node, whole: s.Node) -> bool:
         return False
     factor = names[0]
     on_both_sides = factor == names[-1] and factor[0].isupper() and factor not in {"X", *others}
-    return on_both_sides and not _COVARIANCES.isdisjoint({*others, names[1]})
+    return on_both_sides and not {*others, names[1]}.isdisjoint((*COVARIANCES, "W"))
 
 
 def _has_a_row_per_coefficient(node: s.Node) -> bool:

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from betahat.checker.readings.clues import COEFFICIENT_LETTERS, HINT, STATED, Clues
-from betahat.checker.text.passages import Line, size_text
+from betahat.checker.text.lines import Line
 from betahat.checker.text.symbols import (
+    LIKELIHOODS,
     OBSERVATION_LETTERS,
     Written,
     factors,
@@ -18,6 +19,7 @@ from betahat.checker.text.symbols import (
     is_number,
     is_transposed,
     name_of,
+    size_text,
     symbols_in,
     written,
 )
@@ -44,7 +46,7 @@ def see_symbols(clues: Clues, line: Line) -> None:
         if id(node) not in called and line.statement.relations:
             clues.uncalled.add(found.symbol.name)
     spelled = {found.symbol.name for found in line.symbols}
-    if {"pi", "sigma"} <= spelled and not spelled.isdisjoint(("L", "ell", "l")):
+    if {"pi", "sigma"} <= spelled and not spelled.isdisjoint(LIKELIHOODS):
         clues.topics.add("likelihood")
     for node in line.nodes:
         _node(clues, node)

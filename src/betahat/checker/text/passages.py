@@ -1,20 +1,19 @@
-"""A document as lines: each statement with the words round it, grouped into the segments between headings."""
+"""Cutting a document into lines and sentences, and joining each chain that prose or a new display interrupts."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import NamedTuple, TypeGuard
+from dataclasses import replace
 
 from betahat.checker.text.cues import BECAUSE, CLAIM, DENY, SUPPOSE, Mood, mood_of
-from betahat.checker.text.shorthand import WORD, at_one_point, product, renamed, spelled_out
+from betahat.checker.text.lines import Line, Segment, Sentence
+from betahat.checker.text.shorthand import WORD, at_one_point, renamed, spelled_out
 from betahat.checker.text.spoken import with_spoken_equations
-from betahat.checker.text.symbols import Written, inside, is_literal, name_of, symbols_in, target_of
+from betahat.checker.text.symbols import inside, is_list, is_literal, name_of, size_text, symbols_in, target_of
 from betahat.checker.text.unsigned import with_sign
 from betahat.reader import syntax as s
-from betahat.reader.trees import show, spelling, walk
+from betahat.reader.trees import product, show, walk
 
 CONTEXT = 300  # Characters of a sentence, on either side, that bear on a formula.
 _SENTENCE_END = re.compile(r"(?<!\b[A-Za-z])(?<!\b[Ee]q)(?<!\bvs)(?<!\bcf)[.?!](?:\s+|$)|(?<=⟧)\.\s|\n\n")
@@ -33,71 +32,9 @@ _OUTLOOK = re.compile(
 _SIZE = r"\(?\w(?:[+-]\w)?\)?"
 
 
-@dataclass(eq=False)
-class Line:
-    """`lead` is the sentence before this one. `continued` is the line whose last side is this one's first.
-
-    An `aside` is said in brackets beside its host; a `label` stands under a brace, with no relation sign of its own.
-    """
-
-    statement: s.Statement
-    display: bool = False
-    before: str = ""
-    after: str = ""
-    lead: str = ""
-    mood: Mood = Mood()
-    sentence: int = 0
-    paragraph: int = 0
-    problem: str = ""
-    continued: Line | None = None
-    aside: bool = False
-    label: bool = False
-    loose: bool = False  # Words stand between it and the chain that it may go on with.
-
-    @cached_property
-    def nodes(self) -> list[s.Node]:
-        return [node for side in self.statement.sides for node in walk(side)]
-
-    @cached_property
-    def symbols(self) -> list[Written]:
-        return [found for side in self.statement.sides for found, _ in symbols_in(side)]
-
-    @cached_property
-    def has_dots(self) -> bool:
-        return any(isinstance(node, s.Dots) for node in self.nodes)
-
-    @property
-    def words(self) -> str:
-        return f"{self.lead} {self.before} {self.after}"
-
-
-class Sentence(NamedTuple):
-    text: str
-    number: int
-    paragraph: int
-
-
-@dataclass
-class Segment:
-    """What stands between one heading and the next. `heading` is None at the start, and after a cut for length."""
-
-    heading: s.Heading | None
-    entries: list[Line | s.Table | s.Unreadable] = field(default_factory=list)
-    sentences: list[Sentence] = field(default_factory=list)
-
-    @property
-    def lines(self) -> list[Line]:
-        return [entry for entry in self.entries if isinstance(entry, Line)]
-
-
 def _worded(statement: s.Node) -> bool:
     """Whether a remark's words have run into its formula, as in "only the j = i term"."""
     return any(isinstance(node, s.Name) and " " in node.text.strip() for node in walk(statement))
-
-
-def is_list(node: s.Node) -> TypeGuard[s.Group]:
-    """Items with commas between them and no bracket round them."""
-    return isinstance(node, s.Group) and not node.bracket and not node.given
 
 
 def _gloss(statement: s.Statement) -> str:
@@ -111,7 +48,7 @@ def _cleaned(statement: s.Statement, follows: bool) -> s.Statement:
     """With its shorthand spelled out, and without the words or listed items that stand before its left side."""
     first, *rest = map(spelled_out, statement.sides)
     if follows and isinstance(first, s.Product) and _worded(first.factors[0]):
-        first = product(first, first.factors[1:])
+        first = product(list(first.factors[1:]))
     if rest and is_list(first) and statement.relations[0].sign == "=":
         first = first.items[-1]
     return replace(statement, sides=(first, *rest), label=None if _is_captioned(statement) else statement.label)
@@ -171,13 +108,6 @@ def _token(statement: s.Statement) -> str:
     if isinstance(first := inside(first), s.Binary) and first.operator == "×":
         return f"{size_text(first.left)}×{size_text(first.right)}"
     return size_text(first) if isinstance(first, s.Sum) and re.fullmatch(_SIZE, size_text(first)) else "¤"
-
-
-def size_text(node: s.Node) -> str:
-    node = inside(node)
-    if isinstance(node, s.Sum):
-        return "".join(sign + size_text(term) for sign, term in zip(node.signs, node.terms, strict=True)).lstrip("+")
-    return name_of(node) or (spelling(node) if isinstance(node, s.Number) else "?")
 
 
 class _Cutter:

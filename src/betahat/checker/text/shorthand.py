@@ -8,7 +8,7 @@ from typing import Any
 
 from betahat.checker.text.symbols import is_number, is_transpose, name_of, written
 from betahat.reader import syntax as s
-from betahat.reader.trees import join_words, rebuild, spelling, walk
+from betahat.reader.trees import join_words, product, rebuild, spelling, walk
 
 WORD = re.compile(
     r"[Vv]ar|VAR|[Cc]ov|COV|[Cc]orr?|[Tt]r|[Tt]race|det|log|ln|exp|sqrt|diag|rank|sd|SD|se|SE|[Bb]ias|plim|df|"
@@ -50,10 +50,6 @@ def _mended(node: Any) -> Any:
     return _at_a_point(node) if isinstance(node, s.Product) else node
 
 
-def product(node: s.Node, parts: tuple[s.Node, ...]) -> s.Node:
-    return parts[0] if len(parts) == 1 else s.Product(node.span, parts)
-
-
 def _listed(item: s.Node) -> list[s.Node]:
     """Dots that lack their commas are an item of their own."""
     if not isinstance(item, s.Product) or len(item.factors) > 3 or s.Dots(item.span) not in item.factors:
@@ -67,9 +63,9 @@ def _parted(node: s.Sum) -> s.Sum:
     for sign, term in zip(node.signs, node.terms, strict=True):
         parts = term.factors if isinstance(term, s.Product) else ()
         if parts and parts[0] == s.Dots(node.span):
-            pieces = [parts[0], product(term, parts[1:])]
+            pieces = [parts[0], product(list(parts[1:]))]
         elif parts and isinstance(last := parts[-1], s.Dots):
-            pieces = [product(term, parts[:-1]), *[last] * (last.direction == "across")]
+            pieces = [product(list(parts[:-1])), *[last] * (last.direction == "across")]
         else:
             pieces = [term]
         signs, terms = signs + [sign] * len(pieces), terms + pieces
@@ -118,7 +114,7 @@ def _at_a_point(node: s.Product) -> s.Node:
             parts[-1] = pointed
         else:
             parts.append(part)
-    return node if len(parts) == len(node.factors) else product(node, tuple(parts))
+    return node if len(parts) == len(node.factors) else product(parts)
 
 
 def renamed(node: Any, old: str, new: str) -> Any:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from betahat.reader import syntax as s
 from betahat.reader.trees import children, spelling
 
 INDEX_LETTERS = frozenset("ijkltsm")
 OBSERVATION_LETTERS = frozenset("it")
+LIKELIHOODS = frozenset(["L", "ell", "l"])
+COVARIANCES = ("Omega", "Sigma", "V", "Psi")
 _MARKS = {"*": "star", "†": "dagger", "⊥": "perp", "+": "plus"}
 _SAME = {"vartheta": "theta", "varepsilon": "epsilon", "varphi": "phi", "varrho": "rho"}
 
@@ -208,3 +210,24 @@ def target_of(node: s.Node) -> Target | None:
         return None
     indices = index_letters(found)
     return Target(found.symbol.base if indices else found.symbol, indices, parameters, head)
+
+
+def is_list(node: s.Node) -> TypeGuard[s.Group]:
+    """Items with commas between them and no bracket round them."""
+    return isinstance(node, s.Group) and not node.bracket and not node.given
+
+
+def size_text(node: s.Node) -> str:
+    node = inside(node)
+    if isinstance(node, s.Sum):
+        return "".join(sign + size_text(term) for sign, term in zip(node.signs, node.terms, strict=True)).lstrip("+")
+    return name_of(node) or (spelling(node) if isinstance(node, s.Number) else "?")
+
+
+def spelled_in(*nodes: s.Node) -> set[str]:
+    """The names of the symbols, with x for xᵢ."""
+    return {
+        (found.symbol.base if index_letters(found) else found.symbol).name
+        for node in nodes
+        for found, _ in symbols_in(node)
+    }

@@ -1,0 +1,141 @@
+"""Symbols that are entries of something whole, as eᵢ, β̂₁ and hᵢⱼ are, whether or not the text has named the whole."""
+
+from __future__ import annotations
+
+import re
+
+import sympy as sp
+
+from betahat import model as m
+from betahat.checker.meanings.names import (
+    Found,
+    definition,
+    whole,
+)
+from betahat.checker.meanings.roles import ROLES
+from betahat.checker.meanings.scope import Scope
+from betahat.checker.meanings.spellings import DEFINED, FREE, SOFT, Standing
+from betahat.checker.meanings.subscripts import coefficient_place, entry, indices
+from betahat.checker.meanings.variables import variable
+from betahat.checker.meanings.vocabulary import meanings
+from betahat.checker.text.symbols import (
+    Symbol,
+    Written,
+    index_letters,
+)
+from betahat.model import Expr
+from betahat.reader import syntax as s
+
+
+def _entry_of(scope: Scope, value: Expr, found: Written) -> Expr | None:
+    rows, columns = m.shape(value)
+    place = indices(scope, found.upper or found.index, pair=rows != 1 and columns != 1)
+    if not place:
+        return None
+    observed = rows == scope.m.n and (
+        scope.m.n != scope.m.p or found.symbol.letter not in (scope.letters.coefficient, "b")
+    )
+    if rows == scope.m.p and columns in (1, rows) and not observed:
+        place = [coefficient_place(scope, number) for number in place]
+    elif 0 in place or (rows, columns) == (1, 1):
+        return None
+    if len(place) == 2:
+        return entry(value, *place) if columns != 1 else None
+    if columns == 1 or rows == 1:
+        return entry(value, *(place if columns == 1 else (sp.S.One, *place)))
+    return m.Row(value, place[0]) if index_letters(found) else None
+
+
+def _inverse_gram(scope: Scope, symbol: Symbol) -> Found | None:
+    """C with two indices, where the text does not say what it is, is (X'X)⁻¹."""
+    if symbol.name != "C" or not scope.regression or definition(scope, "C") or "C" in scope.state.variables:
+        return None
+    scope.mark("soft", "C")
+    return m.Named(m.Power(scope.m.X.T * scope.m.X, -1), "C"), SOFT
+
+
+def _is_labelled_matrix(scope: Scope, base: Symbol, found: Written) -> bool:
+    """A₁ and A₁₂ are matrices of their own, whereas Y₁ is an entry, and so is H₁₂ of a matrix that we know."""
+    if not base.capital or index_letters(found) or base.letter in scope.letters.responses | scope.letters.errors:
+        return False
+    paired = len(indices(scope, found.index, pair=True) or ()) == 2
+    return not (paired and base.name in ("H", "P", "M", "C", *scope.state.definitions))
+
+
+def known_entry(scope: Scope, found: Written) -> Found | None:
+    """An entry of something whole: eᵢ, β̂₁, or hᵢⱼ of H."""
+    symbol = found.symbol
+    if not (found.index or found.upper):
+        return None
+    if mixed := re.fullmatch(r"(\d),?([A-Za-z]{2,})|([A-Za-z]{2,}),(\d)", symbol.sub):
+        symbol = symbol._replace(sub=mixed[1] or mixed[4], sup=mixed[2] or mixed[3])
+        found = found._replace(symbol=symbol, index=s.Number(found.index.span, symbol.sub))  # type: ignore[union-attr]
+    place = indices(scope, found.upper or found.index, pair=not symbol.capital and symbol.letter in "hmpacv")
+    base = symbol if found.upper and not found.index else symbol.base
+    if base.name == "delta" and found.bold and place and len(place) == 1:
+        return m.Unit(place[0], scope.local_size(found.index or scope.line.statement)), SOFT
+    if scope.m.q != 1 and (known := whole(scope, base)) and m.shape(known[0])[1] == scope.m.q:
+        return _of_several(scope, known, found)
+    if not place:
+        return None
+    if len(place) == 2 and not symbol.capital or (base.name == "h" and place != [0]):
+        if base.name == "delta":
+            return m.Entry(m.Eye(scope.m.n), *place), SOFT
+        capital = base._replace(letter=base.letter.capitalize())
+        capital = (
+            Symbol("P") if base.name == "h" and "P" in scope.clues.used and "H" not in scope.clues.used else capital
+        )
+        value, standing = _inverse_gram(scope, capital) or whole(scope, capital) or (variable(scope, capital), FREE)
+        rows, columns = m.shape(value)
+        place = [coefficient_place(scope, number) for number in place] if rows == columns == scope.m.p else place
+        return entry(value, place[0], place[-1]), min(standing, DEFINED if standing == DEFINED else Standing.USUAL)
+    if _is_labelled_matrix(scope, base, found):
+        return None
+    known = _inverse_gram(scope, base) or whole(scope, base)
+    value = _entry_of(scope, known[0], found) if known else None
+    return None if value is None or not known else (value, known[1])
+
+
+def _of_several(scope: Scope, known: Found, found: Written) -> Found | None:
+    """With several responses, yᵢⱼ and βⱼₗ are entries, and y₍ⱼ₎ is a column."""
+    value, standing = known
+    if (
+        isinstance(found.index, s.Group)
+        and len(found.index.items) == 1
+        and (place := indices(scope, found.index.items[0]))
+    ):
+        return m.Column(value, place[0]), standing
+    place = indices(scope, found.index, pair=True)
+    if not place or len(place) != 2:
+        return None
+    return entry(
+        value, coefficient_place(scope, place[0]) if m.shape(value)[0] == scope.m.p else place[0], place[1]
+    ), standing
+
+
+def unknown_entry(scope: Scope, found: Written) -> Found | None:
+    """aᵢ and aᵢⱼ are entries of a column or a matrix of the text's own."""
+    symbol, clues = found.symbol, scope.clues
+    base = symbol if found.upper and not found.index else symbol.base
+    place = indices(scope, found.upper or found.index)
+    in_matrix = base.name in clues.vectors and any(isinstance(node, s.Matrix) for node in scope.line.nodes)
+    listed = scope.line.has_dots or base.name in clues.indexed or in_matrix
+    if place and len(place) == 2 and index_letters(found):
+        return entry(variable(scope, base._replace(letter=base.letter.capitalize())), *place), FREE
+    if place and len(place) == 1 and place != [0] and (index_letters(found) or listed or not place[0].is_Integer):
+        if base._replace(sub="i").name in clues.vectors:
+            matrix = variable(scope, base._replace(letter=base.letter.capitalize()))
+            return m.Row(matrix, place[0]), FREE
+        if base.name in ("k", "c", "w") and not clues.properties & {(base.name, "fixed"), (base.name, "positive")}:
+            roles, _ = meanings(scope, base._replace(sub="i"))
+            if roles and scope.ask(f"{base.name}_i", ["free", *roles]) != "free":
+                return entry(ROLES[roles[0]](scope), place[0]), SOFT
+        column = variable(scope, base, family=True)
+        if place[0] == scope.m.n or (
+            len(place[0].free_symbols) == 1 and place[0].free_symbols <= scope.m.p.free_symbols
+        ):
+            scope.conform(m.shape(column)[0], place[0])
+        return entry(column, place[0]), FREE
+    if not found.index and symbol.name in clues.indexed and scope.observation is not None and symbol.name in "zZw":
+        return entry(variable(scope, symbol, family=True), scope.observation), FREE
+    return None

@@ -1,0 +1,57 @@
+"""From a subscript to the place that it names in a column or a matrix."""
+
+from __future__ import annotations
+
+import sympy as sp
+
+from betahat import model as m
+from betahat.checker.meanings.scope import Scope, Unknown, index_symbol
+from betahat.checker.text.symbols import (
+    INDEX_LETTERS,
+    OBSERVATION_LETTERS,
+    index_parts,
+    inside,
+)
+from betahat.model import Expr, ShapeError
+from betahat.reader import syntax as s
+
+
+def index_value(scope: Scope, node: s.Node) -> Expr | None:
+    """A subscript as a number, an index or a size; None if it is a label."""
+    if isinstance(node, s.Group) and isinstance(inside(node), s.Sum):
+        node = inside(node)
+    if isinstance(node, s.Number):
+        return sp.Integer(node.digits) if node.digits.isdigit() else None
+    if isinstance(node, s.Name) and node.font != "roman":
+        if node.text in scope.bound:
+            return scope.bound[node.text]
+        size = scope.size(node.text) if node.text not in "km" or scope.line.has_dots else None
+        return index_symbol(node.text) if size is None and node.text in INDEX_LETTERS else size
+    if isinstance(node, s.Sum) and set(node.signs) <= {"+", "-"}:
+        terms = [index_value(scope, term) for term in node.terms]
+        if None not in terms:
+            return sp.Add(*(-term if sign == "-" else term for sign, term in zip(node.signs, terms, strict=True)))  # type: ignore[operator]
+    return None
+
+
+def indices(scope: Scope, index: s.Node | None, pair: bool = False) -> list[Expr] | None:
+    """With `pair`, the digits of x₁₂ are two indices."""
+    if pair and isinstance(index, s.Number) and len(index.digits) == 2 and index.digits.isdigit():
+        return [sp.Integer(digit) for digit in index.digits]
+    values = [index_value(scope, part) for part in index_parts(index)]
+    return None if None in values or len(values) > 2 else values
+
+
+def entry(matrix: Expr, *place: Expr) -> Expr:
+    try:
+        return matrix if m.is_scalar(matrix) and set(place) == {1} else m.Entry(matrix, *place)
+    except ShapeError as error:
+        raise Unknown(f"in the model as we read it, {error}") from None
+
+
+def coefficient_place(scope: Scope, number: Expr) -> Expr:
+    return number + int(scope.m.intercept and not scope.setting.first)
+
+
+def is_observation(node: s.Node | None) -> bool:
+    return isinstance(node, s.Name) and node.text in {*OBSERVATION_LETTERS, "n", "N"}
