@@ -10,9 +10,9 @@ import sympy as sp
 
 from betahat.binding import bind
 from betahat.display import Displayed
-from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr, LinearModel, ShapeError
 from betahat.model.assumptions import assumption
+from betahat.model.linear_model import model_or_generic
 from betahat.proof import Verdict, decide
 from betahat.proof.verdict import MOST_SHOWN, WRONG
 
@@ -42,12 +42,6 @@ class Decision(Verdict, Displayed):
             Paragraph("the two sides are"),
             Display(example.lhs, example.rhs, end="."),
         ]
-
-
-def model_or_generic(m: LinearModel | None) -> LinearModel:
-    if m is not None and not isinstance(m, LinearModel):
-        raise BetahatError(f"the model must be a LinearModel, not {type(m).__name__}")
-    return m or LinearModel()
 
 
 def understood(

@@ -12,11 +12,12 @@ import sympy as sp
 from flint import fmpq, fmpq_mat
 
 from betahat import model as b
-from betahat.api import model_or_generic, understood
+from betahat.api import understood
 from betahat.data.dependence import dependences
 from betahat.data.numbers import exact
 from betahat.errors import BetahatError
 from betahat.model import Expr, LinearModel
+from betahat.model.linear_model import model_or_generic
 from betahat.model.to_sympy import Element
 from betahat.proof import Grid, Undecided, Undefined, normal_form
 from betahat.proof.evaluate import Budget, Scope, Setting, whole

@@ -26,6 +26,7 @@ def test_each_topic_comes_after_those_that_it_builds_on():
         ({"errors": ("spherical", "normal")}, {"errors": "normal"}, {"errors": "normal"}),
         ({"errors": ("spherical", "normal")}, {"errors": "general"}, {"errors": "spherical"}),
         ({}, {"responses": ["first", "second"]}, {"q": 1, "responses": ("first",)}),
+        ({"responses": range(2, 99)}, {"responses": 25}, {"q": 25}),
         ({}, {"regressors": "endogenous"}, {"regressors": "fixed"}),
     ],
 )
@@ -47,7 +48,7 @@ def test_a_variant_keeps_a_covariance_that_was_given():
         ("ols-scalar", LinearModel(intercept=False), "with an intercept"),
         ("ols", LinearModel(n=2, k=3), "at least 4 observations"),
         ("t-test", LinearModel(n=3, k=2), "at least 4 observations"),
-        ("ols", "m", "needs a LinearModel"),
+        ("ols", "m", "must be a LinearModel"),
         (["ols"], None, "unknown topic"),
     ],
 )

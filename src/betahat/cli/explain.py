@@ -19,9 +19,7 @@ def run(args: Namespace) -> int:
     from betahat.api import explain
     from betahat.typeset import Document, unicode
 
-    given = (args.n, args.k, args.names, args.responses, args.errors)
-    model = options.model(args) if args.no_intercept or any(value is not None for value in given) else None
-    chain = explain(args.expression, model, args.assume, notation=args.notation)
+    chain = explain(args.expression, options.model_if_given(args), args.assume, notation=args.notation)
     document = Document("Step by step", chain.blocks(args.brief), chain.model)
     if args.latex or args.output or args.slides or args.standalone:
         options.emit(document, args, tex="fragment")

@@ -33,8 +33,7 @@ def run(args: Namespace) -> int:
     if args.data is None and (args.weights or args.decimal or args.sheet):
         raise BetahatError("--weights, --decimal and --sheet describe a table, so they need --data and --formula")
     options.refuse_overwriting(args.output, [args.data])
-    described = args.no_intercept or {args.n, args.k, args.errors} != {None} or args.names or args.responses
-    m, found = options.model(args) if described else None, None
+    m, found = options.model_if_given(args), None
     if args.data is not None:
         from betahat.data import fit
 

@@ -58,6 +58,12 @@ def model(args: Namespace) -> Any:
     return LinearModel(args.n, args.k, not args.no_intercept, names=args.names, responses=args.responses, errors=errors)
 
 
+def model_if_given(args: Namespace) -> Any:
+    """None when no option describes the model."""
+    given = (args.n, args.k, args.names, args.responses, args.errors)
+    return model(args) if args.no_intercept or any(value is not None for value in given) else None
+
+
 @contextmanager
 def uncollected() -> Iterator[None]:
     """For work that makes little garbage, such as loading SymPy. Searching it, then and at exit, slows a short run."""

@@ -1,4 +1,7 @@
-"""Derivations as data, one file for each topic. Everything that a topic is written with can be imported from here."""
+"""Derivations as data. Everything that a topic is written with can be imported from here.
+
+`syllabus/` holds the topics, `fit_*` the worked example of a table, and `notes*` the documents that are made of both.
+"""
 
 # ruff: noqa: F401
 

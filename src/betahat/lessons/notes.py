@@ -10,6 +10,7 @@ from betahat.errors import BetahatError
 from betahat.lessons.notes_sections import sections
 from betahat.lessons.registry import Lesson, course
 from betahat.model import LinearModel
+from betahat.model.linear_model import model_or_generic
 from betahat.typeset import Document
 
 LONG = 4  # Notes on this many topics have a table of contents.
@@ -33,11 +34,9 @@ def notes(
     """
     if isinstance(topics, LinearModel) and m is None:
         return notes((), topics, data=data, formula=formula, brief=brief, title=title, author=author, date=date)
-    if not isinstance(m, LinearModel | None):
-        raise BetahatError(f"the model must be a LinearModel, not {type(m).__name__}")
     chosen: list[Any] = list(topics) if isinstance(topics, Iterable) and not isinstance(topics, str) else [topics]
     if data is None and formula is None:
-        document = _on_topics(chosen, m or LinearModel(), brief)
+        document = _on_topics(chosen, model_or_generic(m), brief)
     elif m is None:
         from betahat.lessons import notes_data
 

@@ -13,8 +13,8 @@ from betahat.lessons.fit_context import Example
 from betahat.lessons.fit_numbers import Numbers, some
 from betahat.lessons.notes_check import by_closed_form
 from betahat.lessons.notes_sections import sections
-from betahat.lessons.ols_simple import in_sums
 from betahat.lessons.registry import Lesson, find, in_order, variant
+from betahat.lessons.syllabus.ols_simple import in_sums
 from betahat.model import Equal, LinearModel, Variable, plus, times
 from betahat.model.views import DOTS, WrittenOut
 from betahat.rewrite import Chain, Dimensions, say

@@ -1,17 +1,19 @@
-"""How a topic is declared, found, ordered and derived. A new topic of the course is one file in this package."""
+"""How a topic is declared, found, ordered and derived. A new topic of the course is one file in `syllabus`."""
 
 from __future__ import annotations
 
 import pkgutil
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from typing import Any
 
 from betahat.errors import BetahatError, unknown
+from betahat.lessons import syllabus
 from betahat.lessons.derivation import Derivation, Items
 from betahat.model import LinearModel
+from betahat.model.linear_model import model_or_generic
 
 MOST_ROWS, MOST_PREDICTORS = 30, 6
 
@@ -23,9 +25,12 @@ class Lesson:
     function: Callable[[LinearModel], Items]
     place: float
     after: tuple[str, ...]
-    needs: Mapping[str, tuple[Any, ...]]
+    needs: Mapping[str, Sequence[Any]]
     spare: int
     sized: bool
+
+    def __repr__(self) -> str:
+        return f"<topic {self.name}: {self.summary}>"
 
     @property
     def summary(self) -> str:
@@ -72,19 +77,19 @@ def lesson(
     """Declare a topic: a function of the model that yields prose, chains and the other items of a `Derivation`.
 
     `place` and `after` order a course. `needs` are the options of `LinearModel` that the topic insists on. Each is a
-    value, or a tuple of values of which the first is taken when the model has none of them. A fixed n must be at
-    least p + `spare`. A large n or k is made generic, which proves more and is quicker, unless the topic is `sized`.
+    value, or a tuple or range of values of which the first is taken when the model has none of them. A fixed n must
+    be at least p + `spare`. A large n or k is made generic, which proves more and is quicker, unless `sized`.
     """
     wanted = {"responses": 1, "regressors": ("fixed", "random"), **(needs or {})}
     for key in wanted.keys() - _options(LinearModel()).keys():
         raise unknown("need", key, _options(LinearModel()))
-    options = {key: value if isinstance(value, tuple) else (value,) for key, value in wanted.items()}
+    options = {key: value if isinstance(value, (tuple, range)) else (value,) for key, value in wanted.items()}
     earlier = (after,) if isinstance(after, str) else tuple(after)
     return lambda function: Lesson(name, title or name, function, place, earlier, options, spare, sized)
 
 
 def _options(m: LinearModel) -> dict[str, Any]:
-    sizes = {"n": m.n, "k": m.k, "responses": m.q}
+    sizes = {"n": m.n, "k": m.k, "responses": int(m.q)}
     return {**sizes, "intercept": m.intercept, "errors": m.errors, "regressors": m.regressors}
 
 
@@ -97,8 +102,6 @@ def variant(m: LinearModel, **options: Any) -> LinearModel:
         chosen.setdefault("names", m.names)
     if m.responses and chosen["responses"] in (1, m.q):
         chosen["responses"] = m.responses[: chosen["responses"]]
-    elif chosen["responses"] is m.q:
-        chosen["responses"] = int(m.q)
     if "errors" not in options and m.covariance != LinearModel(m.n, errors=m.errors).covariance:
         chosen.setdefault("covariance", m.covariance)
     return LinearModel(**chosen)
@@ -106,8 +109,7 @@ def variant(m: LinearModel, **options: Any) -> LinearModel:
 
 @cache
 def _built_in() -> dict[str, Lesson]:
-    names = (found.name for found in pkgutil.iter_modules(import_module(__package__).__path__))
-    modules = (import_module(f"{__package__}.{name}") for name in names if not name.startswith(("fit_", "notes")))
+    modules = (import_module(f"{syllabus.__name__}.{found.name}") for found in pkgutil.iter_modules(syllabus.__path__))
     return {value.name: value for module in modules for value in vars(module).values() if isinstance(value, Lesson)}
 
 
@@ -145,13 +147,11 @@ def topics() -> list[Lesson]:
 
 def derive(topic: str | Lesson, m: LinearModel | None = None) -> Derivation:
     """One topic, by its name or as declared with `lesson`, for the model."""
-    if m is not None and not isinstance(m, LinearModel):
-        raise BetahatError(f"derive needs a LinearModel, not {type(m).__name__}")
-    return find(topic)(m or LinearModel())
+    return find(topic)(model_or_generic(m))
 
 
 def course(chosen: Iterable[str | Lesson] = (), m: LinearModel | None = None) -> list[Derivation]:
     """The chosen topics in order; with none chosen, all that are about this model."""
-    m = m or LinearModel()
+    m = model_or_generic(m)
     lessons = in_order(map(find, chosen)) or [one for one in topics() if not one.objection(m)]
     return [one(m) for one in lessons]

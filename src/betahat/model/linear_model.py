@@ -287,3 +287,9 @@ class LinearModel:
     def closed_form(self) -> Expr:
         """For a fixed k, the column of least-squares estimates as plain SymPy sums over i."""
         return closed_form(self)
+
+
+def model_or_generic(m: LinearModel | None) -> LinearModel:
+    if m is not None and not isinstance(m, LinearModel):
+        raise BetahatError(f"the model must be a LinearModel, not {type(m).__name__}")
+    return m or LinearModel()

@@ -8,7 +8,7 @@ _MODULES = {
         "Block Callout Code Display Displayed Document Emphasis Exercise Figure Item Items NewPage Paragraph Ref "
         "Section Step Steps Strong System Tabular Text joined prose"
     ),
-    "statements": "Conditional Distribution Math Relation Size Span Words equal",
+    "statements": "Conditional Distribution Math Relation Size Span equal",
     "templating": "fill mathml",
     "output": "latex render write",
     "handouts": "handout",

@@ -6,7 +6,7 @@ from typing import Any
 
 from betahat import model as m
 from betahat.model import assumptions as facts
-from betahat.typeset.statements import Math, Relation, Words, equal
+from betahat.typeset.statements import Math, Relation, equal
 
 _PROPERTIES = {
     m.PositiveDefinite: " is positive definite",
@@ -20,9 +20,9 @@ _PROPERTIES = {
 def phrase(fact: Any, model: Any = None) -> tuple[Math, ...]:
     """The parts of its statement. What the model assumes of y is said of the errors, as books say it."""
     if fact.name == facts.FULL_RANK and isinstance(fact.operands[0], m.Times):
-        return fact.operands[0].args[-1], Words(" has full column rank")
+        return fact.operands[0].args[-1], " has full column rank"
     if fact.name == facts.INTERCEPT and isinstance(fact.operands[0], m.Times):
-        return Words("the first column of "), fact.operands[0].args[0], Words(" is "), fact.operands[1]
+        return "the first column of ", fact.operands[0].args[0], " is ", fact.operands[1]
     ours = model is not None and fact.name and fact.operands[0] == model.y
     subject = model.epsilon if ours else fact.operands[0]
     given = model.X if ours and model.regressors != "fixed" else None
@@ -33,6 +33,6 @@ def phrase(fact: Any, model: Any = None) -> tuple[Math, ...]:
     if isinstance(fact, m.Nonsingular) and m.is_scalar(subject):
         return (Relation(subject, "!=", 0),)
     if type(fact) in _PROPERTIES:
-        return subject, Words(_PROPERTIES[type(fact)])
+        return subject, _PROPERTIES[type(fact)]
     sign = "=" if isinstance(fact, m.Equal) else "!=" if isinstance(fact, m.Differ) else ">" if fact.strict else ">="
     return (Relation(fact.lhs, sign, fact.rhs),)

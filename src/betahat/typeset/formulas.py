@@ -15,7 +15,7 @@ from betahat.model.base import size
 from betahat.typeset import numerals
 from betahat.typeset.assumptions import phrase
 from betahat.typeset.printer import Printer
-from betahat.typeset.statements import SIGNS, Conditional, Distribution, Math, Relation, Size, Span, Words
+from betahat.typeset.statements import SIGNS, Conditional, Distribution, Math, Relation, Size, Span
 
 
 def as_relation(value: Math) -> Math:
@@ -38,7 +38,6 @@ class Formulas:
             Conditional: lambda value: rf"{self.tex(value.value)} \mid {self.tex(value.given)}",
             Size: lambda value: symbols.dimensions(size(value.rows), size(value.cols)),
             Span: lambda span: rf"{self.tex(span.index)} = {self.tex(span.first)}, \ldots, {self.tex(span.last)}",
-            Words: lambda words: symbols.words(words.text),
             str: symbols.words,
             Decimal: numerals.decimal,
             float: lambda value: numerals.decimal(Decimal(repr(value))),

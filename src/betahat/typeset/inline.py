@@ -16,7 +16,6 @@ from betahat.typeset.assumptions import phrase
 from betahat.typeset.document import Code, Emphasis, Item, Paragraph, Ref, Strong, Text
 from betahat.typeset.formulas import Formulas
 from betahat.typeset.metrics import TEXT, measure, text_width
-from betahat.typeset.statements import Words
 from betahat.typeset.templating import mathml
 from betahat.typeset.wrapping import wrap
 
@@ -112,7 +111,7 @@ class Inline:
         elif isinstance(text, Assumption):
             yield from self._parts(phrase(text, self.formulas.model))
         elif text is not None:
-            yield text.text if isinstance(text, Words) else text
+            yield text
 
     def _target(self, ref: Ref) -> Target:
         target = self.targets[ref.label]

@@ -1,4 +1,4 @@
-"""Mathematics that has no value, and so no node in the model: relations, distributions, sizes and words."""
+"""Mathematics that has no value, and so no node in the model: relations, distributions and sizes."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any
 
 from betahat.errors import BetahatError, unknown
 
-Math = Any  # A node or a view of the model, a SymPy object, a number, an `Assumption`, or one of the classes below.
+Math = Any  # A node or a view of the model, a SymPy object, a number, an `Assumption`, words, or a class below.
 
 SIGNS = {
     "=": "=",
@@ -84,10 +84,3 @@ class Span:
     index: Any
     first: Any
     last: Any
-
-
-@dataclass(frozen=True)
-class Words:
-    """Plain text among mathematics. A `str` in a display means the same."""
-
-    text: str

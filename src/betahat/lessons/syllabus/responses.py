@@ -3,10 +3,11 @@
 from betahat.lessons.derivation import Items, Result
 from betahat.lessons.registry import lesson
 from betahat.model import Column, LinearModel
+from betahat.model.linear_model import MOST_PREDICTORS
 from betahat.rewrite import Chain, Topic, say
 from betahat.typeset import expand
 
-_COUNTS = tuple(range(2, 21))
+_COUNTS = range(2, MOST_PREDICTORS + 1)
 
 
 @lesson("several-responses", "Several responses", place=36, after=["ols"], needs={"responses": _COUNTS})

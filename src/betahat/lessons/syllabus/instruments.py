@@ -3,8 +3,8 @@
 import sympy as sp
 
 from betahat.lessons.derivation import Assume, Cited, Define, Heading, Items, Result
-from betahat.lessons.ols import candidate
 from betahat.lessons.registry import lesson, variant
+from betahat.lessons.syllabus.ols import candidate
 from betahat.model import LinearModel, Nonsingular, Variable
 from betahat.rewrite import Chain, Dimensions, Solving, say
 from betahat.rewrite import rules as r

@@ -1,9 +1,9 @@
 """The three sums of squares as quadratic forms in the responses."""
 
 from betahat.lessons.derivation import Define, Heading, Items, Result
-from betahat.lessons.hat_matrix import fitted_values
 from betahat.lessons.registry import lesson
-from betahat.lessons.residuals import from_responses
+from betahat.lessons.syllabus.hat_matrix import fitted_values
+from betahat.lessons.syllabus.residuals import from_responses
 from betahat.model import Expr, LinearModel, Ones, Over, Variable, blocks
 from betahat.proof import evaluate
 from betahat.rewrite import Chain, Dimensions, say

@@ -3,10 +3,10 @@
 import sympy as sp
 
 from betahat.lessons.derivation import Define, Heading, Items, Result
-from betahat.lessons.linear_estimators import SPHERICAL, mean_of, variance_of
-from betahat.lessons.ols import candidate
 from betahat.lessons.registry import lesson
-from betahat.lessons.variance import covariance_matrix
+from betahat.lessons.syllabus.linear_estimators import SPHERICAL, mean_of, variance_of
+from betahat.lessons.syllabus.ols import candidate
+from betahat.lessons.syllabus.variance import covariance_matrix
 from betahat.model import Differ, Greater, LinearModel, Norm, Times, Var, Variable, Zeros, gradient
 from betahat.model.views import Applied
 from betahat.rewrite import Chain, Solving, Topic, say

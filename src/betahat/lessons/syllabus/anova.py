@@ -2,7 +2,7 @@
 
 from betahat.lessons.derivation import Cited, Define, Items
 from betahat.lessons.registry import lesson
-from betahat.lessons.sums_of_squares import quadratic_forms
+from betahat.lessons.syllabus.sums_of_squares import quadratic_forms
 from betahat.model import Expr, LinearModel, Trace, subexpressions
 from betahat.rewrite import Chain, Topic, say
 from betahat.rewrite import rules as r

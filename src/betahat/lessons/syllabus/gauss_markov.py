@@ -1,9 +1,9 @@
 """Least squares has the least variance among linear unbiased estimators."""
 
 from betahat.lessons.derivation import Assume, Define, Heading, Items, Result
-from betahat.lessons.linear_estimators import SPHERICAL, mean_of, variance_of
 from betahat.lessons.registry import lesson
-from betahat.lessons.variance import covariance_matrix
+from betahat.lessons.syllabus.linear_estimators import SPHERICAL, mean_of, variance_of
+from betahat.lessons.syllabus.variance import covariance_matrix
 from betahat.model import Equal, LinearModel, Norm, Var, Variable, Zeros
 from betahat.rewrite import Chain, Dimensions, say
 from betahat.rewrite import rules as r

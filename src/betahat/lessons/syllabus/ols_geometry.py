@@ -1,9 +1,9 @@
 """Least squares without calculus: by completing the square, and by dropping a perpendicular."""
 
 from betahat.lessons.derivation import Define, Heading, Items, Result
-from betahat.lessons.ols import candidate, criterion
 from betahat.lessons.registry import lesson
-from betahat.lessons.residuals import orthogonality
+from betahat.lessons.syllabus.ols import candidate, criterion
+from betahat.lessons.syllabus.residuals import orthogonality
 from betahat.model import LinearModel, Norm
 from betahat.rewrite import Chain, Solving, say
 from betahat.rewrite import rules as r

@@ -1,10 +1,10 @@
 """Prediction at new values of the predictors, and how far off it may be."""
 
 from betahat.lessons.derivation import Assume, Define, Heading, Items, Result
-from betahat.lessons.error_variance import CLASSICAL
-from betahat.lessons.leverage import distance
 from betahat.lessons.registry import lesson, variant
-from betahat.lessons.variance import covariance_matrix
+from betahat.lessons.syllabus.leverage import distance
+from betahat.lessons.syllabus.linear_estimators import SPHERICAL
+from betahat.lessons.syllabus.variance import covariance_matrix
 from betahat.model import E, Expr, HasCovariance, HasMean, LinearModel, Var, Variable, blocks
 from betahat.rewrite import Chain, Topic, say
 from betahat.rewrite import rules as r
@@ -49,7 +49,7 @@ def prediction(m: LinearModel) -> Items:
 
 
 @lesson(
-    "prediction-variance", "The variance of a prediction", place=46, after=["prediction", "variance"], needs=CLASSICAL
+    "prediction-variance", "The variance of a prediction", place=46, after=["prediction", "variance"], needs=SPHERICAL
 )
 def prediction_variance(m: LinearModel) -> Items:
     """The uncertainty of a mean response, and of a new observation."""

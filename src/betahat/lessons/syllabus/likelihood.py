@@ -3,8 +3,8 @@
 import sympy as sp
 
 from betahat.lessons.derivation import Define, Heading, Items, Result
-from betahat.lessons.linear_estimators import NORMAL, normality
 from betahat.lessons.registry import lesson
+from betahat.lessons.syllabus.linear_estimators import NORMAL, normality
 from betahat.model import E, Exp, LinearModel, Log, Over, Power, ProductOver, gradient, replace, sqrt, times
 from betahat.model.views import Applied
 from betahat.rewrite import Chain, Solving, Topic, say

@@ -3,10 +3,10 @@
 import sympy as sp
 
 from betahat.lessons.derivation import Assume, Cited, Define, Heading, Items, Result
-from betahat.lessons.linear_estimators import NORMAL, normality
 from betahat.lessons.registry import lesson
-from betahat.lessons.sums_of_squares import quadratic_forms
-from betahat.lessons.unbiasedness import sampling_error
+from betahat.lessons.syllabus.linear_estimators import NORMAL, normality
+from betahat.lessons.syllabus.sums_of_squares import quadratic_forms
+from betahat.lessons.syllabus.unbiasedness import sampling_error
 from betahat.model import Cov, Equal, LinearModel, PositiveDefinite, Trace, Variable, Zeros, sqrt, written
 from betahat.rewrite import Chain, Dimensions, Distribution, Topic, normal, say
 from betahat.rewrite import rules as r

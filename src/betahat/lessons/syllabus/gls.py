@@ -1,9 +1,9 @@
 """Least squares when the errors differ in variance or are correlated, in a known way."""
 
 from betahat.lessons.derivation import Assume, Define, Heading, Items, Result
-from betahat.lessons.linear_estimators import mean_of, variance_of
-from betahat.lessons.ols import candidate
 from betahat.lessons.registry import lesson
+from betahat.lessons.syllabus.linear_estimators import mean_of, variance_of
+from betahat.lessons.syllabus.ols import candidate
 from betahat.model import Equal, LinearModel, PositiveDefinite, Times, Var, Variable, Zeros, gradient
 from betahat.model.views import Applied
 from betahat.rewrite import Chain, Dimensions, Solving, Topic, say

@@ -1,8 +1,8 @@
 """The residuals as a linear function of the responses, and what they are orthogonal to."""
 
 from betahat.lessons.derivation import Heading, Items, Result
-from betahat.lessons.hat_matrix import fitted_values
 from betahat.lessons.registry import lesson
+from betahat.lessons.syllabus.hat_matrix import fitted_values
 from betahat.model import LinearModel, Zeros
 from betahat.rewrite import Chain, say
 from betahat.rewrite import rules as r

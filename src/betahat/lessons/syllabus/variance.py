@@ -1,9 +1,9 @@
 """The covariance matrix of the estimator, and its entries for a line."""
 
 from betahat.lessons.derivation import Heading, Items, Result
-from betahat.lessons.ols_simple import in_sums, inverse, shortcut
 from betahat.lessons.registry import lesson, variant
-from betahat.lessons.unbiasedness import conditioning, sampling_error
+from betahat.lessons.syllabus.ols_simple import in_sums, inverse, shortcut
+from betahat.lessons.syllabus.unbiasedness import conditioning, sampling_error
 from betahat.model import Cov, Expr, LinearModel, Var
 from betahat.rewrite import Chain, Topic, say
 from betahat.rewrite import rules as r

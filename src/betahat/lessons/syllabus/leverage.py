@@ -1,10 +1,11 @@
 """The diagonal of the hat matrix."""
 
 from betahat.lessons.derivation import Heading, Items, Result
-from betahat.lessons.error_variance import CLASSICAL, residual_covariance
-from betahat.lessons.hat_matrix import trace
-from betahat.lessons.ols_simple import inverse, shortcut
 from betahat.lessons.registry import lesson, variant
+from betahat.lessons.syllabus.error_variance import residual_covariance
+from betahat.lessons.syllabus.hat_matrix import trace
+from betahat.lessons.syllabus.linear_estimators import SPHERICAL
+from betahat.lessons.syllabus.ols_simple import inverse, shortcut
 from betahat.model import Expr, LinearModel, Over, Var, blocks
 from betahat.rewrite import Chain, Topic, say
 from betahat.rewrite import rules as r
@@ -20,7 +21,7 @@ def distance(m: LinearModel, chain: Chain, x: Expr) -> Chain:
     )
 
 
-@lesson("leverage", "Leverage", place=43, after=["error-variance"], needs=CLASSICAL, spare=1)
+@lesson("leverage", "Leverage", place=43, after=["error-variance"], needs=SPHERICAL, spare=1)
 def leverage(m: LinearModel) -> Items:
     """How much each response weighs in its own fitted value."""
     i, j, H = m.i, m.j, m.hat_matrix

@@ -2,7 +2,7 @@
 
 from betahat.lessons.derivation import Assume, Cited, Define, Items, Result
 from betahat.lessons.registry import lesson
-from betahat.lessons.variance import covariance_matrix
+from betahat.lessons.syllabus.variance import covariance_matrix
 from betahat.model import Equal, LinearModel, Var
 from betahat.rewrite import Topic, say
 from betahat.rewrite import rules as r

@@ -1,9 +1,9 @@
 """Least squares without matrices: partial derivatives, and the normal equations solved by hand."""
 
 from betahat.lessons.derivation import Define, Heading, Items, Result
-from betahat.lessons.ols import candidate
-from betahat.lessons.ols_simple import shortcut
 from betahat.lessons.registry import lesson
+from betahat.lessons.syllabus.ols import candidate
+from betahat.lessons.syllabus.ols_simple import shortcut
 from betahat.model import Determinant, Expr, LinearModel, Over, blocks, gradient, plus, replace
 from betahat.model.views import Applied
 from betahat.rewrite import Chain, Solving, say

@@ -1,14 +1,13 @@
 """The moments of the residuals, and the unbiased estimator of the error variance."""
 
-from betahat.lessons.anova import degrees_of_freedom
 from betahat.lessons.derivation import Heading, Items, Result
 from betahat.lessons.registry import lesson
-from betahat.lessons.residuals import from_responses
+from betahat.lessons.syllabus.anova import degrees_of_freedom
+from betahat.lessons.syllabus.linear_estimators import SPHERICAL
+from betahat.lessons.syllabus.residuals import from_responses
 from betahat.model import E, LinearModel, Var, Zeros
 from betahat.rewrite import Chain, Topic, say
 from betahat.rewrite import rules as r
-
-CLASSICAL = {"errors": ("spherical", "normal"), "regressors": "fixed"}
 
 
 def from_errors(m: LinearModel) -> Chain:
@@ -32,7 +31,7 @@ def residual_covariance(m: LinearModel) -> Chain:
     )
 
 
-@lesson("error-variance", "Estimating the error variance", place=42, after=["anova"], needs=CLASSICAL, spare=1)
+@lesson("error-variance", "Estimating the error variance", place=42, after=["anova"], needs=SPHERICAL, spare=1)
 def error_variance(m: LinearModel) -> Items:
     """The residual mean square is unbiased for the variance of the errors."""
     e, M = m.residuals, m.residual_maker
