@@ -51,3 +51,10 @@ def test_a_submission_cannot_control_the_terminal():
 @pytest.mark.parametrize("steps", [(), (Step(1, "a = 1", "given"),)])
 def test_nothing_to_check_is_said(steps):
     assert "incomplete (nothing to check" in as_text(Report(steps))
+
+
+def test_a_pinned_notation_gives_the_letters():
+    report = check(r"$e = Y + Xb$ and $SSE = e'e$", notation="kutner")
+    shown = " ".join(as_text(report, notation="kutner").split())
+    for part in ("read as: e = Y + Xb", "repaired: e = Y − Xb", "Y = [", "proved: SSE = e'e"):
+        assert part in shown

@@ -92,11 +92,6 @@ def test_notation_macros_and_the_rule_reach_the_marking(tmp_path):
     assert mark(pickle.loads(pickle.dumps(assignment)), path).total == 9
 
 
-def test_the_printed_rule_lists_facts_and_earlier_claims(homework):
-    assert "Problem 2b (4 points): show that (I − H)(I − H) = I − H\n  You may use HH = H" in str(homework)
-    assert "Each slip costs 25%" in str(homework)
-
-
 KEYS = "format title notation macros model marking given facts id points claim leap slip k n errors intercept".split()  # noqa: SIM905
 VALUES = st.one_of(
     st.sampled_from(

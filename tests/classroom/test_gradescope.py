@@ -5,10 +5,11 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 import zipfile
+from pathlib import Path
 
 import pytest
+import sympy
 
 from betahat import autograder
 from betahat.cli.main import main
@@ -28,7 +29,7 @@ def root(tmp_path_factory, example):
             os.chmod(archive.extract(entry, root / "source"), entry.external_attr >> 16)
     shutil.copy(root / "source" / "run_autograder", root)
     (python := root / "source" / "venv" / "bin" / "python").parent.mkdir(parents=True)
-    python.write_text(f'#!/bin/sh\nPYTHONPATH=".:{sysconfig.get_path("purelib")}" exec "{sys.executable}" -S "$@"\n')
+    python.write_text(f'#!/bin/sh\nPYTHONPATH=".:{Path(sympy.__file__).parents[1]}" exec "{sys.executable}" -S "$@"\n')
     python.chmod(0o755)
     return root
 

@@ -32,6 +32,8 @@ PROBLEMS = {
     "ridge": r"given = ['\lambda > 0', '''\tilde\beta = (X'X + \lambda I)^{-1}X'y''']"
     + "\n"
     + r"claim = '''E[\tilde\beta] = (X'X + \lambda I)^{-1}X'X\beta'''",
+    "residual sum": f"claim = '''RSS = y'y - {B}'X'y'''",
+    "fit and residuals": r"claim = '''\hat y'e = 0'''",
     "positive": r"claim = '''v'X'Xv \ge 0'''" + "\ngiven = '$v$ is a $p \\times 1$ vector'",
 }
 SURE, REVIEW = False, True
@@ -109,6 +111,21 @@ CASES = [
         1,
         SURE,
     ),
+    # Terse, once the outer names are opened. Beside each, a line that only looks like it.
+    ("orthogonal", f"$X'e = X'y - X'X{B} = 0$", 1, SURE),
+    ("orthogonal", "$X'e = X'(I - H)y = (X' - X'H)y = 0$", 1, SURE),
+    ("orthogonal", r"$X'e = X'(y - \hat y) = 0$", None, REVIEW),
+    ("orthogonal", "$X'e = (e'X)' = 0$", None, REVIEW),
+    ("residual sum", f"$RSS = (y - X{B})'(y - X{B}) = y'y - 2{B}'X'y + {B}'X'X{B} = y'y - {B}'X'y$", 1, SURE),
+    ("residual sum", f"$RSS = (y - X{B})'(y - X{B}) = y'y - {B}'X'y$", None, REVIEW),
+    ("fit and residuals", r"$\hat y'e = y'H'(I - H)y = y'(H - HH)y = 0$", 1, SURE),
+    ("fit and residuals", r"$\hat y'e = e'\hat y = 0$", None, REVIEW),
+    ("maker", f"$(I - H)(I - H) = I - 2H + HH = I - 2H + {P}{P} = I - 2H + H = I - H$", 1, SURE),
+    # A middle line that is only one side of the claim in other words.
+    ("deviations", r"$\sum (x_i - \bar x) = -\sum (\bar x - x_i) = 0$", None, REVIEW),
+    ("sxx", r"$\sum (x_i - \bar x)^2 = \sum (x_i^2 - \bar x^2) = \sum x_i^2 - n\bar x^2$", None, REVIEW),
+    ("sxx", r"$\sum (x_i - \bar x)^2 = \sum x_i (x_i - \bar x) = \sum x_i^2 - n\bar x^2$", 1, SURE),
+    ("expand", r"$(y - X\beta)'(y - X\beta) = \|y - X\beta\|^2 = y'y - 2\beta'X'y + \beta'X'X\beta$", None, REVIEW),
     # Restated, assumed, defined, padded.
     ("idempotent", "$HH = H$", 0, SURE),
     ("idempotent", "$H = H^2$", 0, SURE),

@@ -71,6 +71,7 @@ LAYOUTS = [
     ("md", "1. @|2. The hat matrix|   a. @|   b. @|3. @"),
     ("md", "## Exercise 1|@|## Exercise 2|@||@|## Exercise 3|@"),
     ("txt", "Q1|@||Q2a|@||Q2b|@||Q3|@"),
+    ("tex", r"\section{Sums} @ \section{Hat} \subsection{Twice} @ \subsection{Rest} @ \section{Spread} @"),
     ("txt", "1) @||2a) @||2b) @||3) @"),
     ("ipynb", "# Problem 1|@|# Problem 2a|@|# Problem 2b|@|# Problem 3|@"),
 ]
@@ -121,6 +122,22 @@ def test_work_under_no_heading_or_the_wrong_one_goes_to_review(tmp_path, homewor
 )
 def test_a_problem_is_missing_only_if_nothing_could_be_its_answer(tmp_path, homework, layout, score):
     assert [own.score for own in mark(homework, written(tmp_path, "md", layout)).problems] == [4, 4, 4, score]
+
+
+def test_a_label_beside_a_formula_in_plain_text(tmp_path, homework):
+    text = "Q2a. H H = X (X'X)^-1 X'X (X'X)^-1 X' = H\nQ2b. (I - H)(I - H) = I - 2H + H H = I - H\n"
+    assert [own.score for own in mark(homework, written(tmp_path, "txt", text, ())).problems] == [0, 4, 4, 0]
+
+
+def test_a_slip_under_an_unknown_title_is_not_charged_to_the_problem_before(tmp_path, homework):
+    layout = "# The centred sum of squares|# Solution|@|# Hat|@ Hence $HX = 2X$."
+    assert [own.score for own in mark(homework, written(tmp_path, "md", layout)).problems][:2] == [4, None]
+
+
+def test_a_notebooks_answer_may_be_in_a_cell_that_is_not_read(tmp_path, homework):
+    cells = [{"cell_type": "markdown", "source": "# Problem 2a"}, {"cell_type": "raw", "source": ANSWERS[1]}]
+    (path := tmp_path / "a.ipynb").write_text(json.dumps({"cells": cells}))
+    assert [own.score for own in mark(homework, path).problems] == [0, None, 0, 0]
 
 
 def test_a_file_for_each_problem(tmp_path, homework):

@@ -63,7 +63,7 @@ def test_bad_usage_changes_nothing(capsys, command, message):
 def test_the_rule_is_printed_in_the_assignment_s_notation(capsys):
     Path("own.toml").write_text('format = 1\nnotation = "greene"\n[[problem]]\npoints = 1\nclaim = "tr(P) = K"')
     assert main(["grade", "own.toml", "--rule"]) == 0
-    assert "show that tr(P) = K" in capsys.readouterr().out
+    assert "Show that tr(P) = K" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

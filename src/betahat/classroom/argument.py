@@ -12,7 +12,7 @@ from betahat.checker import Step
 from betahat.checker.report import CARRIED, DEFINITION, EQUATION, GIVEN
 from betahat.classroom.assignment import RELATIONS, Problem
 from betahat.classroom.effort import DEFINITIONS, KINDS, Equation, Needs, needs
-from betahat.classroom.forms import brackets, form, gap, length, longer_first, operators_in, spells, transposed
+from betahat.classroom.forms import addends, brackets, form, gap, length, longer_first, operators_in, spells, transposed
 from betahat.classroom.names import Names
 from betahat.model import Expr
 from betahat.proof import plausible, provable
@@ -196,7 +196,11 @@ class Argument:
             return True
         if not kinds >= goal.needs:
             return written_out and bool(kinds) and not using and operators_in(edge.lhs) != operators_in(edge.rhs)
-        return len(kinds) > 1 or written_out or self._wraps(edge) or not using and self._deep(goal) and self._deep(edge)
+        if written_out or self._wraps(edge):
+            return True
+        if using or not self._deep(goal):
+            return len(kinds) > 1
+        return self._deep(edge)  # Else the chain has opened the outer names, which was part of the work.
 
     def _spare(self, edge: Edge, kinds: Needs | None) -> bool:
         """Definitions are free in a step of a chain, but not where the reader must supply the step as well."""
@@ -208,10 +212,17 @@ class Argument:
     def _wraps(self, edge: Edge, least: int = 0) -> bool:
         """One side is the claim's answer, and the other still holds its longer side, or as much to multiply out."""
         longer, shorter = longer_first(self.goal.lhs, self.goal.rhs)
-        others = [other for own, other in ((edge.lhs, edge.rhs), (edge.rhs, edge.lhs)) if spells(own, shorter)]
+        if not self.goal.needs and brackets(shorter) > brackets(longer):  # The claim is only a matter of expanding.
+            longer, shorter = shorter, longer
         most = max(brackets(longer), least)
-        holds = any(form(longer) in form(other) or brackets(other) >= most > 1 for other in others)
-        return holds and not self._restates(edge)
+
+        def wraps(answer: Expr, other: Expr) -> bool:
+            unopened = brackets(other) >= most > 0
+            if spells(answer, shorter):
+                return unopened or form(longer) in form(other)
+            return unopened and addends(answer) <= addends(shorter) and self._alike(answer, shorter)
+
+        return (wraps(edge.lhs, edge.rhs) or wraps(edge.rhs, edge.lhs)) and not self._restates(edge)
 
     def _measured(self, edge: Edge) -> str:
         kinds = needs(edge.lhs, edge.rhs, self.assumptions, edge.relation)
@@ -296,7 +307,8 @@ class Argument:
         return None
 
     def alike(self, one: str, other: str) -> bool:
-        if one not in self.values or other not in self.values:
-            return False
-        lhs, rhs = self.values[one], self.values[other]
+        """Whether plain algebra leads from one point to the other."""
+        return one in self.values and other in self.values and self._alike(self.values[one], self.values[other])
+
+    def _alike(self, lhs: Expr, rhs: Expr) -> bool:
         return plausible(lhs, rhs, self.assumptions) and needs(lhs, rhs, self.assumptions, most=0) == frozenset()

@@ -18,7 +18,6 @@ from betahat.checker import Step, check_document
 from betahat.checker.report import DISTRIBUTION, GIVEN
 from betahat.classroom.fields import Fields, parsed
 from betahat.classroom.forms import form
-from betahat.classroom.marks import shown
 from betahat.classroom.sections import Label, label_of
 from betahat.errors import BetahatError
 from betahat.files import read_text, write_file
@@ -26,7 +25,6 @@ from betahat.model import LinearModel
 from betahat.proof.verdict import PROVED, WRONG
 from betahat.reader import read_document
 from betahat.reader import syntax as s
-from betahat.typeset import unicode
 
 FORMAT = 1
 LARGEST_FILE = 200_000
@@ -60,16 +58,12 @@ class Rule:
         ]
 
 
-def spelled(claim: Step, notation: str | None) -> str:
-    """A claim or a fact as plain text, in the assignment's own letters."""
-    if notation is None:
-        return claim.read_as
-    return f" {claim.relation} ".join(unicode(side, notation, claim.model) for side in (claim.lhs, claim.rhs))
-
-
 @dataclass(frozen=True)
 class Problem:
-    """`claims` and `facts` are proved steps. `given` is what every answer is read after."""
+    """`claims` and the `listed` facts are proved steps, and the claims of `earlier` problems are facts too.
+
+    `given` is what every answer is read after, and `premises` the same for a person: steps, or words as typed.
+    """
 
     id: str
     title: str
@@ -79,7 +73,13 @@ class Problem:
     rule: Rule
     given: tuple[s.Item, ...]
     claims: tuple[Step, ...]
-    facts: tuple[Step, ...]
+    listed: tuple[Step, ...]
+    premises: tuple[Step | str, ...] = ()
+    earlier: tuple[Problem, ...] = field(default=(), repr=False, compare=False)
+
+    @property
+    def facts(self) -> tuple[Step, ...]:
+        return (*self.listed, *(claim for other in self.earlier for claim in other.claims))
 
     @property
     def name(self) -> str:
@@ -101,14 +101,9 @@ class Assignment:
         return sum((problem.points for problem in self.problems), Fraction(0))
 
     def __str__(self) -> str:
-        """The problems and the rule, to hand to students."""
-        lines = [self.title, ""]
-        for own in self.problems:
-            claims = " and ".join(spelled(step, self.notation) for step in own.claims)
-            lines.append(f"{own.name} ({shown(own.points)} points): show that {claims}")
-            lines += [f"  You may use {spelled(step, self.notation)}" for step in own.facts]
-            lines += [f"  Here a leap is {own.rule.leap} or more kinds of fact at once"] * (own.rule != self.rule)
-        return "\n".join([*lines, "", "How it is marked", *(f"- {sentence}" for sentence in self.rule.sentences())])
+        from betahat.classroom.sheet import as_text
+
+        return as_text(self)
 
     def __reduce__(self) -> Any:
         """It travels as its text, and each worker proves it once."""
@@ -125,6 +120,10 @@ def macro_files(macros: str) -> Iterator[list[Path]]:
         yield [path]
 
 
+def _is_sentence(text: str) -> bool:
+    return bool(re.match(r"[A-Z][a-z]+ [^=<>]", text) or re.search(r" (?:is|are|has|have|be) ", text))
+
+
 def _items(text: str, macros: Sequence[Path], lead: str = "") -> tuple[s.Item, ...]:
     """A formula, or a sentence with formulas in it, as a paragraph."""
     text = re.sub(r"(?<!\\)%", r"\\%", text)
@@ -133,8 +132,8 @@ def _items(text: str, macros: Sequence[Path], lead: str = "") -> tuple[s.Item, .
     elif bare := re.fullmatch(r"(?s)(?:\$\$|\\\[)(.*)(?:\$\$|\\\])", text):
         text = f"${bare[1]}$"
     marked = bool(re.search(r"\$|\\[\[(]", text))
-    sentence = re.match(r"[A-Z][a-z]+ [^=<>]", text) or re.search(r" (?:is|are|has|have|be) ", text)
-    whole = f"{'' if sentence else lead}{text.rstrip('.')}{'.' * (marked or bool(sentence))}\n\n"
+    sentence = _is_sentence(text)
+    whole = f"{'' if sentence else lead}{text.rstrip('.')}{'.' * (marked or sentence)}\n\n"
     return read_document(whole, "tex" if marked else "txt", OURS, macros).items
 
 
@@ -161,15 +160,18 @@ class _Reader:
         )
         return both.steps[len(first.steps) :]
 
-    def given(self, own: Fields, model: LinearModel) -> tuple[s.Item, ...]:
+    def given(self, own: Fields, model: LinearModel) -> tuple[tuple[s.Item, ...], tuple[Step | str, ...]]:
         given: tuple[s.Item, ...] = ()
+        premises: list[Step | str] = []
         for table, text in ((each, text) for each in (self.top, own) for text in each.texts("given")):
             items = _items(text, self.macros, "Let " if re.match(r"[^=<>']*=", text) else "Assume ")
-            for step in self.steps(model, given, items):
+            for step in (steps := self.steps(model, given, items)):
                 if step.status not in (GIVEN, PROVED):
                     raise table.error("given", f"{text} is no definition or assumption: {step.message}", text)
             given += items
-        return given
+            formula = len(steps) == 1 and steps[0].read_as and steps[0].relation in RELATIONS and not _is_sentence(text)
+            premises.append(steps[0] if formula else " ".join(text.replace("$", "").split()))
+        return given, tuple(premises)
 
     def proved(self, table: Fields, key: str, model: LinearModel, given: tuple[s.Item, ...]) -> Iterator[Step]:
         for text in table.texts(key):
@@ -187,7 +189,7 @@ class _Reader:
         if not own.texts("claim"):
             raise BetahatError(f"{own.file}, line {own.start + 1}: claim is missing")
         points, model = own.number("points", 10_000), self.model(own)
-        given = self.given(own, model)
+        given, premises = self.given(own, model)
         claims = tuple(self.proved(own, "claim", model, given))
         facts = tuple(self.proved(own, "facts", model, given))
         if not own.values.get("model"):
@@ -196,7 +198,7 @@ class _Reader:
             if any({form(fact.lhs), form(fact.rhs)} == {form(claim.lhs), form(claim.rhs)} for fact in facts):
                 raise own.error("claim", f"the claim {claim.read_as} is also listed as a fact")
         title = own.get("title", str, "")
-        return Problem(str(id).strip(), title, label, points, model, _leap(own, rule), given, claims, facts)
+        return Problem(str(id).strip(), title, label, points, model, _leap(own, rule), given, claims, facts, premises)
 
 
 def _fault(step: Step, key: str) -> str:
@@ -259,9 +261,7 @@ def _assignment(text: str, path: str, shown: str) -> Assignment:
                 or other.model is problem.model
                 and not other.given
             )
-            problems.append(
-                replace(problem, facts=(*problem.facts, *(claim for other in earlier for claim in other.claims)))
-            )
+            problems.append(replace(problem, earlier=tuple(earlier)))
     return Assignment(top.get("title", str, Path(path).stem), tuple(problems), rule, notation, macros, path, text)
 
 

@@ -12,7 +12,7 @@ from itertools import combinations
 from typing import Any
 
 from betahat import model as m
-from betahat.classroom.forms import form, longer_first, open_form
+from betahat.classroom.forms import changing, form, longer_first, open_form
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr
 from betahat.model.assumptions import FULL_RANK, RANDOM_X
@@ -170,7 +170,7 @@ def needs(
 
     To recognise a name in what has been worked out is free. A `shallow` proof opens no name inside another.
     """
-    longer, shorter = longer_first(lhs, rhs)
+    longer, shorter = longer_first(*changing(lhs, rhs))
     shut = _written(m.Named, *(side for equation in using for side in equation))
     inside = _written(m.Named, longer, through_names=True)
     seen = [name for name in _written(m.Named, shorter) if open_form(name) in open_form(longer)]

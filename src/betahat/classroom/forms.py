@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
+from math import prod
 
 import sympy as sp
 
@@ -165,6 +166,10 @@ def brackets(expr: Expr) -> int:
     if isinstance(expr, m.Power):
         repeats = int(expr.exponent) if expr.exponent.is_Integer else 0
         return max(repeats, 0) * _as_factor(expr.base)
+    if isinstance(expr, m.Norm):
+        return _as_factor(expr.arg)
+    if isinstance(expr, m.SumOver):
+        return _as_factor(expr.body)
     if isinstance(expr, m.Times):
         return sum(map(_as_factor, expr.args))
     return max(map(brackets, expr.operands), default=0)
@@ -172,6 +177,23 @@ def brackets(expr: Expr) -> int:
 
 def _as_factor(expr: Expr) -> int:
     return 1 if isinstance(expr.arg if isinstance(expr, m.Transposed) else expr, m.Plus) else brackets(expr)
+
+
+def addends(expr: Expr) -> int:
+    """The number of terms, once every bracket is multiplied out and every Σ is split."""
+    if isinstance(expr, m.Plus):
+        return sum(map(addends, expr.args))
+    if isinstance(expr, (m.Times, m.Negated, m.SumOver)):
+        return prod(map(addends, expr.operands))
+    return 1
+
+
+def changing(lhs: Expr, rhs: Expr) -> tuple[Expr, Expr]:
+    """The sides without the terms that are only copied from one to the other."""
+    sides = [side.args if isinstance(side, m.Plus) else (side,) for side in (lhs, rhs)]
+    copied = set(map(form, sides[0])) & set(map(form, sides[1]))
+    left, right = ([term for term in side if form(term) not in copied] for side in sides)
+    return (m.plus(*left), m.plus(*right)) if left and right else (lhs, rhs)
 
 
 def longer_first(lhs: Expr, rhs: Expr) -> tuple[Expr, Expr]:

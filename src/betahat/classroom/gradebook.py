@@ -10,7 +10,7 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -23,11 +23,17 @@ from betahat.classroom.marks import Mark, Marks, counted, shown
 from betahat.files import write_file
 
 GRADEBOOK, REVIEW, SUMMARY, RECORD, FEEDBACK = "gradebook.csv", "review.csv", "summary.html", "marks.json", "feedback"
+_FORMULA = r"\s*[=+\-@＝＋－＠]"
 
 
 def _cell(text: str) -> str:
     """A spreadsheet takes a cell that opens with an apostrophe as text."""
-    return re.sub(r"(^|[;\t\r\n])(\s*[=+\-@＝＋－＠])", r"\1'\2", text)
+    return re.sub(rf"(^|[;\t\r\n])(?={_FORMULA})", r"\1'", text)
+
+
+def from_cell(cell: str) -> str:
+    """Without the apostrophes that kept it from being a formula."""
+    return re.sub(rf"(^|[;\t\r\n])'(?={_FORMULA})", r"\1", cell).strip()
 
 
 def _table(rows: Iterable[Sequence[str]]) -> str:
@@ -95,11 +101,15 @@ class Gradebook:
         )
 
     def review_csv(self) -> str:
-        rows = (
-            [student, mark.problem, shown(mark.suggested), shown(mark.points), "; ".join(mark.doubts)]
-            for student, mark in self.review
-        )
-        return _table([["student", "problem", "suggested", "out of", "why"], *rows])
+        """It keeps the marks that a person has entered, as the next run reads them from here."""
+
+        def row(student: str, mark: Mark) -> list[str]:
+            ours, by_hand = mark.overruled or mark, mark.score if mark.overruled else None
+            numbers = map(shown, (ours.suggested, ours.points))
+            return [student, mark.problem, *numbers, "; ".join(ours.doubts), shown(by_hand), mark.comment]
+
+        rows = (row(own.student, mark) for own in self for mark in own.problems if mark.doubts or mark.overruled)
+        return _table([["student", "problem", "suggested", "out of", "why", "mark", "comment"], *rows])
 
     def to_json(self) -> dict[str, Any]:
         students = [marks.to_json() for marks in self.students]
@@ -110,15 +120,20 @@ def _digest(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
-def publish(book: Gradebook, draft: Path, output: Path) -> None:
+def recorded(output: Path, key: str) -> dict[str, str]:
+    """The digests that the last run noted: of the files `written`, or of what each student `submitted`."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        return dict(json.loads((output / RECORD).read_bytes())[key])
+    return {}
+
+
+def publish(book: Gradebook, submitted: Mapping[str, str], draft: Path, output: Path) -> None:
     """Move a finished draft into place. A file that someone has edited is kept beside the new one."""
     write_file(draft / GRADEBOOK, book.gradebook_csv())
     write_file(draft / REVIEW, book.review_csv())
     written = {path.relative_to(draft).as_posix(): _digest(path) for path in sorted(draft.rglob("*")) if path.is_file()}
-    write_file(draft / RECORD, json.dumps({**book.to_json(), "written": written}, indent=1))
-    earlier: dict[str, str] = {}
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        earlier = dict(json.loads((output / RECORD).read_bytes())["written"])
+    write_file(draft / RECORD, json.dumps({**book.to_json(), "written": written, "submitted": submitted}, indent=1))
+    earlier = recorded(output, "written")
     (output / FEEDBACK).mkdir(exist_ok=True)
     for name in (*written, RECORD):
         if (

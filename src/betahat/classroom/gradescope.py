@@ -119,7 +119,8 @@ def _test(name: str, mark: Mark) -> dict[str, Any]:
 
 def _job(assignment: Assignment, submission: Submission) -> tuple[Marks, str]:
     marked = mark_submission(assignment, submission)
-    return marked.marks, "\n\n".join(as_text(report, False, 100, True) for report in marked.reports if report.steps)
+    details = (as_text(report, quiet=True, notation=assignment.notation) for report in marked.reports)
+    return marked.marks, "\n\n".join(details)
 
 
 def results(assignment: Assignment, marks: Marks, details: str, visibility: str) -> dict[str, Any]:

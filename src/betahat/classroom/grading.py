@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,8 +16,9 @@ from betahat.classroom import TIMEOUT, pool
 from betahat.classroom.assignment import Assignment, load_assignment
 from betahat.classroom.gradebook import FEEDBACK, RECORD, SUMMARY, Gradebook, page_names, publish
 from betahat.classroom.marking import Marked, failed, mark_submission
-from betahat.classroom.marks import Marks
+from betahat.classroom.marks import Decision, Marks
 from betahat.classroom.pages import feedback_page, summary_page
+from betahat.classroom.review import decisions
 from betahat.classroom.submissions import Submission, as_named, find_submissions
 from betahat.errors import BetahatError
 from betahat.files import accessing, write_file
@@ -25,8 +27,12 @@ from betahat.typeset.templating import Folder
 Where = str | os.PathLike[str]
 
 
-def _job(assignment: Assignment, with_page: bool, templates: Folder, submission: Submission) -> tuple[Marks, str]:
+def _job(
+    assignment: Assignment, with_page: bool, templates: Folder, work: tuple[Submission, Mapping[str, Decision]]
+) -> tuple[Marks, str]:
+    submission, by_hand = work
     marked = mark_submission(assignment, submission)
+    marked = replace(marked, marks=marked.marks.decided(by_hand))
     return marked.marks, feedback_page(assignment, marked, templates) if with_page else ""
 
 
@@ -72,6 +78,7 @@ def grade(
 ) -> Gradebook:
     """Mark every submission in `folder`, and write the gradebook, the feedback and the summary to `output`.
 
+    Marks that a person has entered in its review.csv stand in place of ours.
     Without an `executor`, it runs on `workers` processes (one a core) and gives each submission `timeout` seconds.
     `progress` is called with the number marked and the number in all.
     """
@@ -80,20 +87,19 @@ def grade(
     assignment = load_assignment(assignment)
     submissions, ignored = _submissions(assignment, folder, output)
     pages, marked = page_names(each.student for each in submissions), {}
+    digests = {each.student: each.digest() for each in submissions if output is not None}
+    by_hand = {} if output is None else decisions(Path(output), assignment, digests)
+    work = [(each, by_hand.get(each.student, {})) for each in submissions]
 
     def unmarked(student: str, cause: str) -> tuple[Marks, str]:
-        marks = failed(assignment, student, cause)
+        marks = failed(assignment, student, cause).decided(by_hand.get(student, {}))
         return marks, feedback_page(assignment, Marked(marks), templates)
 
     unmarked("", "")  # A broken template is the instructor's error, and is said once.
     job = partial(_job, assignment, output is not None, templates and os.path.abspath(templates))
-    results = (
-        pool.run_on(executor, job, submissions)
-        if executor
-        else pool.run(job, submissions, workers or pool.cores(), timeout)
-    )
+    results = pool.run_on(executor, job, work) if executor else pool.run(job, work, workers or pool.cores(), timeout)
     with _draft(output) as draft, closing(results):
-        for submission, result in results:
+        for (submission, _), result in results:
             student = submission.student
             marked[student], page = (
                 unmarked(student, as_named(pool.cause(result))) if isinstance(result, Exception) else result
@@ -105,5 +111,5 @@ def grade(
         book = Gradebook(assignment, tuple(marked[student] for student in pages), tuple(ignored))
         if draft and output:
             write_file(draft / SUMMARY, summary_page(book, pages, templates))
-            publish(book, draft, Path(output))
+            publish(book, digests, draft, Path(output))
     return book

@@ -6,13 +6,14 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from betahat.checker import Report, Step, check_document, read_together
 from betahat.checker.report import CARRIED, UNREADABLE
+from betahat.checker.views.presentation import read_as
 from betahat.classroom.argument import Argument
-from betahat.classroom.assignment import OURS, Assignment, Problem, load_assignment, spelled
+from betahat.classroom.assignment import OURS, Assignment, Problem, load_assignment
 from betahat.classroom.marks import FAILED, MISSING, Mark, Marks
 from betahat.classroom.progress import COMPLETE, NO_WORK, SLIPPED, UNFINISHED, Progress, progress
 from betahat.classroom.sections import Section, sections_of
@@ -28,10 +29,11 @@ _REASONING = re.compile(r"\b(?:because|since|follows?|implies|therefore|hence|at
 
 @dataclass(frozen=True)
 class Marked:
-    """The marks, and the report on each document that they were made from."""
+    """The marks, the report on each document that has a step, and each problem's answer as it was typed."""
 
     marks: Marks
     reports: tuple[Report, ...] = ()
+    answers: Mapping[str, str] = field(default_factory=dict)
 
 
 def _paragraph(item: s.Item) -> s.Item:
@@ -86,19 +88,16 @@ def _mark(problem: Problem, steps: Sequence[Step], sections: Sequence[Section], 
     slips = list({step.read_as or step.source: step for step in reversed(steps) if step.status == WRONG}.values())[::-1]
     share = sum((each.share for each in found), Fraction(0)) / len(found)
     notes = [
-        each.note if len(found) == 1 else f"{spelled(claim, notation)}: {each.note}"
+        each.note if len(found) == 1 else f"{read_as(claim, notation)}: {each.note}"
         for each, claim in zip(found, problem.claims, strict=True)
     ]
     unchecked = [step for step in steps if step.status in (UNDECIDED, UNREADABLE)]
     doubts = [each.doubt for each in found if each.doubt and not unchecked]
     if slips and share:
         cost = min(problem.rule.slip * len(slips), Fraction(1))
-        lines = ", ".join(str(step.line) for step in slips)
-        notes.append(
-            f"The slip on line {lines} costs {float(cost):.0%}."
-            if len(slips) == 1
-            else f"The slips on lines {lines} cost {float(cost):.0%}."
-        )
+        lines = dict.fromkeys(str(step.line) for step in slips)
+        which, costs = ("slip", "costs") if len(slips) == 1 else (f"{len(slips)} slips", "cost")
+        notes.append(f"The {which} on line{'s' * (len(lines) > 1)} {', '.join(lines)} {costs} {float(cost):.0%}.")
         share *= 1 - cost
     doubts += [f"line {step.line} is {step.status}: {step.message.partition(';')[0]}" for step in unchecked[:2]]
     doubts += [f"the answer has more than {MOST_STEPS} steps"] * (len(steps) > MOST_STEPS)
@@ -106,9 +105,7 @@ def _mark(problem: Problem, steps: Sequence[Step], sections: Sequence[Section], 
     outcome = next((each.outcome for each in found if each.outcome != COMPLETE), SLIPPED if slips else COMPLETE)
     outcome = UNFINISHED if outcome == NO_WORK and len(outcomes) > 1 else outcome
     if not outcomes <= {COMPLETE, SLIPPED}:
-        doubts += ["the answer has a picture or a block of code, which is not read"] * any(
-            own.unseen for own in sections
-        )
+        doubts += ["the answer may be in a picture or in code, which is not read"] * any(own.unseen for own in sections)
         least = 4 if not steps else 8 if outcome == NO_WORK else 20
         doubts += ["the answer may be argued in words"] * (not doubts and _has_argument(sections, least))
     if not steps:
@@ -151,6 +148,9 @@ class _Paper:
 
     def _items(self, problem: Problem) -> list[s.Item]:
         return [item for section in self._own(problem) for item in section.items]
+
+    def answer(self, problem: Problem) -> str:
+        return "\n\n".join(section.text for section in self._own(problem))
 
     def _anywhere(self, problem: Problem) -> Report:
         key = problem.model, problem.given
@@ -238,7 +238,9 @@ def mark_submission(assignment: Assignment, submission: Submission) -> Marked:
         return Marked(failed(assignment, submission.student, "; ".join(unread[:3]) or "there is nothing to mark"))
     papers = [_Paper(assignment, document) for document in documents]
     marks = Marks(submission.student, tuple(_marks(assignment, papers, unread)), tuple(own.name for own in papers))
-    return Marked(marks, tuple(paper.report() for paper in papers))
+    reports = tuple(report for paper in papers if (report := paper.report()).steps)
+    answers = {own.id: "\n\n".join(paper.answer(own) for paper in papers).strip() for own in assignment.problems}
+    return Marked(marks, reports, answers)
 
 
 def mark(assignment: str | os.PathLike[str] | Assignment, path: str | os.PathLike[str]) -> Marks:

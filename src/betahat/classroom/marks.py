@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import floor
@@ -24,8 +25,20 @@ def shown(value: Fraction | None) -> str:
 
 
 @dataclass(frozen=True)
+class Decision:
+    """A person's mark. It is `outdated` once the student has handed in something else."""
+
+    score: Fraction
+    comment: str = ""
+    outdated: bool = False
+
+
+@dataclass(frozen=True)
 class Mark:
-    """One problem. With any `doubts` it has no score, and `suggested` is only what the checked work has earned."""
+    """One problem. With any `doubts` it has no score, and `suggested` is only what the checked work has earned.
+
+    Where a person has marked it, `overruled` is what it would have been.
+    """
 
     problem: str
     points: Fraction
@@ -34,6 +47,8 @@ class Mark:
     notes: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
     mistakes: tuple[str, ...] = ()
+    comment: str = ""
+    overruled: Mark | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "suggested", min(hundredths(self.suggested), self.points))
@@ -50,10 +65,19 @@ class Mark:
 
     @property
     def explanation(self) -> list[str]:
-        return [*self.notes, *(f"For review: {doubt}." for doubt in self.doubts)]
+        return [*self.notes, *filter(None, [self.comment]), *(f"For review: {doubt}." for doubt in self.doubts)]
 
     def doubted(self, *doubts: str) -> Mark:
         return replace(self, doubts=(*self.doubts, *doubts))
+
+    def decided(self, decision: Decision | None) -> Mark:
+        if decision is None:
+            return self
+        if decision.outdated:
+            said = f" ({decision.comment})" if decision.comment else ""
+            return self.doubted(f"the files have changed since a person gave this {shown(decision.score)}{said}")
+        notes = ("A person read this answer and marked it.",)
+        return replace(self, suggested=decision.score, notes=notes, doubts=(), comment=decision.comment, overruled=self)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -65,6 +89,8 @@ class Mark:
             "notes": list(self.notes),
             "review": list(self.doubts),
             "mistakes": list(self.mistakes),
+            "by_hand": self.overruled is not None,
+            "comment": self.comment,
         }
 
 
@@ -96,6 +122,9 @@ class Marks:
     def result(self) -> str:
         waiting = f" suggested, with {counted(len(self.review), 'problem')} for review" if self.review else ""
         return f"{shown(self.suggested)} of {shown(self.points)}{waiting}"
+
+    def decided(self, decisions: Mapping[str, Decision]) -> Marks:
+        return replace(self, problems=tuple(mark.decided(decisions.get(mark.problem)) for mark in self.problems))
 
     def __str__(self) -> str:
         lines = []

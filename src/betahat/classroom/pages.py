@@ -6,17 +6,18 @@ from collections import Counter
 from typing import Any
 from urllib.parse import quote
 
-from betahat.checker import Report
 from betahat.checker.mistakes import RULES
 from betahat.checker.views.page import template_values, typeset_step
+from betahat.checker.views.presentation import printable
 from betahat.classroom.assignment import Assignment, Problem
 from betahat.classroom.gradebook import FEEDBACK, Gradebook
 from betahat.classroom.marking import Marked
-from betahat.classroom.marks import Mark, shown
+from betahat.classroom.marks import Mark, Marks, shown
 from betahat.typeset import fill
 from betahat.typeset.templating import Folder
 
 MOST_MISTAKES = 15
+LONGEST_ANSWER = 20_000
 
 
 def _claims(problem: Problem, assignment: Assignment) -> list[Any]:
@@ -37,11 +38,11 @@ def feedback_page(assignment: Assignment, marked: Marked, templates: Folder = No
             "claims": _claims(problem, assignment),
             "mark": mark,
             "tone": _tone(mark),
+            "answer": printable(marked.answers.get(problem.id, "")[:LONGEST_ANSWER]) if mark.doubts else "",
         }
         for problem, mark in zip(assignment.problems, marked.marks.problems, strict=True)
     ]
-    reports: list[Report] = [report for report in marked.reports if report.steps]
-    values = template_values(reports, assignment.notation)
+    values = template_values(marked.reports, assignment.notation)
     return fill(
         "feedback.html.j2",
         templates,
@@ -66,6 +67,16 @@ def _problem(book: Gradebook, place: int) -> dict[str, Any]:
     }
 
 
+def _waiting(book: Gradebook) -> list[dict[str, Any]]:
+    """The review list. A student's problems that wait for one reason, such as a PDF, share a row."""
+    rows = []
+    for student in book:
+        for doubts in dict.fromkeys(mark.doubts for mark in student.review):
+            alike = Marks(student.student, tuple(mark for mark in student.review if mark.doubts == doubts))
+            rows.append({"marks": alike, "why": "; ".join(doubts)})
+    return rows
+
+
 def summary_page(book: Gradebook, pages: dict[str, str], templates: Folder = None) -> str:
     links = {student: f"{FEEDBACK}/{quote(page)}" for student, page in pages.items()}
     commonest = sorted(book.mistakes.items(), key=lambda pair: (-pair[1], pair[0]))[:MOST_MISTAKES]
@@ -86,6 +97,7 @@ def summary_page(book: Gradebook, pages: dict[str, str], templates: Folder = Non
         tally=str(book),
         book=book,
         links=links,
+        waiting=_waiting(book),
         problems=problems,
         mistakes=mistakes,
         shown=shown,

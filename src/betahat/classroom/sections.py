@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
+from itertools import groupby
 from pathlib import PurePath
 
 from betahat.reader import Span
@@ -30,6 +32,9 @@ _OPENING = re.compile(
     rf"(?:[.):]+(?=\s|$)|(?= [-–—]| *$))",
     re.I,
 )
+_LONE_LABEL = re.compile(r"(?:[QqPp#]\.? ?\d{1,2}|\d{1,2}(?=\W*[a-h(.]))\W{0,2}[a-h]?[.:)]{0,2}\s*")
+_LEADING_LABEL = re.compile(r"[Qq]?\d{1,2}(?:[a-h]?[.:)]|\([a-h]\)[.:]?)(?= )")
+_COUNTED = re.compile(r"\\(?:sub)?section\s*[{[]")
 _UNSEEN = re.compile(
     r"\\include(?:graphics|pdf)|!\[|<img|(?:```|~~~)(?:la)?tex|\\begin\{(?:verbatim|lstlisting|tikz)|(?:```|~~~)\s*\n[^`~]*="
 )
@@ -56,20 +61,44 @@ class Section:
     items: list[s.Item] = field(default_factory=list)
     unseen: bool = False  # It holds a picture or a block of code, which we do not read.
 
+    @property
+    def text(self) -> str:
+        """As it was typed, in each file that it runs through."""
+        runs = groupby((item.span for item in self.items), lambda span: span.source)
+        return "\n".join(reduce(Span.to, spans).text.strip() for _, spans in runs)
 
-def _is_label(span: Span) -> bool:
-    alone = not span.source.text[max(span.start - 9, 0) : span.start].rpartition("\n")[2].strip()
-    return alone and bool(
-        re.fullmatch(r"(?:[QqPp#]\.? ?\d{1,2}|\d{1,2}(?=\W*[a-h(.]))\W{0,2}[a-h]?[.:)]{0,2}\s*", span.text)
-    )
+
+def _label_in(span: Span) -> str:
+    """In plain text "Q1" looks like a formula, or like the start of the one beside it."""
+    opens_line = not span.source.text[max(span.start - 9, 0) : span.start].rpartition("\n")[2].strip()
+    found = opens_line and (_LONE_LABEL.fullmatch(span.text) or _LEADING_LABEL.match(span.text))
+    return found[0] if found else ""
+
+
+def _with_numbers(items: Sequence[s.Item], labels: Sequence[Label]) -> Sequence[s.Item]:
+    """LaTeX numbers \\section and \\subsection itself. Those are the problems' numbers, if there is one for each."""
+    headings = [item for item in items if isinstance(item, s.Heading) and _COUNTED.match(item.span.text)]
+    outermost = [item for item in headings if item.span.text.startswith(r"\section")]
+    numbers = list(dict.fromkeys(label[0] for label in labels))
+    if any(label_of(item.text) for item in outermost) or numbers != [str(at + 1) for at in range(len(outermost))]:
+        return items
+    if any(isinstance(item, s.Heading) and item.kind == "problem" for item in items):
+        return items
+    numbered, section, part = {}, 0, 0
+    for item in headings:
+        section, part = (section + 1, 0) if item in outermost else (section, part + 1)
+        if not label_of(item.text):
+            numbered[id(item)] = replace(item, text=f"{section}{f'.{part}' * bool(part)}: {item.text}")
+    return [numbered.get(id(item), item) for item in items]
 
 
 def _with_openings(items: Sequence[s.Item]) -> Iterator[s.Item]:
     """A paragraph that opens with "2." or "Answer 2:" is a heading too, though weaker than any that is marked."""
     for item in items:
-        if isinstance(item, s.Math) and _is_label(item.span):  # In plain text, "Q1" looks like a formula.
-            yield s.Heading(item.span, item.span.text, "problem", PROBLEM_LEVEL)
-            continue
+        if isinstance(item, s.Math) and (label := _label_in(item.span)):
+            yield s.Heading(item.span, label, "problem", PROBLEM_LEVEL)
+            if label == item.span.text:
+                continue
         if not isinstance(item, s.Prose):
             yield item
             continue
@@ -103,15 +132,20 @@ class _Outline:
     def __init__(self, labels: Sequence[Label], titles: Sequence[str], outer: Label) -> None:
         self.labels, self.titles, self.outer = labels, titles, outer
         self.open: list[tuple[int, Label]] = []
+        self.titled = False  # The last problem was opened by its title alone.
 
     def enter(self, heading: s.Heading) -> tuple[int, ...] | None:
         """The problems that follow, or None where the heading changes nothing, as "Solution" does not."""
         own = label_of(heading.text)
         words = _words(heading.text)
-        if not own and self.titles.count(words) == 1 and words:
+        titled = not own and self.titles.count(words) == 1 and bool(words)
+        if titled:
             own = self.labels[self.titles.index(words)]
         if not own:
-            return None
+            # Among titles, one that we do not know is likelier to be another problem's than to go on with this one.
+            ends = self.titled and heading.level <= self.open[-1][0] and not re.match(_ANSWER, words)
+            return () if ends else None
+        self.titled = titled
         numbered, named = own[0].isdigit(), heading.kind != "item" and bool(_NAMED.search(heading.text.lower()))
         level = ITEM_LEVEL if heading.kind == "problem" and not named else heading.level  # "2(a)" is on a par with "3."
         kept = [pair for pair in self.open if pair[0] < level]
@@ -148,7 +182,7 @@ def _cut(document: s.Document, outline: _Outline) -> list[Section]:
     labels = outline.labels
     sections = [Section((0,) if len(labels) == 1 else _matching(outline.outer, labels))]
     last: s.Item | None = None
-    for item in _with_openings(document.items):
+    for item in _with_openings(_with_numbers(document.items, labels)):
         source = item.span.source
         start = last.span.start if last and last.span.source is source else 0
         sections[-1].unseen |= bool(_UNSEEN.search(source.text, start, item.span.start))
@@ -162,4 +196,7 @@ def _cut(document: s.Document, outline: _Outline) -> list[Section]:
         sections[-1].items.append(item)
     if last:
         sections[-1].unseen |= bool(_UNSEEN.search(last.span.source.text, last.span.start))
+    for section in sections:  # Only a notebook's text cells are read, so the answer may be in another kind.
+        cells = section.problems and section.items and section.items[0].span.source.stored
+        section.unseen |= bool(cells) and not any(isinstance(item, s.Math) for item in section.items)
     return sections

@@ -5,11 +5,13 @@ A submission is read from a private copy of its own files, so that its \\input c
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
 import shutil
 import zipfile
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory, gettempdir
@@ -24,6 +26,7 @@ from betahat.reader.documents import FORMATS
 MOST_FILES = 500
 MOST_DOCUMENTS = 20
 MOST_BYTES = 100_000_000
+_DIGESTED = 4_000_000
 
 # Each gives the student and the file's own name.
 _EXPORTS = [
@@ -51,6 +54,15 @@ class Submission:
 
     student: str
     files: tuple[tuple[str, str], ...]
+
+    def digest(self) -> str:
+        """It changes when the work does. A long file is known by its size and its first megabytes."""
+        found = hashlib.sha256()
+        for _, path in self.files[:MOST_FILES]:
+            if os.path.isfile(path) and not os.path.islink(path):
+                with suppress(OSError), open(path, "rb") as file:
+                    found.update(b"%d " % os.path.getsize(path) + file.read(_DIGESTED))
+        return found.hexdigest()
 
 
 def _printable(name: str) -> str:

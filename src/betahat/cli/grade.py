@@ -17,8 +17,11 @@ from betahat.files import write_file
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("assignment", metavar="ASSIGNMENT.toml")
     parser.add_argument("folder", nargs="?", metavar="FOLDER", help="a file, zip or folder for each student")
-    parser.add_argument("-o", "--output", metavar="OUT", help="the folder for the gradebook, feedback and summary")
-    parser.add_argument("--rule", action="store_true", help="prove the claims and print the marking rule; mark nothing")
+    where = "the folder for the gradebook, feedback and summary; with --rule, a .tex .pdf .md .qmd or .html file"
+    parser.add_argument("-o", "--output", metavar="OUT", help=where)
+    parser.add_argument(
+        "--rule", action="store_true", help="prove the claims and print the problem sheet; mark nothing"
+    )
     parser.add_argument("-j", "--workers", type=int, metavar="N", help="the number of processes (default: one a core)")
     limit = f"for one submission, which then goes to review (default: {TIMEOUT:g})"
     parser.add_argument("--timeout", type=float, default=TIMEOUT, metavar="SECONDS", help=limit)
@@ -45,10 +48,16 @@ def run(args: Namespace) -> int:
         raise BetahatError("give a FOLDER of submissions and -o OUT (see betahat grade --help)")
 
     from betahat.classroom.assignment import load_assignment
-    from betahat.classroom.gradebook import SUMMARY
+    from betahat.classroom.gradebook import REVIEW, SUMMARY
     from betahat.classroom.grading import grade
 
     assignment = load_assignment(args.assignment)
+    if args.rule and args.output and not args.folder:
+        from betahat.classroom.sheet import write_sheet
+
+        options.refuse_overwriting(args.output, [args.assignment])
+        write_sheet(assignment, args.output, args.templates)
+        return 0
     if args.rule:
         print(assignment)
         return 0
@@ -56,6 +65,8 @@ def run(args: Namespace) -> int:
         settings = {"workers": args.workers, "timeout": args.timeout, "templates": args.templates}
         book = grade(assignment, args.folder, args.output, progress=progress, **settings)
     print(f"{book}\nStart with {os.path.join(args.output, SUMMARY)}")
+    if book.review:
+        print(f"Enter your own marks in {os.path.join(args.output, REVIEW)}, and run this again")
     return 0
 
 
@@ -81,7 +92,7 @@ def mark_files(args: Namespace, files: list[str]) -> int:
         raise BetahatError(marks.problems[0].doubts[0])
 
     def text(colour: bool) -> str:
-        reports = (as_text(report, colour, width, args.quiet) for report in marked.reports if report.steps)
+        reports = (as_text(report, colour, width, args.quiet, assignment.notation) for report in marked.reports)
         return "\n\n".join([*reports, str(marks)])
 
     record = json.dumps({**marks.to_json(), "reports": [report.to_json() for report in marked.reports]})

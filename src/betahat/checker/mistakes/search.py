@@ -208,4 +208,5 @@ def _growth(edit: Edited) -> int:
 
 def _quoted(rule: Rule, old: Expr, new: Expr) -> str:
     before, after = m.text(old), m.text(new)
-    return f"{rule.message} ({before} should be {after})" if len(before + after) <= 2 * MOST_QUOTED else rule.message
+    telling = before != after and len(before + after) <= 2 * MOST_QUOTED
+    return f"{rule.message} ({before} should be {after})" if telling else rule.message

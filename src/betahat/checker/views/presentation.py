@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
 
 from betahat.checker.report import CARRIED, GIVEN, UNREADABLE, Reading, Report, Step
+from betahat.errors import BetahatError
+from betahat.model import Expr, text
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG
 
 STATUSES = (WRONG, CARRIED, UNREADABLE, UNDECIDED, PROVED, TESTED, GIVEN)
@@ -24,8 +28,31 @@ MEANINGS = {
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def one_line(text: str) -> str:
-    return re.sub(r"\s+", " ", _UNPRINTABLE.sub("�", text))
+def printable(words: str) -> str:
+    return _UNPRINTABLE.sub("�", words)
+
+
+def one_line(words: str) -> str:
+    return re.sub(r"\s+", " ", printable(words))
+
+
+def spelled(expr: Expr, step: Step, notation: Any) -> str:
+    """In a pinned notation, where the printer has a form for it."""
+    if notation is not None:
+        from betahat.typeset import unicode
+
+        with suppress(BetahatError):
+            return unicode(expr, notation, step.model)
+    return text(expr)
+
+
+def read_as(step: Step, notation: Any = None) -> str:
+    """`Step.read_as`, in a pinned notation."""
+    if notation is None or not step.read_as:
+        return step.read_as
+    lhs, rhs = (spelled(side, step, notation) for side in (step.lhs, step.rhs))
+    right = rhs if step.variance is None else f"N({rhs}, {spelled(step.variance, step, notation)})"
+    return f"{lhs} {step.relation} {right}"
 
 
 def place(step: Step, report: Report) -> str:

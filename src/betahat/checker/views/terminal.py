@@ -6,10 +6,22 @@ import os
 import re
 import textwrap
 import unicodedata
-from typing import TextIO
+from dataclasses import replace
+from typing import Any, TextIO
 
 from betahat.checker.report import Reading, Report, Step
-from betahat.checker.views.presentation import NEED_ATTENTION, explanation, in_order, marked, one_line, place, tally
+from betahat.checker.views.presentation import (
+    NEED_ATTENTION,
+    explanation,
+    in_order,
+    marked,
+    one_line,
+    place,
+    read_as,
+    spelled,
+    tally,
+)
+from betahat.model import Variable
 
 _COLOURS = {
     **{"wrong": "1;31", "carried": "35", "unreadable": "33", "undecided": "33", "proved": "32", "tested": "36"},
@@ -33,8 +45,8 @@ def _clipped(text: str, width: int) -> str:
 
 
 class _Writer:
-    def __init__(self, report: Report, colour: bool, width: int) -> None:
-        self.report, self.colour, self.width = report, colour, max(width, 40)
+    def __init__(self, report: Report, colour: bool, width: int, notation: Any) -> None:
+        self.report, self.colour, self.width, self.notation = report, colour, max(width, 40), notation
 
     def paint(self, text: str, role: str) -> str:
         return f"\x1b[{_COLOURS[role]}m{text}\x1b[0m" if self.colour and text else text
@@ -49,7 +61,8 @@ class _Writer:
     def brief(self, step: Step) -> str:
         lead = f"{place(step, self.report)}: "
         room = max(self.width - len(lead) - len(step.status) - 2, 40)
-        return f"{lead}{self.paint(step.status, step.status)}: {_clipped(step.read_as or ''.join(marked(step)), room)}"
+        formula = read_as(step, self.notation) or "".join(marked(step))
+        return f"{lead}{self.paint(step.status, step.status)}: {_clipped(formula, room)}"
 
     def source(self, step: Step) -> list[str]:
         """The source in lines that fit, each with carets under its share of the offending part."""
@@ -70,14 +83,22 @@ class _Writer:
             left = right
         return lines
 
+    def example(self, step: Step) -> str:
+        example = step.counterexample
+        if example is None or self.notation is None or not example.values:
+            return str(example or "")
+        # A counterexample prints its own names, so each becomes a variable that is called as the book spells it.
+        names = {Variable(spelled(name, step, self.notation), 1): value for name, value in example.values.items()}
+        return str(replace(example, values=names))
+
     def full(self, step: Step) -> list[str]:
         mistake = f" [{step.mistake}]" if step.mistake else ""
         lines = [f"{place(step, self.report)}: {self.paint(step.status + mistake, step.status)}", *self.source(step)]
         details = {
-            "read as": step.read_as,
+            "read as": read_as(step, self.notation),
             "why": explanation(step),
-            "example": str(step.counterexample or ""),
-            "repaired": step.repaired,
+            "example": self.example(step),
+            "repaired": step.repair and read_as(step.repair, self.notation),
         }
         for label, text in details.items():
             lines += self.wrapped(f"{_INDENT}{label + ':':{_LABEL}}", text) if text else []
@@ -90,9 +111,9 @@ class _Writer:
         return f"{one_line(report.file)}: {self.paint(report.verdict, report.verdict)} ({tally(report)}){where}"
 
 
-def as_text(report: Report, colour: bool = False, width: int = 100, quiet: bool = False) -> str:
+def as_text(report: Report, colour: bool = False, width: int = 100, quiet: bool = False, notation: Any = None) -> str:
     """`quiet` leaves out the steps that need no attention, and the problems that have none."""
-    writer = _Writer(report, colour, width)
+    writer = _Writer(report, colour, width, notation)
     lines: list[str] = []
     title: list[str] = []
     reading: list[str] = []
