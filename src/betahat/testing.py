@@ -30,8 +30,7 @@ def assert_correct(*files: str | os.PathLike[str], allow: Iterable[str] | str = 
         raise BetahatError("name a file to check")
     paths = [path for file in files for path in _matches(os.fspath(file))]
     reports = [check_file(path, **options) for path in paths]
-    failed = (report for report in reports if not _passes(report, allowed))
-    if failures := [as_text(report, quiet=True, notation=options.get("notation")) for report in failed]:
+    if failures := [as_text(report, quiet=True) for report in reports if not _passes(report, allowed)]:
         raise AssertionError(
             f"{len(failures)} of {len(reports)} checked files are not correct\n\n" + "\n\n".join(failures)
         )

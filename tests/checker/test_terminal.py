@@ -55,6 +55,12 @@ def test_nothing_to_check_is_said(steps):
 
 def test_a_pinned_notation_gives_the_letters():
     report = check(r"$e = Y + Xb$ and $SSE = e'e$", notation="kutner")
-    shown = " ".join(as_text(report, notation="kutner").split())
+    shown = " ".join(str(report).split())
     for part in ("read as: e = Y + Xb", "repaired: e = Y − Xb", "Y = [", "proved: SSE = e'e"):
         assert part in shown
+
+
+def test_a_shape_error_is_read_back_with_its_macros_expanded():
+    report = check(r"\newcommand{\G}{(X'X)^{-1}} In a regression, $\hat\beta = \G X y$.")
+    assert "read as:  β̂ = (X' X)⁻¹ X y\n" in str(report)
+    assert "β̂ = (X&#39; X)⁻¹ X y" in report._repr_html_()

@@ -70,7 +70,7 @@ def check_document(
         steps += own
         if not readings or readings[-1].summary != reading.summary:
             readings.append(reading)
-    return Report(tuple(steps), tuple(readings), document.name)
+    return Report(tuple(steps), tuple(readings), document.name, notation)
 
 
 def check(

@@ -9,6 +9,7 @@ from typing import Any
 
 from betahat.model import Assumption, Expr, LinearModel, text
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG, Counterexample
+from betahat.reader.syntax import Node
 
 CARRIED, GIVEN, UNREADABLE = "carried", "given", "unreadable"
 CORRECT, INCOMPLETE = "correct", "incomplete"
@@ -54,6 +55,7 @@ class Step:
     assumptions: tuple[Assumption, ...] = field(default=(), repr=False)
     used: tuple[Assumption, ...] = field(default=(), repr=False)
     model: LinearModel | None = field(default=None, repr=False)
+    syntax: tuple[Node, Node] | None = field(default=None, repr=False, compare=False)
 
     @property
     def read_as(self) -> str:
@@ -111,6 +113,7 @@ class Report:
     steps: tuple[Step, ...]
     readings: tuple[Reading, ...] = ()
     file: str = "<text>"
+    notation: Any = field(default=None, compare=False)  # The one that was pinned, in which it is shown.
 
     @property
     def verdict(self) -> str:
@@ -138,7 +141,7 @@ class Report:
     def _repr_html_(self) -> str:
         from betahat.checker.views.page import as_fragment
 
-        return as_fragment(self)
+        return as_fragment(self, self.notation)
 
     def to_json(self) -> dict[str, Any]:
         reading = self.reading.to_json()

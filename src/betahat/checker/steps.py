@@ -108,6 +108,7 @@ def step_of(judge: Judge, link: Link, outcome: Outcome) -> Callable[[], Step]:
             assumptions=assumptions,
             used=verdict.used if verdict is not None else (),
             model=scope.m,
+            syntax=(link.left, link.right),
         )
         return (
             _named(Slip(step, link.left, link.right, meaning, holds, before), span)

@@ -119,7 +119,7 @@ def _test(name: str, mark: Mark) -> dict[str, Any]:
 
 def _job(assignment: Assignment, submission: Submission) -> tuple[Marks, str]:
     marked = mark_submission(assignment, submission)
-    details = (as_text(report, quiet=True, notation=assignment.notation) for report in marked.reports)
+    details = (as_text(report, quiet=True) for report in marked.reports)
     return marked.marks, "\n\n".join(details)
 
 

@@ -199,7 +199,7 @@ class _Paper:
                 whole, file=self.name, steps=tuple(replace(step, problem="") for step in whole.steps), readings=()
             )
         steps = [replace(step, problem=own.name) for own in problems for step in self.steps if step.problem == own.id]
-        return Report(tuple(steps), (), self.name)
+        return Report(tuple(steps), (), self.name, self.assignment.notation)
 
 
 def _has_equation(items: Sequence[s.Item]) -> bool:

@@ -55,12 +55,8 @@ def _write(reports: list[Any], lines: list[str], args: Namespace) -> None:
         from betahat.checker.views.page import as_page
 
         content = as_page(reports, args.notation, args.templates)
-    elif suffix == ".txt":
-        from betahat.checker.views.terminal import as_text
-
-        content = "".join(as_text(report, notation=args.notation) + "\n" for report in reports)
     else:
-        content = "\n".join(lines) + "\n"
+        content = "\n".join(lines if suffix != ".txt" else map(str, reports)) + "\n"
     write_file(args.output, content)
 
 
@@ -96,13 +92,7 @@ def run(args: Namespace) -> int:
             outcomes.add(report.verdict)
             result = report.to_json() if args.json or args.output else {}
             if not args.json:
-                text = as_text(
-                    report,
-                    wants_colour(sys.stdout),
-                    shutil.get_terminal_size((100, 0)).columns,
-                    args.quiet,
-                    args.notation,
-                )
+                text = as_text(report, wants_colour(sys.stdout), shutil.get_terminal_size((100, 0)).columns, args.quiet)
                 print("\n" * bool(lines and not args.quiet) + text, flush=True)
             reports += [report] if args.output else []
         lines.append(json.dumps(result))

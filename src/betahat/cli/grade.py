@@ -92,7 +92,7 @@ def mark_files(args: Namespace, files: list[str]) -> int:
         raise BetahatError(marks.problems[0].doubts[0])
 
     def text(colour: bool) -> str:
-        reports = (as_text(report, colour, width, args.quiet, assignment.notation) for report in marked.reports)
+        reports = (as_text(report, colour, width, args.quiet) for report in marked.reports)
         return "\n\n".join([*reports, str(marks)])
 
     record = json.dumps({**marks.to_json(), "reports": [report.to_json() for report in marked.reports]})

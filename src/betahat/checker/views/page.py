@@ -14,6 +14,7 @@ from betahat.checker.views.presentation import (
     in_order,
     marked,
     one_line,
+    parsed,
     place,
     tally,
 )
@@ -70,7 +71,7 @@ def _step(step: Step, report: Report, notation: Any) -> dict[str, Any]:
         "line": step.line if step.file in ("", report.file) else place(step, report),
         "source": marked(step),
         "formula": formula,
-        "read_as": step.read_as,
+        "read_as": step.read_as or parsed(step),
         "mistake": step.mistake,
         "why": why,
         "example": example,

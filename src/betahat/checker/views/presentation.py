@@ -9,8 +9,10 @@ from typing import Any
 
 from betahat.checker.report import CARRIED, GIVEN, UNREADABLE, Reading, Report, Step
 from betahat.errors import BetahatError
-from betahat.model import Expr, text
+from betahat.model import Expr, Variable, text
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG
+from betahat.reader import syntax as s
+from betahat.reader.trees import rebuild, show
 
 STATUSES = (WRONG, CARRIED, UNREADABLE, UNDECIDED, PROVED, TESTED, GIVEN)
 NEED_ATTENTION = (WRONG, CARRIED, UNREADABLE, UNDECIDED)
@@ -53,6 +55,21 @@ def read_as(step: Step, notation: Any = None) -> str:
     lhs, rhs = (spelled(side, step, notation) for side in (step.lhs, step.rhs))
     right = rhs if step.variance is None else f"N({rhs}, {spelled(step.variance, step, notation)})"
     return f"{lhs} {step.relation} {right}"
+
+
+def _lettered(node: s.Node) -> s.Node:
+    """With β̂ for hat(beta)."""
+    if isinstance(node, s.Accent) and isinstance(node.base, s.Name) and node.kind in ("hat", "bar", "tilde"):
+        return s.Name(node.span, text(Variable(f"{node.base.text}_{node.kind}", 1)))
+    return s.Name(node.span, text(Variable(node.text, 1))) if isinstance(node, s.Name) else rebuild(node, _lettered)
+
+
+def parsed(step: Step) -> str:
+    """A step with a shape error has no value to print. This is its syntax, with the macros expanded."""
+    if step.syntax is None or step.status not in (WRONG, CARRIED):
+        return ""
+    line = f" {step.relation} ".join(show(_lettered(side)) for side in step.syntax)
+    return one_line(line.replace("^'", "'").replace("^{- 1}", "⁻¹"))
 
 
 def place(step: Step, report: Report) -> str:

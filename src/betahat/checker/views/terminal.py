@@ -7,7 +7,7 @@ import re
 import textwrap
 import unicodedata
 from dataclasses import replace
-from typing import Any, TextIO
+from typing import TextIO
 
 from betahat.checker.report import Reading, Report, Step
 from betahat.checker.views.presentation import (
@@ -16,6 +16,7 @@ from betahat.checker.views.presentation import (
     in_order,
     marked,
     one_line,
+    parsed,
     place,
     read_as,
     spelled,
@@ -45,8 +46,8 @@ def _clipped(text: str, width: int) -> str:
 
 
 class _Writer:
-    def __init__(self, report: Report, colour: bool, width: int, notation: Any) -> None:
-        self.report, self.colour, self.width, self.notation = report, colour, max(width, 40), notation
+    def __init__(self, report: Report, colour: bool, width: int) -> None:
+        self.report, self.colour, self.width, self.notation = report, colour, max(width, 40), report.notation
 
     def paint(self, text: str, role: str) -> str:
         return f"\x1b[{_COLOURS[role]}m{text}\x1b[0m" if self.colour and text else text
@@ -95,7 +96,7 @@ class _Writer:
         mistake = f" [{step.mistake}]" if step.mistake else ""
         lines = [f"{place(step, self.report)}: {self.paint(step.status + mistake, step.status)}", *self.source(step)]
         details = {
-            "read as": read_as(step, self.notation),
+            "read as": read_as(step, self.notation) or parsed(step),
             "why": explanation(step),
             "example": self.example(step),
             "repaired": step.repair and read_as(step.repair, self.notation),
@@ -111,9 +112,9 @@ class _Writer:
         return f"{one_line(report.file)}: {self.paint(report.verdict, report.verdict)} ({tally(report)}){where}"
 
 
-def as_text(report: Report, colour: bool = False, width: int = 100, quiet: bool = False, notation: Any = None) -> str:
+def as_text(report: Report, colour: bool = False, width: int = 100, quiet: bool = False) -> str:
     """`quiet` leaves out the steps that need no attention, and the problems that have none."""
-    writer = _Writer(report, colour, width, notation)
+    writer = _Writer(report, colour, width)
     lines: list[str] = []
     title: list[str] = []
     reading: list[str] = []
