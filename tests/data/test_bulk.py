@@ -4,9 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from betahat.data import bulk
+import betahat as bh
+from betahat.data import bulk, solution
 from betahat.data.expressions import Indicator, Operation, Variable
 from betahat.data.sample import Block
+from betahat.data.summary import as_json
 from betahat.data.table import BLOCK
 
 X, W = Variable("x"), Variable("w")
@@ -31,11 +33,10 @@ def compare(x, w):
         (["1", "-2.5", ".125", "-.5", "7.", "007", "-0.0", "+3"], True),
         (["0.00012345678901234567", "-123456.78901234567", "1.5e-07", "2e+3"], True),
         (["-999999999999999999"] * BLOCK, True),
-        (["1000000000000000000"], False),
-        (["-99999999999999999999999"], False),
-        (["18446744073709551617"], False),
+        (["1000000000000000000", "-99999999999999999999999", "18446744073709551617"], True),
+        (["1/3", "-2.5"], True),
         (["1e-300", "1"], False),
-        (["1/3"], False),
+        (["9" * 99], False),
     ],
 )
 def test_the_sums_are_exact_or_declined(x, is_fast):
@@ -49,3 +50,37 @@ numbers = st.floats(-1e6, 1e6).map(repr) | st.decimals(-1000, 1000, places=7).ma
 @given(st.lists(st.tuples(numbers, numbers), min_size=1, max_size=6))
 def test_any_numbers(rows):
     compare(*zip(*rows, strict=True))
+
+
+TABLE = {
+    "y": [3, 1, 4, 1, 5, 9, 2, 6, 5],
+    "x": [0.5, 2, 3, 5.25, 7, 11, 13, 17, 0.001],
+    "z": range(-3, 6),
+    "g": list("aabbccabc"),
+}
+
+
+def outcome(formula, weights):
+    try:
+        return as_json(bh.fit(TABLE, formula, weights), full=True)
+    except bh.BetahatError as error:
+        return str(error)
+
+
+@pytest.mark.parametrize("weights", [None, "1/x", "sqrt(x)"])
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "log(y) ~ x + z",
+        "y ~ log(x):g + I(z/7)",
+        "exp(-30*y) ~ I(z > 0) + exp(z)",
+        "exp(40*y) ~ I(log(x)^2)",
+        "log(x^2) ~ log(x)",
+        "y ~ log(x) + log(2*x)",
+        "y ~ log(z)",
+    ],
+)
+def test_a_large_table_gets_the_digits_and_errors_of_a_small_one(formula, weights, monkeypatch):
+    expected = outcome(formula, weights)
+    monkeypatch.setattr(solution, "_WORTH_NUMPY", 0)
+    assert outcome(formula, weights) == expected

@@ -1,4 +1,5 @@
 import re
+import sys
 from fractions import Fraction
 
 import numpy as np
@@ -174,3 +175,14 @@ def test_nothing_is_run(shape, tmp_path):
             bh.fit(FRAME, shape.format(code))
         assert bh.fit({"y": [1, 2, 4], code: [1, 2, 3]}, "y ~ . - 1").terms == (code,)
     assert not trace.exists()
+
+
+@pytest.mark.parametrize(
+    "right",
+    ["z:x + x:z + x:x", "0 + sex:x + log(x + 1)", "I(log(x)^2) + I((x)^2) + I(x**2)", "C(dose, Treatment(10)):z + x"],
+)
+def test_a_list_of_terms_means_the_same_without_formulaic(right, monkeypatch):
+    expected = bh.fit(FRAME, f"y ~ {right} - exper")
+    monkeypatch.setitem(sys.modules, "formulaic.parser", None)
+    found = bh.fit(FRAME, f"y ~ {right}")
+    assert (found.terms, found.coefficients) == (expected.terms, expected.coefficients)

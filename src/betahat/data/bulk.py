@@ -1,73 +1,93 @@
-"""The sums of products of a large table, still exact, but a whole column at a time in NumPy.
+"""The sums of products of a large table, as rigorous as those of a small one, but a whole column at a time in NumPy.
 
-A column is an array of limbs, lowest first: digits in base 10⁶, each with the sign of its number. A product of two
-limbs, summed over a block of rows, stays below 2⁵³, so floating-point matrix multiplication makes no rounding error.
+A column of integers is an array of limbs, lowest first: digits in base 10⁶, each with the sign of its number. A product
+of two limbs, summed over a block of rows, stays below 2⁵³, so floating-point arithmetic makes no rounding error.
 """
 
-import re
 from collections.abc import Sequence
-from decimal import Decimal
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
-from typing import Any, NamedTuple
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
-from flint import fmpq, fmpz_mat
+from flint import arb, ctx, fmpq, fmpz_mat
 
+from betahat.data import vectors
 from betahat.data.expressions import Expression, Indicator, Operation, Variable
-from betahat.data.precision import Grid
+from betahat.data.precision import Grid, Value
 from betahat.data.sample import Block, key_of
+from betahat.errors import BetahatError
 
 _DIGITS = 6
 _BASE = 10**_DIGITS
 _MOST_ROWS = 2**53 // _BASE**2
-_MOST_LIMBS = 24
-_POWERS = 10 ** np.arange(_DIGITS)
+_MOST_LIMBS = 32
 
 
-class _Column(NamedTuple):
+@dataclass(frozen=True)
+class _Column:
+    """Integers over a denominator. For irrational values, `error` bounds how far each integer is from the truth."""
+
     limbs: Any
-    places: int
+    denominator: int = 1
+    error: int = 0
+
+    @cached_property
+    def bound(self) -> int:
+        return (int(np.abs(self.limbs[-1]).max()) + 1) * _BASE ** (len(self.limbs) - 1)
 
 
-class _Unsuited(Exception):
-    """This block needs the general arithmetic."""
+class _TooLong(Exception):
+    """These numbers have so many digits that limbs would be the slower way."""
 
 
 def gram(block: Block, columns: Sequence[Expression], weights: Expression | None) -> Grid | None:
-    """Z'WZ for these columns Z. None unless each is a product of powers of decimal columns and indicators."""
+    """Z'WZ for these columns Z. None if the numbers are too long, or if some row has no value."""
 
     @cache
     def value(node: Expression) -> _Column:
         match node:
-            case Variable():
-                return _parsed(block.cells[key_of(node)])
+            case Variable() if "/" not in block.cells[key_of(node)]:
+                return _parsed(vectors.without_exponents(block.cells[key_of(node)]))
             case Indicator(name, level):
-                return _Column((categories(name) == level).astype(np.int64)[None], 0)
+                codes, levels = coded(name)
+                return _Column((codes == levels.get(level, -1)).astype(float)[None])
             case Operation("*", (left, right)):
                 return _product(value(left), value(right))
             case Operation("**", (base, Fraction(denominator=1) as power)) if 0 < power <= _MOST_LIMBS:
                 return _product(value(base), value(Operation("**", (base, power - 1)))) if power > 1 else value(base)
             case Fraction() if node == 1:
-                return _Column(np.ones((1, len(block.rows)), np.int64), 0)
-        raise _Unsuited
+                return _Column(np.ones((1, len(block.rows))))
+        return _converted(*block.evaluate([("", node)]))
 
     @cache
-    def categories(name: str) -> Any:
-        return np.array(block.cells[name, True].split("\n"), dtype=object)
+    def coded(name: str) -> tuple[Any, dict[str, int]]:
+        cells = block.cells[name, True].split("\n")
+        levels = {level: code for code, level in enumerate(set(cells))}
+        return np.array([levels[cell] for cell in cells]), levels
 
     if len(block.rows) > _MOST_ROWS:
         return None
     try:
         left = [value(column) for column in columns]
         right = left if weights is None else [_product(value(weights), column) for column in left]
-    except _Unsuited:
+    except (_TooLong, BetahatError):
         return None
-    first, second = (np.concatenate([column.limbs for column in side]).astype(float) for side in (left, right))
-    sums = (
-        _place_values(left) * fmpz_mat((first @ second.T).astype(np.int64).tolist()) * _place_values(right).transpose()
-    )
-    return [[fmpq(sums[i, j], 10 ** (a.places + b.places)) for j, b in enumerate(right)] for i, a in enumerate(left)]
+    finally:
+        value.cache_clear()  # It refers to itself, so its arrays would otherwise wait for the garbage collector.
+    first = np.concatenate([column.limbs for column in left])
+    second = first if right is left else np.concatenate([column.limbs for column in right])
+    of_limbs = fmpz_mat((first @ second.T).astype(np.int64).tolist())
+    sums = (_place_values(left) * of_limbs * _place_values(right).transpose()).tolist()
+
+    def entry(total: int, a: _Column, b: _Column) -> Value:
+        denominator, error = a.denominator * b.denominator, _error(a, b) * len(block.rows)
+        return arb(total, error) / denominator if error else fmpq(total, denominator)
+
+    return [
+        [entry(total, a, b) for total, b in zip(row, right, strict=True)] for row, a in zip(sums, left, strict=True)
+    ]
 
 
 def _place_values(columns: Sequence[_Column]) -> fmpz_mat:
@@ -80,47 +100,62 @@ def _place_values(columns: Sequence[_Column]) -> fmpz_mat:
 
 
 def _parsed(text: str) -> _Column:
-    if "/" in text:
-        raise _Unsuited
-    if "e" in text:
-        text = re.sub(r"(?m)^[^e\n]*+e.*", lambda match: f"{Decimal(match[0]):f}", text)
-    digits = np.fromstring(text.replace(".", ""), dtype=np.int64, sep="\n")
-    if digits.max() >= _BASE**3 or digits.min() <= -(_BASE**3):  # Also where the reading saturated.
-        raise _Unsuited
-    characters = np.frombuffer(f"{text}\n".encode(), np.uint8)
-    ends, points = np.flatnonzero(characters == ord("\n")), np.flatnonzero(characters == ord("."))
-    places = np.zeros(len(ends), np.int64)
-    pointed = slice(None) if len(points) == len(ends) else np.searchsorted(ends, points)
-    places[pointed] = ends[pointed] - points - 1
-    most = int(places.max())
-    whole_limbs, spare_digits = np.divmod(most - places, _DIGITS)
-    if most > _DIGITS * _MOST_LIMBS:
-        raise _Unsuited
-    sizes, scales = np.abs(digits), _POWERS[spare_digits]
-    count = 1 + int(sizes.max() >= _BASE) + int(sizes.max() >= _BASE**2)
-    limbs = np.zeros((int(whole_limbs.max()) + count + 1, len(ends)), np.int64)
-    rows = np.arange(len(ends))
-    for limb in range(count):
-        higher = sizes // _BASE
-        limbs[whole_limbs + limb, rows] = (sizes - higher * _BASE) * scales
-        sizes = higher
-    return _Column(_carried(limbs) * np.sign(digits), most)
+    """From decimals, one a line. They are aligned at their points, so that each digit has the place of its row."""
+    characters = np.frombuffer(f"\n{text}\n".encode(), np.uint8)
+    breaks, marks = np.flatnonzero(characters == ord("\n")), np.flatnonzero(characters == ord("."))
+    starts, ends, points = breaks[:-1] + 1, breaks[1:], marks
+    if len(marks) < len(ends):
+        points = ends.copy()
+        points[np.searchsorted(ends, marks)] = marks
+    first = characters[starts]
+    is_negative = first == ord("-")
+    before = (points - starts - (is_negative | (first == ord("+")))).astype(np.int16)
+    after = (ends - points - 1).astype(np.int16)
+    places = max(int(after.max()), 0)
+    offsets = np.r_[places:0:-1, -1 : -int(before.max()) - 1 : -1].astype(np.int16)[:, None]
+    if len(offsets) > _DIGITS * _MOST_LIMBS:
+        raise _TooLong
+    digits = characters.take(points + offsets, mode="clip") - ord("0")
+    digits *= (-before <= offsets) & (offsets <= after)
+    return _Column(_grouping(len(offsets)) @ digits.astype(np.float32) * np.where(is_negative, -1.0, 1.0), 10**places)
 
 
-def _carried(limbs: Any) -> Any:
-    """Limbs that are not negative, each brought below the base, without leading zeros. The last must have room."""
-    for place in range(len(limbs) - 1):
-        carry = limbs[place] // _BASE
-        limbs[place] -= carry * _BASE
-        limbs[place + 1] += carry
-    return limbs[: 1 + max(np.flatnonzero(limbs.any(axis=1)), default=0)]
+@cache
+def _grouping(count: int) -> Any:
+    """The matrix that makes limbs of so many digits. Single precision holds a limb exactly."""
+    limb, power = np.divmod(np.arange(count), _DIGITS)
+    return ((np.arange(limb[-1] + 1)[:, None] == limb) * 10**power).astype(np.float32)
+
+
+def _converted(vector: vectors.Vector) -> _Column:
+    if isinstance(vector, vectors.Exact):
+        integers, denominator, error = vector.numerators, vector.denominator, 0
+    else:
+        denominator = 2**ctx.prec
+        scale = arb(denominator)
+        scaled = [ball * scale for ball in vector]
+        integers = [ball.mid().floor().unique_fmpz() for ball in scaled]
+        error = 1 + int(sum(scaled).rad().ceil().unique_fmpz())  # The radius of a sum is at least that of any term.
+    if max(map(abs, integers)) >= _BASE**_MOST_LIMBS:
+        raise _TooLong
+    return _Column(_parsed("\n".join(map(str, integers))).limbs, denominator, error)
+
+
+def _error(a: _Column, b: _Column) -> int:
+    """Of the product of one integer from each."""
+    return (a.error or b.error) and a.bound * b.error + b.bound * a.error + a.error * b.error
 
 
 def _product(left: _Column, right: _Column) -> _Column:
     size = len(left.limbs) + len(right.limbs)
     if size > _MOST_LIMBS:
-        raise _Unsuited
-    limbs = np.zeros((size, left.limbs.shape[1]), np.int64)
+        raise _TooLong
+    limbs = np.zeros((size, left.limbs.shape[1]))
     for place, limb in enumerate(left.limbs):
         limbs[place : place + len(right.limbs)] += limb * right.limbs
-    return _Column(_carried(np.abs(limbs)) * np.sign(limbs.sum(axis=0)), left.places + right.places)
+    for place in range(size - 1):
+        carry = np.trunc(limbs[place] / _BASE)
+        limbs[place] -= carry * _BASE
+        limbs[place + 1] += carry
+    used = 1 + max(np.flatnonzero(limbs.any(axis=1)), default=0)
+    return _Column(limbs[:used], left.denominator * right.denominator, _error(left, right))

@@ -6,21 +6,28 @@ Invariant: nothing is guessed. A cell that is not like the others, or that has t
 import re
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from itertools import islice
+from functools import cache
+from itertools import chain, islice
 
 from betahat.data.numbers import LARGEST_EXPONENT, LONGEST_NUMBER, exact, ratio
 from betahat.data.spelling import NO_CATEGORY, NO_NUMBER, TRUTHS, TWO_WAYS, readings
 from betahat.data.table import Column, Table, tidy
 from betahat.errors import BetahatError
 
-_PLAIN = re.compile(r"(?:(?:-?+(?:\d{1,99}+(?:\.\d{0,99}+)?+|\.\d{1,99}+)(?:e[-+]?+\d\d?+)?+)?+\n)*+", re.ASCII)
+# Lines of plain numbers, or empty. The first branch matches the usual ones twice as fast as the second.
+_PLAIN = re.compile(
+    r"(?:(?:-?+[0-9]{1,99}+\.?+[0-9]{0,99}+\n)++"
+    r"|(?:-?+(?:[0-9]{1,99}+(?:\.[0-9]{0,99}+)?+|\.[0-9]{1,99}+)(?:e[-+]?+[0-9]{1,2}+)?+)?+\n)*+"
+)
+_NEXT_SPELLED = re.compile(f"({_PLAIN.pattern})(.*)")
+_SHOWS_A_POINT = re.compile(r"\.\d\d?\b|\.\d{4}|\b0\.|\d{4}\.")
 _MEASURED = re.compile(r"[-+−<>~≈$€£ ]*[.,]?\d")
 _MOST_NUMBERED_LEVELS = 12
 _ROWS_CONSULTED = 200
 
 
 def _cells(blocks: Iterable[str]) -> Iterator[str]:
-    return (cell for block in blocks for cell in block.split("\n"))
+    return chain.from_iterable(block.split("\n") for block in blocks)
 
 
 def _fault(table: Table, column: Column, cell: str, problem: str) -> BetahatError:
@@ -97,10 +104,10 @@ class _Reader:
         self.first = next((cell for cell in _cells(column.read()) if cell.strip().casefold() not in NO_NUMBER), "")
 
     def plain(self, block: str) -> str:
-        cells = block.split("\n")
-        usual = self.mark == "." and "%" not in self.first and self.first.strip().casefold() not in TRUTHS
-        known = {cell: cell if usual and _is_plain(cell) else self._number(cell) for cell in dict.fromkeys(cells)}
-        return "\n".join(map(known.__getitem__, cells))
+        number = cache(self._number)
+        if self.mark == "." and "%" not in self.first and self.first.strip().casefold() not in TRUTHS:
+            return _NEXT_SPELLED.sub(lambda match: match[1] + number(match[2]), block + "\n")[:-1]
+        return "\n".join(map(number, block.split("\n")))
 
     def _number(self, cell: str) -> str:
         word = tidy(cell).casefold()
@@ -129,14 +136,15 @@ class _Reader:
         witnesses: dict[str, list[str]] = {".": [], ",": []}
         doubtful: dict[str, str] = {}
         blocks = self.column.read()
-        if not any("," in block for block in blocks) and any(re.search(r"\.\d\d?\b|\.\d{4}", b) for b in blocks):
+        if not any("," in block for block in blocks) and any(map(_SHOWS_A_POINT.search, blocks)):
             return "."
         for cell in _cells(blocks):
-            found = readings(cell) if "." in cell or "," in cell else {}
+            sign = "." if "." in cell else "," if "," in cell else ""
+            found = readings(cell) if sign and not (sign in doubtful and TWO_WAYS.fullmatch(cell)) else {}
             if len(found) == 1 and len(cells := witnesses[next(iter(found))]) < 2:
                 cells.append(cell)
             elif len(set(found.values())) > 1:
-                doubtful.setdefault("." if "." in cell else ",", cell)
+                doubtful.setdefault(sign, cell)
         if all(witnesses.values()):
             usual, odd = sorted(witnesses.values(), key=len, reverse=True)
             raise self._fault(odd[0], f"has another decimal mark than {usual[0].strip()!r} in the same column")

@@ -13,7 +13,9 @@ from betahat.errors import BetahatError
 
 LONGEST_FORMULA = 10_000
 _MOST_PRODUCTS = 50_000
-_LIST_OF_COLUMNS = re.compile(r"\s*v\d+_\s*(?:\+\s*v\d+_\s*)*")
+_FACTOR = re.compile(r"v\d+_|[A-Za-z]\w*+\((?:[^()]|\([^()]*+\))*+\)")  # A column, or a call.
+_TERM = re.compile(rf"(?:{_FACTOR.pattern})(?:\s*+:\s*+(?:{_FACTOR.pattern}))*+")
+_LIST_OF_TERMS = re.compile(rf"\s*+(?P<zero>0\s*+\+\s*+)?{_TERM.pattern}(?:\s*+\+\s*+{_TERM.pattern})*+\s*+")
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,11 @@ def _read(text: str, words: Vocabulary, weights: str | None) -> Formula:
         others = [name for name in others if name not in left]
         dot = "+".join(others) or "1"
         right = dot if right.strip() == "." else right.replace(".", f" ({dot}) ")
-    terms = [tuple(_factor(code, words) for code in term) for term in _expand(right, words)]
+    distinct: dict[frozenset[Factor], Term] = {}
+    for codes in _expand(right, words):
+        term = tuple(dict.fromkeys(_factor(code, words) for code in codes))
+        distinct.setdefault(frozenset(term), term)
+    terms = distinct.values()
     if not terms:
         raise BetahatError("the formula leaves nothing to fit: it has no predictor and no intercept")
     if any(len(term) == 1 and term[0].expression == response.expression for term in terms):
@@ -85,8 +91,8 @@ def _read(text: str, words: Vocabulary, weights: str | None) -> Formula:
 
 def _expand(masked: str, words: Vocabulary) -> list[list[str]]:
     """The terms, each as the code of its factors."""
-    if _LIST_OF_COLUMNS.fullmatch(masked):  # Nothing to expand, and importing formulaic takes longer than most fits.
-        return [[], *([name] for name in dict.fromkeys(masked.replace("+", " ").split()))]
+    if listed := _LIST_OF_TERMS.fullmatch(masked):  # Nothing to expand, and formulaic is slow to import.
+        return [[]] * (not listed["zero"]) + [_FACTOR.findall(term) for term in _TERM.findall(masked)]
     from formulaic.parser import DefaultFormulaParser
 
     parser = DefaultFormulaParser(feature_flags=DefaultFormulaParser.FeatureFlags.NONE)

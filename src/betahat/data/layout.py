@@ -15,8 +15,8 @@ from betahat.data.table import BLOCK, MOST_COLUMNS, Column, Table, folded, joine
 from betahat.data.totals import Blocks, ends_in_a_summary, without_last_row
 from betahat.errors import BetahatError
 
-ROWS_SEARCHED = 80
-
+_ROWS_SEARCHED = 80
+_MOST_CELLS_AT_ONCE = 500_000  # Each is a string while its block is read, so a wide table has shorter blocks.
 _RULE = re.compile(r"(?=.*(?:---|===|:-|-:))[-=+:\s]*")
 _NUMBER_LIKE = re.compile(r"\s*[-+−$€£(]*[.,]?\d")
 
@@ -40,7 +40,10 @@ def _is_blank(row: Row) -> bool:
 
 def _width(row: Row) -> int:
     """Without empty cells at its end."""
-    return next((place for place in range(len(row), 0, -1) if row[place - 1].strip()), 0)
+    width = len(row)
+    while width and not row[width - 1].strip():
+        width -= 1
+    return width
 
 
 def _names(row: Row, delimiter: str) -> list[str]:
@@ -53,7 +56,7 @@ def best_header(rows: Iterable[Row], delimiter: str, mentions: str) -> Header | 
     """The likeliest header among the first rows. `mentions` is text, such as a formula, that names some columns."""
     filled: list[tuple[int, Row]] = []
     try:
-        for place, row in enumerate(islice(rows, ROWS_SEARCHED)):
+        for place, row in enumerate(islice(rows, _ROWS_SEARCHED)):
             if not _is_blank(row):
                 filled.append((place, row))
     except csv.Error:
@@ -79,6 +82,7 @@ class _Body:
 
     def __init__(self, name: str, names: list[str], delimiter: str) -> None:
         self.name, self.names, self.delimiter = name, names, delimiter
+        self.block = min(BLOCK, _MOST_CELLS_AT_ONCE // max(len(names), 1))
         self.numbers = array("q")
         self.remark: tuple[int, Row] | None = None
         self.after_blank = False
@@ -95,7 +99,7 @@ class _Body:
 
     def take(self, rows: list[Row], first: int) -> list[Row]:
         width = len(self.names)
-        if self.is_regular and len(rows) == BLOCK and set(map(len, rows)) == {width} and all(map(any, rows)):
+        if self.is_regular and len(rows) == self.block and set(map(len, rows)) == {width} and all(map(any, rows)):
             self.count(first, len(rows))
             return rows
         kept = []
@@ -128,6 +132,8 @@ class _Body:
 
     def _observation(self, number: int, row: Row) -> Row:
         width = len(self.names)
+        if len(row) == width:
+            return row
         if self.delimiter in (SPACES, WIDE_GAPS) and len(row) == width + 1 and not self.numbers and row[0] in "01":
             self.names = ["", *self.names]  # R and pandas number the rows, under no heading.
             return row
@@ -149,12 +155,13 @@ def tabulate(rows: Rows | Iterator[Row], header: Header, name: str, delimiter: s
     if len(body.names) > MOST_COLUMNS:
         raise BetahatError(f"{name} has more than the limit of {MOST_COLUMNS:,} columns")
     blocks: Blocks = []
+    size = body.block
     while not body.ended:
-        if isinstance(rows, Rows) and body.is_regular and (plain := rows.plain_columns(BLOCK, len(body.names))):
-            body.count(number + 1, BLOCK)
+        if isinstance(rows, Rows) and body.is_regular and (plain := rows.plain_columns(size, len(body.names))):
+            body.count(number + 1, size)
             blocks.append(plain)
-            number += BLOCK
-        elif batch := _batch(rows, number + 1, name):
+            number += size
+        elif batch := _batch(rows, number + 1, size, name):
             if kept := body.take(batch, number + 1):
                 blocks.append([joined(cells) for cells in zip(*kept, strict=True)])
             number += len(batch)
@@ -168,10 +175,10 @@ def tabulate(rows: Rows | Iterator[Row], header: Header, name: str, delimiter: s
     return Table(name, columns, body.numbers, delimiter, notes=tuple(notes))
 
 
-def _batch(rows: Iterable[Row], first: int, name: str) -> list[Row]:
+def _batch(rows: Iterable[Row], first: int, size: int, name: str) -> list[Row]:
     batch: list[Row] = []
     try:
-        batch.extend(islice(rows, BLOCK))
+        batch.extend(islice(rows, size))
     except csv.Error as error:
         cause = "a cell that is too long" if "limit" in str(error) else "a quote that is out of place or not closed"
         raise BetahatError(f"row {first + len(batch)} of {name} has {cause}") from None

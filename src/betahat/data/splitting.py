@@ -21,7 +21,7 @@ class Rows:
     """One row for each record of a text, blank ones included. Raises `csv.Error` at a quote that is out of place."""
 
     def __init__(self, text: str, delimiter: str) -> None:
-        if delimiter not in _SPLITTERS and '" ' in text:
+        if delimiter not in _SPLITTERS and '"' in text:
             # Strict reading, which finds an unclosed quote, would refuse a space after a closing one.
             text = re.sub(f'" +(?=[{delimiter}\r\n]|$)', '"', text)
         self.delimiter, self._lines = delimiter, _lines(text)

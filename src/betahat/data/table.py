@@ -14,6 +14,8 @@ from betahat.errors import BetahatError, unknown
 BLOCK = 4096
 MOST_COLUMNS = 20_000
 
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\u200e\u200f\ufeff]")
+
 
 @dataclass(frozen=True)
 class Column:
@@ -54,8 +56,7 @@ def folded(name: str) -> str:
 
 def tidy(text: str) -> str:
     """A name or a category without stray spaces or invisible characters."""
-    visible = re.sub("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\u200e\u200f\ufeff]", "", text)
-    return " ".join(unicodedata.normalize("NFC", visible).split())
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
 def joined(cells: Sequence[str]) -> str:

@@ -42,13 +42,18 @@ class Undefined(ArithmeticError):
     """`Undefined(position, cause)`: an operation has no value at one row."""
 
 
+def without_exponents(block: str) -> str:
+    if "e" not in block:
+        return block
+    return "\n".join([f"{Decimal(cell):f}" if "e" in cell else cell for cell in block.split("\n")])
+
+
 def parsed(block: str) -> Vector:
     """From a block of plain numbers."""
     if "/" in block:
         values = [Fraction(cell) for cell in block.split("\n")]
         return _quotients([value.numerator for value in values], [value.denominator for value in values])
-    if "e" in block:
-        block = "\n".join([f"{Decimal(cell):f}" if "e" in cell else cell for cell in block.split("\n")])
+    block = without_exponents(block)
     digits = map(int, block.replace(".", "").split("\n"))
     if "." not in block:
         return Exact(list(digits))
