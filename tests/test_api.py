@@ -2,6 +2,7 @@ import pytest
 import sympy as sp
 
 import betahat as bh
+from betahat.model import HasMean
 
 m = bh.LinearModel()
 n, p, sigma, i, j = sp.symbols("n p sigma i j")
@@ -72,3 +73,58 @@ def test_text_is_never_run(tmp_path):
 def test_a_verdict_displays_its_statement_and_its_grounds(sides, shown):
     markdown = bh.prove(*sides, m)._repr_markdown_()
     assert [part for part in shown if part not in markdown] == []
+
+
+Z, gamma, V = bh.Variable("Z", m.n, 2), bh.Variable("gamma", 2, 1), bh.Variable("V", m.n, m.n)
+SOLVER = (m.X.T * m.X).inv() * m.X.T
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        (bh.E(m.y), m.X * m.beta + Z * gamma),
+        (Z * gamma, bh.E(m.epsilon)),
+        HasMean(m.epsilon, Z * gamma),
+        r"E(y) = X\beta + Z\gamma",
+    ],
+    ids=str,
+)
+def test_a_stated_mean_replaces_the_models(said):
+    biased = m.beta + SOLVER * Z * gamma
+    assert bh.prove(bh.E(m.beta_hat), biased, m, [said])
+    assert bh.prove(bh.E(m.beta_hat), m.beta, m, [said]).status == "wrong"
+    assert "Z" in str(bh.explain(bh.E(m.beta_hat), m, [said]).result)
+
+
+def test_a_stated_covariance_replaces_the_models():
+    chain = bh.explain(bh.Var(m.beta_hat), m, [(bh.Var(m.epsilon), V)])
+    assert bh.prove(chain.result, SOLVER * V * SOLVER.T, m)
+    assert str(chain).endswith("Since Var(y) = V.")
+
+
+def test_a_mean_that_is_not_conditional_says_nothing_given_a_random_x():
+    random = bh.LinearModel(regressors="endogenous")
+    assert not bh.prove(bh.E(random.beta_hat), random.beta, random, [(bh.E(random.epsilon), sp.ZeroMatrix(m.n, 1))])
+
+
+def test_a_second_model_is_refused_where_it_would_be_ignored():
+    with pytest.raises(bh.BetahatError, match="second model"):
+        bh.simplify(bh.E(m.beta_hat), m, [(m.y, m.X * m.beta + Z * gamma + m.epsilon)])
+
+
+def test_a_quantity_of_ones_own_is_worked_out_and_keeps_its_order():
+    penalty = sp.Symbol("lambda", positive=True)
+    ridge = m.named("beta_hat_ridge", (m.X.T * m.X + penalty * sp.Identity(m.p)).inv() * m.X.T * m.y)
+    chain = bh.explain(bh.E(ridge) - m.beta, m)
+    assert str(chain.result) == "−λ(X'X + λI)⁻¹β"
+    assert chain.steps[0].reason.startswith("Definition")
+    assert "direct calculation" not in str(chain)
+
+
+@pytest.mark.parametrize("use", [bh.latex, bh.simplify])
+def test_nesting_past_the_stack_is_named(use):
+    deep = m.y
+    for _ in range(400):
+        deep = m.hat_matrix * (deep + m.y)
+    with pytest.raises(bh.BetahatError, match="nested too deeply"):
+        use(deep)

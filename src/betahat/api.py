@@ -13,6 +13,7 @@ from betahat.display import Displayed
 from betahat.model import Assumption, Expr, LinearModel, ShapeError
 from betahat.model.assumptions import assumption
 from betahat.model.linear_model import model_or_generic
+from betahat.model.supposing import in_force, refuse_second_model
 from betahat.proof import Verdict, decide
 from betahat.proof.verdict import MOST_SHOWN, WRONG
 
@@ -56,11 +57,14 @@ def understood(
     bound = iter(bind(objects, m))
     values = [value if isinstance(value, str) else next(bound) for value in values]
     stated = [fact if isinstance(fact, str) else fact.mapped(lambda _: next(bound)) for fact in stated]
-    if not any(isinstance(value, str) for value in (*values, *stated)):
-        return values, (*m.assumptions, *stated), m
-    from betahat.checker import read_together
+    assumptions = (*m.assumptions, *stated)
+    if any(isinstance(value, str) for value in (*values, *stated)):
+        from betahat.checker import read_together
 
-    return read_together(values, m if objects else given, notation=notation, assume=stated)
+        values, assumptions, m = read_together(values, m if objects else given, notation=notation, assume=stated)
+    assumptions = in_force(assumptions, m)
+    refuse_second_model(values, assumptions, m)
+    return list(values), assumptions, m
 
 
 def prove(

@@ -53,6 +53,7 @@ CASES = [
     (r.invert_product, (A * B).inv(), B.inv() * A.inv(), W),
     (r.invert_product, (X.T * X * X.T * X).inv(), W * W, (X.T * A * X).inv()),
     (r.cancel_inverses, W * X.T * X * m.beta, m.beta, X * W * X.T),
+    (r.complete_inverse, (A * B + H).inv() * A * B * u, (I - (A * B + H).inv() * H) * u, (A * B + H).inv() * B * A),
     (r.idempotent, H * H * y, H * y, (I + H) * (I + H)),
     (r.annihilate, H * X, X, H * u),
     (r.annihilate, X.T * e, Zeros(m.p), X.T * eps),

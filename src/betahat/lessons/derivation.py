@@ -10,7 +10,7 @@ from betahat import typeset
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr, LinearModel, written
 from betahat.model.assumptions import assumption
-from betahat.rewrite import Lines, Step
+from betahat.rewrite import Known, Lines, Step
 from betahat.rewrite.steps import needed
 from betahat.rewrite.terms import NAMES
 from betahat.rewrite.words import Words, plain
@@ -126,14 +126,14 @@ class Derivation(Displayed):
 
     def require_proof(self) -> None:
         """Raises `BetahatError` at the first step or statement that is not proved."""
-        standing = self.model.assumptions if self.model else ()
+        known = Known(self.model)
         for step in self.steps:
             step.require_proof()
         for item in self.items:
             if isinstance(item, Assume):
-                standing += item.assumptions
+                known = Known(self.model, [*known.extra, *item.assumptions])
             for statement in item.statements if isinstance(item, Words) else ():
-                Step(*statement, Words(), standing).require_proof()
+                Step(*statement, Words(), known.assumptions).require_proof()
 
     def blocks(self, brief: bool = False) -> list[Any]:
         """The blocks of a document, without the title. Brief ones leave out the routine steps."""

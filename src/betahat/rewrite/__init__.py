@@ -5,7 +5,8 @@
 from betahat.rewrite import rules
 from betahat.rewrite.chain import Chain, Lines
 from betahat.rewrite.closed import normal, simplify
-from betahat.rewrite.rule import Because, Known, Rule, rule
+from betahat.rewrite.known import Known
+from betahat.rewrite.rule import Because, Rule, rule
 from betahat.rewrite.search import explain
 from betahat.rewrite.solving import Solving
 from betahat.rewrite.steps import Step

@@ -13,8 +13,9 @@ import sympy as sp
 from betahat.model import Expr, Eye, Negated, Over, Plus, Power, SumOver, Times, Trace, Transposed, is_scalar, shape
 from betahat.model.algebra import is_zero
 from betahat.model.operators import Gradient, Moment
+from betahat.rewrite.known import Known
 from betahat.rewrite.matching import likeness
-from betahat.rewrite.rule import Known, rule
+from betahat.rewrite.rule import rule
 from betahat.rewrite.terms import (
     ONE,
     Term,

@@ -37,9 +37,10 @@ from betahat.rewrite.algebra import (
     multiplied,
     scalars_first,
 )
+from betahat.rewrite.known import Known
 from betahat.rewrite.matrices import norm_as_product, transpose
 from betahat.rewrite.names import definition, unfolded
-from betahat.rewrite.rule import Because, Known, rewrite, rule
+from betahat.rewrite.rule import Because, rewrite, rule
 from betahat.rewrite.sums import entries, pull_constants
 from betahat.rewrite.terms import (
     NAMES,

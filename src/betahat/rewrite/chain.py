@@ -14,9 +14,10 @@ from betahat.errors import BetahatError, unknown
 from betahat.model import Equal, Expr, LinearModel, is_scalar, text, written
 from betahat.rewrite.algebra import factored
 from betahat.rewrite.closed import closed_form
+from betahat.rewrite.known import Known
 from betahat.rewrite.matching import at_part, isolated, occurs, put, unshadowed
 from betahat.rewrite.names import definition, fold, unfolded
-from betahat.rewrite.rule import Known, Rule, rewrite
+from betahat.rewrite.rule import Rule, rewrite
 from betahat.rewrite.steps import RELATIONS, Step, table
 from betahat.rewrite.terms import NAMES, ONE, flipped
 from betahat.rewrite.words import Aside, Spelling, Words, as_written, listed, plain, say, sentences

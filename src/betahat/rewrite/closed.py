@@ -19,6 +19,7 @@ from betahat.model import (
     free,
     is_scalar,
     shape,
+    subexpressions,
     text,
     to_sympy,
     written,
@@ -28,14 +29,15 @@ from betahat.proof import Undecided, decide, normal_form
 from betahat.proof.ratio import Ratio
 from betahat.proof.verdict import WRONG
 from betahat.rewrite import rules as r
+from betahat.rewrite.known import Known
 from betahat.rewrite.matching import put
 from betahat.rewrite.names import name_quantities
 from betahat.rewrite.readable import readable
-from betahat.rewrite.rule import Known, TooLong, rewrite
+from betahat.rewrite.rule import TooLong, rewrite
 from betahat.rewrite.scalars import Fractions
 from betahat.rewrite.schedule import ALWAYS, TIDY
 from betahat.rewrite.steps import Step
-from betahat.rewrite.terms import NAMES, children, cost, parts_of, weight, zero_like
+from betahat.rewrite.terms import NAMES, children, cost, is_inverse, parts_of, weight, zero_like
 from betahat.rewrite.words import Distribution, Words
 
 MOST_PREDICTORS = 3  # For a result in sums over the observations.
@@ -159,6 +161,14 @@ def _candidates(expr: Expr, known: Known) -> Iterator[Expr]:
         yield name_quantities.everywhere(rewrite(expr, [*TIDY, *ALWAYS], known)[0], known)[0]
 
 
+def _as_written(form: Expr, source: Expr) -> Expr:
+    """An inverted sum keeps the order in which the source has it: (X'X + λI)⁻¹, not (λI + X'X)⁻¹."""
+    for part in subexpressions(source):
+        if isinstance(part, Node) and is_inverse(part) and isinstance(part.base, Plus):
+            form = put(form, part, part)
+    return form
+
+
 @lru_cache(maxsize=1 << 10)
 def _closed_form(expr: Expr, m: LinearModel | None, assume: tuple[Assumption, ...]) -> Expr:
     known, found = Known(m, assume), []
@@ -166,7 +176,9 @@ def _closed_form(expr: Expr, m: LinearModel | None, assume: tuple[Assumption, ..
         found.append(zero_like(expr) if is_zero(form) else form)
         if cost(form) <= SHORT:
             break
-    return next(form for form in sorted([*found, expr], key=cost) if known.holds(expr, form))
+    best = next(form for form in sorted([*found, expr], key=cost) if known.holds(expr, form))
+    respelled = _as_written(best, expr)
+    return respelled if known.holds(expr, respelled) else best
 
 
 def closed_form(expr: Expr, known: Known) -> Expr:

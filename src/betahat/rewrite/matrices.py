@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import permutations
 
 from betahat.model import (
     Diagonal,
@@ -25,8 +26,9 @@ from betahat.model import (
     times,
 )
 from betahat.model.algebra import is_zero
+from betahat.rewrite.known import Known
 from betahat.rewrite.matching import occurs, put
-from betahat.rewrite.rule import Because, Known, rule, since
+from betahat.rewrite.rule import Because, rule, since
 from betahat.rewrite.terms import (
     ONE,
     OPERATORS,
@@ -40,6 +42,7 @@ from betahat.rewrite.terms import (
     parts_of,
     product,
     term_of,
+    terms,
     total,
     weight,
     zero_like,
@@ -122,6 +125,21 @@ def cancel_inverses(node: Expr, known: Known) -> Because | None:
                     start, stop = min(start, place), max(stop, place + 1)
                     pair = times(*word[start:stop])
                     return since(pair, identity(shape(pair)[0]), _shaped(node, *scalars, *word[:start], *word[stop:]))
+    return None
+
+
+@rule(routine=False)
+def complete_inverse(node: Expr, known: Known) -> Because | None:
+    """(A + B)⁻¹A = I − (A + B)⁻¹B, where A is a product of matrices."""
+    for place, factor in enumerate(node.args if isinstance(node, Times) else ()):
+        parts = terms(factor.base) if is_inverse(factor) and not is_scalar(factor) else ()
+        for first, second in permutations(parts) if len(parts) == 2 else ():
+            stop = place + 1 + len(factors(first))
+            if isinstance(first, Times) and node.args[place + 1 : stop] == first.args:
+                rest = identity(shape(factor)[0]) - term_of(product(factor, second)).expr
+                return Because(
+                    _spliced(node, place, stop, rest), say("Add and subtract {}, and cancel the inverse.", second)
+                )
     return None
 
 

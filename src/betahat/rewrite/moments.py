@@ -31,7 +31,8 @@ from betahat.model import (
 )
 from betahat.model.operators import Moment
 from betahat.rewrite.algebra import collect, drop_identities, drop_zeros, multiplied
-from betahat.rewrite.rule import Because, Known, rewrite, rule, since
+from betahat.rewrite.known import Known
+from betahat.rewrite.rule import Because, rewrite, rule, since
 from betahat.rewrite.sums import entries, entry_of_product
 from betahat.rewrite.terms import (
     ONE,

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from betahat.errors import BetahatError
-from betahat.model import Covariance, Entry, Expr, SumOver, Trace, Variance, is_scalar
+from betahat.model import Covariance, Entry, Expr, LinearModel, SumOver, Trace, Variance, is_scalar
 from betahat.model.operators import Moment
 from betahat.rewrite import rules as r
 from betahat.rewrite.chain import Chain
@@ -54,12 +54,18 @@ def settled(chain: Chain) -> Chain:
     return chain
 
 
+def _is_standard(operand: Expr) -> bool:
+    """A variable or a quantity of the model, or an entry of one. No course has worked out a name of the user's."""
+    whole = getattr(operand, "matrix", operand)
+    return weight(operand) == 1 and (not isinstance(whole, NAMES) or hasattr(LinearModel, whole.name))
+
+
 def _is_quotable(part: Expr) -> bool:
     """Whether a course gives its value: a moment or trace of a vector or matrix with a name, or a short sum."""
     if isinstance(part, Covariance) and not isinstance(part, Variance) and not is_scalar(part):
         return False
     if isinstance(part, (Moment, Trace)):
-        return all(weight(one) == 1 and not getattr(one, "name", "").startswith("S_") for one in children(part))
+        return all(map(_is_standard, children(part)))
     if isinstance(part, Entry):
         return is_inverse(part.matrix) and part.matrix.rows != 2  # For a line, the route by sums says more.
     centred = isinstance(part, SumOver) and any(isinstance(inner, NAMES) for inner in parts_of(part))

@@ -26,9 +26,10 @@ from betahat.model import (
     shape,
     times,
 )
+from betahat.rewrite.known import Known
 from betahat.rewrite.matching import put
 from betahat.rewrite.matrices import transpose
-from betahat.rewrite.rule import Because, Known, rule
+from betahat.rewrite.rule import Because, rule
 from betahat.rewrite.terms import NAMES, children, flipped, parts_of, rebuilt
 from betahat.rewrite.words import Words, listed, say, sentences
 

@@ -18,10 +18,11 @@ from betahat.model import (
     text,
 )
 from betahat.rewrite.algebra import scalars_first
+from betahat.rewrite.known import Known
 from betahat.rewrite.matching import unshadowed
 from betahat.rewrite.matrices import transpose
 from betahat.rewrite.names import name_quantities
-from betahat.rewrite.rule import Known, rewrite, rule
+from betahat.rewrite.rule import rewrite, rule
 from betahat.rewrite.sums import entries, product_as_sum
 from betahat.rewrite.terms import ONE, cost, flipped, product
 

@@ -1,34 +1,21 @@
-"""What a rule is, what it may know, and how it is applied throughout an expression.
+"""What a rule is, and how it is applied throughout an expression.
 
 Rules are not trusted: whatever they produce is a step that the proof core must still decide.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 from betahat.errors import BetahatError
 from betahat.model import (
-    Assumption,
     Expr,
-    HasMean,
-    IsRandom,
-    LinearModel,
-    Node,
-    Ones,
     ShapeError,
-    free,
-    replace,
-    unfold,
 )
-from betahat.model.assumptions import assumption
-from betahat.model.operators import Moment
-from betahat.proof import provable
-from betahat.rewrite.matching import likeness
-from betahat.rewrite.terms import children, is_square, parts_of, rebuilt, weight
+from betahat.rewrite.known import Known
+from betahat.rewrite.terms import children, rebuilt, weight
 
 MOST_REWRITES = 2000
 MOST_WEIGHT = 1500
@@ -48,55 +35,6 @@ class Because:
 
 def since(lhs: Expr, rhs: Expr, result: Expr | None = None) -> Because:
     return Because(rhs if result is None else result, (lhs, "=", rhs))
-
-
-@lru_cache(maxsize=1 << 12)
-def _holds(lhs: Expr, rhs: Expr, assumptions: tuple[Assumption, ...]) -> bool:
-    return provable(lhs, rhs, assumptions)
-
-
-@lru_cache(maxsize=1 << 12)
-def _essence(expr: Expr) -> Hashable:
-    """Equal for expressions that differ only in what is abbreviated."""
-    whole = unfold(expr)
-    squares = [part for part in parts_of(whole) if isinstance(part, Ones) and is_square(part)]
-    return likeness(replace(whole, {ones: Ones(ones.rows) * Ones(ones.cols).T for ones in squares}))
-
-
-class Known:
-    """The model and the assumptions under which an expression is rewritten."""
-
-    def __init__(self, model: LinearModel | None = None, assume: Iterable[Any] = ()) -> None:
-        if model is not None and not isinstance(model, LinearModel):
-            raise BetahatError(f"expected a LinearModel, not {type(model).__name__}")
-        self.model = model
-        self.extra = tuple(map(assumption, assume))
-        self.assumptions = (*(model.assumptions if model else ()), *self.extra)
-        self.random = frozenset(fact.variable for fact in self.assumptions if isinstance(fact, (HasMean, IsRandom)))
-        self.open_questions: frozenset[Hashable] = frozenset()
-        self.fits: dict[Rule, dict[Expr, bool]] = {}
-        self.rewritten: dict[tuple[Rule, Expr], tuple[Expr, tuple[Any, ...]]] = {}
-
-    def without(self, *open_questions: Expr) -> Known:
-        """The same, but knowing nothing of these expressions, so that none is explained by its own value."""
-        known = Known(self.model, self.extra)
-        known.open_questions = frozenset(map(_essence, open_questions))
-        return known
-
-    def is_open(self, expr: Expr) -> bool:
-        return bool(self.open_questions) and _essence(expr) in self.open_questions
-
-    def holds(self, lhs: Expr, rhs: Expr) -> bool:
-        """Whether the core proves the equation."""
-        return not self.is_open(lhs) and (lhs == rhs or _holds(lhs, rhs, self.assumptions))
-
-    def is_random(self, expr: Expr, given: Sequence[Expr] = ()) -> bool:
-        if expr in given or self.random.isdisjoint(free(expr)):
-            return False
-        if isinstance(expr, Moment):
-            return any(self.is_random(condition, given) for condition in expr.given)
-        operands = expr.operands if isinstance(expr, Node) else ()
-        return any(self.is_random(operand, given) for operand in operands) if operands else True
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,7 +98,8 @@ class Rule:
         try:
             return visit(expr)
         except RecursionError:
-            raise TooLong(f"the rule {self.function.__name__} never ends; declare it with once=True") from None
+            cause = f"the rule {self.function.__name__} never ends; declare it with once=True"
+            raise TooLong("this expression is nested too deeply to rewrite" if self.once else cause) from None
 
 
 def rule(reason: str = "", *, once: bool = False, routine: bool = True) -> Callable[[Any], Rule]:

@@ -18,6 +18,7 @@ from betahat.rewrite.matrices import (
     annihilate,
     assumed,
     cancel_inverses,
+    complete_inverse,
     idempotent,
     invert_product,
     match_transposes,

@@ -55,6 +55,7 @@ SOMETIMES: tuple[tuple[Rule, ...], ...] = (
     (r.mean_of_product,),
     (r.iterated_expectation,),
     (r.invert_product,),
+    (r.complete_inverse,),
 )
 
 # These are of use only once no moment or derivative is left.

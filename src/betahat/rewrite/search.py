@@ -17,9 +17,10 @@ from betahat.model import Expr, LinearModel, Trace
 from betahat.rewrite import rules as r
 from betahat.rewrite.chain import Chain
 from betahat.rewrite.closed import closed_form, require_value
+from betahat.rewrite.known import Known
 from betahat.rewrite.matching import likeness
 from betahat.rewrite.moves import LINE, continuations, effort, has_operators, settled
-from betahat.rewrite.rule import Known, TooLong
+from betahat.rewrite.rule import TooLong
 from betahat.rewrite.scalars import equal_as_fractions
 from betahat.rewrite.steps import Step
 from betahat.rewrite.terms import NAMES, OPERATORS, cost, flipped, parts_of, terms, weight

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from betahat.errors import BetahatError
-from betahat.model import Assumption, Expr, Nonsingular, PositiveDefinite, free
+from betahat.model import Assumption, Expectation, Expr, Nonsingular, PositiveDefinite, Variance, free
 from betahat.model import assumptions as facts
 from betahat.proof import Verdict, decide, decide_normal
 from betahat.rewrite.terms import NAMES
@@ -120,6 +120,7 @@ def to_name(steps: Iterable[Step]) -> list[tuple[Assumption, ...]]:
             own = [fact for fact in own if fact in behind]
         named.update(own)
         said = [(lhs, rhs) for lhs, _, rhs in step.reason.statements]
+        said += [(lhs.arg, rhs) for lhs, rhs in said if isinstance(lhs, (Expectation, Variance))]
         found.append(tuple(fact for fact in own if fact.name or fact.operands not in said))
     return found
 

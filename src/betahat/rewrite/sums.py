@@ -31,7 +31,8 @@ from betahat.model import (
     written,
 )
 from betahat.rewrite.algebra import multiplied
-from betahat.rewrite.rule import Because, Known, rule, since
+from betahat.rewrite.known import Known
+from betahat.rewrite.rule import Because, rule, since
 from betahat.rewrite.terms import (
     ONE,
     ZERO,

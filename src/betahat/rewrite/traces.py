@@ -17,9 +17,10 @@ from betahat.model import (
     times,
     written,
 )
+from betahat.rewrite.known import Known
 from betahat.rewrite.matching import put
 from betahat.rewrite.matrices import annihilate, cancel_inverses, idempotent
-from betahat.rewrite.rule import Known, rule
+from betahat.rewrite.rule import rule
 from betahat.rewrite.terms import (
     Term,
     factors,

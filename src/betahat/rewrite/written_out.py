@@ -30,7 +30,8 @@ from betahat.model import (
 )
 from betahat.model.views import WrittenOut
 from betahat.rewrite.algebra import multiplied, scaled
-from betahat.rewrite.rule import Because, Known, rule
+from betahat.rewrite.known import Known
+from betahat.rewrite.rule import Because, rule
 from betahat.rewrite.scalars import lowest_terms
 from betahat.rewrite.sums import MOST_WRITTEN, entries
 from betahat.rewrite.terms import ONE, flipped, is_inverse, negative, product, signed, total, with_sign

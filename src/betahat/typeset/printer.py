@@ -14,6 +14,7 @@ from typing import Any
 
 import sympy as sp
 
+from betahat.errors import BetahatError
 from betahat.model import Expr, Node, Shorthand, written
 from betahat.model.text import Level
 from betahat.notation import Notation
@@ -75,7 +76,10 @@ class Printer:
     def tex(self, value: Any) -> str:
         plain = isinstance(value, (sp.Basic, sp.MatrixBase)) and not isinstance(value, Node)
         floats = frozenset(abs(written(number)) for number in value.atoms(sp.Float)) if plain else None
-        return (replace(self, decimals=floats) if floats else self).show(written(value)).tex
+        try:
+            return (replace(self, decimals=floats) if floats else self).show(written(value)).tex
+        except RecursionError:
+            raise BetahatError("this expression is nested too deeply to print") from None
 
     def tight(self, node: Expr, least: Level) -> str:
         printed = self.show(node)
@@ -87,6 +91,8 @@ class Printer:
         return enclose(tex, opening, closing, self.room, self.inline)
 
     def operator(self, name: str) -> str:
+        if name.startswith("\\"):  # A letter in the font that the notation chose.
+            return name
         return rf"\mathrm{{{name}}}" if self.web else rf"\operatorname{{{name}}}"  # GitHub refuses \operatorname.
 
     def call(self, name: str, *arguments: Expr) -> Printed:

@@ -21,7 +21,6 @@ def omitted_variables(m: LinearModel) -> Items:
     X, Z = m.X, _further(m)
     gamma = Variable("gamma", Z.cols)
     truth = HasMean(m.y, X * m.beta + Z * gamma)
-    assumptions = [*(fact for fact in m.assumptions if not isinstance(fact, HasMean)), truth]
     delta = m.named("Delta", (X.T * X).inv() * X.T * Z)
 
     yield say(
@@ -37,7 +36,7 @@ def omitted_variables(m: LinearModel) -> Items:
     )
     yield Define(delta)
     mean = (
-        Chain(E(m.beta_hat), None, assumptions)
+        Chain(E(m.beta_hat), m, [truth])
         .unfold(m.beta_hat)
         .apply(r.linearity)
         .apply(r.known_moments)

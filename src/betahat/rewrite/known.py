@@ -1,0 +1,77 @@
+"""What a rule may know: the model, the assumptions in force, and whatever the proof core proves from them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from betahat.model import (
+    Assumption,
+    Expr,
+    HasMean,
+    IsRandom,
+    LinearModel,
+    Node,
+    Ones,
+    free,
+    replace,
+    unfold,
+)
+from betahat.model.assumptions import assumption
+from betahat.model.linear_model import model_or_generic
+from betahat.model.operators import Moment
+from betahat.model.supposing import in_force
+from betahat.proof import provable
+from betahat.rewrite.matching import likeness
+from betahat.rewrite.terms import is_square, parts_of
+
+
+@lru_cache(maxsize=1 << 12)
+def _holds(lhs: Expr, rhs: Expr, assumptions: tuple[Assumption, ...]) -> bool:
+    return provable(lhs, rhs, assumptions)
+
+
+@lru_cache(maxsize=1 << 12)
+def _essence(expr: Expr) -> Hashable:
+    """Equal for expressions that differ only in what is abbreviated."""
+    whole = unfold(expr)
+    squares = [part for part in parts_of(whole) if isinstance(part, Ones) and is_square(part)]
+    return likeness(replace(whole, {ones: Ones(ones.rows) * Ones(ones.cols).T for ones in squares}))
+
+
+class Known:
+    """The model and the assumptions under which an expression is rewritten."""
+
+    def __init__(self, model: LinearModel | None = None, assume: Iterable[Any] = ()) -> None:
+        self.model = None if model is None else model_or_generic(model)
+        self.extra = tuple(map(assumption, assume))
+        self.assumptions = (*(model.assumptions if model else ()), *self.extra)
+        if model and self.extra:
+            self.assumptions = in_force(self.assumptions, model)
+        self.random = frozenset(fact.variable for fact in self.assumptions if isinstance(fact, (HasMean, IsRandom)))
+        self.open_questions: frozenset[Hashable] = frozenset()
+        # What each rule was found to do, since the lines of a search share most of their parts.
+        self.fits: dict[Any, dict[Expr, bool]] = {}
+        self.rewritten: dict[tuple[Any, Expr], tuple[Expr, tuple[Any, ...]]] = {}
+
+    def without(self, *open_questions: Expr) -> Known:
+        """The same, but knowing nothing of these expressions, so that none is explained by its own value."""
+        known = Known(self.model, self.extra)
+        known.open_questions = frozenset(map(_essence, open_questions))
+        return known
+
+    def is_open(self, expr: Expr) -> bool:
+        return bool(self.open_questions) and _essence(expr) in self.open_questions
+
+    def holds(self, lhs: Expr, rhs: Expr) -> bool:
+        """Whether the core proves the equation."""
+        return not self.is_open(lhs) and (lhs == rhs or _holds(lhs, rhs, self.assumptions))
+
+    def is_random(self, expr: Expr, given: Sequence[Expr] = ()) -> bool:
+        if expr in given or self.random.isdisjoint(free(expr)):
+            return False
+        if isinstance(expr, Moment):
+            return any(self.is_random(condition, given) for condition in expr.given)
+        operands = expr.operands if isinstance(expr, Node) else ()
+        return any(self.is_random(operand, given) for operand in operands) if operands else True
