@@ -32,6 +32,8 @@ def test_it_is_stored_without_outputs():
         ("substitute", "latex", [r"\frac{2 \sigma^{2}}{5}", r"\frac{4 \sigma^{2}}{5}"]),
         ("fit", "markdown", [r"681.4 - 4.68\, \text{price}", r"s^{2} \approx 6.1333"]),
         ("check", "html", ["<math", "1 wrong", "2 proved", "dropped-covariance"]),
+        ("chain", "markdown", [r"&= \sigma^{2} \mathbf{H} &&", "is symmetric"]),
+        ("repair", "markdown", ["linear in each argument", r"&= \sigma^{2} \mathbf{M} &&"]),
     ],
 )
 def test_each_result_displays_itself(outputs, cell, kind, shown):
