@@ -62,6 +62,11 @@ def test_a_file_overrides_a_preset(tmp_path, encoding):
         ("[symbols]\nbeta = ''", "has no definition"),
         ("[symbols]\nbeta = 'X'", "beta and X"),
         ("[symbols]\ncount = 'p'", "must come before"),
+        ("expectation = '\\input{x}'", "must be a word"),
+        ("[symbols]\nvariance = 'V'", "must come before"),
+        pytest.param("count = " + "[" * 5000, "recursion", id="nested"),
+        pytest.param("count = " + "9" * 5000, "digits", id="long-number"),
+        pytest.param("#" * 100_001, "larger than the limit", id="large"),
         ("transpose", "line 1|end of document"),
     ],
 )
@@ -69,3 +74,28 @@ def test_bad_files(tmp_path, text, message):
     (tmp_path / "bad.toml").write_text(text)
     with pytest.raises(bh.BetahatError, match=message):
         load(tmp_path / "bad.toml")
+
+
+@pytest.mark.parametrize(
+    ("typed", "clean"),
+    [
+        (r"$\theta$", r"\theta"),
+        ("θ", r"\theta"),
+        ("θ_0", r"\theta_0"),
+        (r"\boldsymbol\theta", r"\theta"),
+        (r"\mathbf{w}", "w"),
+        (r"\tilde{\boldsymbol{\theta}}", r"\tilde{\theta}"),
+        (r"\theta_{\text{OLS}}", r"\theta_{OLS}"),
+        (r"\theta_\mathrm{OLS}", r"\theta_{OLS}"),
+    ],
+)
+def test_a_symbol_may_be_typed_as_in_a_paper(typed, clean):
+    first, second = (bh.latex(m.beta_hat - m.beta, load().changed(symbols={"beta": one})) for one in (typed, clean))
+    assert first == second
+
+
+def test_an_operator_may_have_a_font():
+    notation = load().changed(expectation=r"\mathbb{E}", variance=r"\mathbb{V}")
+    assert bh.latex(bh.E(m.y), notation) == r"\mathbb{E}(\mathbf{y})"
+    notes = bh.render(bh.notes(["unbiasedness", "variance"]), "article", notation)
+    assert bh.check(notes, format="tex", notation=notation).verdict == "correct"

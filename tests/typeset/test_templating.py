@@ -45,6 +45,7 @@ def test_a_template_sets_the_width(tmp_path):
         ("fragment.tex.j2", "<< title.__class__.__mro__ >>", "unsafe"),
         ("fragment.tex.j2", "<# format 2 #>", "reads format 1"),
         ("fragment.tex.j2", "<# width 3 #>", "nearest valid choice is 15"),
+        ("fragment.tex.j2", "\n", "is empty"),
         ("fragmnet.tex.j2", "", "did you mean 'fragment.tex.j2'"),
     ],
 )
@@ -53,3 +54,24 @@ def test_broken_templates(tmp_path, name, text, message):
     with pytest.raises(bh.BetahatError, match=message) as error:
         render(DOCUMENT, templates=tmp_path)
     assert "\n" not in str(error.value)
+
+
+def test_output_never_takes_the_place_of_a_template(tmp_path):
+    (tmp_path / "article.tex").write_text("mine")
+    for name in ("article.tex", "slides.tex"):
+        with pytest.raises(bh.BetahatError, match="is a template"):
+            bh.write(DOCUMENT, tmp_path / name, templates=tmp_path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize(
+    ("format", "preamble"),
+    [
+        ("article", r"\usepackage[dvipsnames]{xcolor}\usepackage{hyperref} % Ours."),
+        ("slides", r"\ifbeamer\usetheme{Madrid}\institute{Statistics}\fi % Ours."),
+    ],
+)
+def test_a_departments_preamble_compiles(tmp_path, compile_tex, format, preamble):
+    text = f'<% extends "betahat/{format}.tex.j2" %><% block preamble %>{preamble}<% endblock %>'
+    (tmp_path / f"{format}.tex.j2").write_text(text)
+    assert compile_tex(render(bh.notes("unbiasedness"), format, templates=tmp_path)).exists()

@@ -11,6 +11,7 @@ from typing import Any
 
 from betahat.errors import BetahatError
 from betahat.notation import PRESETS
+from betahat.typeset.formats import suffixes
 
 
 def add_notation(parser: ArgumentParser, default: str | None = "default") -> None:
@@ -26,7 +27,7 @@ def add_output(parser: ArgumentParser, required: bool = False) -> None:
     """--notation, --templates, -o, --slides and --standalone, for `emit`."""
     add_notation(parser)
     add_templates(parser)
-    parser.add_argument("-o", "--output", metavar="FILE", required=required, help="write .tex .pdf .md .qmd or .html")
+    parser.add_argument("-o", "--output", metavar="FILE", required=required, help=f"write {' '.join(suffixes())}")
     parser.add_argument("--slides", action="store_true", help="Beamer slides")
     parser.add_argument("--standalone", action="store_true", help="a whole LaTeX document, with its preamble")
 

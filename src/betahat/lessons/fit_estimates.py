@@ -10,11 +10,24 @@ import sympy as sp
 
 from betahat.data.numbers import ratio
 from betahat.lessons.fit_context import ROWS_IN_A_MATRIX, Example, chain, worked
-from betahat.lessons.fit_numbers import some
+from betahat.lessons.fit_numbers import Form, some
 from betahat.model import Determinant, Expr, Eye, Negated, Over, Variable, blocks, is_scalar, minus, plus, times
 from betahat.model.views import DOTS, Augmented, Beneath, Elided, Multiplied, Name
 from betahat.rounding import Number
-from betahat.typeset import Block, Display, Paragraph, Relation, Size, Step, Steps, System, Tabular, equal, prose
+from betahat.typeset import (
+    Block,
+    Display,
+    Paragraph,
+    Relation,
+    Size,
+    Step,
+    Steps,
+    System,
+    Tabular,
+    equal,
+    joined,
+    prose,
+)
 
 _PREDICTORS_IN_A_TABLE = 6
 _TERMS_IN_A_ROW = 5
@@ -31,14 +44,17 @@ def _product(*factors: Expr) -> Expr:
     return Multiplied(*factors) if all(map(is_scalar, factors)) else times(*factors)
 
 
+def _coefficient(number: Expr) -> Expr:
+    """A fraction stays one. Beside a name, the printer would write 47/10 as 4.7."""
+    return Over(number.p, number.q) if number.is_Rational and not number.is_Integer else number
+
+
 def fitted_equation(ex: Example) -> Relation:
     fit, numbers = ex.fit, ex.numbers
     form = numbers.cell if ex.standard_errors else numbers.form(fit.coefficients)
     terms = []
     for place, (value, error, term) in enumerate(zip(fit.coefficients, fit.standard_errors, ex.terms, strict=True)):
-        size = form(abs(Fraction(value)))
-        if size.is_Rational and not size.is_Integer:  # Beside a name, the printer would write 47/10 as 4.7.
-            size = Over(size.p, size.q)
+        size = _coefficient(form(abs(Fraction(value))))
         if ex.standard_errors and error is not None:
             size = Beneath(size, numbers.cell(error))
         is_bare = value in (1, -1) and not isinstance(size, Beneath)
@@ -159,33 +175,35 @@ def _row_operations(ex: Example) -> list[Step]:
     if not 1 < p <= _LARGEST_BY_ROW_OPERATIONS or not all(isinstance(x, Fraction) for row in ex.fit.xtx for x in row):
         return []
     rows = [[Fraction(x) for x in (*row, *(i == j for j in range(p)))] for i, row in enumerate(ex.fit.xtx)]
-    names = [sp.Symbol(f"R_{i + 1}") for i in range(p)]
-    stages: list[tuple[list[list[Fraction]], list[Relation]]] = [(rows, [])]
+    stages: list[tuple[list[list[Fraction]], list[tuple[int, int, Fraction]]]] = [(rows, [])]
     for j in range(p):
         if (pivot := rows[j][j]) != 1:
             rows = [[x / pivot for x in row] if i == j else row for i, row in enumerate(rows)]
-            is_decimal = not ex.numbers(pivot).is_Rational or pivot.denominator == 1
-            scaled = Over(names[j], ex.numbers(pivot)) if is_decimal else times(ex.numbers(1 / pivot), names[j])
-            stages.append((rows, [Relation(names[j], "<-", scaled)]))
+            stages.append((rows, [(j, j, pivot)]))
         if others := [i for i in range(p) if i != j and rows[i][j]]:
-            moves = [Relation(names[i], "<-", _less(ex, names[i], rows[i][j], names[j])) for i in others]
+            moves = [(i, j, rows[i][j]) for i in others]
             rows = [
                 [x - row[j] * top * (i != j) for x, top in zip(row, rows[j], strict=True)] for i, row in enumerate(rows)
             ]
             stages.append((rows, moves))
     if any(len(ratio(x)) > _LONGEST_BY_HAND for rows, _ in stages for row in rows for x in row):
         return []
-    shown = []
-    for rows, _ in stages:
-        form = ex.numbers.form(x for row in rows for x in row)
-        shown.append(Augmented(*(blocks([[*map(form, row[at : at + p])] for row in rows]) for at in (0, p))))
-    reasons = [[part for move in moves for part in (", ", move)][1:] for _, moves in stages]
+    form = ex.numbers.form(x for rows, _ in stages for row in rows for x in row)
+    shown = [
+        Augmented(*(blocks([[*map(form, row[at : at + p])] for row in rows]) for at in (0, p))) for rows, _ in stages
+    ]
+    reasons = [joined(", ", (_move(form, *move) for move in moves)) for _, moves in stages]
     return [Step(shown[at], reasons[at], "->", left=shown[0] if at == 1 else None) for at in range(1, len(stages))]
 
 
-def _less(ex: Example, row: Expr, multiple: Fraction, pivot_row: Expr) -> Expr:
-    term = pivot_row if abs(multiple) == 1 else times(ex.numbers(abs(multiple)), pivot_row)
-    return minus(row, term) if multiple > 0 else plus(row, term)
+def _move(form: Form, i: int, j: int, entry: Fraction) -> Relation:
+    """The operation on row i that turns its entry in column j into one, if it is the pivot, or else into zero."""
+    row, pivot_row = sp.Symbol(f"R_{i + 1}"), sp.Symbol(f"R_{j + 1}")
+    if i == j:
+        is_fraction = form(entry).is_Rational and entry.denominator > 1
+        return Relation(row, "<-", times(_coefficient(form(1 / entry)), row) if is_fraction else Over(row, form(entry)))
+    term = pivot_row if abs(entry) == 1 else times(_coefficient(form(abs(entry))), pivot_row)
+    return Relation(row, "<-", minus(row, term) if entry > 0 else plus(row, term))
 
 
 def estimates(ex: Example) -> Iterator[Block]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from betahat import data
@@ -108,6 +109,7 @@ def document(fit: data.Fit, chosen: Sequence[str | Lesson], brief: bool) -> Docu
     sized = variant(m, n=fit.n)
     opening = Derivation.of("model", "The model", sized, _statement(ex, sized))
     derivations = _derivations(ex, [one for one in chosen if one != "model"])
-    check = Section("The data, as a check", _numbers(ex, derivations, bool(chosen)), "data")
+    numbers = [replace(part, numbered=False) for part in _numbers(ex, derivations, bool(chosen))]
+    check = Section("The data, as a check", numbers, "data")
     title = f"{'Weighted least' if fit.weights else 'Least'} squares: from model to numbers"
     return Document(title, [*sections([opening, *derivations], ex.m, brief), check], sized, Code(fit.formula))

@@ -1,4 +1,7 @@
-"""A `Notation`, and how one is loaded from a preset or from a user's TOML file that overrides a preset."""
+"""A `Notation`, and how one is loaded from a preset or from a user's TOML file that overrides a preset.
+
+Every file in `presets/` is a preset. A loaded notation holds no LaTeX that we have not parsed, so none can be injected.
+"""
 
 from __future__ import annotations
 
@@ -15,9 +18,10 @@ from typing import Any
 
 from betahat.errors import BetahatError, unknown
 from betahat.files import read_text
-from betahat.notation.glyphs import Glyph, from_name, parse
+from betahat.notation.glyphs import Glyph, bare, from_name, parse
 
-PRESETS = ("default", "kutner", "wooldridge", "greene", "hansen", "stock-watson", "esl", "ml")
+_FOLDER = files("betahat.notation") / "presets"
+PRESETS = tuple(sorted(file.name.removesuffix(".toml") for file in _FOLDER.iterdir() if file.name.endswith(".toml")))
 FORMAT = 1
 LARGEST_FILE = 100_000
 
@@ -34,7 +38,9 @@ _CHOICES: dict[str, tuple[Any, ...]] = {
 }
 _LETTERS = ("observations", "count", "predictor_index")
 _WORDS = ("expectation", "variance", "covariance")
+_OPERATOR = re.compile(r"[A-Za-z]+|\\math(?:bb|bf|sf|cal)\{[A-Z]\}")
 _TABLES = ("symbols", "entries", "matrices")
+_SETTINGS = (*_CHOICES, *_LETTERS, *_WORDS, "base", "format", "title")
 _ACCENTED = {"beta_hat": "beta", "fitted": "y", "y_bar": "y", "residuals": "epsilon"}
 _AUXILIARY = {"candidate": "dcav", "centering": ("M^0", "C"), "unit": (r"\iota", r"\eta")}
 _UNDEFINED = (
@@ -137,7 +143,7 @@ class Notation:
                 and old.letter == self.glyph(source).letter
                 and new == Glyph(new.letter)
             ):
-                symbols[role] = f"\\{old.accent}{{{chosen[source].strip()}}}"
+                symbols[role] = f"\\{old.accent}{{{bare(chosen[source])}}}"
         glyphs = {role: parse(spelling) for role, spelling in {**self.symbols, **symbols}.items() if spelling}
         for role, spares in _AUXILIARY.items():
             taken = {glyph for other, glyph in glyphs.items() if other != role}
@@ -168,13 +174,13 @@ def _check(settings: Mapping[str, Any]) -> None:
         elif key in _TABLES:
             _check_symbols(key, value)
         elif key not in (*_LETTERS, *_WORDS, "name", "title"):
-            raise unknown("setting", key, [*_CHOICES, *_LETTERS, *_WORDS, *_TABLES, "base", "format", "title"])
+            raise unknown("setting", key, [*_SETTINGS, *_TABLES])
         elif not isinstance(value, str):
             raise BetahatError(f"{key} must be text in quotes, not {value!r}")
         elif key in _LETTERS and not re.fullmatch("[A-Za-z]", value):
             raise BetahatError(f"{key} must be one letter, not {value!r}")
-        elif key in _WORDS and not re.fullmatch("[A-Za-z]+", value):
-            raise BetahatError(f"{key} must be a word, not {value!r}")
+        elif key in _WORDS and not _OPERATOR.fullmatch(value):
+            raise BetahatError(rf"{key} must be a word, or a capital in a font such as '\mathbb{{E}}', not {value!r}")
 
 
 def _check_symbols(table: str, symbols: Any) -> None:
@@ -182,7 +188,7 @@ def _check_symbols(table: str, symbols: Any) -> None:
         raise BetahatError(f"{table} must be a table: write [{table}] on a line, then one role = 'symbol' a line")
     roles = _preset("default").symbols
     for role, spelling in symbols.items():
-        if role in (*_CHOICES, *_LETTERS, "base", "format"):
+        if role in _SETTINGS:
             raise BetahatError(f"the setting {role} must come before the line [{table}]")
         if role not in roles:
             raise unknown("role", role, roles)
@@ -213,7 +219,7 @@ def _from_toml(text: str, name: str) -> Notation:
 
 @cache
 def _preset(name: str) -> Notation:
-    return _from_toml(files("betahat.notation").joinpath("presets", f"{name}.toml").read_text("utf-8"), name)
+    return _from_toml((_FOLDER / f"{name}.toml").read_text("utf-8"), name)
 
 
 def load(notation: str | os.PathLike[str] | Notation | None = "default") -> Notation:
@@ -230,6 +236,6 @@ def load(notation: str | os.PathLike[str] | Notation | None = "default") -> Nota
     text = read_text(name, LARGEST_FILE)
     try:
         return _from_toml(text, os.path.abspath(name))
-    except (tomllib.TOMLDecodeError, BetahatError) as error:
+    except (ValueError, RecursionError) as error:  # Ours, and those of TOML.
         hint = "; write LaTeX in single quotes" if "Unescaped" in str(error) or "hex value" in str(error) else ""
         raise BetahatError(f"notation file {name}: {error}{hint}") from None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 ACCENTS = ("hat", "bar", "tilde", "check", "dot", "ddot")
 _SMALL = (
@@ -16,6 +17,7 @@ GREEK = frozenset(f"{_SMALL} {_CAPITAL} ell".split())
 _MARKS = {"\u0302": "_hat", "\u0304": "_bar", "\u0303": "_tilde"}
 _RAISED = {"star": "*", "squared": "2"}
 
+_FONT = r"\\(?:mathbf|boldsymbol|bm|mathrm|text|operatorname)(?![A-Za-z])"
 _LETTER = r"\\[A-Za-z]+|[A-Za-z]+|[0-9]"
 _SCRIPT = r"\{(?:\\[A-Za-z]+|[A-Za-z0-9,*+\- ])+\}|\\[A-Za-z]+|[A-Za-z0-9*]"
 _SPELLING = re.compile(
@@ -34,9 +36,20 @@ class Glyph:
     sup: str = ""
 
 
+def bare(spelling: str) -> str:
+    """Without dollars and fonts, since the notation decides the weight, and with Greek letters as commands."""
+    spelling = spelling.strip().strip("$").strip()
+    spelling = "".join(char if _spelled(char) == char else f"\\{_spelled(char)} " for char in spelling)
+    spelling = re.sub(rf"{_FONT}\s*(?:\{{([^{{}}]*)\}}|(\\[A-Za-z]+|[A-Za-z0-9]))", r"{\1\2}", spelling)
+    spelling = re.sub(r"\{\{([^{}]*)\}\}", r"{\1}", re.sub(r" +(?=[_^}]|$)", "", spelling))
+    return re.sub(r"^\{([^{}]*)\}$", r"\1", spelling)
+
+
+@lru_cache(maxsize=1 << 10)
 def parse(spelling: str) -> Glyph | None:
     r"""The glyph of a notation file's `\hat{\beta}`, `P_X`, `s^2` or `SSE`; None for anything else."""
-    match = _SPELLING.fullmatch(spelling.strip())
+    spelling = bare(spelling)
+    match = _SPELLING.fullmatch(spelling)
     if not match or set(re.findall(r"\\([A-Za-z]+)", spelling)) - GREEK - {*ACCENTS, "widehat", "widetilde"}:
         return None
     letter, sub, sup = ((match[part] or "").strip("{} ").replace("\\", "") for part in ("letter", "sub", "sup"))

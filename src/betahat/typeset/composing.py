@@ -61,16 +61,16 @@ def _flat(blocks: Iterable[Any], depth: int = 0) -> Iterator[Any]:
 
 
 class Composition:
-    """`parts` are for the templates, and `figures` are the files that they name."""
+    """`parts` are for the templates. `markup` is a key of `MARKINGS`, and `figure` gives the source of a picture."""
 
     def __init__(
-        self, document: d.Document, format: str, formulas: Formulas, figure: Callable[[d.Figure], str]
+        self, document: d.Document, markup: str, formulas: Formulas, figure: Callable[[d.Figure], str]
     ) -> None:
-        self.document, self.format, self.formulas, self.figure = document, format, formulas, figure
+        self.document, self.markup, self.formulas, self.figure = document, markup, formulas, figure
         self.room = formulas.printer.room
         self.targets: dict[str, Target] = {}
         self.inline = Inline(
-            replace(formulas, printer=replace(formulas.printer, inline=True)), MARKINGS[format], self.targets
+            replace(formulas, printer=replace(formulas.printer, inline=True)), MARKINGS[markup], self.targets
         )
         self._counts: Counter[Any] = Counter()
         blocks = list(_flat(document.body))
@@ -176,7 +176,7 @@ class Composition:
         )
 
         def shown(text: d.Text) -> Any:
-            in_math = self.format in ("markdown", "quarto")
+            in_math = self.markup in ("markdown", "quarto")
             return text and (
                 self.inline.as_math(text, formula.reason_width + 2) if in_math else self.inline.markup(text)
             )

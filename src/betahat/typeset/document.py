@@ -197,7 +197,7 @@ class NewPage:
     """A page break, where there are pages."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Document(Displayed):
     """Give `model`, so that a bare k or p is counted rightly in every notation. `contents` adds a table of them.
 
@@ -213,6 +213,12 @@ class Document(Displayed):
     contents: bool = False
     blank: str = ""
     solved: bool = False
+
+    def __repr__(self) -> str:
+        return f"<document {self.title!r}>"
+
+    def __str__(self) -> str:
+        return self._repr_markdown_()
 
 
 def as_document(source: Any) -> Document:

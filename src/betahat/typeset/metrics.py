@@ -52,6 +52,7 @@ _SIGNS = {
 }
 _GROWN = {"big": (0.1, 1.2), "bigg": (0.36, 2.4)}  # The extra width of a bracket, and its height.
 _FONTS = {"text": "text", "mathrm": "roman", "operatorname": "roman", "mathsf": "roman", "mathbf": "roman"}
+_FONTS |= {"mathbb": "math", "mathcal": "math"}
 _ACCENTS = {"hat", "bar", "tilde", "check", "dot", "ddot", "widehat", "overline", "underline", "ensuremath"}
 _BOLDER = {"mathbf": 1.17, "boldsymbol": 1.17}
 _SAME_DIGITS = str.maketrans("123456789", "000000000")

@@ -17,20 +17,12 @@ from betahat.model.equations import Equations
 from betahat.notation import load
 from betahat.typeset import displays, paging, templating
 from betahat.typeset import document as d
+from betahat.typeset.formats import formats, suffixes
 from betahat.typeset.formulas import Formulas, as_relation
 from betahat.typeset.printer import NARROWEST, Printer
 from betahat.typeset.statements import Relation
 from betahat.typeset.templating import Folder
 
-FORMATS = {
-    "fragment": "fragment.tex.j2",
-    "article": "article.tex.j2",
-    "slides": "slides.tex.j2",
-    "markdown": "markdown.md.j2",
-    "quarto": "quarto.qmd.j2",
-    "html": "page.html.j2",
-}
-_SUFFIXES = {".tex": "", ".pdf": "", ".md": "markdown", ".qmd": "quarto", ".html": "html"}
 _BLOCKS = (d.Document, d.Section, d.Paragraph, d.Display, d.System, d.Steps, d.Tabular, d.Items, d.Callout, d.Exercise)
 
 
@@ -72,18 +64,19 @@ def _render(
     """The text, and the pictures that must lie beside it. Without a `stem` for their names there are none."""
     from betahat.typeset.composing import Composition
 
-    if format not in FORMATS:
-        raise unknown("format", format, FORMATS)
+    if format not in formats():
+        raise unknown("format", str(format), formats())
+    _, template, markup = formats()[format]
     document = d.as_document(source)
     model = source if isinstance(source, LinearModel) else document.model
-    web = not FORMATS[format].endswith(".tex.j2")
-    width, height = templating.page_size(FORMATS[format], templates)
+    web = formats()[markup].suffix != ".tex"
+    width, height = templating.page_size(template, templates)
     intercept = model.intercept if model else _has_intercept(source)
     printer = Printer(load(notation), intercept, web, width, float("inf") if web else height - 4, shrinks=not web)
     files: dict[str, bytes] = {}
 
     def figure(block: d.Figure) -> str:
-        if format == "html" or (web and stem is None):
+        if markup == "html" or (web and stem is None):
             return "data:image/svg+xml;base64," + b64encode(block.draw("svg")).decode()
         if stem is None:
             return ""
@@ -92,11 +85,11 @@ def _render(
         files[name] = block.draw(kind)
         return name
 
-    composition = Composition(document, format, Formulas(printer, model), figure)
+    composition = Composition(document, markup, Formulas(printer, model), figure)
     inline, parts = composition.inline, composition.parts
     subtitle = document.subtitle or (document.blank and ("Solution" if document.solved else "Handout"))
     text = templating.fill(
-        FORMATS[format],
+        template,
         templates,
         title=inline.markup(document.title),
         plain_title=inline.plain(document.title),
@@ -105,14 +98,14 @@ def _render(
         date=document.date,
         contents=[part for part in parts if part.kind == "heading" and part.number] if document.contents else [],
         notation=printer.notation.title,
-        parts=parts if web or format == "slides" else list(paging.pieces(parts, height / 2)),
-        frames=paging.frames(parts, height) if format == "slides" else [],
+        parts=parts if web or markup == "slides" else list(paging.pieces(parts, height / 2)),
+        frames=paging.frames(parts, height) if markup == "slides" else [],
     )
     return text, files
 
 
 def render(source: Any, format: str = "fragment", notation: Any = "default", templates: Folder = None) -> str:
-    """A document, blocks, or anything with `blocks()`, as a fragment, article, slides, markdown, quarto or html."""
+    """A document, blocks, or anything with `blocks()`, in a format such as fragment, article or html."""
     return _render(source, format, notation, templates, None)[0]
 
 
@@ -122,13 +115,15 @@ def write(
     """Write a file in the format of its suffix. `tex` is "article", "slides" or, for a .tex file, "fragment"."""
     target = Path(path)
     suffix = target.suffix.lower() or (".tex" if target.exists() and not target.is_file() else "")
-    if suffix not in _SUFFIXES:
-        raise BetahatError(f"cannot write {path}: {unknown('suffix', suffix, _SUFFIXES)}")
-    if tex == "slides" and _SUFFIXES[suffix]:
+    if suffix not in suffixes():
+        raise BetahatError(f"cannot write {path}: {unknown('suffix', suffix, suffixes())}")
+    format = tex if suffix == ".tex" or (suffix == ".pdf" and tex != "fragment") else suffixes()[suffix]
+    if tex == "slides" != format:
         raise BetahatError(f"slides are written as .tex or .pdf, not {suffix}")
     if not target.parent.is_dir():
         raise BetahatError(f"cannot write {path}: there is no folder {target.parent}")
-    format = _SUFFIXES[suffix] or ("article" if suffix == ".pdf" and tex == "fragment" else tex)
+    if templating.is_template(target, templates):
+        raise BetahatError(f"cannot write {path}: in the template folder, a file of that name is a template")
     text, files = _render(source, format, notation, templates, target.stem)
     if suffix == ".pdf":
         from betahat.typeset.pdf import compile_pdf

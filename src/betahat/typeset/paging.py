@@ -94,7 +94,7 @@ def _reluctance(before: _Slice, after: _Slice) -> float:
     """What it costs to turn the page between two rows."""
     part = after.part
     if part is before.part:
-        return 0.9 if min(after.row, len(part.rows) - after.row) < 2 or len(part.rows) < 5 else 0.3
+        return 1.1 if min(after.row, len(part.rows) - after.row) < 2 or len(part.rows) < 5 else 0.7
     if before.part.kind in ("paragraph", "callout") and part.kind != "paragraph":
         return 1.2  # A sentence goes with what it introduces.
     return 1.2 if getattr(part, "follows", False) else 0.25 * (part.kind == "formula")

@@ -21,7 +21,9 @@ _MOST_PASSES, _MOST_SECONDS = 4, 300
 
 def _cause(log: str) -> str:
     if missing := re.search(r"File `(.+?)' not found", log):
-        return f"TeX cannot find {missing[1]}; {_INSTALL}"
+        advice = "put a file of your own in the template folder"
+        is_package = missing[1].endswith((".sty", ".cls"))
+        return f"TeX cannot find {missing[1]}; {advice}" + f". For a package, {_INSTALL}" * is_package
     error = re.search(r"^! *(.*)(?:(?s:.{0,600}?)^(l\.\d+.*))?", log, re.MULTILINE)
     return f"pdflatex failed: {' at '.join(filter(None, error.groups()))}" if error else "pdflatex wrote no pages"
 

@@ -37,7 +37,7 @@ _SYMBOLS = {
 }
 _ACCENTS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303", "check": "\u030c", "dot": "\u0307", "ddot": "\u0308"}
 _ACCENTS |= {"widehat": _ACCENTS["hat"], "overline": _ACCENTS["bar"]}
-_FONTS = ("mathbf", "boldsymbol", "underline", "mathrm", "mathsf", "mathcal")
+_FONTS = ("mathbf", "boldsymbol", "underline", "mathrm", "mathsf", "mathcal", "mathbb")
 _RAISED = {"T": "ᵀ", "−1": "⁻¹", "2": "²", "3": "³", "4": "⁴", "*": "*"}
 
 

@@ -12,12 +12,12 @@ import re
 import traceback
 from collections.abc import Callable
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import Any
 
 from betahat.errors import BetahatError, unknown
 from betahat.files import accessing, read_text
 from betahat.typeset import escaping
+from betahat.typeset.formats import built_in, formats, header, suffix_of
 
 Folder = str | os.PathLike[str] | None
 FORMAT = 1
@@ -32,12 +32,13 @@ _DELIMITERS = {
     "comment_start_string": "<#",
     "comment_end_string": "#>",
 }
-_ESCAPES = {"tex": escaping.tex, "md": escaping.markdown, "qmd": escaping.markdown}
+_ESCAPES = {".tex": escaping.tex, ".md": escaping.markdown, ".qmd": escaping.markdown}
 
 
-@cache
-def _built_in() -> dict[str, Any]:
-    return {file.name: file for file in files("betahat.templates").iterdir() if file.name.endswith(".j2")}
+def is_template(path: str | os.PathLike[str], folder: Folder) -> bool:
+    """Whether a file at this path is, or would be, read as a template from the folder."""
+    parent, name = os.path.split(os.path.realpath(path))
+    return folder is not None and parent == os.path.realpath(folder) and f"{name}.j2" in built_in()
 
 
 def _overrides(folder: Folder) -> tuple[tuple[str, str, str], ...]:
@@ -49,42 +50,35 @@ def _overrides(folder: Folder) -> tuple[tuple[str, str, str], ...]:
     paths = {
         name.removesuffix(".j2") + ".j2": os.path.join(folder, name)
         for name in names
-        if name.endswith(".j2") or f"{name}.j2" in _built_in()
+        if name.endswith(".j2") or f"{name}.j2" in built_in()
     }
-    if paths.keys().isdisjoint(_built_in()):
+    if paths.keys().isdisjoint(built_in()):
         if paths or names:
-            raise BetahatError(f"{folder} overrides nothing: {unknown('template', [*paths, *names][0], _built_in())}")
+            raise BetahatError(f"{folder} overrides nothing: {unknown('template', [*paths, *names][0], built_in())}")
         return ()
     found = tuple((name, path, read_text(path, LARGEST_TEMPLATE).replace("\r\n", "\n")) for name, path in paths.items())
     for _, path, text in found:
-        if (version := _header(text).get("format", FORMAT)) != FORMAT:
+        if (version := header(text).get("format", FORMAT)) != FORMAT:
             raise BetahatError(
                 f"template {path} has format {version:g}, but this version of betahat reads format {FORMAT}"
             )
     return found
 
 
-def _header(text: str) -> dict[str, float]:
-    """The settings in an opening comment, such as `<# format 1, width 41, height 56 #>`."""
-    comment = re.match(r"\s*[<{]#(.*?)#[>}]", text, re.DOTALL)
-    settings = re.findall(r"\b(format|width|height)[ :=]+([0-9]+(?:\.[0-9]+)?)", comment[1] if comment else "")
-    return {key: float(value) for key, value in settings}
-
-
 def page_size(name: str, templates: Folder) -> tuple[float, float]:
     """The width and height of a template's text, in ems. One that does not say, nor extend ours, has LaTeX's own."""
-    size = _header(_built_in()[name].read_text("utf-8"))
+    size = header(built_in()[name])
     for own, path, text in _overrides(templates):
         if own == name:
             ours = f"betahat/{name}" in text or name not in ("article.tex.j2", "fragment.tex.j2")
-            size = {**(size if ours else _STANDARD_PAGE), **_header(text)}
+            size = {**(size if ours else _STANDARD_PAGE), **header(text)}
             if min(size["width"], size["height"]) < 15:
                 raise BetahatError(f"template {path}: width and height are in ems, and the nearest valid choice is 15")
     return size["width"], size["height"]
 
 
 @lru_cache(maxsize=16)
-def _environment(kind: str, overrides: tuple[tuple[str, str, str], ...]) -> Any:
+def _environment(suffix: str, overrides: tuple[tuple[str, str, str], ...]) -> Any:
     from jinja2 import FunctionLoader, StrictUndefined
     from jinja2.sandbox import ImmutableSandboxedEnvironment
     from markupsafe import Markup
@@ -93,13 +87,13 @@ def _environment(kind: str, overrides: tuple[tuple[str, str, str], ...]) -> Any:
 
     def source(name: str) -> Any:
         """`betahat/NAME` is always ours, so that an override can extend the template that it replaces."""
-        built_in = _built_in().get(name.removeprefix("betahat/"))
-        return own.get(name) or (built_in and (built_in.read_text("utf-8"), built_in.name, None))
+        ours = name.removeprefix("betahat/")
+        return own.get(name) or ((built_in()[ours], ours, None) if ours in built_in() else None)
 
-    escape: Callable[[str], str] | None = _ESCAPES.get(kind)
+    escape: Callable[[str], str] | None = _ESCAPES.get(suffix)
     options: dict[str, Any] = {}
     if escape:
-        options = {"finalize": lambda value: value if isinstance(value, Markup) else Markup(escape(str(value)))}
+        options = {**_DELIMITERS, "finalize": lambda it: it if isinstance(it, Markup) else Markup(escape(str(it)))}
     environment = ImmutableSandboxedEnvironment(
         loader=FunctionLoader(source),
         undefined=StrictUndefined,
@@ -107,7 +101,7 @@ def _environment(kind: str, overrides: tuple[tuple[str, str, str], ...]) -> Any:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        **({**options, **_DELIMITERS} if escape else {}),
+        **options,
     )
     environment.filters.update(
         mathml=mathml, markdown=escaping.markdown, quoted=lambda text: Markup(json.dumps(str(text), ensure_ascii=False))
@@ -127,7 +121,11 @@ def fill(name: str, templates: Folder = None, /, **values: Any) -> str:
     Every value is escaped, unless it is `markupsafe.Markup`.
     """
     overrides = _overrides(templates)
-    environment = _environment(name.removesuffix(".j2").rpartition(".")[2], overrides)
+    alike = (formats()[one.markup].template for one in formats().values() if one.template == name)
+    environment = _environment(suffix_of(next(alike, name)), overrides)
+    for own, path, text in overrides:
+        if own == name and not text.strip():
+            raise BetahatError(f"template {path} is empty")
     try:
         return environment.get_template(name).render(**values)
     except Exception as error:  # A user's template can raise anything.
@@ -154,6 +152,8 @@ def mathml(latex: str, display: bool = False) -> Any:
         r"\\text\{[^{}]*\}|_\{[^{}]*\}'|('(?!['^_]))", lambda at: r"{\prime}" if at[1] else at[0], str(latex)
     )
     try:
-        return Markup(_converter().convert_with_local_state(source, displaystyle=display))
+        converted = _converter().convert_with_local_state(source, displaystyle=display)
     except (LatexError, UnicodeError):
         return Markup('<code class="latex">{}</code>').format(latex)
+    # Spaces come as no-break ones, which Latin Modern draws too wide. Only those at the ends of a text need be.
+    return Markup(re.sub(r"(?<=[^>\s])\u00a0(?=[^<\s])", " ", converted))
