@@ -70,10 +70,9 @@ def run(args: Namespace) -> int:
     if args.assignment:
         return mark_files(args, files)
 
-    with options.uncollected():
-        from betahat.checker import check_document
-        from betahat.checker.views.terminal import as_text, wants_colour
-        from betahat.reader import read_document, read_file
+    from betahat.checker import check_document
+    from betahat.checker.views.terminal import as_text, wants_colour
+    from betahat.reader import read_document, read_file
 
     read_document("", args.format, macros=args.macros)  # A bad option is said once, and not blamed on each file.
     pinned = {name: getattr(args, name) for name in ("n", "k", "intercept", "errors", "regressors")}

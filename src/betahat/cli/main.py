@@ -4,6 +4,8 @@ Only the chosen one is imported, and it imports the engine inside `run`, so that
 """
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -56,6 +58,9 @@ def _run(arguments: list[str]) -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    # Loading SymPy and proving make many objects and little garbage. Searching them costs a fifth of a short run.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:

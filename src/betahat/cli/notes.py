@@ -24,7 +24,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.set_defaults(standalone=True)
 
 
-@options.uncollected()
 def run(args: Namespace) -> int:
     from betahat.lessons.notes import notes
 

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import gc
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Any
 
 from betahat.errors import BetahatError
@@ -63,17 +61,6 @@ def model_if_given(args: Namespace) -> Any:
     """None when no option describes the model."""
     given = (args.n, args.k, args.names, args.responses, args.errors)
     return model(args) if args.no_intercept or any(value is not None for value in given) else None
-
-
-@contextmanager
-def uncollected() -> Iterator[None]:
-    """For work that makes little garbage, such as loading SymPy. Searching it, then and at exit, slows a short run."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def refuse_overwriting(output: str | None, inputs: Iterable[str | os.PathLike[str] | None]) -> None:

@@ -4,7 +4,6 @@ Every attempt runs in a forked child with cold caches, and is timed in CPU secon
 """
 
 import multiprocessing
-import resource
 import signal
 import time
 
@@ -12,7 +11,7 @@ import sympy as sp
 from sympy.core.cache import clear_cache
 from sympy.stats import Expectation, Variance
 from sympy.stats.rv import RandomMatrixSymbol
-from timing import table
+from timing import ratio, shown
 
 import betahat as bh
 from betahat import model
@@ -146,7 +145,7 @@ def ours(left, right):
 
 
 def cold(strategy, left, right):
-    """The answer, the CPU seconds and the peak megabytes."""
+    """The answer and the CPU seconds."""
     receiver, sender = multiprocessing.Pipe(duplex=False)
 
     def child():
@@ -157,7 +156,7 @@ def cold(strategy, left, right):
             answer = strategy(left, right)
         except Exception:
             answer = None
-        sender.send((answer, time.thread_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024))
+        sender.send((answer, time.thread_time() - start))
 
     process = multiprocessing.get_context("fork").Process(target=child)
     process.start()
@@ -165,7 +164,7 @@ def cold(strategy, left, right):
     try:
         return receiver.recv()
     except EOFError:
-        return None, CAP, 0
+        return None, CAP
     finally:
         process.join()
 
@@ -177,12 +176,12 @@ def best(strategies, build, truth):
     except Exception:
         return None
     runs = [cold(strategy, left, rights[not truth]) for strategy in strategies]
-    if any(answer is (not truth) for answer, _, _ in runs):
+    if any(answer is (not truth) for answer, _ in runs):
         return None
-    return min((seconds for answer, seconds, _ in runs if answer is truth), default=None)
+    return min((seconds for answer, seconds in runs if answer is truth), default=None)
 
 
-def main():
+def rows():
     statements = {"betahat": matrix_identities(Ours) | sum_identities()}
     statements["SymPy"] = matrix_identities(Plain) | sum_identities()
     times = {
@@ -192,23 +191,9 @@ def main():
     }
     shared = [name for name, seconds in times["SymPy", True].items() if seconds is not None]
     totals = {tool: sum(times[tool, True][name] for name in shared) for tool in statements}
-    rows = [
-        [
-            tool,
-            *(
-                f"{sum(seconds is not None for seconds in times[tool, truth].values())} of 30"
-                for truth in (True, False)
-            ),
-            f"{total * 1000:.0f} ms",
-            f"{totals['SymPy'] / total:.1f}×",
-        ]
-        for tool, total in totals.items()
-    ]
-    table(["Tool", "Proved", "Twins refuted", f"The {len(shared)} that SymPy proves", "Speed"], rows)
-    A, B = model.Variable("A", n, n), model.Variable("B", n, n)
-    answer, seconds, megabytes = cold(lambda l, r: prove(l, r, m).status, (A + B) ** 200, (B + A) ** 200)
-    print(f"(A + B)^200 = (B + A)^200: {answer} in {seconds:.2f} s and {megabytes:.0f} MB")
-
-
-if __name__ == "__main__":
-    main()
+    for tool, total in totals.items():
+        proved, refuted = (
+            sum(seconds is not None for seconds in times[tool, truth].values()) for truth in (True, False)
+        )
+        row = {"Tool": tool, "Proved": str(proved), "Twins refuted": str(refuted)}
+        yield row | {f"The {len(shared)} that SymPy proves": shown(total), "Speed": ratio(totals["SymPy"] / total)}
