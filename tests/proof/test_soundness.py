@@ -243,3 +243,79 @@ def test_the_normal_form_is_an_equal_expression():
     for model in (m, simple):
         for expr in (Var(model.fitted), model.ss_residual, Cov(model.estimate(0), model.estimate(1))):
             assert decide(normal_form(expr, model.assumptions), expr, model.assumptions)
+
+
+w, D, W = b.Variable("w", m.p), b.Variable("D", m.p, m.p), b.Variable("W", m.p, n)
+Q, R = b.Variable("Q", n, m.p), b.Variable("R", m.p, m.p)
+CRITERION = (a, (y - X * w).T * (y - X * w))
+EXOGENOUS = [*RANDOM, (E(u, given=x), 0)]
+
+
+@pytest.mark.parametrize(
+    ("assume", "lhs", "right", "wrong"),
+    [
+        # A defined variable moves with what defines it, in the statement and in the other assumptions.
+        ([(a, c**2)], bh.gradient(a, c), 2 * c, 0),
+        ([(a, c**2)], bh.gradient(bh.gradient(a, c), c), 2, 0),
+        ([(a, Var(y.at(1)))], bh.gradient(a, m.sigma), 2 * m.sigma, 0),
+        ([(c, a)], bh.gradient(a * c, c), a, 2 * c),
+        ([(v, y - E(y))], Var(v), s2 * I, 0),
+        ([(v, eps), (E(v), 0)], v, eps, 0),
+        ([CRITERION, (bh.gradient(a, w), 0)], X.T * X * w, X.T * y, 0),
+        # An assumption bears on the parameters that its moments do not name.
+        ([(Var(y.at(1)), 4)], s2, 4, 2),
+        ([A > 0], A.T, A, -A),
+        (EXOGENOUS, E(x * u), 0, E(x * u * u)),
+        (EXOGENOUS, Cov(x, u), 0, 1),
+        ([*RANDOM, (E(u, given=x), x), (E(x, given=u), u)], E(u), E(x), E(x) + 1),
+        ([(X, Q * R), (Q.T * Q, b.Eye(m.p))], m.beta_hat, R.inv() * Q.T * y, R * Q.T * y),
+        ([], m.sum(i), n * (n + 1) / 2, n * (n - 1) / 2),
+        ([], m.sum((i - (n + 1) / 2) ** 2), n * (n**2 - 1) / 12, n * (n**2 + 1) / 12),
+        ([], b.blocks([[A, Z], [W, D]]).det(), A.det() * (D - W * A.inv() * Z).det(), A.det() * D.det()),
+        ([], b.blocks([[A, Z], [W, D]]).det(), D.det() * (A - Z * D.inv() * W).det(), A.det() * D.det()),
+        ([], b.blocks([[A, Z], [b.Zeros(m.p, n), D]]).det(), A.det() * D.det(), A.det() + D.det()),
+    ],
+    ids=str,
+)
+def test_a_consequence_is_proved_and_its_near_miss_is_not_accepted(assume, lhs, right, wrong):
+    assert status(lhs, right, assume=assume) == "proved"
+    assert status(lhs, wrong, assume=assume) in ("wrong", "undecided")
+
+
+def test_a_definition_that_was_put_into_an_assumption_is_listed():
+    assert len(bh.prove(X.T * X * w, X.T * y, m, [CRITERION, (bh.gradient(a, w), 0)]).facts) == 2
+
+
+@pytest.mark.parametrize(
+    ("lhs", "rhs", "assume"),
+    [
+        (Cov(m.y_bar, y.at(n + 1)), s2 / n, []),
+        (m.sum(Cov(m.y_bar, y.at(i + 1))), s2, []),
+        (b.SumOver(1, i, n, 1), 2 - n, []),
+        (bh.gradient(I.trace(), n), 0, []),
+        (b.Times(*sp.symbols("P Q", commutative=False)), b.Times(*sp.symbols("Q P", commutative=False)), []),
+        (E(a), a, [(a + 1, y.at(1) - E(y.at(1)))]),
+        (w, m.beta, [(X.T * X * w, X.T * y), (E(w), m.beta)]),
+    ],
+    ids=str,
+)
+def test_what_has_no_value_or_is_not_constant_is_undecided(lhs, rhs, assume):
+    assert status(lhs, rhs, assume=assume) == "undecided"
+
+
+def test_a_counterexample_meets_all_that_is_assumed():
+    assert status(m.p, 3, assume=[(H.trace(), 3)]) == "tested"
+    assert status(b.Power(-1, sp.Symbol("e", even=True)), 1) == "tested"
+    assert status(v.T * A * v, 0, assume=[A >= 0], relation=">=") != "wrong"
+    assert status(A.at(1, 2), 0, assume=[A > 0], relation=">") == "wrong"
+
+
+def test_a_model_assumes_nothing_impossible():
+    tiny = LinearModel(n=2)
+    assert status(tiny.k, 1, tiny, relation="<") == "wrong"
+
+
+def test_a_huge_fixed_n_has_witnesses():
+    huge = LinearModel(n=10**9, k=2)
+    assert status(huge.r_squared, huge.ss_regression / huge.ss_total, huge) == "proved"
+    assert status(huge.residual_maker.inv() * huge.y, huge.y, huge) == "undecided"

@@ -10,8 +10,8 @@ from typing import Any
 import sympy as sp
 
 from betahat.errors import BetahatError
-from betahat.model.algebra import Transposed, minus
-from betahat.model.base import Expr, free, is_scalar, written
+from betahat.model.algebra import Transposed, is_zero, minus
+from betahat.model.base import Expr, free, is_scalar, shape, written
 from betahat.model.text import text
 
 FULL_RANK = "full-rank"
@@ -85,9 +85,14 @@ class Differ(Comparison):
 
 @dataclass(frozen=True)
 class Greater(Comparison):
-    """An inequality of scalars. `Greater(w, 0)` for a vector variable says that all its entries are positive."""
+    """An inequality: entry by entry between vectors, and of their quadratic forms between square matrices."""
 
     strict: bool = True
+
+    @cached_property
+    def orders_matrices(self) -> bool:
+        rows, cols = shape(minus(self.lhs, self.rhs))
+        return rows == cols != 1
 
     def _form(self) -> str:
         return "{} > {}" if self.strict else "{} ≥ {}"
@@ -180,7 +185,8 @@ def assumption(statement: Any) -> Assumption:
     if isinstance(statement, sp.Ne):
         return Differ(*statement.args)
     if isinstance(statement, sp.Rel):
-        return Greater(statement.gts, statement.lts, strict=statement.rel_op in "<>")
+        fact = Greater(statement.gts, statement.lts, strict=statement.rel_op in "<>")
+        return PositiveDefinite(fact.lhs) if fact.orders_matrices and fact.strict and is_zero(fact.rhs) else fact
     predicates = {
         sp.Q.symmetric: symmetric,
         sp.Q.positive_definite: PositiveDefinite,

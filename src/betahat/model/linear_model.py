@@ -128,9 +128,9 @@ class LinearModel:
         X, y = self.X, self.y
         spare = self.n - self.p
         found: list[facts.Assumption] = []
-        if not spare.is_Integer or spare >= 0:
+        if not spare.is_negative:
             found.append(facts.PositiveDefinite(X.T * X, name=facts.FULL_RANK, words="X has full column rank"))
-        if not spare.is_Integer:
+        if not spare.is_Integer and not spare.is_nonpositive:
             found.append(facts.Greater(self.n, self.p, name=facts.SAMPLE_SIZE))
         if self.intercept:
             words = "the model has an intercept"

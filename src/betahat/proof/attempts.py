@@ -55,7 +55,7 @@ class Search:
         self.lowered_by = set(lower.used)
         self.facts: dict[Assumption, Assumption] = {}
         self.behind: dict[Assumption, set[Assumption]] = {}  # The laws by which an assumption lost its moments.
-        for fact in premises.bearing([*exprs, *self.exprs], assumptions):
+        for fact in premises.bearing([*exprs, *self.exprs], assumptions, self.laws):
             own = Lowering(self.laws)
             try:
                 self.facts[fact], self.behind[fact] = fact.mapped(own), own.used

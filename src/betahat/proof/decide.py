@@ -72,7 +72,7 @@ def _proof(claim: Prepared, relation: str, promising: Callable[[], bool]) -> Ver
     if any(fact.name not in _ALWAYS_MET for fact in required) and not _witnessed(tuple(required), assumptions):
         needed = "; ".join(map(_readable, required))
         raise Undecided(f"we found no data that satisfy the assumptions and conditions together: {needed}")
-    used = (*(source for fact, source in claim.facts.items() if fact in facts), *claim.spent)
+    used = (*(source for fact in claim.facts if fact in facts for source in claim.facts[fact]), *claim.spent)
     return Verdict(PROVED, tuple(dict.fromkeys(used)), tuple(dict.fromkeys(map(_readable, conditions))))
 
 
@@ -180,7 +180,7 @@ def _normality(expr: Expr, assumptions: Sequence[Assumption], given: Sequence[Ex
             raise Undecided("it is not an affine function of the normal errors")
     except Undecided as limit:
         return Verdict(UNDECIDED, reason=str(limit))
-    return Verdict(PROVED, tuple(claim.facts[laws.normal[variable]] for variable in variables))
+    return Verdict(PROVED, tuple(claim.facts[laws.normal[variable]][0] for variable in variables))
 
 
 def decide_normal(

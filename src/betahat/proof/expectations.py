@@ -55,11 +55,29 @@ def _opaque(forms: Forms, word: str, value: Ratio, given: tuple[Expr, ...]) -> P
     body = body if not word else forms.word_tree(word) if body is ONE else m.Times(body, forms.word_tree(word))
     if (inner := _iterated(forms, body, given)) is not None:
         return forms.value(m.Expectation(inner, *given), {})
+    if (known := _through_condition(forms, body, given)) is not None:
+        return known
     key = "E", poly_key({word: value}), frozenset(given)
     dummies = forms.dummies_with({word: value}).union(*(forms.dummies_among(m.free(part)) for part in given))
     if word and word == forms.flip(word) and rows is not ONE:
         return forms.symmetric(key, rows, lambda: m.Expectation(body, *given), dummies)
     return forms.opaque(key, rows, cols, lambda: m.Expectation(body, *given), dummies)
+
+
+def _through_condition(forms: Forms, body: Expr, given: tuple[Expr, ...]) -> Poly | None:
+    """E[Z] = E[E[Z | X]], where the assumptions settle the inner expectation."""
+    for wider in forms.conditions:
+        if set(given) < set(wider) and not forms.laws.random_in(body) <= set(wider):
+            inner, facts = forms.apart(forms.value, m.Expectation(body, *wider), {})
+            parts = m.subexpressions(forms.tree(inner, *m.shape(body)))
+            if not any(isinstance(part, m.Expectation) and part.given for part in parts):
+                forms.used |= facts
+                conditions, forms.conditions = forms.conditions, [c for c in forms.conditions if c != wider]
+                try:  # Each condition is used once, or E(u | x) = x and E(x | u) = u would never end.
+                    return expectation(forms, inner, given)
+                finally:
+                    forms.conditions = conditions
+    return None
 
 
 def _iterated(forms: Forms, body: Expr, given: tuple[Expr, ...]) -> Expr | None:

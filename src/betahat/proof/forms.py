@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import count
 from typing import Any
@@ -45,6 +46,7 @@ class Forms(Words):
         self.lengths: dict[Expr, Expr] = {}  # Each dummy runs from 1 to its length.
         self.definitions: dict[Expr, tuple[Expr, Assumption]] = {}
         self.positive_entries: dict[Expr, m.Greater] = {}
+        self.conditions: list[tuple[Expr, ...]] = []  # What the assumed expectations are conditional on.
         self.case: Indices = {}  # Free indices that are taken to equal others.
         self.distinct: dict[Expr, int] = {}  # Differences of indices that are not zero.
         self.waiting: list[tuple[Poly, int]] = []
@@ -181,6 +183,8 @@ def _over_range(forms: Forms, node: Expr, indices: Indices) -> Iterable[tuple[Po
     length = upper - lower + 1
     if length.is_negative or forms.dummies_among(length.free_symbols):
         raise Undecided("a range that runs backwards, or whose length changes with an outer index")
+    if not length.is_nonnegative and not forms.signs.nonnegative(forms.size(length)):
+        forms.use(m.Greater(length, 0, strict=False))
     outer = {symbol for name in node.free for symbol in indices.get(name, name).free_symbols}
     for part in partition.segments(forms, length) if length != 0 else ():
         dummy = None if part.size is ONE else forms.dummy(part.size, forms.dummies_among(outer))
@@ -234,6 +238,25 @@ def _of_square(operation: Callable[[Forms, Poly, Expr], Ratio]) -> Callable[[For
     return lambda forms, node, at: scalar_poly(operation(forms, forms.value(node.arg, at), m.shape(node.arg)[0]))
 
 
+def _determinant(forms: Forms, node: Expr, indices: Indices) -> Poly:
+    """Of four blocks, its Schur forms are equations that wait for completion."""
+    result = _of_square(inverses.determinant)(forms, node, indices)
+
+    def schur(A: Expr, B: Expr, C: Expr, D: Expr) -> Poly:
+        if not (m.is_zero(B) or m.is_zero(C)):
+            inverses.reciprocal(forms, forms.number_of(m.Determinant(A), {}))
+            D = m.minus(D, m.Times(C, m.Power(A, -1), B))
+        return add(result, negate(forms.value(m.Times(m.Determinant(A), m.Determinant(D)), {})))
+
+    cells = node.arg.operands if isinstance(node.arg, m.Blocks) and node.arg.heights == node.arg.widths else ()
+    if len(cells) == 4 and not indices and not all(map(m.is_scalar, cells)):
+        for way in (cells, cells[::-1]):
+            with suppress(Undecided):
+                equation, facts = forms.apart(schur, *way)
+                forms.waiting.append((equation, facts | forms.used))
+    return result
+
+
 _RULES: dict[type, Callable[[Forms, Any, Indices], Poly]] = {
     m.Variable: lambda forms, node, _: partition.pieces(forms, node),
     m.Eye: lambda forms, node, _: partition.identity(forms, node.shape[0]),
@@ -247,7 +270,7 @@ _RULES: dict[type, Callable[[Forms, Any, Indices], Poly]] = {
     m.Power: _power,
     m.Transposed: lambda forms, node, at: forms.transpose(forms.value(node.arg, at)),
     m.Trace: _of_square(sums.trace),
-    m.Determinant: _of_square(inverses.determinant),
+    m.Determinant: _determinant,
     m.Log: lambda forms, node, at: scalar_poly(
         functions.log(forms, forms.number_of(node.arg, at), _closed(node.arg, at))
     ),

@@ -10,7 +10,7 @@ import sympy as sp
 from flint import fmpq, fmpq_mat
 
 from betahat.model import Expr
-from betahat.proof.jets import ONE, ZERO, Number, Undefined, constant_term, reciprocal
+from betahat.proof.jets import ONE, ZERO, Number, Undefined, constant_term, negligible, reciprocal
 from betahat.proof.verdict import Undecided
 
 MOST_CELLS = 250_000
@@ -124,4 +124,4 @@ class Grid:
 
 
 def _float(ball: Number) -> Expr:
-    return sp.Float(ball.mid().str(20, radius=False), 20)
+    return sp.Float(0) if negligible(ball) else sp.Float(ball.mid().str(20, radius=False), 20)

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from betahat.model import Assumption, Expr, HasCovariance, HasMean, IsFixed, IsNormal, IsRandom, Node, free
 from betahat.model.operators import Moment
+from betahat.model.walk import subexpressions
 from betahat.proof.verdict import Undecided
 
 NEEDS_NORMAL = "third and fourth moments of the errors are unknown unless the errors are assumed normal"
@@ -21,6 +22,7 @@ class Laws:
         self.normal = {fact.variable: fact for fact in assumptions if isinstance(fact, IsNormal)}
         random = {fact.variable: fact for fact in assumptions if isinstance(fact, IsRandom)}
         self.opaque = {variable: fact for variable, fact in random.items() if variable not in self.means}
+        self.random = frozenset([*self.means, *self.opaque])
         fixed = (fact for fact in assumptions if isinstance(fact, IsFixed))
         self.fixed = {fact.variable: fact for fact in fixed if fact.variable not in random}
 
@@ -51,3 +53,15 @@ class Laws:
         if not found or not isinstance(expr, Node) or not expr.operands:
             return found
         return frozenset().union(*map(self.random_in, expr.given if isinstance(expr, Moment) else expr.operands))
+
+    def observed_in(self, *exprs: Expr) -> frozenset[Expr]:
+        """The random variables that stand outside every moment."""
+        parts = [expr for expr in exprs if not isinstance(expr, Moment) and not self.random.isdisjoint(free(expr))]
+        inner = (self.observed_in(*part.operands) for part in parts if isinstance(part, Node))
+        return self.random.intersection(parts).union(*inner)
+
+    def names_in(self, *exprs: Expr) -> frozenset[Expr]:
+        """The variables of the expressions, with the parameters that their moments do not name."""
+        names = frozenset().union(*map(free, exprs))
+        hidden = not names.isdisjoint(self.means) and any(isinstance(part, Moment) for part in subexpressions(*exprs))
+        return names | self.parameters if hidden else names

@@ -100,7 +100,7 @@ def delta(forms: Forms, first: Expr, second: Expr) -> Ratio | None:
 def unit(forms: Forms, index: Expr, length: Expr) -> Poly:
     if length is ONE:
         return {"": forms.one}
-    if index.is_Integer and (index < 1 or (length.is_Integer and index > length)):
+    if index.is_nonpositive or (index - length).is_positive:
         raise Undecided(f"index {index} is outside the range 1 to {length}")
     parts = segments(forms, length)
     dummies = forms.dummies_among(index.free_symbols)
@@ -111,7 +111,9 @@ def unit(forms: Forms, index: Expr, length: Expr) -> Poly:
             if (part.offset, part.size) == (offset, size):
                 return {part.selector + unit_letter(forms, dummy, size): forms.one}
         sizes = [side for side in (offset, size, length - offset - size) if side != 0]
-        if len(parts) == 1 and not offset.has(dummy) and not any(side.is_negative for side in sizes):
+        if any(side.is_negative for side in sizes):
+            raise Undecided(f"an index of a sum leaves the range 1 to {length}")
+        if len(parts) == 1 and not offset.has(dummy):
             raise Cut(length, sizes)
     if len(parts) == 1:
         return {unit_letter(forms, index, length): forms.one}

@@ -13,19 +13,19 @@ from betahat.model.base import ONE
 from betahat.proof import partition
 from betahat.proof.completion import equate
 from betahat.proof.forms import Forms
+from betahat.proof.laws import Laws
 from betahat.proof.survey import survey
 from betahat.proof.verdict import Undecided
 from betahat.proof.words import Poly
 from betahat.proof.worlds import CHECKED, is_plain
 
 
-def bearing(exprs: Sequence[Expr], assumptions: Sequence[Assumption]) -> list[Assumption]:
+def bearing(exprs: Sequence[Expr], assumptions: Sequence[Assumption], laws: Laws) -> list[Assumption]:
     """Those that share a variable with the expressions, directly or through others; and all those about sizes."""
     present = set().union(*map(m.free, exprs))
-    waiting = [fact for fact in assumptions if isinstance(fact, CHECKED)]
-    while linked := [fact for fact in waiting if is_plain(fact) or not fact.names.isdisjoint(present)]:
-        present.update(*(fact.names for fact in linked))
-        waiting = [fact for fact in waiting if fact not in linked]
+    waiting = {fact: laws.names_in(*fact.operands) for fact in assumptions if isinstance(fact, CHECKED)}
+    while linked := [fact for fact, names in waiting.items() if is_plain(fact) or not names.isdisjoint(present)]:
+        present.update(*map(waiting.pop, linked))
     return [fact for fact in assumptions if isinstance(fact, CHECKED) and fact not in waiting]
 
 
@@ -107,8 +107,10 @@ def assume(forms: Forms, facts: dict[Assumption, Assumption]) -> None:
             equations.append((fact, *lowered.operands))
         elif isinstance(lowered, m.PositiveDefinite) and not _is_gram(lowered.matrix):
             equations.insert(0, (fact, m.Transposed(lowered.matrix), lowered.matrix))
-        elif isinstance(fact, m.Greater) and m.is_zero(fact.rhs):
+        elif isinstance(fact, m.Greater) and m.is_zero(fact.rhs) and not fact.orders_matrices:
             forms.positive_entries[fact.lhs.matrix if _general_entry(fact.lhs, fact, others) else fact.lhs] = fact
+    moments = m.subexpressions(*(side for _, *sides in equations for side in sides))
+    forms.conditions = list(dict.fromkeys(node.given for node in moments if isinstance(node, m.Expectation)))
     for equation in equations:
         try:
             forms.apart(_equation, forms, *equation)

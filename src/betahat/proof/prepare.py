@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import sympy as sp
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
@@ -11,59 +15,83 @@ from betahat.model.assumptions import Comparison
 from betahat.model.operators import Moment, varied
 from betahat.proof.laws import Laws
 from betahat.proof.premises import solved_forms
+from betahat.proof.survey import survey
 from betahat.proof.verdict import Undecided
+
+Sources = tuple[Assumption, ...]
 
 
 @dataclass
 class Prepared:
-    """`facts` has each restated assumption beside the one that it came from; `spent` were substituted and are gone.
+    """`facts` has each restated assumption beside those that it came from; `spent` were put into the sides.
 
     `partial` says that an assumption was set aside, so that a counterexample would settle nothing.
     """
 
     sides: list[Expr]
-    facts: dict[Assumption, Assumption]
-    spent: list[Assumption] = field(default_factory=list)
+    facts: dict[Assumption, Sources]
+    spent: Sources = ()
     partial: bool = False
 
-    def substitute(self, mapping: dict[Expr, Expr]) -> None:
-        self.sides = [m.replace(side, mapping) for side in self.sides]
-        self.facts = {fact.mapped(lambda e: m.replace(e, mapping)): source for fact, source in self.facts.items()}
+    def substitute(self, mapping: dict[Expr, Expr], by: Sources = ()) -> None:
+        sides, self.sides = self.sides, [m.replace(side, mapping) for side in self.sides]
+        self.spent += by * (sides != self.sides)
+        changed = ((fact, fact.mapped(lambda side: m.replace(side, mapping))) for fact in self.facts)
+        self.facts = {new: self.facts[old] + by * (new is not old) for old, new in changed}
+
+    def set_aside(self, fact: Assumption) -> None:
+        del self.facts[fact]
+        self.partial = True
+
+    def find(self, kind: Any) -> list[Expr]:
+        """The nodes of this kind in the sides and in the assumptions."""
+        return _found(kind, *self.sides) + [node for fact in self.facts for node in _found_in_fact(kind, fact)]
 
 
-def _moments_in(*exprs: Expr) -> list[Expr]:
-    return [node for node in m.subexpressions(*exprs) if isinstance(node, Moment)]
+def _found(kind: Any, *exprs: Expr) -> list[Expr]:
+    return [node for node in m.subexpressions(*exprs) if isinstance(node, kind)]
 
 
-def _put_definitions(claim: Prepared, moving: set[Expr], laws: Laws) -> None:
+@lru_cache(maxsize=4096)
+def _found_in_fact(kind: Any, fact: Assumption) -> list[Expr]:
+    return _found(kind, *fact.operands)
+
+
+def _definitions(claim: Prepared, laws: Laws) -> Iterator[tuple[Assumption, dict[Expr, Expr]]]:
     """A variable that is defined from a random or varied one moves with it."""
-    for _ in range(len(claim.facts)):
-        found = (
-            (fact, variable, value)
-            for fact in claim.facts
-            if not fact.names.isdisjoint(moving)
-            for variable, value in solved_forms(fact, tuple(claim.facts))
-            if variable not in moving and variable not in laws.means and variable not in laws.parameters
-            if not _moments_in(value)
-        )
-        fact, variable, value = next(found, (None, None, None))
-        if fact is None:
-            return
-        source, before = claim.facts.pop(fact), claim.sides
-        claim.substitute({variable: value})
-        claim.spent += [source] * (claim.sides != before)
+    derivatives = claim.find((m.Gradient, m.At))
+    moved = {varied(node.args[1]) for node in derivatives}
+    random = laws.random if claim.find(Moment) else frozenset()
+    for fact in claim.facts if moved or random else ():
+        for variable, value in solved_forms(fact, tuple(claim.facts)):
+            if variable in moved or variable in random or variable in laws.means or variable in laws.parameters:
+                continue
+            # What is being solved for, or stands on the right as in "at b = c", is held fixed by a derivative.
+            defined = variable in m.free(fact.operands[0]) and not getattr(fact, "unknowns", ())
+            mapping = {variable: value}
+            if defined and not moved.isdisjoint(laws.names_in(value)):
+                for node in sorted(derivatives, key=lambda node: len(_found((m.Gradient, m.At), node))):
+                    mapping[node] = node.with_operands(*(m.replace(part, mapping) for part in node.operands))
+                yield fact, mapping
+            elif random and laws.observed_in(value):
+                yield fact, mapping
 
 
-def _set_aside(claim: Prepared, moments: list[Expr], laws: Laws) -> None:
+def _set_aside(claim: Prepared, laws: Laws) -> None:
     """What holds of the observed y need not hold of the other values that a moment averages over."""
-    inside = frozenset().union(*map(m.free, moments))
+    own = _found(Moment, *claim.sides)
     for fact in list(claim.facts):
-        if isinstance(fact, Comparison) and not fact.names.isdisjoint(laws.means) and not _moments_in(*fact.operands):
-            tied = fact.names - laws.parameters - laws.means.keys() - laws.fixed.keys()
-            if any(name in inside and not getattr(name, "is_integer", False) for name in tied):
-                raise Undecided(f"we cannot take moments of what the equation {fact} determines")
-            del claim.facts[fact]
-            claim.partial = True
+        if not isinstance(fact, Comparison) or laws.observed_in(*fact.operands).isdisjoint(laws.means):
+            continue
+        tied = fact.names - laws.parameters - laws.means.keys() - laws.fixed.keys()
+        tied = frozenset(name for name in tied if not getattr(name, "is_integer", False))
+        if any(tied & moment.free for moment in own):
+            raise Undecided(f"we cannot take moments of what the equation {fact} determines")
+        for other in list(claim.facts):
+            if other is not fact and any(tied & moment.free for moment in _found_in_fact(Moment, other)):
+                claim.set_aside(other)
+        if own and fact in claim.facts:
+            claim.set_aside(fact)
 
 
 def _covariances(claim: Prepared, laws: Laws) -> None:
@@ -72,13 +100,14 @@ def _covariances(claim: Prepared, laws: Laws) -> None:
     for law in laws.covariances.values():
         for factor in law.covariance.args if isinstance(law.covariance, m.Times) else [law.covariance]:
             if isinstance(factor, m.Variable) and factor.shape == m.shape(law.covariance) and factor not in spoken:
-                claim.facts[m.PositiveDefinite(factor)] = law
+                claim.facts[m.PositiveDefinite(factor)] = (law,)
 
 
-def _matrix_roots(claim: Prepared, nodes: list[Expr]) -> None:
+def _matrix_roots(claim: Prepared) -> None:
     """A definite Ω with a root is the square of a definite R; the root of a diagonal is taken entry by entry."""
+    nodes = _found(m.Power, *claim.sides)
     for node in nodes:
-        if isinstance(node, m.Power) and not m.is_scalar(node) and node.exponent.is_Rational and node.exponent.q == 2:
+        if not m.is_scalar(node) and node.exponent.is_Rational and node.exponent.q == 2:
             base, length = m.unfold(node.base), node.shape[0]
             said = [fact for fact in claim.facts if isinstance(fact, m.PositiveDefinite) and fact.matrix == base]
             if isinstance(base, m.Diagonal):
@@ -88,16 +117,16 @@ def _matrix_roots(claim: Prepared, nodes: list[Expr]) -> None:
                 )
             elif isinstance(base, m.Variable) and said:
                 root = m.Variable(f"√{m.text(base)}", length, length)
-                powers = (p for p in nodes if isinstance(p, m.Power) and m.unfold(p.base) == base)
+                powers = (p for p in nodes if m.unfold(p.base) == base)
                 halves = {p: m.Power(root, 2 * p.exponent) for p in powers if p.exponent.is_Rational}
                 claim.facts[m.PositiveDefinite(root)] = claim.facts.pop(said[0])
                 claim.substitute({**halves, base: m.Times(root, root)})
 
 
-def _plain_exponents(claim: Prepared, nodes: list[Expr]) -> bool:
+def _plain_exponents(claim: Prepared) -> bool:
     """−1 and 1/2 may be written as operations on numbers; the engines look for the numbers themselves."""
-    for node in nodes:
-        if isinstance(node, m.Power) and isinstance(node.exponent, m.Node) and not node.exponent.free:
+    for node in _found(m.Power, *claim.sides):
+        if isinstance(node.exponent, m.Node) and not node.exponent.free:
             parts = m.subexpressions(node.exponent)
             if all(part.is_Rational or isinstance(part, (m.Over, m.Negated, m.Named)) for part in parts):
                 number = m.to_sympy(node.exponent, unfold=True)
@@ -107,19 +136,27 @@ def _plain_exponents(claim: Prepared, nodes: list[Expr]) -> bool:
     return False
 
 
+def _refuse_nonsense(claim: Prepared) -> None:
+    for symbol in claim.find(sp.Symbol):
+        if symbol.is_real is False:
+            raise Undecided(f"{symbol} is not a real number")
+    for node in claim.find((m.Gradient, m.At)):
+        if (variable := varied(node.args[1])).is_Symbol:
+            found = survey(node.args[0])
+            if variable in found.indices or any(side.has(variable) for side in found.dimensions):
+                raise Undecided(f"cannot vary {variable}, which is a size or an index")
+
+
 def prepare(sides: Sequence[Expr], assumptions: Sequence[Assumption]) -> Prepared:
-    claim = Prepared(list(sides), {fact: fact for fact in assumptions})
-    nodes = list(m.subexpressions(*sides))
-    while _plain_exponents(claim, nodes):
-        nodes = list(m.subexpressions(*claim.sides))
-    moments = [node for node in nodes if isinstance(node, Moment)]
-    moving = {varied(node.wrt) for node in nodes if isinstance(node, m.Gradient)}
-    if moments or moving:
-        laws = Laws(assumptions)
-        _put_definitions(claim, moving | ({*laws.means, *laws.opaque} if moments else set()), laws)
-        if moments:
-            _set_aside(claim, _moments_in(*claim.sides), laws)
-            _covariances(claim, laws)
-        nodes = list(m.subexpressions(*claim.sides))
-    _matrix_roots(claim, nodes)
+    claim, laws = Prepared(list(sides), {fact: (fact,) for fact in assumptions}), Laws(assumptions)
+    while _plain_exponents(claim):
+        pass
+    while definition := next(_definitions(claim, laws), None):
+        claim.substitute(definition[1], by=claim.facts.pop(definition[0]))
+    if claim.find(Moment):
+        _set_aside(claim, laws)
+    if _found(Moment, *claim.sides):
+        _covariances(claim, laws)
+    _matrix_roots(claim)
+    _refuse_nonsense(claim)
     return claim

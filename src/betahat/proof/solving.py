@@ -54,7 +54,7 @@ def _choices(world: World, equation: Equal, turn: int) -> list[list[Expr]]:
 def _meet(world: World, equations: Sequence[Equal], group: Sequence[Expr], rng: Random) -> bool:
     touched = [equation for equation in equations[:-1] if not equation.names.isdisjoint(group)] + [equations[-1]]
     saved = [(home, variable, home[variable]) for variable in group for home in world.homes(variable)]
-    for method in (_assign, _linear, _binomial, _special):
+    for method in (_assign, _linear, _binomial, _special, _factorise):
         try:
             if any(world.satisfies(*touched) for _ in method(world, touched, group, rng)):
                 return True
@@ -164,3 +164,22 @@ def _special(world: World, equations: Sequence[Equal], group: Sequence[Expr], rn
     for make in (lambda: projection(False), lambda: projection(True), lambda: reflection() * reflection(), reflection):
         world.values[group[0]] = Grid([row[:width] for row in make().rows[:height]])
         yield
+
+
+def _factorise(world: World, equations: Sequence[Equal], group: Sequence[Expr], _: Random) -> Iterator[None]:
+    """X = QR with Q'Q = I, by Gram–Schmidt, which leaves X as the other equations need it."""
+    for matrix, factors in (pair for one in equations for pair in (one.operands, one.operands[::-1])):
+        if isinstance(factors, m.Times) and factors.args[:-1] == tuple(group) and group[0] not in m.free(matrix):
+            Q, R = factors.args
+            if isinstance(R, m.Variable) and Q in world.values and R in world.values and Q.shape == m.shape(matrix):
+                value, before = world.scope().value(matrix), world.values[R]
+                columns: list[Grid] = []
+                for row in value.T.rows:
+                    rest = Grid([row]).T
+                    for done in columns:
+                        rest -= done * (done.T * rest)
+                    columns.append(rest * Grid.of(power((rest.T * rest).scalar, fmpq(-1, 2))))
+                world.values[Q] = Grid([list(column) for column in columns]).T
+                world.values[R] = world.values[Q].T * value
+                yield
+                world.values[R] = before

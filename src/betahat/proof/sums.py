@@ -9,6 +9,8 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from flint import fmpq_poly
+
 from betahat import model as m
 from betahat.model import Expr
 from betahat.model.base import ONE
@@ -20,6 +22,7 @@ from betahat.proof.words import DIAGONAL, UNIT, Letter, Poly, add, order, scalar
 if TYPE_CHECKING:
     from betahat.proof.forms import Forms
 
+HIGHEST_SUMMED = 20
 _MEETING = re.compile("Ss|[UO][uo]|dd|du|Ud")
 _POOLING = re.compile("[OV]d[ov]?|d[ov]")
 
@@ -60,6 +63,13 @@ def _entries(forms: Forms, value: Ratio, dummy: Expr) -> tuple[list[tuple[str, i
     return vectors, squares
 
 
+def _power_of(forms: Forms, monomial: Ratio, dummy: Expr) -> int:
+    """Which power of the dummy itself the monomial is, or 0."""
+    atoms = [forms.atoms[variable] for variable in monomial.variables]
+    is_power = monomial.den is None and [(atom.kind, atom.content) for atom in atoms] == [("symbol", dummy)]
+    return int(monomial.num.total_degree()) if is_power and monomial.num.total_degree() <= HIGHEST_SUMMED else 0
+
+
 def _contract(forms: Forms, value: Ratio, dummy: Expr, close_left: bool, close_right: bool) -> Poly:
     """Σ value·eₜeₜ', with a row of ones on the left and a column of ones on the right as asked. Not yet reduced."""
     size = forms.lengths[dummy]
@@ -68,6 +78,10 @@ def _contract(forms: Forms, value: Ratio, dummy: Expr, close_left: bool, close_r
         if word.translate(forms.kinds) == UNIT:  # δ picks out one term.
             picked = at(forms, value / forms.generator(variable), dummy, forms.letters[word].content)
             return scale({word * (not close_left) + forms.flip(word) * (not close_right): forms.one}, picked)
+    if close_left and close_right and (power := _power_of(forms, value, dummy)):  # Faulhaber's formula
+        bernoulli, top = fmpq_poly.bernoulli_poly(power + 1), forms.size(size) + forms.one
+        terms = (forms.number(c) * (top**degree - forms.one) for degree, c in enumerate(bernoulli.coeffs()))
+        return scalar_poly(sum(terms, forms.zero) / forms.number(power + 1))
     if close_left and close_right and squares and all(len(word) == 1 for word, _ in vectors):
         word, variable = squares[-1]
         product = forms.reduce(word + _diagonal(forms, value / forms.generator(variable), dummy))

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
+import sympy as sp
 from flint import arb, ctx
 
 from betahat import model as m
@@ -22,6 +23,7 @@ TRIALS = 6
 ATTEMPTS = 30
 SHRINKING = 24
 CORNERS = 40
+HUGE = 500  # A fixed size whose square matrices are past the limit of a trial.
 _PRECISION = threading.RLock()
 
 
@@ -55,11 +57,25 @@ def _corners(claim: Claim, problem: Problem) -> Counterexample | None:
     return None
 
 
+def _at_any_size(problem: Problem) -> Problem:
+    """With a huge fixed n made generic, and the numbers just below it n − 1, n − 2 and so on."""
+    fixed = sorted(side for side in problem.found.dimensions if side.is_Integer)
+    if not fixed or fixed[-1] <= HUGE:
+        return problem
+    n, huge = sp.Dummy("n", integer=True, positive=True), fixed[-1]
+    numbers = {number for fact in problem.facts for side in fact.operands for number in side.atoms(sp.Integer)}
+    near = {number: n + (number - huge) for number in numbers if huge / 2 < number <= huge}
+    facts = [fact.mapped(lambda side: side.xreplace(near)) for fact in problem.facts]
+    facts += [m.Greater(n, side) for side in fixed if side not in near]
+    return Problem([], facts, facts)
+
+
 def has_witness(facts: Sequence[Assumption], assumptions: Sequence[Assumption]) -> bool:
     """Whether the facts hold together, on data that satisfy every assumption that bears on them."""
     try:
         with _precise():
-            return any(_worlds(Problem([], assumptions, facts), ATTEMPTS))
+            problem = Problem([], assumptions, facts)
+            return any(any(_worlds(each, ATTEMPTS)) for each in dict.fromkeys([_at_any_size(problem), problem]))
     except Undecided:
         return False
 
@@ -143,8 +159,9 @@ def _trials(claim: Claim, problem: Problem) -> Verdict:
         except Undefined as error:
             undefined = error
             continue
-        if scope.setting.averaged:
-            doubt = f"the moments of {min(map(m.text, scope.setting.averaged))} are unknown"
+        # A few outcomes that meet a conditional assumption are too special to speak for every distribution.
+        if unknown := scope.setting.averaged or problem.conditions:
+            doubt = f"the moments of {min(map(m.text, unknown))} are unknown"
         agreed += 1
         ties += all(value == 0 for value in sides[0] - sides[1])
         if agreed == TRIALS * (1 + (claim.relation != "=")) or constant:

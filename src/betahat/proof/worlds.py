@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 from random import Random
 
@@ -12,6 +13,7 @@ from flint import fmpq
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.assumptions import Comparison, Nonsingular
+from betahat.model.operators import Moment
 from betahat.proof import solving
 from betahat.proof.evaluate import Budget, Scope, Setting, whole
 from betahat.proof.grid import Grid
@@ -48,12 +50,20 @@ class Problem:
         self.on_indices = [f for f in checked if f.names <= counts and f not in self.on_sizes and is_plain(f)]
         self.on_data = [fact for fact in checked if fact not in self.on_sizes and fact not in self.on_indices]
         self.opaque = [v for v in self.found.variables if v in self.laws.opaque] if self.found.has_moments else []
+        nodes = m.subexpressions(*(side for fact in self.on_data for side in fact.operands)) if self.opaque else ()
+        given = {name for node in nodes if isinstance(node, Moment) for part in node.given for name in m.free(part)}
+        self.conditions = [variable for variable in self.opaque if variable in given]
 
     def _bears(self, fact: Assumption, present: set[Expr]) -> bool:
         if not isinstance(fact, CHECKED):
             return self.found.has_moments and fact.operands[0] in present
-        names = fact.names
-        return not names.isdisjoint(present) or (is_plain(fact) and not names.isdisjoint(self.found.sizes))
+        if not self.laws.names_in(*fact.operands).isdisjoint(present):
+            return True
+        if is_plain(fact):
+            return not fact.names.isdisjoint(self.found.sizes)
+        # A statement about sizes alone may follow from an equation in the data, as p = 3 does from tr(H) = 3.
+        counts = isinstance(fact, m.Equal) and all(map(m.is_scalar, fact.operands)) and not present
+        return counts and not set(self.found.sizes).isdisjoint(survey(*fact.operands).sizes)
 
 
 def is_plain(fact: Assumption) -> bool:
@@ -103,6 +113,8 @@ def holds(fact: Assumption, scope: Scope) -> bool:
     if isinstance(fact, Nonsingular):
         return abs(scope.value(fact.matrix).determinant()) > 0
     gap = scope.value(fact.operands[0]) - scope.value(fact.operands[1])
+    if isinstance(fact, m.Greater) and fact.orders_matrices:
+        return gap.exact and (gap + gap.T).definite(fact.strict)
     if isinstance(fact, m.Greater):
         return all(value > 0 if fact.strict else value >= 0 for value in gap)
     return all(map(negligible, gap)) if isinstance(fact, m.Equal) else any(abs(value) > 0 for value in gap)
@@ -169,21 +181,15 @@ def _indices(world: World, rng: Random, equal: bool) -> bool:
 
 
 def _draw(variable: Expr, scope: Scope, facts: Sequence[Assumption], rng: Random, pool: Sequence[fmpq]) -> Grid:
-    said_positive = (f for f in facts if isinstance(f, m.Greater) and f.lhs == variable and m.is_zero(f.rhs))
-    symbol = isinstance(variable, sp.Symbol)
-    if any(said_positive) or (symbol and variable.is_nonnegative):
-        pool = [value for value in pool if value > 0]
-    elif symbol and variable.is_nonpositive:
-        pool = [-value for value in pool if value > 0]
-    if symbol:
-        pool = [
-            value
-            for value in pool
-            if (value != 0 or not variable.is_nonzero) and (value.q == 1 or not variable.is_integer)
-        ]
+    said = [f for f in facts if isinstance(f, m.Greater) and f.lhs == variable and m.is_zero(f.rhs)]
+    if said or variable.is_Symbol and (variable.is_nonnegative or variable.is_nonpositive):
+        pool = [-value if variable.is_Symbol and variable.is_nonpositive else value for value in pool if value > 0]
+    if variable.is_Symbol:
+        pool = [value for value in pool if _may_be(variable, value)] or pool
     height, width = map(scope.integer, m.shape(variable))
     value = Grid.build(height, width, lambda *_: rng.choice(pool))
-    if any(isinstance(fact, m.PositiveDefinite) and fact.matrix == variable for fact in facts):
+    definite = any(isinstance(fact, m.PositiveDefinite) and fact.matrix == variable for fact in facts)
+    if definite or any(fact.orders_matrices for fact in said):
         return value.T * value + Grid.identity(height)
     return value
 
@@ -208,6 +214,9 @@ def draw_world(problem: Problem, seed: int, small: int | None = None) -> World |
     for variable in problem.found.variables:
         for home in world.homes(variable):
             home[variable] = _draw(variable, scope, problem.on_data, rng, pool)
+    for variable in problem.conditions:  # If x never took a value twice, E(u | x) = 0 would leave only u = 0.
+        for first, second in zip(world.outcomes[::2], world.outcomes[1::2], strict=True):
+            second[variable] = first[variable]
     equations = [fact for fact in problem.on_data if isinstance(fact, m.Equal)]
     solved = solving.settle(world, equations, rng, seed)
     return (
@@ -215,18 +224,20 @@ def draw_world(problem: Problem, seed: int, small: int | None = None) -> World |
     )
 
 
+@lru_cache(maxsize=4096)
+def _may_be(symbol: Expr, value: fmpq) -> bool:
+    number = sp.Rational(int(value.p), int(value.q))
+    return all(getattr(number, f"is_{name}") == holds for name, holds in symbol.assumptions0.items())
+
+
 def _symbols_hold(world: World) -> bool:
-    """Solving for a symbol can break what the symbol says of itself."""
-    symbols = ((symbol, value.scalar) for symbol, value in world.values.items() if isinstance(symbol, sp.Symbol))
-    return all(
-        (value > 0 or not symbol.is_positive)
-        and (value >= 0 or not symbol.is_nonnegative)
-        and (value < 0 or not symbol.is_negative)
-        and (value <= 0 or not symbol.is_nonpositive)
-        and (abs(value) > 0 or not symbol.is_nonzero)
-        and (not symbol.is_integer or (isinstance(value, fmpq) and value.q == 1))
-        for symbol, value in symbols
-    )
+    """Solving for a symbol can break what the symbol says of itself. A ball counts as a fraction of its sign."""
+    for symbol, grid in world.values.items():
+        if symbol.is_Symbol:
+            value = grid.scalar if grid.exact else fmpq((grid.scalar > 0) - (grid.scalar < 0), 2)
+            if not (grid.exact or value) or not _may_be(symbol, value):
+                return False
+    return True
 
 
 def _laws_hold(world: World) -> bool:
