@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
-from operator import mul
 from typing import Any
 
 import sympy as sp
+from flint import fmpq, fmpq_mat
 
 from betahat.data.numbers import ratio
+from betahat.data.precision import result
 from betahat.errors import BetahatError, unknown
-from betahat.lessons.fit_numbers import Numbers, rational, some
+from betahat.lessons.fit_numbers import Numbers, some
 from betahat.model import Expr, LinearModel, Negated, blocks, is_scalar, plus, times
 from betahat.model.views import DOTS, Dot, Elided, Multiplied, Name
 from betahat.rounding import significant, written
@@ -27,11 +27,11 @@ _MOST_TERMS_IN_A_CELL = 4
 _PLAIN_DIGITS = 30
 _NUMBERS = Numbers("fractions")
 
-Row = tuple[Fraction, ...]
+Row = list[fmpq]
 
 
-def _number(value: Fraction) -> Expr:
-    return _NUMBERS.form([value], data=True)(value)
+def _number(value: fmpq) -> Expr:
+    return _NUMBERS.form([result(value)], data=True)(result(value))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,15 +40,15 @@ class Predicted(Displayed, Sequence[Expr]):
 
     model: LinearModel
     weights: Row
-    rows: tuple[Row, ...]
+    rows: list[Row]
 
     @cached_property
-    def _sums(self) -> list[Fraction]:
-        return [sum(map(mul, row, self.weights), Fraction()) for row in self.rows]
+    def _sums(self) -> list[fmpq]:
+        return (fmpq_mat(self.rows) * fmpq_mat([self.weights]).transpose()).entries()
 
     @cached_property
     def values(self) -> list[Expr]:
-        return [*map(rational, self._sums)]
+        return [sp.Rational(int(value.p), int(value.q)) for value in self._sums]
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -133,13 +133,13 @@ class Predicted(Displayed, Sequence[Expr]):
         )
 
 
-def _plain(value: Fraction) -> str:
-    decimal = significant(value, _PLAIN_DIGITS)
-    return (written(decimal) if decimal == value else ratio(value)).replace("-", "−")
+def _plain(value: fmpq) -> str:
+    decimal = significant(exact := result(value), _PLAIN_DIGITS)
+    return (written(decimal) if decimal == exact else ratio(exact)).replace("-", "−")
 
 
 def _spelled(row: Row, weights: Row) -> str:
-    def factor(value: Fraction) -> str:
+    def factor(value: fmpq) -> str:
         return f"({_plain(value)})" if value < 0 or "/" in _plain(value) else _plain(value)
 
     places = some(len(row), _MOST_TERMS)
@@ -152,16 +152,12 @@ def _shown(name: Expr, grid: Sequence[Any]) -> Expr:
     return Elided(name, grid) if any(row is ... or ... in row for row in grid) else blocks(grid)
 
 
-def _matrix(name: Expr, rows: Sequence[Sequence[Fraction]], most: int = _MOST_ROWS) -> Expr:
+def _matrix(name: Expr, rows: Sequence[Sequence[fmpq]], most: int = _MOST_ROWS) -> Expr:
     columns = some(len(rows[0]), _MOST_TERMS)
     grid = [
         ... if i is ... else [... if j is ... else _number(rows[i][j]) for j in columns] for i in some(len(rows), most)
     ]
     return _shown(name, grid)
-
-
-def _rows(value: Any, name: str) -> list[Row]:
-    return [tuple(Fraction(int(cell.p), int(cell.q)) for cell in row) for row in grid_of(value, name).rows]
 
 
 def predict(
@@ -176,25 +172,25 @@ def predict(
 
     `predictors` is a list of rows, a dict of columns or a data frame; the last two bring their own `names`.
     """
-    grid = _rows(weights, "the weights")
-    if min(len(grid), len(grid[0])) != 1:
+    grid = grid_of(weights, "the weights")
+    if min(grid.shape) != 1:
         raise BetahatError("the weights are one list of numbers")
-    found = tuple(cell for row in grid for cell in row)
+    found = [*grid]
     k = len(found) - bool(intercept)
     if names is None and (isinstance(predictors, Mapping) or hasattr(predictors, "columns")):
         names = [*map(str, getattr(predictors, "columns", predictors))]
     if isinstance(predictors, Mapping):
-        rows = [*zip(*_rows([*map(_column, predictors.values())], "the columns of the predictors"), strict=True)]
+        rows = grid_of([*map(_column, predictors.values())], "the columns of the predictors").T.rows
     else:
-        rows = _rows(predictors, "the predictors")
+        rows = grid_of(predictors, "the predictors").rows
     if len(rows[0]) != k:
         hint = "; if there is no intercept, say intercept=False" * (len(rows[0]) == k + 1 and bool(intercept))
         hint = "; give one row as [[...]]" if len(rows[0]) == 1 and len(rows) == k else hint
         besides = ", besides the intercept" * bool(intercept)
         raise BetahatError(f"the number of predictors in a row is {len(rows[0])}, but of weights {k}{besides}{hint}")
     m = LinearModel(len(rows), k, intercept, names=names, responses=None if response is None else [response])
-    return Predicted(m, found, tuple((Fraction(1),) * m.intercept + row for row in rows))
+    return Predicted(m, found, [[fmpq(1)] * m.intercept + row for row in rows])
 
 
-def _column(values: Any) -> list[Fraction]:
-    return [cell for row in _rows(values, "a column of the predictors") for cell in row]
+def _column(values: Any) -> list[fmpq]:
+    return [*grid_of(values, "a column of the predictors")]

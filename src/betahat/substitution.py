@@ -14,7 +14,7 @@ from flint import fmpq, fmpq_mat
 from betahat import model as b
 from betahat.api import understood
 from betahat.data.dependence import dependences
-from betahat.data.numbers import exact
+from betahat.data.numbers import integer_ratio
 from betahat.errors import BetahatError
 from betahat.model import Expr, LinearModel
 from betahat.model.linear_model import model_or_generic
@@ -32,7 +32,7 @@ def _listed(value: Any) -> Any:
 
 
 def _number(entry: Any) -> fmpq:
-    return fmpq(*exact(float(entry) if isinstance(entry, sp.Float) else entry).as_integer_ratio())
+    return fmpq(*integer_ratio(float(entry) if isinstance(entry, sp.Float) else entry))
 
 
 def grid_of(value: Any, name: str) -> Grid:

@@ -246,6 +246,18 @@ def test_a_stray_cell_changes_no_number(cell, left_out, tmp_path):
     assert read(with_a_stray_cell(tmp_path / "book.xlsx", cell)) == (X, Y, left_out)
 
 
-def test_a_stray_cell_past_the_limit_is_named_as_the_cause(tmp_path):
-    with pytest.raises(bh.BetahatError, match="stray cell"):
-        read(with_a_stray_cell(tmp_path / "book.xlsx", "XFD1048576"))
+@pytest.mark.parametrize(
+    ("cell", "place"), [("XFD1048576", "column XFD and row 1,048,576"), ("CA1000000", "column CA and row 1,000,000")]
+)
+def test_a_stray_cell_past_the_limit_is_named_as_the_cause(cell, place, tmp_path):
+    with pytest.raises(bh.BetahatError, match=f"reaches to {place}.*stray cell"):
+        read(with_a_stray_cell(tmp_path / "book.xlsx", cell))
+
+
+def test_formatting_and_other_sheets_do_not_count_against_the_limit(tmp_path):
+    book = openpyxl.load_workbook(path := with_a_stray_cell(tmp_path / "book.xlsx", "C1"))
+    book.active["CA1000000"].number_format = "0.00"
+    other = book.create_sheet("other")
+    other["A1"] = other["CA1000000"] = 1
+    book.save(path)
+    assert bh.fit(path, "demand ~ price", sheet="Sheet").n == len(X)

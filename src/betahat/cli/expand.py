@@ -1,4 +1,4 @@
-"""`betahat expand`."""
+"""`betahat expand`: the model written out as matrices and equations."""
 
 from argparse import ArgumentParser, Namespace
 

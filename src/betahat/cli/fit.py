@@ -10,12 +10,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("data", metavar="DATA", help="CSV, TSV, aligned text, a Markdown table or a workbook; - for standard input")
     add("formula", metavar="FORMULA", help="as in R or statsmodels: 'y ~ x + I(x^2) + log(z) * group'")
-    add("--weights", metavar="COLUMN", help="weighted least squares; a column, or arithmetic such as 1/x")
+    options.add_table(parser)
     add("--predict", metavar="TABLE", help="a table of new rows, or values such as 'price=128'")
     add("--level", default="0.95", help="the confidence level (default: 0.95)")
     add("--digits", type=int, help="significant digits shown (default: 6; in a worked example, 5)")
-    add("--decimal", choices=[".", ","], metavar="MARK", help=". or , for a file in which 1,234 could mean either")
-    add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add("--json", action="store_true", help="print one JSON object, with exact values")
     add("--full", action="store_true", help="add X'X, its inverse, X'y and the results for each row to the JSON")
     options.add_output(parser)

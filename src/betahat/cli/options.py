@@ -21,11 +21,11 @@ def add_templates(parser: ArgumentParser) -> None:
     parser.add_argument("--templates", metavar="DIR", help="a folder of templates that replace those of the same name")
 
 
-def add_output(parser: ArgumentParser, required: bool = False) -> None:
+def add_output(parser: ArgumentParser) -> None:
     """--notation, --templates, -o, --slides and --standalone, for `emit`."""
     add_notation(parser)
     add_templates(parser)
-    parser.add_argument("-o", "--output", metavar="FILE", required=required, help=f"write {' '.join(suffixes())}")
+    parser.add_argument("-o", "--output", metavar="FILE", help=f"write {' '.join(suffixes())}")
     parser.add_argument("--slides", action="store_true", help="Beamer slides")
     parser.add_argument("--standalone", action="store_true", help="a whole LaTeX document, with its preamble")
 
@@ -34,6 +34,14 @@ def add_handout(parser: ArgumentParser) -> None:
     """--blank and --solution, for `emit`."""
     parser.add_argument("--blank", metavar="STEPS", help="a handout with steps left blank: 2,5-7 or alternate or all")
     parser.add_argument("--solution", action="store_true", help="the handout's solution; it numbers every step")
+
+
+def add_table(parser: ArgumentParser) -> None:
+    """How a table is read and fitted."""
+    add = parser.add_argument
+    add("--weights", metavar="COLUMN", help="weighted least squares; a column, or arithmetic such as 1/x")
+    add("--decimal", choices=[".", ","], metavar="MARK", help=". or , for a file in which 1,234 could mean either")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
 
 
 def listed(text: str) -> list[str]:

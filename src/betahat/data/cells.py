@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cache
 from itertools import chain, islice
 
-from betahat.data.numbers import LARGEST_EXPONENT, LONGEST_NUMBER, exact, ratio
+from betahat.data.numbers import TOO_LONG, exact, is_too_long, ratio
 from betahat.data.spelling import NO_CATEGORY, NO_NUMBER, TRUTHS, TWO_WAYS, readings
 from betahat.data.table import Column, Table, tidy
 from betahat.errors import BetahatError
@@ -124,10 +124,9 @@ class _Reader:
             raise self._fault(cell, f"is not a number when the decimal mark is {self.mark!r}")
         if ("%" in cell) != ("%" in self.first):
             raise self._fault(cell, f"and {self.first.strip()!r} above it are not both percentages")
-        text = found[self.mark]
-        if len(text) > LONGEST_NUMBER or abs(int(text.partition("e")[2] or 0)) > LARGEST_EXPONENT:
-            raise self._fault(cell, f"is past the limit of {LONGEST_NUMBER} digits and exponent ±{LARGEST_EXPONENT}")
-        return text
+        if is_too_long(found[self.mark]):
+            raise self._fault(cell, TOO_LONG)
+        return found[self.mark]
 
     def _fault(self, cell: str, problem: str) -> BetahatError:
         return _fault(self.table, self.column, cell, problem)

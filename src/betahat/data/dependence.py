@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from flint import arb_mat, fmpq, fmpq_mat
+from flint import arb_mat, fmpq_mat
 
-from betahat.data.numbers import exact, ratio
+from betahat.data.numbers import ratio
 from betahat.data.precision import result
 from betahat.errors import BetahatError
 from betahat.rounding import Number, significant, written
@@ -58,10 +58,8 @@ def _size(multiple: Number) -> str:
     return written(short) if short == abs(multiple) else ratio(abs(multiple))
 
 
-def dependences(rows: Sequence[Sequence[object]] | fmpq_mat) -> list[Dependence]:
+def dependences(rows: fmpq_mat) -> list[Dependence]:
     """Each column that depends on earlier ones, exactly; none at full column rank. X'X has the same ones as X."""
-    if not isinstance(rows, fmpq_mat):
-        rows = fmpq_mat([[fmpq(*exact(entry).as_integer_ratio()) for entry in row] for row in rows])
     reduced, rank = rows.rref()
     free: list[int] = []
     found = []

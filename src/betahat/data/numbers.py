@@ -3,7 +3,10 @@
 import re
 from decimal import Decimal
 from fractions import Fraction
+from math import isfinite
 from numbers import Rational, Real
+
+from flint import fmpq
 
 from betahat.errors import BetahatError
 from betahat.rounding import Number, significant
@@ -11,23 +14,33 @@ from betahat.rounding import Number, significant
 MOST_DIGITS = 30
 LONGEST_NUMBER = 400
 LARGEST_EXPONENT = 400
-_TEXT = re.compile(r"[+-]?(?:\d+/0*[1-9]\d*|(?:\d+\.?\d*|\.\d+)(?:[eE](?P<exponent>[+-]?\d+))?)", re.ASCII)
+TOO_LONG = f"is past the limit of {LONGEST_NUMBER} characters and an exponent of ±{LARGEST_EXPONENT}"
+
+_TEXT = re.compile(r"[+-]?(?:\d+/0*[1-9]\d*|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)", re.ASCII)
 _LONGEST_WHOLE = 12
 
 
 def exact(value: object) -> Fraction:
     """The rational that was written: the float 0.1 is 1/10. Text may be a decimal, with an exponent, or `p/q`."""
-    if isinstance(value, Rational):
-        return Fraction(int(value.numerator), int(value.denominator))
+    return Fraction(*integer_ratio(value))
+
+
+def integer_ratio(value: object) -> tuple[int, int]:
+    """The numerator and denominator of `exact`, which are much quicker to get than a `Fraction`."""
+    if type(value) is float and isfinite(value):
+        return Decimal(repr(value)).as_integer_ratio()
+    if isinstance(value, int | fmpq | Rational):
+        return int(value.numerator), int(value.denominator)
     text = str(value).strip().replace("−", "-")
-    match = _TEXT.fullmatch(text) if isinstance(value, str | Real | Decimal) else None
-    if match is None:
+    if not isinstance(value, str | Real | Decimal) or not _TEXT.fullmatch(text):
         raise BetahatError(f"{text[:40]!r} is not a finite number")
-    if len(text) > LONGEST_NUMBER or abs(int(match["exponent"] or 0)) > LARGEST_EXPONENT:
-        raise BetahatError(
-            f"{text[:40]!r} is past the limit of {LONGEST_NUMBER} characters and an exponent of ±{LARGEST_EXPONENT}"
-        )
-    return Fraction(text)
+    if is_too_long(text):
+        raise BetahatError(f"{text[:40]!r} {TOO_LONG}")
+    return Fraction(text).as_integer_ratio()
+
+
+def is_too_long(text: str) -> bool:
+    return len(text) > LONGEST_NUMBER or abs(int(text.lower().partition("e")[2] or 0)) > LARGEST_EXPONENT
 
 
 def check_digits(digits: int) -> None:

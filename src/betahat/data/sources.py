@@ -9,7 +9,7 @@ from numbers import Rational
 from typing import Any
 
 from betahat.data.layout import best_header, tabulate
-from betahat.data.numbers import LONGEST_NUMBER
+from betahat.data.numbers import TOO_LONG
 from betahat.data.splitting import DELIMITERS, Rows
 from betahat.data.table import BLOCK, Column, Table, joined, tidy
 from betahat.data.workbooks import SIGNATURES, read_workbook
@@ -129,7 +129,7 @@ def _block(values: Sequence[object]) -> str:
     try:
         block = joined(["" if value is None else str(value) for value in values])
     except ValueError:  # Python will not write out an integer of thousands of digits.
-        raise BetahatError(f"the table has a number past the limit of {LONGEST_NUMBER} digits") from None
+        raise BetahatError(f"a number in the table {TOO_LONG}") from None
     if "/" not in block:
         return block
     cells = zip(values, block.split("\n"), strict=True)  # A sign tells the fraction 2019/20 from a season.

@@ -18,11 +18,14 @@ def read_workbook(content: bytes, name: str, mentions: str, sheet: str | None) -
     """Without a choice of sheet, the first of those that have the most columns mentioned."""
     from python_calamine import CalamineError, CalamineWorkbook
 
+    from betahat.data.extents import refuse_vast
+
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         if sheet is not None and sheet not in book.sheet_names:
             raise unknown("sheet", sheet, book.sheet_names)
         titles = book.sheet_names if sheet is None else [sheet]
+        refuse_vast(content, name, titles)
         sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
     except CalamineError as error:
         hint = "; delete any stray cell far from the table, or choose a sheet" * ("Cell limit" in str(error))
