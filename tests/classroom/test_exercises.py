@@ -59,3 +59,12 @@ def test_the_sheet_hides_what_the_key_shows(tmp_path, compile_tex):
 def test_bad_options(options, message):
     with pytest.raises(bh.BetahatError, match=message):
         bh.exercises(**options)
+
+
+def test_no_chain_of_equations_is_blamed_on_an_inequality_or_divides_by_a_negated_count():
+    found = [variant.answers()["mistake"] for variant in bh.exercises(8, 1, "mistake")]
+    assert not any(own["mistake"] == "inequality-direction" or "/(−" in str(own["lines"]) for own in found)
+
+
+def test_the_data_are_headed_in_the_notation():
+    assert "X_{i}" in bh.render(bh.exercises(1, 1, "fit")[0].document(), "fragment", "kutner")

@@ -39,6 +39,7 @@ TOPICS = (
     ("error-variance", None),
 )
 FEWEST_STEPS, MOST_STEPS, LONGEST_LINE = 3, 7, 60
+_OF_INEQUALITIES = "inequality-direction"  # Every chain here is of equations.
 
 
 def _is_plain(expr: Expr, model: LinearModel) -> bool:
@@ -46,6 +47,10 @@ def _is_plain(expr: Expr, model: LinearModel) -> bool:
     own = all(each.is_Symbol or each in (model.X, model.y, model.beta) for each in m.free(expr))
     parts = list(m.subexpressions(expr))
     unusual = any(isinstance(node, (View, m.Blocks, m.Table, m.At, m.Row, m.Column)) for node in parts)
+    divisors = (node.denominator for node in parts if isinstance(node, m.Over))
+    unusual = unusual or any(
+        isinstance(divisor, m.Negated) or divisor.is_Rational and divisor < 0 for divisor in divisors
+    )
     return own and not unusual and m.Ones(model.n, model.n) not in parts and length(expr) <= LONGEST_LINE
 
 
@@ -96,6 +101,8 @@ class Spoilt:
         """The rule is drawn first, or the few that apply anywhere would crowd out the rest."""
         while True:
             name = random.choice(list(RULES))
+            if name == _OF_INEQUALITIES:
+                continue
             for model, right, step in random.sample(_steps(), len(_steps())):
                 found = _mistakes(name, right[step - 1], right[step], model)
                 if found and (spoilt := cls._spoilt(random.choice(found), right, step, model)):
@@ -104,7 +111,10 @@ class Spoilt:
     @classmethod
     @cache
     def _spoilt(cls, mistake: Committed, right: tuple[Expr, ...], step: int, model: LinearModel) -> Spoilt | None:
-        if decide(right[step - 1], mistake.expr, model.assumptions).status != WRONG:
+        if (
+            not _is_plain(mistake.expr, model)
+            or decide(right[step - 1], mistake.expr, model.assumptions).status != WRONG
+        ):
             return None
         for rest in _carried_on(mistake, right[step + 1 :], model):
             lines = (*right[:step], mistake.expr, *rest)
@@ -155,6 +165,11 @@ class Spoilt:
 def _mistakes(name: str, before: Expr, after: Expr, model: LinearModel) -> list[Committed]:
     """Those in a part that the step changes, since nobody slips in what is only copied, or doubles a whole line."""
     old, new = (set(map(form, m.subexpressions(line, through_names=False))) for line in (before, after))
-    found = (own for line in (before, after) for own in commit(line, model, [name]) if own.conforms)
-    changed = (own for own in found if form(own.old) not in old & new)
-    return [own for own in changed if {before, after}.isdisjoint(m.subexpressions(own.expr, through_names=False))]
+    copied = old & new
+    found = (
+        own
+        for line in (before, after)
+        for own in commit(line, model, [name], where=lambda part: form(part) not in copied)
+    )
+    fresh = (own for own in found if {before, after}.isdisjoint(m.subexpressions(own.expr, through_names=False)))
+    return [own for own in fresh if own.conforms]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 from operator import mul
 from random import Random
@@ -12,6 +12,7 @@ from typing import Any
 
 from betahat.data import fit
 from betahat.lessons import fit_example
+from betahat.model import LinearModel
 from betahat.prediction import predict
 from betahat.typeset import Block, Display, Paragraph, Tabular, equal, prose
 
@@ -35,8 +36,9 @@ def _nonzero(random: Random, low: int, high: int) -> int:
     return random.choice([value for value in range(low, high + 1) if value])
 
 
-def _names(k: int) -> list[str]:
-    return ["x"] if k == 1 else [f"x{j}" for j in range(1, k + 1)]
+@cache
+def _model(n: int, k: int) -> LinearModel:
+    return LinearModel(n, k)
 
 
 @dataclass(frozen=True)
@@ -64,13 +66,14 @@ class Fitting:
         *predictors, response = zip(*table, strict=True)
         return cls(tuple(predictors), tuple(value + intercept for value in response))
 
-    @property
+    @cached_property
     def fit(self) -> Any:
-        names = _names(len(self.predictors))
+        k = len(self.predictors)
+        names = ["x"] if k == 1 else [f"x{j}" for j in range(1, k + 1)]
         return fit({**dict(zip(names, self.predictors, strict=True)), "y": self.response}, f"y ~ {' + '.join(names)}")
 
     def question(self) -> list[Block]:
-        m = self.fit.model
+        m = _model(len(self.response), len(self.predictors))
         ask = (
             "Fit the responses by least squares, with an intercept. "
             "Find {}, its inverse, the estimates {} and the residuals."
@@ -103,12 +106,12 @@ class Predicting:
         columns = [sorted(random.sample(range(1, 13), 3)), *(random.sample(range(10), 3) for _ in range(k - 1))]
         return cls(weights, tuple(zip(*columns, strict=True)))
 
-    @property
+    @cached_property
     def predicted(self) -> Any:
         return predict(self.weights, self.rows)
 
     def question(self) -> list[Block]:
-        m = self.predicted.model
+        m = _model(len(self.rows), len(self.weights) - 1)
         weights = [equal(m.coefficient(j), value) for j, value in enumerate(self.weights)]
         header = [m.i, *(m.x(m.i, j + 1) for j in range(m.k))]
         return [

@@ -5,7 +5,9 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -13,6 +15,7 @@ from typing import Any
 
 from betahat.classroom.exercise_mistakes import Spoilt
 from betahat.classroom.exercise_numbers import Fitting, Predicting
+from betahat.classroom.pool import cores
 from betahat.errors import BetahatError, unknown
 from betahat.files import accessing, write_file
 from betahat.model import LinearModel
@@ -110,15 +113,15 @@ def write_exercises(
         raise BetahatError(f"{output} is not a .{format} file")
     if suffix in FORMATS:
         folder, key = path.parent, path.with_stem(f"{path.stem}-key")
-        documents = {path.name: _booklet(variants, False), key.name: _booklet(variants, True)}
+        documents = {path.name: partial(_booklet, variants, False), key.name: partial(_booklet, variants, True)}
     else:
         folder, key, names = path, path / "key", [f"variant-{own.number:03}.{format}" for own in variants]
-        documents = {name: own.document() for name, own in zip(names, variants, strict=True)}
-        documents |= {f"key/{name}": own.document(key=True) for name, own in zip(names, variants, strict=True)}
+        documents = {name: partial(own.document, False) for name, own in zip(names, variants, strict=True)}
+        documents |= {f"key/{name}": partial(own.document, True) for name, own in zip(names, variants, strict=True)}
     with TemporaryDirectory() as draft:  # Sheets and keys are replaced together, or they might not match.
         Path(draft, "key").mkdir()
-        for name, document in documents.items():
-            write(document, Path(draft, name), notation, templates)
+        with ThreadPoolExecutor(cores() if format == "pdf" else 1) as threads:  # They wait for pdflatex side by side.
+            list(threads.map(lambda name: write(documents[name](), Path(draft, name), notation, templates), documents))
         contents = {name: Path(draft, name).read_bytes() for name in documents}
     if suffix not in FORMATS:
         contents["key/answers.json"] = json.dumps([own.answers() for own in variants], indent=1).encode()

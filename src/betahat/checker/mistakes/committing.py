@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -75,15 +75,22 @@ class Committed:
 
 
 def commit(
-    expr: Expr, model: LinearModel, names: Iterable[str] | None = None, assumptions: Sequence[Assumption] | None = None
+    expr: Expr,
+    model: LinearModel,
+    names: Iterable[str] | None = None,
+    assumptions: Sequence[Assumption] | None = None,
+    where: Callable[[Expr], bool] = lambda _: True,
 ) -> Iterator[Committed]:
-    """Every way of making one of the named mistakes once. Each is refuted by the prover, or has a shape error."""
+    """Every way of making one of the named mistakes once. Each is refuted by the prover, or has a shape error.
+
+    `where` chooses the parts that may be spoilt.
+    """
     expr, facts = m.written(expr), tuple(model.assumptions if assumptions is None else assumptions)
     context, made = Context(model, facts), {expr}
     for name in RULES if names is None else names:
         if name not in RULES:
             raise unknown("mistake", name, RULES)
-        for each in edited(RULES[name].commit, sites(expr), context):
+        for each in edited(RULES[name].commit, (site for site in sites(expr) if where(site.node)), context):
             if each.expr not in made and (not each.conforms or decide(expr, each.expr, facts).status == WRONG):
                 made.add(each.expr)
                 conforms = each.conforms and m.shape(each.expr) == m.shape(expr)
