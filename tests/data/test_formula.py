@@ -186,3 +186,10 @@ def test_a_list_of_terms_means_the_same_without_formulaic(right, monkeypatch):
     monkeypatch.setitem(sys.modules, "formulaic.parser", None)
     found = bh.fit(FRAME, f"y ~ {right}")
     assert (found.terms, found.coefficients) == (expected.terms, expected.coefficients)
+
+
+def test_an_exact_name_wins_over_one_in_another_case():
+    table = {"y": [1, 2, 4], "ab": [1, 2, 3], "AB": [0, 0, 1]}
+    assert bh.fit(table, "y ~ 0 + AB").coefficients == (4,)
+    with pytest.raises(bh.BetahatError, match="2 columns that could be 'Ab'"):
+        bh.fit(table, "y ~ Ab")

@@ -49,7 +49,7 @@ def read_formula(text: str, table: Table, weights: str | None = None) -> Formula
     try:
         return _read(text, Vocabulary(table), weights)
     except (RecursionError, MemoryError):  # Python's parser reports deep nesting as either.
-        raise BetahatError("the formula is nested too deeply") from None
+        raise BetahatError("the formula has too many terms, or is nested too deeply") from None
     except BetahatError:
         bare = re.sub(r"`[^`]*`", "", text)
         for name in (column.name for column in table.columns):

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from betahat.errors import BetahatError, unknown
 
@@ -37,10 +38,17 @@ class Table:
     decimal: str | None = None
     notes: tuple[str, ...] = ()
 
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[Column]]:
+        found: dict[str, list[Column]] = {}
+        for column in self.columns:
+            found.setdefault(folded(column.name), []).append(column)
+        return found
+
     def column(self, name: str) -> Column:
         """The column of that name; failing that, the one that differs only in letter case or in spacing."""
-        found = [column for column in self.columns if column.name == name]
-        found = found or [column for column in self.columns if column.name and folded(column.name) == folded(name)]
+        alike = self._by_folded_name.get(folded(name), [])
+        found = [column for column in alike if column.name == name] or [column for column in alike if column.name]
         if not found and not any(char.isalpha() for column in self.columns for char in column.name):
             raise BetahatError(f"{self.name} has no header that names a column {name!r}; add a first row of names")
         if not found:
