@@ -44,6 +44,7 @@ MOST_PREDICTORS = 3  # For a result in sums over the observations.
 MOST_NAMES = 2
 BEAM = 3
 SHORT = 1  # A form that costs no more than this ends the search.
+SHORT_MATRIX = 8
 MOST_WEIGHT = 2000
 
 Trades = list[tuple[int, Ratio]]  # Atoms, by their numbers, with what to put for them.
@@ -148,15 +149,28 @@ def _regrouped(form: Expr, known: Known) -> Iterator[Expr]:
             yield rewrite(by_residual_maker, [r.distribute, r.split_trace, r.entries, *TIDY, r.collect], known)[0]
 
 
+def _named_forms(expr: Expr, known: Known, in_sums: bool) -> Iterator[Expr]:
+    with suppress(Undecided, TooLong):
+        for form in _Naming(known, in_sums).forms(expr):
+            yield from (name_quantities.everywhere(one, known)[0] for one in _regrouped(form, known))
+
+
+def _needs_no_sums(form: Expr, m: LinearModel) -> bool:
+    """Sums are slow to find, and cannot improve on a form without data or on a short matrix such as σ²(X'X)⁻¹."""
+    return free(form).isdisjoint([m.X, m.y]) or (m.k > 1 and not is_scalar(form) and cost(form) <= SHORT_MATRIX)
+
+
 def _candidates(expr: Expr, known: Known) -> Iterator[Expr]:
     m = known.model
     small = m is not None and m.k.is_Integer and m.k <= MOST_PREDICTORS and m.n not in shape(expr)
     if (named := name_quantities.everywhere(expr, known)[0]) != expr:
         yield named
-    for in_sums in (False, True) if small else (False,):
-        with suppress(Undecided, TooLong):
-            for form in _Naming(known, in_sums).forms(expr):
-                yield from (name_quantities.everywhere(one, known)[0] for one in _regrouped(form, known))
+    in_matrices = []
+    for form in _named_forms(expr, known, in_sums=False):
+        in_matrices.append(form)
+        yield form
+    if m and small and not any(_needs_no_sums(form, m) for form in in_matrices):
+        yield from _named_forms(expr, known, in_sums=True)
     with suppress(TooLong):
         yield name_quantities.everywhere(rewrite(expr, [*TIDY, *ALWAYS], known)[0], known)[0]
 

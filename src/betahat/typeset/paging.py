@@ -116,7 +116,8 @@ def _pages(parts: Sequence[Any], height: float) -> list[list[Any]]:
             if used > height and options:
                 break
             turn = _reluctance(slices[start - 1], first) if start else 0
-            options.append((best[start][0] + turn + 0.5 + (1 - used / height) ** 2, start))
+            emptiness = (1 - used / height) ** 2 + 0.5 * (used < height / 5)  # A lone sentence makes a poor frame.
+            options.append((best[start][0] + turn + 0.5 + emptiness, start))
         best.append(min(options))
     pages, stop = [], len(slices)
     while stop:
