@@ -1,8 +1,8 @@
 import pytest
 
 from betahat import BetahatError
-from betahat.lessons import course, derive, lesson, topics, variant
-from betahat.model import Diagonal, LinearModel, Variable
+from betahat.lessons import Chain, Heading, course, derive, lesson, say, topics, variant
+from betahat.model import Diagonal, LinearModel, Variable, written
 
 
 def declared(name, **options):
@@ -60,3 +60,25 @@ def test_refusals(topic, model, message):
 def test_an_unknown_need_is_named():
     with pytest.raises(BetahatError, match="did you mean 'errors'"):
         declared("mine", needs={"error": "normal"})
+
+
+def test_a_topic_that_needs_a_kind_of_errors_drops_a_covariance_that_was_given():
+    m = LinearModel(covariance=Variable("V", LinearModel().n, LinearModel().n))
+    assert derive("error-variance", m).result == written(m.sigma**2)
+    assert "V" in str(derive("variance", m).result)
+    assert "same variance" not in str(derive("error-vector", m))
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda m: [Heading(say("Why {}", (m.y, "=", m.fitted)))], "not proved"),
+        (lambda m: [say("So {}.", (m.y, m.fitted))], "sides and signs"),
+        (lambda m: Chain(m.y, m), "must yield"),
+    ],
+)
+def test_a_topic_with_a_slip_is_not_printed(function, message):
+    with pytest.raises(BetahatError, match=message):
+        derive(lesson("mine")(function)).blocks()
+    with pytest.raises(BetahatError, match="@lesson"):
+        derive(function)

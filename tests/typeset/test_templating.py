@@ -75,3 +75,8 @@ def test_a_departments_preamble_compiles(tmp_path, compile_tex, format, preamble
     text = f'<% extends "betahat/{format}.tex.j2" %><% block preamble %>{preamble}<% endblock %>'
     (tmp_path / f"{format}.tex.j2").write_text(text)
     assert compile_tex(render(bh.notes("unbiasedness"), format, templates=tmp_path)).exists()
+
+
+def test_a_tex_file_holds_latex(tmp_path):
+    with pytest.raises(bh.BetahatError, match="not a LaTeX format"):
+        bh.write(DOCUMENT, tmp_path / "page.tex", tex="html")

@@ -103,6 +103,8 @@ class Derivation(Displayed):
     @classmethod
     def of(cls, name: str, title: str, model: LinearModel | None, source: Iterable[Any]) -> Derivation:
         """The result is what a generator returns, or else the last right side."""
+        if not isinstance(source, Iterable):
+            raise BetahatError(f"the topic {name!r} must yield its items, not return {type(source).__name__}")
         items, iterator = [], iter(source)
         try:
             while True:
@@ -132,7 +134,8 @@ class Derivation(Displayed):
         for item in self.items:
             if isinstance(item, Assume):
                 known = Known(self.model, [*known.extra, *item.assumptions])
-            for statement in item.statements if isinstance(item, Words) else ():
+            words = item.words if isinstance(item, Heading) else item
+            for statement in words.statements if isinstance(words, Words) else ():
                 Step(*statement, Words(), known.assumptions).require_proof()
 
     def blocks(self, brief: bool = False) -> list[Any]:

@@ -43,7 +43,9 @@ def notes(
         document = notes_data.document(notes_data.fitted(data, formula), chosen, brief)
     else:
         raise BetahatError("the data and the formula fix the model, so leave out the model and its options")
-    return replace(document, title=document.title if title is None else title, author=author, date=date)
+    return replace(
+        document, title=document.title if title is None else title, author=str(author or ""), date=str(date or "")
+    )
 
 
 def _on_topics(chosen: Sequence[str | Lesson], m: LinearModel, brief: bool) -> Document:

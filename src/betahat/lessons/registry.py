@@ -51,7 +51,7 @@ class Lesson:
         return ""
 
     def _model(self, m: LinearModel) -> LinearModel:
-        present = _options(m)
+        present = _options(m) | ({"errors": None} if has_own_covariance(m) else {})
         return variant(m, **{key: fit[0] for key, fit in self.needs.items() if present.get(key) not in fit})
 
     def __call__(self, m: LinearModel) -> Derivation:
@@ -93,6 +93,11 @@ def _options(m: LinearModel) -> dict[str, Any]:
     return {**sizes, "intercept": m.intercept, "errors": m.errors, "regressors": m.regressors}
 
 
+def has_own_covariance(m: LinearModel) -> bool:
+    """Whether the errors' covariance was given as a matrix, and so is not that of their kind."""
+    return m.covariance != LinearModel(m.n, errors=m.errors).covariance
+
+
 def variant(m: LinearModel, **options: Any) -> LinearModel:
     """The model with other options. Names are kept as long as their number fits."""
     if not options:
@@ -102,7 +107,7 @@ def variant(m: LinearModel, **options: Any) -> LinearModel:
         chosen.setdefault("names", m.names)
     if m.responses and chosen["responses"] in (1, m.q):
         chosen["responses"] = m.responses[: chosen["responses"]]
-    if "errors" not in options and m.covariance != LinearModel(m.n, errors=m.errors).covariance:
+    if "errors" not in options and has_own_covariance(m):
         chosen.setdefault("covariance", m.covariance)
     return LinearModel(**chosen)
 
@@ -116,6 +121,8 @@ def _built_in() -> dict[str, Lesson]:
 def find(topic: str | Lesson) -> Lesson:
     if isinstance(topic, Lesson):
         return topic
+    if callable(topic):
+        raise BetahatError("declare a topic of your own with @lesson('name', 'Title') above its function")
     if not isinstance(topic, str) or topic not in _built_in():
         raise unknown("topic", str(topic), _built_in())
     return _built_in()[topic]

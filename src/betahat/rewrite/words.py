@@ -73,6 +73,9 @@ class Words(str):
 
     def __new__(cls, *parts: Any) -> Words:
         flat = tuple(piece for part in parts for piece in (part.parts if isinstance(part, Words) else [part]))
+        for part in flat:
+            if isinstance(part, tuple) and (len(part) < 3 or len(part) % 2 == 0):
+                raise BetahatError("a statement is sides and signs in turn, such as (lhs, '=', rhs)")
         words = super().__new__(cls, "".join(map(plain, flat)))
         words.parts = flat
         return words

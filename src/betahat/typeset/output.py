@@ -120,6 +120,8 @@ def write(
     format = tex if suffix == ".tex" or (suffix == ".pdf" and tex != "fragment") else suffixes()[suffix]
     if tex == "slides" != format:
         raise BetahatError(f"slides are written as .tex or .pdf, not {suffix}")
+    if suffix in (".tex", ".pdf") and format in formats() and formats()[format].suffix != ".tex":
+        raise BetahatError(f"cannot write {path}: {format} is not a LaTeX format")
     if not target.parent.is_dir():
         raise BetahatError(f"cannot write {path}: there is no folder {target.parent}")
     if templating.is_template(target, templates):

@@ -1,7 +1,7 @@
 """The mean and the covariance matrix of the errors."""
 
 from betahat.lessons.derivation import Heading, Items, Result
-from betahat.lessons.registry import lesson
+from betahat.lessons.registry import has_own_covariance, lesson
 from betahat.model import E, Expr, LinearModel, Var, Variable
 from betahat.model.views import WrittenOut
 from betahat.rewrite import Chain, say
@@ -25,7 +25,8 @@ def error_vector(m: LinearModel) -> Items:
     yield _by_entries(E(epsilon), m, "Entry by entry.").work_out(reason="Every error has mean zero.")
     yield "Its covariance matrix has the variances on the diagonal, and the covariances off it."
     yield _by_entries(Var(epsilon), m, "Entry by entry.")
-    yield _SHAPES.get(m.errors, "The model gives every error the same variance, and lets no two be correlated.")
+    kind = "general" if has_own_covariance(m) else m.errors
+    yield _SHAPES.get(kind, "The model gives every error the same variance, and lets no two be correlated.")
     spread = Chain(Var(epsilon), m).becomes(WrittenOut(m.covariance), "By assumption.")
     yield spread.becomes(m.covariance, "The same, in short.")
 

@@ -1,7 +1,7 @@
 """The covariance matrix of the estimator, and its entries for a line."""
 
 from betahat.lessons.derivation import Heading, Items, Result
-from betahat.lessons.registry import lesson, variant
+from betahat.lessons.registry import has_own_covariance, lesson, variant
 from betahat.lessons.syllabus.ols_simple import in_sums, inverse, shortcut
 from betahat.lessons.syllabus.unbiasedness import conditioning, sampling_error
 from betahat.model import Cov, Expr, LinearModel, Var
@@ -31,7 +31,7 @@ def variance(m: LinearModel) -> Items:
     yield whole
     yield Result(whole)
     yield "The diagonal entries are the variances of the estimates, and the others are their covariances."
-    if m.errors in ("spherical", "normal") and m.covariance.args[-1] == m.identity and (m.k == 1 or m.k.is_Symbol):
+    if m.errors in ("spherical", "normal") and not has_own_covariance(m) and (m.k == 1 or m.k.is_Symbol):
         yield Heading("One predictor")
         yield from (_line if m.intercept else _origin)(variant(m, k=1))
     return whole.result
