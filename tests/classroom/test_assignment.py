@@ -38,6 +38,7 @@ def claiming(claim):
         (claiming(r'"E[y] = X\beta"'), "line 7: a backslash between double quotes"),
         (claiming("'X'e = 0'"), "line 7: this is not valid TOML: .* three single quotes"),
         (claiming("“HH = H”"), "line 7: .* use straight quotes"),
+        (claiming(["HX = X"] * 101), "line 7: claim may list at most 100"),
         (claiming("3"), "line 7: claim must be text in quotes"),
         (TOP + PROBLEM + "facts = ['HX = 0']", "line 5: the fact HX = 0 is false"),
         (TOP + PROBLEM + "facts = ['H^2 = H']", "line 4: .* also listed as a fact"),

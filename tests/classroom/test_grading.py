@@ -11,8 +11,8 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
 
-from betahat import BetahatError, grade
-from betahat.classroom import grading
+from betahat import BetahatError, grade, mark
+from betahat.classroom import grading, submissions
 from betahat.classroom.assignment import _loaded
 from betahat.classroom.submissions import find_submissions
 
@@ -141,8 +141,8 @@ def test_a_crash_a_hang_or_no_memory_costs_only_that_submission(folder, monkeypa
     monkeypatch.setattr(grading, "mark_submission", lambda a, own: faults.get(own.student, int)() or usual(a, own))
     book = grade(ONE, folder({f"{name}.tex": PROOF for name in (*faults, "a", "z")}), workers=2, timeout=3)
     assert (book["a"].total, book["z"].total) == (4, 4)
-    for (_, mark), word in zip(book.review, ("died", "too long", "ZeroDivisionError", "memory"), strict=True):
-        assert word in mark.doubts[0]
+    for (_, own), word in zip(book.review, ("died", "too long", "ZeroDivisionError", "memory"), strict=True):
+        assert word in own.doubts[0]
 
 
 def test_an_executor_that_has_stopped_sends_all_to_review(folder):
@@ -174,3 +174,16 @@ def test_the_output_is_never_taken_for_a_submission(folder):
     for output in (path, path / "a", path / "a" / "out"):
         with pytest.raises(BetahatError, match="choose another folder"):
             grade(ONE, path, output)
+
+
+def test_a_submissions_zips_share_one_allowance(folder, monkeypatch):
+    monkeypatch.setattr(submissions, "MOST_BYTES", 1000)
+    part = zipped({"hw.tex": RESTATED + "%" * 600, "scan.csv": "0" * 5000})
+    assert totals(folder({"one/a.zip": part, "two/a.zip": part, "two/b.zip": part})) == {"one": 0, "two": None}
+
+
+def test_a_damaged_member_of_a_zip_is_named(folder):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("hw.tex", PROOF * 9)
+    damaged = packed.getvalue()[:36] + b"\xff" * 8 + packed.getvalue()[44:]
+    assert "a.zip was not read" in mark(ONE, folder({"a.zip": damaged})).problems[0].doubts[0]

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -141,6 +141,10 @@ class _Reader:
     def __init__(self, top: Fields, notation: str | None, macros: Sequence[Path]) -> None:
         self.top, self.notation, self.macros = top, notation, macros
         self.models: dict[tuple[tuple[str, Any], ...], LinearModel] = {}
+        self.checked = cache(self._checked)  # What the top of the file gives is the same for every problem.
+
+    def _checked(self, model: LinearModel, items: tuple[s.Item, ...]) -> tuple[Step, ...]:
+        return check_document(s.Document(OURS, items), model, self.notation).steps
 
     def model(self, own: Fields) -> LinearModel:
         options: dict[str, Any] = {}
@@ -155,10 +159,7 @@ class _Reader:
 
     def steps(self, model: LinearModel, before: tuple[s.Item, ...], items: tuple[s.Item, ...]) -> tuple[Step, ...]:
         """The steps that `items` add."""
-        first, both = (
-            check_document(s.Document(OURS, part), model, self.notation) for part in (before, before + items)
-        )
-        return both.steps[len(first.steps) :]
+        return self.checked(model, before + items)[len(self.checked(model, before)) :]
 
     def given(self, own: Fields, model: LinearModel) -> tuple[tuple[s.Item, ...], tuple[Step | str, ...]]:
         given: tuple[s.Item, ...] = ()

@@ -12,6 +12,7 @@ from typing import Any
 
 from betahat.errors import BetahatError, unknown
 
+MOST_TEXTS = 100
 _QUOTING = "put LaTeX between three single quotes, as in claim = '''X'X\\hat\\beta = X'y'''"
 _KINDS = {str: "text in quotes", int: "a whole number", bool: "true or false", dict: "a table", list: "a list"}
 _DOUBLE_QUOTED = re.compile(r"""'{3}(?s:.*?)'{3,5}|'[^'\n]*'|#.*|("{3}(?:\\.|[^\\])*?"{3}|"(?:\\.|[^"\\\n])*")""")
@@ -65,6 +66,8 @@ class Fields:
         texts = value if isinstance(value, list) else [value]
         if not all(isinstance(text, str) and text.strip() for text in texts):
             raise self.error(key, f"{key} must be text in quotes, or a list of such texts")
+        if len(texts) > MOST_TEXTS:
+            raise self.error(key, f"{key} may list at most {MOST_TEXTS} entries")
         return tuple(text.strip() for text in texts)
 
     def table(self, key: str) -> Fields:

@@ -82,7 +82,7 @@ class Gradebook:
 
     def __str__(self) -> str:
         waiting = sum(bool(marks.review) for marks in self.students)
-        rest = f"{waiting} with {counted(len(self.review), 'answer')} for review"
+        rest = f"{waiting} with {counted(len(self.review), 'answer')} for review" if waiting else "none for review"
         return f"{counted(len(self), 'submission')}: {len(self) - waiting} fully marked, {rest}"
 
     def gradebook_csv(self) -> str:

@@ -10,6 +10,7 @@ import os
 import re
 import shutil
 import zipfile
+import zlib
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -136,38 +137,49 @@ def find_submissions(folder: str | os.PathLike[str], skip: Collection[str] = ())
     return [Submission(student, tuple(files.items())) for student, files in sorted(owned.items())], ignored
 
 
-def _unpack(path: str, target: Path) -> Iterator[str]:
-    """Yields the names of the members. Only those that we can read are written out."""
-    with zipfile.ZipFile(path) as archive:
-        members = [own for own in archive.infolist() if not own.is_dir()]
-        members = [own for own in members if not any(map(_LITTER.fullmatch, own.filename.split("/")))]
-        if len(members) > MOST_FILES or sum(own.file_size for own in members) > MOST_BYTES:
-            raise BetahatError(f"it holds more than {MOST_FILES} files or {MOST_BYTES // 10**6} MB")
-        for member in members:
-            yield (
-                archive.extract(member, target)
-                if _suffix(member.filename) in FORMATS
-                else str(target / member.filename.lstrip("/"))
-            )
+class _Copy:
+    """The private copy. Only the files that we can read are written, and they share one allowance of bytes."""
+
+    def __init__(self, root: Path) -> None:
+        self.root, self.left = root, MOST_BYTES
+
+    def _spend(self, size: int) -> None:
+        if size > self.left:
+            raise BetahatError(f"the submission is larger than {MOST_BYTES // 10**6} MB")
+        self.left -= size
+
+    def _unpack(self, path: str, target: Path) -> Iterator[str]:
+        with zipfile.ZipFile(path) as archive:
+            members = [own for own in archive.infolist() if not own.is_dir()]
+            members = [own for own in members if not any(map(_LITTER.fullmatch, own.filename.split("/")))]
+            if len(members) > MOST_FILES:
+                raise BetahatError(f"it holds more than {MOST_FILES} files")
+            self._spend(sum(own.file_size for own in members if _suffix(own.filename) in FORMATS))
+            for own in members:
+                readable = _suffix(own.filename) in FORMATS
+                yield archive.extract(own, target) if readable else str(target / own.filename.lstrip("/"))
+
+    def add(self, name: str, path: str) -> Iterator[str]:
+        """Yields where the file, or each member of a zip, is or would be in the copy."""
+        target = self.root / name
+        if os.path.islink(path) or not os.path.isfile(path):
+            raise BetahatError("it is a link, or no plain file")
+        if _suffix(name) == "zip":
+            yield from self._unpack(path, target.parent / target.stem)
+            return
+        if _suffix(name) in FORMATS or not _suffix(name):
+            self._spend(os.path.getsize(path))
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, target)
+        yield str(target)
 
 
 def _stage(submission: Submission, root: Path, unread: list[str]) -> Iterator[str]:
-    """Yields where each file is, or would be, in the copy."""
+    copy = _Copy(root)
     for name, path in submission.files[:MOST_FILES]:
-        target = root / name
         try:
-            if os.path.islink(path) or not os.path.isfile(path):
-                raise BetahatError("it is a link, or no plain file")
-            if _suffix(name) == "zip":
-                yield from _unpack(path, target.parent / target.stem)
-                continue
-            if _suffix(name) in FORMATS or not _suffix(name):
-                if os.path.getsize(path) > MOST_BYTES:
-                    raise BetahatError(f"it is larger than {MOST_BYTES // 10**6} MB")
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(path, target)
-            yield str(target)
-        except (OSError, BetahatError, zipfile.BadZipFile, RuntimeError) as error:
+            yield from copy.add(name, path)
+        except (OSError, BetahatError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
             unread.append(f"{name} was not read: {getattr(error, 'strerror', None) or error}")
     unread += [f"there are more than {MOST_FILES} files"] * (len(submission.files) > MOST_FILES)
 
