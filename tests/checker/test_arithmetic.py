@@ -125,3 +125,9 @@ def test_a_table_with_dots_is_not_all_the_data():
 def test_the_message_gives_both_values():
     (step,) = check(r"$\frac{1}{14}" + column("7", "19") + "=" + column("0.500", "1.375") + "$").steps
     assert "in row 2, column 1, the left side comes to 1.35714 and the right side to 1.375" in step.message
+
+
+@pytest.mark.parametrize(("rows", "status"), [(200, "wrong"), (201, "undecided")])
+def test_a_sum_over_a_table_too_long_to_read_is_not_taken_as_data(rows, status):
+    table = "| x | y |\n|---|---|\n" + "".join(f"| {row} | {row % 7} |\n" for row in range(rows))
+    assert check(f"A simple regression.\n\n{table}\nSo $\\sum x_i = 5$.", "md").steps[-1].status == status

@@ -53,6 +53,7 @@ class Miss(Counterexample):
 class Ledger:
     def __init__(self, books: Sequence[Book] = ()) -> None:
         self.books = list(books)
+        self.unread = ""  # Why a table was passed over. It may determine what would otherwise be taken as data.
 
     def _open(self, model: LinearModel) -> None:
         self.books = self.books or [Book(model)] * 3
@@ -65,7 +66,11 @@ class Ledger:
     def table(self, table: Table, meaning: Builder, model: LinearModel) -> None:
         """Take note of the data in a table. They replace what earlier data led to."""
         self._open(model)
-        data = data_in(table, meaning, model)
+        try:
+            data = data_in(table, meaning, model)
+        except Undecided as limit:
+            self.books, self.unread = [Book(model)] * 3, str(limit)
+            return
         if any(self.books[0].states(quantity) for quantity, _ in data if not quantity.is_Symbol):
             self.books = [Book(model)] * 3
         for quantity, numbers in data:
@@ -184,6 +189,8 @@ class Ledger:
         lhs, rhs, given = figures.lhs, figures.rhs, self.books[0]
         if rhs in (0, 1) and not (is_plain(lhs) and (given.entries or figures.stated)):
             return None
+        if self.unread and not figures.stated:
+            return Verdict(UNDECIDED, reason=self.unread)
         if not given.identities.sampled and given.entries and not figures.stated:
             return Verdict(UNDECIDED, reason="the model is too large to tell whether earlier numbers determine this")
         derivative = any(isinstance(node, m.Gradient) for node in m.subexpressions(lhs))

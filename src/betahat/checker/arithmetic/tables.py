@@ -9,6 +9,7 @@ from betahat import model as m
 from betahat.checker.hooks import Builder
 from betahat.errors import BetahatError
 from betahat.model import Expr, LinearModel
+from betahat.proof import Undecided
 from betahat.reader import read_expression
 from betahat.reader import syntax as s
 
@@ -43,8 +44,10 @@ def _observations(rows: Sequence[Cells], meaning: Builder, model: LinearModel) -
     """The headings are in the first row. A table with a gap or with dots may not show all the data."""
     body = [row for row in rows[1:] if not any(_SUMMARY.match(cell.text) for cell in row)]
     found = {}
-    for place, cell in enumerate(rows[0] if 1 < len(body) <= MOST_OBSERVATIONS else ()):
+    for place, cell in enumerate(rows[0] if len(body) > 1 else ()):
         if (column := _heading(cell, meaning, model)) is not None:
+            if len(body) > MOST_OBSERVATIONS:
+                raise Undecided(f"a table of more than {MOST_OBSERVATIONS} observations is not read")
             values = [_number(row[place], meaning) for row in body]
             if None in values or column in found or model.n.is_Integer and model.n != len(values):
                 return []
@@ -70,7 +73,7 @@ def _variation(rows: Sequence[Cells], meaning: Builder, model: LinearModel) -> I
 
 
 def data_in(table: s.Table, meaning: Builder, model: LinearModel) -> list[tuple[Expr, Expr]]:
-    """Each quantity with its numbers."""
+    """Each quantity with its numbers. Raises `Undecided` for more data than we read."""
     width = max(map(len, table.rows), default=0)
     rows = [row for row in table.rows if len(row) == width and any(cell.text for cell in row)]
     if len(rows) < 2 or width < 2:
