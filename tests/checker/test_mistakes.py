@@ -58,7 +58,7 @@ NAMED = [
     (SIMPLE, r"\sum (\beta_1 x_i)^2 = «\beta_1» \sum x_i^2", "constant-not-squared", "β_1²·Σ_{i=1..n} x_i²"),
     (MULTIPLE, "y'H'Hy = «y'y»", "idempotent-as-identity", "y'Hy"),
     (ORIGIN, r"\sum e_i = «0»", "intercept-fact-without-intercept", None),
-    (MULTIPLE, "tr(H) = tr(«I_n»)", "identity-size", "tr(I)"),
+    (MULTIPLE, "tr(H) = tr(«I_n»)", "identity-size", "tr(I_p)"),
     (MULTIPLE, r"E(e'e) = \sigma^2(«n - 1»)", "degrees-of-freedom", "σ²(n − p)"),
     (SIMPLE, two_by_two(2, 1, 1, 1) + "^{-1} = «" + two_by_two(2, -1, -1, 1) + "»", "2x2-inverse", "[1, −1; −1, 2]"),
     (MULTIPLE, r"X'(y - X\hat\beta) = X'y «+ X'X\hat\beta»", "sign", "X'y − X'Xβ̂"),

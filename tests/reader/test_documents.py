@@ -6,8 +6,9 @@ import pytest
 
 from betahat.errors import BetahatError
 from betahat.reader import read_document, read_file
+from betahat.reader.printing import show
 from betahat.reader.syntax import Heading, Math, Prose, Table, Unreadable
-from betahat.reader.trees import show, walk
+from betahat.reader.trees import walk
 
 
 def found(document):

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from betahat.errors import BetahatError
 from betahat.reader import commands, conditionals, definitions, read_document, read_expression, read_formula, symbols
+from betahat.reader.printing import show
 from betahat.reader.syntax import Math, Name
-from betahat.reader.trees import join_words, show, walk
+from betahat.reader.trees import join_words, walk
 
 EXAMPLES = int(os.environ.get("BETAHAT_FUZZ", 0))
 fuzz = settings(

@@ -3,8 +3,9 @@
 import pytest
 
 from betahat.reader import ReadError, read_expression
+from betahat.reader.printing import show
 from betahat.reader.syntax import Matrix, Name, Number
-from betahat.reader.trees import join_words, show, spelling, walk
+from betahat.reader.trees import join_words, spelling, walk
 
 LATEX = {
     r"\beta_0 + {x}_{i} + 5": "beta_0 + x_i + 5",

@@ -3,7 +3,7 @@
 import pytest
 
 from betahat.reader import read_formula
-from betahat.reader.trees import show
+from betahat.reader.printing import show
 
 LAYOUTS = {
     r"a &= b \\ &= c \\[2ex] &\le d.": "a = b = c ≤ d",

@@ -42,4 +42,4 @@ from betahat.model.linear_model import LinearModel
 from betahat.model.operators import At, Cov, Covariance, E, Expectation, Gradient, Var, Variance, gradient
 from betahat.model.text import text
 from betahat.model.to_sympy import to_sympy
-from betahat.model.walk import fresh_index, replace, subexpressions, unfold
+from betahat.model.walk import fresh_index, nodes_of, replace, subexpressions, unfold

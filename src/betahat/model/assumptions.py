@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import sympy as sp
 
 from betahat.errors import BetahatError
-from betahat.model.algebra import Transposed, is_zero, minus
+from betahat.model.algebra import Times, Transposed, is_zero, minus
 from betahat.model.base import Expr, free, is_scalar, shape, written
 from betahat.model.text import text
 
@@ -104,6 +104,13 @@ class PositiveDefinite(Assumption):
 
     matrix: Expr
 
+    @property
+    def design(self) -> Expr | None:
+        """X, if the matrix is written X'X."""
+        factors = list(self.matrix.args) if isinstance(self.matrix, Times) else []
+        is_gram = len(factors) == 2 and (factors[0] == Transposed(factors[1]) or factors[1] == Transposed(factors[0]))
+        return factors[1] if is_gram else None
+
     def _form(self) -> str:
         return "{} is positive definite"
 
@@ -168,6 +175,11 @@ class IsFixed(Assumption):
 
     def _form(self) -> str:
         return "{} is fixed"
+
+
+def designs(assumptions: Iterable[Assumption]) -> list[Expr]:
+    """The matrices that are assumed to have full column rank."""
+    return [fact.design for fact in assumptions if isinstance(fact, PositiveDefinite) and fact.design is not None]
 
 
 def symmetric(matrix: Any) -> Assumption:

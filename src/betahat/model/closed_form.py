@@ -33,7 +33,9 @@ def _determinant(grid: list[list[Expr]]) -> Expr:
 
 def estimates(m: LinearModel) -> list[Expr]:
     """Each estimate in the named sums S_xx and S_xy; without an intercept, in raw sums."""
-    if not m.k.is_Integer or m.k > MOST_PREDICTORS:
+    if not m.k.is_Integer:
+        raise BetahatError("the closed form in sums needs a fixed k, such as LinearModel(k=2)")
+    if m.k > MOST_PREDICTORS:
         raise BetahatError(f"the closed form in sums needs a fixed k of at most {MOST_PREDICTORS}, not {m.k}")
     if m.q is not ONE:
         raise BetahatError("the closed form in sums is for one response; each further response has the same form")

@@ -147,6 +147,11 @@ def _call(name: str) -> Callable[[Any], str]:
     return lambda node: f"{name}({text(node.arg)})"
 
 
+def _trace(node: Expr) -> str:
+    """The trace of an identity is all in its size, so that is shown."""
+    return f"tr({_subscripted('I', node.arg.rows) if isinstance(node.arg, Eye) else text(node.arg)})"
+
+
 def _moment(name: str) -> Callable[[Any], str]:
     def show(node: Expr) -> str:
         condition = " | " + ", ".join(map(text, node.given)) if node.given else ""
@@ -169,7 +174,7 @@ _FORMS: dict[type, Callable[[Any], str]] = {
     a.Over: lambda node: f"{_tight(node.numerator, Level.PRODUCT)}/{_tight(node.denominator, Level.POWER)}",
     a.Power: _power,
     a.Transposed: lambda node: _tight(node.arg, Level.ATOM) + "'",
-    a.Trace: _call("tr"),
+    a.Trace: _trace,
     a.Determinant: _call("det"),
     a.Log: _call("log"),
     a.Exp: _call("exp"),

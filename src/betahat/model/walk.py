@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from itertools import count
+from typing import Any
 
 import sympy as sp
 
@@ -24,6 +25,11 @@ def subexpressions(*roots: Expr, through_names: bool = True) -> Iterator[Expr]:
             yield expr
             if isinstance(expr, Node) and (through_names or not isinstance(expr, Named)):
                 stack.extend(reversed(expr.operands))
+
+
+def nodes_of(kind: Any, *roots: Expr) -> list[Expr]:
+    """The subexpressions of this class, or of one of these classes."""
+    return [node for node in subexpressions(*roots) if isinstance(node, kind)]
 
 
 def fresh_index(*exprs: Expr) -> Expr:

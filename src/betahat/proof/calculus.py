@@ -166,7 +166,7 @@ class Lowering:
         if isinstance(node, (m.Gradient, m.At)):
             body = self(node.args[0])
             variable = varied(node.args[1])
-            if variable in self.laws.opaque and any(isinstance(part, Moment) for part in m.subexpressions(body)):
+            if variable in self.laws.opaque and m.nodes_of(Moment, body):
                 raise Undecided(f"cannot vary {variable} inside a moment that averages over it")
             return (
                 _gradient(body, node.wrt)

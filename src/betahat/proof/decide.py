@@ -40,14 +40,10 @@ def _readable(condition: Assumption) -> str:
     return str(condition)
 
 
-def _holds(kind: Any, *exprs: Expr) -> bool:
-    return any(isinstance(part, kind) for part in m.subexpressions(*exprs))
-
-
 def _by_linearity(gap: Expr, assumptions: Sequence[Assumption]) -> list[Assumption] | None:
     """A proof in which each random variable is only random, so that it cites no moment."""
     kept = [fact for fact in assumptions if not isinstance(fact, (m.HasMean, m.HasCovariance, m.IsNormal))]
-    if _holds((m.Gradient, m.At), gap, *(side for fact in kept for side in fact.operands)):
+    if m.nodes_of((m.Gradient, m.At), gap, *(side for fact in kept for side in fact.operands)):
         return None  # An opaque moment would hide its parameters from a derivative.
     random = [m.IsRandom(fact.variable) for fact in assumptions if isinstance(fact, m.HasMean)]
     try:
@@ -60,7 +56,7 @@ def _proof(claim: Prepared, relation: str, promising: Callable[[], bool]) -> Ver
     """Raises `Undecided` when the normal forms meet a limit, or agree under conditions that we cannot meet."""
     assumptions, gap = tuple(claim.facts), m.Plus(claim.sides[0], m.Negated(claim.sides[1]))
     facts = None
-    if relation == "=" and all(_holds(Moment, side) for side in claim.sides):
+    if relation == "=" and all(m.nodes_of(Moment, side) for side in claim.sides):
         facts = _by_linearity(gap, assumptions)
     if facts is None:
         goal = normal if relation == "=" else certificate(strict=relation == ">")

@@ -18,6 +18,7 @@ from betahat.proof import jets
 from betahat.proof.grid import Grid
 from betahat.proof.jets import ONE, ZERO, Monomial, Number, Undefined
 from betahat.proof.laws import NEEDS_NORMAL, Laws
+from betahat.proof.ratio import MOST_BITS
 from betahat.proof.verdict import Undecided
 
 MOST_STEPS = 500_000
@@ -131,7 +132,7 @@ def _power(scope: Scope, node: Expr) -> Grid:
         base = base.inverse()
     result = base if exponent else Grid.identity(base.shape[0])
     for bit in bin(abs(int(exponent.p)))[3:]:
-        if not result.exact or max(value.height_bits() for value in result) > jets.MOST_BITS / 10:
+        if not result.exact or max(value.height_bits() for value in result) > MOST_BITS / 10:
             scope.setting.budget.spend(MOST_STEPS if result.exact else 1000)
         result = result * result * base if bit == "1" else result * result
     return result

@@ -69,8 +69,7 @@ def _through_condition(forms: Forms, body: Expr, given: tuple[Expr, ...]) -> Pol
     for wider in forms.conditions:
         if set(given) < set(wider) and not forms.laws.random_in(body) <= set(wider):
             inner, facts = forms.apart(forms.value, m.Expectation(body, *wider), {})
-            parts = m.subexpressions(forms.tree(inner, *m.shape(body)))
-            if not any(isinstance(part, m.Expectation) and part.given for part in parts):
+            if not any(part.given for part in m.nodes_of(m.Expectation, forms.tree(inner, *m.shape(body)))):
                 forms.used |= facts
                 conditions, forms.conditions = forms.conditions, [c for c in forms.conditions if c != wider]
                 try:  # Each condition is used once, or E(u | x) = x and E(x | u) = u would never end.

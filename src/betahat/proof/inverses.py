@@ -5,7 +5,7 @@ Whatever is inverted or divided by is recorded as a condition, unless the assump
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from betahat import model as m
@@ -13,6 +13,7 @@ from betahat.model import Expr
 from betahat.model.base import ONE
 from betahat.proof import functions, partition, sums
 from betahat.proof.completion import equate
+from betahat.proof.functions import Tree
 from betahat.proof.ratio import Ratio
 from betahat.proof.scalars import NO_DUMMIES
 from betahat.proof.verdict import Undecided
@@ -20,8 +21,6 @@ from betahat.proof.words import DIAGONAL, INVERSE, Letter, Poly, add, negate, or
 
 if TYPE_CHECKING:
     from betahat.proof.forms import Forms
-
-Tree = Callable[[], Expr]
 
 
 def reciprocal(forms: Forms, value: Ratio, tree: Tree | None = None) -> Ratio:

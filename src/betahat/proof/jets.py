@@ -12,6 +12,7 @@ from typing import Any
 
 from flint import arb, fmpq
 
+from betahat.proof.ratio import MOST_BITS
 from betahat.proof.verdict import Undecided
 
 Number = Any
@@ -19,7 +20,6 @@ Monomial = tuple[int, ...]
 
 ZERO, ONE = fmpq(0), fmpq(1)
 BITS = 256
-MOST_BITS = 200_000
 MOST_TERMS = 200_000
 
 

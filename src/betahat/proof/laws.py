@@ -7,7 +7,7 @@ from functools import cached_property
 
 from betahat.model import Assumption, Expr, HasCovariance, HasMean, IsFixed, IsNormal, IsRandom, Node, free
 from betahat.model.operators import Moment
-from betahat.model.walk import subexpressions
+from betahat.model.walk import nodes_of
 from betahat.proof.verdict import Undecided
 
 NEEDS_NORMAL = "third and fourth moments of the errors are unknown unless the errors are assumed normal"
@@ -63,5 +63,5 @@ class Laws:
     def names_in(self, *exprs: Expr) -> frozenset[Expr]:
         """The variables of the expressions, with the parameters that their moments do not name."""
         names = frozenset().union(*map(free, exprs))
-        hidden = not names.isdisjoint(self.means) and any(isinstance(part, Moment) for part in subexpressions(*exprs))
+        hidden = not names.isdisjoint(self.means) and nodes_of(Moment, *exprs)
         return names | self.parameters if hidden else names

@@ -105,19 +105,15 @@ def assume(forms: Forms, facts: dict[Assumption, Assumption]) -> None:
         _about_indices(forms, fact)
         if isinstance(lowered, m.Equal):
             equations.append((fact, *lowered.operands))
-        elif isinstance(lowered, m.PositiveDefinite) and not _is_gram(lowered.matrix):
+        elif isinstance(lowered, m.PositiveDefinite) and lowered.design is None:
             equations.insert(0, (fact, m.Transposed(lowered.matrix), lowered.matrix))
         elif isinstance(fact, m.Greater) and m.is_zero(fact.rhs) and not fact.orders_matrices:
             forms.positive_entries[fact.lhs.matrix if _general_entry(fact.lhs, fact, others) else fact.lhs] = fact
-    moments = m.subexpressions(*(side for _, *sides in equations for side in sides))
-    forms.conditions = list(dict.fromkeys(node.given for node in moments if isinstance(node, m.Expectation)))
+    moments = m.nodes_of(m.Expectation, *(side for _, *sides in equations for side in sides))
+    forms.conditions = list(dict.fromkeys(node.given for node in moments))
     for equation in equations:
         try:
             forms.apart(_equation, forms, *equation)
         except Undecided:
             forms.spend(0)  # An equation that we cannot read is left out; running out of steps still ends the attempt.
         forms.values.clear()
-
-
-def _is_gram(matrix: Expr) -> bool:
-    return isinstance(matrix, m.Times) and matrix.args == (m.Transposed(matrix.args[-1]), matrix.args[-1])

@@ -45,16 +45,12 @@ class Prepared:
 
     def find(self, kind: Any) -> list[Expr]:
         """The nodes of this kind in the sides and in the assumptions."""
-        return _found(kind, *self.sides) + [node for fact in self.facts for node in _found_in_fact(kind, fact)]
-
-
-def _found(kind: Any, *exprs: Expr) -> list[Expr]:
-    return [node for node in m.subexpressions(*exprs) if isinstance(node, kind)]
+        return m.nodes_of(kind, *self.sides) + [node for fact in self.facts for node in _found_in_fact(kind, fact)]
 
 
 @lru_cache(maxsize=4096)
 def _found_in_fact(kind: Any, fact: Assumption) -> list[Expr]:
-    return _found(kind, *fact.operands)
+    return m.nodes_of(kind, *fact.operands)
 
 
 def _definitions(claim: Prepared, laws: Laws) -> Iterator[tuple[Assumption, dict[Expr, Expr]]]:
@@ -70,7 +66,7 @@ def _definitions(claim: Prepared, laws: Laws) -> Iterator[tuple[Assumption, dict
             defined = variable in m.free(fact.operands[0]) and not getattr(fact, "unknowns", ())
             mapping = {variable: value}
             if defined and not moved.isdisjoint(laws.names_in(value)):
-                for node in sorted(derivatives, key=lambda node: len(_found((m.Gradient, m.At), node))):
+                for node in sorted(derivatives, key=lambda node: len(m.nodes_of((m.Gradient, m.At), node))):
                     mapping[node] = node.with_operands(*(m.replace(part, mapping) for part in node.operands))
                 yield fact, mapping
             elif random and laws.observed_in(value):
@@ -79,7 +75,7 @@ def _definitions(claim: Prepared, laws: Laws) -> Iterator[tuple[Assumption, dict
 
 def _set_aside(claim: Prepared, laws: Laws) -> None:
     """What holds of the observed y need not hold of the other values that a moment averages over."""
-    own = _found(Moment, *claim.sides)
+    own = m.nodes_of(Moment, *claim.sides)
     for fact in list(claim.facts):
         if not isinstance(fact, Comparison) or laws.observed_in(*fact.operands).isdisjoint(laws.means):
             continue
@@ -105,7 +101,7 @@ def _covariances(claim: Prepared, laws: Laws) -> None:
 
 def _matrix_roots(claim: Prepared) -> None:
     """A definite Ω with a root is the square of a definite R; the root of a diagonal is taken entry by entry."""
-    nodes = _found(m.Power, *claim.sides)
+    nodes = m.nodes_of(m.Power, *claim.sides)
     for node in nodes:
         if not m.is_scalar(node) and node.exponent.is_Rational and node.exponent.q == 2:
             base, length = m.unfold(node.base), node.shape[0]
@@ -125,7 +121,7 @@ def _matrix_roots(claim: Prepared) -> None:
 
 def _plain_exponents(claim: Prepared) -> bool:
     """−1 and 1/2 may be written as operations on numbers; the engines look for the numbers themselves."""
-    for node in _found(m.Power, *claim.sides):
+    for node in m.nodes_of(m.Power, *claim.sides):
         if isinstance(node.exponent, m.Node) and not node.exponent.free:
             parts = m.subexpressions(node.exponent)
             if all(part.is_Rational or isinstance(part, (m.Over, m.Negated, m.Named)) for part in parts):
@@ -155,7 +151,7 @@ def prepare(sides: Sequence[Expr], assumptions: Sequence[Assumption]) -> Prepare
         claim.substitute(definition[1], by=claim.facts.pop(definition[0]))
     if claim.find(Moment):
         _set_aside(claim, laws)
-    if _found(Moment, *claim.sides):
+    if m.nodes_of(Moment, *claim.sides):
         _covariances(claim, laws)
     _matrix_roots(claim)
     _refuse_nonsense(claim)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
+from betahat.model.assumptions import designs
 from betahat.proof.attempts import Search, normal
 from betahat.proof.forms import Forms
 from betahat.proof.verdict import Undecided
@@ -43,9 +44,7 @@ def _deficient(matrix: Expr, assumptions: Sequence[Assumption]) -> str:
     width = search.within(lambda forms: _bottleneck(forms, search.exprs[0]), 1, {})
     if width is not None:
         return f"{m.text(matrix)} has no inverse: it is {size}×{size}, but its rank is at most {width}"
-    grams = (fact.matrix for fact in assumptions if isinstance(fact, m.PositiveDefinite))
-    full = [gram.args[-1] for gram in grams if isinstance(gram, m.Times)]
-    for kernel in (*full, m.Ones(size)):
+    for kernel in (*designs(assumptions), m.Ones(size)):
         if m.shape(kernel)[0] == size and _vanishes(m.Times(matrix, kernel), assumptions):
             return f"{m.text(matrix)} has no inverse: {m.text(m.Times(matrix, kernel))} = 0"
     if size.is_Integer and _vanishes(m.Determinant(matrix), assumptions):

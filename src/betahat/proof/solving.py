@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from math import lcm
 from random import Random
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from betahat.proof.worlds import World
 
 MOST_UNKNOWNS = 600
-Method = Callable[["World", Sequence[Equal], Sequence[Expr], Random], Iterator[None]]
 
 
 def settle(world: World, equations: Sequence[Equal], rng: Random, turn: int) -> bool:

@@ -7,6 +7,7 @@ from itertools import combinations
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
+from betahat.model.assumptions import designs
 from betahat.model.base import ONE
 
 MOST_VECTORS = 14
@@ -43,13 +44,12 @@ def vectors(gap: Expr, direction: Expr | None) -> list[Expr]:
 
 def projections(columns: Sequence[Expr], assumptions: Iterable[Assumption]) -> Iterator[Expr]:
     """Each column, split by the space of each matrix of full rank and by its mean."""
-    grams = (fact.matrix for fact in assumptions if isinstance(fact, m.PositiveDefinite))
-    designs = [gram.args[-1] for gram in grams if isinstance(gram, m.Times) and len(gram.args) == 2]
+    full = designs(assumptions)
     for column in columns[:MOST_VECTORS]:
         length = m.shape(column)[0]
         mean = m.Ones(length, length) * column / length
         yield column - mean
-        for X in designs:
+        for X in full:
             if m.shape(X)[0] == length:
                 fitted = X * (X.T * X).inv() * X.T * column
                 yield from (fitted, column - fitted, fitted - mean)

@@ -9,6 +9,7 @@ from betahat.model import Assumption, Expr, text
 
 PROVED, TESTED, WRONG, UNDECIDED = "proved", "tested", "wrong", "undecided"
 MOST_SHOWN = 150
+LONGEST_SHOWN = 10**100
 
 
 class Undecided(Exception):
@@ -34,6 +35,8 @@ def _shown(value: Expr) -> str:
         return f"a {value.rows}×{value.cols} matrix"
     if value.is_Matrix:
         return "[" + "; ".join(", ".join(map(_shown, row)) for row in value.tolist()) + "]"
+    if value.is_Rational and max(abs(value.p), value.q) > LONGEST_SHOWN:
+        return f"about {value.evalf(12)}"
     return f"{value:.6g}" if value.is_Float else str(value)
 
 

@@ -50,8 +50,8 @@ class Problem:
         self.on_indices = [f for f in checked if f.names <= counts and f not in self.on_sizes and is_plain(f)]
         self.on_data = [fact for fact in checked if fact not in self.on_sizes and fact not in self.on_indices]
         self.opaque = [v for v in self.found.variables if v in self.laws.opaque] if self.found.has_moments else []
-        nodes = m.subexpressions(*(side for fact in self.on_data for side in fact.operands)) if self.opaque else ()
-        given = {name for node in nodes if isinstance(node, Moment) for part in node.given for name in m.free(part)}
+        nodes = m.nodes_of(Moment, *(side for fact in self.on_data for side in fact.operands)) if self.opaque else ()
+        given = {name for node in nodes for part in node.given for name in m.free(part)}
         self.conditions = [variable for variable in self.opaque if variable in given]
 
     def _bears(self, fact: Assumption, present: set[Expr]) -> bool:

@@ -1,7 +1,7 @@
 """Text to syntax trees with source spans. It knows no statistics, and does not import SymPy.
 
 A scanner (`latex`, `markdown`) finds the formulas of a document. Each becomes tokens (`stream`, `plain`), then glyphs
-(`typesetter`, `brackets`), then statements (`layout`) whose sides are trees (`grammar`, `syntax`).
+(`typesetter`, `brackets`), then statements (`layout`, `statements`) whose sides are trees (`grammar`).
 """
 
 from betahat.reader.documents import FORMATS, read_document, read_expression, read_file, read_formula

@@ -64,9 +64,7 @@ def _level(row: list[Glyph]) -> list[Glyph]:
         row = _angles(row)
     if "|" in texts or "‖" in texts:
         row = _bars(row)
-    if "Sigma" in texts or "Pi" in texts:
-        row = [_as_operator(row, index) if glyph.text in ("Sigma", "Pi") else glyph for index, glyph in enumerate(row)]
-    return row
+    return _with_operators(row) if "Sigma" in texts or "Pi" in texts else row
 
 
 def _angles(row: list[Glyph]) -> list[Glyph]:
@@ -116,7 +114,7 @@ def _bars(row: list[Glyph]) -> list[Glyph]:
             index += 1
         if may_close and innermost == glyph.text:
             start = opened.pop()
-            result[start:] = [_group(glyph.text, result[start], _level_inside(result[start + 1 :]), glyph)]
+            result[start:] = [_group(glyph.text, result[start], _with_operators(result[start + 1 :]), glyph)]
             continue
         scripted = index < len(row) and row[index].kind in SCRIPTS
         opens = not may_close or glyph.text == "‖" or to_come[index - 1] % 2
@@ -126,8 +124,8 @@ def _bars(row: list[Glyph]) -> list[Glyph]:
     return result
 
 
-def _level_inside(body: list[Glyph]) -> list[Glyph]:
-    return [_as_operator(body, index) if glyph.text in ("Sigma", "Pi") else glyph for index, glyph in enumerate(body)]
+def _with_operators(row: list[Glyph]) -> list[Glyph]:
+    return [_as_operator(row, index) if glyph.text in ("Sigma", "Pi") else glyph for index, glyph in enumerate(row)]
 
 
 def _as_operator(row: list[Glyph], index: int) -> Glyph:

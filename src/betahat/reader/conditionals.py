@@ -49,9 +49,7 @@ def _if_then_else(stream: Stream, test: Token) -> list[Token]:
     if condition.startswith((r"\equal{", r"\isempty{")):
         one, _, other = condition.partition("{")[2][:-1].partition("}{")
         return _either(stream, test, one == other)
-    return [
-        Token(r"\unknowntest", test.span, test.depth + 1)
-    ]  # Unknown: harmless among words, unreadable in a formula.
+    return [Token(r"\unknowntest", test.span, test.depth + 1)]  # Harmless among words, unreadable in a formula.
 
 
 def _if_empty(stream: Stream, test: Token) -> list[Token]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from betahat.reader import symbols
+from betahat.reader import limits, symbols
 from betahat.reader.formulas import next_token
 from betahat.reader.outline import Outline
 from betahat.reader.stream import Stream
@@ -46,6 +46,8 @@ def read_delimited(stream: Stream, opening: Token, outline: Outline) -> None:
             boxed = text in _BOXES
         nested += (text == sign) - (text == closer) if is_environment else 0
         tokens.append(token)
+        if len(tokens) > limits.DOCUMENT_SYMBOLS:
+            outline.count(token.span, symbols=len(tokens))
         last = last if text in BLANKS or text == "*" and last.text == r"\tag" else token
     stream.push([token] if token else [])
     outline.lose(f"this {sign} is never closed", opening.span.to(last.span), opening.span)

@@ -81,7 +81,7 @@ def _scan_bare(source: Source, macros: Macros, outline: Outline) -> None:
         if re.match(r"[^\\=]*\b[a-z]{3,}[\s,.:]", line[0][:200] + " ") and "\\\\" not in line[0]:
             read_line(outline, source, source.text, *line.span())
         else:
-            outline.add(formula(expanded(Lexer(source, *line.span()), macros), span, True))
+            outline.add(outline.formula(expanded(Lexer(source, *line.span()), macros), span, True))
         outline.line_break(Span(source, line.end(), line.end()))
 
 
@@ -110,10 +110,11 @@ def read_document(text: str, format: str | None = "tex", name: str = "<text>", m
 def read_file(path: str | os.PathLike[str], format: str | None = None, macros: Paths = ()) -> Document:
     """`-` is standard input. The format comes from the suffix, or failing that from the text."""
     file = Path(path)
-    format = format or FORMATS.get(file.suffix[1:].lower())
+    if not format and (by_suffix := FORMATS.get(file.suffix[1:].lower())) != "txt":  # A .txt may hold LaTeX.
+        format = by_suffix
     source = load(os.fspath(path), limits.NOTEBOOK_BYTES if format == "ipynb" else limits.FILE_BYTES)
-    kind = _kind(None if format == "txt" and file.suffix else format, source)
-    return _scan(source, kind, _macros(macros), Folder(None if os.fspath(path) == "-" else file.parent))
+    folder = Folder(None if os.fspath(path) == "-" else file.parent)
+    return _scan(source, _kind(format, source), _macros(macros), folder)
 
 
 def read_formula(text: str, name: str = "<formula>") -> Math:

@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from betahat.reader import limits
 from betahat.reader.definitions import DEFINERS, define
-from betahat.reader.layout import statements
 from betahat.reader.source import ReadError, Span
+from betahat.reader.statements import statements
 from betahat.reader.stream import Macros, Stream
 from betahat.reader.syntax import Math, Statement, Unreadable
 from betahat.reader.tokens import Fault, Lexer, Token
 from betahat.reader.typesetter import glyphs
 
 
+def symbols_in(tokens: list[Token]) -> int:
+    return sum(len(token.text) if token.text.isalpha() else 1 for token in tokens)
+
+
 def formula(tokens: list[Token], span: Span, display: bool) -> Math:
     """It has no statements if it shows nothing."""
-    if len(tokens) > limits.FORMULA_TOKENS:
-        lost = Unreadable(span, f"this formula is longer than the limit of {limits.FORMULA_TOKENS:,} symbols", span)
+    if symbols_in(tokens) > limits.FORMULA_SYMBOLS:
+        lost = Unreadable(span, f"this formula is longer than the limit of {limits.FORMULA_SYMBOLS:,} symbols", span)
         return Math(span, (Statement(span, (lost,)),), display)
     return Math(span, statements(glyphs(tokens)), display)
 
@@ -31,5 +37,6 @@ def next_token(stream: Stream) -> Token | None:
 
 
 def expanded(lexer: Lexer, macros: Macros) -> list[Token]:
+    """It stops once there are more tokens than any document may hold."""
     stream = Stream(lexer, macros)
-    return list(iter(lambda: next_token(stream), None))
+    return list(islice(iter(lambda: next_token(stream), None), limits.DOCUMENT_SYMBOLS + 1))

@@ -1,14 +1,14 @@
-r"""The glyphs of one formula to statements: which rows continue a chain, and what is only a remark beside it.
+r"""The glyphs of one formula to drafts of statements: which rows continue a chain, and what is only a remark.
 
 A row is cut into pieces at `&`, `\quad`, commas, arrows and words. Each piece then joins a statement or starts one.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from betahat.reader import symbols, syntax
+from betahat.reader import symbols
 from betahat.reader.glyph import (
     ENDINGS,
     INFIX,
@@ -18,28 +18,35 @@ from betahat.reader.glyph import (
     Glyph,
     extent,
     first_word,
-    flat_text,
     has,
     split,
 )
-from betahat.reader.grammar import Parser
-from betahat.reader.roles import TAG, ends_condition, is_bracketed_remark, is_condition, named
-from betahat.reader.source import ReadError, Span
-from betahat.reader.syntax import Blank, Node, Relation, Remark, Statement, Unreadable
+from betahat.reader.roles import ends_condition, is_bracketed_remark, named
+from betahat.reader.source import Span
+from betahat.reader.syntax import Remark
 
 _DIVIDERS = SPACING | {"punctuation", "arrow", "text"}
+_CITING = {"by", "using", "from"}
 _IMPLYING = {"so", "thus", "hence", "therefore", "implies", "giving", "gives", "yields", "whence", "i.e"}
-_DEEPEST_REMARK = 3
+
+
+class Aside(NamedTuple):
+    """A remark that may hold mathematics, and is not yet read."""
+
+    glyphs: list[Glyph]
+    span: Span
 
 
 @dataclass
-class _Draft:
+class Draft:
+    """The glyphs of one statement."""
+
     glyphs: list[Glyph]
     connective: str
     words: str
     indented: bool
     label: list[Glyph] = field(default_factory=list)
-    remarks: list[Remark] = field(default_factory=list)
+    remarks: list[Remark | Aside] = field(default_factory=list)
     related: bool = False
 
     @property
@@ -57,11 +64,11 @@ class _Piece(NamedTuple):
 
 
 class _Layout:
-    def __init__(self, depth: int) -> None:
-        self.depth = depth
-        self.drafts: list[_Draft] = []
-        self.current: _Draft | None = None
-        self.columns: dict[int, _Draft] = {}  # The chain whose relation sign stands after so many tabs.
+    def __init__(self, in_remark: bool) -> None:
+        self.in_remark = in_remark
+        self.drafts: list[Draft] = []
+        self.current: Draft | None = None
+        self.columns: dict[int, Draft] = {}  # The chain whose relation sign stands after so many tabs.
         self.between: list[Glyph] = []  # The dividers since the last piece.
         self.tabs = 0
         self.last: dict[str, int] = {}  # Where each kind of glyph last occurs in the row.
@@ -99,7 +106,7 @@ class _Layout:
             after = next((g for g in row[index + 1 : index + 5] if g.kind not in SPACING), None)
             is_operand = self.current.is_open or after is not None and after.kind != "punctuation"
             return is_bracketed_remark(glyph, apart and not is_operand and (started or self.tabs > 0))
-        if self.depth or not self.current.related or glyph.kind in _DIVIDERS - {"text"}:
+        if self.in_remark or not self.current.related or glyph.kind in _DIVIDERS - {"text"}:
             return False
         in_margin, unrelated = has(self.between[-3:], "tab"), self.last["relation"] < index
         if glyph.kind != "text":  # A remark may open with mathematics, as in "& X \text{ is fixed}".
@@ -122,16 +129,12 @@ class _Layout:
         bracketed = first.kind == "group" and is_bracketed_remark(first, True)
         closed = bracketed or first.text.startswith("(") and first.text.endswith(")")
         end = start + 1
-        if has(row[end : end + 1], "relation") and first_word(first.text) not in symbols.LINKING - {
-            "by",
-            "using",
-            "from",
-        }:
+        if has(row[end : end + 1], "relation") and first_word(first.text) not in symbols.LINKING - _CITING:
             closed = True  # The chain goes on after it.
         while not closed and end < len(row) and not (conditional and ends_condition(row, start, end)):
             end += 1
         body = first.parts[0] if bracketed else row[start:end]
-        self.current.remarks.append(_remark("aside", body, extent(row[start:end]), self.depth))
+        self.current.remarks.append(Aside(body, extent(row[start:end])))
         return end
 
     def _place(self, placed: _Piece) -> None:
@@ -145,7 +148,7 @@ class _Layout:
                 label, words = self.current.glyphs, f"{self.current.words} {words}".strip()
                 between = [Glyph("arrow", self.drafts.pop().connective, piece[0].span)]
             connective = _connective(between, words, started) if self.drafts or has(between, "arrow") else ""
-            target = _Draft([], connective, words, self.tabs > 0, label)
+            target = Draft([], connective, words, self.tabs > 0, label)
             self.drafts.append(target)
         else:
             if words:
@@ -161,7 +164,7 @@ class _Layout:
                 self.columns[self.tabs] = target
         self.current = target
 
-    def _continued(self, placed: _Piece, between: list[Glyph]) -> _Draft | None:
+    def _continued(self, placed: _Piece, between: list[Glyph]) -> Draft | None:
         """The statement that the piece belongs to, if it starts none."""
         piece, related, row_related, started, described = placed
         current, first = self.current, piece[0]
@@ -190,26 +193,12 @@ class _Layout:
             return current if indented and not row_related and current.related else None
         if stops:
             if related:
-                is_cited = self.depth and current.glyphs[-1].kind == "word"  # As in the remark "A5, DX = 0".
+                is_cited = self.in_remark and current.glyphs[-1].kind == "word"  # As in the remark "A5, DX = 0".
                 return None if current.related or is_cited or has(current.glyphs[-20:], "operator") else current
             return None if described or any(glyph.text == "qquad" for glyph in between) else current
         if not current.related or first.kind in INFIX and not (first.text == "-" and related):
             return current if related or has(between, "tab") or first.kind in INFIX else None
         return current if not related and [glyph.text for glyph in between] in (["quad"], ["&"], []) else None
-
-    def statements(self) -> tuple[Statement, ...]:
-        words = [glyph for glyph in self.between if glyph.kind == "text" and glyph.text]
-        if words and self.current and not self.depth:
-            self.current.remarks.append(Remark(extent(words), "aside", " ".join(glyph.text for glyph in words)))
-        result: list[Statement] = []
-        for draft in self.drafts:
-            statement = _statement(draft, self.depth)
-            if result and result[-1].relations and draft.connective in (",", "and") and is_condition(draft.glyphs):
-                condition = Remark(statement.span, "condition", draft.words, (replace(statement, remarks=()),))
-                result[-1] = replace(result[-1], remarks=(*result[-1].remarks, condition, *statement.remarks))
-            else:
-                result.append(statement)
-        return tuple(result)
 
 
 def _divides(row: list[Glyph], index: int) -> bool:
@@ -235,91 +224,12 @@ def _connective(between: list[Glyph], words: str, started: bool) -> str:
     return "implies" if word in _IMPLYING else "," if started else "row"
 
 
-def side(glyphs: list[Glyph], place: Span) -> Node:
-    if not any(glyph.kind != "note" for glyph in glyphs):
-        return Blank(place)
-    try:
-        return Parser().expression(glyphs)
-    except ReadError as error:
-        return Unreadable(extent(glyphs), error.cause, error.span)
-
-
-def _statement(draft: _Draft, depth: int) -> Statement:
-    glyphs = draft.glyphs
-    for index, glyph in enumerate(glyphs[:-1]):  # The scripts of a relation sign are its note: \sim_{iid}, \to_p.
-        if glyph.kind == "relation" and glyphs[index + 1].kind in SCRIPTS:
-            glyph.detail = flat_text(glyphs[index + 1].parts[0])
-            glyphs[index + 1] = replace(glyphs[index + 1], kind="gap")
-    runs, signs = split(glyphs, lambda glyph: glyph.kind == "relation")
-    places = [sign.span for sign in (*signs[:1], *signs)] or [extent(glyphs)]
-    sides = tuple(side(run, place) for run, place in zip(runs, places, strict=True))
-    braces = [_brace(note, depth) for note in _notes(glyphs)] if depth < _DEEPEST_REMARK else []
-    label = side(draft.label, extent(glyphs)) if draft.label else None
-    relations = tuple(Relation(sign.span, sign.text, sign.detail) for sign in signs)
-    return Statement(extent(glyphs), sides, relations, draft.connective, draft.words, label, (*braces, *draft.remarks))
-
-
-def _notes(glyphs: list[Glyph]) -> list[Glyph]:
-    notes, stack = [], glyphs[::-1]
-    while stack:
-        glyph = stack.pop()
-        if glyph.kind == "note":
-            notes.append(glyph)
-        elif glyph.parts or glyph.cells:
-            rows = [*glyph.parts, *(cell for line in glyph.cells for cell in line)]
-            stack += [inside for row in rows for inside in row][::-1]
-    return notes
-
-
-def _brace(note: Glyph, depth: int) -> Remark:
-    about, said = note.parts
-    return replace(_remark("brace", said, note.span, depth), kind="brace", about=side(about, note.span))
-
-
-def _unbracketed(glyphs: list[Glyph]) -> list[Glyph]:
-    """In a remark, brackets round an equation that follow no symbol belong to the sentence."""
-    result: list[Glyph] = []
-    for glyph in glyphs:
-        if glyph.kind == "group" and has(glyph.parts[0], "relation") and not (result and result[-1].kind in ENDINGS):
-            stop = Glyph("punctuation", ";", glyph.span)
-            result += [stop, *glyph.parts[0], stop]
-        else:
-            result.append(glyph)
-    return result
-
-
-def _remark(kind: str, glyphs: list[Glyph], span: Span, depth: int) -> Remark:
-    # The brackets round a remark are often half in its text and half in its mathematics.
-    glyphs = [g for g in glyphs if not (g.detail == "bracket" and (g is glyphs[0] or g is glyphs[-1]))]
-    if (
-        len(glyphs) == 1
-        and glyphs[0].kind == "word"
-        and kind == "aside"
-        or TAG.fullmatch(f"({flat_text(glyphs[:9])})")
-        and kind == "aside"
-    ):
-        return Remark(span, kind, flat_text(glyphs))
-    if kind == "aside" and has(glyphs[:1], "bar"):
-        return Remark(span, kind, flat_text(glyphs))
-    text = " ".join(glyph.text for glyph in glyphs if glyph.kind == "text")
-    if first_word(text) in symbols.CONDITIONAL or is_condition(glyphs):
-        kind = "condition"
-    if depth >= _DEEPEST_REMARK:
-        return Remark(span, kind, flat_text(glyphs))
-    return Remark(span, kind, text, statements(_unbracketed(glyphs), depth + 1))
-
-
-def statements(glyphs: list[Glyph], depth: int = 0) -> tuple[Statement, ...]:
-    layout = _Layout(depth)
-    rows, _ = split(glyphs, lambda glyph: glyph.kind == "row")
-    for row in rows:
+def lay_out(glyphs: list[Glyph], in_remark: bool) -> list[Draft]:
+    layout = _Layout(in_remark)
+    for row in split(glyphs, lambda glyph: glyph.kind == "row")[0]:
         layout.read_row(row)
         layout.between = [glyph for glyph in layout.between if glyph.kind not in SPACING]
-    if (
-        not layout.drafts
-        and not depth
-        and (words := [glyph for glyph in glyphs if glyph.kind == "text" and glyph.text])
-    ):
-        name = syntax.Name(extent(words), " ".join(glyph.text for glyph in words), "roman")
-        return (Statement(name.span, (name,)),)
-    return layout.statements()
+    words = [glyph for glyph in layout.between if glyph.kind == "text" and glyph.text]
+    if words and layout.current and not in_remark:
+        layout.current.remarks.append(Remark(extent(words), "aside", " ".join(glyph.text for glyph in words)))
+    return layout.drafts

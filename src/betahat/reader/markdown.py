@@ -12,7 +12,7 @@ from betahat.reader.blanking import blanked, front_matter_end
 from betahat.reader.chunks import is_formula
 from betahat.reader.definitions import DEFINERS, define
 from betahat.reader.folder import Folder
-from betahat.reader.formulas import expanded, formula
+from betahat.reader.formulas import expanded
 from betahat.reader.grids import drawn
 from betahat.reader.latex import read_definitions
 from betahat.reader.outline import ITEM_LEVEL, Outline
@@ -22,7 +22,9 @@ from betahat.reader.syntax import Cell, Heading, Item
 from betahat.reader.tokens import Lexer
 
 HAS_MATHS = re.compile(
-    r"\$\$|(?<!\w)\$(?:[^$\s]{1,200}|(?=[^$]{0,200}[\\^_=])[^$]{1,400})\$(?!\d)|\\[\[(]|\\begin\{|^```+ ?\{?math", re.M
+    r"\$\$|(?<!\w)\$(?:[^$\s]{1,200}|(?=[^$]{0,200}[\\^_=])[^$]{1,400}|(?=[^$]{0,200}\\[a-z])[^$]+)\$(?!\d)"
+    r"|\\[\[(]|\\begin\{|^```+ ?\{?math",
+    re.MULTILINE,
 )
 
 _SPECIAL = re.compile(r"\$\$?|\\{1,2}[\[(]|\\begin ?\{(\w+)\*?\}|\\[a-zA-Z]+|\\.|`+|\{\{< *include +(\S+) *>\}\}|\n")
@@ -105,7 +107,7 @@ class MarkdownScanner:
             self._table(*table.span(), _CELL if table.re is _TABLE else re.compile(r"[^\s,|:]+"))
             return table.end() + 1
         if self.plain and "[" in text[start:stop] and (grid := drawn(self.source, text, start, end)):
-            outline.add(formula(*grid, display=True))
+            outline.add(outline.formula(*grid, display=True))
             return grid[1].end + 1
         if (item := _LIST_ITEM.match(text, start, stop)) and not self._is_minus(item):
             number, start = item[2] or item[3], item.end()

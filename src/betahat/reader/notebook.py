@@ -4,33 +4,29 @@ from __future__ import annotations
 
 import json
 import re
-from json.decoder import scanstring  # type: ignore[attr-defined]
-from json.scanner import py_make_scanner  # type: ignore[attr-defined]
+from collections.abc import Iterator
 
 from betahat.errors import BetahatError
 from betahat.reader import limits
 from betahat.reader.source import Source
 
 _TYPESET = re.compile(r"%%(?:latex|markdown)\b")
+_SOURCE = re.compile(r'"source"\s*:\s*')
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 
 
-class _Placed(str):
-    offset = 0
-
-
-def _placed_string(text: str, start: int, strict: bool) -> tuple[str, int]:
-    value, end = scanstring(text, start, strict)
-    placed = _Placed(value)
-    placed.offset = start
-    return placed, end
+def _offsets(file: Source, keys: Iterator[re.Match[str]], source: object) -> list[int]:
+    """Where the strings of the next cell's source start. An output may have a key of the same name."""
+    for key in keys:
+        value, end = json.JSONDecoder().raw_decode(file.text, key.end())
+        if value == source:
+            return [string.start() + 1 for string in _STRING.finditer(file.text, key.end(), end)]
+    raise BetahatError(f"{file.name} is not a valid notebook")
 
 
 def _cells(file: Source) -> list[dict]:
-    decoder = json.JSONDecoder()
-    decoder.parse_string = _placed_string  # type: ignore[attr-defined]
-    decoder.scan_once = py_make_scanner(decoder)  # type: ignore[attr-defined]
     try:
-        notebook = decoder.decode(file.text) if file.text.strip() else {"cells": []}
+        notebook = json.loads(file.text) if file.text.strip() else {"cells": []}
     except json.JSONDecodeError as error:
         raise BetahatError(f"{file.name}:{error.lineno}:{error.colno}: not a valid notebook: {error.msg}") from None
     except (RecursionError, ValueError):
@@ -44,18 +40,20 @@ def _cells(file: Source) -> list[dict]:
 def markdown_cells(file: Source) -> tuple[Source, list[tuple[int, int]]]:
     """The text, and where each cell starts and ends in it."""
     texts, stored, parts, length = [], [], [], 0
+    keys = _SOURCE.finditer(file.text)
     for cell in _cells(file):
         strings = cell.get("source", [])
         strings = strings if isinstance(strings, list) else [strings]
-        if not all(isinstance(string, _Placed) for string in strings):
+        if not all(isinstance(string, str) for string in strings):
             raise BetahatError(f"{file.name} is not a valid notebook: the source of a cell is not text")
+        offsets = _offsets(file, keys, cell["source"]) if strings else []
         if not strings or cell.get("cell_type") != "markdown" and not _TYPESET.match(strings[0]):
             continue
-        stored.append(file.place(strings[0].offset))
-        for string, following in zip(strings, [*strings[1:], strings[-1]], strict=True):
-            stored += [file.place(string.offset)] * string.count("\n")
+        stored.append(file.place(offsets[0]))
+        for string, offset, following in zip(strings, offsets, [*offsets[1:], offsets[-1]], strict=True):
+            stored += [file.place(offset)] * string.count("\n")
             if string.endswith("\n"):
-                stored[-1] = file.place(following.offset)
+                stored[-1] = file.place(following)
         stored.append(stored[-1])
         texts.append("".join(strings).replace("\r", " ") + "\n\n")
         parts.append((length, length := length + len(texts[-1])))

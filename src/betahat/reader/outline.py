@@ -6,8 +6,9 @@ import re
 from bisect import bisect_right
 from itertools import accumulate
 
-from betahat.reader import margins
-from betahat.reader.formulas import formula
+from betahat.errors import BetahatError
+from betahat.reader import limits, margins
+from betahat.reader.formulas import formula, symbols_in
 from betahat.reader.plain import plain_tokens
 from betahat.reader.source import Span
 from betahat.reader.syntax import Cell, Heading, Item, Math, Prose, Table, Unreadable
@@ -39,9 +40,22 @@ def _tidy(text: str) -> str:
 class Outline:
     def __init__(self) -> None:
         self.items: list[Item] = []
+        self._count = self._symbols = 0
         self._pieces: list[tuple[str, Span]] = []
         self._inline: tuple[Math, list[Token], Span] | None = None  # The last inline formula, less its tail.
         self._openings = [0]  # The pieces at which a paragraph, or a sentence on a new line, starts.
+
+    def count(self, span: Span, symbols: int = 0) -> None:
+        """One more formula, heading or cell. Past a limit the whole document is refused."""
+        self._count, self._symbols = self._count + 1, self._symbols + symbols
+        if self._count > limits.ITEMS:
+            raise BetahatError(f"{span.file} is past the limit of {limits.ITEMS:,} formulas, headings and table cells")
+        if self._symbols > limits.DOCUMENT_SYMBOLS:
+            raise BetahatError(f"the formulas of {span.file} are past the limit of {limits.DOCUMENT_SYMBOLS:,} symbols")
+
+    def formula(self, tokens: list[Token], span: Span, display: bool) -> Math:
+        self.count(span, symbols_in(tokens))
+        return formula(tokens, span, display)
 
     def text(self, text: str, span: Span) -> None:
         self._pieces.append((text, span))
@@ -71,6 +85,7 @@ class Outline:
             if match:
                 if match.start() > done:
                     self.items.append(Prose(place(done, match.start()), _tidy(text[done : match.start()])))
+                self.count(pieces[opening][1])
                 is_problem, done = match.lastgroup in ("problem", "both"), match.end()
                 kind, level = ("problem", PROBLEM_LEVEL) if is_problem else ("item", ITEM_LEVEL)
                 self.items.append(
@@ -80,6 +95,8 @@ class Outline:
             self.items.append(Prose(place(done, len(text)), _tidy(text[done:])))
 
     def add(self, item: Item) -> None:
+        if not isinstance(item, Math):
+            self.count(item.span)
         if not isinstance(item, Math) or item.statements:
             self.flush()
             self.items.append(item)
@@ -87,7 +104,7 @@ class Outline:
     def maths(self, tokens: list[Token], span: Span, display: bool) -> None:
         """An inline formula takes in what belongs to its equation on either side, and so may join the one before."""
         if display:
-            self.add(formula(tokens, span, display))
+            self.add(self.formula(tokens, span, display))
             return
         last = self._inline if self._inline and self.items and self.items[-1] is self._inline[0] else None
         gap = margins.between(last[2], span) if last else None
@@ -100,7 +117,7 @@ class Outline:
         elif lead := margins.before(span):
             tokens, span = [*plain_tokens(*lead), *tokens], lead.to(span)
         tail = margins.after(span)
-        math = formula([*tokens, *plain_tokens(*tail)] if tail else tokens, span.to(tail or span), display)
+        math = self.formula([*tokens, *plain_tokens(*tail)] if tail else tokens, span.to(tail or span), display)
         self._inline = math, tokens, span
         self.add(math)
 
@@ -120,11 +137,13 @@ class Outline:
 
     def title(self, mark: int, span: Span, kind: str, level: int) -> None:
         """Make a heading of what came since `mark`. Its equations follow it."""
+        self.count(span)
         text, items = self.cut(mark)
         self.items += [Heading(span, text, kind, level, number_in(text)), *filter(_says_something, items)]
 
     def cell(self, mark: int, span: Span, after: list[Item]) -> Cell:
         """Make a cell of what came since `mark`. Its equations are added to `after`."""
+        self.count(span)
         text, items = self.cut(mark)
         after += filter(_says_something, items)
         if not items and _NUMERIC.fullmatch(text):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from betahat.reader import symbols
+from betahat.reader import limits, symbols
 from betahat.reader.source import Source, Span
 from betahat.reader.tokens import SPACE, Token, made
 
@@ -116,7 +116,7 @@ class _Translator:
         self.tokens.append(Token(self.text[start:end], Span(self.source, start, end)))
 
     def translate(self, position: int, end: int) -> None:
-        while match := _PIECE.match(self.text, position, end):
+        while len(self.tokens) <= limits.DOCUMENT_SYMBOLS and (match := _PIECE.match(self.text, position, end)):
             position = self._piece(match, end)
 
     def _piece(self, match: re.Match[str], end: int) -> int:

@@ -6,7 +6,6 @@ import re
 
 from betahat.reader import symbols
 from betahat.reader.chunks import COMMENT_MARKS, RELATION, prose_chunks
-from betahat.reader.formulas import formula
 from betahat.reader.glyph import first_word
 from betahat.reader.outline import Outline
 from betahat.reader.plain import plain_tokens
@@ -71,7 +70,7 @@ def read_line(outline: Outline, source: Source, text: str, start: int, end: int)
         if index < len(chunks) and RELATION.search(body) and _is_remark(chunks, index, goes_on):
             tokens += _remark_tokens(source, text, matches[index:], prose[index:])
             index, right = len(chunks), matches[-1].end()
-        math = formula(tokens, Span(source, left, right), display=first == 0 and index == len(chunks))
+        math = outline.formula(tokens, Span(source, left, right), display=first == 0 and index == len(chunks))
         if "=" not in body and any(isinstance(side, Unreadable) for part in math.statements for side in part.sides):
             continue  # It states nothing, and may be no mathematics at all.
         outline.text(text[done:left], Span(source, done, left))

@@ -5,39 +5,23 @@ Nothing is raised for a bad command. It becomes an "error" glyph, so that only i
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 
 from betahat.reader import commands, limits, symbols
 from betahat.reader.brackets import nested
 from betahat.reader.environments import environment
 from betahat.reader.glyph import TYPED_SPACE, WIDE_SPACE, Glyph
+from betahat.reader.numerals import DIGITS, number_font, set_number, starts_number
 from betahat.reader.source import ReadError, Span
 from betahat.reader.tokens import BLANKS, Fault, Token, spelled
 from betahat.reader.unicode import respelled
 
 _EXACT = ("relation", "error")  # Messages point at these.
-_DIGITS = frozenset("0123456789")
-_NUMBER = re.compile(
-    r"(?P<whole>\d{1,3}(?:(?:\{,\}|\\,|(?P<comma>,))\d{3}(?!\d))+|\d*)(?:(?:\.|\{[,.]\})(?P<part>\d+))?"
-)
-_EXPONENT = re.compile(r"[eE][-+]?\d{1,3}(?![\d_.])")
 # Typed without \text, these are still words: no product is spelled so.
 _BARE_WORDS = {
-    "and",
-    "where",
-    "for",
-    "since",
-    "because",
-    "with",
-    "when",
-    "then",
-    "thus",
-    "hence",
-    "therefore",
-    "if",
-    "iid",
+    *("and", "where", "for", "since", "because", "with", "when", "then", "thus", "hence", "therefore", "if", "iid"),
 }
+_TWO_PARTS = {("arg", "min"), ("arg", "max"), ("p", "lim")}
 
 
 def _partners(tokens: list[Token]) -> dict[int, int]:
@@ -132,9 +116,9 @@ class Typesetter:
         outer = self.font
         self.font, self.depth = outer if font is None else font, self.depth + 1
         try:
-            if text in _DIGITS:
+            if text in DIGITS:
                 self.index += 1
-                self.emit("number", text, token.span, self._number_font())
+                self.emit("number", text, token.span, number_font(self))
             elif len(text) > 1 and text.isalpha():
                 self.tokens[self.index] = token.part(1)
                 self.letters(token.part(0, 1))
@@ -189,8 +173,8 @@ class Typesetter:
         self.index += 1
         if text in BLANKS:
             self.space = self.space or TYPED_SPACE
-        elif text in _DIGITS or text == "." and self.ahead(1) in _DIGITS and not self._after_dot():
-            self._number(token)
+        elif starts_number(self, token):
+            set_number(self, token)
         elif text in commands.HANDLERS:
             commands.HANDLERS[text](self, token)
         elif text in symbols.SIMPLE:
@@ -242,14 +226,8 @@ class Typesetter:
 
     def word(self, text: str, span: Span, font: str = "roman") -> None:
         last = self.row[-1] if self.row else None
-        if (
-            text in ("min", "max", "lim")
-            and last
-            and last.text == ("p" if text == "lim" else "arg")
-            or last
-            and last.detail == "blackboard"
-            and last.text + text in ("Var", "Cov", "Corr")
-        ):
+        is_double = last is not None and last.detail == "blackboard" and last.text + text in ("Var", "Cov", "Corr")
+        if last and (is_double or (last.text, text) in _TWO_PARTS):
             text, span = last.text + text, self.row.pop().span.to(span)
         if text in symbols.BIG_WORDS:
             self.emit("big", symbols.BIG_WORDS[text], span)
@@ -257,46 +235,6 @@ class Typesetter:
             self.emit("text", text, span)
         else:
             self.emit("word" if len(text) > 1 else "letter", text, span, font)
-
-    def _after_dot(self) -> bool:
-        return self.index > 1 and self.tokens[self.index - 2].text == "."
-
-    def _number_font(self) -> str:
-        return self.font if self.font in ("bold", "blackboard") else ""
-
-    def _number(self, first: Token) -> None:
-        self.index -= 1
-        stop = self.index
-        while stop < self.end and self.tokens[stop].text in _DIGITS:
-            stop += 1
-        if stop - self.index > limits.DIGITS:
-            self.index = stop
-            raise ReadError(f"this number has more digits than the limit of {limits.DIGITS}", self.since(first))
-        following = self.tokens[stop].text if stop < self.end else ""
-        written = digits = self.ahead(stop - self.index)
-        if following in (".", ",", "{", "\\,", "e", "E"):
-            written, digits = _read_number(self.ahead(limits.DIGITS + 1), bool(self.lists))
-        self.index += len(written.replace("\\,", ","))
-        font, span = self._number_font(), self.since(first)
-        if font and digits == "11":  # Two vectors of ones.
-            self.emit("number", "1", span, font)
-            digits = "1"
-        self.emit("number", digits, span, font)
-
-
-def _read_number(text: str, in_list: bool) -> tuple[str, str]:
-    """The number that `text` starts with, as written and without its separators."""
-    match = _NUMBER.match(text)
-    if match and (match["comma"] and in_list or match["whole"].startswith(("0,", "0{"))):
-        match = _NUMBER.match(re.sub(r"^0\{,\}", "0.", text).partition(",")[0])
-        if match and text.startswith("0{"):
-            return "0{,}" + match["part"], match[0]
-    assert match
-    digits = re.sub(r"\D", "", match["whole"]) + (f".{match['part']}" if match["part"] else "")
-    exponent = _EXPONENT.match(text, match.end())
-    if exponent and (match["part"] or digits == "1"):
-        return match[0] + exponent[0], digits + exponent[0].lower()
-    return match[0], digits
 
 
 def _complaint(token: Token) -> str:

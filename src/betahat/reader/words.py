@@ -17,21 +17,7 @@ _NAME = re.compile(r"[^\W\d](?:[\w.-]*\w)?|[a-zA-Z](?:\.[a-zA-Z])+\.")
 _NUMBER = re.compile(r"[0-9]{0,50}\.?[0-9]{1,50}")
 _SYMBOLS = re.compile(r"[a-zA-Z0-9 '=+/()\[\]|,.-]+")
 _FUNCTIONS = {
-    "Var",
-    "var",
-    "Cov",
-    "cov",
-    "Corr",
-    "corr",
-    "log",
-    "exp",
-    "det",
-    "rank",
-    "trace",
-    "diag",
-    "Sxx",
-    "Sxy",
-    "Syy",
+    *("Var", "var", "Cov", "cov", "Corr", "corr", "log", "exp", "det", "rank", "trace", "diag", "Sxx", "Sxy", "Syy"),
 }
 _SPOKEN = {"times": "×", "plus": "+", "minus": "-", "equals": "=", "divided by": "/", "if and only if": "⇔"}
 _CLOSERS = {"$": "$", r"\(": r"\)"}

@@ -11,7 +11,8 @@ from betahat.checker.mistakes.spans import changed
 from betahat.checker.text.symbols import inside, is_transpose
 from betahat.reader import Span
 from betahat.reader import syntax as s
-from betahat.reader.trees import rebuild, show, walk
+from betahat.reader.printing import show
+from betahat.reader.trees import rebuild, walk
 
 MOST_FACTORS = 10
 

@@ -13,7 +13,8 @@ from betahat.checker.text.spoken import with_spoken_equations
 from betahat.checker.text.symbols import inside, is_list, is_literal, name_of, size_text, symbols_in, target_of
 from betahat.checker.text.unsigned import with_sign
 from betahat.reader import syntax as s
-from betahat.reader.trees import product, show, walk
+from betahat.reader.printing import show
+from betahat.reader.trees import product, walk
 
 CONTEXT = 300  # Characters of a sentence, on either side, that bear on a formula.
 _SENTENCE_END = re.compile(r"(?<!\b[A-Za-z])(?<!\b[Ee]q)(?<!\bvs)(?<!\bcf)[.?!](?:\s+|$)|(?<=⟧)\.\s|\n\n")

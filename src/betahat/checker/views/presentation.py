@@ -12,7 +12,8 @@ from betahat.errors import BetahatError
 from betahat.model import Expr, Variable, text
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG
 from betahat.reader import syntax as s
-from betahat.reader.trees import rebuild, show
+from betahat.reader.printing import show
+from betahat.reader.trees import rebuild
 
 STATUSES = (WRONG, CARRIED, UNREADABLE, UNDECIDED, PROVED, TESTED, GIVEN)
 NEED_ATTENTION = (WRONG, CARRIED, UNREADABLE, UNDECIDED)
