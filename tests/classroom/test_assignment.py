@@ -39,6 +39,8 @@ def claiming(claim):
         (claiming("'X'e = 0'"), "line 7: this is not valid TOML: .* three single quotes"),
         (claiming("“HH = H”"), "line 7: .* use straight quotes"),
         (claiming(["HX = X"] * 101), "line 7: claim may list at most 100"),
+        ("format =\xa01", "line 1: .* no-break spaces"),
+        (f"```toml\n{TOP}```", "line 1: .* delete the ``` lines"),
         (claiming("3"), "line 7: claim must be text in quotes"),
         (TOP + PROBLEM + "facts = ['HX = 0']", "line 5: the fact HX = 0 is false"),
         (TOP + PROBLEM + "facts = ['H^2 = H']", "line 4: .* also listed as a fact"),

@@ -47,6 +47,7 @@ def test_a_persons_marks_reach_the_gradebook_and_the_feedback_and_stay(marked, t
     [
         "student;problem;mark\r\n'=Zoë;1;2,5\r\n;;\r\n".encode("cp1252"),
         "Student\tProblem\tMark\n=Zoë\t1\t2.50\n".encode("utf-16"),
+        "student,problem,mark\n=Zoe\u0308,1,2.5",
         '\ufeffmark,problem,student,mine\n"2,5", 1,=Zoë,x\n',
     ],
 )

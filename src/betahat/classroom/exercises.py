@@ -20,10 +20,10 @@ from betahat.errors import BetahatError, unknown
 from betahat.files import accessing, write_file
 from betahat.model import LinearModel
 from betahat.typeset import Block, Displayed, Document, NewPage, Section, write
+from betahat.typeset.formats import suffixes
 from betahat.typeset.templating import Folder
 
 KINDS: dict[str, Any] = {"fit": Fitting, "predict": Predicting, "mistake": Spoilt}
-FORMATS = ("tex", "pdf", "md", "qmd", "html")
 MOST_VARIANTS = 1000
 _TRIES = 20  # For an exercise that no earlier variant has. There are only so many mistakes to make.
 
@@ -106,12 +106,12 @@ def write_exercises(
     if not os.fspath(output):
         raise BetahatError("name a file or a folder for the exercises")
     path = Path(output)
-    suffix = path.suffix[1:].lower()
-    if (format := format or (suffix if suffix in FORMATS else "tex")) not in FORMATS:
-        raise unknown("format", format, FORMATS)
-    if suffix in FORMATS and suffix != format:
+    suffix, formats = path.suffix[1:].lower(), [each[1:] for each in suffixes()]
+    if (format := format or (suffix if suffix in formats else "tex")) not in formats:
+        raise unknown("format", format, formats)
+    if suffix in formats and suffix != format:
         raise BetahatError(f"{output} is not a .{format} file")
-    if suffix in FORMATS:
+    if suffix in formats:
         folder, key = path.parent, path.with_stem(f"{path.stem}-key")
         documents = {path.name: partial(_booklet, variants, False), key.name: partial(_booklet, variants, True)}
     else:
@@ -123,7 +123,7 @@ def write_exercises(
         with ThreadPoolExecutor(cores() if format == "pdf" else 1) as threads:  # They wait for pdflatex side by side.
             list(threads.map(lambda name: write(documents[name](), Path(draft, name), notation, templates), documents))
         contents = {name: Path(draft, name).read_bytes() for name in documents}
-    if suffix not in FORMATS:
+    if suffix not in formats:
         contents["key/answers.json"] = json.dumps([own.answers() for own in variants], indent=1).encode()
         with accessing("make the folder", key):
             key.mkdir(parents=True, exist_ok=True)

@@ -14,7 +14,14 @@ from betahat.errors import BetahatError, unknown
 
 MOST_TEXTS = 100
 _QUOTING = "put LaTeX between three single quotes, as in claim = '''X'X\\hat\\beta = X'y'''"
-_KINDS = {str: "text in quotes", int: "a whole number", bool: "true or false", dict: "a table", list: "a list"}
+_PASTED = {"[“”‘’]": "use straight quotes", "\xa0": "retype its no-break spaces", "^```": "delete the ``` lines"}
+_KINDS = {
+    str: "text in quotes",
+    int: "a whole number, without quotes",
+    bool: "true or false",
+    dict: "a table",
+    list: "a list",
+}
 _DOUBLE_QUOTED = re.compile(r"""'{3}(?s:.*?)'{3,5}|'[^'\n]*'|#.*|("{3}(?:\\.|[^\\])*?"{3}|"(?:\\.|[^"\\\n])*")""")
 
 
@@ -97,5 +104,5 @@ def parsed(text: str, file: str) -> Fields:
         line, cause = int(place[1]) if place else len(lines), str(error).replace(place[0] if place else "", "")
         written = lines[line - 1]
         hint = f"; {_QUOTING}" if written.count("'") > 2 or "\\" in written else ""
-        hint = "; use straight quotes" if re.search("[“”‘’]", written) else hint
+        hint = next((f"; {advice}" for pattern, advice in _PASTED.items() if re.search(pattern, written)), hint)
         raise BetahatError(f"{file}, line {line}: this is not valid TOML: {cause}{hint}") from None

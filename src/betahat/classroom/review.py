@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from pathlib import Path
+from unicodedata import normalize
 
 from betahat.classroom.assignment import Assignment
 from betahat.classroom.gradebook import REVIEW, from_cell, recorded
@@ -42,11 +43,11 @@ def decisions(output: Path, assignment: Assignment, digests: Mapping[str, str]) 
     if not (path := output / REVIEW).is_file():
         return found
     points, earlier = {problem.id: problem.points for problem in assignment.problems}, recorded(output, "submitted")
-    students = {student.strip(): student for student in digests}
+    students = {normalize("NFC", student.strip()): student for student in digests}
     for line, row in _rows(path):
         if not (mark := row.get("mark")):
             continue
-        student, problem = students.get(row.get("student", "")), row.get("problem", "")
+        student, problem = students.get(normalize("NFC", row.get("student", ""))), row.get("problem", "")
         if student is None or problem not in points:
             what = "student" if student is None else "problem"
             raise BetahatError(f"{path}, line {line}: there is no {what} {row.get(what, '')!r}; mend or delete the row")

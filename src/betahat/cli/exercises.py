@@ -1,6 +1,5 @@
 """`betahat exercises --count N --seed S -o OUT`: distinct variants of an exercise sheet, with worked keys."""
 
-import gc
 from argparse import ArgumentParser, Namespace
 
 from betahat.cli import options
@@ -22,7 +21,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from betahat.classroom.exercises import exercises, write_exercises
 
-    gc.set_threshold(100_000)  # The prover's caches grow large, and searching them often took a seventh of the run.
     variants = exercises(args.count, args.seed, args.kinds, args.k)
     sheets, key = write_exercises(variants, args.output, args.format, args.notation, args.templates)
     print(f"Wrote {len(variants)} variant{'s' * (len(variants) > 1)} to {sheets}, and the key to {key}")
