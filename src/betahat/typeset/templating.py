@@ -1,4 +1,4 @@
-"""Jinja templates: sandboxed, strict about undefined names, and escaping for the format that a file's name gives.
+"""Jinja templates: strict about undefined names, escaping for their format, and sandboxed if any is the user's.
 
 HTML templates use Jinja's own delimiters. LaTeX and Markdown, where braces are common, use `<< value >>`,
 `<% statement %>` and `<# comment #>`.
@@ -79,7 +79,7 @@ def page_size(name: str, templates: Folder) -> tuple[float, float]:
 
 @lru_cache(maxsize=16)
 def _environment(suffix: str, overrides: tuple[tuple[str, str, str], ...]) -> Any:
-    from jinja2 import FunctionLoader, StrictUndefined
+    from jinja2 import Environment, FunctionLoader, StrictUndefined
     from jinja2.sandbox import ImmutableSandboxedEnvironment
     from markupsafe import Markup
 
@@ -94,7 +94,8 @@ def _environment(suffix: str, overrides: tuple[tuple[str, str, str], ...]) -> An
     options: dict[str, Any] = {}
     if escape:
         options = {**_DELIMITERS, "finalize": lambda it: it if isinstance(it, Markup) else Markup(escape(str(it)))}
-    environment = ImmutableSandboxedEnvironment(
+    # The sandbox doubles the time of a long system, and our own templates need none.
+    environment = (ImmutableSandboxedEnvironment if overrides else Environment)(
         loader=FunctionLoader(source),
         undefined=StrictUndefined,
         autoescape=True,
