@@ -16,8 +16,8 @@ from typing import Any
 from betahat import notation as notations
 from betahat.checker import Step, check_document
 from betahat.checker.report import DISTRIBUTION, GIVEN
+from betahat.classroom.answers.forms import form
 from betahat.classroom.fields import Fields, parsed
-from betahat.classroom.forms import form
 from betahat.classroom.sections import Label, label_of
 from betahat.errors import BetahatError
 from betahat.files import read_text, write_file

@@ -1,30 +1,23 @@
-"""Marking one submission: check what stands under each problem, see how far it gets, and charge its slips."""
+"""Marking one submission: find and check each problem's answer. Work that may be misplaced goes to review."""
 
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from betahat.checker import Report, Step, check_document, read_together
-from betahat.checker.report import CARRIED, UNREADABLE
-from betahat.checker.views.presentation import read_as
-from betahat.classroom.argument import Argument
+from betahat.checker import Report, Step, check_document
+from betahat.checker.report import CARRIED
+from betahat.classroom.answers.progress import COMPLETE, NO_WORK, SLIPPED
+from betahat.classroom.answers.scoring import progress_on, score
 from betahat.classroom.assignment import OURS, Assignment, Problem, load_assignment
 from betahat.classroom.marks import FAILED, MISSING, Mark, Marks
-from betahat.classroom.progress import COMPLETE, NO_WORK, SLIPPED, UNFINISHED, Progress, progress
 from betahat.classroom.sections import Section, sections_of
 from betahat.classroom.submissions import Submission, as_named, read_submission, submission_at
-from betahat.errors import BetahatError
 from betahat.model import LinearModel
-from betahat.proof.verdict import UNDECIDED, WRONG
+from betahat.proof.verdict import WRONG
 from betahat.reader import syntax as s
-
-MOST_STEPS = 400
-_REASONING = re.compile(r"\b(?:because|since|follows?|implies|therefore|hence|attached|see)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -61,65 +54,6 @@ def _checked(
         replace(step, file=as_named(step.file), message=as_named(step.message)) for step in steps if step.file != OURS
     )
     return replace(report, steps=tuple(own))
-
-
-def _with_left_side(step: Step, problem: Problem, notation: str | None) -> Step:
-    """Where the right side is faulty, the checker builds neither. The left one still shows what was attempted."""
-    if step.lhs is None and (left := step.source.partition(step.relation)[0].strip(" &\n")):
-        with suppress(BetahatError):
-            return replace(step, lhs=read_together([left], problem.model, notation)[0][0])
-    return step
-
-
-def _progress(steps: Sequence[Step], problem: Problem, notation: str | None) -> list[Progress]:
-    steps = [_with_left_side(step, problem, notation) for step in steps[:MOST_STEPS]]
-    return [progress(Argument(steps, problem, claim)) for claim in problem.claims]
-
-
-def _has_argument(sections: Sequence[Section], least: int) -> bool:
-    """`least` words could be an argument, and fewer if they give a reason."""
-    words = " ".join(item.text for section in sections for item in section.items if isinstance(item, s.Prose))
-    count = len(re.findall(r"[^\W\d]{2,}", words))
-    return "=" in words or count >= least or count >= 5 and bool(_REASONING.search(words))
-
-
-def _mark(problem: Problem, steps: Sequence[Step], sections: Sequence[Section], notation: str | None) -> Mark:
-    found = _progress(steps, problem, notation)
-    slips = list({step.read_as or step.source: step for step in reversed(steps) if step.status == WRONG}.values())[::-1]
-    share = sum((each.share for each in found), Fraction(0)) / len(found)
-    notes = [
-        each.note if len(found) == 1 else f"{read_as(claim, notation)}: {each.note}"
-        for each, claim in zip(found, problem.claims, strict=True)
-    ]
-    unchecked = [step for step in steps if step.status in (UNDECIDED, UNREADABLE)]
-    doubts = [each.doubt for each in found if each.doubt and not unchecked]
-    if slips and share:
-        cost = min(problem.rule.slip * len(slips), Fraction(1))
-        lines = dict.fromkeys(str(step.line) for step in slips)
-        which, costs = ("slip", "costs") if len(slips) == 1 else (f"{len(slips)} slips", "cost")
-        notes.append(f"The {which} on line{'s' * (len(lines) > 1)} {', '.join(lines)} {costs} {float(cost):.0%}.")
-        share *= 1 - cost
-    doubts += [f"line {step.line} is {step.status}: {step.message.partition(';')[0]}" for step in unchecked[:2]]
-    doubts += [f"the answer has more than {MOST_STEPS} steps"] * (len(steps) > MOST_STEPS)
-    outcomes = {each.outcome for each in found}
-    outcome = next((each.outcome for each in found if each.outcome != COMPLETE), SLIPPED if slips else COMPLETE)
-    outcome = UNFINISHED if outcome == NO_WORK and len(outcomes) > 1 else outcome
-    if not outcomes <= {COMPLETE, SLIPPED}:
-        doubts += ["the answer may be in a picture or in code, which is not read"] * any(own.unseen for own in sections)
-        least = 4 if not steps else 8 if outcome == NO_WORK else 20
-        doubts += ["the answer may be argued in words"] * (not doubts and _has_argument(sections, least))
-    if not steps:
-        outcome, notes = MISSING, ["No equation was found under this problem."]
-    mistakes = tuple(step.mistake or "unnamed" for step in slips)
-    return Mark(
-        problem.id,
-        problem.points,
-        share * problem.points,
-        outcome,
-        tuple(notes),
-        tuple(dict.fromkeys(doubts)),
-        mistakes,
-    )
 
 
 class _Paper:
@@ -161,7 +95,7 @@ class _Paper:
     def mark(self, problem: Problem) -> Mark:
         own, notation = self._own(problem), self.assignment.notation
         steps = [step for step in self.steps if step.problem == problem.id]
-        mark = _mark(problem, steps, own, notation)
+        mark = score(problem, steps, own, notation)
         shared = any(len(section.problems) > 1 and _has_equation(section.items) for section in own)
         if shared and any(step.status in (WRONG, CARRIED) for step in steps):
             mark = mark.doubted("several parts share one heading, so we cannot tell whose slip it is")
@@ -169,7 +103,7 @@ class _Paper:
             return mark
         strays = [section for section in self.sections if not section.problems]
         if mark.outcome in (MISSING, NO_WORK):
-            found = _progress(self._anywhere(problem).steps, problem, notation)
+            found = progress_on(self._anywhere(problem).steps, problem, notation)
             if all(each.outcome in (COMPLETE, SLIPPED) for each in found):
                 slipped = any(each.outcome == SLIPPED for each in found)
                 earned = problem.points * (1 - problem.rule.slip * slipped)

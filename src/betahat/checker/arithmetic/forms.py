@@ -24,6 +24,10 @@ def has_moment(*exprs: Expr) -> bool:
     return any(isinstance(node, m.operators.Moment) for node in m.subexpressions(*exprs))
 
 
+def indices_in(expr: Expr) -> frozenset[Expr]:
+    return frozenset(each for each in m.free(expr) if each.is_Symbol and each.is_integer and not each.is_positive)
+
+
 def is_plain(expr: Expr) -> bool:
     """One symbol, such as x̄, β̂₁ or σ², or a sum over the data."""
     if isinstance(expr, (m.Entry, m.Power)):

@@ -13,7 +13,7 @@ MOST_PREDICTORS = 6
 
 def _line(model: LinearModel) -> list[Expr]:
     n, x, y = model.n, model.x(model.i), model.y.at(model.i)
-    Sx, Sy, Sxx, Sxy, Syy = (model.sum(body) for body in (x, y, x**2, x * y, y**2))
+    Sx, Sxx, Sxy, Syy = (model.sum(body) for body in (x, x**2, x * y, y**2))
     slope, spreads = model.estimate(1), (model.s_squared, m.Power(model.sigma, 2))
     if not model.intercept:
         return [Sx / n, Sxy / Sxx, Syy - slope * Sxy, *(spread / Sxx for spread in spreads)]

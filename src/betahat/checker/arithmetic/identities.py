@@ -12,16 +12,12 @@ from random import Random
 from flint import fmpq
 
 from betahat import model as m
-from betahat.checker.arithmetic.forms import has_moment
+from betahat.checker.arithmetic.forms import has_moment, indices_in
 from betahat.errors import BetahatError
 from betahat.model import Expr, LinearModel
 from betahat.proof import Grid, Undecided, Undefined, evaluate
 
 MOST_CELLS = 100
-
-
-def indices_in(expr: Expr) -> frozenset[Expr]:
-    return frozenset(each for each in m.free(expr) if each.is_Symbol and each.is_integer and not each.is_positive)
 
 
 def places_of(expr: Expr) -> list[tuple[int, int]]:

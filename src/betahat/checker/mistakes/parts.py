@@ -156,6 +156,10 @@ def is_inverse(expr: Expr) -> bool:
     return isinstance(expr, m.Power) and expr.exponent == -1
 
 
+def is_matrix_inverse(expr: Expr) -> bool:
+    return is_inverse(expr) and not m.is_scalar(expr)
+
+
 def is_square(expr: Expr) -> bool:
     return isinstance(expr, m.Power) and expr.exponent == 2
 

@@ -14,6 +14,7 @@ from betahat.checker.mistakes.parts import (
     factors,
     inverse,
     is_inverse,
+    is_matrix_inverse,
     negative,
     product,
     runs,
@@ -26,10 +27,6 @@ from betahat.checker.mistakes.rules.matrices import as_written, matrix_factors, 
 from betahat.checker.mistakes.rules.slips import change_power, restore_matrix
 from betahat.model import Expr
 from betahat.proof import plausible
-
-
-def _is_matrix_inverse(node: Expr) -> bool:
-    return is_inverse(node) and not m.is_scalar(node)
 
 
 @law(
@@ -53,7 +50,7 @@ def split_inverse(site: Site, _: Context) -> Iterator[Change]:
     mend=change_power,
 )
 def scalar_through_inverse(site: Site, _: Context) -> Iterator[Change]:
-    if _is_matrix_inverse(site.node):
+    if is_matrix_inverse(site.node):
         matrices, scalars = split(factors(site.node.base), m.is_scalar)
         if scalars and matrices:
             rest = inverse(product(matrices))
@@ -77,7 +74,7 @@ def invert_each_term(site: Site, _: Context) -> Iterator[Change]:
 def reorder_inverses(site: Site, context: Context) -> Iterator[Expr]:
     parts = matrix_factors(site.node) if context.has(m.Power, is_inverse) else []
     for start, end in runs(parts, 2, 3):
-        if all(_is_matrix_inverse(p.arg if isinstance(p, m.Transposed) else p) for p in parts[start:end]):
+        if all(is_matrix_inverse(p.arg if isinstance(p, m.Transposed) else p) for p in parts[start:end]):
             yield from conforming(product, [*parts[:start], *parts[start:end][::-1], *parts[end:]])
 
 
@@ -98,7 +95,7 @@ def inverse_in_order(site: Site, _: Context) -> Iterator[Change]:
             m.Power(transpose(p.arg.base), -1) if isinstance(p, m.Transposed) and is_inverse(p.arg) else p
             for p in parts[start:end]
         ]
-        if all(map(_is_matrix_inverse, run)):
+        if all(map(is_matrix_inverse, run)):
             bases = [part.base for part in run]
             yield Change(
                 *(product([*parts[:start], inverse(product(order)), *parts[end:]]) for order in (bases, bases[::-1]))
@@ -107,14 +104,14 @@ def inverse_in_order(site: Site, _: Context) -> Iterator[Change]:
 
 def inverse_first(site: Site, _: Context) -> Iterator[Expr]:
     parts = matrix_factors(site.node)
-    if parts and site.parent is None and _is_matrix_inverse(parts[-1]):
+    if parts and site.parent is None and is_matrix_inverse(parts[-1]):
         yield product([parts[-1], *parts[:-1]])
 
 
 @slip(300, "inverse-on-wrong-side", "the inverse must multiply from the left", "β = X'y(X'X)⁻¹", repair=inverse_first)
 def inverse_last(site: Site, _: Context) -> Iterator[Expr]:
     parts = matrix_factors(site.node)
-    if parts and _is_matrix_inverse(parts[0]):
+    if parts and is_matrix_inverse(parts[0]):
         yield as_written([*parts[1:], parts[0]], site.node)
 
 
@@ -123,7 +120,7 @@ def cancel_too_much(site: Site, _: Context) -> Iterator[Change]:
     parts = matrix_factors(site.node)
     for start, end in runs(parts, 2):
         run = parts[start:end]
-        inverted = [_is_matrix_inverse(part.definition if isinstance(part, m.Named) else part) for part in run]
+        inverted = [is_matrix_inverse(part.definition if isinstance(part, m.Named) else part) for part in run]
         if any(inverted) and not all(inverted) and not any(map(m.is_scalar, run)):
             rows, cols = m.shape(run[0])[0], m.shape(run[-1])[1]
             if rows == cols != 1:
@@ -170,12 +167,12 @@ def add_inverse(site: Site, _: Context) -> Iterator[Expr]:
 
 @slip(310, "lost-inverse", "an inverse is missing", "β̂ = (X'X)X'y", repair=add_inverse)
 def drop_inverse(site: Site, _: Context) -> Iterator[Expr]:
-    if _is_matrix_inverse(site.node):
+    if is_matrix_inverse(site.node):
         yield site.node.base
 
 
 def is_singular_inverse(node: Expr, context: Context) -> bool:
-    return _is_matrix_inverse(node) and plausible(m.Determinant(node.base), 0, context.assumptions)
+    return is_matrix_inverse(node) and plausible(m.Determinant(node.base), 0, context.assumptions)
 
 
 @slip(

@@ -8,6 +8,7 @@ from itertools import combinations
 import sympy as sp
 
 from betahat import model as m
+from betahat.checker.arithmetic.forms import indices_in
 from betahat.checker.mistakes.parts import (
     Change,
     Context,
@@ -73,9 +74,7 @@ def _candidates(context: Context, own: Expr) -> list[Expr]:
         for node in context.seen
         if isinstance(node, (m.Times, m.Over))
         for part in factors(node)
-        if m.is_scalar(part)
-        and part not in (1, -1)
-        and not any(each.is_integer and not each.is_positive for each in m.free(part))
+        if m.is_scalar(part) and part not in (1, -1) and not indices_in(part)
     ]
     spread = model.sigma in inside or any(isinstance(node, m.operators.Moment) for node in inside)
     usual = [

@@ -8,10 +8,19 @@ from fractions import Fraction
 
 from betahat import model as m
 from betahat.checker.report import ASSUMPTION, DEFINITION, EQUATION, GIVEN
-from betahat.classroom.argument import ASSUMED, FOLLOWS, LEAP, OPEN, RESTATED, SLIP, SMALL, Argument, Edge
-from betahat.classroom.effort import DEFINITIONS, Needs, listed, needs
-from betahat.classroom.forms import form, length, longer_first, merges, names_in, open_form, operators_in, spells
-from betahat.classroom.solving import solved
+from betahat.classroom.answers.argument import ASSUMED, FOLLOWS, LEAP, OPEN, RESTATED, SLIP, SMALL, Argument, Edge
+from betahat.classroom.answers.effort import DEFINITIONS, Needs, listed, needs
+from betahat.classroom.answers.forms import (
+    form,
+    length,
+    longer_first,
+    merges,
+    names_in,
+    open_form,
+    operators_in,
+    spells,
+)
+from betahat.classroom.answers.solving import solved
 from betahat.model import Expr
 from betahat.proof import plausible
 

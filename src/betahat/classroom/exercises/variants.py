@@ -13,8 +13,8 @@ from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from betahat.classroom.exercise_mistakes import Spoilt
-from betahat.classroom.exercise_numbers import Fitting, Predicting
+from betahat.classroom.exercises.mistakes import Spoilt
+from betahat.classroom.exercises.numbers import Fitting, Predicting
 from betahat.classroom.pool import cores
 from betahat.errors import BetahatError, unknown
 from betahat.files import accessing, write_file

@@ -10,10 +10,21 @@ from itertools import combinations
 from betahat import model as m
 from betahat.checker import Step
 from betahat.checker.report import CARRIED, DEFINITION, EQUATION, GIVEN
+from betahat.classroom.answers.effort import DEFINITIONS, KINDS, Equation, Needs, needs
+from betahat.classroom.answers.forms import (
+    addends,
+    brackets,
+    form,
+    gap,
+    length,
+    longer_first,
+    nodes_of,
+    operators_in,
+    spells,
+    transposed,
+)
+from betahat.classroom.answers.names import Names
 from betahat.classroom.assignment import RELATIONS, Problem
-from betahat.classroom.effort import DEFINITIONS, KINDS, Equation, Needs, needs
-from betahat.classroom.forms import addends, brackets, form, gap, length, longer_first, operators_in, spells, transposed
-from betahat.classroom.names import Names
 from betahat.model import Expr
 from betahat.proof import plausible, provable
 from betahat.proof.verdict import PROVED, WRONG
@@ -236,14 +247,7 @@ class Argument:
         parts = set(m.subexpressions(edge.lhs, edge.rhs))
 
         def bears(equation: Equation) -> bool:
-            leaves = (
-                [
-                    node
-                    for node in m.subexpressions(side, through_names=False)
-                    if isinstance(node, (m.Named, m.Variable))
-                ]
-                for side in equation
-            )
+            leaves = (nodes_of((m.Named, m.Variable), side) for side in equation)
             return any(found and parts.issuperset(found) for found in leaves)
 
         first, second = ([each for each in equations if bears(each)][:MOST_LEMMAS] for equations in (known, also))

@@ -73,7 +73,7 @@ def _label(expr: Expr) -> str:
         return f"<{getattr(expr, 'name', expr)}>"
     operands = expr.operands
     if isinstance(expr, Binder):
-        depth = sum(isinstance(node, Binder) for node in m.subexpressions(expr.body, through_names=False))
+        depth = len(nodes_of(Binder, expr.body))
         fresh = {index: sp.Symbol(f"#{depth}.{place}", integer=True) for place, index in enumerate(expr.bound)}
         operands, rest = (m.replace(expr.body, fresh),), expr.args[1 + len(fresh) :]
     else:
@@ -125,13 +125,18 @@ def spells(one: Expr, other: Expr) -> bool:
     )
 
 
+def nodes_of(kind: type | tuple[type, ...], *exprs: Expr | None, through_names: bool = False) -> list[Expr]:
+    """Those that are written, in the sides that could be built."""
+    built = (expr for expr in exprs if expr is not None)
+    return [node for node in m.subexpressions(*built, through_names=through_names) if isinstance(node, kind)]
+
+
 def names_in(expr: Expr) -> set[str]:
-    return {node.name for node in m.subexpressions(expr, through_names=False) if isinstance(node, m.Named)}
+    return {node.name for node in nodes_of(m.Named, expr)}
 
 
 def operators_in(expr: Expr) -> set[type]:
-    kinds = (m.operators.Moment, m.Gradient, m.Trace)
-    return {type(node) for node in m.subexpressions(expr, through_names=False) if isinstance(node, kinds)}
+    return set(map(type, nodes_of((m.operators.Moment, m.Gradient, m.Trace), expr)))
 
 
 def merges(expr: Expr) -> bool:

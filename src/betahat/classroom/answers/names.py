@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from betahat import model as m
-from betahat.classroom.forms import open_form
+from betahat.classroom.answers.forms import open_form
 from betahat.model import Expr, LinearModel
 
 

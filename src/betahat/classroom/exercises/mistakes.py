@@ -15,7 +15,7 @@ from typing import Any
 
 from betahat import model as m
 from betahat.checker.mistakes import RULES, Committed, commit
-from betahat.classroom.forms import form, length
+from betahat.classroom.answers.forms import form, length
 from betahat.errors import BetahatError
 from betahat.lessons import derive
 from betahat.model import Expr, LinearModel

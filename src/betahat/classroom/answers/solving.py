@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from betahat import model as m
 from betahat.checker.report import GIVEN
-from betahat.classroom.argument import FOLLOWS, SLIP, Argument, Edge
-from betahat.classroom.forms import form, gap
+from betahat.classroom.answers.argument import FOLLOWS, SLIP, Argument, Edge
+from betahat.classroom.answers.forms import form, gap, nodes_of
 from betahat.model import Expr
 
 
@@ -14,13 +14,11 @@ def _is_coefficient(node: Expr) -> bool:
 
 
 def _unknowns(*exprs: Expr | None) -> bool:
-    known = (expr for expr in exprs if expr is not None)
-    return any(map(_is_coefficient, m.subexpressions(*known, through_names=False)))
+    return any(map(_is_coefficient, nodes_of((m.Named, m.Variable), *exprs)))
 
 
 def _derivatives(*exprs: Expr | None) -> list[Expr]:
-    known = (expr for expr in exprs if expr is not None)
-    return [node for node in m.subexpressions(*known, through_names=False) if isinstance(node, m.Gradient)]
+    return nodes_of(m.Gradient, *exprs)
 
 
 def _differentiates(edge: Edge) -> bool:

@@ -12,7 +12,9 @@ from itertools import combinations
 from typing import Any
 
 from betahat import model as m
-from betahat.classroom.forms import changing, form, longer_first, open_form
+from betahat.checker.arithmetic.forms import indices_in
+from betahat.checker.mistakes.parts import is_matrix_inverse
+from betahat.classroom.answers.forms import changing, form, longer_first, nodes_of, open_form
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr
 from betahat.model.assumptions import FULL_RANK, RANDOM_X
@@ -30,18 +32,6 @@ KINDS = (DEFINITIONS, INVERSES, MOMENTS, ERRORS, INTERCEPT, DERIVATIVES)
 
 Equation = tuple[Expr, Expr]
 Needs = frozenset[str]
-
-
-def _written(kind: type | tuple[type, ...], *exprs: Expr, through_names: bool = False) -> list[Expr]:
-    return [node for node in m.subexpressions(*exprs, through_names=through_names) if isinstance(node, kind)]
-
-
-def _is_inverse(expr: Expr) -> bool:
-    return isinstance(expr, m.Power) and expr.exponent == -1 and not m.is_scalar(expr)
-
-
-def _has_index(expr: Expr) -> bool:
-    return any(each.is_Symbol and each.is_integer and not each.is_positive for each in m.free(expr))
 
 
 class _Hiding:
@@ -74,12 +64,12 @@ class _Hiding:
             return self.stand_ins[form(expr)]
         if isinstance(expr, m.Named):
             opens = expr in self.free or DEFINITIONS in self.allowed and expr not in self.shut
-            if opens or expr.name == "epsilon" or _has_index(expr):
+            if opens or expr.name == "epsilon" or indices_in(expr):
                 return self(expr.definition)
             variable = m.Variable(f"name {form(expr)}", *m.shape(expr))
             self.facts += [m.IsRandom(variable)] * (not self.random.isdisjoint(m.free(expr)))
             return variable
-        if _is_inverse(expr) and INVERSES not in self.allowed and not _has_index(expr):
+        if is_matrix_inverse(expr) and INVERSES not in self.allowed and not indices_in(expr):
             variable = m.Variable(f"inverse {open_form(expr.base)}", *m.shape(expr))
             symmetric = provable(m.Transposed(expr.base), expr.base, self.known)
             self.facts += [m.symmetric(variable)] * symmetric
@@ -89,7 +79,7 @@ class _Hiding:
         return expr.with_operands(*map(self, expr.operands))
 
     def _moment(self, hidden: Expr, original: Expr) -> Expr:
-        if MOMENTS in self.allowed or self._is_plain(original) or _has_index(hidden):
+        if MOMENTS in self.allowed or self._is_plain(original) or indices_in(hidden):
             return hidden
         for place, other in enumerate([*self.moments, hidden]):
             pairs = zip(hidden.args, other.args, strict=False)
@@ -107,11 +97,11 @@ class _Hiding:
         if isinstance(rhs, Moment) and not isinstance(lhs, Moment):
             lhs, rhs = rhs, lhs
         if isinstance(lhs, (m.Expectation, m.Variance)) and MOMENTS in self.allowed:
-            if not self._is_plain(lhs) and m.shape(lhs.arg)[1] == 1 and not _written(Moment, rhs):
+            if not self._is_plain(lhs) and m.shape(lhs.arg)[1] == 1 and not nodes_of(Moment, rhs):
                 self._take_law(lhs, self(rhs))
             return
         left, right = self(lhs), self(rhs)
-        if not _written(Moment, left, right) and not provable(left, right, self.assumptions()):
+        if not nodes_of(Moment, left, right) and not provable(left, right, self.assumptions()):
             self.facts.append(m.Equal(left, right))
 
     def _take_law(self, moment: Expr, value: Expr) -> None:
@@ -126,7 +116,7 @@ class _Hiding:
 
     def _is_plain(self, moment: Expr) -> bool:
         """A moment of the errors or the response themselves is an assumption, and takes no rule."""
-        leaves = _written((m.Variable, m.Named), *moment.args[: moment.arity])
+        leaves = nodes_of((m.Variable, m.Named), *moment.args[: moment.arity])
         return all(leaf in self.random or leaf.name == "epsilon" for leaf in leaves)
 
     def assumptions(self) -> tuple[Assumption, ...]:
@@ -134,21 +124,21 @@ class _Hiding:
 
 
 def _candidates(exprs: Equation, facts: Sequence[Assumption]) -> list[str]:
-    moments = _written(Moment, *exprs, through_names=True)
+    moments = nodes_of(Moment, *exprs, through_names=True)
     present = {
-        DEFINITIONS: any(node.name != "epsilon" for node in _written(m.Named, *exprs)),
-        INVERSES: any(map(_is_inverse, m.subexpressions(*exprs))),
+        DEFINITIONS: any(node.name != "epsilon" for node in nodes_of(m.Named, *exprs)),
+        INVERSES: any(map(is_matrix_inverse, m.subexpressions(*exprs))),
         MOMENTS: moments,
         ERRORS: moments,
         INTERCEPT: any(fact.name == HAS_INTERCEPT for fact in facts)
-        and _written((m.Ones, m.SumOver, m.Entry), *exprs, through_names=True),
+        and nodes_of((m.Ones, m.SumOver, m.Entry), *exprs, through_names=True),
     }
     return [kind for kind, found in present.items() if found]
 
 
 def _on_surface(*exprs: Expr) -> list[Expr]:
-    names = _written(m.Named, *exprs)
-    return names + [inner for name in names if _has_index(name) for inner in _on_surface(name.definition)]
+    names = nodes_of(m.Named, *exprs)
+    return names + [inner for name in names if indices_in(name) for inner in _on_surface(name.definition)]
 
 
 def _subsets(kinds: Sequence[str], most: int) -> Iterator[Needs]:
@@ -171,14 +161,14 @@ def needs(
     To recognise a name in what has been worked out is free. A `shallow` proof opens no name inside another.
     """
     longer, shorter = longer_first(*changing(lhs, rhs))
-    shut = _written(m.Named, *(side for equation in using for side in equation))
-    inside = _written(m.Named, longer, through_names=True)
-    seen = [name for name in _written(m.Named, shorter) if open_form(name) in open_form(longer)]
-    free = [name for name in _written(m.Named, *seen, through_names=True) if name not in (*inside, *shut)]
+    shut = nodes_of(m.Named, *(side for equation in using for side in equation))
+    inside = nodes_of(m.Named, longer, through_names=True)
+    seen = [name for name in nodes_of(m.Named, shorter) if open_form(name) in open_form(longer)]
+    free = [name for name in nodes_of(m.Named, *seen, through_names=True) if name not in (*inside, *shut)]
     if shallow:
         written = _on_surface(lhs, rhs)
-        shut += [name for name in _written(m.Named, lhs, rhs, through_names=True) if name not in written]
-    differentiates = bool(_written(m.Gradient, lhs)) != bool(_written(m.Gradient, rhs))
+        shut += [name for name in nodes_of(m.Named, lhs, rhs, through_names=True) if name not in written]
+    differentiates = bool(nodes_of(m.Gradient, lhs)) != bool(nodes_of(m.Gradient, rhs))
     for allowed in _subsets(_candidates((lhs, rhs), facts), most):
         try:
             hide = _Hiding(allowed, shut, free, facts)
