@@ -300,3 +300,8 @@ def test_long_prose_is_cut_between_sentences_and_nothing_is_lost():
     assert all(text.lstrip().startswith("The quick") for text in prose[:3])
     assert "".join(prose).count("fox") == count
     assert [item.span.line for item in items if isinstance(item, Heading | Math)] == [count + 1] * 2
+
+
+def test_a_short_korean_word_is_no_formula():
+    items = read_document("잔차 는 X'e = 0 만족", "txt").items
+    assert [show(item) for item in items if show(item)] == ["X^' e = 0"]

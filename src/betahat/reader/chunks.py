@@ -20,7 +20,8 @@ _SHORT_WORDS = re.compile(
     r"|my|ok|OK|QED|Q\.E\.D|I'm|I'll|kg|cm|mm|km|lbs?|hrs?|mpg|mph|USD|OLS|GLS|WLS|MLE|FOCs?|BLUE|CI"
 )
 _WORD = re.compile(r"[(\[\"“*_]*([^\W\d_]+(?:['’](?:s|t|re|ll|ve|m|d)|(?:[-./][^\W\d_]+)*))[)\]\"”*_.,;:?!]*")
-_FOREIGN = re.compile("[à-éëìíîïñòóôöøùúüßа-я\u0590-\u0dff\u3040-\ud7ff]", re.IGNORECASE)
+_FOREIGN = re.compile("[à-éëìíîïñòóôöøùúüßа-я\u0590-\u0dff]", re.IGNORECASE)
+_SYLLABIC = re.compile("[\u3040-\ud7ff]")  # Chinese, Japanese and Korean, where a word may be one character.
 _HYPOTHESIS = re.compile(r"H(?:_?\{?[01aA]\}?|[₀₁ₐ]):")
 
 
@@ -30,7 +31,9 @@ def _is_word(chunk: str) -> bool:
     if not match:
         return chunk in (*COMMENT_MARKS, "--", "—", "✓")
     word = match[1]
-    if _SHORT_WORDS.fullmatch(word) or len(word) > 2 and _FOREIGN.search(word.replace("ß", "").replace("ê", "")):
+    if _SHORT_WORDS.fullmatch(word) or _SYLLABIC.search(word):
+        return True
+    if len(word) > 2 and _FOREIGN.search(word.replace("ß", "").replace("ê", "")):
         return True
     if re.fullmatch(r"\w+-(hat|bar|tilde)", word) or "/" in word and len(word) < 12:
         return False
