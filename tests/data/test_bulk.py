@@ -75,6 +75,8 @@ def outcome(formula, weights):
         "y ~ log(x):g + I(z/7)",
         "exp(-30*y) ~ I(z > 0) + exp(z)",
         "exp(40*y) ~ I(log(x)^2)",
+        "exp(-900*y) ~ x",
+        "y ~ g + exp(-20*x)",
         "log(x^2) ~ log(x)",
         "y ~ log(x) + log(2*x)",
         "y ~ log(z)",

@@ -15,7 +15,7 @@ from flint import arb, ctx, fmpq, fmpz_mat
 
 from betahat.data import vectors
 from betahat.data.expressions import Expression, Indicator, Operation, Variable
-from betahat.data.precision import Grid, Value
+from betahat.data.precision import ENOUGH_BITS, PRECISIONS, Grid, Value
 from betahat.data.sample import Block, key_of
 from betahat.errors import BetahatError
 
@@ -38,12 +38,12 @@ class _Column:
         return (int(np.abs(self.limbs[-1]).max()) + 1) * _BASE ** (len(self.limbs) - 1)
 
 
-class _TooLong(Exception):
-    """These numbers have so many digits that limbs would be the slower way."""
+class _Unsuited(Exception):
+    """These numbers are too long for limbs, or too far apart in size to share a denominator."""
 
 
 def gram(block: Block, columns: Sequence[Expression], weights: Expression | None) -> Grid | None:
-    """Z'WZ for these columns Z. None if the numbers are too long, or if some row has no value."""
+    """Z'WZ for these columns Z. None if the numbers are unsuited, or if some row has no value."""
 
     @cache
     def value(node: Expression) -> _Column:
@@ -72,7 +72,7 @@ def gram(block: Block, columns: Sequence[Expression], weights: Expression | None
     try:
         left = [value(column) for column in columns]
         right = left if weights is None else [_product(value(weights), column) for column in left]
-    except (_TooLong, BetahatError):
+    except (_Unsuited, BetahatError):
         return None
     finally:
         value.cache_clear()  # It refers to itself, so its arrays would otherwise wait for the garbage collector.
@@ -114,7 +114,7 @@ def _parsed(text: str) -> _Column:
     places = max(int(after.max()), 0)
     offsets = np.r_[places:0:-1, -1 : -int(before.max()) - 1 : -1].astype(np.int16)[:, None]
     if len(offsets) > _DIGITS * _MOST_LIMBS:
-        raise _TooLong
+        raise _Unsuited
     digits = characters.take(points + offsets, mode="clip") - ord("0")
     digits *= (-before <= offsets) & (offsets <= after)
     return _Column(_grouping(len(offsets)) @ digits.astype(np.float32) * np.where(is_negative, -1.0, 1.0), 10**places)
@@ -130,14 +130,19 @@ def _grouping(count: int) -> Any:
 def _converted(vector: vectors.Vector) -> _Column:
     if isinstance(vector, vectors.Exact):
         integers, denominator, error = vector.numerators, vector.denominator, 0
+    elif ctx.prec > PRECISIONS[0]:  # A second look at an apparent zero must not share one error among all rows.
+        raise _Unsuited
     else:
         denominator = 2**ctx.prec
         scale = arb(denominator)
         scaled = [ball * scale for ball in vector]
         integers = [ball.mid().floor().unique_fmpz() for ball in scaled]
         error = 1 + int(sum(scaled).rad().ceil().unique_fmpz())  # The radius of a sum is at least that of any term.
+        least = error << ENOUGH_BITS
+        if any(abs(top) < least and not ball.is_zero() for top, ball in zip(integers, vector, strict=True)):
+            raise _Unsuited
     if max(map(abs, integers)) >= _BASE**_MOST_LIMBS:
-        raise _TooLong
+        raise _Unsuited
     return _Column(_parsed("\n".join(map(str, integers))).limbs, denominator, error)
 
 
@@ -149,7 +154,7 @@ def _error(a: _Column, b: _Column) -> int:
 def _product(left: _Column, right: _Column) -> _Column:
     size = len(left.limbs) + len(right.limbs)
     if size > _MOST_LIMBS:
-        raise _TooLong
+        raise _Unsuited
     limbs = np.zeros((size, left.limbs.shape[1]))
     for place, limb in enumerate(left.limbs):
         limbs[place : place + len(right.limbs)] += limb * right.limbs
