@@ -28,7 +28,7 @@ PAIRS = [
     (TREATMENT, r" with scalar $\tau$", "correct", r", where $d$ is $n\times q$", "wrong"),
     (TREATMENT, r", with $d$ an $n$-vector, scalar $\tau$", "correct", r", where $\tau$ is $q\times1$", "wrong"),
     (OMITTED, r"+ \gamma(X'X)^{-1}X'z", "correct", "", "wrong"),
-    (PARABOLA, "x_i^2", "correct", "x_i", "incomplete"),
+    (PARABOLA, "x_i^2", "correct", "x_i", "wrong"),
     (LINE, "+", "correct", "-", "wrong"),
     (ROWS, "", "correct", r"\frac1n", "wrong"),
     (DEFINED_M, "", "correct", "2", "wrong"),

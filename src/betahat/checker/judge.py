@@ -24,6 +24,7 @@ from betahat.checker.meanings import optima
 from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.meanings.scope import Attempt, Unknown
 from betahat.checker.report import ASSUMPTION, CARRIED, DEFINITION, EQUATION, GIVEN, IDENTITY, UNREADABLE
+from betahat.checker.text.cues import DENY
 from betahat.checker.text.lines import Line
 from betahat.checker.text.symbols import factors, name_of, written
 from betahat.errors import BetahatError
@@ -153,7 +154,7 @@ class Judge:
         return self._definition(link) or self.claims.judge(link)
 
     def _definition(self, link: Link) -> Outcome | None:
-        if link.sign not in ("=", "≈") or states_law(self.scope, link):
+        if link.sign not in ("=", "≈") or link.line.mood.kind == DENY or states_law(self.scope, link):
             return None
         outcome = defining.define(self.record, link, self.solving.unknowns)
         if outcome and outcome.kind == DEFINITION:

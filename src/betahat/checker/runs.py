@@ -33,20 +33,24 @@ class Run:
     steps: list[Callable[[], Step]] = field(default_factory=list)
     outcomes: list[tuple[Link, Outcome]] = field(default_factory=list)
     faults: set[int] = field(default_factory=set)
+    undecided: set[int] = field(default_factory=set)
     carried: set[int] = field(default_factory=set)
     open: dict[str, None] = field(default_factory=dict)  # The questions on which a fault may rest.
 
     def add(self, link: Link, outcome: Outcome, rival: Run | None) -> None:
-        """A step that failed in the rival is no better for being given here, nor one that held for being carried."""
+        """A step that failed in the rival is no better for being given here, and only a wrong one for being carried."""
         self.steps.append(step_of(self.judge, link, outcome))
         self.outcomes.append((link, outcome))
         step = id(link.relation)
+        if outcome.undoes:  # One spoilt side breaks two links, which must not outweigh a reading that breaks one.
+            return
         if outcome.status in (WRONG, UNDECIDED) or (outcome.status == GIVEN and rival and step in rival.faults):
             self.faults.add(step)
+            self.undecided |= {step} if outcome.status == UNDECIDED else set()
             self.open |= dict.fromkeys(_questions_behind(self.judge.scope, outcome))
         elif outcome.status == CARRIED:
             self.carried.add(step)
-            if rival and step not in rival.carried | rival.faults:
+            if rival and step not in rival.carried | (rival.faults - rival.undecided):
                 self.faults.add(step)
 
 

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 
 from betahat import model as m
 from betahat.checker.arithmetic.forms import has_moment
-from betahat.checker.jobs.links import Link, Outcome
+from betahat.checker.jobs.links import Link, Outcome, in_matrix_notation
 from betahat.checker.jobs.record import Record
-from betahat.checker.report import ARITHMETIC
+from betahat.checker.meanings.calculus import is_function, substituted
+from betahat.checker.report import ARITHMETIC, IDENTITY
 from betahat.checker.text.cues import BECAUSE, CLAIM, DENY, SPECIAL_CASE
-from betahat.checker.text.symbols import is_literal, name_of, symbols_in, target_of
+from betahat.checker.text.symbols import factors, is_literal, name_of, symbols_in, target_of, written, written_or_square
 from betahat.checker.text.unsigned import UNWRITTEN
 from betahat.model import Expr
 from betahat.reader import syntax as s
@@ -34,6 +35,7 @@ _ANOTHER_FIT = re.compile(
     re.IGNORECASE,
 )
 SEVERAL_FITS = "the text has more than one fitted line"
+OTHER_MEANING = "the left side may not have its usual meaning here"
 _UNMISTAKABLE = re.compile(r"[xyXY](?:_bar)?|[nN]|S_(?:xx|xy|yy)|I")
 
 
@@ -89,6 +91,56 @@ def _other_width(step: _Refuted) -> str:
     scope = step.record.scope
     misread = step.outcome.error and scope.clues.answers("columns") == [1] and scope.m.p == 2
     return "the text gives X one column, and we read the model with two" if misread else ""
+
+
+def _misshapen_by_us(step: _Refuted) -> str:
+    """A shape error in which a shape is ours: a vector in a text without any, or one new response for many."""
+    if not step.outcome.error:
+        return ""
+    scope, line = step.record.scope, step.link.line
+    if "matrices" not in scope.clues.topics and not scope.clues.vectors and not in_matrix_notation(line):
+        return "we read a symbol as a vector, in a text that has none"
+    if own := step.marked("known") & scope.clues.denoted:
+        return f"the text gives {min(own)} a meaning in words"
+    return f"we cannot tell how many observations {min(new)} has" if (new := step.marked("new")) else ""
+
+
+def _new_ingredient(step: _Refuted) -> str:
+    """A letter with a usual meaning is set equal to a formula in something that this meaning has no part of."""
+    link, record, sides = step.link, step.record, step.outcome.sides
+    if not (link.opens and link.sign == "=" and written(link.left) and len(sides) == 2) or sides[0].marked("defined"):
+        return ""
+    if step.outcome.kind != IDENTITY:
+        return ""
+    left, right = (record.valued(side.value) for side in sides)
+    logs = [any(isinstance(node, (m.Log, m.Exp)) for node in m.subexpressions(value)) for value in (left, right)]
+    new = record.foreign(right) - record.foreign(left)
+    return OTHER_MEANING if (new and not has_moment(right)) or logs == [False, True] else ""
+
+
+def _other_variance(step: _Refuted) -> str:
+    """A text that never writes σ has another letter for the variance of the errors."""
+    record, values = step.record, step.values
+    if len(values) != 2 or not has_moment(values[0]) or ("law", "y") in record.scope.stated:
+        return ""
+    others = {each.name for each in record.foreign(values[1]) - record.foreign(values[0]) if m.is_scalar(each)}
+    unwritten = not any(name.startswith("sigma") for name in record.scope.clues.used)
+    return f"{min(others)} may be the variance of the errors" if others and unwritten else ""
+
+
+def _at_estimate(step: _Refuted) -> str:
+    """A text with no model and no hats may mean the estimate by β."""
+    scope, values = step.record.scope, step.values
+    unhatted = not scope.clues.equations and not any("_hat" in name for name in scope.clues.used)
+    if not (unhatted and step.link.opens and len(values) == 2 and step.outcome.kind == IDENTITY):
+        return ""
+    of_truth = has_moment(*values) or "epsilon" in step.marked("role") or step.link.chain.differentiates
+    if of_truth or all(scope.m.beta not in m.free(value) for value in values):
+        return ""
+    if step.link.sign != "=" or is_function(scope, factors(step.link.left)[0]):
+        return ""
+    held = step.record.plausible(*(substituted(value, {scope.m.beta: scope.m.beta_hat}) for value in values))
+    return "it holds only at the least-squares estimate" if held else ""
 
 
 def _undefined(step: _Refuted) -> str:
@@ -202,9 +254,27 @@ def _another_model(step: _Refuted) -> str:
         return ""
     modelled = step.marked("role") - {"y", "X", "beta", "sigma"} or has_moment(*step.values)
     misread = step.marked(*GUESSES) or step.outcome.error or (record.unsure and on_left != on_right)
-    if step.link.opens or modelled or misread:
+    of_function = not target_of(step.link.left) and step.outcome.left and step.outcome.left.marked("parameter")
+    if (step.link.opens and not of_function) or modelled or misread:
         return record.unsure or "the text may be about another model than the one that we read"
     return ""
+
+
+def _other_fit(step: _Refuted) -> str:
+    """The model is ours, but the fit may not be: it leaves out the intercept, or has a penalty that is no letter."""
+    clues, fitted = step.record.scope.clues, step.marked("role") - {"y", "X", "beta", "sigma", "epsilon"}
+    unnamed = "ridge" in clues.topics and not clues.penalties and "lambda" not in clues.used
+    other = "other fit" in clues.topics or (unnamed and step.record.foreign(*step.values))
+    return "the fit may not be the one that we read" if fitted and other else ""
+
+
+def _of_example(step: _Refuted) -> str:
+    """A quantity of the fit is set equal to a formula in a symbol that only has a number, which may be of this fit."""
+    left, right = step.outcome.left, step.outcome.right
+    if not (step.link.opens and step.outcome.kind == IDENTITY and left and right and written_or_square(step.link.left)):
+        return ""
+    numbered = {name for name in right.marked("literal") - left.marked("literal") if "_" in name}
+    return f"we cannot tell what {min(numbered)} is" if numbered and not left.marked("defined") else ""
 
 
 def _outdated(step: _Refuted) -> str:
@@ -234,7 +304,7 @@ def _lapsed(step: _Refuted) -> str:
     if len(values) != 2 or not record.lapsed or step.link.sign != "=":
         return ""
     held = record.plausible(values[0], values[1], extra=record.lapsed)
-    return "it holds only under something that an earlier paragraph supposed" if held else ""
+    return "it holds only under something that the text may have supposed earlier" if held else ""
 
 
 _Rule = Callable[[_Refuted], str]
@@ -252,9 +322,15 @@ _OF_SYMBOLS: tuple[_Rule, ...] = (
     _random_predictors,
     _not_regression,
     _another_model,
+    _other_fit,
+    _of_example,
     _outdated,
     _guessed,
     _lapsed,
+    _misshapen_by_us,
+    _other_variance,
+    _at_estimate,
+    _new_ingredient,
 )
 
 

@@ -13,7 +13,7 @@ from betahat.checker.readings.clues import Clues
 from betahat.checker.readings.setting import Options
 from betahat.checker.readings.statement_clues import see
 from betahat.checker.text.shorthand import renamed
-from betahat.checker.text.symbols import spelled_in
+from betahat.checker.text.symbols import spelled_in, written
 from betahat.model import Expr
 from betahat.proof import Verdict
 from betahat.reader import syntax as s
@@ -29,7 +29,11 @@ def general_rule(record: Record, link: Link) -> Verdict | None:
     inverts = any(isinstance(node, s.Sup) and isinstance(node.script, s.Sum) for node in line.nodes)
     if not (link.opens and link.closes and link.sign == "=" and _RULE.search(f"{line.before} {line.after}")):
         return None
-    if any("_" in name for name in names) or (inverts and names & {"X", "Z", "Phi"}):
+    if (
+        all(map(written, link.new_sides))
+        or any("_" in name for name in names)
+        or (inverts and names & {"X", "Z", "Phi"})
+    ):
         return None
     clues, sizes = Clues(), dict[Expr, Expr]()
     if "Z" not in names and re.search(r"random vector ⟦X⟧", line.words):  # X alone would be read as the design.

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from betahat import model as m
 from betahat.checker.faults.carried import is_carried
-from betahat.checker.faults.doubts import SEVERAL_FITS, SUPPOSITION, doubt
+from betahat.checker.faults.doubts import IN_WORDS, OTHER_MEANING, SEVERAL_FITS, SUPPOSITION, doubt
 from betahat.checker.faults.recalled import general_rule
 from betahat.checker.jobs.links import SIGNS, Link, Outcome
-from betahat.checker.jobs.record import Record
+from betahat.checker.jobs.record import Record, Supposed
 from betahat.checker.report import ARITHMETIC, CARRIED
 from betahat.checker.text.unsigned import UNWRITTEN
 from betahat.proof.verdict import UNDECIDED
@@ -24,9 +24,11 @@ def weigh(record: Record, link: Link, outcome: Outcome, unknowns: set[m.Expr]) -
         return
     elif reason := doubt(record, link, outcome):
         outcome.status, outcome.message, outcome.verdict = UNDECIDED, reason, None
+        if reason in (SUPPOSITION, IN_WORDS) and not outcome.error and len(outcome.sides) == 2 and link.sign == "=":
+            record.lapsed.append(Supposed(m.Equal(*(side.value for side in outcome.sides)), None))
         if reason == SUPPOSITION:
             record.doubtful_sentence = link.line.sentence
-        elif reason == SEVERAL_FITS:
+        elif reason in (SEVERAL_FITS, OTHER_MEANING):
             record.unsure = reason
         return
     link.chain.slipped = True
@@ -46,7 +48,8 @@ def _is_carried(record: Record, link: Link, outcome: Outcome, unknowns: set[m.Ex
     if not (outcome.left and outcome.right and record.slips) or outcome.kind == ARITHMETIC:
         return False
     lhs, rhs = outcome.left.value, outcome.right.value
-    if _undoes_slip(record, link, lhs, rhs):
+    outcome.undoes = _undoes_slip(record, link, lhs, rhs)
+    if outcome.undoes:
         return False
     if outcome.variance is not None:
         pairs = ((m.Expectation(lhs), rhs), (m.Variance(lhs), outcome.variance))

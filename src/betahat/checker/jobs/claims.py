@@ -89,7 +89,10 @@ class Claims:
         subject = lhs if link.chain.subject is None else record.valued(link.chain.subject)
         identity = partial(record.decide, lhs, rhs, "=" if sign == "≈" else sign)
         fitted_line = link.opens and left.marked("role") == {"fitted"} and bool(right.marked("symbol"))
-        stated = link.line.mood.kind in assuming.STATING or fitted_line
+        vanishes = rhs == 0 and not m.is_scalar(lhs)  # ε = 0 is no datum: it must pass as an assumption, if at all.
+        stated = link.line.mood.kind in assuming.STATING and not vanishes or fitted_line
+        if left.marked("parameter") and record.scope.m.beta in m.free(lhs) and not m.free(rhs):
+            return None  # Nor is the value of a criterion at every β.
         figures = Figures(lhs, rhs, sign, subject, link.opens, stated, record.scope.m, record.assumptions(), identity)
         verdict = record.ledger.judge(figures)
         return None if verdict is None else decided(verdict, left, right, ARITHMETIC)

@@ -21,6 +21,7 @@ from betahat.checker.report import DEFINITION, GIVEN
 from betahat.checker.text.cues import ASSUME, CLAIM, DEFINE, SUPPOSE
 from betahat.checker.text.lines import Line
 from betahat.checker.text.symbols import (
+    COVARIANCES,
     LIKELIHOODS,
     Symbol,
     Target,
@@ -33,6 +34,7 @@ from betahat.checker.text.symbols import (
     written,
 )
 from betahat.model import Expr
+from betahat.proof.verdict import UNDECIDED
 from betahat.reader import syntax as s
 
 _RIVAL = re.compile(
@@ -60,7 +62,7 @@ def _accepted(record: Record, link: Link) -> tuple[Outcome | None, bool]:
         if not sides:
             continue
         left, right = sides
-        own |= record.foreign(left.value)
+        own |= record.foreign(record.valued(left.value))
         stated |= record.foreign(right.value)
         if (
             attempt.value
@@ -68,6 +70,7 @@ def _accepted(record: Record, link: Link) -> tuple[Outcome | None, bool]:
             and holds(verdict := record.decide(left.value, right.value))
         ):
             scope.keep(attempt, start)
+            scope.declared |= left.marked("soft")
             if link.line.mood.kind == DEFINE or link.relation.sign == ":=":
                 return Outcome(GIVEN, "agrees with the usual meaning", DEFINITION, left, right, verdict), False
             return Outcome(verdict.status, verdict.message, left=left, right=right, verdict=verdict), False
@@ -145,9 +148,15 @@ def _new_on_the_right(record: Record, link: Link) -> Target | None:
     return target if explicit or (standing == FREE and not supposed and key_of(target) not in scope.pending) else None
 
 
+def _is_just_assumed(scope: Meaning, node: s.Node) -> bool:
+    """The Ω of Var(ε) = Ω = diag(…), which its chain brings in and then spells out."""
+    return name_of(node) in scope.state.variables.keys() & scope.declared & set(COVARIANCES)
+
+
 def define(record: Record, link: Link, solved_for: set[Expr]) -> Outcome | None:
     """None where the link is not a definition."""
-    target = definable(record.scope, link.left) if link.opens else None
+    spelled_out = link.chain.length == 1 and link.chain.anchored and _is_just_assumed(record.scope, link.left)
+    target = definable(record.scope, link.left) if link.opens or spelled_out else None
     if target and (outcome := _on_the_left(record, link, target, solved_for)):
         return vetted(record, link, outcome)
     if link.opens and (outcome := _logarithm(record, link)):
@@ -231,6 +240,9 @@ def _in_context(scope: Meaning, link: Link, target: Target, standing: Standing, 
         return USUAL
     if standing != DATA:
         return standing
+    modelled = any(each.error == target.symbol.letter for each in scope.clues.equations)
+    if target.name in ("u", "U") and not modelled and target.name not in scope.seen:
+        return SOFT  # Only the equation of a model makes it the errors for certain.
     if target.indices and target.name in "xy" and any(each.letter == target.name.upper() for each in symbols):
         return FREE  # xᵢ = Xᵢ − X̄.
     unused_size = let and scope.size(target.name) is not None and target.name not in scope.clues.sizes
@@ -264,7 +276,13 @@ def _of_known(
         defines = defines and (value is None or _conforms(record, link))
     else:
         defines = standing == SOFT or let or (other_symbols and not numeric)
-    return introduce(record, link, target, link.right) if defines else None
+    if not defines:
+        return None
+    outcome = introduce(record, link, target, link.right)
+    unexplained = is_coefficient(scope, target) or (outcome.right and outcome.right.marked("guess") - scope.declared)
+    if standing == FIRM and outcome.status == GIVEN and unexplained and not (let or _is_function(scope, target)):
+        return replace(outcome, status=UNDECIDED, message=f"we go on with this, but it is not the usual {target.name}")
+    return outcome
 
 
 def _conforms(record: Record, link: Link) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -9,7 +10,7 @@ from betahat import model as m
 from betahat.checker.jobs.links import Link, Outcome, Side, enter
 from betahat.checker.jobs.record import Record, is_constant
 from betahat.checker.meanings import calculus
-from betahat.checker.meanings.functions import is_reserved, needs_argument
+from betahat.checker.meanings.functions import is_bare_expectation, is_reserved, needs_argument
 from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.meanings.names import observing
 from betahat.checker.meanings.scope import Definition, Unknown, index_symbol
@@ -47,13 +48,19 @@ def standing_of(scope: Meaning, target: Target) -> tuple[Expr | None, Standing]:
     return attempt.value or (None, FREE)
 
 
+def _is_power(scope: Meaning, target: Target) -> bool:
+    """S² is a name of its own, unless the text has defined S."""
+    return target.symbol.sup == "squared" and target.symbol._replace(sup="").name in scope.state.definitions
+
+
 def definable(scope: Meaning, node: s.Node) -> Target | None:
     """H(y) and E(e) look like S(β), but are a product and a mean."""
     target = target_of(node)
     if not target or (is_reserved if target.parameters else needs_argument)(target.node) or target.name == "I":
         return None
     if not target.parameters:
-        return target
+        explicit = scope.line.mood.kind == DEFINE
+        return None if _is_power(scope, target) or is_bare_expectation(scope, node) and not explicit else target
     if target.symbol.accent and is_reserved(s.Name(node.span, target.symbol.letter)):
         return None
     found = [written_or_square(item) for item in target.parameters]
@@ -118,7 +125,9 @@ def make_elsewhere(scope: Meaning, line: Line, target: Target, body: s.Node, old
         return
     here, before, scope.line = scope.line, scope.state.copy(), line
     try:
-        standing = FREE if target.parameters else scope.standing(target.node)[1]
+        standing = FREE
+        with suppress(Unknown):
+            standing = FREE if target.parameters else scope.standing(target.node)[1]
         scope.state.variables, scope.state.marks = before.variables, before.marks
         if standing < FIRM:
             with calculus.moving(scope, False), observing(scope, None):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 import sympy as sp
 
@@ -11,16 +12,19 @@ from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.jobs.assuming import STATING, given
 from betahat.checker.jobs.links import Link, Outcome, Side
 from betahat.checker.jobs.record import Record, holds, is_index
-from betahat.checker.text.cues import ASSUME, CLAIM, DEFINE, SUPPOSE
+from betahat.checker.text.cues import CLAIM
 from betahat.checker.text.lines import Line
 from betahat.checker.text.symbols import COVARIANCES
 from betahat.model import Expr
+from betahat.proof.verdict import UNDECIDED
 from betahat.reader import syntax as s
 
 _SPREAD = re.compile(r"(?:co)?variances?(?:.covariance)?(?: matrix)?(?: is| are| of| equal to| given by)?:? *$", re.I)
 
 
-_OF_ERRORS = re.compile(r"error|noise|disturbance|response|observations|⟦(?:epsilon|[yYu])(?:_i)?⟧", re.I)
+_OF_ERRORS = re.compile(
+    r"error|noise|disturbance|shock|response|observations|mean ¤ and|⟦(?:epsilon|[yYu])(?:_i)?⟧", re.I
+)
 
 
 _OF_OTHERS = re.compile(r"estimat|residual|fitted|_hat|_tilde|⟦b|slope|predict|mean of", re.I)
@@ -116,7 +120,9 @@ def law(record: Record, link: Link, left: Side, right: Side) -> Outcome | None:
     """A statement of the mean or the covariance of the errors, or of a random vector of the text's own."""
     if link.sign != "=":
         return None
-    stated = (_covariance_law(record, link, left, right) or _mean_law(record, left, right)) if link.opens else None
+    stated = (
+        (_covariance_law(record, link, left, right) or _mean_law(record, link, left, right)) if link.opens else None
+    )
     return stated or _under_implied_covariance(record, link, left, right)
 
 
@@ -160,7 +166,8 @@ def _may_state_covariance(record: Record, link: Link, value: Expr, of_entry: boo
         return True
     if _is_rescaled(record, value):
         return False
-    likely = mood != CLAIM or "heteroskedastic" in scope.clues.topics
+    of_predictor = of_entry and scope.m.X in m.free(value) and scope.m.hat_matrix not in m.subexpressions(value)
+    likely = mood != CLAIM or of_predictor or "heteroskedastic" in scope.clues.topics
     return likely and link.closes and (of_entry or scope.m.X not in m.free(value))
 
 
@@ -171,15 +178,23 @@ def _covariance_law(record: Record, link: Link, left: Side, right: Side) -> Outc
     variable, index = subject
     first = ("law", variable.name) not in record.scope.stated
     record.scope.stated.add(("law", variable.name))
-    insists = mood.kind in (ASSUME, SUPPOSE, DEFINE) and mood.direct and not mood.loose
-    if not (insists or (first and _may_state_covariance(record, link, right.value, index is not None))):
+    if not (mood.insists or (first and _may_state_covariance(record, link, right.value, index is not None))):
         return None
     if record.plausible(left.value, right.value) or not set_covariance(record, variable, index, right.value):
         return None
-    return given(f"{m.text(left.value)} = {m.text(right.value)}", left, right)
+    outcome = given(f"{m.text(left.value)} = {m.text(right.value)}", left, right)
+    if _is_rescaled(record, right.value) and not (mood.insists and _is_variance(record, right.value)):
+        return replace(outcome, status=UNDECIDED, message="we go on with this as stated, but it may be a slip for σ²I")
+    return outcome
 
 
-def _mean_law(record: Record, left: Side, right: Side) -> Outcome | None:
+def _is_variance(record: Record, value: Expr) -> bool:
+    """Whether it is a multiple of σ², as σ and σ³ are not."""
+    sigma = record.scope.m.sigma
+    return record.plausible(m.replace(value, {sigma: 2 * sigma}), m.times(4, value))
+
+
+def _mean_law(record: Record, link: Link, left: Side, right: Side) -> Outcome | None:
     """The first formula for the mean of a random vector of the text's own."""
     scope = record.scope
     subject = noise_in(record, left.value.arg) if isinstance(left.value, m.Expectation) else None
@@ -187,6 +202,8 @@ def _mean_law(record: Record, left: Side, right: Side) -> Outcome | None:
         return None
     variable, index = subject
     if variable == scope.m.y or index is not None or ("mean", variable.name) in scope.stated:
+        return None
+    if variable.name.endswith("_hat") and link.line.mood.kind in ("", CLAIM):  # The mean of an estimate is a result.
         return None
     scope.stated.add(("mean", variable.name))
     record.set_law(fact := m.HasMean(variable, right.value))

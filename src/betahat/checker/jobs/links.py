@@ -104,6 +104,7 @@ class Outcome:
     variance: Expr | None = None
     error: Exception | None = None
     refuted: bool = False
+    undoes: bool = False  # It is wrong only by coming back from a wrong side to the right value.
     defines: tuple[Target, s.Node] | None = None
     point: dict[Expr, Expr] = field(default_factory=dict)  # The solution on which it was judged.
 
@@ -121,7 +122,7 @@ def _bare_symbols(line: Line) -> list[Written]:
     return [found for found in line.symbols if not found.index and not found.upper]
 
 
-def _in_matrix_notation(line: Line) -> bool:
+def in_matrix_notation(line: Line) -> bool:
     """It has a bold symbol, a well-known matrix, an array, a norm, a transpose or a tuple of numbers."""
     if any(found.bold or found.symbol.name in ("H", "I", "M", "P", "J") for found in _bare_symbols(line)):
         return True
@@ -135,7 +136,7 @@ def _in_matrix_notation(line: Line) -> bool:
 def _observations(scope: Meaning, line: Line) -> tuple[Expr | None, ...]:
     """Whether a bare x or y is one observation or the whole column, likeliest first."""
     one, row = scope.m.i, any(found.symbol.name == "x" for found in _bare_symbols(line))
-    if _in_matrix_notation(line):
+    if in_matrix_notation(line):
         return (None, one) if row and scope.m.k != 1 else (None,)
     numbered = any(found.symbol.sub in ("0", "1") for found in line.symbols)
     scalar = "matrices" not in scope.clues.topics and (scope.m.k.is_Integer or numbered)
@@ -151,9 +152,11 @@ def _moves(scope: Meaning, link: Link) -> bool:
     if (function := definition(scope, name_of(head))) and function.moving:
         at_parameter = any(("parameter", found.symbol.name) in function.marks for found, _ in symbols_in(link.left))
         return at_parameter or link.chain.differentiates or head is link.left
-    variables = [variable for node in walk(link.left) if isinstance(node, s.Derivative) for variable in node.variables]
+    derivatives = [node for node in walk(link.left) if isinstance(node, s.Derivative)]
+    variables = (found.symbol for node in derivatives for each in node.variables for found, _ in symbols_in(each))
     letters = {coefficient, "b", *(name.split("_")[0] for name in scope.letters.coefficients)}
-    if not any(found.symbol.letter in letters for variable in variables for found, _ in symbols_in(variable)):
+    functions = (scope.state.definitions.get(name_of(node.body)) for node in derivatives)
+    if not (any(symbol.letter in letters for symbol in variables) or any(each and each.moving for each in functions)):
         return False
     return not any(mixes_accents(coefficient, each) for each in link.line.statement.sides[1:])
 

@@ -11,6 +11,8 @@ from betahat.checker.jobs import definitions
 from betahat.checker.jobs.links import Link, Outcome, both_sides
 from betahat.checker.jobs.record import Record
 from betahat.checker.meanings.meaning import Meaning
+from betahat.checker.meanings.out_of_sample import new_error
+from betahat.checker.meanings.scope import Definition
 from betahat.checker.meanings.spellings import DATA
 from betahat.checker.readings.inference import main_equation
 from betahat.checker.readings.model_equation import model_equation
@@ -20,6 +22,8 @@ from betahat.checker.text.lines import Line
 from betahat.checker.text.symbols import (
     Symbol,
     Target,
+    factors,
+    name_of,
     symbols_in,
     target_of,
     written,
@@ -30,6 +34,7 @@ from betahat.reader import syntax as s
 
 THE_MODEL = "the model"
 NOT_FOLLOWED = "the text's model is not one that we can follow"
+_INDEPENDENT = re.compile(r"independent (?:\w+ )?(?:copy|rerun|repeat|replicat|draw|sample|of)|vectors are independent")
 _FORM = re.compile(r"\b(?:form|line|model|system|equations?|relationship|fit|ideally|solve)\b", re.IGNORECASE)
 
 
@@ -45,6 +50,8 @@ def follows_model(scope: Meaning) -> bool:
 def as_model(record: Record, link: Link, as_claim: Callable[[Link], Outcome]) -> Outcome | None:
     """The equation of the model is given. Another model's equation defines its error."""
     scope, equation = record.scope, model_equation(link.line.statement)
+    if replica := _replica(record, link):
+        return replica
     if not equation:
         return _other_model(record, link) if link.sign in ("=", "≈") else None
     if not equation.error or link.sign != "=":
@@ -63,6 +70,22 @@ def as_model(record: Record, link: Link, as_claim: Callable[[Link], Outcome]) ->
             record.unsure = record.unsure or "the text has more than one model"
         return Outcome(GIVEN, "a model", ASSUMPTION)
     return outcome
+
+
+def _replica(record: Record, link: Link) -> Outcome | None:
+    """y* = Xβ + ε*, with errors that the words call independent, is a new sample at the same design."""
+    scope, terms = record.scope, link.right.terms if isinstance(link.right, s.Sum) else ()
+    response, error = written(link.left), written(terms[-1]) if len(terms) == 2 else None
+    if not (response and error and link.sign == "=" and [*map(name_of, factors(terms[0]))][:1] == ["X"]):
+        return None
+    label = response.symbol._replace(letter="")
+    alike = label.name and error.symbol._replace(letter="") == label and label.accent != "hat" and not label.sub
+    ours = response.symbol.letter in scope.letters.responses and error.symbol.letter in scope.letters.errors
+    fresh = any(_INDEPENDENT.search(text) for n, text in scope.clues.sentences if 0 <= n - link.line.sentence <= 1)
+    if not (alike and ours and fresh and (target := target_of(link.left))):
+        return None
+    scope.state.definitions[error.symbol.name] = Definition(new_error(scope, error.symbol.name, scope.m.n))
+    return definitions.introduce(record, link, target, link.right)
 
 
 def _new_symbol(scope: Meaning, node: s.Node) -> Target | None:

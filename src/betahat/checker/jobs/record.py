@@ -91,8 +91,11 @@ class Record:
         return tuple(dict.fromkeys(facts))
 
     def _claim(self, lhs: Expr, rhs: Expr, extra: Sequence[Supposed]) -> tuple[Expr, Expr, tuple[Assumption, ...]]:
+        """A symbol whose logarithm the left side takes is positive, or that side could not have been written."""
         lhs, rhs = self.valued(m.written(lhs), extra), self.valued(m.written(rhs), extra)
-        return of_population(self.scope.m, lhs, rhs, self.assumptions(extra))
+        logged = {node.arg for node in m.subexpressions(lhs) if isinstance(node, m.Log)}
+        positive = [m.Greater(each, 0) for each in sorted(self.foreign(lhs) & logged, key=str) if not each.is_positive]
+        return of_population(self.scope.m, lhs, rhs, (*self.assumptions(extra), *positive))
 
     def decide(self, lhs: Expr, rhs: Expr, relation: str = "=", extra: Sequence[Supposed] = ()) -> Verdict:
         return decide(*self._claim(lhs, rhs, extra), relation)

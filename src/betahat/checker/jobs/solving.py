@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -11,15 +12,18 @@ from betahat import model as m
 from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.jobs.links import Link, Outcome, Side, decided, mixes_accents
 from betahat.checker.jobs.record import Record, Supposed, holds
-from betahat.checker.meanings.calculus import substituted
+from betahat.checker.meanings.calculus import is_function, substituted
 from betahat.checker.meanings.optima import stationary_point
 from betahat.checker.meanings.roles import ROLES
 from betahat.checker.meanings.scope import Unknown
 from betahat.checker.report import EQUATION, GIVEN
 from betahat.checker.text.cues import SOLVING, SYSTEM
+from betahat.checker.text.symbols import factors, written
 from betahat.model import Expr
 from betahat.model.operators import varied
+from betahat.proof.verdict import UNDECIDED
 
+FEW_WORDS = 5
 _TOPIC_ESTIMATORS = {"ridge": "ridge", "gls": "wls", "iv": "iv"}
 
 
@@ -33,6 +37,7 @@ class Solving:
     differentiated: tuple[Expr, ...] = ()
     standing: list[m.Equal] = field(default_factory=list)
     under_way: bool = False
+    announced: bool = False
 
     def take(self, criterion: Expr, parameters: tuple[Expr, ...]) -> None:
         if m.is_scalar(criterion) and criterion != self.criterion:
@@ -63,7 +68,7 @@ class Solving:
         if body == self.criterion:
             self.differentiated = tuple(dict.fromkeys((*self.differentiated, varied(subject.wrt))))
             self.parameters = self.parameters or tuple({model.beta} & m.free(body))
-            self.under_way = True
+            self.under_way, self.announced = True, self.announced or zero
 
     @property
     def unknowns(self) -> set[Expr]:
@@ -121,10 +126,21 @@ class Solving:
             return False
         if not self.under_way and (not cued or mixes_accents(scope.letters.coefficient, *link.line.statement.sides)):
             return False
+        if mixes_accents(scope.letters.coefficient, link.left, link.right) and not any(map(written, link.new_sides)):
+            return False
+        if not chain.differentiates and is_function(scope, factors(chain.first)[0]):
+            return False
         has_errors = "epsilon" in left.marked("role") | right.marked("role")
         if has_errors and (not self.under_way or "estimate" in scope.seen):
             return False
         return self.criterion is None or chain.differentiates or self.criterion not in m.subexpressions(left.value)
+
+    def _is_announced(self, link: Link, left: Side, right: Side, cued: bool) -> bool:
+        """A derivative alone does not make an equation of a line that comes after prose about something else."""
+        wordy = len(re.findall(r"[A-Za-z]{2,}", link.line.before)) > FEW_WORDS
+        solved = 0 in (left.value, right.value) or written(link.left)
+        self.announced = self.announced or cued or bool(solved) or not wordy
+        return self.announced
 
     def judge(self, link: Link, left: Side, right: Side) -> Outcome | None:
         """For a link that is no identity. None where it is not an equation being solved either."""
@@ -142,7 +158,7 @@ class Solving:
                 verdict = record.decide(substituted(lhs, point), substituted(rhs, point))
                 outcome = replace(decided(verdict, left, right, EQUATION), point=point)
                 if holds(verdict):
-                    return outcome
+                    return outcome if self._is_announced(link, left, right, cued) else _unannounced(left, right)
         standing = self.standing or self._gradient_equations()
         if not outcome and any(unknown in free for each in standing for unknown in each.unknowns):
             verdict = record.decide(lhs, rhs, extra=[Supposed(each, None) for each in standing])
@@ -169,6 +185,8 @@ class Solving:
             return None
         self.standing = [m.Equal(lhs, rhs, unknowns)]
         record.scope.declared |= {each.name for each in other}
+        if model.beta not in unknowns:  # An unknown of the text's own is the solution from here on.
+            record.suppose(m.Equal(lhs, rhs))
         return Outcome(GIVEN, "the equation to be solved", EQUATION, left, right)
 
     def _gradient_equations(self) -> list[m.Equal]:
@@ -194,6 +212,11 @@ class Solving:
             return None
         verdict = self.record.decide(substituted(left.value, point), right.value)
         return replace(decided(verdict, left, right, EQUATION), point=point) if holds(verdict) else None
+
+
+def _unannounced(left: Side, right: Side) -> Outcome:
+    message = "it holds only where the derivative is zero, and the text does not set it to zero"
+    return Outcome(UNDECIDED, message, EQUATION, left, right, refuted=True)
 
 
 def _states_a_system(link: Link, left: Side, right: Side) -> bool:

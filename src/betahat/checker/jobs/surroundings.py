@@ -12,12 +12,13 @@ from betahat.checker.jobs import assuming, definitions
 from betahat.checker.jobs.links import Link, Side, both_sides
 from betahat.checker.jobs.record import Record, Supposed, is_index
 from betahat.checker.jobs.said import take_in
+from betahat.checker.meanings.vocabulary import meanings
 from betahat.checker.text.cues import BECAUSE, BESIDE, DEFINE, SUPPOSE
 from betahat.checker.text.lines import Line
-from betahat.checker.text.symbols import symbols_in
+from betahat.checker.text.symbols import Target, symbols_in, target_of
 from betahat.reader import syntax as s
 
-NEARBY_LINES = 12
+NEARBY_LINES, NEARBY_SENTENCES = 12, 4
 _DISTINCT = re.compile(r"distinct|different|off.diagonal|uncorrelated|independent", re.IGNORECASE)
 _OPENS_NEXT = re.compile(r"\s*[,:]? *(?:then|we|§)")
 
@@ -27,6 +28,7 @@ class Surroundings:
         self.record, self.scope, self.lines = record, record.scope, lines
         self.places = {line: place for place, line in enumerate(lines)}
         self.unheard = sorted(self.scope.clues.sentences, reverse=True)
+        self.proofs = [number for number, text in self.scope.clues.sentences if re.match(r"\W*[Pp]roof\b", text)]
         self.inherited = dict(self.scope.pending)
 
     def following(self, line: Line, sentences: int = 0) -> list[Line]:
@@ -42,9 +44,28 @@ class Surroundings:
         record.reach(line)
         while self.unheard and self.unheard[-1][0] <= line.sentence:
             take_in(record, self.unheard.pop()[1], line)
+        self._from_proof(line)
         for other in reversed(self.following(line, 1)):
             self._look_ahead(other, near=other.sentence == line.sentence)
         record.local = self._index_condition(line) or (record.local if line.continued else [])
+
+    def _from_proof(self, line: Line) -> None:
+        """A result that is stated before its proof may use a symbol that only the proof defines."""
+        scope = self.scope
+        start = next((number for number in self.proofs if 0 < number - line.sentence <= NEARBY_SENTENCES), None)
+        if start is None or not line.statement.relations:
+            return
+        described = {name for name, said in scope.clues.properties if said != "estimator"} | scope.clues.shapes.keys()
+        for other in reversed([each for each in self.lines if each.sentence >= start and each.statement.relations]):
+            target = target_of(other.statement.sides[0])
+            if target and target.name not in described and other.mood.kind != SUPPOSE and _may_define(other):
+                own = not meanings(scope, target.symbol)[0] and scope.size(target.name) is None
+                if own and target.name not in scope.state.variables and definitions.definable(scope, target.node):
+                    self._make_pending(other, target)
+
+    def _make_pending(self, line: Line, target: Target) -> None:
+        make = partial(definitions.make_elsewhere, self.scope, line, target, line.statement.sides[1], False)
+        self.scope.pending[definitions.key_of(target)] = make
 
     def _index_condition(self, line: Line) -> list[Supposed]:
         """The i ≠ j that follows the line, or else the latest one of its paragraph."""
@@ -59,16 +80,14 @@ class Surroundings:
         """A definition in this sentence, or after "where" in the next, may be used before it is reached."""
         scope, statement, mood = self.scope, other.statement, other.mood.kind
         body = statement.sides[1]
-        if statement.relations[0].sign not in ("=", ":=", "≡") or isinstance(body, (s.Unreadable, s.Blank)):
+        if not _may_define(other):
             return
         target = definitions.definable(scope, statement.sides[0])
         if not target or target.name in ("i", "j", "l") or not (near or any(symbols_in(body))):
             return
         unused = target.name not in scope.state.variables
         if (mood == BESIDE and (near or unused)) or (mood in (DEFINE, SUPPOSE) and near and unused):
-            scope.pending[definitions.key_of(target)] = partial(
-                definitions.make_elsewhere, scope, other, target, body, False
-            )
+            self._make_pending(other, target)
 
     def conditions(self, line: Line, left: Side, right: Side) -> Iterator[list[Supposed]]:
         """What else the sentence may rest on: its later clauses, unbiasedness, or two observations being distinct."""
@@ -93,6 +112,11 @@ class Surroundings:
         fact = assuming.fact_of(self.record, link, *built) if built else None
         scope.line, scope.state.marks = host, state.marks
         return fact
+
+
+def _may_define(line: Line) -> bool:
+    sign, body = line.statement.relations[0].sign, line.statement.sides[1]
+    return sign in ("=", ":=", "≡") and not isinstance(body, (s.Unreadable, s.Blank))
 
 
 def _bears_backwards(condition: Line) -> bool:

@@ -6,17 +6,16 @@ import re
 from dataclasses import replace
 
 from betahat import model as m
-from betahat.checker.jobs import t_ratio
+from betahat.checker.jobs import statistics, t_ratio
 from betahat.checker.jobs.definitions import is_coefficient
 from betahat.checker.jobs.links import Link, Outcome
 from betahat.checker.jobs.record import Record
 from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.meanings.scope import Definition
-from betahat.checker.text.cues import BESIDE, DEFINE
+from betahat.checker.text.cues import CLAIM, DEFINE, SOLVING
 from betahat.checker.text.lines import Line
 from betahat.checker.text.symbols import (
     Target,
-    written,
 )
 from betahat.model import Expr
 from betahat.proof.verdict import UNDECIDED
@@ -30,6 +29,8 @@ def vetted(record: Record, link: Link, outcome: Outcome) -> Outcome | None:
         return outcome
     target, body = outcome.defines
     value = (outcome.right if body is link.right else outcome.left).value
+    if reason := next(filter(None, (check(record, link.line, target, value) for check in statistics.CHECKS)), ""):
+        return replace(outcome, status=UNDECIDED, message=reason)
     if target.indices or target.parameters:
         return outcome
     is_t = target.name in t_ratio.NAMES and body is link.right
@@ -45,8 +46,8 @@ def _suspicion(record: Record, line: Line, target: Target, value: Expr) -> str:
     scope, (rows, columns) = record.scope, m.shape(value)
     if target.name in t_ratio.NAMES and t_ratio.disagrees(record, line, value):
         return "this is not the estimate over its standard error, so we cannot tell what is tested"
-    if target.name == "E" and line.mood.kind not in (DEFINE, BESIDE) and _is_expectation(scope, target, value):
-        return "E is the expectation here, and it has no argument"
+    if _unconfirmed_optimum(scope, line, target):
+        return "we cannot confirm that this is the optimum"
     unread = sorted(each.name for each in record.foreign(value) if _SIMPLE_SUM.fullmatch(each.name))
     if unread and is_coefficient(scope, target) and line.mood.kind != DEFINE:
         return f"we cannot tell what {unread[0]} is with several predictors"
@@ -57,9 +58,8 @@ def _suspicion(record: Record, line: Line, target: Target, value: Expr) -> str:
     return ""
 
 
-def _is_expectation(scope: Meaning, target: Target, value: Expr) -> bool:
-    """Whether a bare E is the operator. In bold or with several responses, it may be the matrix of errors."""
-    found, free = written(target.node), m.free(value)
-    upright = getattr(target.node, "font", "") in ("blackboard", "roman")
-    a_mean = scope.m.beta in free and scope.m.y not in free
-    return (upright or a_mean or bool(scope.clues.in_moments)) and scope.m.q == 1 and not (found and found.bold)
+def _unconfirmed_optimum(scope: Meaning, line: Line, target: Target) -> bool:
+    """A letter with a hat or a star, which the words say has just been solved for."""
+    marked = target.symbol.accent == "hat" or target.symbol.sup == "star"
+    concluded = line.mood.kind == CLAIM and SOLVING.search(line.before)
+    return bool(marked and concluded and target.symbol.letter in scope.clues.used)

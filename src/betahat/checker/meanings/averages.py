@@ -18,7 +18,7 @@ from betahat.model import Expr
 from betahat.reader import syntax as s
 
 Resolver = Callable[[Scope, Written], Found]  # Gives the value of the symbol that is averaged.
-_PRODUCTS = re.compile(r"(S|SS|SP|SC|s|r|SST|SXX)_([a-zA-Z]|[\dxyzXYZ]{2}|\d)(_squared)?")
+_PRODUCTS = re.compile(r"(S|SS|SP|SC|s|r|SST|SXX)_([a-zA-Z]|[\dxyzXYZ]{2}|[xz]u|\d)(_squared)?")
 
 
 def _values(resolve: Resolver, scope: Scope, found: Written, index: Expr) -> tuple[Expr, object]:
@@ -92,7 +92,7 @@ def products(resolve: Resolver, scope: Scope, found: Written) -> Found | None:
     name = {"SXX": "S_XX", "SXY": "S_XY", "SYY": "S_YY"}.get(found.symbol.name, found.symbol.name).replace(",", "")
     name = re.sub("^rho_hat_", "r_", re.sub("^sigma_hat_(?=[xyXY])", "s_", name))
     match = _PRODUCTS.fullmatch(name)
-    if not match or not set(match[2].lower()) <= set("xyz0123456789"):
+    if not match or not set(match[2].lower()[:1]) <= set("xyz0123456789"):
         return None
     kind, pair, squared = match[1], match[2] * (3 - len(match[2])), bool(match[3])
     alone = len(match[2]) == 1

@@ -58,9 +58,18 @@ def usual_function(scope: Scope, name: str) -> Definition | None:
         return None
     if scope.clues.topics & {"ridge", "gls", "restricted"} and len(name) == 1:
         scope.mark("guess", name)
-    scale = scope.ask(f"the scale of {name}", scales)
+    question = f"the scale of {name}"
+    in_use = [scope.answers.get(question, scales[0])] if scope.declaring and question in scope.questions else []
+    scale = scope.ask(question, in_use or scales)
     divisor = {"1": None, "1/2": 2, "1/n": model.n, "1/2n": 2 * model.n}[scale]
     return Definition(m.Named(squares if divisor is None else squares / divisor, name), parameters=(model.beta,))
+
+
+def is_function(scope: Scope, node: s.Node) -> bool:
+    """Whether a symbol names a function of the parameters, as S and ℓ do."""
+    name = name_of(node)
+    made = scope.state.definitions.get(name)
+    return bool(made.parameters) if made else name in LIKELIHOODS and "likelihood" in scope.clues.topics
 
 
 def _function(scope: Scope, head: s.Node, group: s.Group | None) -> Definition | None:

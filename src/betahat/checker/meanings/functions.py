@@ -52,6 +52,14 @@ def needs_argument(node: s.Node) -> bool:
     return is_reserved(node) and _FUNCTIONS[name_of(node)] not in ("se", "sd", "bias", "Corr")
 
 
+def is_bare_expectation(scope: Scope, node: s.Node) -> bool:
+    """In regression an E that the text has not introduced. In bold or with several responses, it is the errors."""
+    if not (isinstance(node, s.Name) and node.text == "E" and node.font != "bold"):
+        return False
+    own = "E" in scope.state.definitions or "E" in scope.clues.shapes or ("E", "introduced") in scope.clues.properties
+    return not own and scope.m.q == 1 and (scope.regression or bool(scope.clues.in_moments))
+
+
 def _diag(scope: Scope, items: Sequence[s.Node], _: object) -> Expr:
     value = dots.matrix(scope, items[0], [[item] for item in items])
     if m.is_scalar(value) and scope.m.i in m.free(value):

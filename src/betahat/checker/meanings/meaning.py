@@ -54,7 +54,7 @@ class Meaning(Scope):
         symbol = found.symbol
         if symbol.name in self.state.definitions:
             return resolve(self, found)
-        if symbol.letter == "I" and not symbol.accent:
+        if symbol.letter == "I" and not (symbol.accent or symbol.sup):
             return m.Eye(self.stated_size(node, found.index)), DATA
         if self._is_likelihood(symbol.name) and (usual := calculus.usual_function(self, symbol.name)):
             return usual.value, Standing.SOFT
@@ -121,6 +121,8 @@ def _symbol(scope: Meaning, node: s.Node) -> Expr:
         raise Unknown(f"{node.text} lacks its argument")
     if isinstance(node, s.Name) and (node.font == "operator" or node.text.count(" ") > 2):
         raise Unknown(f"we give no meaning to {node.text}")
+    if functions.is_bare_expectation(scope, node):
+        raise Unknown("E is the expectation here, and it has no argument")
     return scope.standing(node)[0]
 
 
@@ -264,7 +266,7 @@ def _product(scope: Meaning, node: s.Product) -> Expr:
         elif (value := _on_the_line(scope, parts[place:])) is not None:
             place += 2
         else:
-            if _may_be_call(parts[place:]):
+            if _may_be_call(parts[place:]) and name_of(parts[place]) not in scope.state.definitions:
                 scope.mark("variant", name_of(parts[place]) + "(…)")
             follows_matrix = values and m.shape(values[-1])[1] != 1
             value, place = (_ones if follows_matrix else Meaning.build)(scope, parts[place]), place + 1

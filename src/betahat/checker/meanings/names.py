@@ -111,7 +111,9 @@ def as_exact(scope: Scope, found: Written) -> Found | None:
     if symbol.name in scope.bound:
         return scope.bound[symbol.name], DATA
     if (defined := definition(scope, symbol.name)) and not defined.indices:
-        return _moved(scope, defined.value), DEFINED
+        one = symbol.letter in scope.letters.coefficients and not found.bold  # The slope β̂, though all are β̂ too.
+        if not (one and scope.m.p != 1 and m.shape(defined.value) == m.shape(scope.m.beta)):
+            return _moved(scope, defined.value), DEFINED
     if not found.bold and not symbol.accent and (size := scope.size(symbol.name)) is not None:
         return m.written(size), DATA
     return (sp.pi, DATA) if symbol.name == "pi" and ("pi", "scalar") not in scope.clues.properties else None

@@ -120,6 +120,13 @@ def _first_predictor(scope: Scope, found: Written) -> bool:
     return found.symbol.sub == "1" and f"{found.symbol.letter}_2" not in scope.clues.used
 
 
+def _is_iterate(scope: Scope, symbol: Symbol) -> bool:
+    """Beside θₜ₊₁, the vector θₜ is one round of an iteration."""
+    following = symbol._replace(sub=f"{symbol.sub[:1]}+1").name
+    counted = symbol.sub[:1] in ("t", "k") and following in scope.clues.used and not scope.line.has_dots
+    return counted and "matrices" in scope.clues.topics
+
+
 def coefficient(scope: Scope, found: Written) -> Found | None:
     """A coefficient with a name of its own, such as α, or a part of a partitioned model."""
     symbol, letters = found.symbol, scope.letters
@@ -129,12 +136,20 @@ def coefficient(scope: Scope, found: Written) -> Found | None:
     if symbol.letter in (letters.coefficient, "b") and not symbol.accent and is_whole(scope.clues, symbol.name):
         true = symbol.letter != "b" and symbol.letter not in scope.clues.used
         return (scope.m.beta, DATA) if true else (variable(scope, symbol, scope.m.beta), FREE)
+    if symbol.letter == letters.coefficient and _is_iterate(scope, symbol):
+        return variable(scope, symbol, scope.m.beta), FREE
     if plain in letters.coefficients and not found.bold and symbol.accent in ("", "hat") and symbol.sup in ("", "star"):
         number, true = letters.coefficients[plain]
         vector = (
             (scope.m.beta, DATA) if true and symbol.name == plain else whole(scope, Symbol(letters.coefficient, "hat"))
         )
-        return vector and (entry(vector[0], sp.Integer(number + scope.m.intercept)), vector[1] if true else USUAL)
+        standing = SOFT if symbol.sup and "estimate" in scope.seen else vector and vector[1] if true else USUAL
+        return vector and (entry(vector[0], sp.Integer(number + scope.m.intercept)), standing)
+    label = symbol.sub or symbol.sup
+    if symbol.accent == "hat" and letters.coefficients.get(symbol.letter, (0, False))[1] and len(label) > 1:
+        vector = whole(scope, Symbol(letters.coefficient, "hat", label)) if not symbol.sub or not symbol.sup else None
+        if vector and vector[1] != FREE and m.shape(vector[0]) == m.shape(scope.m.beta):  # The slope β̂_IV.
+            return entry(vector[0], sp.Integer(letters.coefficients[symbol.letter][0] + scope.m.intercept)), vector[1]
     for part, (matrix, coefficients) in enumerate(letters.blocks if hasattr(scope.m, "parts") else ()):
         if symbol.name in (matrix, coefficients):
             return scope.m.parts[part][symbol.name == coefficients], DATA  # type: ignore[attr-defined]
@@ -161,6 +176,8 @@ def projection(scope: Scope, found: Written) -> Found | None:
     elif symbol.sub == "1" and symbol.letter != "M" or (symbol.sub == "1" and "1" in scope.clues.vectors):
         matrix = scope.m.ones
     else:
+        return None
+    if m.shape(matrix)[0] == m.shape(matrix)[1]:  # The W of H_W weights, and does not span.
         return None
     onto = project(matrix)
     return m.Named(m.Eye(m.shape(matrix)[0]) - onto if symbol.letter == "M" else onto, symbol.name), USUAL

@@ -10,6 +10,7 @@ from betahat.checker.meanings.names import (
     Found,
     whole,
 )
+from betahat.checker.meanings.roles import letter
 from betahat.checker.meanings.scope import Scope
 from betahat.checker.meanings.spellings import FREE, SOFT, USUAL
 from betahat.checker.text.shorthand import NEW_POINT
@@ -52,12 +53,21 @@ def _point(scope: Scope, found: Written, name: str) -> tuple[Expr, Expr]:
     return point, point if vector else value
 
 
-def _new_error(scope: Scope) -> Expr:
-    error = m.Variable("epsilon_new", 1)
+def new_error(scope: Scope, name: str = "epsilon_new", rows: Expr | int = 1, averaged: Expr | int = 1) -> Expr:
+    """Errors outside the sample, each the mean of so many."""
+    error = m.Variable(name, rows)
+    variance = m.Power(scope.m.sigma, 2) if averaged == 1 else m.Power(scope.m.sigma, 2) / averaged
     mean = m.HasMean(error, 0, words="the new error has mean zero, and is independent of the sample")
     normal = [m.IsNormal(error)] if scope.m.errors == "normal" else []
-    scope.state.variables["epsilon_new"] = (error, (mean, m.HasCovariance(error, m.Power(scope.m.sigma, 2)), *normal))
+    spread = m.HasCovariance(error, variance if rows == 1 else variance * m.Eye(rows))
+    scope.state.variables[name] = (error, (mean, spread, *normal))
     return error
+
+
+def _is_batch(scope: Scope, symbol: Symbol) -> bool:
+    """ȳ₀ is the mean of m new responses, unless there is a ȳ₁ to make it that of a group."""
+    used = scope.clues.used
+    return "m" in used and scope.letters.rows != "m" and symbol._replace(sub="1").name not in used
 
 
 def new_observation(scope: Scope, found: Written) -> Found | None:
@@ -75,6 +85,10 @@ def new_observation(scope: Scope, found: Written) -> Found | None:
         leads = [m.Equal(point.at(1), 1)] if model.intercept and model.k != 1 else []
         scope.state.variables[name] = (value if model.k == 1 else point, tuple(leads))
         return value, FREE
+    if symbol.accent == "bar" and symbol.letter in letters.responses and _is_batch(scope, symbol):
+        scope.mark("soft", symbol.name)
+        error = new_error(scope, "epsilon_bar_new", averaged=letter(scope, "m"))
+        return m.Named(m.times(m.Transposed(point), model.beta) + error, symbol.name), SOFT
     estimated = symbol.accent == "hat" and (symbol.letter in letters.responses or symbol.letter == "mu")
     if not estimated and (symbol.accent or symbol.letter not in {*letters.responses, *letters.errors, "mu", "e"}):
         return None
@@ -82,7 +96,8 @@ def new_observation(scope: Scope, found: Written) -> Found | None:
     line = m.times(m.Transposed(point), coefficients)
     if estimated or symbol.letter == "mu":
         return m.Named(line, symbol.name), USUAL if estimated else SOFT
-    error = _new_error(scope)
+    error = new_error(scope)
+    scope.mark("new", symbol.name)
     if (
         symbol.letter == "e"
         and "e" not in letters.errors

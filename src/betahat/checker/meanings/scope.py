@@ -152,7 +152,7 @@ class Scope:
 
     def size(self, letter: str) -> Expr | None:
         """What a letter counts, if it counts anything."""
-        if letter == self.letters.rows or (letter in "nN" and letter not in self.clues.sizes):
+        if letter == self.letters.rows or (letter in "nN" and letter not in self.clues.sizes | self.clues.vectors):
             return self.m.n
         if letter in self.letters.counts:
             predictors = not self.m.intercept or what_it_counts(self.clues, letter, self.ask) == "predictors"
@@ -223,7 +223,7 @@ class Scope:
                 attempt = Attempt(self._settled(job, start), None, self.state)
             except (ShapeError, Unknown) as error:
                 attempt = Attempt(None, error, self.state)
-            except BetahatError as error:
+            except (BetahatError, RecursionError) as error:
                 attempt = Attempt(None, Unknown(str(error)), self.state)
             attempt.state = self.state
             if isinstance(attempt.error, ShapeError) and len(tried) == 1:

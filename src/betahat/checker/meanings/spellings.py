@@ -36,7 +36,7 @@ _SPELLINGS = (
     (_HAT + "(?i:o?ls)|b_(?i:o?ls)", "beta_hat", FIRM),
     (_HAT + "(?i:mle?)", "?solution beta_hat ?gls", FIRM),
     (_HAT + "(?i:ridge)", "?solution ridge", FIRM),
-    (_HAT + "(?:R|r|RR|lambda)", "?solution ?ridge", USUAL),
+    (_HAT + "(?:R|r|RR|lambda)|b_(?:lambda|(?i:ridge))", "?solution ?ridge", USUAL),
     (_HAT + "(?i:gls)|b_GLS", "?solution gls", FIRM),
     (_HAT + "(?i:wls)|b_(?:WLS|[wW])", "?solution wls", FIRM),
     (_HAT + "[wWG]", "?solution ?wls", USUAL),

@@ -22,6 +22,11 @@ _FACTORS = {
 }
 
 
+def _is_vector(scope: Scope, name: str) -> bool:
+    """If λ is a vector, so are λ* and λ̂."""
+    return not scope.clues.vectors.isdisjoint((name, re.sub(r"_(?:star|hat)$", "", name)))
+
+
 def properties(scope: Scope, name: str) -> set[str]:
     """What the prose says of a symbol or, failing that, what its letter means in regression."""
     clues = scope.clues
@@ -33,7 +38,7 @@ def properties(scope: Scope, name: str) -> set[str]:
         usual = {"definite"}
     if "positive" in said and name[0].isupper() and "matrix" in said:
         usual.add("definite")
-    if (name.split("_")[0] in _POSITIVE and name not in clues.vectors) or (name == "w" and "gls" in clues.topics):
+    if (name.split("_")[0] in _POSITIVE and not _is_vector(scope, name)) or (name == "w" and "gls" in clues.topics):
         usual.add("positive")
     if (name in clues.in_moments and "fixed" not in said) or (name in "Zz" and scope.m.regressors != "fixed"):
         usual.add("random")
@@ -69,7 +74,7 @@ def _shape(scope: Scope, symbol: Symbol, said: set[str], like: Expr | None) -> t
         return one, one
     if symbol.capital:
         return rows, rows if said & _SQUARE else scope.flexible(f"columns({name})")
-    if name in clues.vectors or (symbol.letter == "y" and "gram" in clues.topics):
+    if _is_vector(scope, name) or (symbol.letter == "y" and "gram" in clues.topics):
         return rows, one
     if "matrices" not in clues.topics and name not in clues.applied:
         return one, one
@@ -94,6 +99,8 @@ def facts_of(scope: Scope, value: Expr, said: set[str]) -> list[Assumption]:
         facts += [make() for word, make in table.items() if word in said]
     if said & {"orthogonal", "orthonormal"} and columns != 1:
         facts.append(m.Equal(value.T * value, m.Eye(columns)))
+    if "independent" in said and columns not in (1, rows):
+        facts += [m.PositiveDefinite(value.T * value), m.Greater(rows, columns)]
     if "positive" in said and columns == 1 and isinstance(value, m.Variable):
         facts.append(m.Greater(value, 0))
     if rows == scope.m.n and columns != 1 and columns != rows and not columns.is_Integer and columns != scope.m.p:

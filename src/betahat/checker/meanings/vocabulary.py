@@ -12,12 +12,13 @@ from betahat.checker.meanings.spellings import (
     DATA,
     FIRM,
     FREE,
+    SOFT,
     USUAL,
     Standing,
     circumstances,
     spelled,
 )
-from betahat.checker.text.symbols import Symbol, name_of
+from betahat.checker.text.symbols import COVARIANCES, Symbol, name_of
 from betahat.notation import Notation
 
 _ESTIMATE_IS = re.compile(
@@ -29,6 +30,9 @@ _ONLY_FOR = {"ml_variance": "sigma_(hat|tilde)_squared", "s_squared": "sigma_(ha
 
 def _canonical(scope: Scope, symbol: Symbol) -> str:
     letters, own = scope.letters, symbol.letter
+    if letters.truth and symbol.name in (letters.truth, letters.coefficient):
+        return "beta" if symbol.name == letters.truth else ""
+    symbol = symbol._replace(sub="lambda") if symbol.sub in scope.clues.penalties else symbol
     for names, usual in (
         (letters.responses, "y"),
         (letters.designs, "X"),
@@ -85,6 +89,8 @@ def _listed(scope: Scope, symbol: Symbol) -> tuple[list[str], Standing]:
     if scope.options.notation and (role := _of_book(scope.options.notation).get(name)) and role != "X":
         keeps_variants = role in ("beta_hat", "centering") and role in listed
         return (listed, standing) if keeps_variants else ([role], max(standing, USUAL))
+    if standing == SOFT and name in clues.shapes and (name, "introduced") in clues.properties:
+        return [], FREE
     projector = standing < FIRM and not symbol.accent and symbol.letter in "CMP"
     if projector and name in clues.shapes and clues.shapes[name] != (scope.letters.rows,) * 2:
         return [], FREE
@@ -108,6 +114,8 @@ def _is_namesake(scope: Scope, name: str, role: str) -> bool:
 def _can_be(symbol: Symbol, role: str, listed: list[str], standing: Standing) -> bool:
     """Whether a symbol can have the role that the words next to it name. They may be about something else."""
     if symbol.letter in "XZ" or (role in _ONLY_FOR and not re.fullmatch(_ONLY_FOR[role], symbol.name)):
+        return False
+    if role in ESTIMATORS and symbol.name in (*COVARIANCES, "W", "lambda"):  # An estimator is made of these.
         return False
     if standing == FIRM and role not in listed and not (role in ESTIMATORS and "beta_hat" in listed):
         return False

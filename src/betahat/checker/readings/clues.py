@@ -43,6 +43,8 @@ class Clues:
     uncalled: set[str] = _set()  # Seen without a bracket after it.
     in_moments: set[str] = _set()  # The whole operand of E, Var or Cov.
     assigned: set[str] = _set()  # Set equal to something that is no count.
+    denoted: set[str] = _set()  # Given a meaning in words, which we may not have followed.
+    functions: set[str] = _set()  # Set equal to something, with arguments.
     slopes: set[str] = _set()  # What stands just before x.
     penalties: set[str] = _set()  # What stands before I in a text on ridge regression.
     sizes: set[str] = _set()

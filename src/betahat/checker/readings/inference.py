@@ -7,7 +7,9 @@ import re
 from betahat.checker.readings.clues import COEFFICIENT_LETTERS, EQUATION, HINT, IMPLIED, STATED, Clues
 from betahat.checker.readings.model_equation import ModelEquation
 
-_TELLTALE = re.compile(r"(?:beta|y|Y|w|theta)_hat.*|S_xx|S_xy|epsilon_i|SS[ERT]O?|[RTE]SS|(?:b|beta|theta)_[01]")
+_TELLTALE = re.compile(
+    r"(?:beta|y|Y|w|theta)_hat.*|S_(?:xx|xy|XX|XY)|epsilon_i|SS[ERT]O?|[RTE]SS|(?:b|beta|theta)_[01]"
+)
 
 
 def main_equation(clues: Clues) -> ModelEquation | None:
@@ -62,8 +64,10 @@ def inferred(raw: Clues) -> Clues:
     if equation and not equation.matrix:
         _from_scalar_equation(clues, equation)
     _from_symbols(clues, equation)
-    if is_polynomial(clues) or _is_another_model(clues, equation):
+    if is_polynomial(clues) or _is_transposed_design(clues, equation):
         clues.topics.add("other")
+    if equation and equation.intercept and "fit through origin" in clues.topics:
+        clues.topics.add("other fit")
     for name in [name for name in clues.roles if {(name, "ml_variance"), (name, "s_squared")} <= clues.named]:
         del clues.roles[name]  # The text uses one symbol for both, so each formula's own words decide.
     for columns in clues.answers("columns"):
@@ -85,11 +89,10 @@ def is_polynomial(clues: Clues) -> bool:
     return "powers" in clues.topics and len(numbered(clues)) > 2
 
 
-def _is_another_model(clues: Clues, equation: ModelEquation | None) -> bool:
-    """The observations are the columns of X, or the line that is fitted lacks the model's intercept."""
+def _is_transposed_design(clues: Clues, equation: ModelEquation | None) -> bool:
+    """The observations are the columns of X."""
     rows, columns = clues.shapes.get("X", ("", ""))
-    transposed = columns in ("n", "N") and rows in ("d", "D", "p", "k") and not (equation and equation.matrix)
-    return transposed or bool(equation and equation.intercept and "fit through origin" in clues.topics)
+    return columns in ("n", "N") and rows in ("d", "D", "p", "k") and not (equation and equation.matrix)
 
 
 def _from_scalar_equation(clues: Clues, equation: ModelEquation) -> None:

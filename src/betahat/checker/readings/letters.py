@@ -22,6 +22,7 @@ class Letters:
     designs: set[str] = field(default_factory=lambda: {"X"})
     errors: set[str] = field(default_factory=lambda: {"epsilon", "eps", "u"})
     coefficient: str = "beta"
+    truth: str = ""  # The name of the true coefficients where it is not their plain letter, as in y = Xw* + ε.
     predictors: dict[str, int] = field(default_factory=dict)
     coefficients: dict[str, tuple[int, bool]] = field(default_factory=dict)
     blocks: tuple[tuple[str, str], ...] = ()  # The matrix and the coefficients of each part of a partitioned model.
@@ -47,14 +48,28 @@ def has_letter(clues: Clues, letter: str) -> bool:
     return not clues.used.isdisjoint((letter, f"{letter}_hat", f"{letter}_star"))
 
 
+def _may_be_coefficients(clues: Clues, letter: str) -> bool:
+    """It is used as a vector, or has numbered entries, or is in the equation of a model."""
+    names = {name for name in clues.used if name.split("_")[0] == letter}
+    entries = any(re.search(r"_[\dj]$", name) for name in names)
+    return bool(entries or clues.equations or names & (clues.vectors | clues.applied))
+
+
 def letters_of(clues: Clues, book: Notation | None) -> Letters:
     letters, equation = Letters(), main_equation(clues)
     families = {name.split("_")[0] for name in clues.used if not re.fullmatch(r"w_[ijt1n]", name)}
+    families -= {equation.response} if equation else set()
+    if "w" in clues.vectors and not _may_be_coefficients(clues, "beta"):  # Then β is the precision of the noise.
+        families.discard("beta")
     letters.coefficient = next((letter for letter in ("beta", "theta", "w") if letter in families), "beta")
     if "Phi" in clues.used and "X" not in clues.used:
         letters.designs.add("Phi")
         letters.responses |= {"t"} if {"y", "Y"}.isdisjoint(clues.used) else set()
-    if clues.topics.isdisjoint(("svd", "spectral")) and {"epsilon", "V"}.isdisjoint(clues.used):
+    if (
+        clues.topics.isdisjoint(("svd", "spectral"))
+        and {"epsilon", "V"}.isdisjoint(clues.used)
+        and "U" not in clues.denoted
+    ):
         letters.errors.add("U")
     if any(name.startswith("e_hat") for name in clues.used):
         letters.errors.add("e")
@@ -117,7 +132,7 @@ def _rows(letters: Letters, clues: Clues, book: Notation | None) -> str:
     """The letter for the number of observations."""
     if book and book.observations in clues.used | clues.sizes:
         return book.observations
-    possible = (clues.uncalled - ({"m"} & (clues.assigned | clues.vectors))) | clues.sizes
+    possible = (clues.uncalled - clues.vectors - ({"m"} & clues.assigned)) | clues.sizes
     names = [*clues.answers("rows"), *clues.limits, *(name for name in "nNm" if name in possible)]
     return next((name for name in names if len(name) == 1 and name.isalpha() and name not in letters.coefficients), "n")
 
@@ -127,7 +142,8 @@ def _counts(clues: Clues) -> list[str]:
     declared = [
         question[-1] for question in clues.votes if question.startswith("counts ") and clues.answers(question, STATED)
     ]
-    unexplained = clues.used - clues.vectors - clues.assigned - clues.penalties
+    matrices = {name for name, said in clues.properties if said == "matrix" and name.isupper()}
+    unexplained = clues.used - clues.vectors - clues.assigned - clues.penalties - matrices
     seen = [name for name in "kpKdD" if name in clues.sizes or (name in "kpK" and name in unexplained)]
     return list(dict.fromkeys(declared + seen))
 
@@ -142,6 +158,8 @@ def _learn(letters: Letters, equation: ModelEquation, clues: Clues) -> None:
     slopes = equation.slopes
     if equation.matrix and slopes[0].regressor:
         letters.coefficient = slopes[0].coefficient.letter
+        if slopes[0].coefficient.sup == "star" and not (letters.coefficient == "beta" and "beta" in clues.used):
+            letters.truth = slopes[0].coefficient.name
         if len(slopes) == 2:
             letters.blocks = tuple((str(term.regressor), term.coefficient.name) for term in slopes)
         elif slopes[0].regressor[0].isupper():
@@ -149,6 +167,7 @@ def _learn(letters: Letters, equation: ModelEquation, clues: Clues) -> None:
     elif equation.dotted:
         letters.coefficient = slopes[0].coefficient.letter
     elif equation.plain:
-        letters.predictors = {str(term.regressor): place for place, term in enumerate(slopes, 1)}
+        places = {str(term.regressor): place for place, term in enumerate(slopes, 1)}
+        letters.predictors = {name.removesuffix("_j"): place for name, place in places.items()}  # A j is an index.
         for term in equation.terms:
-            letters.coefficients[term.coefficient.name] = (letters.predictors.get(str(term.regressor), 0), True)
+            letters.coefficients[term.coefficient.name] = (places.get(str(term.regressor), 0), True)

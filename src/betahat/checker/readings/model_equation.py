@@ -143,7 +143,7 @@ def model_equation(statement: s.Statement) -> ModelEquation | None:
         if not isinstance(call, s.Group) or len(call.items) != 2:
             return None
         right, mean = call.items[0], True
-    if not response or response.symbol.accent or response.symbol.letter in _COEFFICIENTS | _ERRORS:
+    if not response or response.symbol.accent or response.symbol.letter in (_COEFFICIENTS | _ERRORS) - {"w"}:
         return None
     nodes = list(right.terms) if isinstance(right, s.Sum) and set(right.signs) == {"+"} else [right]
     error = None if mean else written(nodes.pop())
@@ -154,6 +154,8 @@ def model_equation(statement: s.Statement) -> ModelEquation | None:
     scalar_capitals = len(nodes) > 1 and not any(found.bold for found, _ in symbols_in(right))
     terms = [_term(node, scalar_capitals) for node in nodes]
     if not terms or not all(terms) or (mean and response.symbol.letter not in "yY"):
+        return None
+    if response.symbol.letter == "w" and not all(term and term.coefficient.letter != "w" for term in terms):
         return None
     equation = ModelEquation(
         variable_name(response), variable_name(error) if error else "", tuple(filter(None, terms)), dotted

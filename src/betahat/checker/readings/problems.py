@@ -20,6 +20,8 @@ from betahat.reader import syntax as s
 MOST_LINES = 120  # A longer stretch is cut at a paragraph, which keeps the time linear in the length of a book.
 OPENING_LINES = 12  # An outermost section with no more than these only sets up the next.
 _CONTINUED = re.compile(r"\(cont(?:inued|\.|'d)?\)\s*$", re.IGNORECASE)  # The title of a slide.
+_EVERYWHERE = frozenset(["E", "Var", "Cov", "I", "n", "i", "x", "y", "x_i", "y_i", "X", "Y"])
+_ONLY_NUMBERED = re.compile(r"\W*\d")
 _NUMBERED = re.compile(r"\W*(?:problem|question|exercise|example|task|q)\b\W*\d|\W*q?\d+[.)]? ", re.IGNORECASE)
 
 Entry = Line | s.Table | s.Unreadable
@@ -107,6 +109,13 @@ def _conflict(first: Clues, second: Clues, new_section: bool, chapter: bool) -> 
     return new_section and changes
 
 
+def _goes_on(first: Clues, second: Clues) -> bool:
+    """It sets up nothing of its own, and uses several symbols of the text before it, or one that this has defined."""
+    own = (first.assigned | first.shapes.keys() | first.functions) - {"", "X", "y", "Y"}
+    shared = len(first.used & second.used - _EVERYWHERE) > 1
+    return not (second.equations or second.shapes) and (shared or not own.isdisjoint(second.used))
+
+
 def _is_subsection(own: s.Heading | None, above: s.Heading) -> bool:
     """A deeper section that is not a numbered problem of its own."""
     if not own or own.kind != "section" or own.level <= above.level:
@@ -147,15 +156,22 @@ def problems_of(document: s.Document) -> list[Problem]:
             conflict = bool(last.entries and entries) and (
                 _anew(last.clues, clues) or _conflict(inferred(last.clues), inferred(clues), section, chapter)
             )
-            long = len(last.entries) + len(entries) > MOST_LINES or (chapter and (lengthy or lines > OPENING_LINES))
-            apart = (
-                section and stated and is_regression(clues) + is_regression(last.clues) < 2 and "prose" in clues.topics
-            )
+            goes_on = not lengthy and _goes_on(last.clues, clues)
+            if goes_on and last.clues.equations and heading and heading.kind == "section":
+                opens = opens and not _ONLY_NUMBERED.match(heading.text)  # A numbered part of one handout.
+            long = len(last.entries) + len(entries) > MOST_LINES
+            long = long or (chapter and not goes_on and (lengthy or lines > OPENING_LINES))
+            unrelated = is_regression(clues) + is_regression(last.clues) < 2 and "prose" in clues.topics
+            apart = section and stated and unrelated and not goes_on
             reused = chapter and any(
                 said == "introduced" and name in last.clues.used for name, said in clues.properties
             )
+            if goes_on and is_regression(last.clues):
+                clues.topics.add("regression")
             if conflict or (stated and (opens or long or apart or reused)):
-                problems.append(last := Problem(follows=not (opens or conflict), chapter=chapter and not opens))
+                problems.append(
+                    last := Problem(follows=not opens and (goes_on or not conflict), chapter=chapter and not opens)
+                )
             lines = len(entries) + lines * (not chapter or bool(last.entries))
             last.entries += entries
             last.clues.absorb(clues)

@@ -14,6 +14,7 @@ _COUNTED = re.compile(
     r"columns|coefficients|parameters)"
 )
 _INTRODUCED = re.compile(r"\b(?:[Ff]or (?:any|every|an?(?: [a-z]+){1,3})|[Ll]et) ⟦(\w+)⟧(?! (?:be )?(?:as|the same)\b)")
+_DENOTED = re.compile(r"\b(?:[Dd]enot\w+ [^⟦§]*by|[Cc]all(?:ed)? (?:[a-z]+ )*)((?: ?⟦\w+⟧(?!§)(?:,| and)?)+)")
 _FROM_HERE_ON = re.compile(r"\b(?:if|when|now|special case|in addition|further|only)\b", re.IGNORECASE)
 _NUMBER_OF = re.compile(
     r"\b([kKpdD]) (?:is|be|denotes?|counts) the (?:number of )?(?:predictors|regressors|covariates|\w+ variables),? "
@@ -67,6 +68,8 @@ def _counts(clues: Clues, sentence: str) -> None:
 
 def _symbols(clues: Clues, sentence: str, number: int) -> None:
     clues.properties |= {(name, "introduced") for name in _INTRODUCED.findall(sentence)}
+    for listed in _DENOTED.findall(sentence):
+        clues.denoted.update(re.findall(r"⟦(\w+)⟧", listed))
     for said in descriptions(sentence):
         clues.properties |= {(said.name, word) for word in said.properties}
         if _FROM_HERE_ON.search(sentence):

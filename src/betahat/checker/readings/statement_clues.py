@@ -19,6 +19,7 @@ from betahat.checker.text.symbols import (
     name_of,
     size_text,
     symbols_in,
+    target_of,
 )
 from betahat.reader import syntax as s
 from betahat.reader.trees import children, walk
@@ -53,7 +54,7 @@ def see(clues: Clues, line: Line) -> None:
             clues.topics |= {"normal", "normal law"} if _letters(left) & {"epsilon", "u"} else {"normal"}
         elif relation.sign == "≠" and _is_moment_of_regressor_and_error(left):
             clues.vote("regressors", "endogenous", STATED)
-        elif relation.sign == "=":
+        elif relation.sign in ("=", "≡", ":="):
             _equation(clues, line, left, right)
 
 
@@ -117,10 +118,14 @@ def _equation(clues: Clues, line: Line, left: s.Node, right: s.Node) -> None:
     name = name_of(left)
     _written_out(clues, line.statement.sides[0], right)
     note_vectors(clues, (left, right))
+    if name == "X" and (parts := _names(right)) == ["X_1", "X_2"] and isinstance(right, (s.Group, s.Matrix)):
+        clues.vectors.update(parts)
     if name == "beta_0" and is_number(right, "0") and _is_laid_down(line):
         clues.vote("intercept", False, STATED)
     if not _is_count(right):
         clues.assigned.add(name)
+    if (target := target_of(left)) and target.parameters and target.name.lower() not in ("e", "var", "cov"):
+        clues.functions.add(target.name)
     if _counts_several_predictors(name, right):
         clues.vote("design", None, STATED)
     for product, whole in ((left, right), (right, left)):

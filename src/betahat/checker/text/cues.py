@@ -54,6 +54,7 @@ _MOODS = {
     r"^ ?(?:is|does|can)(?= [⟦§]| *$| it| the| we)",
 }
 _MOOD = _pattern("|".join(f"(?P<{mood}>{words})" for mood, words in _MOODS.items()))
+_NOT_ASSUMED = re.compile(r"\b(?:not|never|without)\W+(?:assum|suppos|impos)\w+(?: that)? *$")
 _LOOSE = _pattern(r"needs?|must(?: have)?|propert\w+|given|for.*")
 _OPEN_LIST = _pattern(r"assume|suppose|let|define|put|given|satisf\w+|conditions|constraints|assumptions")
 
@@ -65,13 +66,20 @@ class Mood(NamedTuple):
     direct: bool = False
     loose: bool = False
 
+    @property
+    def insists(self) -> bool:
+        """It leaves no doubt that the formula is laid down, as "suppose that" and "let" do."""
+        return self.kind in (ASSUME, SUPPOSE, DEFINE) and self.direct and not self.loose
+
 
 def mood_of(before: str, after: str = "") -> Mood:
     """The mood that the words before a formula give it, within one sentence."""
     if re.match(r"\W*(?:is|would be) (?:false|wrong|incorrect|not true)|\W*(?:does not|need not|fails to) hold", after):
         return Mood(DENY)
+    if re.match(r",? (?:so|and|which) (?:we |let us |let's )?(?:\w+ )?assume(?: that| this| so)?\s*$", after):
+        return Mood(ASSUME, True)
     cues = list(_MOOD.finditer(before))
-    if any(cue.lastgroup == DENY for cue in cues[-2:]):
+    if any(cue.lastgroup == DENY for cue in cues[-2:]) or _NOT_ASSUMED.search(before):
         return Mood(DENY)
     for cue in reversed(cues):
         kind, rest = cue.lastgroup or "", before[cue.end() :]
@@ -128,15 +136,16 @@ SEVERAL_PREDICTORS = _pattern(  # With no later word that narrows it to a specia
 )
 REGRESSION = _pattern(
     r"regress\w+|least.squares?|OLS|GLS|WLS|residuals?|hat matrix|design matrix|the design|fitted|slopes?|"
-    r"intercepts?|predictors?|ridge|"
+    r"intercepts?|predictors?|ridge|disturbances?|"
     r"normal equations?|sums? of squares|leverages?|linear estimators?|linear model|Gauss.{1,2}Markov|instrument\w*|"
-    r"squared (?:error|loss)|error variance"
+    r"squared (?:error|loss)|error variance|annihilator|column spaces? of ⟦X⟧"
 )
 
 TOPICS = _table(
     ridge=r"ridge|tikhonov|regulari[sz]\w+|penal\w+|weight decay",
-    gls=r"GLS|WLS|(?:generali[sz]ed|weighted) (?:least|LS|regression|estimat\w+)|Aitken|whiten\w*",
-    iv=r"IV|2SLS|TSLS|instrument\w*|endogen\w+",
+    gls=r"GLS|WLS|(?:generali[sz]ed|weighted) (?:least|LS|regression|sum of squares?d?|"
+    r"(?:straight )?line|estimat\w+)|Aitken|whiten\w*",
+    iv=r"(?<!\()(?-i:IV)|2SLS|TSLS|instrument\w*|endogen\w+",
     omitted=r"regress\w* .{0,12}on \S+ (?:only|alone)|omit\w+|short regression|misspecif\w+|leav(?:e|es|ing) out|"
     r"left out|underfit\w*|true model",
     likelihood=r"(?:log.?)?likelihood|MLE?s?|log.?lik",
@@ -178,7 +187,8 @@ DECLARATIONS = {
         r"constant(?: term| column)?(?! var)|column of ones|bias term)|through the origin|zero.intercept|"
         r"intercept (?:term )?(?:is |was )?(?:suppressed|(?:forced|set|fixed|constrained|known) (?:to|at) (?:be )?"
         r"(?:zero|0))|(?:forc|constrain|fix)\w* the intercept (?:to|at) (?:be )?(?:zero|0)|"
-        r"suppress\w* the (?:intercept|constant term)|(?:omit|drop)\w* ⟦beta_0⟧"
+        r"suppress\w* the (?:intercept|constant term)|constant (?:term )?(?:is|was) (?:suppressed|omitted)|"
+        r"(?:omit|drop)\w* ⟦beta_0⟧"
     ),
     ("intercept", True): _pattern(
         r"(?<!not )(?:with|plus|and|ha(?:s|ving)|includ\w+|contain\w+|counting|is(?= an? ))(?: an?| the)? (?:intercept|"
@@ -200,6 +210,7 @@ PROPERTIES = _table(
     definite=r"positive.definite|p\.d\.|SPD|(?:variance.)?covariance(?: matrix)?",
     symmetric=r"(?<!not )(?<!non-)(?<!necessarily )symmetric|semi.?definite|square.root|(?:orthogonal )?projection",
     idempotent=r"(?<!not )idempotent|projection",
+    independent=r"full column rank|independent columns",
     invertible=r"invertible|non-?singular",
     orthogonal=r"(?:orthogonal|orthonormal)(?! (?:to|projection|columns|complement))",
     orthonormal=r"orthonormal columns",

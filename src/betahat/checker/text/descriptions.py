@@ -41,7 +41,7 @@ _NAME_BEFORE = {
 _NAME_AFTER = {
     role: re.compile(
         rf",? ?(?:is |are |be |denotes? |for )?(?:called )?{_ARTICLE}(?:{phrase.pattern})(?! (?!(?:and|with|in|"
-        rf"so|of an?|of the model|for the model|as|then|we|which)\b)\w)",
+        rf"so|of an?|of the model|for the model|as|then|we|which)\b)[\w⟦])",
         re.I,
     )
     for role, phrase in NAMES.items()

@@ -114,8 +114,8 @@ def _token(statement: s.Statement) -> str:
 class _Cutter:
     """Goes through the items once, keeping the sentence so far."""
 
-    def __init__(self, counts_with_n: bool) -> None:
-        self.counts_with_n = counts_with_n
+    def __init__(self, observation: str) -> None:
+        self.observation = observation  # The text's letter for it, which becomes i.
         self.segments = [Segment(None)]
         self.headings: list[s.Heading] = []
         self.text = self.lead = ""
@@ -169,7 +169,7 @@ class _Cutter:
         previous: Line | None = None
         reason = False
         for statement in math.statements:
-            statement = renamed(statement, "n", "i") if self.counts_with_n else statement
+            statement = statement if self.observation == "i" else renamed(statement, self.observation, "i")
             if gloss := _gloss(statement):
                 self.text += gloss
                 continue
@@ -269,6 +269,15 @@ class _Cutter:
                     yield line
 
 
+def _counts_with_j(formulas: list[s.Math]) -> bool:
+    """Whether an equation has a j on its left and on the error at its end, in a text that has no index i."""
+    if any(re.search(r"_\{?i\b", formula.span.text) for formula in formulas):
+        return False
+    sums = (each.sides[:2] for formula in formulas for each in formula.statements if each.relations)
+    ends = ((name_of(left), name_of(right.terms[-1])) for left, right in sums if isinstance(right, s.Sum))
+    return any(left.endswith("_j") and last in ("epsilon_j", "u_j", "e_j") for left, last in ends)
+
+
 def _counts_with_n(formulas: list[s.Math]) -> bool:
     """Whether n is the index of the text's sums, and never their upper limit."""
     if not any(re.search(r"[_{ ]n\b", formula.span.text) for formula in formulas):
@@ -280,7 +289,8 @@ def _counts_with_n(formulas: list[s.Math]) -> bool:
 
 def segments_of(document: s.Document) -> list[Segment]:
     items = with_spoken_equations(document.items)
-    cutter = _Cutter(_counts_with_n([item for item in items if isinstance(item, s.Math)]))
+    formulas = [item for item in items if isinstance(item, s.Math)]
+    cutter = _Cutter("n" if _counts_with_n(formulas) else "j" if _counts_with_j(formulas) else "i")
     displayed = [isinstance(item, s.Math) and item.display for item in items] + [False]
     for place, item in enumerate(items):
         if isinstance(item, s.Prose):

@@ -115,7 +115,7 @@ def written(node: s.Node) -> Written | None:
     if isinstance(node, s.Name):
         run = re.fullmatch(r"(S|s|SS|SP|SC)([xyzXYZ]{2})", node.text)
         symbol = Symbol(run[1], sub=run[2]) if run else Symbol(_SAME.get(node.text, node.text))
-        script = node.font == "script" and node.text in "XYHDSM"
+        script = node.font == "script" and node.text in "XYHDSMI"
         return Written(symbol._replace(sup="script") if script else symbol, node.font == "bold")
     if not isinstance(node, (s.Accent, s.Sub, s.Sup)) or not (found := written(node.base)):
         return None
