@@ -56,4 +56,5 @@ def fitted(table: object, formula: str, weights: str | None = None) -> str:
 
     if isinstance(table, str):
         table = pandas.read_excel(table, engine="calamine") if table.endswith(".xlsx") else pandas.read_csv(table)
-    return str((smf.wls(formula, table, table[weights]) if weights else smf.ols(formula, table)).fit().summary())
+    model = smf.wls(formula, table, weights=table[weights]) if weights else smf.ols(formula, table)
+    return str(model.fit().summary())
