@@ -119,3 +119,4 @@ def test_any_file_loads_or_is_refused_with_a_line(tmp_path, top, own, claim):
         assert re.search(r", line \d+: |not a text file", str(error))
     else:
         assert all(step.status == "proved" for problem in assignment.problems for step in problem.claims)
+        assert "Show that" in str(assignment)

@@ -34,6 +34,7 @@ PROBLEMS = {
     + r"claim = '''E[\tilde\beta] = (X'X + \lambda I)^{-1}X'X\beta'''",
     "residual sum": f"claim = '''RSS = y'y - {B}'X'y'''",
     "fit and residuals": r"claim = '''\hat y'e = 0'''",
+    "shift": r"claim = '\sum (y_i - c)^2 = \sum (y_i - \bar y)^2 + n(\bar y - c)^2'" + "\nmodel = { k = 1 }",
     "positive": r"claim = '''v'X'Xv \ge 0'''" + "\ngiven = '$v$ is a $p \\times 1$ vector'",
 }
 SURE, REVIEW = False, True
@@ -126,6 +127,12 @@ CASES = [
     ("sxx", r"$\sum (x_i - \bar x)^2 = \sum (x_i^2 - \bar x^2) = \sum x_i^2 - n\bar x^2$", None, REVIEW),
     ("sxx", r"$\sum (x_i - \bar x)^2 = \sum x_i (x_i - \bar x) = \sum x_i^2 - n\bar x^2$", 1, SURE),
     ("expand", r"$(y - X\beta)'(y - X\beta) = \|y - X\beta\|^2 = y'y - 2\beta'X'y + \beta'X'X\beta$", None, REVIEW),
+    (
+        "shift",
+        r"$\sum (y_i - c)^2 = \sum ((y_i - \bar y)^2 + (\bar y - c)^2) = \sum (y_i - \bar y)^2 + n(\bar y - c)^2$",
+        None,
+        REVIEW,
+    ),
     # Restated, assumed, defined, padded.
     ("idempotent", "$HH = H$", 0, SURE),
     ("idempotent", "$H = H^2$", 0, SURE),

@@ -174,7 +174,7 @@ def brackets(expr: Expr) -> int:
     if isinstance(expr, m.Norm):
         return _as_factor(expr.arg)
     if isinstance(expr, m.SumOver):
-        return _as_factor(expr.body)
+        return max(_as_factor(expr.body), brackets(expr.body))
     if isinstance(expr, m.Times):
         return sum(map(_as_factor, expr.args))
     return max(map(brackets, expr.operands), default=0)
