@@ -3,7 +3,8 @@
     python tests/support/mutation.py tests/checker/derivations.jsonl [--count 5000] [--seed 0]
 
 A mutant is read as the unspoilt document was, and is false when NumPy finds that its side has changed, on data on which
-the unspoilt step holds. So a mutant cannot get by on a change of reading, nor as a definition.
+the unspoilt step holds. So a mutant cannot get by on a change of reading, nor as a definition. The exception is a line
+that the unspoilt text lays down, with "let", "assume", "with" or ≡: spoilt, it lays down something else, and is not false.
 """
 
 import argparse
@@ -20,9 +21,12 @@ import numpy as np
 from mutants import mutants_of
 from numeric import Shaky, agree
 from samples import sample
+from sympy import Rational
 
 from betahat import model as b
 from betahat.checker import check, mistakes, runs
+from betahat.checker.hooks import is_decimal
+from betahat.checker.jobs.assuming import STATING
 from betahat.checker.jobs.links import side
 from betahat.checker.meanings.calculus import substituted
 from betahat.checker.meanings.scope import Restart
@@ -91,6 +95,17 @@ def _parts(step, node, right):
     )
 
 
+def _rounding(side, at):
+    """How far a side can move when each of its decimals moves by half its last digit."""
+    halves = {
+        each: Rational(5, 10 ** (len(each.name.partition(".")[2]) + 1))
+        for each in b.subexpressions(side)
+        if is_decimal(each)
+    }
+    moved = (b.replace(side, {each: each.definition + half}) for each, half in halves.items())
+    return sum(np.abs(at(each) - at(side)).max() for each in moved)
+
+
 def _changed(seen, old, new, right):
     """True or False, or None where the numbers cannot tell."""
     step, votes = seen.step, []
@@ -100,7 +115,8 @@ def _changed(seen, old, new, right):
     if step.kind == "arithmetic" and not b.free(old) | b.free(new):
         with suppress(*NO_VALUE):
             at = sample([old, new], (), step.model, 0)
-            return bool(np.abs(at(old) - at(new)).max() > ROUNDING * np.abs(at(old)).max()) or None
+            slack = sum(_rounding(each, at) for each in (lhs, rhs) if not b.free(each))
+            return bool(np.abs(at(old) - at(new)).max() > max(slack, ROUNDING * np.abs(at(old)).max())) or None
     for seed in SEEDS if step.kind != "arithmetic" else ():
         with suppress(*NO_VALUE):
             at = sample([lhs, rhs, old, new], step.assumptions, step.model, seed)
@@ -148,6 +164,8 @@ def outcome(case, seen, right, mutant):
     step, false = own[0].step, is_false(seen, node, right)
     if not false:
         return "not judged" if false is None else "true, called wrong" if step.status == "wrong" else "true", step
+    if step.status == "given" and (seen.link.line.mood.kind in STATING or seen.link.relation.sign in ("≡", ":=")):
+        return "laid down", step
     if step.status in PASSING:
         return "ESCAPED" if report.verdict == "correct" else "ESCAPED, but another step failed", step
     return f"false, {step.status}", step
@@ -176,7 +194,7 @@ def main():
     for word, case, before, mutant, step in run([c for c in cases if not c["first_wrong_line"]], args.count, args.seed):
         tally[word] += 1
         kinds[mutant.kind] += word.startswith(("false", "ESCAPED"))
-        if word.startswith(("ESCAPED", "vanished", "true,")):
+        if word.startswith(("ESCAPED", "vanished", "true,", "laid")):
             after = step and f"{' '.join(step.source.split())} [{step.status}: {step.read_as}]"
             print(f"{word}: {case['id']}:{before.line} {tuple(mutant)} {after}", flush=True)
         if tally.total() % 500 == 0:

@@ -45,8 +45,8 @@ class Memory:
         _note_conventions(self.conventions, own, first)
         if own.equations or own.votes:
             self.earlier = own
-        for name in (name for name, said in own.properties if said == "introduced"):
-            self.definitions.pop(name, None)
+        described = {name for name, _ in own.properties} | own.shapes.keys()
+        self.definitions = {key: made for key, made in self.definitions.items() if made[1].name not in described}
         if not clues.equations:
             clues.roles = {name: role for name, role in self.roles.items() if name not in clues.assigned} | clues.roles
         self.assumed = self.assumed[-MOST_RECALLED:] if problem.follows else list(self.preamble)

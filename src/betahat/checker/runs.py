@@ -65,10 +65,8 @@ def _scope(
     problem: Problem, options: Options, memory: Memory, answers: dict[str, Any], sizes: dict[Expr, Expr]
 ) -> Meaning:
     scope = Meaning(problem.clues, options, answers, sizes)
-    described = {name for name, _ in problem.clues.properties} | problem.clues.shapes.keys()
     for key, (line, target, body) in memory.definitions.items():
-        if target.name not in described:
-            scope.pending[key] = partial(definitions.make_elsewhere, scope, line, target, body, True)
+        scope.pending[key] = partial(definitions.make_elsewhere, scope, line, target, body, True)
     return scope
 
 

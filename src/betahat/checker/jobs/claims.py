@@ -9,7 +9,7 @@ from betahat import model as m
 from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.hooks import Figures, is_decimal
 from betahat.checker.jobs import assuming, laws
-from betahat.checker.jobs.links import Link, Outcome, Side, both_sides, decided
+from betahat.checker.jobs.links import Link, Outcome, Side, UnlikeSides, both_sides, decided
 from betahat.checker.jobs.record import Record, holds, is_constant
 from betahat.checker.jobs.solving import Solving
 from betahat.checker.jobs.surroundings import Surroundings
@@ -47,6 +47,8 @@ class Claims:
             verdict = record.decide(left.value, right.value, sign)
             if holds(verdict):
                 scope.keep(attempt, start)
+                if failures and _drops_identity(failures[0].error, left) and "matrices" in scope.clues.topics:
+                    return Outcome(UNDECIDED, "it holds of each entry, but not of the vector", left=left, right=right)
                 return decided(verdict, left, right)
             likeliest = likeliest or (attempt.state, left, right, verdict)
         if likeliest is None:
@@ -142,6 +144,11 @@ class Claims:
         if m.free(gap).isdisjoint(variables):
             return None
         return decided(next((each for each in verdicts if not holds(each)), verdicts[0]), left, right)
+
+
+def _drops_identity(first: Exception | None, left: Side) -> bool:
+    """Var(y) = σ², whose sides differ in shape unless y is one observation."""
+    return isinstance(first, UnlikeSides) and left.observation is not None and isinstance(left.value, m.Variance)
 
 
 def _is_plain_arithmetic(lhs: m.Expr, rhs: m.Expr) -> bool:

@@ -109,11 +109,17 @@ def _conflict(first: Clues, second: Clues, new_section: bool, chapter: bool) -> 
     return new_section and changes
 
 
+def _has_random_vector(clues: Clues) -> bool:
+    """Its X has moments or a law, and so is not the design."""
+    return "X" in clues.in_moments or "law of X" in clues.topics
+
+
 def _goes_on(first: Clues, second: Clues) -> bool:
     """It sets up nothing of its own, and uses several symbols of the text before it, or one that this has defined."""
     own = (first.assigned | first.shapes.keys() | first.functions) - {"", "X", "y", "Y"}
     shared = len(first.used & second.used - _EVERYWHERE) > 1
-    return not (second.equations or second.shapes) and (shared or not own.isdisjoint(second.used))
+    anew = second.equations or second.shapes or _has_random_vector(first) != _has_random_vector(second)
+    return not anew and (shared or not own.isdisjoint(second.used))
 
 
 def _is_subsection(own: s.Heading | None, above: s.Heading) -> bool:

@@ -52,6 +52,7 @@ def see(clues: Clues, line: Line) -> None:
             _member(clues, left, right)
         elif relation.sign == "~" and _leading_name(right) in _NORMAL_AND_KIN:
             clues.topics |= {"normal", "normal law"} if _letters(left) & {"epsilon", "u"} else {"normal"}
+            clues.topics |= {"law of X"} if name_of(left) == "X" else set()
         elif relation.sign == "≠" and _is_moment_of_regressor_and_error(left):
             clues.vote("regressors", "endogenous", STATED)
         elif relation.sign in ("=", "≡", ":="):
