@@ -4,7 +4,7 @@
 
 A mutant is read as the unspoilt document was, and is false when NumPy finds that its side has changed, on data on which
 the unspoilt step holds. So a mutant cannot get by on a change of reading, nor as a definition. The exception is a line
-that the unspoilt text lays down, with "let", "assume", "with" or ≡: spoilt, it lays down something else, and is not false.
+that the unspoilt text lays down, with "let", "assume", "with" or ≡: spoilt, it only lays down something else.
 """
 
 import argparse

@@ -29,7 +29,7 @@ def given(fact: object, left: Side | None = None, right: Side | None = None) -> 
 def index_condition(line: Line) -> list[Supposed]:
     """i ≠ j or i = j, as a fact."""
     statement = line.statement
-    names = [name_of(side) for side in statement.sides]
+    names = [name_of(side) for side in statement.sides[:3]]
     if len(names) != 2 or not set(names) <= INDEX_LETTERS or statement.relations[0].sign not in ("=", "≠"):
         return []
     first, second = map(index_symbol, names)

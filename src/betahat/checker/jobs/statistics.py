@@ -36,7 +36,8 @@ def _inflation(record: Record, line: Line, target: Target, value: Expr) -> str:
 
 def _is_r_squared(node: Expr) -> bool:
     squared = isinstance(node, m.Power) and node.exponent == 2
-    name = getattr(node.base if squared else node, "name", "")
+    base = node.base if squared else node
+    name = getattr(base.matrix if isinstance(base, m.Entry) else base, "name", "")
     return name[:1] in ("R", "r") and name[1:2] in ("", "_") and (squared or name.endswith("squared"))
 
 

@@ -75,7 +75,8 @@ class Meaning(Scope):
         """σ² or R² as a name of its own, or else as the square of its letter."""
         if spread := moments.spread_of_subscript(self, found):
             return spread, Standing.FIRM
-        if square := resolve_square(self, found):
+        own_root = name_of(base) in self.state.definitions and found.symbol.name not in self.state.definitions
+        if not own_root and (square := resolve_square(self, found)):
             return square
         root = written(base)
         assert root

@@ -131,7 +131,7 @@ def _limits(
         scope.conform(length, reach)
     position, length = uses[0] if uses else (index, scope.m.n)
     offset = position - index
-    if upper is not None and upper.is_Integer and length == scope.m.n and not length.is_Integer and upper > 1:
+    if uses and upper is not None and upper.is_Integer and length == scope.m.n and not length.is_Integer and upper > 1:
         upper = scope.option((id(node), "all"), (length, upper))  # In a worked example, Σ to 5 is over all the data.
     return sp.expand(1 - offset) if start is None else limit(start), sp.expand(
         length - offset

@@ -1,0 +1,68 @@
+"""A false line does not pass as a definition, an assumption or an equation, and a text may take its own letters."""
+
+import pytest
+
+from betahat.checker import check
+
+MODEL = r"Let $y = X\beta + \varepsilon$. "
+FIT = r"$\hat y = Hy$. "
+LOSS = r"Take $f(w) = \frac12\|Xw - y\|^2$. Its gradient is $\nabla f(w) = X^T(Xw - y)$. "
+LIKELIHOOD = r"The likelihood is \[ L(\beta,\sigma^2) = %s\exp\left(-\frac{\|y-X\beta\|^2}{2\sigma^2}\right) \] "
+NESTED = r"$F = \frac{(RSS_r - RSS_u)/q}{%s/(n-k)}$. "
+SECTIONS = r"\section{Set-up} One feature. Let $g = X'X$ and $e = y - Hy$. \section{Ridge} With a penalty $\lambda$, "
+RERUN = MODEL + r"An independent rerun gives $y^* = X\beta + \varepsilon^*$. \[ E\|y^* - Hy\|^2 = \sigma^2(n %s p) \]"
+THEOREM = MODEL + r"\textbf{Claim.} $E[\tilde\gamma] = %s\beta$. \textit{Proof.} Put $\tilde\gamma = 2(X'X)^{-1}X'y$."
+
+# A template, then what fills it and the verdict, for a case and for its near miss.
+PAIRS = [
+    (LOSS + r"Let $g = X^T(Xw - y)$. \[ f(w - tg) = \frac12\|Xw - y %s tXg\|^2 \]", "-", "correct", "+", "wrong"),
+    (
+        LOSS + r"From any starting point the step lands on \[ w - %s(X^TX)^{-1}X^T(Xw - y) = (X^TX)^{-1}X^Ty \]",
+        *("", "correct", "2", "incomplete"),
+    ),
+    (r"Least squares: write $X = QR$ with $Q'Q = I$. \[ \hat\beta = %sR^{-1}Q'y \]", "", "correct", "2", "wrong"),
+    (FIT + r"\[ \hat\beta = (X'X)^{-1}%sy \]", "X'", "correct", "T", "incomplete"),
+    (FIT + r"The errors come with $Var(\varepsilon) = %s I$.", r"\sigma^2", "correct", r"2\sigma^2", "incomplete"),
+    (FIT + r"Assume $Var(\varepsilon) = %s I$.", r"2\sigma^2", "correct", r"\sigma^3", "incomplete"),
+    (MODEL + r"$X'X\hat\beta = X'y$, with $Var(y) = \sigma^2%s$.", " I", "correct", "", "incomplete"),
+    (MODEL + FIT + r"The errors come with $E%s = 0$.", r"[\varepsilon]", "correct", "", "incomplete"),
+    (FIT + r"For the regression, $R%s = 1 - SSE/SST$.", "^2", "correct", "", "incomplete"),
+    (LIKELIHOOD + FIT, r"(2\pi\sigma^2)^{-n/2}", "correct", "", "incomplete"),
+    (FIT + NESTED, "RSS_u", "correct", "RSS_r", "incomplete"),
+    (FIT + r"$VIF_j = 1/(1 %s R_j^2)$.", "-", "correct", "+", "incomplete"),
+    (
+        FIT + r"The standardised residual is $r_i = \frac{e_i}{s%s{1 - h_{ii}}}$.",
+        r"\sqrt",
+        "correct",
+        "(1+1)",
+        "incomplete",
+    ),
+    (r"Let $S = X(X'X + \lambda I)^{-1}X'$ in ridge regression. \[ S^2 = S%s \]", r"\cdot S", "correct", "", "wrong"),
+    (FIT + r"We do not assume that $R\beta = r$. \[ E(R\hat\beta) = %s \]", r"R\beta", "incomplete", "r", "incomplete"),
+    (r"$\sum_{i=1}^{10} i = %s$", "55", "correct", "5", "wrong"),
+    (MODEL + r"The new residual is $u = e - Hz$. \[ X'u = %sX'z \]", "-", "correct", "", "wrong"),
+    (
+        MODEL + r"The information is $\mathcal I = X'X/\sigma^2$. $Var(\hat\beta) = \mathcal I^{%s}$",
+        "-1",
+        "correct",
+        "2",
+        "wrong",
+    ),
+    (SECTIONS + r"\[ X'X + \lambda I = g %s \lambda I \]", "+", "correct", "-", "incomplete"),
+    (RERUN, "+", "correct", "-", "wrong"),
+    (THEOREM, "2", "correct", "", "wrong"),
+    (r"In regression, $n\log S_0 - n\log S_1 = n\log(S_0 %s S_1)$.", "/", "correct", r"\cdot", "wrong"),
+]
+
+
+@pytest.mark.parametrize(("template", "case", "verdict", "near_miss", "other"), PAIRS)
+def test_case_and_near_miss(template, case, verdict, near_miss, other):
+    assert (check(template % case).verdict, check(template % near_miss).verdict) == (verdict, other)
+
+
+def test_the_words_for_an_estimator_do_not_name_the_matrix_before_them():
+    text = (
+        r"With error covariance $\Sigma$, the generalised least squares estimator "
+        r"$\tilde\beta = (X'\Sigma^{-1}X)^{-1}X'\Sigma^{-1}y$ has $Var(\tilde\beta) = (X'\Sigma^{-1}X)^{-1}$."
+    )
+    assert check(text).verdict == "correct"
