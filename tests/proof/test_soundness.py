@@ -319,3 +319,7 @@ def test_a_huge_fixed_n_has_witnesses():
     huge = LinearModel(n=10**9, k=2)
     assert status(huge.r_squared, huge.ss_regression / huge.ss_total, huge) == "proved"
     assert status(huge.residual_maker.inv() * huge.y, huge.y, huge) == "undecided"
+
+
+def test_the_algebra_of_a_lagged_sum_needs_no_range():
+    assert status(m.sum(2 * (v.at(i) - v.at(i - 1))), 2 * m.sum(v.at(i)) - 2 * m.sum(v.at(i - 1))) == "proved"

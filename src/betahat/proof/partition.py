@@ -111,9 +111,7 @@ def unit(forms: Forms, index: Expr, length: Expr) -> Poly:
             if (part.offset, part.size) == (offset, size):
                 return {part.selector + unit_letter(forms, dummy, size): forms.one}
         sizes = [side for side in (offset, size, length - offset - size) if side != 0]
-        if any(side.is_negative for side in sizes):
-            raise Undecided(f"an index of a sum leaves the range 1 to {length}")
-        if len(parts) == 1 and not offset.has(dummy):
+        if len(parts) == 1 and not offset.has(dummy) and not any(side.is_negative for side in sizes):
             raise Cut(length, sizes)
     if len(parts) == 1:
         return {unit_letter(forms, index, length): forms.one}

@@ -75,7 +75,9 @@ def _contract(forms: Forms, value: Ratio, dummy: Expr, close_left: bool, close_r
     size = forms.lengths[dummy]
     vectors, squares = _entries(forms, value, dummy)
     for word, variable in vectors:
-        if word.translate(forms.kinds) == UNIT:  # δ picks out one term.
+        if word.translate(forms.kinds) == UNIT:  # δ picks out one term, if that is among the terms.
+            if forms.letters[word].dummies and forms.letters[word].content not in forms.lengths:
+                raise Undecided(f"an index of a sum may leave the range 1 to {size}")
             picked = at(forms, value / forms.generator(variable), dummy, forms.letters[word].content)
             return scale({word * (not close_left) + forms.flip(word) * (not close_right): forms.one}, picked)
     if close_left and close_right and (power := _power_of(forms, value, dummy)):  # Faulhaber's formula
