@@ -10,8 +10,7 @@ from typing import Any
 import sympy as sp
 from flint import fmpq, fmpq_mat
 
-from betahat.data.numbers import ratio
-from betahat.data.precision import result
+from betahat.data.numbers import exact, ratio
 from betahat.errors import BetahatError, unknown
 from betahat.lessons.fit_numbers import Numbers, some
 from betahat.model import Expr, LinearModel, Negated, blocks, is_scalar, plus, times
@@ -31,7 +30,7 @@ Row = list[fmpq]
 
 
 def _number(value: fmpq) -> Expr:
-    return _NUMBERS.form([result(value)], data=True)(result(value))
+    return _NUMBERS.form([exact(value)], data=True)(exact(value))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -134,8 +133,8 @@ class Predicted(Displayed, Sequence[Expr]):
 
 
 def _plain(value: fmpq) -> str:
-    decimal = significant(exact := result(value), _PLAIN_DIGITS)
-    return (written(decimal) if decimal == exact else ratio(exact)).replace("-", "−")
+    decimal = significant(number := exact(value), _PLAIN_DIGITS)
+    return (written(decimal) if decimal == number else ratio(number)).replace("-", "−")
 
 
 def _spelled(row: Row, weights: Row) -> str:

@@ -137,7 +137,7 @@ def _converted(vector: vectors.Vector) -> _Column:
         scale = arb(denominator)
         scaled = [ball * scale for ball in vector]
         integers = [ball.mid().floor().unique_fmpz() for ball in scaled]
-        error = 1 + int(sum(scaled).rad().ceil().unique_fmpz())  # The radius of a sum is at least that of any term.
+        error = 1 + int(sum(scaled, arb(0)).rad().ceil().unique_fmpz())  # A sum's radius is at least any term's.
         least = error << ENOUGH_BITS
         if any(abs(top) < least and not ball.is_zero() for top, ball in zip(integers, vector, strict=True)):
             raise _Unsuited
