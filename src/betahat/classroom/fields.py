@@ -12,7 +12,6 @@ from typing import Any
 
 from betahat.errors import BetahatError, unknown
 
-MOST_TEXTS = 100
 _QUOTING = "put LaTeX between three single quotes, as in claim = '''X'X\\hat\\beta = X'y'''"
 _PASTED = {"[“”‘’]": "use straight quotes", "\xa0": "retype its no-break spaces", "^```": "delete the ``` lines"}
 _KINDS = {
@@ -73,8 +72,6 @@ class Fields:
         texts = value if isinstance(value, list) else [value]
         if not all(isinstance(text, str) and text.strip() for text in texts):
             raise self.error(key, f"{key} must be text in quotes, or a list of such texts")
-        if len(texts) > MOST_TEXTS:
-            raise self.error(key, f"{key} may list at most {MOST_TEXTS} entries")
         return tuple(text.strip() for text in texts)
 
     def table(self, key: str) -> Fields:

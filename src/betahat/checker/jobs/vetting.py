@@ -52,9 +52,12 @@ def _suspicion(record: Record, line: Line, target: Target, value: Expr) -> str:
     if unread and is_coefficient(scope, target) and line.mood.kind != DEFINE:
         return f"we cannot tell what {unread[0]} is with several predictors"
     inverts = any(isinstance(node, m.Power) and node.exponent == -1 for node in m.subexpressions(value))
-    of_design = inverts and m.free(value) == m.free(scope.m.X)
-    if target.name in ("H", "P", "M") and of_design and scope.m.n == rows != columns:
+    projects = target.name in ("H", "P", "M") and inverts and scope.m.X in m.free(value)
+    if projects and m.free(value) == m.free(scope.m.X) and scope.m.n == rows != columns:
         return f"{target.name} is usually a projection, but this matrix is not square"
+    unexplained = scope.marked("guess") - scope.declared
+    if projects and unexplained and not line.mood.direct:
+        return f"{target.name} is usually a projection, and we only guessed what {min(unexplained)} is"
     return ""
 
 
