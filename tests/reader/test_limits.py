@@ -62,3 +62,16 @@ def test_a_notebook_line_is_that_of_the_cell_and_not_of_an_output():
     text = json.dumps({"cells": [output, {"cell_type": "markdown", "source": ["So\n", "$a = b$"]}]}, indent=1)
     (math,) = (item for item in read_document(text, "ipynb").items if isinstance(item, Math))
     assert math.span.line == text[: text.rindex("$a = b$")].count("\n") + 1
+
+
+@pytest.mark.parametrize("opening", ["", "So $b = b$. "])
+@pytest.mark.parametrize("term", ["X'y", "2X'y"])
+def test_a_long_inline_formula_in_markdown_is_not_taken_for_prose(opening, term):
+    items = read_document(opening + "$" + f"{term} + " * 1000 + "X'y = 0$", "md").items
+    (statement,) = [item for item in items if isinstance(item, Math)][-1].statements
+    assert len(statement.sides[0].terms) == 1001
+
+
+def test_a_long_definition_in_markdown():
+    first, *_ = read_document(r"\newcommand{\a}{" + "b+" * 500 + "b}\n\n$c = c$", "md").items
+    assert "limit of 1,000 characters" in first.cause

@@ -51,6 +51,7 @@ _MATHS_AS_CODE = re.compile(r"(?!r |\{)(?=.*=)[^\"$]*(?:['^]|[^\0-~])[^\"$]*")
 _ESCAPED = re.compile(r"(?<!\\)\\[*_]|&(?:amp|lt|gt|nbsp);|(?<=\d)%")
 _UNESCAPED = {r"\*": "*", r"\_": "_", "&amp;": "&", "&lt;": "<", "&gt;": ">", "&nbsp;": " ", "%": "％"}
 _LONGEST_CODE = 1000
+_LONGEST_WITH_TEXT = 5000  # Or each $ inside a \text would be followed to the end of the paragraph.
 
 Action = Callable[[], int]
 
@@ -182,7 +183,7 @@ class MarkdownScanner:
         return end
 
     def _definition(self, start: int, end: int) -> int:
-        end = min(end, start + _LONGEST_CODE)
+        is_cut, end = end > start + _LONGEST_CODE, min(end, start + _LONGEST_CODE)
         stream = Stream(Lexer(self.source, start, end, self.text), self.macros)
         command = stream.raw()
         assert command
@@ -191,7 +192,8 @@ class MarkdownScanner:
                 define(stream, command)
         except ReadError as error:
             stop = self.text.find("\n\n", start, end) % (end + 1)
-            self.outline.lose(error.cause, self.span(start, stop), error.span)
+            limit = f" within the limit of {_LONGEST_CODE:,} characters" * (is_cut and error.cause.endswith("closed"))
+            self.outline.lose(error.cause + limit, self.span(start, stop), error.span)
             return stop
         return max(command.span.end, stream.last.end)
 
@@ -230,14 +232,14 @@ class MarkdownScanner:
 
     def _closing_dollar(self, start: int, end: int) -> int | None:
         depth = 0
-        for match in _DOLLAR.finditer(self.text, start, min(end, start + 5000)):
+        for match in _DOLLAR.finditer(self.text, start, end):
             if match[0] == "{":
                 depth += bool(depth or _TEXT_COMMAND.search(self.text, max(start, match.start() - 12), match.start()))
             elif match[0] == "}":
                 depth -= depth > 0
             elif match[0] == "$" and not depth:
                 return match.start()
-            elif match[0][0] == "\n":
+            elif match[0][0] == "\n" or match[0] == "$" and match.start() > start + _LONGEST_WITH_TEXT:
                 break
         return None
 
