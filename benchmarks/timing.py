@@ -81,7 +81,7 @@ def compare(
     job: str, api: Callable[[], object] | None, command: Sequence[object] = (), peer: Peer | None = None
 ) -> Row:
     """One job through the API and the command line, each beside the same use of the peer."""
-    row = {"Job": job, "Peer": peer.name if peer else "None"}
+    row = {"Job": job} | ({"Peer": peer.name} if peer else {})
     if api:
         row["API"] = shown(ours := call(api))
         if peer:
