@@ -93,7 +93,8 @@ def _environment(suffix: str, overrides: tuple[tuple[str, str, str], ...]) -> An
     escape: Callable[[str], str] | None = _ESCAPES.get(suffix)
     options: dict[str, Any] = {}
     if escape:
-        options = {**_DELIMITERS, "finalize": lambda it: it if isinstance(it, Markup) else Markup(escape(str(it)))}
+        escaped = lru_cache(maxsize=256)(lambda text: Markup(escape(text)))  # Most values are "" or " ".
+        options = {**_DELIMITERS, "finalize": lambda it: it if isinstance(it, Markup) else escaped(str(it))}
     # The sandbox doubles the time of a long system, and our own templates need none.
     environment = (ImmutableSandboxedEnvironment if overrides else Environment)(
         loader=FunctionLoader(source),
