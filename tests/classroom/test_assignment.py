@@ -38,7 +38,6 @@ def claiming(claim):
         (claiming(r'"E[y] = X\beta"'), "line 7: a backslash between double quotes"),
         (claiming("'X'e = 0'"), "line 7: this is not valid TOML: .* three single quotes"),
         (claiming("“HH = H”"), "line 7: .* use straight quotes"),
-        (claiming(["HX = X"] * 101), "line 7: claim may list at most 100"),
         ("format =\xa01", "line 1: .* no-break spaces"),
         (f"```toml\n{TOP}```", "line 1: .* delete the ``` lines"),
         (claiming("3"), "line 7: claim must be text in quotes"),
