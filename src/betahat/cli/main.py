@@ -34,9 +34,20 @@ class _Parser(argparse.ArgumentParser):
         raise BetahatError(f"{message} (see {self.prog} --help)")
 
 
+def _collect_seldom() -> None:
+    """Loading SymPy and proving make many objects and little garbage. Searching them takes a fifth of a short run.
+
+    This costs up to about 100 MB in a long one.
+    """
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
+
+
 def _run(arguments: list[str]) -> int:
     if arguments and arguments[0] in COMMANDS:
         name = arguments[0]
+        if name != "grade":  # Its workers run long, and each would pay the memory.
+            _collect_seldom()
         command = import_module(f"betahat.cli.{name}")
         parser = _Parser(prog=f"betahat {name}", description=COMMANDS[name])
         command.add_arguments(parser)
@@ -58,9 +69,6 @@ def _run(arguments: list[str]) -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    # Loading SymPy and proving make many objects and little garbage. Searching them costs a fifth of a short run.
-    gc.set_threshold(1_000_000)
-    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
