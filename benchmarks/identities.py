@@ -17,7 +17,7 @@ import betahat as bh
 from betahat import model
 from betahat.api import prove
 
-CAP = 10
+CAP, SHORT_CAP = 5, 1
 m = bh.LinearModel()
 n, s2, lam = m.n, m.sigma**2, sp.Symbol("lambda", positive=True)
 
@@ -144,13 +144,13 @@ def ours(left, right):
     return {"proved": True, "wrong": False}.get(prove(left, right, m).status)
 
 
-def cold(strategy, left, right):
+def cold(strategy, left, right, cap):
     """The answer and the CPU seconds."""
     receiver, sender = multiprocessing.Pipe(duplex=False)
 
     def child():
         clear_cache()
-        signal.setitimer(signal.ITIMER_PROF, CAP)
+        signal.setitimer(signal.ITIMER_PROF, cap)
         start = time.thread_time()
         try:
             answer = strategy(left, right)
@@ -164,7 +164,7 @@ def cold(strategy, left, right):
     try:
         return receiver.recv()
     except EOFError:
-        return None, CAP
+        return None, cap
     finally:
         process.join()
 
@@ -175,10 +175,14 @@ def best(strategies, build, truth):
         left, *rights = build()
     except Exception:
         return None
-    runs = [cold(strategy, left, rights[not truth]) for strategy in strategies]
-    if any(answer is (not truth) for answer, _ in runs):
-        return None
-    return min((seconds for answer, seconds in runs if answer is truth), default=None)
+    times = []
+    for strategy in strategies:  # After a right answer, the others matter only if they are faster, or wrong.
+        cap = max(SHORT_CAP, min([CAP if truth else SHORT_CAP, *times]))
+        answer, seconds = cold(strategy, left, rights[not truth], cap)
+        if answer is (not truth):
+            return None
+        times += [seconds] * (answer is truth)
+    return min(times, default=None)
 
 
 def rows():
