@@ -1,5 +1,6 @@
 """Small changes to the source text of one side of a step: a sign, a factor, an order, an index."""
 
+from itertools import accumulate
 from typing import NamedTuple
 
 from betahat.checker.text.symbols import is_transpose
@@ -80,8 +81,12 @@ def _nodes(node):
         yield from _nodes(child)
 
 
+def _is_balanced(text):
+    return all(depth >= 0 for depth in accumulate((char == "{") - (char == "}") for char in text))
+
+
 def mutants_of(side):
     found = [] if isinstance(side, s.Sum) else [_before("sign", side, "-"), *_of_term(side)]
     found += (mutant for node in _nodes(side) for mutant in _of_node(node))
     inside = (mutant for mutant in found if side.span.start <= mutant.start <= mutant.end <= side.span.end)
-    return list(dict.fromkeys(inside))
+    return [mutant for mutant in dict.fromkeys(inside) if _is_balanced(mutant.text)]

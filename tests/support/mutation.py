@@ -5,6 +5,7 @@
 A mutant is read as the unspoilt document was, and is false when NumPy finds that its side has changed, on data on which
 the unspoilt step holds. So a mutant cannot get by on a change of reading, nor as a definition. The exception is a line
 that the unspoilt text lays down, with "let", "assume", "with" or ≡: spoilt, it only lays down something else.
+So does a statistic that the mutation leaves equal to a number, since that is how a text gives its data.
 """
 
 import argparse
@@ -112,7 +113,7 @@ def _changed(seen, old, new, right):
     if isinstance(new, b.ShapeError) or 0 not in (old, new) and b.shape(old) != b.shape(new):
         return True
     lhs, rhs, old, new = (substituted(each, seen.point) for each in (step.lhs, step.rhs, old, new))
-    if step.kind == "arithmetic" and not b.free(old) | b.free(new):
+    if step.kind == "arithmetic" and step.relation not in "≤≥<>" and not b.free(old) | b.free(new):
         with suppress(*NO_VALUE):
             at = sample([old, new], (), step.model, 0)
             slack = sum(_rounding(each, at) for each in (lhs, rhs) if not b.free(each))
@@ -123,6 +124,8 @@ def _changed(seen, old, new, right):
             if step.relation in "≤≥<>":
                 gap = (at(lhs) - at(new) if right else at(new) - at(rhs)).item()
                 votes.append(gap * (1 if step.relation in "≥>" else -1) > -1e-3 and None)
+            elif step.variance is not None and not right and agree(at(old), -at(new)):
+                votes.append(None)  # A centred normal has the law of its negative.
             elif step.variance is not None or agree(at(lhs), at(rhs)):
                 scale = np.abs(at(old)).max() if 1e-9 < np.abs(at(old)).max() < 1 else 1
                 votes.append(agree(at(old) / scale, at(new) / scale))
@@ -164,7 +167,8 @@ def outcome(case, seen, right, mutant):
     step, false = own[0].step, is_false(seen, node, right)
     if not false:
         return "not judged" if false is None else "true, called wrong" if step.status == "wrong" else "true", step
-    if step.status == "given" and (seen.link.line.mood.kind in STATING or seen.link.relation.sign in ("≡", ":=")):
+    stated = seen.link.line.mood.kind in STATING or seen.link.relation.sign in ("≡", ":=")
+    if step.status == "given" and (stated or step.kind == "arithmetic" and not b.free(step.rhs)):
         return "laid down", step
     if step.status in PASSING:
         return "ESCAPED" if report.verdict == "correct" else "ESCAPED, but another step failed", step

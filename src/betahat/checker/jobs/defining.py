@@ -145,7 +145,10 @@ def _new_on_the_right(record: Record, link: Link) -> Target | None:
         link.relation.sign in ("=:", "≡", ":=") and standing <= USUAL and not (link.opens and target_of(link.left))
     )
     supposed = link.line.mood.kind in (ASSUME, SUPPOSE) or link.line.statement.label is not None
-    return target if explicit or (standing == FREE and not supposed and key_of(target) not in scope.pending) else None
+    numbered = (found.symbol for found, _ in symbols_in(link.left) if found.symbol.sub.isdigit())
+    misnumbered = len(target.symbol.sub) == 1 and any(each.base == target.symbol.base for each in numbered)
+    fresh = standing == FREE and key_of(target) not in scope.pending
+    return target if explicit or (fresh and not supposed and not misnumbered) else None
 
 
 def _is_just_assumed(scope: Meaning, node: s.Node) -> bool:
@@ -279,10 +282,26 @@ def _of_known(
     if not defines:
         return None
     outcome = introduce(record, link, target, link.right)
-    unexplained = is_coefficient(scope, target) or (outcome.right and outcome.right.marked("guess") - scope.declared)
-    if standing == FIRM and outcome.status == GIVEN and unexplained and not (let or _is_function(scope, target)):
-        return replace(outcome, status=UNDECIDED, message=f"we go on with this, but it is not the usual {target.name}")
-    return outcome
+    if outcome.status != GIVEN or let or _is_function(scope, target):
+        return outcome
+    guessed = bool(outcome.right and outcome.right.marked("guess") - scope.declared)
+    if standing == FIRM:
+        doubtful = guessed or is_coefficient(scope, target) or target.symbol.sub.isdigit()
+    elif other_symbols:
+        doubtful = guessed and standing == USUAL and is_coefficient(scope, target)
+    else:
+        doubtful = _is_result(scope, link.line, target, value)
+    message = f"we go on with this, but it is not the usual {target.name}"
+    return replace(outcome, status=UNDECIDED, message=message) if doubtful else outcome
+
+
+def _is_result(scope: Meaning, line: Line, target: Target, value: Expr | None) -> bool:
+    """An estimate or a correlation that has a likely meaning, and that no word lays down."""
+    if value is None or scope.m.y not in m.free(value):
+        return False
+    unannounced = line.mood.kind == CLAIM or not (line.mood.kind or target.symbol.sup)
+    correlation = target.name == "r" and m.is_scalar(value) and not target.indices
+    return unannounced and (correlation or is_coefficient(scope, target))
 
 
 def _conforms(record: Record, link: Link) -> bool:

@@ -153,10 +153,11 @@ def _under_implied_covariance(record: Record, link: Link, left: Side, right: Sid
 
 
 def _is_rescaled(record: Record, value: Expr) -> bool:
-    """σ³I and 2σ² say nothing new of the errors: they are σ²I with a slip, unless the words state them."""
+    """σ³I, 2σ² and a bare I say nothing new of the errors: unless the words state them, they are slips."""
     model = record.scope.m
     patterned = any(isinstance(node, (m.Ones, m.Blocks, m.Diagonal)) for node in m.subexpressions(value))
-    return m.free(value) - {model.n} == {model.sigma} and not patterned
+    dropped = isinstance(value, m.Eye) and "sigma" in record.scope.clues.used
+    return dropped or (m.free(value) - {model.n} == {model.sigma} and not patterned)
 
 
 def _may_state_covariance(record: Record, link: Link, value: Expr, of_entry: bool) -> bool:
@@ -189,9 +190,9 @@ def _covariance_law(record: Record, link: Link, left: Side, right: Side) -> Outc
 
 
 def _is_variance(record: Record, value: Expr) -> bool:
-    """Whether it is a multiple of σ², as σ and σ³ are not."""
+    """Whether it has no σ or is a multiple of σ², unlike σ and σ³."""
     sigma = record.scope.m.sigma
-    return record.plausible(m.replace(value, {sigma: 2 * sigma}), m.times(4, value))
+    return sigma not in m.free(value) or record.plausible(m.replace(value, {sigma: 2 * sigma}), m.times(4, value))
 
 
 def _mean_law(record: Record, link: Link, left: Side, right: Side) -> Outcome | None:

@@ -138,6 +138,8 @@ def _other_model(record: Record, link: Link) -> Outcome | None:
     if not (scope.regression and link.closes and (symbols := _response_and_terms(scope, link))):
         return None
     left, terms = symbols
+    if len(terms) > 1 and terms[-2].capital and terms[-2].name in ("H", "M", "P", *scope.state.definitions):
+        return None  # In y = … + Mε the error is not a term of its own.
     if not _reads_as_model(scope, link.line, left[-1], terms):
         return None
     state = scope.state

@@ -80,7 +80,9 @@ def _likelihood(record: Record, line: Line, target: Target, value: Expr) -> str:
 
 def _correlation(record: Record, line: Line, target: Target, value: Expr) -> str:
     model = record.scope.m
-    square = target.name == "R" and m.is_scalar(value) and model.q == 1 and record.plausible(value, model.r_squared)
+    if target.name not in ("R", "R_bar") or not m.is_scalar(value) or model.q != 1:
+        return ""
+    square = any(record.plausible(value, each) for each in (model.r_squared, model.adjusted_r_squared))
     return "this is R², and not its root" if square else ""
 
 

@@ -170,7 +170,7 @@ class Scope:
         self._loose.append(size)
         if not self.option("sizes", (False, True)):
             return self.m.n
-        self._flexible.setdefault(size, ())
+        self._flexible.setdefault(size, () if self.m.p == 1 else (sp.S.One,))
         return self.state.sizes.get(size, size)
 
     def conform(self, first: Expr, second: Expr) -> bool:

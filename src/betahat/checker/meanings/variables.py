@@ -61,10 +61,10 @@ def _shape(scope: Scope, symbol: Symbol, said: set[str], like: Expr | None) -> t
     if like is not None:
         return m.shape(like)
     rows = scope.flexible(f"rows({name})")
+    wide = [one] * ("matrix" in said or f"{name.lower()}_i" in clues.vectors)  # One column would excuse any product.
     if symbol.letter in "XZ" and symbol.capital and "vector" not in said and ("matrices" in clues.topics):
-        return scope.m.n if name == "Z" else rows, scope.flexible(
-            f"columns({name})", scope.m.n, *[scope.m.p] * ("overidentified" in clues.topics and name == "Z")
-        )
+        never = [scope.m.n, *wide, *[scope.m.p] * ("overidentified" in clues.topics and name == "Z")]
+        return scope.m.n if name == "Z" else rows, scope.flexible(f"columns({name})", *never)
     if "vector" in said and "matrix" not in said:
         return rows, one
     worded = len(symbol.letter) > 1 and symbol.letter[1:].lower() != symbol.letter[1:] or symbol.letter == "const"
@@ -73,7 +73,7 @@ def _shape(scope: Scope, symbol: Symbol, said: set[str], like: Expr | None) -> t
     ) or worded:
         return one, one
     if symbol.capital:
-        return rows, rows if said & _SQUARE else scope.flexible(f"columns({name})")
+        return rows, rows if said & _SQUARE else scope.flexible(f"columns({name})", *wide)
     if _is_vector(scope, name) or (symbol.letter == "y" and "gram" in clues.topics):
         return rows, one
     if "matrices" not in clues.topics and name not in clues.applied:

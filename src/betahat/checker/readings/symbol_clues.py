@@ -150,7 +150,7 @@ def _neighbours(clues: Clues, part: s.Node, following: s.Node) -> None:
         clues.topics |= {"responses", "gram"}
     if name in ("X", "H") and _MODEL_VECTOR.fullmatch(after):
         clues.topics.add("matrices")
-    if isinstance(part, s.Sup) and name_of(part.base) == "X" and after in ("X", "y", "Y"):
+    if isinstance(part, s.Sup) and name_of(part.base) in ("X", "Phi") and after in (name_of(part.base), "y", "Y"):
         clues.topics.add("gram")
     if after in ("x", "x_i", "X_i"):
         clues.slopes.add(name.removesuffix("_hat"))
