@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from betahat import model as m
 from betahat.checker.faults.carried import is_carried
-from betahat.checker.faults.doubts import IN_WORDS, OTHER_MEANING, SEVERAL_FITS, SUPPOSITION, doubt
+from betahat.checker.faults.doubts import OTHER_MEANING, doubt
 from betahat.checker.faults.recalled import general_rule
+from betahat.checker.faults.wording import IN_WORDS, SEVERAL_FITS, SUPPOSITION
 from betahat.checker.jobs.links import SIGNS, Link, Outcome
 from betahat.checker.jobs.record import Record, Supposed
 from betahat.checker.report import ARITHMETIC, CARRIED

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
-from functools import partial
 
 from betahat import model as m
 from betahat.checker.jobs.decompositions import decomposition, name_the_rest
 from betahat.checker.jobs.definitions import definable, introduce, is_coefficient, key_of, standing_of
-from betahat.checker.jobs.links import Link, Outcome, Side, both_sides, enter
-from betahat.checker.jobs.record import Record, holds
+from betahat.checker.jobs.known import accepted, of_known, takes_arguments
+from betahat.checker.jobs.links import Link, Outcome
+from betahat.checker.jobs.record import Record
 from betahat.checker.jobs.vetting import vetted
 from betahat.checker.meanings import calculus
 from betahat.checker.meanings.meaning import Meaning
@@ -34,7 +33,6 @@ from betahat.checker.text.symbols import (
     written,
 )
 from betahat.model import Expr
-from betahat.proof.verdict import UNDECIDED
 from betahat.reader import syntax as s
 
 _RIVAL = re.compile(
@@ -42,40 +40,6 @@ _RIVAL = re.compile(
     r"instead)\b.*estimat\w+(?: of the slope)?(?: is)?[,:]? *$"
 )
 _ANOVA = frozenset(["ss_total", "ss_regression", "ss_residual", "ms_regression", "s_squared", "r_squared"])
-
-
-def _accepted(record: Record, link: Link) -> tuple[Outcome | None, bool]:
-    """The first formula for a known quantity picks among its meanings. Also, whether it brings in other symbols."""
-    scope, start, own, stated = record.scope, record.scope.state, set(), set()
-
-    def job() -> tuple[Side, Side]:
-        scope.declaring = True
-        try:
-            enter(scope, link)
-            left = Side(scope.build(link.left), frozenset(scope.state.marks), scope.observation, scope.moving)
-        finally:
-            scope.declaring = False
-        return both_sides(scope, replace(link, chain=replace(link.chain, last=left)))
-
-    for attempt in scope.attempts(job):
-        sides = attempt.value or getattr(attempt.error, "sides", None)
-        if not sides:
-            continue
-        left, right = sides
-        own |= record.foreign(record.valued(left.value))
-        stated |= record.foreign(right.value)
-        if (
-            attempt.value
-            and record.plausible(left.value, right.value)
-            and holds(verdict := record.decide(left.value, right.value))
-        ):
-            scope.keep(attempt, start)
-            scope.declared |= left.marked("soft")
-            if link.line.mood.kind == DEFINE or link.relation.sign == ":=":
-                return Outcome(GIVEN, "agrees with the usual meaning", DEFINITION, left, right, verdict), False
-            return Outcome(verdict.status, verdict.message, left=left, right=right, verdict=verdict), False
-    scope.state = start
-    return None, bool(stated - own)
 
 
 def _mentions(body: s.Node, target: Target) -> bool:
@@ -90,10 +54,6 @@ def _mentions(body: s.Node, target: Target) -> bool:
     )
 
 
-def _is_function(scope: Meaning, target: Target) -> bool:
-    return bool(target.parameters) or (target.name in LIKELIHOODS and "likelihood" in scope.clues.topics)
-
-
 def _logarithm(record: Record, link: Link) -> Outcome | None:
     """log L = … introduces L, if that is still to be done."""
     scope, (log, *rest) = record.scope, factors(link.left)
@@ -103,7 +63,7 @@ def _logarithm(record: Record, link: Link) -> Outcome | None:
     if not target or target.name not in ("L", "p", "f") or target.name in scope.state.definitions:
         return None
     firm = _function_standing(record, link, target) == FIRM
-    outcome = _accepted(record, link)[0] if firm else Outcome(GIVEN, kind=DEFINITION)
+    outcome = accepted(record, link)[0] if firm else Outcome(GIVEN, kind=DEFINITION)
     span = link.right.span
     exponential = s.Product(span, (s.Name(span, "exp"), s.Group(span, "(", (link.right,))))
     made = introduce(record, link, target, exponential) if outcome else None
@@ -175,7 +135,7 @@ def _on_the_left(record: Record, link: Link, target: Target, solved_for: set[Exp
     made = scope.state.definitions.get(key_of(target))
     if made and ("ahead", target.name) in made.marks:
         return introduce(record, link, target, link.right)
-    if _is_function(scope, target):
+    if takes_arguments(scope, target):
         value, standing = None, _function_standing(record, link, target)
     else:
         value, standing = standing_of(scope, target)
@@ -190,7 +150,7 @@ def _on_the_left(record: Record, link: Link, target: Target, solved_for: set[Exp
     if standing == DATA or _mentions(link.right, target):
         return None
     if standing not in (FREE, DEFINED):
-        return _of_known(record, link, target, value, standing, let)
+        return of_known(record, link, target, value, standing, let)
     if standing == DEFINED:
         another_test = target.name in ("t", "T") and re.search(r"\btest", link.line.words)
         defines = key_of(target) in scope.state.definitions and (let or bool(another_test))
@@ -258,54 +218,3 @@ def _is_tied(record: Record, link: Link, value: Expr, solved_for: set[Expr]) -> 
     if not is_literal(link.right) and link.line.mood.kind in (CLAIM, ""):
         tied |= {each.value[0] for each in record.supposed if each.value}
     return not m.free(value).isdisjoint(tied)
-
-
-def _of_known(
-    record: Record, link: Link, target: Target, value: Expr | None, standing: Standing, let: bool
-) -> Outcome | None:
-    """The first formula for a symbol of the vocabulary is one of its meanings, a new meaning, or else a claim."""
-    scope = record.scope
-    numeric = not any(True for _ in symbols_in(link.right))
-    statistic = standing > SOFT or target.name in ("F", "F_star", "r")
-    if (target.name in scope.seen and not let) or (numeric and statistic and not isinstance(link.right, s.Matrix)):
-        return None
-    outcome, other_symbols = _accepted(record, link)
-    if outcome:
-        if _is_function(scope, target):
-            introduce(record, link, target, link.right)
-        return outcome
-    if standing == FIRM:
-        defines = other_symbols and not numeric and link.line.mood.kind != SUPPOSE
-        defines = defines and (value is None or _conforms(record, link))
-    else:
-        defines = standing == SOFT or let or (other_symbols and not numeric)
-    if not defines:
-        return None
-    outcome = introduce(record, link, target, link.right)
-    if outcome.status != GIVEN or let or _is_function(scope, target):
-        return outcome
-    guessed = bool(outcome.right and outcome.right.marked("guess") - scope.declared)
-    if standing == FIRM:
-        doubtful = guessed or is_coefficient(scope, target) or target.symbol.sub.isdigit()
-    elif other_symbols:
-        doubtful = guessed and standing == USUAL and is_coefficient(scope, target)
-    else:
-        doubtful = _is_result(scope, link.line, target, value)
-    message = f"we go on with this, but it is not the usual {target.name}"
-    return replace(outcome, status=UNDECIDED, message=message) if doubtful else outcome
-
-
-def _is_result(scope: Meaning, line: Line, target: Target, value: Expr | None) -> bool:
-    """An estimate or a correlation that has a likely meaning, and that no word lays down."""
-    if value is None or scope.m.y not in m.free(value):
-        return False
-    unannounced = line.mood.kind == CLAIM or not (line.mood.kind or target.symbol.sup)
-    correlation = target.name == "r" and m.is_scalar(value) and not target.indices
-    return unannounced and (correlation or is_coefficient(scope, target))
-
-
-def _conforms(record: Record, link: Link) -> bool:
-    state = record.scope.state
-    fits = any(attempt.value for attempt in record.scope.attempts(partial(both_sides, record.scope, link)))
-    record.scope.state = state
-    return fits

@@ -143,8 +143,10 @@ def coefficient(scope: Scope, found: Written) -> Found | None:
         vector = (
             (scope.m.beta, DATA) if true and symbol.name == plain else whole(scope, Symbol(letters.coefficient, "hat"))
         )
-        standing = SOFT if symbol.sup and "estimate" in scope.seen else vector and vector[1] if true else USUAL
-        return vector and (entry(vector[0], sp.Integer(number + scope.m.intercept)), standing)
+        if not vector:
+            return None
+        standing = SOFT if symbol.sup and "estimate" in scope.seen else vector[1] if true else USUAL
+        return entry(vector[0], sp.Integer(number + scope.m.intercept)), standing
     label = symbol.sub or symbol.sup
     if symbol.accent == "hat" and letters.coefficients.get(symbol.letter, (0, False))[1] and len(label) > 1:
         vector = whole(scope, Symbol(letters.coefficient, "hat", label)) if not symbol.sub or not symbol.sup else None
