@@ -26,7 +26,7 @@ from sympy import Rational
 
 from betahat import model as b
 from betahat.checker import check, mistakes, runs
-from betahat.checker.hooks import is_decimal
+from betahat.checker.hooks import Mistake, is_decimal
 from betahat.checker.jobs.assuming import STATING
 from betahat.checker.jobs.links import side
 from betahat.checker.meanings.calculus import substituted
@@ -80,9 +80,9 @@ def _watching(seen):
 
 
 def steps_of(text, case):
-    """Mistakes are left unnamed, which halves the time."""
+    """No mistake is searched for, which halves the time and changes no step that passes."""
     seen = []
-    with _watching(seen), patch.object(mistakes, "name_mistake", lambda _: None):
+    with _watching(seen), patch.object(mistakes, "name_mistake", lambda _: Mistake("mutant", "spoilt")):
         return check(text, case["suffix"][1:].lower()), seen
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from betahat import notation as notations
-from betahat.checker.faults.tempering import misreadings, temper
+from betahat.checker.faults.tempering import is_unexplained, misreadings, temper
 from betahat.checker.memory import Memory
 from betahat.checker.readings.problems import problems_of
 from betahat.checker.readings.setting import Options
@@ -47,6 +47,9 @@ def _checked(document: s.Document, options: Options) -> Iterator[tuple[Reading, 
         if unsure or own >= LOST_IN_PROBLEM:
             temper(run.outcomes)
         steps = [make() for make in run.steps]
+        if is_unexplained(run.outcomes, steps):
+            temper(run.outcomes, named={(step.line, step.column) for step in steps if step.mistake})
+            steps = [make() for make in run.steps]
         yield replace(describe(run.judge), problem=steps[0].problem, line=steps[0].line), steps
 
 

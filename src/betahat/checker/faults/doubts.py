@@ -13,17 +13,20 @@ from betahat.checker.faults.wording import (
     another_statistic,
     estimated_variance,
     not_asserted,
+    positive_predictor,
     sign_of_estimate,
     special_case,
     subgroup,
     supposition,
     under_condition,
+    unmet_condition,
 )
 from betahat.checker.jobs.links import Link, Outcome, in_matrix_notation
 from betahat.checker.jobs.record import Record
 from betahat.checker.meanings.calculus import is_function, substituted
 from betahat.checker.report import ARITHMETIC, IDENTITY
 from betahat.checker.text.symbols import factors, is_literal, name_of, target_of, written, written_or_square
+from betahat.proof.verdict import WRONG
 from betahat.reader import syntax as s
 
 GUESSES = ("guess", "soft", "old")  # The marks of a symbol whose meaning the text does not give.
@@ -37,6 +40,10 @@ def _inexact(step: Refuted) -> str:
         return "the dots leave out numbers that the arithmetic needs"
     if step.outcome.error and name_of(link.left) == "X" and is_literal(link.right):
         return "this X may be that of another model"
+    if step.outcome.error and is_literal(link.right) and len(step.values) == 2:
+        shapes = zip(*map(m.shape, step.values), strict=True)
+        if all(ours == theirs or (theirs != 1 and not ours.is_Integer) for ours, theirs in shapes):
+            return "we cannot tell how many observations or predictors this example has"
     return "an approximation between formulas is outside what we can decide" if link.sign == "≈" else ""
 
 
@@ -93,8 +100,9 @@ def _at_estimate(step: Refuted) -> str:
         return ""
     if step.link.sign != "=" or is_function(scope, factors(step.link.left)[0]):
         return ""
-    held = step.record.plausible(*(substituted(value, {scope.m.beta: scope.m.beta_hat}) for value in values))
-    return "it holds only at the least-squares estimate" if held else ""
+    point = step.record.solution or {scope.m.beta: scope.m.beta_hat}
+    held = step.record.plausible(*(substituted(value, point) for value in values))
+    return "it holds only at the estimate" if held else ""
 
 
 def _undefined(step: Refuted) -> str:
@@ -188,7 +196,9 @@ def _lapsed(step: Refuted) -> str:
     record, values = step.record, step.values
     if len(values) != 2 or not record.lapsed or step.link.sign != "=":
         return ""
+    shared = any(m.free(values[0]) & each.fact.names for each in record.lapsed if each.fact)
     held = record.plausible(values[0], values[1], extra=record.lapsed)
+    held = held or (shared and record.decide(values[0], values[1], extra=record.lapsed).status != WRONG)
     return "it holds only under something that the text may have supposed earlier" if held else ""
 
 
@@ -198,6 +208,8 @@ _OF_SYMBOLS: tuple[_Rule, ...] = (
     _variant,
     under_condition,
     supposition,
+    unmet_condition,
+    positive_predictor,
     sign_of_estimate,
     estimated_variance,
     special_case,

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Container, Sequence
+
 from betahat import model as m
 from betahat.checker.faults.doubts import GUESSES
 from betahat.checker.jobs.links import Link, Outcome
-from betahat.checker.report import CARRIED, DEFINITION, GIVEN, UNREADABLE
+from betahat.checker.report import ARITHMETIC, CARRIED, DEFINITION, GIVEN, UNREADABLE, Step
 from betahat.checker.text.symbols import spelled_in
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG
 
@@ -46,8 +48,26 @@ def _is_borne_out(link: Link, outcome: Outcome, nearby: Judged) -> bool:
     return names <= spelled_in(*(node for other in sound for node in (other.left, other.right)))
 
 
-def temper(judged: Judged) -> None:
-    """Withdraw each refutation that is not borne out, and what was carried from it."""
+def is_unexplained(judged: Judged, steps: Sequence[Step]) -> bool:
+    """Whether the first refutation looks like our misreading rather than a slip.
+
+    A slip has a name and leaves the rest readable. A misreading has none, and spoils other chains as well.
+    """
+    wrong = [(link, outcome) for link, outcome in judged if outcome.status == WRONG]
+    if not wrong or (wrong[0][1].kind == ARITHMETIC and not wrong[0][1].error):
+        return False
+    first = wrong[0][0]
+    lost = misreadings([(link, outcome) for link, outcome in judged if link.chain is not first.chain])
+    if next(step for step in steps if step.status == WRONG).mistake:
+        return first.opens and lost > 0
+    return lost > 0 or any(link.chain is not first.chain for link, _ in wrong)
+
+
+def temper(judged: Judged, named: Container[tuple[int, int]] | None = None) -> None:
+    """Withdraw each refutation that is not borne out, and what was carried from it.
+
+    With `named`, the lines and columns of the steps that have a named mistake, also withdraw those that have none.
+    """
     withdrawn = False
     for place, (link, outcome) in enumerate(judged):
         if outcome.status == CARRIED and withdrawn:
@@ -55,6 +75,9 @@ def temper(judged: Judged) -> None:
         if outcome.status != WRONG:
             continue
         withdrawn = not _is_borne_out(link, outcome, judged[max(0, place - NEARBY) : place + NEARBY])
+        sign = link.relation.span
+        if named is not None and (sign.line, sign.column) not in named and spelled_in(link.left, link.right):
+            withdrawn = True
         if withdrawn:
             outcome.status, outcome.verdict = UNDECIDED, None
             outcome.message = "it is false as we read it, but we follow this text too little to be sure of our reading"

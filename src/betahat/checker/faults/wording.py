@@ -8,7 +8,7 @@ from betahat import model as m
 from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.faults.refuted import Refuted
 from betahat.checker.report import ARITHMETIC
-from betahat.checker.text.cues import BECAUSE, CLAIM, DENY, SPECIAL_CASE
+from betahat.checker.text.cues import ASSUME, BECAUSE, CLAIM, DENY, SPECIAL_CASE
 from betahat.checker.text.symbols import is_literal, name_of, symbols_in, target_of
 from betahat.checker.text.unsigned import UNWRITTEN
 
@@ -57,6 +57,19 @@ def supposition(step: Refuted) -> str:
     simple = all(target_of(node) or is_literal(node) for node in (link.left, link.right))
     claimed = line.mood.kind in (CLAIM, BECAUSE) or has_moment(*step.values) or step.outcome.kind == ARITHMETIC
     return SUPPOSITION if in_passing and simple and not claimed else ""
+
+
+def unmet_condition(step: Refuted) -> str:
+    """It is assumed in so many words of the text's own symbols, but we could not find data that satisfy it."""
+    record, mood, values = step.record, step.link.line.mood, step.values
+    own = values and record.foreign(*values) and not any(record.scope.m.y in m.free(value) for value in values)
+    derived = step.outcome.message.startswith("unbiasedness")
+    return SUPPOSITION if step.link.opens and mood.kind == ASSUME and mood.insists and own and not derived else ""
+
+
+def positive_predictor(step: Refuted) -> str:
+    positive = not step.record.scope.clues.properties.isdisjoint((("x", "positive"), ("X", "positive")))
+    return IN_WORDS if positive and step.link.sign[0] in "<>" else ""
 
 
 def sign_of_estimate(step: Refuted) -> str:

@@ -134,6 +134,8 @@ def _of_own_symbols(record: Record, link: Link, lhs: Expr, rhs: Expr) -> bool:
         return stated and rhs == 0 and open_to_doubt
     if mood.kind in (ASSUME, SUPPOSE) and mood.direct and not mood.loose and (link.closes or _plain(rhs)):
         return True
+    if link.line.sentence == record.decomposing_sentence and _plain(rhs) and record.foreign(lhs) == m.free(lhs):
+        return True
     simple = _plain(rhs) or (link.closes and (_lone(rhs) or _lone(lhs)))
     estimates = record.scope.m.y in m.free(lhs) | m.free(rhs) and "restricted" not in topics
     return simple and not estimates and mood.kind in STATING and (mood.direct or (mood.kind == ASSUME and _plain(rhs)))

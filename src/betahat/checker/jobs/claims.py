@@ -104,6 +104,7 @@ class Claims:
         solved = self.solving.judge(link, left, right)
         if solved and solved.status not in (WRONG, UNDECIDED):
             self.solving.under_way = link.chain.solving = True
+            self.record.solution = solved.point
             return solved
         if link.sign == "=":
             for job in (self._up_to_a_constant, self._conditional, partial(assuming.against_unbiasedness, self.record)):

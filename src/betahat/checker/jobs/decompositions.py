@@ -84,5 +84,6 @@ def decomposition(record: Record, link: Link, target: Target) -> Outcome | None:
     if not sides or not isinstance(sides[0].value, m.Variable) or record.plausible(sides[0].value, sides[1].value):
         return None
     record.settle(sides[0].value, sides[1].value)
+    record.decomposing_sentence = link.line.sentence
     scope.declared |= {each.name for each in m.free(sides[1].value)}
     return Outcome(GIVEN, "a decomposition", ASSUMPTION, *sides)

@@ -204,7 +204,7 @@ def _in_context(scope: Meaning, link: Link, target: Target, standing: Standing, 
     if standing != DATA:
         return standing
     modelled = any(each.error == target.symbol.letter for each in scope.clues.equations)
-    if target.name in ("u", "U") and not modelled and target.name not in scope.seen:
+    if target.name in ("u", "U", "E") and not modelled and target.name not in scope.seen:
         return SOFT  # Only the equation of a model makes it the errors for certain.
     if target.indices and target.name in "xy" and any(each.letter == target.name.upper() for each in symbols):
         return FREE  # xᵢ = Xᵢ − X̄.

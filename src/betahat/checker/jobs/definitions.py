@@ -124,8 +124,8 @@ def make_elsewhere(scope: Meaning, line: Line, target: Target, body: s.Node, old
     if old and not scope.ask(f"{target.name} is as before", (True, False)):
         return
     here, before, scope.line = scope.line, scope.state.copy(), line
+    standing = FREE
     try:
-        standing = FREE
         with suppress(Unknown):
             standing = FREE if target.parameters else scope.standing(target.node)[1]
         scope.state.variables, scope.state.marks = before.variables, before.marks
@@ -143,7 +143,8 @@ def make_elsewhere(scope: Meaning, line: Line, target: Target, body: s.Node, old
                 marks = made.marks | {("old" if old else "ahead", target.name)}
                 scope.state.definitions[key_of(target)] = replace(made, marks=marks)
     except ShapeError:
-        raise Unknown(f"the definition of {target.name} has a fault of its own") from None
+        if standing == FREE:  # A known symbol keeps its usual meaning, and the fault is shown on its own line.
+            raise Unknown(f"the definition of {target.name} has a fault of its own") from None
     finally:
         scope.line = here
 

@@ -40,6 +40,8 @@ class Record:
     shape_slips: set[str] = field(default_factory=set)
     ledger: Ledger = field(default_factory=Ledger)
     unsure: str = ""
+    solution: dict[Expr, Expr] = field(default_factory=dict)  # That of the last equation solved.
+    decomposing_sentence: int = -1  # It has written X = QR or the like, and may go on to say what Q and R are.
     doubtful_sentence: int = -1  # It holds what may be a supposition that we could not use.
 
     def reach(self, line: Line) -> None:

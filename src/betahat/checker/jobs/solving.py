@@ -154,6 +154,9 @@ class Solving:
             return None
         free, points, outcome = m.free(lhs) | m.free(rhs), self._points(), None
         for point in points:
+            solved = {varied(variable) for variable in point}
+            if any(each in free and each not in solved for each in self.record.foreign(*self.differentiated)):
+                continue
             if any(not m.free(variable).isdisjoint(free) for variable in point):
                 verdict = record.decide(substituted(lhs, point), substituted(rhs, point))
                 outcome = replace(decided(verdict, left, right, EQUATION), point=point)

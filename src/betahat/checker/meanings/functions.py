@@ -56,7 +56,7 @@ def is_bare_expectation(scope: Scope, node: s.Node) -> bool:
     """In regression an E that the text has not introduced. In bold or with several responses, it is the errors."""
     if not (isinstance(node, s.Name) and node.text == "E" and node.font != "bold"):
         return False
-    own = "E" in scope.state.definitions or "E" in scope.clues.shapes
+    own = "E" in (*scope.state.definitions, *scope.pending, *scope.clues.shapes) or "B_hat" in scope.clues.used
     return not own and scope.m.q == 1 and (scope.regression or bool(scope.clues.in_moments))
 
 

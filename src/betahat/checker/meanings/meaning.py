@@ -91,7 +91,7 @@ class Meaning(Scope):
             return None
         if spread := moments.spread_of_subscript(self, found):
             return m.sqrt(spread), Standing.FIRM
-        if symbol.letter == "S" and symbol.squared.name not in self.state.definitions:
+        if symbol.letter == "S" and symbol.squared.name not in self.state.definitions.keys() | self.seen:
             return None
         square = resolve_square(self, found._replace(symbol=symbol.squared))
         if not square or (symbol.letter == "s" and "s" in self.clues.vectors):

@@ -50,6 +50,8 @@ def raised(scope: Scope, base: Expr, script: s.Node) -> Expr:
         return base.base if exponent == 2 else m.Power(base.base, exponent / 2)
     if exponent == 2 and m.shape(base)[1] == 1 and m.shape(base)[0] == scope.m.n:
         raise Unknown("we cannot tell what the square of a vector means here")
+    if isinstance(script, s.Name) and not exponent.is_integer and not m.is_scalar(base):
+        raise Unknown(f"we cannot tell what the superscript {script.text} means")
     return m.Power(scope.square(base), exponent)
 
 

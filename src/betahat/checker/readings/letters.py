@@ -39,7 +39,7 @@ def several(clues: Clues) -> bool:
 
 def _side_by_side(clues: Clues) -> str:
     """The letter of the matrix of coefficients."""
-    if "B" in clues.used and not clues.used.isdisjoint(("E", "U", "B_hat")):
+    if "B_hat" in clues.used or ("B" in clues.used and not clues.used.isdisjoint(("E", "U"))):
         return "B"
     return "W" if {"W", "W_hat"} <= clues.used else ""
 

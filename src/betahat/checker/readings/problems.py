@@ -159,10 +159,11 @@ def problems_of(document: s.Document) -> list[Problem]:
         for entries, clues in _stretches(segment):
             last = problems[-1]
             stated = any(line.statement.relations for line in last.lines)
-            conflict = bool(last.entries and entries) and (
-                _anew(last.clues, clues) or _conflict(inferred(last.clues), inferred(clues), section, chapter)
-            )
             goes_on = not lengthy and _goes_on(last.clues, clues)
+            conflict = bool(last.entries and entries) and (
+                _anew(last.clues, clues)
+                or _conflict(inferred(last.clues), inferred(clues), section, chapter and not goes_on)
+            )
             if goes_on and last.clues.equations and heading and heading.kind == "section":
                 opens = opens and not _ONLY_NUMBERED.match(heading.text)  # A numbered part of one handout.
             long = len(last.entries) + len(entries) > MOST_LINES

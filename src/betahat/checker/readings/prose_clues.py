@@ -20,7 +20,10 @@ _NUMBER_OF = re.compile(
     r"\b([kKpdD]) (?:is|be|denotes?|counts) the (?:number of )?(?:predictors|regressors|covariates|\w+ variables),? "
     r"\(?(?:(not counting|not including|excluding|apart from|besides)|counting|including) the (?:intercept|constant)"
 )
-_FIT_THROUGH_ORIGIN = re.compile(r"\bfits? (?:\w+ ){0,3}(?:through the origin|without (?:an |the )?intercept)")
+_FIT_THROUGH_ORIGIN = re.compile(
+    r"\b(?:fits?|[Ff]orc\w+) (?:\w+ ){0,3}(?:through the origin|without (?:an |the )?intercept)|"
+    r"\b(?:omits|drops|leaves out) the (?:constant|intercept)"
+)
 _UNBIASED = re.compile(r"(?:another|any other|be an?) (?:linear,? )?unbiased|be linear and unbiased")
 _TOPICS = {"unbiased": _UNBIASED, "fit through origin": _FIT_THROUGH_ORIGIN}
 _CONDITIONAL = re.compile(r"\b[Ii]f\b|unless")

@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy as sp
 
-from betahat.checker.readings.clues import COEFFICIENT_LETTERS, IMPLIED, OPTION, Clues
+from betahat.checker.readings.clues import COEFFICIENT_LETTERS, EQUATION, IMPLIED, OPTION, Clues
 from betahat.checker.readings.inference import numbered
 from betahat.checker.readings.letters import Letters, has_letter, several
 from betahat.model import Expr, LinearModel
@@ -85,6 +85,8 @@ def _intercepts(clues: Clues, letters: Letters, design: int | None) -> list[bool
         answers = choices(clues, "intercept", False, True)
         return answers if "S_xx" in clues.used else sorted(answers)
     answers = choices(clues, "intercept", design is not None, design is None)
+    if answers == [False] and not clues.answers("intercept", EQUATION) and "beta_hat_0" in clues.used:
+        return [False, True]  # The words may be about another fit.
     biased = letters.coefficient != "beta" and "b" in clues.used and not letters.coefficients  # The b of wx + b.
     if design == 1 and not biased and len(answers) > 1:
         return [True]  # A line through the origin must be asked for: it would excuse n − 1, and make all commute.
