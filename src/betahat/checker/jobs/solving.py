@@ -154,14 +154,13 @@ class Solving:
             return None
         free, points, outcome = m.free(lhs) | m.free(rhs), self._points(), None
         for point in points:
-            solved = {varied(variable) for variable in point}
-            if any(each in free and each not in solved for each in self.record.foreign(*self.differentiated)):
-                continue
             if any(not m.free(variable).isdisjoint(free) for variable in point):
                 verdict = record.decide(substituted(lhs, point), substituted(rhs, point))
                 outcome = replace(decided(verdict, left, right, EQUATION), point=point)
                 if holds(verdict):
                     return outcome if self._is_announced(link, left, right, cued) else _unannounced(left, right)
+        if outcome and self._holds_estimates_fixed(outcome.point):
+            return Outcome(UNDECIDED, "we cannot tell which letters are solved for", EQUATION, left, right)
         standing = self.standing or self._gradient_equations()
         if not outcome and any(unknown in free for each in standing for unknown in each.unknowns):
             verdict = record.decide(lhs, rhs, extra=[Supposed(each, None) for each in standing])
@@ -170,6 +169,12 @@ class Solving:
         if other and self.criterion is None and not self.standing and _states_a_system(link, left, right):
             return self._stand(left, right, other) or outcome
         return outcome
+
+    def _holds_estimates_fixed(self, point: dict[Expr, Expr]) -> bool:
+        """In Σ(y − a − bx − cx²)² we may have taken a and b for the estimates of a line, and solved for c alone."""
+        model = self.record.scope.m
+        unsolved = self.criterion is not None and model.beta in self.parameters and model.beta not in point
+        return unsolved and model.beta_hat in m.subexpressions(self.criterion)
 
     def _stand(self, left: Side, right: Side, other: set[Expr]) -> Outcome | None:
         """The first equation of a system. X'(y − Xa − Zc) = 0 is one of the normal equations of its bracket."""
