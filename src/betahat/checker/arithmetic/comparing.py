@@ -47,6 +47,12 @@ def _is_far(left: Amount, right: Amount, figures: Figures) -> bool:
     return not is_number(figures.rhs) or first_miss(_unrounded(left), right) is not None
 
 
+def _rounds_nothing(left: Amount, right: Amount, figures: Figures) -> bool:
+    """Whether the right side only spells the left out in its own decimals, so that rounding explains no gap."""
+    ours, theirs = ({abs(value) for each in side.inputs for value in each.centre} for side in (left, right))
+    return len(theirs) > 1 and theirs <= ours and not is_number(figures.rhs) and m.is_scalar(figures.rhs)
+
+
 def compared(left: Amount, right: Amount, figures: Figures) -> Verdict:
     miss = first_miss(left, right)
     if figures.relation in ORDERS:
@@ -59,6 +65,8 @@ def compared(left: Amount, right: Amount, figures: Figures) -> Verdict:
         return Verdict(UNDECIDED, reason="the sides are far apart, but their inputs have too few digits to refute this")
     if miss is None:
         exact = not any(map(sign, gaps(left, right)))
+        if not exact and _rounds_nothing(left, right, figures):
+            return Verdict(UNDECIDED, reason="the sides are made of the same numbers, yet they differ")
         return Verdict(TESTED, reason="the numbers agree" if exact else "the numbers agree to the digits shown")
     width = max(left.centre.shape[1], right.centre.shape[1])
     ours, theirs = (shown(cells[miss % len(cells)]) for cells in (list(left.centre), list(right.centre)))
