@@ -98,11 +98,26 @@ def _probed(book: Book, figures: Figures) -> Verdict | None:
     return verdict
 
 
+def _one_part_differs(book: Book, lhs: Expr, rhs: Expr) -> bool:
+    """Whether two fractions agree above the line and not below it, or the reverse."""
+    if not (isinstance(lhs, m.Over) and isinstance(rhs, m.Over)):
+        return False
+    parts = [[book.amount(separated(each)) for each in pair] for pair in zip(lhs.operands, rhs.operands, strict=True)]
+    known = [(ours, theirs) for ours, theirs in parts if ours and theirs and ours.exists and theirs.exists]
+    if len(known) < 2 or not m.is_scalar(lhs):
+        return False
+    equal = [not any(map(sign, gaps(*pair))) for pair in known]
+    return any(equal) and any(first_miss(*pair) is not None for pair in known) and bool(known[0][0].centre.scalar)
+
+
 def by_book(book: Book, figures: Figures) -> Verdict | None:
     """None if the book does not determine the step."""
     left, right = (value_of(book, side, figures) for side in (figures.lhs, figures.rhs))
     if left and right:
-        return compared(left, right, figures)
+        verdict = compared(left, right, figures)
+        if verdict.status == TESTED and figures.relation in "=≈" and _one_part_differs(book, figures.lhs, figures.rhs):
+            return Verdict(UNDECIDED, reason="rounding could explain the result, but not one of the numbers put in")
+        return verdict
     if right is None:
         return _probed(book, figures) if book.entries or not m.free(figures.lhs) - m.free(figures.rhs) else None
     for place in places_of(figures.lhs) if m.shape(figures.lhs) == m.shape(figures.rhs) else ():

@@ -135,10 +135,15 @@ def variable(scope: Scope, symbol: Symbol, like: Expr | None = None, family: boo
     rows, columns = (scope.flexible(f"rows({name})"), sp.S.One) if family else _shape(scope, symbol, said, like)
     if family and name in scope.clues.shapes:
         rows = parse_size(scope, scope.clues.shapes[name][0])
+    since = [((each, word), number) for each, word, number in scope.clues.from_sentence]
+    later = {word for (each, word), number in since if each == name and number > scope.line.sentence + 1}
+    general = isinstance(scope.state.variables.get(name, (None,))[0], m.Variable)  # Then it cannot turn diagonal.
+    if general and any(each == (name, "diagonal") and number <= scope.line.sentence for each, number in since):
+        scope.mark("variant", name)
     facts: list[Assumption]
     if (rows, columns) == (1, 1) and "random" not in said:
         value, facts = sp.Symbol(name, **({"positive": True} if "positive" in said else {"real": True})), []
-    elif "diagonal" in said and rows == columns and not family:
+    elif "diagonal" in said - later and rows == columns and not (family or general):
         entries = m.Variable(name.lower(), rows)
         value, facts = (
             m.Named(m.Diagonal(entries), name),
@@ -146,11 +151,6 @@ def variable(scope: Scope, symbol: Symbol, like: Expr | None = None, family: boo
         )
     else:
         value = m.Variable(name, rows, columns)
-        later = {
-            word
-            for each, word, number in scope.clues.from_sentence
-            if each == name and number > scope.line.sentence + 1
-        }
         facts = facts_of(scope, value, said - later) + (_law(scope, value) if "random" in said else [])
     scope.state.variables[f"{name}_i" if family and name in scope.clues.used - scope.clues.vectors else name] = (
         value,

@@ -108,6 +108,9 @@ def _is_namesake(scope: Scope, name: str, role: str) -> bool:
     properties = scope.clues.properties
     if role == "beta":
         return scope.m.p != 1 and (name, "scalar") in properties and "matrices" not in scope.clues.topics
+    if role == "sigma":  # Of σᵤ and σₑ, only one is that of the errors.
+        ours = {f"sigma_{error}" for error in scope.letters.errors} & scope.clues.used
+        return "_" in name and bool(ours) and name not in ours
     return role == "epsilon" and name == "u" and (name, "special") in properties
 
 

@@ -142,8 +142,8 @@ def _counts(clues: Clues) -> list[str]:
     declared = [
         question[-1] for question in clues.votes if question.startswith("counts ") and clues.answers(question, STATED)
     ]
-    matrices = {name for name, said in clues.properties if said == "matrix" and name.isupper()}
-    unexplained = clues.used - clues.vectors - clues.assigned - clues.penalties - matrices
+    others = {name for name, said in clues.properties if said == "share" or (said == "matrix" and name.isupper())}
+    unexplained = clues.used - clues.vectors - clues.assigned - clues.penalties - others
     seen = [name for name in "kpKdD" if name in clues.sizes or (name in "kpK" and name in unexplained)]
     return list(dict.fromkeys(declared + seen))
 

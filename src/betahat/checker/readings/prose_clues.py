@@ -15,7 +15,7 @@ _COUNTED = re.compile(
 )
 _INTRODUCED = re.compile(r"\b(?:[Ff]or (?:any|every|an?(?: [a-z]+){1,3})|[Ll]et) ⟦(\w+)⟧(?! (?:be )?(?:as|the same)\b)")
 _DENOTED = re.compile(r"\b(?:[Dd]enot\w+ [^⟦§]*by|[Cc]all(?:ed)? (?:[a-z]+ )*)((?: ?⟦\w+⟧(?!§)(?:,| and)?)+)")
-_FROM_HERE_ON = re.compile(r"\b(?:if|when|now|special case|in addition|further|only)\b", re.IGNORECASE)
+_FROM_HERE_ON = re.compile(r"\b(?:if|when|now|special case|in addition|further|only)\b|^\W*For an? ", re.IGNORECASE)
 _NUMBER_OF = re.compile(
     r"\b([kKpdD]) (?:is|be|denotes?|counts) the (?:number of )?(?:predictors|regressors|covariates|\w+ variables),? "
     r"\(?(?:(not counting|not including|excluding|apart from|besides)|counting|including) the (?:intercept|constant)"

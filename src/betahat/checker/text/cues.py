@@ -220,6 +220,7 @@ PROPERTIES = _table(
     matrix=r"matri(?:x|ces)",
     vector=r"vectors?|contrast",
     scalar=r"scalars?|(?:real )?numbers?|real|constants?(?! (?:\S+ )?(?:matri|vector))",
+    share=r"fraction|proportion|share|probability",
     random=r"(?<!non-)(?<!non )random(?! sampl)",
     fixed=r"fixed|constants?|non-?random|non-?stochastic|known|arbitrary|any|deterministic|conformable",
     special=r"eigen\w+|null space|kernel|unit (?:vector|length|norm)|sum(?:ming|s)? to (?:one|1|zero)|"
