@@ -59,7 +59,8 @@ def _misshapen_by_us(step: Refuted) -> str:
     if not step.outcome.error:
         return ""
     scope, line = step.record.scope, step.link.line
-    if "matrices" not in scope.clues.topics and not scope.clues.vectors and not in_matrix_notation(line):
+    scalars = scope.clues.indexed or scope.m.k.is_Integer or "x" in scope.clues.used
+    if scalars and not ("matrices" in scope.clues.topics or scope.clues.vectors or in_matrix_notation(line)):
         return "we read a symbol as a vector, in a text that has none"
     if own := step.marked("known") & scope.clues.denoted:
         return f"the text gives {min(own)} a meaning in words"
@@ -155,7 +156,7 @@ def _another_model(step: Refuted) -> str:
 
 def _other_fit(step: Refuted) -> str:
     """The model is ours, but the fit may not be: it leaves out the intercept, or has a penalty that is no letter."""
-    clues, fitted = step.record.scope.clues, step.marked("role") - {"y", "X", "beta", "sigma", "epsilon"}
+    clues, fitted = step.record.scope.clues, step.marked("role") - {"y", "X", "beta", "sigma", "epsilon", "ridge"}
     unnamed = "ridge" in clues.topics and not clues.penalties and "lambda" not in clues.used
     other = "other fit" in clues.topics or (unnamed and step.record.foreign(*step.values))
     return "the fit may not be the one that we read" if fitted and other else ""

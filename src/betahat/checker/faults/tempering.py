@@ -57,7 +57,7 @@ def is_unexplained(judged: Judged, steps: Sequence[Step]) -> bool:
     if not wrong or (wrong[0][1].kind == ARITHMETIC and not wrong[0][1].error):
         return False
     first = wrong[0][0]
-    lost = misreadings([(link, outcome) for link, outcome in judged if link.chain is not first.chain])
+    lost = misreadings([each for each in judged if each[0].chain is not first.chain and each[1].status != UNREADABLE])
     if next(step for step in steps if step.status == WRONG).mistake:
         return first.opens and lost > 0
     return lost > 0 or any(link.chain is not first.chain for link, _ in wrong)

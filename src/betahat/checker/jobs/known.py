@@ -88,7 +88,9 @@ def of_known(
         return outcome
     guessed = bool(outcome.right and outcome.right.marked("guess") - scope.declared)
     if standing == FIRM:
-        doubtful = guessed or is_coefficient(scope, target) or target.symbol.sub.isdigit()
+        usual = record.foreign(value) if value is not None else set()
+        renamed = usual and outcome.right and usual.isdisjoint(record.foreign(outcome.right.value))  # V for Z, say.
+        doubtful = guessed or (is_coefficient(scope, target) and not renamed) or target.symbol.sub.isdigit()
     elif other_symbols:
         doubtful = guessed and standing == USUAL and is_coefficient(scope, target) and bool(target.symbol.accent)
     else:

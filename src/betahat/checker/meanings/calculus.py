@@ -112,6 +112,8 @@ def parameters_of(scope: Scope, items: Sequence[s.Node]) -> tuple[Expr, ...]:
     with observing(scope, None):
         items = list(takewhile(lambda item: not _is_data(scope, item), items)) or items
         values = [scope.build(item) for item in items if not isinstance(item, s.Dots)]
+    variance = m.Power(scope.m.sigma, 2)
+    values = [variance if getattr(value, "definition", None) == variance else value for value in values]  # v = σ².
     vectors = [value.matrix for value in values if isinstance(value, m.Entry) and m.shape(value.matrix)[0] == scope.m.p]
     if vectors and len(set(vectors)) == 1 and (len(vectors) == scope.m.p or len(values) < len(items)):
         values = [
