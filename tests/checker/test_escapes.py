@@ -52,6 +52,18 @@ PAIRS = [
     (r"$\mathbf x_i'$ is a row of $X$. $tr(X'X) = \sum_i \mathbf x_i%s\mathbf x_i$", "'", "correct", "", "wrong"),
     (MODEL + FIT + r"With $M = I - H$ the residuals are \[ %sy = M\varepsilon \]", "M", "correct", "", "wrong"),
     (FIT + r"As always $Var(y) = %sI$, so $Var(\hat y) = \sigma^2H$.", r"\sigma^2", "correct", "", "wrong"),
+    (
+        MODEL
+        + r"Let $\tilde\beta = ((X'X)^{-1}X' + D)y$ be another unbiased one. $E[\tilde\beta] = \beta + %sDX\beta$",
+        *("", "correct", "2", "wrong"),
+    ),
+    (
+        r"Least squares. \[ S(b) = (y - Xb)'(y - %sXb) \] \[ S(b) = y'y - 2b'X'y + b'X'Xb \]",
+        "",
+        "correct",
+        "3",
+        "incomplete",
+    ),
     (RERUN, "+", "correct", "-", "wrong"),
     (THEOREM, "2", "correct", "", "wrong"),
     (r"In regression, $n\log S_0 - n\log S_1 = n\log(S_0 %s S_1)$.", "/", "correct", r"\cdot", "wrong"),

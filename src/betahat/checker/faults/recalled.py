@@ -35,6 +35,8 @@ def general_rule(record: Record, link: Link) -> Verdict | None:
         or (inverts and names & {"X", "Z", "Phi"})
     ):
         return None
+    if not names.isdisjoint(record.scope.state.definitions) and not _RULE.search(line.words.replace("in general", "")):
+        return None
     clues, sizes = Clues(), dict[Expr, Expr]()
     if "Z" not in names and re.search(r"random vector ⟦X⟧", line.words):  # X alone would be read as the design.
         line = replace(line, statement=renamed(line.statement, "X", "Z"))

@@ -49,8 +49,9 @@ def standing_of(scope: Meaning, target: Target) -> tuple[Expr | None, Standing]:
 
 
 def _is_power(scope: Meaning, target: Target) -> bool:
-    """S² is a name of its own, unless the text has defined S."""
-    return target.symbol.sup == "squared" and target.symbol._replace(sup="").name in scope.state.definitions
+    """S² is a name of its own, unless the text has defined S. So is r², until r has been used."""
+    root = target.symbol._replace(sup="").name
+    return target.symbol.sup == "squared" and (root in scope.state.definitions or root == "r" and root in scope.seen)
 
 
 def definable(scope: Meaning, node: s.Node) -> Target | None:

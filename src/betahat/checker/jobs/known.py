@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from betahat import model as m
+from betahat.checker.jobs.assuming import STATING
 from betahat.checker.jobs.definitions import introduce, is_coefficient
 from betahat.checker.jobs.links import Link, Outcome, Side, both_sides, enter
 from betahat.checker.jobs.record import Record, holds
@@ -89,7 +90,8 @@ def of_known(
     guessed = bool(outcome.right and outcome.right.marked("guess") - scope.declared)
     if standing == FIRM:
         usual = record.foreign(value) if value is not None else set()
-        renamed = usual and outcome.right and usual.isdisjoint(record.foreign(outcome.right.value))  # V for Z, say.
+        instruments = {each for each in usual if each.name == "Z"}  # The text may have another letter for them.
+        renamed = instruments and outcome.right and instruments.isdisjoint(m.free(outcome.right.value))
         doubtful = guessed or (is_coefficient(scope, target) and not renamed) or target.symbol.sub.isdigit()
     elif other_symbols:
         doubtful = guessed and standing == USUAL and is_coefficient(scope, target) and bool(target.symbol.accent)
@@ -100,12 +102,12 @@ def of_known(
 
 
 def _is_result(scope: Meaning, line: Line, target: Target, value: Expr | None) -> bool:
-    """An estimate or a correlation that has a likely meaning, and that no word lays down."""
+    """An estimate, of β, σ² or a correlation, that has a likely meaning, and that no word lays down."""
     if value is None or scope.m.y not in m.free(value):
         return False
-    unannounced = line.mood.kind == CLAIM or not (line.mood.kind or target.symbol.sup)
-    correlation = target.name == "r" and m.is_scalar(value) and not target.indices
-    return unannounced and (correlation or is_coefficient(scope, target))
+    unannounced = line.mood.kind == CLAIM or not (line.mood.kind in STATING or target.symbol.sup == "star")
+    statistic = target.symbol.letter == "sigma" or (target.name == "r" and scope.m.k == 1 and not target.indices)
+    return unannounced and (statistic or is_coefficient(scope, target))
 
 
 def _conforms(record: Record, link: Link) -> bool:

@@ -5,11 +5,22 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from betahat import model as m
+from betahat.checker.meanings.calculus import SUMS_OF_SQUARES
 from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.meanings.names import definition
 from betahat.checker.report import IDENTITY
 from betahat.checker.text.lines import Line
-from betahat.checker.text.symbols import Target, Written, factors, inside, is_literal, is_transpose, name_of, symbols_in
+from betahat.checker.text.symbols import (
+    Target,
+    Written,
+    factors,
+    inside,
+    is_literal,
+    is_transpose,
+    name_of,
+    symbols_in,
+    target_of,
+)
 from betahat.model import Expr
 from betahat.model.algebra import is_literal_zero
 from betahat.model.base import described
@@ -146,12 +157,23 @@ def _observations(scope: Meaning, line: Line) -> tuple[Expr | None, ...]:
     return (one, None) if scalar or (numbered and row) else (None, one)
 
 
+def _is_at_candidate(scope: Meaning, node: s.Node) -> bool:
+    """S(b) or ∇J(b), where b has not been an estimate so far."""
+    target = target_of(inside(node.body) if isinstance(node, s.Derivative) else node)
+    if not target or [*map(name_of, target.parameters)] != ["b"]:
+        return False
+    known = isinstance(node, s.Derivative) or SUMS_OF_SQUARES.fullmatch(target.name)
+    return bool(known) and "b" not in scope.state.answers and (isinstance(node, s.Derivative) or "b" not in scope.seen)
+
+
 def _moves(scope: Meaning, link: Link) -> bool:
     """Whether the chain treats the estimate as a variable, as ∂S/∂β̂ and S(b) = … do."""
     head, coefficient = factors(link.left)[0], scope.letters.coefficient
     if (function := definition(scope, name_of(head))) and function.moving:
         at_parameter = any(("parameter", found.symbol.name) in function.marks for found, _ in symbols_in(link.left))
         return at_parameter or link.chain.differentiates or head is link.left
+    if _is_at_candidate(scope, link.left):
+        return True
     derivatives = [node for node in walk(link.left) if isinstance(node, s.Derivative)]
     variables = (found.symbol for node in derivatives for each in node.variables for found, _ in symbols_in(each))
     letters = {coefficient, "b", *(name.split("_")[0] for name in scope.letters.coefficients)}

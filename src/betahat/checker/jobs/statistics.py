@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+import sympy as sp
+
 from betahat import model as m
 from betahat.checker.jobs.record import Record
 from betahat.checker.meanings.calculus import usual_function
@@ -12,6 +14,7 @@ from betahat.checker.text.lines import Line
 from betahat.checker.text.symbols import LIKELIHOODS, Target
 from betahat.model import Expr
 
+_OTHER_LIKELIHOOD = "this is not the likelihood of the model as we read it"
 _CONSTANTS = frozenset(["const", "constant", "c", "C"])
 
 
@@ -66,16 +69,20 @@ def _likelihood(record: Record, line: Line, target: Target, value: Expr) -> str:
     if own or special & scope.clues.topics or model.sigma not in m.free(value) or target.indices or target.symbol.sub:
         return ""
     varied = [each for each in (model.beta, model.sigma) if any(each in m.free(given) for given in made.parameters)]
+    varied = varied if made.parameters else [model.beta, model.sigma]
     usual = usual_function(scope, "ell")
     if not (usual and varied and m.is_scalar(value)) or model.i in m.free(value):
         return ""
     profiled = usual.value if model.beta in m.free(value) else m.replace(usual.value, {model.beta: model.beta_hat})
     exponential = any(isinstance(node, m.Exp) for node in m.subexpressions(value))
     forms = (m.Log(value),) if exponential else (value, m.Negated(value), m.Over(value, -2))
+    if exponential and model.sigma in varied:  # Only the power of 2π may be left out.
+        gap, power = m.minus(forms[0], profiled), m.Over(model.n, 2) * m.Log(m.times(2, sp.pi))
+        return "" if record.plausible(gap, 0) or record.plausible(gap, power) else _OTHER_LIKELIHOOD
     for form in forms:
         if all(record.plausible(m.Gradient(m.minus(form, profiled), each), 0) for each in varied):
             return ""
-    return "this is not the likelihood of the model as we read it"
+    return _OTHER_LIKELIHOOD
 
 
 def _correlation(record: Record, line: Line, target: Target, value: Expr) -> str:

@@ -94,7 +94,13 @@ class Surroundings:
         record = self.record
         if later := [Supposed(fact, None) for other in self.following(line) if (fact := self._reason(other, line))]:
             yield later
-        if record.foreign(left.value, right.value) and (unbiased := assuming.unbiasedness(record, line)):
+        beta = self.scope.m.beta  # E(β̃) = β + DXβ is how the condition is found, and so cannot rest on it.
+        derives = record.foreign(right.value) and beta in m.free(right.value) and record.foreign(left.value)
+        if (
+            record.foreign(left.value, right.value)
+            and not derives
+            and (unbiased := assuming.unbiasedness(record, line))
+        ):
             yield unbiased
         indices = sorted(filter(is_index, m.free(left.value)), key=str)
         distinct = _DISTINCT.search(line.words) or left.marked("role") <= {"y", "epsilon"}
