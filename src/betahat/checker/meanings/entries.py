@@ -126,7 +126,13 @@ def unknown_entry(scope: Scope, found: Written) -> Found | None:
         if base._replace(sub="i").name in clues.vectors:
             matrix = variable(scope, base._replace(letter=base.letter.capitalize()))
             return m.Row(matrix, place[0]), FREE
-        if base.name in ("k", "c", "w") and not clues.properties & {(base.name, "fixed"), (base.name, "positive")}:
+        lettered = not clues.assigned.isdisjoint({"a_i", "c_i", "k_i", "w_i"} - {f"{base.name}_i"})
+        taken = lettered and base.name != "k"  # Where the slope's weights have a letter, cᵢ are a rival's.
+        if (
+            base.name in ("k", "c", "w")
+            and not taken
+            and not clues.properties & {(base.name, "fixed"), (base.name, "positive")}
+        ):
             roles, _ = meanings(scope, base._replace(sub="i"))
             if roles and scope.ask(f"{base.name}_i", ["free", *roles]) != "free":
                 return entry(ROLES[roles[0]](scope), place[0]), SOFT
