@@ -110,6 +110,8 @@ def _rounding(side, at):
 def _changed(seen, old, new, right):
     """True or False, or None where the numbers cannot tell."""
     step, votes = seen.step, []
+    if not right and step.rhs == 0 and not isinstance(new, b.ShapeError) and b.shape(old) != b.shape(new):
+        return None  # A zero has any shape.
     if isinstance(new, b.ShapeError) or 0 not in (old, new) and b.shape(old) != b.shape(new):
         return True
     lhs, rhs, old, new = (substituted(each, seen.point) for each in (step.lhs, step.rhs, old, new))

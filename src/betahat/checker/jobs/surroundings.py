@@ -92,10 +92,11 @@ class Surroundings:
     def conditions(self, line: Line, left: Side, right: Side) -> Iterator[list[Supposed]]:
         """What else the sentence may rest on: its later clauses, unbiasedness, or two observations being distinct."""
         record = self.record
-        if later := [Supposed(fact, None) for other in self.following(line) if (fact := self._reason(other, line))]:
-            yield later
         beta = self.scope.m.beta  # E(β̃) = β + DXβ is how the condition is found, and so cannot rest on it.
         derives = record.foreign(right.value) and beta in m.free(right.value) and record.foreign(left.value)
+        clauses = [] if derives and has_moment(left.value) else self.following(line)
+        if later := [Supposed(fact, None) for other in clauses if (fact := self._reason(other, line))]:
+            yield later
         if (
             record.foreign(left.value, right.value)
             and not derives
