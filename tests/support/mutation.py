@@ -34,7 +34,7 @@ from betahat.checker.meanings.scope import Restart
 from betahat.reader import syntax as s
 
 PASSING = ("proved", "tested", "given")
-NO_VALUE = (Shaky, KeyError, ValueError, NotImplementedError, np.linalg.LinAlgError)
+NO_VALUE = (Shaky, LookupError, ValueError, NotImplementedError, np.linalg.LinAlgError)
 SEEDS = range(4)
 ROUNDING = 0.25  # A rounded number must change by this share of itself to count as false.
 

@@ -12,13 +12,13 @@ from betahat import model as m
 from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.jobs.links import Link, Outcome, Side, decided, mixes_accents
 from betahat.checker.jobs.record import Record, Supposed, holds
-from betahat.checker.meanings.calculus import is_function, substituted
+from betahat.checker.meanings.calculus import SUMS_OF_SQUARES, is_function, substituted
 from betahat.checker.meanings.optima import stationary_point
 from betahat.checker.meanings.roles import ROLES
 from betahat.checker.meanings.scope import Unknown
 from betahat.checker.report import EQUATION, GIVEN
 from betahat.checker.text.cues import SOLVING, SYSTEM
-from betahat.checker.text.symbols import factors, written
+from betahat.checker.text.symbols import factors, target_of, written
 from betahat.model import Expr
 from betahat.model.operators import varied
 from betahat.proof.verdict import UNDECIDED
@@ -128,7 +128,8 @@ class Solving:
             return False
         if mixes_accents(scope.letters.coefficient, link.left, link.right) and not any(map(written, link.new_sides)):
             return False
-        if not chain.differentiates and is_function(scope, factors(chain.first)[0]):
+        called = (target := target_of(chain.first)) and target.parameters and SUMS_OF_SQUARES.fullmatch(target.name)
+        if not chain.differentiates and (called or is_function(scope, factors(chain.first)[0])):
             return False
         has_errors = "epsilon" in left.marked("role") | right.marked("role")
         if has_errors and (not self.under_way or "estimate" in scope.seen):
