@@ -323,3 +323,9 @@ def test_a_huge_fixed_n_has_witnesses():
 
 def test_the_algebra_of_a_lagged_sum_needs_no_range():
     assert status(m.sum(2 * (v.at(i) - v.at(i - 1))), 2 * m.sum(v.at(i)) - 2 * m.sum(v.at(i - 1))) == "proved"
+
+
+def test_many_sizes_may_each_be_said_to_exceed_another():
+    model = bh.LinearModel()
+    assert bh.prove("A + B", "B + A", model, assume=["A is a×b", "B is a×b", "a > b", "b > 1"]).status == "proved"
+    assert bh.prove("H", "2H", model, assume=[model.k > 1, model.p > 2, model.n > 5]).status == "wrong"

@@ -136,7 +136,8 @@ def _sizes(problem: Problem, rng: Random, small: int | None) -> dict[Expr, Grid]
     for attempt in range(SIZE_ATTEMPTS if found.sizes else 1):
         room = attempt // 4
         if small is None:
-            picks = rng.sample(range(2, 4 + len(found.sizes) + room - len(larger)), len(found.sizes))
+            spare = max(0, 2 + room - len(larger))
+            picks = rng.sample(range(2, 2 + len(found.sizes) + spare), len(found.sizes))
             picks = [pick + 4 * (size in larger) for size, pick in zip(found.sizes, picks, strict=True)]
         else:
             picks = [1 + small // 2 + rng.randint(0, room + small % 2) + 2 * (size in larger) for size in found.sizes]
