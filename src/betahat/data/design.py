@@ -13,10 +13,11 @@ from betahat.data import vectors
 from betahat.data.cells import is_categorical
 from betahat.data.expressions import Expression, Indicator, Operation, Variable, leaves
 from betahat.data.formula import Factor, Formula, Term
-from betahat.data.precision import PRECISIONS, working
+from betahat.data.precision import PRECISIONS
 from betahat.data.sample import Block, Sample, read_sample
 from betahat.data.table import Table
 from betahat.errors import BetahatError, unknown
+from betahat.precision import working
 
 INTERCEPT = "Intercept"
 MOST_COEFFICIENTS = 300

@@ -19,7 +19,7 @@ from betahat.data import summary, vectors
 from betahat.data.design import Design, evaluate, lay_out
 from betahat.data.formula import read_formula
 from betahat.data.numbers import exact
-from betahat.data.precision import Grid, Value, result, results, root, working
+from betahat.data.precision import Grid, Value, result, results, root
 from betahat.data.prediction import Interval, Prediction, interval, predict
 from betahat.data.products import combinations
 from betahat.data.sample import Block
@@ -28,6 +28,7 @@ from betahat.data.sources import read_table
 from betahat.data.tails import f_tail, t_quantile
 from betahat.display import Displayed
 from betahat.errors import BetahatError
+from betahat.precision import working
 from betahat.rounding import Number
 
 LARGEST_HAT_MATRIX = 1000

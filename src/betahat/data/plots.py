@@ -14,8 +14,9 @@ from typing import Any
 from betahat.data import vectors
 from betahat.data.expressions import Indicator, Variable, leaves
 from betahat.data.fitting import Fit
-from betahat.data.precision import PRECISIONS, results, working
+from betahat.data.precision import PRECISIONS, results
 from betahat.errors import BetahatError
+from betahat.precision import working
 
 MOST_POINTS = 2000
 _MOST_GROUPS = 8

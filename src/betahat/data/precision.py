@@ -3,14 +3,12 @@
 A result carries only digits that its ball guarantees.
 """
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
-from threading import RLock
 from typing import Any
 
-from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from betahat.rounding import Number, significant
 
@@ -22,14 +20,6 @@ DIGITS = 40
 PRECISIONS = (256, 1024, 4096)
 ENOUGH_BITS = 170
 _NEGLIGIBLE = fmpq(1, 2**600)
-_LOCK = RLock()
-
-
-@contextmanager
-def working(bits: int) -> Iterator[None]:
-    """FLINT has one precision for the whole process, so threads take turns."""
-    with _LOCK, ctx.workprec(bits):
-        yield
 
 
 def is_zero(value: Value) -> bool:

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 from betahat.data import vectors
 from betahat.data.design import Design, evaluate
 from betahat.data.expressions import Indicator, leaves
-from betahat.data.precision import Value, result, results, root, working
+from betahat.data.precision import Value, result, results, root
 from betahat.data.sample import Sample, read_sample
 from betahat.data.solution import Solution
 from betahat.data.sources import read_table
 from betahat.data.table import folded
 from betahat.errors import BetahatError, unknown
+from betahat.precision import working
 from betahat.rounding import Number
 
 

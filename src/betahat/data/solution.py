@@ -14,10 +14,11 @@ from flint import arb_mat, fmpq, fmpq_mat
 from betahat.data import vectors
 from betahat.data.dependence import Dependence, DependentColumns, apparent_dependences, dependences
 from betahat.data.design import Design
-from betahat.data.precision import PRECISIONS, Grid, Value, is_exact, is_settled, is_zero, matrix, working
+from betahat.data.precision import PRECISIONS, Grid, Value, is_exact, is_settled, is_zero, matrix
 from betahat.data.products import combinations, inner_products
 from betahat.data.sample import Block
 from betahat.errors import BetahatError
+from betahat.precision import working
 
 # Above this many columns an exact inverse takes far longer than the fit, so it waits until it is asked for.
 _LARGEST_EAGER_INVERSE = 30

@@ -4,7 +4,8 @@ from functools import lru_cache
 
 from flint import arb, fmpq
 
-from betahat.data.precision import ENOUGH_BITS, PRECISIONS, Value, working
+from betahat.data.precision import ENOUGH_BITS, PRECISIONS, Value
+from betahat.precision import working
 
 _TINY = fmpq(1, 2**20)
 _FAR_TERMS = 120

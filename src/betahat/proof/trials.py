@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 
 import sympy as sp
-from flint import arb, ctx
+from flint import arb
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
+from betahat.precision import working
 from betahat.proof.evaluate import Scope
 from betahat.proof.grid import Grid
 from betahat.proof.jets import BITS, Undefined, negligible
@@ -24,14 +24,6 @@ ATTEMPTS = 30
 SHRINKING = 24
 CORNERS = 40
 HUGE = 500  # A fixed size whose square matrices are past the limit of a trial.
-_PRECISION = threading.RLock()
-
-
-@contextmanager
-def _precise() -> Iterator[None]:
-    """FLINT keeps one precision for the whole process."""
-    with _PRECISION, ctx.workprec(BITS):
-        yield
 
 
 @dataclass(frozen=True)
@@ -73,7 +65,7 @@ def _at_any_size(problem: Problem) -> Problem:
 def has_witness(facts: Sequence[Assumption], assumptions: Sequence[Assumption]) -> bool:
     """Whether the facts hold together, on data that satisfy every assumption that bears on them."""
     try:
-        with _precise():
+        with working(BITS):
             problem = Problem([], assumptions, facts)
             return any(any(_worlds(each, ATTEMPTS)) for each in dict.fromkeys([_at_any_size(problem), problem]))
     except Undecided:
@@ -183,7 +175,7 @@ def _trials(claim: Claim, problem: Problem) -> Verdict:
 def run_trials(claim: Claim, assumptions: Sequence[Assumption]) -> Verdict:
     """Raises `Undefined` when no trial gave both sides a value."""
     try:
-        with _precise():
+        with working(BITS):
             return _trials(claim, Problem([claim.lhs, claim.rhs], assumptions))
     except Undecided as limit:
         return Verdict(UNDECIDED, reason=str(limit))
@@ -191,7 +183,7 @@ def run_trials(claim: Claim, assumptions: Sequence[Assumption]) -> Verdict:
 
 def one_trial(claim: Claim, assumptions: Sequence[Assumption]) -> bool:
     """Whether the first trial in which both sides have a value agrees. Raises `Undecided` at a limit."""
-    with _precise():
+    with working(BITS):
         for world in _worlds(Problem([claim.lhs, claim.rhs], assumptions), ATTEMPTS // 3):
             scope = world.scope()
             try:
