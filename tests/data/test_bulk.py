@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 import betahat as bh
 from betahat.data import bulk, solution
-from betahat.data.expressions import Indicator, Operation, Variable
-from betahat.data.sample import Block
+from betahat.data.block import Block
 from betahat.data.summary import as_json
 from betahat.data.table import BLOCK
+from betahat.formula import Indicator, Operation, Variable
 
 X, W = Variable("x"), Variable("w")
 COLUMNS = [Fraction(1), X, Operation("**", (X, Fraction(2))), Operation("*", (W, Indicator("g", "a")))]

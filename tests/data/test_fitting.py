@@ -124,7 +124,7 @@ def test_what_is_rational_stays_so():
     fit = bh.fit({"x": [0.01, 0.04, 0.09, 0.25], "y": [1, 2, 2, 7]}, "y ~ sqrt(x) + I(1/x)", weights="1/y")
     assert all(type(value) is F for value in (*fit.coefficients, *fit.leverages, fit.r_squared))
     logged = bh.fit(DEMAND, "log(demand) ~ price")
-    assert type(logged.coefficients[0]) is Decimal
+    assert isinstance(logged.coefficients[0], Decimal)
     assert logged.xtx_inverse == bh.fit(DEMAND, "demand ~ price").xtx_inverse
 
 
@@ -144,7 +144,7 @@ def test_rows_in_many_blocks_give_what_their_sums_give():
 def test_unrelated_denominators_give_way_to_balls():
     frame = pd.DataFrame(np.random.default_rng(1).uniform(1, 2, (3000, 2)), columns=["x", "y"])
     fit = bh.fit(frame, "y ~ x", weights="1/x")
-    assert type(fit.coefficients[0]) is Decimal
+    assert isinstance(fit.coefficients[0], Decimal)
     assert close(fit.coefficients, smf.wls("y ~ x", frame, weights=1 / frame.x).fit().params)
 
 

@@ -1,5 +1,6 @@
+import pickle
 import re
-import sys
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 import statsmodels.formula.api as smf
 
 import betahat as bh
+from betahat.typeset import render
 
 NAMES = [
     "y",
@@ -57,6 +59,13 @@ FRAME = pd.DataFrame(np.random.default_rng(0).integers(1, 50, (36, len(NAMES))),
         ("C(dose, Treatment(10))", "Intercept, dose[2]"),
         ("C(sex, Treatment(reference='m'))", "Intercept, sex[f]"),
         ('relevel(factor(sex), ref = "m")', "Intercept, sex[f]"),
+        ("C(species, Treatment(2))", "Intercept, species[setosa], species[virginica]"),
+        ("C(dose, Treatment(2))", "Intercept, dose[2]"),
+        ("C(dose, Treatment('2'))", "Intercept, dose[10]"),
+        ("C(dose, ref=2)", "Intercept, dose[10]"),
+        ("x + z:x", "Intercept, x, x:z"),
+        ("0 + I(x > 20)", "I(x > 20)[FALSE], I(x > 20)[TRUE]"),
+        ("poly(x, 2)", "Intercept, poly(x, 2)[1], poly(x, 2)[2]"),
         ("sex/x", "Intercept, sex[m], sex[f]:x, sex[m]:x"),
         ("I(sex == 'f') + I(x > 20)", "Intercept, I(sex == 'f'), I(x > 20)"),
     ],
@@ -140,21 +149,31 @@ def test_the_response_is_arithmetic_as_in_r():
         ("y ~ 0", "nothing to fit"),
         ("y ~ expr", "unknown column 'expr'; did you mean 'exper'"),
         ("y ~ lgo(x)", "unknown function 'lgo'; did you mean 'log'"),
-        ("y ~ poly(x, 2)", "x + I(x^2)"),
+        ("y ~ poly(x, z)", "one variable and a degree"),
+        ("y ~ poly(dose, 2)", "needs at least 3 distinct values"),
+        ("y ~ poly(log(dose), 2)", "needs at least 3 distinct values"),
+        ("y ~ log(poly(x, 2))", "cannot use 'poly(x, 2)' as a number"),
+        ("y ~ scale(x - x)", "divides by zero"),
+        ("y ~ I(x - mean(2))", "take a column"),
+        ("y ~ relevel(species, 4)", "unknown level of species '4'"),
+        ("y ~ factor(sex, levels=c('m'))", "'f', which is not among the levels"),
+        ("y ~ I(species %in% c('setsoa'))", "did you mean 'setosa'"),
+        ("y ~ ifelse(x > 3, species, sex)", "is not a number"),
+        ("y ~ x + log(z - 20) - log(z - 20)", "takes the logarithm"),
         ("y ~ x + x^2", "write I(x^2)"),
         ("y ~ 2.5:x", "inside I()"),
         ("y ~ x +", "cannot read"),
         ("y ~ (x", "cannot read"),
         ("y ~ 50% & up", "in backquotes, as `50% & up`"),
-        ("y ~ x | z", "cannot hold '|'"),
+        ("y ~ x | z", "no random effects"),
         ("y + z ~ x", "one response"),
         ("y ~ x + y", "is the response"),
         ("species ~ x", "'virginica' is not a number"),
         ("y ~ log(species)", "'virginica' is not a number"),
         ("y ~ C(sex, ref='x')", "unknown level of sex"),
         ("y ~ C(x + z)", "write C(column)"),
-        ("y ~ (x + z)^99", "more than the limit"),
-        ("y ~ " + "*".join(["(x + z)"] * 30), "more than the limit"),
+        ("y ~ .^99", "more than the limit"),
+        ("y ~ x * z * exper * logistics * ca * class * gender_cat * dose * sex", "limit of 300 coefficients"),
         ("y ~ " + "log(" * 900 + "x" + ")" * 900, ""),
         ("y ~ " + "x + " * 5000 + "x", "longer than the limit"),
     ],
@@ -178,14 +197,24 @@ def test_nothing_is_run(shape, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "right",
-    ["z:x + x:z + x:x", "0 + sex:x + log(x + 1)", "I(log(x)^2) + I((x)^2) + I(x**2)", "C(dose, Treatment(10)):z + x"],
+    "text, n", [("x,y,note\n1,2,\n2,3,late\n3,5,\n4,4,\n", 4), ("x,y,note\n1,2,NA\n2,3,a\n3,5,b\n4,4,c\n", 3)]
 )
-def test_a_list_of_terms_means_the_same_without_formulaic(right, monkeypatch):
-    expected = bh.fit(FRAME, f"y ~ {right} - exper")
-    monkeypatch.setitem(sys.modules, "formulaic.parser", None)
-    found = bh.fit(FRAME, f"y ~ {right}")
-    assert (found.terms, found.coefficients) == (expected.terms, expected.coefficients)
+def test_a_blank_remark_costs_no_row(text, n):
+    assert bh.fit(text, "y ~ . - note").n == n
+
+
+def test_constants_come_from_the_fitted_table_even_after_pickling():
+    fit = pickle.loads(pickle.dumps(bh.fit(FRAME, "y ~ I(x - mean(x)) + poly(log(z), 2) + scale(ca)")))
+    assert abs(fit.predict(FRAME[:1])[0].value - fit.fitted[0]) < 1e-30
+
+
+def test_an_offset_is_in_the_fitted_values_and_moves_left_in_a_worked_example():
+    fit, moved = bh.fit(FRAME, "y ~ x + offset(z)"), bh.fit(FRAME, "y - z ~ x")
+    assert (fit.y, fit.residuals) == (tuple(FRAME.y), moved.residuals)
+    assert fit.fitted == tuple(value + z for value, z in zip(moved.fitted, FRAME.z, strict=True))
+    assert " x + z\n" in fit.summary()
+    ours, theirs = (each.worked_example(predictions=each.predict(FRAME[:1])) for each in (fit, moved))
+    assert render(replace(ours, subtitle=theirs.subtitle)) == render(theirs)
 
 
 def test_an_exact_name_wins_over_one_in_another_case():

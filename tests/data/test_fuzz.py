@@ -6,7 +6,6 @@ import os
 from contextlib import suppress
 from fractions import Fraction
 
-import formulaic  # noqa: F401  (So that its import is not charged to the first example.)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -17,8 +16,10 @@ EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 0))
 fuzz = settings(max_examples=EXAMPLES or 100, deadline=20_000, derandomize=not EXAMPLES, database=None)
 
 TABLE = {"y": [3, 1, 4, 1, 5, 9, 2, 6], "x": [0.5, 2, 3, 5, 7, 11, 13, 17], "z": range(-3, 5), "g": list("aabbccab")}
+TABLE["m"] = [1, None, 0, 2, None, 3, 0, 5]
 WORDS = (
-    "x y z g . + - * / : ^ ** ( ) ) , 0 1 2 .5 1e400 999999 ~ ` ' 'a' = == > I( C( log( exp( sqrt( abs( { } %in% ref="
+    "x y z g . + - * / : ^ ** ( ) ) , 0 1 2 .5 1e400 999999 ~ ` ' 'a' = == > I( C( log( exp( sqrt( abs( { } %in% ref= "
+    "& | ! TRUE poly( scale( offset( mean( ifelse( factor( relevel( c( is.na( Treatment( raw= levels="
 )
 CELLS = [
     "",
@@ -44,10 +45,11 @@ CELLS = [
 
 cells = st.sampled_from(CELLS) | st.integers(-9, 9).map(str) | st.text("0123456789.,-e '$%(/", max_size=6)
 arithmetic = st.recursive(
-    st.sampled_from(["x", "z", "y", "0", "2", ".5", "300", "1e-30"]),
+    st.sampled_from(["x", "z", "y", "m", "0", "2", ".5", "300", "1e-30"]),
     lambda inner: (
-        st.builds("({} {} {})".format, inner, st.sampled_from([*"+-*/^<", "=="]), inner)
-        | st.builds("{}({})".format, st.sampled_from(["log", "exp", "sqrt", "abs", "-"]), inner)
+        st.builds("({} {} {})".format, inner, st.sampled_from([*"+-*/^<&|", "=="]), inner)
+        | st.builds("{}({})".format, st.sampled_from(["log", "exp", "sqrt", "abs", "-", "scale", "median", "!"]), inner)
+        | st.builds("ifelse({}, {}, {})".format, inner, inner, inner)
     ),
     max_leaves=5,
 )

@@ -14,10 +14,10 @@ import numpy as np
 from flint import arb, ctx, fmpq, fmpz_mat
 
 from betahat.data import vectors
-from betahat.data.expressions import Expression, Indicator, Operation, Variable
+from betahat.data.block import Block, key_of
 from betahat.data.precision import ENOUGH_BITS, PRECISIONS, Grid, Value
-from betahat.data.sample import Block, key_of
 from betahat.errors import BetahatError
+from betahat.formula import Expression, Indicator, Operation, Variable
 
 _DIGITS = 6
 _BASE = 10**_DIGITS

@@ -1,31 +1,28 @@
-"""From terms to the columns of X: which observations count, and how each factor is coded."""
+"""A formula bound to a table: what its names mean, which observations count, and the levels of each factor."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
-from functools import reduce
-from itertools import combinations, product
-from math import prod
 
 from betahat.data import vectors
+from betahat.data.block import Block
 from betahat.data.cells import is_categorical
-from betahat.data.expressions import Expression, Indicator, Operation, Variable, leaves
-from betahat.data.formula import Factor, Formula, Term
+from betahat.data.coding import code
 from betahat.data.precision import PRECISIONS
-from betahat.data.sample import Block, Sample, read_sample
-from betahat.data.table import Table
+from betahat.data.sample import Sample, read_sample
+from betahat.data.table import Table, tidy
 from betahat.errors import BetahatError, unknown
+from betahat.formula import Expression, Factor, Formula, Indicator, Kind, Operation, Variable, leaves, read_formula
+from betahat.formula.factors import condition
+from betahat.formula.syntax import NAME
 from betahat.precision import working
-
-INTERCEPT = "Intercept"
-MOST_COEFFICIENTS = 300
 
 
 @dataclass(frozen=True)
 class Design:
-    """`levels` has the categories of each factor, its base first. `bases` names those that have no column."""
+    """`levels` has the categories of each column that is a factor. `bases` names those that have no column in X."""
 
     formula: Formula
     sample: Sample
@@ -38,56 +35,96 @@ class Design:
     def intercept(self) -> bool:
         return () in self.formula.terms
 
+    @property
+    def target(self) -> Factor:
+        """What X is fitted to: the response, less any offset."""
+        response, offset = self.formula.response, self.formula.offset
+        if not offset:
+            return response
+        name = f"({offset.label})" if re.search("[-+<>=&|]", offset.label) else offset.label
+        return Factor(f"{response.label} - {name}", Operation("-", (response.expression, offset.expression)))
+
     def columns(self, block: Block) -> tuple[list[vectors.Vector], vectors.Vector, vectors.Vector | None]:
-        """X, y and the weights for a block of rows."""
+        """X, the target and the weights for a block of rows."""
         weights = [self.formula.weights] if self.formula.weights else []
-        found = evaluate(block, [*self.regressors, self.formula.response, *weights])
+        found = evaluate(block, [*self.regressors, self.target, *weights])
         p = len(self.regressors)
         return found[:p], found[p], found[p + 1] if weights else None
+
+    def with_offset(self, block: Block, fitted: vectors.Vector) -> vectors.Vector:
+        return vectors.add(fitted, *evaluate(block, [self.formula.offset])) if self.formula.offset else fitted
 
 
 def evaluate(block: Block, factors: Sequence[Factor]) -> list[vectors.Vector]:
     return block.evaluate((factor.label, factor.expression) for factor in factors)
 
 
+def formula_for(table: Table, text: str, weights: str | None = None) -> Formula:
+    """A column keeps the spelling in which it is first mentioned."""
+    spellings: dict[str, str] = {}
+    names = [column.name for column in table.columns if column.name]
+
+    def spelling(name: str) -> str:
+        return spellings.setdefault(table.column(tidy(name)).name, tidy(name))
+
+    try:
+        return read_formula(text, weights, names, spelling)
+    except BetahatError:
+        bare = re.sub(r"`[^`]*`", "", text)
+        for name in names:
+            if name in bare and any(map(str.isalpha, name)) and not re.fullmatch(NAME, name):
+                raise BetahatError(f"write the column {name!r} in backquotes, as `{name}`") from None
+        raise
+
+
 def lay_out(formula: Formula, table: Table) -> Design:
     factors = {factor: _classified(factor, table) for term in formula.terms for factor in term}
-    terms = [tuple(dict.fromkeys(factors[factor] for factor in term)) for term in formula.terms]
-    used = [formula.response, *factors.values(), *([formula.weights] if formula.weights else [])]
-    sample = read_sample(table, [Indicator(f.label, "") if f.categorical else f.expression for f in used])
+    unused = [factor.expression.name for factor in formula.removed if isinstance(factor.expression, Variable)]
+    computed = [factor for factor in formula.removed if not isinstance(factor.expression, Variable)]
+    used = [formula.response, *factors.values(), *computed, *filter(None, (formula.weights, formula.offset))]
+    needed = [Factor(factor.label, _needed(factor)) for factor in used]
+    sample = read_sample(table, needed, unused)
     complete = len(sample)
-    if formula.weights:
-        sample = replace(sample, blocks=list(_weighted(sample, formula.weights)))
+    with working(PRECISIONS[0]):
+        for block in sample.blocks if computed else ():
+            evaluate(block, computed)  # R would leave out a row in which one is undefined, so that must not pass.
+        if formula.weights:
+            sample = replace(sample, blocks=list(_weighted(sample, formula.weights)))
     if not sample.blocks:
         raise BetahatError(f"every row of {table.name} lacks a value, or a weight, that the formula needs")
     for leaf in (leaf for factor in used for leaf in leaves(factor.expression)):
         if isinstance(leaf, Indicator) and leaf.level not in sample.orders[leaf.name]:
             raise unknown(f"level of {leaf.name}", leaf.level, sample.orders[leaf.name])
-    levels = {factor.label: _levels(factor, sample) for factor in factors.values() if factor.categorical}
-    regressors: list[Factor] = []
-    bases: dict[str, str] = {}
-    for term, coding in _codings(terms):
-        choices = {f: levels[f.label][0 if full else 1 :] for f, full in coding.items()}
-        if len(regressors) + prod(map(len, choices.values())) > MOST_COEFFICIENTS:
-            name = ":".join(factor.label for factor in term)
-            raise BetahatError(f"with {name}, the model has more than the limit of {MOST_COEFFICIENTS} coefficients")
-        bases |= {factor.label: levels[factor.label][0] for factor, full in coding.items() if not full}
-        regressors += _regressors(term, choices)
+    factors = {key: _with_levels(f, sample) if f.kind is Kind.CATEGORIES else f for key, f in factors.items()}
+    terms = (tuple(dict.fromkeys(factors[factor] for factor in term)) for term in formula.terms)
+    regressors, bases = code(list(dict.fromkeys(terms)))  # Only now is factor(g) seen to be the same as g.
+    levels = {f.label: [level for level, _ in f.columns] for f in factors.values() if _is_categories(f)}
     return Design(formula, sample, regressors, levels, bases, complete - len(sample))
 
 
 def _classified(factor: Factor, table: Table) -> Factor:
-    column = factor.expression
-    if isinstance(column, Variable) and not factor.categorical and is_categorical(table, table.column(column.name)):
-        return Factor(column.name, column, categorical=True)
-    return factor
+    if factor.kind is Kind.NUMBERS:
+        return factor
+    if factor.kind is Kind.EITHER and not all(is_categorical(table, table.column(name)) for name in factor.sources):
+        return factor
+    if isinstance(factor.expression, Variable):
+        return replace(factor, label=factor.expression.name, kind=Kind.CATEGORIES)
+    return factor if factor.columns else condition(factor.label, factor.expression)
+
+
+def _is_categories(factor: Factor) -> bool:
+    """Whether it is a column of the table that is read as categories."""
+    return factor.kind is Kind.CATEGORIES and isinstance(factor.expression, Variable)
+
+
+def _needed(factor: Factor) -> Expression:
+    return Indicator(factor.label, "") if _is_categories(factor) else factor.expression
 
 
 def _weighted(sample: Sample, weights: Factor) -> Iterator[Block]:
     """Without the rows of weight zero, which are no observations."""
     for block in sample.blocks:
-        with working(PRECISIONS[0]):
-            signs = vectors.signs(evaluate(block, [weights])[0])
+        signs = vectors.signs(evaluate(block, [weights])[0])
         if -1 in signs:
             row = block.rows[signs.index(-1)]
             raise BetahatError(f"row {row} of {block.source}: the weight, {weights.label}, is negative")
@@ -95,49 +132,18 @@ def _weighted(sample: Sample, weights: Factor) -> Iterator[Block]:
             yield block if all(signs) else block.only(signs)
 
 
-def _levels(factor: Factor, sample: Sample) -> list[str]:
-    levels = sample.levels(factor.label)
-    if len(levels) == 1:
-        raise BetahatError(f"{factor.label} is {levels[0][:40]!r} in every row, so it has nothing to be compared with")
-    if factor.base is not None and factor.base not in levels:
-        raise unknown(f"level of {factor.label}", factor.base, levels)
-    return sorted(levels, key=lambda level: level != factor.base)
-
-
-def _codings(terms: Sequence[Term]) -> Iterator[tuple[Term, dict[Factor, bool]]]:
-    """For each group of columns, its term and whether each factor in it has all its levels or all but the base.
-
-    A term spans one subspace for each subset of its factors. It gets those that no earlier term has spanned, and a
-    subset merges with the same subset plus one factor by giving that factor all its levels. So the coding itself
-    never makes X singular.
-    """
-    spanned: set[frozenset[Factor]] = set()
-    for term in terms:
-        factors = [factor for factor in term if factor.categorical]
-        numeric = frozenset(term) - set(factors)
-        if 2 ** len(factors) > MOST_COEFFICIENTS:
-            raise BetahatError(f"the model has more than the limit of {MOST_COEFFICIENTS} coefficients")
-        subsets = [subset for size in range(len(factors) + 1) for subset in combinations(factors, size)]
-        codings = [dict.fromkeys(subset, False) for subset in subsets if numeric.union(subset) not in spanned]
-        spanned.update(map(numeric.union, subsets))
-        while pair := next(((a, b) for a, b in combinations(codings, 2) if _absorbs(b, a)), None):
-            codings.remove(pair[0])
-            pair[1].update(dict.fromkeys(pair[1].keys() - pair[0].keys(), True))
-        yield from ((term, coding) for coding in codings)
-
-
-def _absorbs(longer: dict[Factor, bool], shorter: dict[Factor, bool]) -> bool:
-    return len(longer) == len(shorter) + 1 and shorter.items() <= longer.items()
-
-
-def _regressors(term: Term, choices: Mapping[Factor, Sequence[str]]) -> Iterator[Factor]:
-    """The first factor varies fastest, as in R."""
-    options = [
-        [Factor(f"{f.label}[{level}]", Indicator(f.label, level)) for level in choices[f]] if f.categorical else [f]
-        for f in reversed(term)
-        if f in choices or not f.categorical
-    ]
-    for parts in product(*options):
-        expressions: list[Expression] = [part.expression for part in reversed(parts)] or [Fraction(1)]
-        label = ":".join(part.label for part in reversed(parts)) or INTERCEPT
-        yield Factor(label, reduce(lambda left, right: Operation("*", (left, right)), expressions))
+def _with_levels(factor: Factor, sample: Sample) -> Factor:
+    """With a column for each level that occurs, the base first."""
+    name, base = factor.label, factor.base
+    columns = dict(factor.columns) or {level: Indicator(name, level) for level in sample.levels(name)}
+    if len(columns) == 1:
+        raise BetahatError(f"{name} is {[*columns][0][:40]!r} in every row, so it has nothing to be compared with")
+    order = list(dict.fromkeys(factor.order or dict(factor.columns) or sample.orders[name]))
+    if unlisted := [level for level in columns if level not in order]:
+        raise BetahatError(f"{name} has the level {unlisted[0][:40]!r}, which is not among the levels that are listed")
+    if isinstance(base, int):
+        base = order[base - 1] if 1 <= base <= len(order) else str(base)
+    if base is not None and base not in columns:
+        raise unknown(f"level of {name}", base, columns)
+    levels = sorted(filter(columns.__contains__, order), key=lambda level: level != base)
+    return replace(factor, columns=tuple((level, columns[level]) for level in levels))

@@ -7,7 +7,7 @@ does not exist. Results for each row are computed when first asked for.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -16,13 +16,13 @@ from typing import Any
 from flint import fmpq
 
 from betahat.data import summary, vectors
-from betahat.data.design import Design, evaluate, lay_out
-from betahat.data.formula import read_formula
+from betahat.data.block import Block
+from betahat.data.design import Design, evaluate, formula_for, lay_out
+from betahat.data.inexact import Inexact
 from betahat.data.numbers import exact
 from betahat.data.precision import Grid, Value, result, results, root
 from betahat.data.prediction import Interval, Prediction, interval, predict
 from betahat.data.products import combinations
-from betahat.data.sample import Block
 from betahat.data.solution import solve
 from betahat.data.sources import read_table
 from betahat.data.tails import f_tail, t_quantile
@@ -55,7 +55,7 @@ def fit(
     if not isinstance(weights, str | None):
         raise BetahatError("put the weights in the table, and name their column: weights='w'")
     found = read_table(table, f"{formula} + {weights or ''}", decimal=decimal, sheet=sheet, columns=columns)
-    return Fit(lay_out(read_formula(formula, found, weights), found), found.notes)
+    return Fit(lay_out(formula_for(found, formula, weights), found), found.notes)
 
 
 @dataclass(frozen=True)
@@ -89,17 +89,21 @@ def _over(top: Value | None, bottom: Value | None) -> Value | None:
     """None for 0/0, and infinite for anything else over zero."""
     if top is None or bottom is None or (top == 0 and bottom == 0):
         return None
-    return Decimal("inf" if top > 0 else "-inf") if bottom == 0 else top / bottom
+    return Inexact("inf" if top > 0 else "-inf") if bottom == 0 else top / bottom
 
 
 class Fit(Displayed):
-    """An exact least-squares fit. With weights, every sum of squares and products is weighted: `xtx` is X'WX."""
+    """An exact least-squares fit. With weights, every sum of squares and products is weighted: `xtx` is X'WX.
+
+    An offset is part of the fitted values. In every sum of squares and products, it is taken from y.
+    """
 
     def __init__(self, design: Design, remarks: Sequence[str] = ()) -> None:
         self.design, self._remarks = design, remarks
         self._solution = solution = solve(design)
         self.formula, self.response = design.formula.text, design.formula.response.label
         self.weights = design.formula.weights.label if design.formula.weights else None
+        self.offset = design.formula.offset.label if design.formula.offset else None
         self.terms = tuple(regressor.label for regressor in design.regressors)
         self.intercept, self.n, self.p = design.intercept, len(design.sample), len(self.terms)
         self.df_regression, self.df_residual = self.p - self.intercept, self.n - self.p
@@ -124,6 +128,11 @@ class Fit(Displayed):
     def __reduce__(self) -> tuple[Any, ...]:
         """FLINT's balls cannot be pickled, so a copy is solved again."""
         return Fit, (self.design, self._remarks)
+
+    def less_offset(self) -> Fit:
+        """The same fit, with the response less the offset as its response."""
+        formula = replace(self.design.formula, response=self.design.target, offset=None)
+        return Fit(replace(self.design, formula=formula), self._remarks)
 
     @cached_property
     def xtx(self) -> Rows:
@@ -199,7 +208,7 @@ class Fit(Displayed):
         return evaluate(block, [weights])[0] if weights else vectors.constant(Fraction(1), len(block.rows))
 
     def _fitted(self, block: Block) -> vectors.Vector:
-        return self._solution.fitted(self._x(block))
+        return self.design.with_offset(block, self._solution.fitted(self._x(block)))
 
     def _residuals(self, block: Block) -> vectors.Vector:
         return vectors.subtract(self._y(block), self._fitted(block))
@@ -263,7 +272,9 @@ class Fit(Displayed):
         from betahat.model import LinearModel
 
         names, errors = self.terms[self.intercept :], "heteroskedastic" if self.weights else "spherical"
-        return LinearModel(self.n, len(names), self.intercept, names=names, responses=[self.response], errors=errors)
+        return LinearModel(
+            self.n, len(names), self.intercept, names=names, responses=[self.design.target.label], errors=errors
+        )
 
     def summary(self, digits: int = summary.DIGITS, level: Any = 0.95) -> str:
         return summary.as_text(self, digits, level)

@@ -12,10 +12,11 @@ from itertools import compress
 from typing import Any
 
 from betahat.data import vectors
-from betahat.data.expressions import Indicator, Variable, leaves
+from betahat.data.block import has_gap
 from betahat.data.fitting import Fit
 from betahat.data.precision import PRECISIONS, results
 from betahat.errors import BetahatError
+from betahat.formula import Indicator, Variable, leaves
 from betahat.precision import working
 
 MOST_POINTS = 2000
@@ -103,6 +104,8 @@ def _against_predictor(fit: Fit, positions: range, y: list[float], remark: str) 
     if len(numeric) != 1 or len(factors) > 1 or numeric[0].name in factors:
         return None
     name, blocks = numeric[0].name, list(fit.design.sample.at(positions))
+    if any(has_gap(cells) for block in blocks for cells in block.cells.values()):
+        return None
     with working(PRECISIONS[0]):
         x = _floats(v for block in blocks for v in results(vectors.values(block.evaluate([(name, numeric[0])])[0])))
     labels = [cell for factor in factors for block in blocks for cell in block.cells[factor, True].split("\n")]

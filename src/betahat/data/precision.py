@@ -10,13 +10,13 @@ from typing import Any
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
+from betahat.data.inexact import DIGITS, Inexact
 from betahat.rounding import Number, significant
 
 Value = Any  # An fmpq or an arb.
 Matrix = Any  # An fmpq_mat or an arb_mat.
 Grid = list[list[Value]]
 
-DIGITS = 40
 PRECISIONS = (256, 1024, 4096)
 ENOUGH_BITS = 170
 _NEGLIGIBLE = fmpq(1, 2**600)
@@ -56,10 +56,10 @@ def result(value: Value) -> Number:
     if not isinstance(value, arb):
         return Fraction(int(value.numerator), int(value.denominator))
     if is_zero(value):
-        return Decimal(0)
+        return Inexact(0)
     middle, _, exponent = value.mid_rad_10exp(DIGITS + 10)
     known = DIGITS if value.is_exact() else int(value.rel_accuracy_bits() * 0.3) - 1
-    return significant(Decimal(f"{middle}e{exponent}"), max(1, min(DIGITS, known)))
+    return Inexact(significant(Decimal(f"{middle}e{exponent}"), max(1, min(DIGITS, known))))
 
 
 def results(values: Iterable[Value | Decimal | None]) -> tuple[Any, ...]:

@@ -2,19 +2,19 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from betahat.data import vectors
 from betahat.data.design import Design, evaluate
-from betahat.data.expressions import Indicator, leaves
 from betahat.data.precision import Value, result, results, root
 from betahat.data.sample import Sample, read_sample
 from betahat.data.solution import Solution
 from betahat.data.sources import read_table
 from betahat.data.table import folded
 from betahat.errors import BetahatError, unknown
+from betahat.formula import Factor, Indicator, leaves
 from betahat.precision import working
 from betahat.rounding import Number
 
@@ -39,6 +39,16 @@ class Prediction:
     prediction_error: Number | None
     confidence: Interval | None
     prediction: Interval | None
+    offset: Number = Fraction(0)
+
+    def less_offset(self) -> "Prediction":
+        offset: Any = self.offset
+        confidence, prediction = (
+            bounds and Interval(bounds.lower - offset, bounds.upper - offset)
+            for bounds in (self.confidence, self.prediction)
+        )
+        value = self.value - offset
+        return replace(self, value=value, confidence=confidence, prediction=prediction, offset=Fraction(0))
 
 
 def interval(centre: Value, error: Value | None, quantile: Value | None) -> Interval | None:
@@ -64,15 +74,17 @@ def predict(
     present = {folded(column.name) for column in table.columns}
     is_weighted = weights and all(folded(leaf.name) in present for leaf in leaves(weights.expression))
     factors = [*design.regressors, *([weights] if weights and is_weighted else [])]
-    sample = read_sample(table, [factor.expression for factor in factors])
+    offset = design.formula.offset or Factor("", Fraction(0))
+    sample = read_sample(table, [*factors, offset], training=design.sample.blocks[0].training)
     _refuse_strangers(design, sample, table.name)
     found = []
     with working(solution.bits):
         for block in sample.blocks:
             columns, p = evaluate(block, factors), len(design.regressors)
             X, (w,) = columns[:p], columns[p:] or [vectors.constant(Fraction(1), len(block.rows))]
-            listed = map(vectors.values, (solution.fitted(X), solution.spread(X), w, *X))
-            for row, value, spread, weight, *x in zip(block.rows, *listed, strict=True):
+            fitted = design.with_offset(block, solution.fitted(X))
+            listed = map(vectors.values, (fitted, *evaluate(block, [offset]), solution.spread(X), w, *X))
+            for row, value, shift, spread, weight, *x in zip(block.rows, *listed, strict=True):
                 if not weight > 0:
                     raise BetahatError(f"row {row} of {table.name}: the weight of a new observation must be positive")
                 weight = weight if is_weighted or not weights else None
@@ -80,7 +92,7 @@ def predict(
                 single = None if variance is None or weight is None else root(variance * (1 / weight + spread))
                 intervals = interval(value, mean, quantile), interval(value, single, quantile)
                 figures = results([value, spread, weight, mean, single])
-                found.append(Prediction(results(x), *figures, *intervals))  # type: ignore[call-arg]
+                found.append(Prediction(results(x), *figures, *intervals, result(shift)))  # type: ignore[call-arg]
     return tuple(found)
 
 

@@ -2,64 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from fractions import Fraction
-from itertools import compress
+from dataclasses import dataclass, replace
 
-from betahat.data import vectors
+from betahat.data.block import Block, Key, Training, has_gap, key_of
 from betahat.data.cells import as_categories, as_numbers
-from betahat.data.expressions import Expression, Indicator, Variable, leaves
-from betahat.data.table import Table
+from betahat.data.precision import PRECISIONS
+from betahat.data.spelling import NO_CATEGORY
+from betahat.data.table import Column, Table
 from betahat.errors import BetahatError
-
-Key = tuple[str, bool]  # A column's name, and whether it is read as categories.
-
-_GAP = re.compile("\n\n")  # Found in half the time that `in` takes.
-
-
-def key_of(leaf: Variable | Indicator) -> Key:
-    return leaf.name, isinstance(leaf, Indicator)
-
-
-@dataclass(frozen=True)
-class Block:
-    source: str
-    rows: Sequence[int]
-    cells: Mapping[Key, str]
-
-    def only(self, kept: Sequence[object]) -> Block:
-        cells = {key: "\n".join(compress(text.split("\n"), kept)) for key, text in self.cells.items()}
-        return Block(self.source, array("q", compress(self.rows, kept)), cells)
-
-    def evaluate(self, expressions: Iterable[tuple[str, Expression]]) -> list[vectors.Vector]:
-        """The values of expressions, each given with the label that an error calls it by."""
-        known: dict[Expression, vectors.Vector] = {}
-        categories = {name: text.split("\n") for (name, is_category), text in self.cells.items() if is_category}
-
-        def value(node: Expression) -> vectors.Vector:
-            if node in known:
-                return known[node]
-            if isinstance(node, Fraction):
-                known[node] = vectors.constant(node, len(self.rows))
-            elif isinstance(node, Variable):
-                known[node] = vectors.parsed(self.cells[key_of(node)])
-            elif isinstance(node, Indicator):
-                known[node] = vectors.Exact([1 if cell == node.level else 0 for cell in categories[node.name]])
-            else:
-                known[node] = vectors.apply(node.name, [value(operand) for operand in node.operands])
-            return known[node]
-
-        found = []
-        for label, expression in expressions:
-            try:
-                found.append(value(expression))
-            except vectors.Undefined as error:
-                position, cause = error.args
-                raise BetahatError(f"row {self.rows[position]} of {self.source}: {label} {cause}") from None
-        return found
+from betahat.formula import Expression, Factor, Operation, leaves
+from betahat.formula.expressions import STATISTICS
+from betahat.precision import working
 
 
 @dataclass(frozen=True)
@@ -81,7 +36,7 @@ class Sample:
     def whole(self) -> Block:
         first = self.blocks[0]
         cells = {key: "\n".join(block.cells[key] for block in self.blocks) for key in first.cells}
-        return Block(first.source, [row for block in self.blocks for row in block.rows], cells)
+        return replace(first, rows=[row for block in self.blocks for row in block.rows], cells=cells)
 
     def at(self, positions: Iterable[int]) -> Iterator[Block]:
         """Just the observations at these positions, which count from 0."""
@@ -92,26 +47,71 @@ class Sample:
                 yield block.only([position in wanted for position in span])
 
 
-def read_sample(table: Table, expressions: Iterable[Expression]) -> Sample:
-    """The rows in which every column of these expressions has a value."""
+def read_sample(
+    table: Table,
+    factors: Sequence[Factor],
+    unused: Iterable[str] = (),
+    training: Mapping[Expression, Training] | None = None,
+) -> Sample:
+    """The rows in which every factor has a value, and every `unused` column too. New rows come with a `training`."""
     columns: dict[Key, list[str]] = {}
     orders = {}
-    for name, is_category in dict.fromkeys(key_of(leaf) for expression in expressions for leaf in leaves(expression)):
+    for name, is_category in dict.fromkeys(key_of(leaf) for factor in factors for leaf in leaves(factor.expression)):
         if is_category:
             columns[name, True], orders[name] = as_categories(table, table.column(name))
         else:
             columns[name, False] = as_numbers(table, table.column(name))
         if not any(block.strip("\n") for block in columns[name, is_category]):
             raise BetahatError(f"column {name!r} of {table.name} has no values")
+    if training is None:
+        operands = dict.fromkeys(operand for factor in factors for operand in _summarised(factor.expression))
+        training = {operand: _training(table, operand) for operand in operands}
+    gappy = [texts for name in unused if (texts := _gaps(table, table.column(name)))]
     blocks = []
     incomplete = array("q")
     start = 0
     for place, first in enumerate([*columns.values()][0] if columns else table.columns[0].read()):
         rows = table.rows[start : (start := start + first.count("\n") + 1)]
-        block = Block(table.name, rows, {key: texts[place] for key, texts in columns.items()})
-        if gappy := [text.split("\n") for text in block.cells.values() if _GAP.search(f"\n{text}\n")]:
-            complete = list(map(all, zip(*gappy, strict=True)))
+        block = Block(table.name, rows, {key: texts[place] for key, texts in columns.items()}, training)
+        with working(PRECISIONS[0]):
+            complete = block.complete((factor.label, factor.expression) for factor in factors)
+        for texts in gappy:
+            complete = list(map(all, zip(texts[place].split("\n"), complete or [True] * len(rows), strict=True)))
+        if complete:
             incomplete.extend(row for row, kept in zip(rows, complete, strict=True) if not kept)
             block = block.only(complete)
         blocks += [block] if block.rows else []
     return Sample(blocks, orders, incomplete)
+
+
+def _summarised(expression: Expression) -> Iterator[Expression]:
+    """The expressions from whose whole column this one takes a constant."""
+    if isinstance(expression, Operation):
+        if expression.name in (*STATISTICS, "poly"):
+            yield expression.operands[0]
+        for operand in expression.operands:
+            yield from _summarised(operand)
+
+
+def _training(table: Table, expression: Expression) -> Training:
+    """As in R, these include the rows that the fit leaves out for another column's sake."""
+    if not any(leaves(expression)):
+        raise BetahatError("mean, scale, poly and the like take a column, not a constant")
+    sample = read_sample(table, [Factor("the formula", expression)])
+    if not sample.blocks:
+        raise BetahatError(f"every row of {table.name} lacks a value that the formula needs")
+    return Training(sample.whole())
+
+
+def _gaps(table: Table, column: Column) -> list[str] | None:
+    """The blocks of a column that is not fitted, if it has both values and gaps.
+
+    As in R's `read.csv`, a blank among the texts of a file is no gap: rows must not be lost to a column of remarks.
+    """
+    try:
+        blocks = as_numbers(table, column)
+    except BetahatError:
+        missing = NO_CATEGORY - {""} if table.delimiter else NO_CATEGORY
+        cells = (block.casefold().split("\n") for block in column.read())
+        blocks = ["\n".join("" if cell.strip() in missing else "1" for cell in block) for block in cells]
+    return blocks if any(map(has_gap, blocks)) and any(block.strip("\n") for block in blocks) else None

@@ -12,11 +12,11 @@ from functools import cached_property, reduce
 from flint import arb_mat, fmpq, fmpq_mat
 
 from betahat.data import vectors
+from betahat.data.block import Block
 from betahat.data.dependence import Dependence, DependentColumns, apparent_dependences, dependences
 from betahat.data.design import Design
 from betahat.data.precision import PRECISIONS, Grid, Value, is_exact, is_settled, is_zero, matrix
 from betahat.data.products import combinations, inner_products
-from betahat.data.sample import Block
 from betahat.errors import BetahatError
 from betahat.precision import working
 
@@ -90,7 +90,7 @@ def _gram(design: Design) -> Grid:
 def _in_bulk(design: Design, block: Block) -> Grid | None:
     from betahat.data import bulk
 
-    columns, weights = [*design.regressors, design.formula.response], design.formula.weights
+    columns, weights = [*design.regressors, design.target], design.formula.weights
     return bulk.gram(block, [column.expression for column in columns], weights.expression if weights else None)
 
 

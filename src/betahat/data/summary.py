@@ -36,6 +36,8 @@ def notes(fit: Fit) -> list[str]:
         found.append(f"{_rows(fit.design.weightless)} left out for a weight of zero.")
     if fit.weights:
         found.append(f"Each row has the weight {fit.weights}, in the estimates and in every sum of squares.")
+    if fit.offset:
+        found.append(f"With the offset, the sums of squares, R² and F are those of {fit.design.target.label}.")
     found += [f"The base level of {name} is {level}." for name, level in fit.design.bases.items()]
     for name, levels in fit.design.levels.items():
         spellings = {level.casefold(): level for level in levels}
@@ -73,6 +75,7 @@ def _equation(fit: Fit, digits: int) -> str:
         product = size if fit.intercept and not place else name if value in (1, -1) else f"{size} {name}"
         sign = ("- " if value < 0 else "+ ") if place else "-" * (value < 0)
         terms.append((sign + product).replace(" ", "\0"))
+    terms += [f"+ {fit.offset}".replace(" ", "\0")] if fit.offset else []
     relation = "=" if all(shown(value, digits) == value for value in fit.coefficients) else "≈"
     text = f"fitted {fit.response} {relation} {' '.join(terms)}"
     lines = textwrap.fill(text, _WIDTH, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)

@@ -22,6 +22,9 @@ class Exact:
     numerators: list[int]
     denominator: int = 1
 
+    def __len__(self) -> int:
+        return len(self.numerators)
+
 
 Vector = Exact | list[arb]
 
@@ -34,7 +37,6 @@ _COMPARISONS = {
     ">": operator.gt,
     ">=": operator.ge,
     "==": operator.eq,
-    "!=": operator.ne,
 }
 
 
@@ -76,8 +78,18 @@ def _quotients(numerators: Sequence[int], denominators: Sequence[int]) -> Vector
     return Exact([top * (common // bottom) for top, bottom in zip(numerators, denominators, strict=True)], common)
 
 
-def constant(value: Fraction, size: int) -> Exact:
-    return Exact([value.numerator] * size, value.denominator)
+def constant(value: Fraction | Value, size: int) -> Vector:
+    return [value] * size if isinstance(value, arb) else Exact([int(value.numerator)] * size, int(value.denominator))
+
+
+def merged(tests: Sequence[bool], yes: Vector, no: Vector) -> Vector:
+    """The next value of `yes` for each test that holds, and the next of `no` for each that fails."""
+    if isinstance(yes, Exact) and isinstance(no, Exact):
+        common = lcm(yes.denominator, no.denominator)
+        sources = [map(operator.mul, side.numerators, repeat(common // side.denominator)) for side in (no, yes)]
+        return Exact([next(sources[test]) for test in tests], common)
+    inexact = [iter(balls(no)), iter(balls(yes))]
+    return [next(inexact[test]) for test in tests]
 
 
 def balls(vector: Vector) -> list[arb]:
@@ -127,7 +139,7 @@ def multiply(left: Vector, right: Vector) -> Vector:
 def _divide(left: Vector, right: Vector) -> Vector:
     _refuse([sign == 0 for sign in signs(right)], "divides by zero")
     if isinstance(left, Exact) and isinstance(right, Exact):
-        return multiply(left, _quotients([right.denominator] * len(right.numerators), right.numerators))
+        return multiply(left, _quotients([right.denominator] * len(right), right.numerators))
     return list(map(operator.truediv, balls(left), balls(right)))
 
 
@@ -135,7 +147,7 @@ def _power(base: Vector, exponent: Vector) -> Vector:
     if isinstance(exponent, Exact) and len(set(exponent.numerators)) == 1:
         power = Fraction(int(exponent.numerators[0]), exponent.denominator)
         if power < 0:
-            return _divide(constant(Fraction(1), len(exponent.numerators)), _power(base, negative(exponent)))
+            return _divide(constant(Fraction(1), len(exponent)), _power(base, negative(exponent)))
         if power == Fraction(1, 2):
             return _sqrt(base)
         if isinstance(base, Exact) and power.denominator == 1:
@@ -173,13 +185,14 @@ _OPERATIONS: dict[str, Callable[..., Vector]] = {
     "/": _divide,
     "**": _power,
     "negative": negative,
+    "!": lambda vector: Exact([int(not sign) for sign in signs(vector)]),
     "abs": lambda vector: multiply(vector, Exact(signs(vector))),
     "sqrt": _sqrt,
     "exp": lambda vector: [ball.exp() for ball in balls(vector)],
     "log": _log,
     "log2": lambda vector: _log(vector, 2),
     "log10": lambda vector: _log(vector, 10),
-    "log1p": lambda vector: _log(add(vector, Exact([1] * len(signs(vector))))),
+    "log1p": lambda vector: _log(add(vector, Exact([1] * len(vector)))),
     **{name: _compare(name) for name in _COMPARISONS},
 }
 

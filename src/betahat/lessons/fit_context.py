@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import Any
 
 from betahat import model
-from betahat.data.expressions import Expression, Indicator, Operation, Variable
 from betahat.data.fitting import Fit, Observation
 from betahat.data.prediction import Prediction
+from betahat.formula import Expression, Indicator, Operation, Variable
 from betahat.lessons.fit_numbers import Numbers, some
 from betahat.model import Expr, LinearModel
 from betahat.model.views import Applied, Multiplied, Name
@@ -60,6 +60,12 @@ class Example:
     level: Any = 0.95
     standard_errors: bool = False
     predictions: Sequence[Prediction] = ()
+
+    def __post_init__(self) -> None:
+        """The formulas have no offset, so it moves to the left side."""
+        if self.fit.offset:
+            object.__setattr__(self, "fit", self.fit.less_offset())
+            object.__setattr__(self, "predictions", [new.less_offset() for new in self.predictions])
 
     @cached_property
     def m(self) -> LinearModel:

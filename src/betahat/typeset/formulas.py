@@ -49,7 +49,7 @@ class Formulas:
         value = as_relation(value)
         if isinstance(value, Assumption):
             return "".join(map(self.tex, phrase(value, self.model)))
-        return self._forms.get(type(value), self.printer.tex)(value)
+        return self._forms.get(Decimal if isinstance(value, Decimal) else type(value), self.printer.tex)(value)
 
     def sign(self, sign: str, *beside: Math) -> str:
         """An equals sign beside a rounded number is ≈."""
