@@ -54,7 +54,7 @@ def symbolic(model):
         index = sp.Symbol(term.__code__.co_varnames[0], integer=True)
         return b.SumOver(term(index), index, lower, upper)
 
-    return m, names | {"Sum": total, "zero": b.Zeros(m.n, 1)}
+    return m, names | {"Sum": total, "zero": b.Zeros(m.n, 1), "indexed": lambda i: sp.IndexedBase("f")[i]}
 
 
 def stated(formula, names):
@@ -144,6 +144,7 @@ DRAWN = {
     **{name: f"draw({shape})" for name, shape in SHAPES.items()},
     **dict.fromkeys(REALS, "draw(1, 1)"),
     **dict.fromkeys(POSITIVES, "abs(draw(1, 1))"),
+    "indexed": "w.at",
     "X": "design()",
     "beta": "draw(p, 1)",
     "eps": "sigma*noise(n)",
@@ -189,11 +190,12 @@ class Sample(dict):
             self.update(zip(free, places, strict=True))
             with suppress(NoValue):
                 if all(eval(compiled(each), self) for each in conditions) and not self.holds(formula):
-                    return {name: self[name] for name in ("n", *free) if name in self}
+                    return ", ".join(f"{name} = {self.get(name, 'any')}" for name in ("n", *free))
         return None
 
 
 def drawn(recipe, n, p, rank, intercept, random):
+    """One sample. Its recipe says what the assumptions constrain, and `rank` picks among the solutions."""
     used = [np.ones((OUTCOMES, 1))]
 
     def draw(rows, cols):

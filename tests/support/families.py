@@ -261,7 +261,8 @@ EQUATIONS = [
     ("[A*A = I|A**2 = I|(A - I)*(A + I) = 0]", "A = S*(2*P - I)*S.inv()", "A**3 = A; A.inv() = A; A.det()**2 = 1",
      f"A.T*A = I; {SQUARE_MISSES}"),
     ("A*A = I; A.T = A", "A = Q*(2*P - I)*Q.T", "A.T*A = I; (A*z).T*A*z = z.T*z", f"z.T*A*z >= 0; {SQUARE_MISSES}"),
-    ("[A*A = A|A*(I - A) = 0]", "A = S*P*S.inv()", "A**3 = A; (I - A)**2 = I - A; A.det()**2 = A.det()",
+    ("[A*A = A|A*(I - A) = 0]", "A = S*P*S.inv() // A = P + 9*P*B*(I - P) // A = P + 9*(I - P)*B*P",
+     "A**3 = A; (I - A)**2 = I - A; A.det()**2 = A.det()",
      f"A.T*A = A; (I - A).det() = 0; z.T*A*z >= 0; {SQUARE_MISSES}"),
     ("[A*A = A; A.T = A|A.T*A = A]", "A = Q*P*Q.T", "A*A.T = A; z.T*A*z >= 0; z.T*A*z <= z.T*z",
      f"(I - A).det() = 0; A.trace() [>|<] [0|n]; A.at(1, 2) = 0; {SQUARE_MISSES}"),
@@ -330,7 +331,7 @@ def sizes(rng):
 
 
 def sums(rng):
-    term = rng.choice(["z.at(r)", "z.at(r)**2", "r*z.at(r)", "y.at(r)*z.at(r)", "1", "r", "Cov(y.at(r), y.at(i))"])
+    term = chosen(rng, "[z.at(r)|z.at(r)**2|indexed(r)**2|r*indexed(r)|y.at(r)*z.at(r)|1|r|Cov(y.at(r), y.at(i))]")
     lower, cut, upper = rng.choice("1123"), rng.choice(["2", "3", "i", "n - 1", "n - 2"]), rng.choice(["n", "n - 1"])
     triangle = "Sum(lambda r: Sum(lambda s: A.at(r, s), 1, r), 1, n)"
     backwards = re.sub(r"\br\b", "(n + 1 - s)", term)
@@ -338,7 +339,7 @@ def sums(rng):
     truths = f"{total(1, 'n')} = {total(1, 2)} + {total(3, 'n')}; {total(2, 1)} = 0"
     truths += f"; {total(1, 'n')} = Sum(lambda s: {backwards}, 1, n)"
     misses = f"""{total(lower, upper)} = {total(lower, cut)} + {total(cut + " + [0|1|1|2]", upper)};
-        {total(lower, cut)} = {total(1, upper)}; {total(f"[3|n|{cut}]", f"[1|2|{cut}]")} [=|>|>=] 0;
+        {total(lower, cut)} = {total(1, upper)}; {total(f"[3|3|n|{cut}]", f"[1|1|2|{cut}]")} [=|>|>=] 0;
         Sum(lambda r: I.at(r, i), {lower}, {cut}) = [0|1];
         Sum(lambda r: I.at(r, i)*z.at(r), {lower}, {upper}) = z.at(i);
         {triangle} = Sum(lambda s: Sum(lambda r: A.at(r, s), [1|s|s + 1], n), 1, n);
