@@ -11,8 +11,8 @@ def test_every_usual_encoding_gives_the_same_text(encoding):
     assert files.decode(text.encode(encoding), "file") == text
 
 
-def test_a_unicode_minus_stays_one():
-    text = "name,rate\nZoë,0.125\nBob,−1.5\n"
+@pytest.mark.parametrize("text", ["name,rate\nZoë,0.125\nBob,−1.5\n", "≤≤√′⊤é男β̂Σ²", "β̂′√Σ"])
+def test_valid_utf8_is_never_taken_for_anything_else(text):
     assert files.decode(text.encode(), "file") == text
 
 

@@ -1,5 +1,6 @@
 """Reading and writing users' files. A failed write leaves the existing file whole."""
 
+import math
 import os
 import shutil
 import sys
@@ -8,6 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from betahat.errors import BetahatError
+
+_ENCODINGS = ("utf_8", "utf_16", "cp1252")  # In this order: valid UTF-8 is never an accident.
+_RIVALS = {"cp1250", "cp1257"}  # Where these agree with cp1252, as on ä and é, UTF-8 and GBK are unlikely too.
 
 
 @contextmanager
@@ -43,13 +47,20 @@ def _too_large(path: str | Path, limit: int) -> BetahatError:
 
 def decode(content: bytes, name: str | Path) -> str:
     """Text from UTF-8, UTF-16 or Windows-1252 bytes."""
+    return decode_with_doubt(content, name)[0]
+
+
+def decode_with_doubt(content: bytes, name: str | Path) -> tuple[str, bool]:
+    """The text, and whether other code pages would give other letters. No detector can tell which in a short file."""
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
-    match = min(matches, key=lambda one: one.encoding != "utf_8", default=None)  # Valid UTF-8 is never an accident.
-    if match is None:
-        raise BetahatError(f"{name} is not a text file")
-    return str(match)
+    matches = from_bytes(content, cp_isolation=[*_ENCODINGS, *_RIVALS], threshold=math.inf, preemptive_behaviour=False)
+    by_encoding = {encoding: match for match in matches for encoding in match.could_be_from_charset}
+    encoding = next((encoding for encoding in _ENCODINGS if encoding in by_encoding), None)
+    if encoding is None or (encoding == "cp1252" and by_encoding[encoding].chaos >= 1):
+        raise BetahatError(f"{name} is not a text file in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    match = by_encoding[encoding]
+    return str(match), encoding == "cp1252" and not _RIVALS.issubset(match.could_be_from_charset)
 
 
 def read_text(path: str | Path, limit: int) -> str:

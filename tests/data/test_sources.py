@@ -10,6 +10,9 @@ import polars as pl
 import pytest
 
 import betahat as bh
+from betahat.data import spelling
+from betahat.data.cells import as_numbers
+from betahat.data.sources import read_table
 from betahat.data.table import BLOCK
 
 CLEAN = "price,demand\n1200.5,-3\n0.25,10\n7,2500\n"
@@ -261,3 +264,104 @@ def test_formatting_and_other_sheets_do_not_count_against_the_limit(tmp_path):
     other["A1"] = other["CA1000000"] = 1
     book.save(path)
     assert bh.fit(path, "demand ~ price", sheet="Sheet").n == len(X)
+
+
+def table_of(cells):
+    return "g,y\n" + "".join(f"{cell},{place * place}\n" for place, cell in enumerate(cells.split()))
+
+
+@pytest.mark.parametrize(
+    "cells, levels",
+    [
+        ("1.1 1.10 1.2", ["1.1", "1.10", "1.2"]),
+        ("1 01 10 2", ["01", "1", "2", "10"]),
+        ("1000 1e3 5", ["5", "1000", "1e3"]),
+        ("3/1 6/2 3/4", ["3/4", "3/1", "6/2"]),
+        ("1-2 3-4", ["1-2", "3-4"]),
+        ("2 2.0 2.000e+00 .5 0.5", ["0.5", "2"]),
+    ],
+)
+def test_levels_that_look_like_numbers(cells, levels):
+    fit = bh.fit(table_of(cells), "y ~ 0 + C(g)")
+    assert fit.terms == tuple(f"g[{level}]" for level in levels)
+    assert tuple(fit.predict({"g": [level]})[0].value for level in levels) == fit.coefficients
+
+
+@pytest.mark.parametrize("cells", ["3/1 3/2 3/4", "1/5 1/12 NA 1/19", "28/2 1/3", "1/2 1/3 1/4"])
+def test_what_may_be_dates_is_not_taken_for_fractions(cells):
+    with pytest.raises(bh.BetahatError, match="row 2 of the table, column 'g': .* may be dates"):
+        bh.fit(table_of(cells), "y ~ g")
+
+
+@pytest.mark.parametrize("cells", ["1/2 1/4 3/4", "1/3 2/3 1", "+1/2 1/3 1/4", "1/3 1/50", "13/20 17/20"])
+def test_fractions_that_are_no_dates(cells):
+    fit = bh.fit(table_of(cells), "y ~ g")
+    assert [row[1] for row in fit.X] == list(map(F, cells.split()))
+    assert fit.predict({"g": ["1/3"]})[0].x[1] == F(1, 3)
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", "|", "   "])
+def test_spaces_in_names_and_cells_do_not_split_them(separator):
+    course = "Intro to statistics for economists"
+    rows = [("Hours of study per week", "course", "score"), *zip(X, [course, "Algebra", course], Y, strict=True)]
+    text = "\n".join(separator.join(map(str, row)) for row in rows)
+    assert read(text, "score ~ Hours of study per week") == read(text, "score ~ `Hours of study per week`") == (X, Y, 0)
+
+
+@pytest.mark.parametrize("state", ["hidden", "veryHidden"])
+def test_a_hidden_sheet_is_read_only_by_name(state, tmp_path):
+    book = openpyxl.Workbook()
+    old, new = book.active, book.create_sheet("new")
+    for row in [("price", "demand"), *zip(X, Y, strict=True)]:
+        new.append(row)
+    for row in [("price", "demand", "a", "b"), (1, 5, 1, 2), (2, 7, 3, 5)]:
+        old.append(row)
+    book.active, old.sheet_state = new, state
+    book.save(path := tmp_path / "book.xlsx")
+    assert read(path) == (X, Y, 0)
+    assert read(path, sheet="Sheet") == ([1, 2], [5, 7], 0)
+    with pytest.raises(bh.BetahatError, match="no visible sheet .* --sheet 'Sheet'"):
+        read(path, "a ~ b")
+
+
+@pytest.mark.parametrize(
+    "content, formula",
+    [
+        (table_of("Zürich Bern").encode() + b"Z\xfcrich,3\n", "y ~ g"),
+        (table_of("18–24 25–34").encode() + b"caf\xe9,3\n", "y ~ g"),
+        (table_of("北京 上海").encode("gbk"), "y ~ g"),
+        (table_of("Łódź Kraków").encode("cp1250"), "y ~ g"),
+        (table_of("Plzeň Brno").encode("cp1250"), "y ~ g"),
+        (table_of("šťáva voda").encode("cp1250"), "y ~ g"),
+        (table_of("Москва Омск").encode("cp1251"), "y ~ g"),
+        ("身高,体重\n1,2\n3,5\n".encode("gbk"), "体重 ~ 身高"),
+        ("věk,y\n1,2\n3,5\n".encode("cp1250"), "y ~ věk"),
+        ("věk,y\n1,2\n3,5\n".encode("cp1250"), "y ~ ."),
+        ("x,y,g\n1,2,a\n".encode("utf-8-sig") + b"3,5,\xe9\n", "y ~ x"),
+    ],
+)
+def test_letters_that_may_be_garbled_are_refused(content, formula):
+    with pytest.raises(bh.BetahatError, match="Windows-1252.*save .* as UTF-8"):
+        bh.fit(io.BytesIO(content), formula)
+
+
+@pytest.mark.parametrize(
+    "content, formula, term",
+    [
+        (table_of("Bern Zürich Zürich").encode("cp1252"), "y ~ g", "g[Zürich]"),
+        ("año,y\n£1,2\n£3,5\n".encode("cp1252"), "y ~ año", "año"),
+        ("sex,x,y\n男,1,2\n女,3,5\n".encode("gbk"), "y ~ x", "x"),
+    ],
+)
+def test_letters_that_are_certain_or_unused_are_read(content, formula, term):
+    assert bh.fit(io.BytesIO(content), formula).terms == ("Intercept", term)
+
+
+def test_the_work_on_a_wide_table_is_linear(monkeypatch):
+    cells = []
+    readings = spelling.readings
+    monkeypatch.setattr(spelling, "readings", lambda cell: cells.append(cell) or readings(cell))
+    rows = [[f"x{j}" for j in range(30)], *([f"{10 + j}.{100 + i}" for j in range(29)] + [str(i)] for i in range(20))]
+    table = read_table("\n".join(map(",".join, rows)))
+    assert [as_numbers(table, column)[0][:6] for column in table.columns[:2]] == ["10.100", "11.100"]
+    assert 0 < len(cells) == len(set(cells))

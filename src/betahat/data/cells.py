@@ -5,9 +5,8 @@ Invariant: nothing is guessed. A cell that is not like the others, or that has t
 
 import re
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
 from functools import cache
-from itertools import chain, islice
+from itertools import chain
 
 from betahat.data.numbers import TOO_LONG, exact, is_too_long, ratio
 from betahat.data.spelling import NO_CATEGORY, NO_NUMBER, TRUTHS, TWO_WAYS, readings
@@ -23,7 +22,9 @@ _NEXT_SPELLED = re.compile(f"({_PLAIN.pattern})(.*)")
 _SHOWS_A_POINT = re.compile(r"\.\d\d?\b|\.\d{4}|\b0\.|\d{4}\.")
 _MEASURED = re.compile(r"[-+−<>~≈$€£ ]*[.,]?\d")
 _MOST_NUMBERED_LEVELS = 12
-_ROWS_CONSULTED = 200
+_CODE = re.compile(r"0[0-9]+|[0-9]+[eE][0-9]+|[0-9]+/[0-9]+")  # Such as 01, 1e3 or 3/4, whose spelling may matter.
+_DATE = re.compile(r"(?:0?[1-9]|1[0-2])/(?:[1-9]|[12][0-9]|3[01])|(?:[12][0-9]|3[01])/(?:[1-9]|1[0-2])")
+_HALVINGS = frozenset(f"{top}/{bottom}" for bottom in (2, 4, 8, 16) for top in range(1, bottom, 2))
 
 
 def _cells(blocks: Iterable[str]) -> Iterator[str]:
@@ -32,6 +33,7 @@ def _cells(blocks: Iterable[str]) -> Iterator[str]:
 
 def _fault(table: Table, column: Column, cell: str, problem: str) -> BetahatError:
     row = next(row for row, other in zip(table.rows, _cells(column.read()), strict=True) if other == cell)
+    table.trust(cell, f"row {row}")
     return BetahatError(f"row {row} of {table.name}, column {column.name!r}: {cell.strip()[:40]!r} {problem}")
 
 
@@ -55,19 +57,33 @@ def as_categories(table: Table, column: Column) -> tuple[list[str], list[str]]:
     labels = {cell: "" if tidy(cell).casefold() in NO_CATEGORY else tidy(cell) for cell in distinct}
     order = list(column.order) or sorted(set(labels.values()) - {""}, key=lambda label: (label.casefold(), label))
     if not column.order and all(readings(label) or label.casefold() in NO_NUMBER for label in order):
-        plain = dict(zip(_cells(column.read()), _cells(as_numbers(table, column)), strict=True))
-        names: dict[Fraction, str] = {}
-        labels = {cell: text and names.setdefault(exact(text), _number_label(text)) for cell, text in plain.items()}
-        order = [names[value] for value in sorted(names)]
+        plain = dict(zip(_cells(column.read()), _cells(_plain_numbers(table, column)), strict=True))
+        labels = {cell: text and _number_label(tidy(cell), text) for cell, text in plain.items()}
+        order = sorted(set(labels.values()) - {""}, key=lambda label: (exact(label), label))
+    for label in order:
+        table.trust(label, f"column {column.name!r}")
     return ["\n".join(map(labels.__getitem__, block.split("\n"))) for block in column.read()], order
 
 
-def _number_label(text: str) -> str:
-    return ratio(value) if (value := exact(text)).denominator == 1 else text
+def _number_label(cell: str, plain: str) -> str:
+    """2.0 is level 2, but 1.10 is not level 1.1. It depends on no other cell, so that new rows find their levels."""
+    if _CODE.fullmatch(cell):
+        return cell
+    return ratio(value) if (value := exact(plain)).denominator == 1 else re.sub(r"^\+?(-?)0?\.", r"\g<1>0.", plain)
 
 
 def as_numbers(table: Table, column: Column) -> list[str]:
     """Blocks of plain numbers, such as `-1234.5`, `4e-4` or `1/3`."""
+    blocks = _plain_numbers(table, column)
+    if len(table.rows) > 1 and any("/" in block for block in blocks):
+        cells = [cell for cell in dict.fromkeys(_cells(column.read())) if cell.strip().casefold() not in NO_NUMBER]
+        if all(_DATE.fullmatch(tidy(cell)) for cell in cells) and not _HALVINGS.issuperset(map(tidy, cells)):
+            fix = f"write dates as numbers of days, or put + before a fraction, as in +{tidy(cells[0])}"
+            raise _fault(table, column, cells[0], f"and the rest of the column may be dates or fractions; {fix}")
+    return blocks
+
+
+def _plain_numbers(table: Table, column: Column) -> list[str]:
     blocks = column.read()
     spelled = [block for block in blocks if not _is_plain(block)]
     if not spelled and not _may_be_grouped(table, blocks):
@@ -163,9 +179,7 @@ class _Reader:
             return "."
         if table.decimal:
             return table.decimal
-        others = (other.read()[:1] for other in table.columns if other is not self.column)
-        found = (readings(cell) for blocks in others for cell in islice(_cells(blocks), _ROWS_CONSULTED))
-        shown = {mark for marks in found if len(marks) == 1 for mark in marks}
+        shown = {mark for mark, found in table.decimal_marks.items() if any(each is not self.column for each in found)}
         customary = {";": ",", ",": "."}.get(table.delimiter)
         if shown == {"."} or (shown == {","} and (sign == "," or customary == ",")):
             return shown.pop()

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from betahat.data.splitting import PIPES, SPACES, WIDE_GAPS, Row, Rows
-from betahat.data.table import BLOCK, MOST_COLUMNS, Column, Table, folded, joined, tidy
-from betahat.data.totals import Blocks, ends_in_a_summary, without_last_row
+from betahat.data.table import BLOCK, MOST_COLUMNS, Column, Table, folded, is_mentioned, joined, tidy
+from betahat.data.totals import without_summaries
 from betahat.errors import BetahatError
 
 _ROWS_SEARCHED = 80
@@ -32,6 +32,12 @@ class Header:
     share_that_fits: float
     width: int
     rows_above_negated: int
+    letters_used: int
+
+    @property
+    def evidence_for_delimiter(self) -> tuple[bool, bool, int, "Header"]:
+        """By letters, since a count of names would favour cutting one at its spaces."""
+        return self.is_named, self.fits_the_body, self.letters_used, self
 
 
 def _is_blank(row: Row) -> bool:
@@ -69,11 +75,11 @@ def best_header(rows: Iterable[Row], delimiter: str, mentions: str) -> Header | 
         below = [row for _, row in filled[position + 1 : position + 6]]
         fitting = sum(_width(names) <= len(row) and _width(row) <= len(names) + slack for row in below)
         words = {folded(name) for name in names if any(map(str.isalpha, name))}
-        used = sum(word in mentions and bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", mentions)) for word in words)
+        used = [len(word) for word in words if is_mentioned(word, mentions)]
         numbers = any(_NUMBER_LIKE.match(cell) for row in below[:1] for cell in row)
         fits = len(names) > 1 and 2 * fitting > len(below)
         share = fitting / max(len(below), 1)
-        found.append(Header(used > 0, fits and bool(words), used, numbers, share, len(words), -place))
+        found.append(Header(bool(used), fits and bool(words), len(used), numbers, share, len(words), -place, sum(used)))
     return max(found, default=None)
 
 
@@ -154,7 +160,7 @@ def tabulate(rows: Rows | Iterator[Row], header: Header, name: str, delimiter: s
     body = _Body(name, _names(next(islice(rows, number - 1, None)), delimiter), delimiter)
     if len(body.names) > MOST_COLUMNS:
         raise BetahatError(f"{name} has more than the limit of {MOST_COLUMNS:,} columns")
-    blocks: Blocks = []
+    blocks: list[list[str]] = []  # For each block of rows, the text of each column.
     size = body.block
     while not body.ended:
         if isinstance(rows, Rows) and body.is_regular and (plain := rows.plain_columns(size, len(body.names))):
@@ -167,12 +173,9 @@ def tabulate(rows: Rows | Iterator[Row], header: Header, name: str, delimiter: s
             number += len(batch)
         else:
             break
-    notes = []
-    while len(body.numbers) > 1 and ends_in_a_summary(blocks):
-        notes.append(f"Row {body.numbers.pop()} of the data sums up the others, and is left out.")
-        blocks = without_last_row(blocks)
     columns = [Column(title, [block[place] for block in blocks].copy) for place, title in enumerate(body.names)]
-    return Table(name, columns, body.numbers, delimiter, notes=tuple(notes))
+    table = Table(name, columns, body.numbers, delimiter)
+    return without_summaries(table) if blocks else table
 
 
 def _batch(rows: Iterable[Row], first: int, size: int, name: str) -> list[Row]:

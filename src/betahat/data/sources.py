@@ -11,10 +11,10 @@ from typing import Any
 from betahat.data.layout import best_header, tabulate
 from betahat.data.numbers import TOO_LONG
 from betahat.data.splitting import DELIMITERS, Rows
-from betahat.data.table import BLOCK, Column, Table, joined, tidy
+from betahat.data.table import BLOCK, Column, Table, folded, joined, tidy
 from betahat.data.workbooks import SIGNATURES, read_workbook
 from betahat.errors import BetahatError, unknown
-from betahat.files import decode, read_bytes
+from betahat.files import decode_with_doubt, read_bytes
 
 LARGEST_FILE = 500_000_000
 
@@ -37,7 +37,7 @@ def read_table(
 
 
 def _from_file(source: Any, mentions: str, sheet: str | None) -> Table:
-    name = "the table"
+    name, is_doubtful = "the table", False
     if isinstance(source, io.IOBase):
         content = source.read()
     elif isinstance(source, str) and "\n" in source:
@@ -48,7 +48,7 @@ def _from_file(source: Any, mentions: str, sheet: str | None) -> Table:
     if isinstance(content, bytes):
         if content.startswith(SIGNATURES):
             return read_workbook(content, name, mentions, sheet)
-        content = decode(content, name)
+        content, is_doubtful = decode_with_doubt(content, name)
     if sheet is not None:
         raise BetahatError(f"{name} is not a workbook, so it has no sheet {sheet!r}")
     start = content[:_SEARCHED]
@@ -56,8 +56,9 @@ def _from_file(source: Any, mentions: str, sheet: str | None) -> Table:
     found = {delimiter: header for delimiter, header in headers.items() if header}
     if not found:
         raise BetahatError(f"{name} is empty")
-    delimiter = max(found, key=found.__getitem__)
-    return tabulate(Rows(content, delimiter), found[delimiter], name, delimiter)
+    delimiter = max(found, key=lambda delimiter: found[delimiter].evidence_for_delimiter)
+    table = tabulate(Rows(content, delimiter), found[delimiter], name, delimiter)
+    return replace(table, is_doubtful=is_doubtful, mentions=folded(mentions))
 
 
 def _from_memory(source: Any, names: Any) -> Table:

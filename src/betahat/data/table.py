@@ -15,6 +15,7 @@ from betahat.errors import BetahatError, unknown
 BLOCK = 4096
 MOST_COLUMNS = 20_000
 
+_ROWS_CONSULTED = 200
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\u200e\u200f\ufeff]")
 
 
@@ -29,7 +30,11 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """`rows` numbers each row as its source does. `delimiter` is empty for a table in memory."""
+    """`rows` numbers each row as its source does. `delimiter` is empty for a table in memory.
+
+    `is_doubtful` says that its letters beyond ASCII would be others in another encoding that fits the file too.
+    `mentions` is the folded text in which the user named columns.
+    """
 
     name: str
     columns: Sequence[Column]
@@ -37,6 +42,21 @@ class Table:
     delimiter: str = ""
     decimal: str | None = None
     notes: tuple[str, ...] = ()
+    is_doubtful: bool = False
+    mentions: str = ""
+
+    @cached_property
+    def decimal_marks(self) -> dict[str, list[Column]]:
+        """For each mark, the columns whose first rows have a number that only it can read."""
+        from betahat.data.spelling import TWO_WAYS, readings
+
+        found: dict[str, list[Column]] = {".": [], ",": []}
+        for column in self.columns:
+            cells = {cell for block in column.read()[:1] for cell in block.split("\n")[:_ROWS_CONSULTED]}
+            shown = (readings(cell) for cell in cells if not TWO_WAYS.fullmatch(cell))
+            for mark in {mark for marks in shown if len(marks) == 1 for mark in marks}:
+                found[mark].append(column)
+        return found
 
     @cached_property
     def _by_folded_name(self) -> dict[str, list[Column]]:
@@ -52,10 +72,28 @@ class Table:
         if not found and not any(char.isalpha() for column in self.columns for char in column.name):
             raise BetahatError(f"{self.name} has no header that names a column {name!r}; add a first row of names")
         if not found:
+            for column in self.columns:
+                if name in column.name or not name.isascii():
+                    self.trust(column.name, "the header")
             raise unknown("column", name, [column.name[:60] for column in self.columns if column.name])
         if len(found) > 1:
             raise BetahatError(f"{self.name} has {len(found)} columns that could be {name!r}; rename all but one")
+        if not is_mentioned(folded(name), self.mentions):  # One that was typed as it was read is not garbled.
+            self.trust(found[0].name, "the header")
         return found[0]
+
+    def trust(self, text: str, place: str) -> None:
+        """Refuses a name or a category that may be garbled."""
+        if self.is_doubtful and not text.isascii():
+            raise BetahatError(
+                f"{place} of {self.name} has {text[:40]!r} if its encoding is Windows-1252, but it may be another or "
+                'a mixture; save the file as UTF-8 ("CSV UTF-8" in Excel)'
+            )
+
+
+def is_mentioned(name: str, mentions: str) -> bool:
+    """Both are folded."""
+    return name in mentions and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", mentions))
 
 
 def folded(name: str) -> str:

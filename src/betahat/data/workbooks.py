@@ -15,8 +15,8 @@ SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_workbook(content: bytes, name: str, mentions: str, sheet: str | None) -> Table:
-    """Without a choice of sheet, the first of those that have the most columns mentioned."""
-    from python_calamine import CalamineError, CalamineWorkbook
+    """Without a choice of sheet, the first of the visible ones that have the most of the columns mentioned."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     from betahat.data.extents import refuse_vast
 
@@ -24,7 +24,8 @@ def read_workbook(content: bytes, name: str, mentions: str, sheet: str | None) -
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         if sheet is not None and sheet not in book.sheet_names:
             raise unknown("sheet", sheet, book.sheet_names)
-        titles = book.sheet_names if sheet is None else [sheet]
+        hidden = [each.name for each in book.sheets_metadata if each.visible != SheetVisibleEnum.Visible]
+        titles = [title for title in book.sheet_names if title not in hidden] if sheet is None else [sheet]
         refuse_vast(content, name, titles)
         sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
     except CalamineError as error:
@@ -32,6 +33,9 @@ def read_workbook(content: bytes, name: str, mentions: str, sheet: str | None) -
         raise BetahatError(f"cannot read {name} as a workbook: {error}{hint}") from None
     headers = {title: best_header(_rows(cells), "", mentions) for title, cells in sheets.items()}
     found = {title: header for title, header in headers.items() if header}
+    if hidden and sheet is None and not any(header.is_named for header in found.values()):
+        fix = f"to read a hidden one, name it, as --sheet {hidden[0]!r}"
+        raise BetahatError(f"no visible sheet of {name} has a column of the formula; {fix}")
     if not found:
         raise BetahatError(f"{name} is empty")
     title = max(found, key=lambda title: found[title].names_used)
