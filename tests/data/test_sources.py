@@ -134,6 +134,7 @@ def test_a_missing_value_counts_only_in_a_used_column(gap):
 
 
 def test_categories():
+    assert "0.5 and 0.50 count as different levels of g." in bh.fit(table_of("0.5 0.50 1"), "y ~ C(g)").notes
     assert "A and a count as different levels of g." in bh.fit({"g": list("aAb"), "y": [1, 2, 4]}, "y ~ g").notes
     declared = pd.Categorical(["low", "high", "high", None], ["low", "unused", "high"])
     assert bh.fit(pd.DataFrame({"g": declared, "y": [1, 2, 3, 4]}), "y ~ g").terms == ("Intercept", "g[high]")

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from decimal import Decimal
 
 from betahat.data.table import tidy
 
@@ -40,6 +41,12 @@ def readings(cell: str) -> dict[str, str]:
     if _FRACTION.fullmatch(text) and not _PERIOD.fullmatch(text):
         return dict.fromkeys(_PATTERNS, text)
     return {mark: _plain(match) for mark, pattern in _PATTERNS.items() if (match := pattern.fullmatch(text))}
+
+
+def likeness(label: str) -> Decimal | str:
+    """The same for categories that differ only in letter case, or in how a number is spelled."""
+    number = readings(label).get(".", "/")
+    return label.casefold() if "/" in number else Decimal(number)
 
 
 def _plain(match: re.Match[str]) -> str:

@@ -10,6 +10,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from betahat.data.numbers import check_digits, digits_near_one, exact, ratio, shown
+from betahat.data.spelling import likeness
 from betahat.rounding import Number, significant, written
 
 if TYPE_CHECKING:
@@ -40,9 +41,9 @@ def notes(fit: Fit) -> list[str]:
         found.append(f"With the offset, the sums of squares, R² and F are those of {fit.design.target.label}.")
     found += [f"The base level of {name} is {level}." for name, level in fit.design.bases.items()]
     for name, levels in fit.design.levels.items():
-        spellings = {level.casefold(): level for level in levels}
-        if twin := next((level for level in levels if spellings[level.casefold()] != level), None):
-            found.append(f"{twin} and {spellings[twin.casefold()]} count as different levels of {name}.")
+        spellings = {likeness(level): level for level in levels}
+        if twin := next((level for level in levels if spellings[likeness(level)] != level), None):
+            found.append(f"{twin} and {spellings[likeness(twin)]} count as different levels of {name}.")
     if not fit.intercept:
         found.append("There is no intercept, so the sums of squares and R² are uncentred: taken about zero.")
     if fit.ss_total == 0:
