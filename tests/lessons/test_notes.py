@@ -3,6 +3,7 @@ import re
 import pytest
 
 import betahat as bh
+from betahat.data.robust import robust_variances
 from betahat.lessons import Chain, lesson
 from betahat.notation import PRESETS
 
@@ -43,6 +44,62 @@ def test_topics_with_data_carry_the_numbers_further():
     for heading in ("The estimator is unbiased", "Analysis of variance"):
         assert heading in more
         assert heading not in plain
+
+
+@pytest.mark.parametrize("weights", [None, "b"])
+@pytest.mark.parametrize(
+    ("topics", "robust", "classical"),
+    [(["sandwich"], True, False), (["variance"], False, True), (["sandwich", "t-test"], True, True)],
+)
+def test_the_standard_errors_are_those_that_were_derived(topics, robust, classical, weights):
+    fit = bh.fit(TABLE, "y ~ a", weights)
+    text = bh.render(bh.notes(topics, data=fit), "markdown")
+    for errors, expected in ((robust_variances(fit)[1], robust), (fit.standard_errors, classical)):
+        assert (f"{errors[1]:.5}" in text) == expected
+
+
+@pytest.mark.parametrize(("weights", "kind"), [(None, "ordinary"), ("b", "weighted")])
+def test_the_numbers_name_their_estimator(weights, kind):
+    text = bh.render(bh.notes("ridge", data=bh.fit(TABLE, "y ~ a", weights)), "markdown")
+    assert f"All the numbers are those of {kind} least squares" in text
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("notation", PRESETS)
+def test_the_t_statistic_is_about_coefficient_j_in_every_book(notation, intercept):
+    tex = bh.latex(bh.derive("t-test", bh.LinearModel(intercept=intercept)), notation)
+    place = "j+1,j+1" if intercept and notation not in ("greene", "hansen") else "j,?j"
+    assert re.search(rf"\]_\{{{place.replace('+', '[+]')}\}}", tex)
+    assert re.search(r"_\{j\} - (\\beta|w)_\{j\}", tex)
+
+
+@pytest.mark.parametrize(
+    ("formula", "left"),
+    [
+        ("log(y) ~ log(a)", r"\widehat{\log(y)}"),
+        ("sqrt(y) ~ a", r"\widehat{\sqrt{y}}"),
+        ("I(y^2) ~ a", r"\widehat{y^{2}}"),
+        ("y ~ log(a)", r"\hat{y}"),
+        ("`50% & up` ~ a", r"\widehat{\text{50"),
+    ],
+)
+def test_a_transformed_response_is_printed_as_a_term_is(formula, left):
+    assert bh.latex(bh.fit(TABLE, formula).equation()).startswith(left)
+
+
+@pytest.mark.parametrize(
+    ("topic", "said", "overstated"),
+    [
+        ("leverage", "has a small variance", "whatever its error"),
+        ("likelihood", "Jointly normal errors", "Normal errors that"),
+        ("error-variance", "may be correlated", "are correlated"),
+        ("prediction-variance", "can shrink", "data shrink"),
+    ],
+)
+def test_the_prose_says_no_more_than_was_shown(topic, said, overstated):
+    text = str(bh.derive(topic))
+    assert said in text
+    assert overstated not in text
 
 
 def test_chosen_topics_come_in_order_and_every_link_has_its_target():

@@ -8,7 +8,7 @@ from typing import Any
 
 from betahat import typeset
 from betahat.errors import BetahatError
-from betahat.lessons.derivation import Assume, Cited, Define, Heading, Result, Show
+from betahat.lessons.derivation import Assume, Cited, Define, Footing, Heading, Result, Show
 from betahat.lessons.registry import title_of
 from betahat.model import Assumption, Greater, Nonsingular, PositiveDefinite, shape
 from betahat.rewrite import Chain, Dimensions, Distribution, Lines, Step, Topic, Words
@@ -74,6 +74,14 @@ def _lines(lines: Lines | Step, brief: bool, cited: set[Assumption]) -> list[Any
     return [typeset.Steps(tuple(rows))]
 
 
+def _footing(footing: Footing) -> typeset.Paragraph:
+    """An assumption that has a name is given by its tag, if the document has a table of them."""
+    parts = [typeset.Ref(assumption_label(fact), fact) if fact.name else fact for fact in footing.assumptions]
+    return typeset.Paragraph(
+        typeset.Emphasis("Assumed here:"), " ", *typeset.joined("; ", [*parts, *footing.rest]), "."
+    )
+
+
 def _blocks(item: Any, brief: bool, cited: set[Assumption]) -> list[Any]:
     if isinstance(item, str):
         return [typeset.Paragraph(*prose_of(item))]
@@ -85,7 +93,11 @@ def _blocks(item: Any, brief: bool, cited: set[Assumption]) -> list[Any]:
         return [typeset.Display(*(item.values if isinstance(item, Show) else item.assumptions))]
     if isinstance(item, Cited):
         statement = [typeset.Display(_math(item.statement))] if item.statement else []
-        return [typeset.Callout("Theorem (cited, not proved here)", [*_blocks(item.words, brief, cited), *statement])]
+        grounds = [typeset.Paragraph(typeset.joined(" ", map(prose_of, item.grounds)))] if item.grounds else []
+        body = [*_blocks(item.words, brief, cited), *statement, *grounds]
+        return [typeset.Callout("Theorem (cited, not proved here)", body)]
+    if isinstance(item, Footing):
+        return [_footing(item)]
     if hasattr(item, "blocks") or (is_dataclass(item) and type(item).__module__.startswith(typeset.__name__)):
         return [item]
     raise BetahatError(f"a topic yields prose, chains and blocks, not {item!r}; to display a formula, yield Show(...)")

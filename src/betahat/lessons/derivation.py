@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from betahat import typeset
 from betahat.errors import BetahatError
-from betahat.model import Assumption, Expr, LinearModel, written
+from betahat.lessons.existence import existence
+from betahat.model import Assumption, Differ, Expr, LinearModel, written
 from betahat.model.assumptions import assumption
 from betahat.rewrite import Known, Lines, Step
-from betahat.rewrite.steps import needed
+from betahat.rewrite.steps import SOLVING
 from betahat.rewrite.terms import NAMES
-from betahat.rewrite.words import Words, plain
+from betahat.rewrite.words import Words, listed, plain, say
 from betahat.typeset import Displayed
 
 Items = Generator[Any, None, Any]
@@ -76,29 +78,93 @@ class Result:
 
 @dataclass(frozen=True)
 class Cited:
-    """A theorem that is used and not proved, and is marked so. `statement` is a `(lhs, relation, rhs)`."""
+    """A theorem that is used and not proved, and is marked so. `statement` is a `(lhs, relation, rhs)`.
+
+    Its `hypotheses` are statements or chains, which must be proved under the model. `provided` are the conditions that
+    no algebra can check, such as that the observations are independent. Both join the topic's assumptions.
+    """
 
     words: str
     statement: tuple[Any, str, Any] | None = None
+    hypotheses: Sequence[Lines | Step | tuple[Any, str, Any]] = ()
+    provided: Sequence[Assumption] = ()
+
+    @property
+    def grounds(self) -> list[Words]:
+        """The sentences that say why the theorem applies."""
+        statements = [one if isinstance(one, tuple) else one.statement for one in self.hypotheses]
+        sentences = {"It applies here because {}.": statements, "We must assume that {}.": self.provided}
+        return [say(sentence, listed(parts)) for sentence, parts in sentences.items() if parts]
 
     def __str__(self) -> str:
-        return f"Cited: {self.words}" + (f"\n{plain(self.statement)}" if self.statement else "")
+        statement = [plain(self.statement)] if self.statement else []
+        return "\n".join([f"Cited: {self.words}", *statement, *self.grounds])
+
+
+@dataclass(frozen=True)
+class Footing:
+    """Closes a topic with what it assumed. Its own suppositions stay where the text makes them, and may end there."""
+
+    assumptions: tuple[Assumption, ...]
+    supposes: bool
+
+    @property
+    def rest(self) -> list[str]:
+        return ["the suppositions above"] * self.supposes
+
+    def __str__(self) -> str:
+        return f"Assumed here: {'; '.join([*map(str, self.assumptions), *self.rest])}."
 
 
 def _steps(item: Any) -> Iterator[Step]:
-    for one in item.shown if isinstance(item, Result) else [item]:
+    for one in _shown(item):
         yield from one.steps if isinstance(one, Lines) else [one] if isinstance(one, Step) else []
+
+
+def _shown(item: Any) -> Sequence[Any]:
+    return item.shown if isinstance(item, Result) else item.hypotheses if isinstance(item, Cited) else [item]
+
+
+def _claims(item: Any, known: Known) -> Iterator[Step]:
+    """All that must be proved for the item: its steps, the statements in its prose, and a theorem's hypotheses."""
+    for step in _steps(item):
+        yield step
+        yield from (Step(*statement, Words(), step.assumptions) for statement in step.reason.statements)
+    words = item.words if isinstance(item, Heading) else item
+    statements = [*(words.statements if isinstance(words, Words) else ())]
+    statements += [one for one in item.hypotheses if isinstance(one, tuple)] if isinstance(item, Cited) else []
+    yield from (Step(*statement, Words(), known.assumptions) for statement in statements)
+
+
+def _formulas(item: Any, known: Known) -> Iterator[tuple[Known, Expr]]:
+    """The sides of what the item states, each with the assumptions under which it is stated."""
+    for one in _shown(item):
+        own = one.known if isinstance(one, Lines) else known
+        yield from ((own, side) for claim in _claims(one, own) for side in (claim.lhs, claim.rhs))
+    if isinstance(item, Define):
+        yield from ((known, name) for name, _, _ in item.statements)
+    if isinstance(item, Cited) and item.statement:
+        yield from ((known, side) for side in item.statement[::2])
+
+
+def identity(fact: Assumption) -> tuple[str, str]:
+    """Equal for one assumption in models of different sizes."""
+    return fact.name, str(fact)
 
 
 @dataclass(frozen=True, repr=False)
 class Derivation(Displayed):
-    """One topic for one model. It is printed only if every step, and every statement in its prose, is proved."""
+    """One topic for one model. It is printed only if every step, and every statement in its prose, is proved.
+
+    `imposed` are the assumptions of `model` that the model which was asked for does not make.
+    """
 
     name: str
     title: str
     model: LinearModel | None
     items: tuple[Any, ...]
     result: Any
+    imposed: tuple[Assumption, ...] = ()
 
     @classmethod
     def of(cls, name: str, title: str, model: LinearModel | None, source: Iterable[Any]) -> Derivation:
@@ -120,33 +186,66 @@ class Derivation(Displayed):
     def steps(self) -> tuple[Step, ...]:
         return tuple(dict.fromkeys(step for item in self.items for step in _steps(item)))
 
-    @property
-    def assumptions(self) -> tuple[Assumption, ...]:
-        """Those that the steps need, and those of the model that the topic states, as a cited theorem may need."""
-        stated = (fact for item in self.items if isinstance(item, Assume) for fact in item.assumptions if fact.name)
-        return tuple(dict.fromkeys([*needed(self.steps), *stated]))
-
-    def require_proof(self) -> None:
-        """Raises `BetahatError` at the first step or statement that is not proved."""
-        known = Known(self.model)
-        for step in self.steps:
-            step.require_proof()
+    @cached_property
+    def _in_context(self) -> list[tuple[Any, Known]]:
+        """Each item, with the model and what has been assumed so far."""
+        found, known = [], Known(self.model)
         for item in self.items:
             if isinstance(item, Assume):
                 known = Known(self.model, [*known.extra, *item.assumptions])
-            words = item.words if isinstance(item, Heading) else item
-            for statement in words.statements if isinstance(words, Words) else ():
-                Step(*statement, Words(), known.assumptions).require_proof()
+            found.append((item, known))
+        return found
+
+    @cached_property
+    def _claims(self) -> tuple[Step, ...]:
+        return tuple(claim for item, known in self._in_context for claim in _claims(item, known))
+
+    @property
+    def _stated(self) -> list[Assumption]:
+        return [fact for item in self.items if isinstance(item, Assume) for fact in item.assumptions]
+
+    @cached_property
+    def assumptions(self) -> tuple[Assumption, ...]:
+        """All that the topic rests on: for its claims, its cited theorems and its inverses, and what it says it does.
+
+        An equation being solved is none of them, nor is what a sentence supposes for a moment, as in "for any z ≠ 0".
+        """
+        facts = [*(fact for claim in self._claims for fact in claim.used), *self._stated]
+        facts += [fact for item in self.items if isinstance(item, Cited) for fact in item.provided]
+        facts += existence((pair for item, known in self._in_context for pair in _formulas(item, known)), facts)
+        parts = (part for item in self.items if isinstance(item, Words) for part in item.parts)
+        passing = {part for part in parts if isinstance(part, Differ)}
+        kept = {identity(fact): fact for fact in facts if fact.name != SOLVING and fact not in passing}
+        order = [fact.name for fact in (*Known(self.model).assumptions, *kept.values()) if fact.name] + [""]
+        return tuple(sorted(kept.values(), key=lambda fact: order.index(fact.name)))
+
+    @property
+    def caveat(self) -> list[Words]:
+        """Says where the topic leaves the model that was asked for, unless its own text does."""
+        silent = set(map(identity, self.assumptions)) - set(map(identity, self._stated))
+        facts = [fact for fact in self.imposed if identity(fact) in silent]
+        sentence = "This topic departs from the chosen model: assume that {}. Its results need not hold otherwise."
+        return [say(sentence, listed(facts))] if facts else []
+
+    @property
+    def _footing(self) -> list[Footing]:
+        facts = tuple(fact for fact in self.assumptions if fact.name or fact not in self._stated)
+        return [Footing(facts, len(facts) < len(self.assumptions))] if facts else []
+
+    def require_proof(self) -> None:
+        """Raises `BetahatError` at the first step or statement that is not proved."""
+        for claim in self._claims:
+            claim.require_proof()
 
     def blocks(self, brief: bool = False) -> list[Any]:
         """The blocks of a document, without the title. Brief ones leave out the routine steps."""
         from betahat.lessons.blocks import blocks_of
 
         self.require_proof()
-        return blocks_of(self.items, brief)
+        return blocks_of([*self.caveat, *self.items, *self._footing], brief)
 
     def __str__(self) -> str:
-        return "\n\n".join([self.title, *map(self._text, self.items)])
+        return "\n\n".join([self.title, *map(self._text, [*self.caveat, *self.items, *self._footing])])
 
     def _text(self, item: Any) -> str:
         """A block of a document, such as a table, has no plain form, and is given in Markdown."""

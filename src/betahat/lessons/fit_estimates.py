@@ -60,7 +60,8 @@ def fitted_equation(ex: Example) -> Relation:
         is_bare = value in (1, -1) and not isinstance(size, Beneath)
         product = size if fit.intercept and not place else term if is_bare else times(size, term)
         terms.append(Negated(product) if value < 0 else product)
-    return equal(Name(fit.response, "hat"), plus(*terms))
+    response = ex.response.arg if isinstance(ex.response, Name) else ex.response
+    return equal(Name(response, "hat"), plus(*terms))
 
 
 def data(ex: Example) -> Iterator[Block]:

@@ -31,6 +31,7 @@ PARTS: dict[str, tuple[str, Callable[[Example], Iterable[Block]]]] = {
     "residuals": ("Fitted values and residuals", fit_inference.residuals),
     "anova": ("Analysis of variance", fit_inference.analysis_of_variance),
     "inference": ("Standard errors, tests and intervals", fit_inference.standard_errors),
+    "robust": ("Robust standard errors", fit_inference.robust_standard_errors),
     "prediction": ("Prediction", fit_inference.prediction),
     "plots": ("Plots", _plots),
 }
@@ -51,13 +52,14 @@ def sections(
     predictions: Sequence[Prediction] = (),
     plots: bool = False,
 ) -> list[Section]:
-    """The named `PARTS`, or all of them, less those that do not apply to this fit.
+    """The named `PARTS`, or all but the robust standard errors, less those that do not apply to this fit.
 
     `numbers` is "fractions", "decimals" or "auto", and `digits` counts the significant digits of what is rounded.
     """
     ex = _example(fit, numbers, digits, level=level, standard_errors=standard_errors, predictions=predictions)
     found = []
-    for name in [name for name in PARTS if plots or name != "plots"] if parts is None else parts:
+    usual = [name for name in PARTS if name != "robust" and (plots or name != "plots")]
+    for name in usual if parts is None else parts:
         if name not in PARTS:
             raise unknown("part", name, PARTS)
         title, part = PARTS[name]

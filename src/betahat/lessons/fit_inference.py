@@ -11,6 +11,7 @@ from typing import Any
 import sympy as sp
 
 from betahat.data.numbers import digits_near_one
+from betahat.data.robust import robust_variances
 from betahat.data.summary import percent
 from betahat.lessons.fit_context import Example, worked
 from betahat.lessons.fit_numbers import Numbers, some
@@ -33,6 +34,15 @@ def _p_value(ex: Example, value: Number | None) -> Any:
         if value < _SMALLEST_P
         else Rounded(sp.Rational(*value.as_integer_ratio()), 4)
     )
+
+
+def _variances(ex: Example) -> str:
+    """What the classical formulas assume."""
+    return "variances inversely proportional to the weights" if ex.fit.weights else "equal variances"
+
+
+def _names(ex: Example) -> list[Any]:
+    return ["Intercept"] * ex.fit.intercept + ex.terms[ex.fit.intercept :]
 
 
 def _dot(ex: Example, x: Sequence[Number]) -> Expr:
@@ -120,7 +130,8 @@ def _ratios(ex: Example, shares: Numbers) -> Iterator[Block]:
     if fit.f is not None and fit.s_squared:
         tested = "every coefficient" if not fit.intercept else "the slope" if fit.p == 2 else "every slope"
         law = Distribution("F", fit.df_regression, fit.df_residual)
-        yield prose("If the errors are normal and {} is zero, the ratio of mean squares follows {}:", tested, law)
+        errors = f"independent and normal, with {_variances(ex)},"
+        yield prose("If the errors are {} and {} is zero, the ratio of mean squares follows {}:", errors, tested, law)
         yield worked(ex.f_statistic, Over(numbers(fit.ms_regression), variance), numbers.cell(fit.f))
 
 
@@ -130,13 +141,12 @@ def coefficient_tables(ex: Example) -> list[Tabular]:
     lower, upper = zip(*(bounds or (None, None) for bounds in fit.confidence_intervals(ex.level)), strict=True)
     figures = [fit.coefficients, fit.standard_errors, fit.t_values, lower, upper]
     estimates, errors, t, *ends = ([*map(numbers.cell, column)] for column in figures)
-    names = ["Intercept"] * fit.intercept + ex.terms[fit.intercept :]
     tests = {"Estimate": estimates, "Std. error": errors, sp.Symbol("t"): t}
     tests["p-value"] = [_p_value(ex, value) for value in fit.p_values]
     intervals = {f"{chance} lower": ends[0], f"{chance} upper": ends[1]}
     widths = (max(numbers.width(value or Fraction(0), numbers.rounded) for value in column) for column in figures)
     groups = [tests | intervals] if sum(widths) + max(map(len, fit.terms)) <= _WIDEST_TABLE else [tests, intervals]
-    return [Tabular(["Term", *group], list(zip(names, *group.values(), strict=True))) for group in groups]
+    return [Tabular(["Term", *group], list(zip(_names(ex), *group.values(), strict=True))) for group in groups]
 
 
 def standard_errors(ex: Example) -> Iterator[Block]:
@@ -147,7 +157,9 @@ def standard_errors(ex: Example) -> Iterator[Block]:
     estimate, error = ex.beta_hat.at(place + 1), ex.standard_error(place)
     value, size = cell(fit.coefficients[place]), cell(fit.standard_errors[place])
     yield prose(
-        "The covariance matrix of {} is estimated by {}. Its diagonal entries are the squared standard errors. For {},",
+        "If the errors are uncorrelated, with {}, the covariance matrix of {} is estimated by {}. "
+        "Its diagonal entries are the squared standard errors. For {},",
+        _variances(ex),
         ex.beta_hat,
         ex.s_squared * ex.xtx.inv(),
         estimate,
@@ -158,7 +170,8 @@ def standard_errors(ex: Example) -> Iterator[Block]:
     critical = cell(fit.t_critical(ex.level))
     multiple = ex.m.named("t_star", critical.arg)
     yield prose(
-        "With normal errors, the p-value compares this with {}, whose critical value for a {} interval is {}:",
+        "If they are also jointly normal, the p-value compares this with {}, "
+        "whose critical value for a {} interval is {}:",
         Distribution("t", fit.df_residual),
         percent(ex.level),
         equal(multiple, critical),
@@ -168,6 +181,24 @@ def standard_errors(ex: Example) -> Iterator[Block]:
         in_place = side(value, Multiplied(critical, size))
         yield worked(side(estimate, multiple * error), in_place, cell(end), end=mark)
     yield from coefficient_tables(ex)
+
+
+def robust_standard_errors(ex: Example) -> Iterator[Block]:
+    fit, m, cell = ex.fit, ex.m, ex.statistics.cell
+    if not fit.s_squared:
+        return
+    square, row = ex.residuals.at(m.i) ** 2, m.row(m.i)
+    filling = m.sum((ex.W.at(m.i, m.i) ** 2 * square if fit.weights else square) * row * row.T)
+    estimate = m.named("V_hat", ex.xtx.inv() * filling * ex.xtx.inv())
+    rescaled = " Apply it to the rows times the roots of their weights." * bool(fit.weights)
+    yield Paragraph(f"The sandwich estimate lets each error have its own variance.{rescaled}")
+    yield worked(estimate, estimate.definition)
+    yield Paragraph(
+        "The roots of its diagonal entries are the robust standard errors, with no correction for a small sample."
+    )
+    columns = ([*map(cell, column)] for column in (fit.coefficients, *robust_variances(fit)))
+    header = ["Term", "Estimate", "Diagonal entry", "Robust std. error"]
+    yield Tabular(header, list(zip(_names(ex), *columns, strict=True)))
 
 
 def prediction(ex: Example) -> Iterator[Block]:

@@ -9,6 +9,7 @@ from typing import Any
 from betahat import data
 from betahat.errors import BetahatError
 from betahat.lessons import fit_example
+from betahat.lessons.blocks import topic_label
 from betahat.lessons.derivation import Derivation, Items, Result
 from betahat.lessons.fit_context import Example
 from betahat.lessons.fit_numbers import Numbers, some
@@ -21,9 +22,10 @@ from betahat.model.views import DOTS, WrittenOut
 from betahat.rewrite import Chain, Dimensions, say
 from betahat.rewrite import rules as r
 from betahat.rewrite.words import listed
-from betahat.typeset import Code, Display, Document, Section, Tabular, equal, expand, prose
+from betahat.typeset import Code, Display, Document, Paragraph, Ref, Section, Tabular, equal, expand, prose
 
 _TO_THE_ESTIMATES = ["data", "matrices", "normal-equations", "inverse", "estimates", "sums"]
+_CLASSICAL = ("error-variance", "t-test", "f-test")
 _MOST_NAMED_IN_A_SENTENCE = 3
 _MOST_BY_HAND = 10  # Rows. Nobody works a longer table in fractions.
 _MOST_TERMS = 8
@@ -95,8 +97,29 @@ def _numbers(ex: Example, derivations: Sequence[Derivation], whole: bool) -> lis
     for one in derivations:
         if one.name == "ols-closed-form" and not ex.fit.weights and (blocks := list(by_closed_form(ex, one))):
             found.append(Section("The same estimates from the closed form", blocks))
-    rest = ["residuals", "anova", "inference"] if whole else ["residuals"]
+    rest = ["residuals", *(_inference(derivations) if whole else [])]
     return found + fit_example.sections(ex.fit, rest, numbers=ex.numbers.kind)
+
+
+def _inference(derivations: Sequence[Derivation]) -> list[str]:
+    """Beside the sandwich, the classical tests are worked only for a topic that is about them."""
+    names = {one.name for one in derivations}
+    if "sandwich" not in names:
+        return ["anova", "inference"]
+    classical = not names.isdisjoint(_CLASSICAL)
+    return [*["anova"] * (classical or "anova" in names), *["inference"] * classical, "robust"]
+
+
+def _whose(ex: Example) -> Paragraph:
+    """Other topics may derive other estimators, or use the same letters for the unweighted one."""
+    source = Ref(topic_label("wls" if ex.fit.weights else "ols"))
+    sentence = "All the numbers are those of {} least squares ({}) for {}, and of no other estimator."
+    letters = " Here {} and {} are weighted; in the derivations they are not."
+    kind = "weighted" if ex.fit.weights else "ordinary"
+    return Paragraph(
+        prose(sentence, kind, source, Code(ex.fit.formula)),
+        prose(letters, ex.beta_hat, ex.residuals) if ex.fit.weights else "",
+    )
 
 
 def document(fit: data.Fit, chosen: Sequence[str | Lesson], brief: bool) -> Document:
@@ -110,6 +133,6 @@ def document(fit: data.Fit, chosen: Sequence[str | Lesson], brief: bool) -> Docu
     opening = Derivation.of("model", "The model", sized, _statement(ex, sized))
     derivations = _derivations(ex, [one for one in chosen if one != "model"])
     numbers = [replace(part, numbered=False) for part in _numbers(ex, derivations, bool(chosen))]
-    check = Section("The data, as a check", numbers, "data")
+    check = Section("The data, as a check", [*[_whose(ex)] * bool(chosen or fit.weights), *numbers], "data")
     title = f"{'Weighted least' if fit.weights else 'Least'} squares: from model to numbers"
     return Document(title, [*sections([opening, *derivations], ex.m, brief), check], sized, Code(fit.formula))

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from betahat.lessons.blocks import assumption_label, topic_label
-from betahat.lessons.derivation import Derivation
+from betahat.lessons.derivation import Derivation, identity
 from betahat.model import Assumption, LinearModel
 from betahat.rewrite.steps import short_name
 from betahat.typeset import Item, Paragraph, Ref, Section, Size, Steps, Tabular, equal, joined, prose
@@ -31,20 +31,16 @@ class _Row:
 Rows = dict[tuple[str, str], _Row]
 
 
-def _key(fact: Assumption) -> tuple[str, str]:
-    return fact.name, str(fact)
-
-
 def _rows(derivations: Sequence[Derivation], m: LinearModel) -> Rows:
     """The model's own assumptions come first, in its order."""
     stated = [(fact, m) for fact in m.assumptions] + [(fact, d.model) for d in derivations for fact in d.assumptions]
     rows: Rows = {}
     for fact, model in stated:
-        if fact.name and _key(fact) not in rows:
+        if fact.name and identity(fact) not in rows:
             namesakes = sum(name == fact.name for name, _ in rows)
-            rows[_key(fact)] = _Row(assumption_label(fact) + f"-{namesakes + 1}" * bool(namesakes), fact, model)
+            rows[identity(fact)] = _Row(assumption_label(fact) + f"-{namesakes + 1}" * bool(namesakes), fact, model)
     for one in derivations:
-        for key in rows.keys() & set(map(_key, one.assumptions)):
+        for key in rows.keys() & set(map(identity, one.assumptions)):
             rows[key].topics.append(one.name)
     return {key: row for key, row in rows.items() if row.topics}
 
@@ -79,15 +75,17 @@ def _table(rows: Rows, order: Sequence[str]) -> Tabular:
 
 
 def _pointing(block: Any, labels: Mapping[str, str]) -> Any:
-    """With its steps pointing at other labels."""
+    """With its steps and its list of assumptions pointing at other labels."""
     if isinstance(block, Section):
         return replace(block, body=[_pointing(inner, labels) for inner in block.body])
-    if not isinstance(block, Steps):
-        return block
 
     def moved(use: Any) -> Any:
         return replace(use, label=labels.get(use.label, use.label)) if isinstance(use, Ref) else use
 
+    if isinstance(block, Paragraph):
+        return Paragraph(*map(moved, block.parts))
+    if not isinstance(block, Steps):
+        return block
     return replace(block, steps=tuple(replace(step, uses=tuple(map(moved, step.uses))) for step in block.steps))
 
 
@@ -98,7 +96,7 @@ def sections(derivations: Sequence[Derivation], m: LinearModel, brief: bool = Fa
     for one in derivations:
         labels: dict[str, str] = {}
         for fact in (fact for fact in one.assumptions if fact.name):
-            label, own = assumption_label(fact), rows[_key(fact)].label
+            label, own = assumption_label(fact), rows[identity(fact)].label
             labels[label] = own if labels.get(label, own) == own else "ambiguous"  # Then it is given in words.
         section = Section(one.title, one.blocks(brief), topic_label(one.name))
         found.append(_pointing(section, labels))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pkgutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -12,7 +12,8 @@ from typing import Any
 from betahat.errors import BetahatError, unknown
 from betahat.lessons import syllabus
 from betahat.lessons.derivation import Derivation, Items
-from betahat.model import LinearModel
+from betahat.model import Assumption, LinearModel
+from betahat.model.assumptions import ERROR_COVARIANCE, FIXED_X, MEAN_ZERO_ERRORS, NORMAL_ERRORS, RANDOM_X
 from betahat.model.linear_model import model_or_generic
 
 MOST_ROWS, MOST_PREDICTORS = 30, 6
@@ -57,11 +58,20 @@ class Lesson:
     def __call__(self, m: LinearModel) -> Derivation:
         if objection := self.objection(m):
             raise BetahatError(objection)
-        m = self._model(m)
+        asked, m = m, self._model(m)
         if not self.sized:
             large = {"n": m.n.is_Integer and m.n > MOST_ROWS, "k": m.k.is_Integer and m.k > MOST_PREDICTORS}
             m = variant(m, **{size: None for size, is_large in large.items() if is_large})
-        return Derivation.of(self.name, self.title, m, self.function(m))
+        return replace(Derivation.of(self.name, self.title, m, self.function(m)), imposed=_imposed(m, asked))
+
+
+def _imposed(m: LinearModel, asked: LinearModel) -> tuple[Assumption, ...]:
+    """What `m` assumes of the errors and the regressors, and `asked` does not."""
+    if (m.errors, m.regressors) == (asked.errors, asked.regressors) and not has_own_covariance(asked):
+        return ()
+    kinds = (MEAN_ZERO_ERRORS, ERROR_COVARIANCE, NORMAL_ERRORS, FIXED_X, RANDOM_X)
+    made = {(fact.name, str(fact.operands[1:])) for fact in variant(asked, responses=1).assumptions}
+    return tuple(f for f in m.assumptions if f.name in kinds and (f.name, str(f.operands[1:])) not in made)
 
 
 def lesson(

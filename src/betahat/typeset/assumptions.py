@@ -17,13 +17,20 @@ _PROPERTIES = {
 }
 
 
+def _is_response(variable: Any, model: Any) -> bool:
+    """At any size, since a topic may be derived at a generic n in a document about one table."""
+    return isinstance(variable, m.Variable) and (variable.name, variable.cols) == (model.y.name, model.q)
+
+
 def phrase(fact: Any, model: Any = None) -> tuple[Math, ...]:
     """The parts of its statement. What the model assumes of y is said of the errors, as books say it."""
+    if not fact.operands:
+        return (fact.words,)
     if fact.name == facts.FULL_RANK and isinstance(fact.operands[0], m.Times):
         return fact.operands[0].args[-1], " has full column rank"
     if fact.name == facts.INTERCEPT and isinstance(fact.operands[0], m.Times):
         return "the first column of ", fact.operands[0].args[0], " is ", fact.operands[1]
-    ours = model is not None and fact.name and fact.operands[0] == model.y
+    ours = model is not None and fact.name and _is_response(fact.operands[0], model)
     subject = model.epsilon if ours else fact.operands[0]
     given = model.X if ours and model.regressors != "fixed" else None
     if isinstance(fact, m.HasMean):
@@ -32,6 +39,8 @@ def phrase(fact: Any, model: Any = None) -> tuple[Math, ...]:
         return (equal(m.Var(subject, given), fact.covariance),)
     if isinstance(fact, m.Nonsingular) and m.is_scalar(subject):
         return (Relation(subject, "!=", 0),)
+    if isinstance(fact, m.IsNormal) and not m.is_scalar(subject):
+        return subject, " is multivariate normal", *((" given ", given) if given else ())
     if type(fact) in _PROPERTIES:
         return subject, _PROPERTIES[type(fact)]
     sign = "=" if isinstance(fact, m.Equal) else "!=" if isinstance(fact, m.Differ) else ">" if fact.strict else ">="

@@ -17,7 +17,7 @@ from betahat.notation import Glyph
 from betahat.typeset import numerals
 from betahat.typeset.brackets import Printed, symbol
 from betahat.typeset.entries import is_design
-from betahat.typeset.symbols import K
+from betahat.typeset.symbols import K, widely
 
 if TYPE_CHECKING:
     from betahat.typeset.printer import Printer
@@ -99,7 +99,9 @@ def _line(p: Printer, node: Expr) -> Printed:
 
 
 def _name(p: Printer, node: Expr) -> Printed:
-    return Printed(p.symbols.name(node.arg.name, node.accent)) if node.arg.is_Symbol else p.show(node.arg)
+    if node.arg.is_Symbol:
+        return Printed(p.symbols.name(node.arg.name, node.accent))
+    return Printed(widely(node.accent, p.small.show(node.arg).tex)) if node.accent else p.show(node.arg)
 
 
 FORMS: dict[type, Callable[[Printer, Any], Printed]] = {

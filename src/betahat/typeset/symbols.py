@@ -18,6 +18,13 @@ from betahat.typeset import escaping
 from betahat.typeset.metrics import text_width
 
 N, K = sp.symbols("n k", integer=True, positive=True)
+
+
+class _SlopeNumber(sp.Symbol):
+    """Counts the slopes from 1, and is printed as the book's own number for that slope: β_j in every notation."""
+
+
+SLOPE = _SlopeNumber("j", integer=True)
 SLOT = "\0"  # In the name of an index, holds the place of one digit.
 
 _COEFFICIENTS = ("beta", "candidate")
@@ -27,6 +34,11 @@ _WIDEST_NAME = 16
 
 def holds_coefficients(node: Expr) -> bool:
     return node.name.partition("_")[0] in _COEFFICIENTS
+
+
+def widely(accent: str, tex: str) -> str:
+    """An accent over more than a letter."""
+    return rf"\{_WIDE.get(accent, accent)}{{{tex}}}"
 
 
 class Symbols:
@@ -53,7 +65,7 @@ class Symbols:
             body = rf"{{\begin{{array}}{{c}} {body} \end{{array}}}}"
         elif self.web and not re.fullmatch(r"\\text\{[^{}]*\}", body):
             body = f"{{{body}}}"
-        body = rf"\{_WIDE.get(accent, accent)}{{{body}}}" if accent else body
+        body = widely(accent, body) if accent else body
         return body + (f"_{{{index}}}" if index else "")
 
     def _letter(self, letter: str) -> str:
@@ -99,6 +111,8 @@ class Symbols:
         """A size or an index in the book's count, as coefficients and symbols: n − k − 1, in that order."""
         if self.count_shift and K in value.free_symbols:
             value = value.xreplace({K: K - 1})
+        if self.intercept and SLOPE in value.free_symbols:
+            value = value.xreplace({SLOPE: SLOPE - self.notation.first_coefficient})
         terms = [term.as_coeff_Mul() for term in sp.Add.make_args(value)]
         if not all(factor.is_Integer and (part.is_Symbol or part is ONE) for factor, part in terms):
             return None

@@ -94,6 +94,6 @@ def frisch_waugh(m: LinearModel) -> Items:
     partial = Chain(Times((M * Z).T, M * Z).inv() * (M * Z).T * M * y, m, [independent])
     yield partial.apply(r.transpose).apply(r.idempotent, routine=False)
     yield say(
-        "This is {} again. A coefficient is the effect of the part of its predictor that the others do not explain.", c
+        "This is {} again. A coefficient is the slope on the part of its predictor that the others do not explain.", c
     )
     return second.result

@@ -27,12 +27,12 @@ def anova(m: LinearModel) -> Items:
     )
     if m.intercept:
         yield say("The matrix of the total is {}.", (m.centering, "=", m.centering.definition))
-    yield Cited("The rank of an idempotent matrix is its trace.")
-    freedom = {}
-    for name in (m.ss_regression, m.ss_residual, m.ss_total):
-        middle = forms[name].result.args[1:-1]
-        freedom[name] = degrees_of_freedom(m, middle[0] if middle else m.identity)
-        yield freedom[name]
+    names = (m.ss_regression, m.ss_residual, m.ss_total)
+    matrices = {name: next(iter(forms[name].result.args[1:-1]), m.identity) for name in names}
+    idempotent = [(A * A, "=", A) for A in matrices.values()]
+    yield Cited("The rank of an idempotent matrix is its trace.", hypotheses=idempotent)
+    freedom = {name: degrees_of_freedom(m, A) for name, A in matrices.items()}
+    yield from freedom.values()
     yield "A mean square is a sum of squares over its degrees of freedom."
     yield Define(m.ms_regression, m.s_squared)
 
@@ -48,7 +48,10 @@ def anova(m: LinearModel) -> Items:
         align="llccc",
         footer=[row("Total", m.ss_total, "", "")],
     )
-    yield say("A large {} is evidence that the predictors matter; {} says how large.", m.f_statistic, Topic("f-test"))
+    yield say(
+        "A large {} is evidence that the predictors matter. Under further assumptions, {} says how large.",
+        *(m.f_statistic, Topic("f-test")),
+    )
     yield "The share of the total that they explain is the coefficient of determination."
     yield Chain(m.r_squared, m).unfold(m.r_squared).becomes(m.ss_regression / m.ss_total, "The sums of squares add up.")
     return m.f_statistic.definition

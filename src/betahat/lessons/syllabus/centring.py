@@ -68,4 +68,4 @@ def _lines(m: LinearModel) -> Items:
     )
     yield intercept
     yield Result(solved, intercept)
-    yield "So shifting a predictor by a constant changes the intercept, and no slope."
+    yield "So shifting a predictor by a constant can change the intercept, but no slope."

@@ -53,7 +53,7 @@ def linear_dependence(m: LinearModel) -> Items:
     last = Chain((near.T * near).inv().at(3, 3)).work_out()
     yield say(
         "An inverse divides by the determinant, so its entries grow without bound as {} shrinks: {}. "
-        "The estimates are unique, but a small change in the responses moves them a long way.",
+        "The estimates are unique, but a small change in the responses can move them a long way.",
         h,
         last.statement,
     )

@@ -38,7 +38,7 @@ def error_variance(m: LinearModel) -> Items:
     yield "The errors cannot be seen, but the residuals are a linear function of them."
     yield from_errors(m)
     yield say(
-        "So {}. Unlike the errors, the residuals are correlated, and their variances differ.", (E(e), "=", Zeros(m.n))
+        "So {}. Unlike the errors, the residuals may be correlated, and differ in variance.", (E(e), "=", Zeros(m.n))
     )
     yield residual_covariance(m)
 

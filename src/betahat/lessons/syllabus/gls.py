@@ -2,7 +2,7 @@
 
 from betahat.lessons.derivation import Assume, Define, Heading, Items, Result
 from betahat.lessons.registry import lesson
-from betahat.lessons.syllabus.linear_estimators import mean_of, variance_of
+from betahat.lessons.syllabus.linear_estimators import error_covariance, mean_of, variance_of
 from betahat.lessons.syllabus.ols import candidate
 from betahat.model import Equal, LinearModel, PositiveDefinite, Times, Var, Variable, Zeros, gradient
 from betahat.model.views import Applied
@@ -22,7 +22,7 @@ def gls(m: LinearModel) -> Items:
     X, y, Omega, G = m.X, m.y, m.Omega, Variable("G", m.n, m.n)
     root = [Equal(G.T * G, Omega.inv())]
     yield say("Let the errors be correlated, or differ in variance. For a known matrix {}, assume", Omega)
-    yield Assume(Equal(Var(m.epsilon), m.covariance), PositiveDefinite(Omega))
+    yield Assume(error_covariance(m), PositiveDefinite(Omega))
     yield say("The inverse of such a matrix has a square root. Let {} be a fixed {} matrix with", G, Dimensions(G))
     yield Assume(*root)
     yield say("Multiplying the model by {} leaves errors that are uncorrelated, with equal variances.", G)
@@ -75,7 +75,7 @@ def wls(m: LinearModel) -> Items:
     W, errors = m.named("W", m.covariance.inv()), y - X * b
     S = Applied(m.sum((y.at(m.i) - m.row(m.i).T * b) ** 2 / m.variances.at(m.i)), "criterion", b)
     yield "Let the errors be uncorrelated, each with a known variance of its own. Assume"
-    yield Assume(Equal(Var(m.epsilon), m.covariance))
+    yield Assume(error_covariance(m))
     yield "A noisy observation should count for less. Weight each square by the reciprocal of its variance, using"
     yield Define(W)
     expanded = (
@@ -107,4 +107,8 @@ def wls(m: LinearModel) -> Items:
     )
     yield spread
     yield Result(spread)
+    yield (
+        "The variances need be known only up to a common factor, which cancels in the estimator. That factor then "
+        "multiplies this covariance matrix, and must be estimated."
+    )
     return solved.result

@@ -4,18 +4,19 @@ import sympy as sp
 
 from betahat.lessons.derivation import Assume, Cited, Define, Heading, Items, Result
 from betahat.lessons.registry import lesson
-from betahat.lessons.syllabus.linear_estimators import NORMAL, normality
+from betahat.lessons.syllabus.linear_estimators import NORMAL, normality, spherical_normal
 from betahat.lessons.syllabus.sums_of_squares import quadratic_forms
 from betahat.lessons.syllabus.unbiasedness import sampling_error
-from betahat.model import Cov, Equal, LinearModel, PositiveDefinite, Trace, Variable, Zeros, sqrt, written
+from betahat.model import Cov, Equal, LinearModel, PositiveDefinite, Trace, Variable, Zeros, replace, sqrt, written
 from betahat.rewrite import Chain, Dimensions, Distribution, Topic, normal, say
 from betahat.rewrite import rules as r
+from betahat.typeset.symbols import SLOPE
 
 
 @lesson("t-test", "The t statistic", place=52, after=["variance"], needs=NORMAL, spare=1)
 def t_test(m: LinearModel) -> Items:
     """An estimate minus its coefficient, over its standard error, has a t distribution."""
-    j = 1 if m.k.is_Integer else m.j
+    j = 1 if m.k.is_Integer else SLOPE
     place, spare, variance = j + int(m.intercept), written(m.n - m.p), m.sigma**2
     c = m.named("c", (m.X.T * m.X).inv().at(place, place))
     miss = m.estimate(j) - m.coefficient(j)
@@ -26,7 +27,8 @@ def t_test(m: LinearModel) -> Items:
     yield normal(m.beta_hat, m)
     yield say("To standardise one estimate, such as {}, take its diagonal entry of the inverse:", m.estimate(j))
     yield Define(c, z)
-    yield normal(z, m, reason="A normal variable, less its mean, over its standard deviation.")
+    standard = normal(z, m, reason="A normal variable, less its mean, over its standard deviation.")
+    yield standard
 
     yield Heading("An unknown variance")
     yield say(
@@ -34,7 +36,7 @@ def t_test(m: LinearModel) -> Items:
         z,
         variance,
     )
-    yield (
+    uncorrelated = (
         Chain(Cov(m.beta_hat, m.residuals), m)
         .use(Equal(m.beta_hat, m.beta_hat.definition), Equal(m.residuals, m.residual_maker * m.y))
         .apply(r.variance_of_linear)
@@ -42,6 +44,9 @@ def t_test(m: LinearModel) -> Items:
         .apply(r.transpose)
         .apply(r.annihilate, routine=False)
     )
+    yield uncorrelated
+    M = m.residual_maker
+    quadratic = [(m.ss_residual, "=", m.epsilon.T * M * m.epsilon), (M.T * M, "=", M), (Trace(M), "=", spare)]
     yield Cited(
         say(
             "Jointly normal vectors that are uncorrelated are independent, so {} is independent of {}. As a quadratic "
@@ -49,6 +54,7 @@ def t_test(m: LinearModel) -> Items:
             *(z, m.ss_residual, spare),
         ),
         (m.ss_residual / variance, "~", Distribution("chi2", spare)),
+        [spherical_normal(m), uncorrelated, *quadratic],
     )
     yield say("Divide {} by the root of this over its degrees of freedom, and {} cancels.", z, m.sigma)
     ratio = (
@@ -64,9 +70,10 @@ def t_test(m: LinearModel) -> Items:
         "A standard normal variable over the root of an independent chi-squared one, divided by its degrees of "
         "freedom, has Student's distribution:",
         (t, "~", Distribution("t", spare)),
+        [standard, uncorrelated],
     )
     yield "The denominator is the standard error. To test a value of the coefficient, put it in the numerator."
-    return ratio.result
+    return replace(ratio.result, {SLOPE: m.j})
 
 
 @lesson("f-test", "The F statistic", place=54, after=["t-test", "sums-of-squares"], needs=NORMAL, spare=1)
@@ -86,23 +93,26 @@ def f_test(m: LinearModel) -> Items:
         *(G, Dimensions(G), c, Dimensions(c)),
     )
     yield Assume(*null)
-    yield "Then the estimator misses the restrictions only through the errors."
+    yield say("Then {} differs from {} only by a linear function of the errors.", G * m.beta_hat, c)
     miss = Chain(gap, m, null).use(sampling_error(m)).apply(r.distribute).apply(r.assumed).apply(r.collect)
     yield miss
-    yield "Weighting the miss by the inverse of its variance gives a quadratic form in the errors."
+    yield say("Weighting this difference by {} gives a quadratic form in the errors.", weights)
     yield Define(W, A)
-    yield Chain(W, m, null).unfold(W).use(miss, reason="From above.").apply(r.transpose).fold(A)
+    quadratic = Chain(W, m, null).unfold(W).use(miss, reason="From above.").apply(r.transpose).fold(A)
+    yield quadratic
     yield say(
         "Its matrix is symmetric. It is also idempotent, with trace {}, and orthogonal to {}:", q, m.residual_maker
     )
-    yield Chain(A * A, m, null).unfold(A).apply(r.cancel_inverses, reason="Cancel the inverses.", routine=False).fold(A)
-    yield (
+    square = Chain(A * A, m, null).unfold(A).apply(r.cancel_inverses, reason="Cancel the inverses.", routine=False)
+    idempotent = square.fold(A)
+    rank = (
         Chain(Trace(A), m, null)
         .unfold(A)
         .apply(r.cycle_to_cancel, r.cancel_inverses, reason="Cycle the factors and cancel the inverses.")
         .apply(r.trace_of_identity, r.trace_of_scalar)
     )
-    yield Chain(A * m.residual_maker, m, null).unfold(A).apply(r.annihilate, routine=False)
+    orthogonal = Chain(A * m.residual_maker, m, null).unfold(A).apply(r.annihilate, routine=False)
+    yield from (idempotent, rank, orthogonal)
     yield "For its distribution, assume also that"
     yield normality(m)
     yield Cited(
@@ -112,6 +122,7 @@ def f_test(m: LinearModel) -> Items:
             *(W / m.sigma**2, q, m.ss_residual, Topic("t-test")),
         ),
         (W / (q * m.s_squared), "~", Distribution("F", q, spare)),
+        [spherical_normal(m), quadratic, (A.T, "=", A), idempotent, rank, orthogonal],
     )
 
     yield Heading("The regression as a whole")

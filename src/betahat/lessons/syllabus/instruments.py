@@ -5,11 +5,16 @@ import sympy as sp
 from betahat.lessons.derivation import Assume, Cited, Define, Heading, Items, Result
 from betahat.lessons.registry import lesson, variant
 from betahat.lessons.syllabus.ols import candidate
-from betahat.model import LinearModel, Nonsingular, Variable
+from betahat.model import Assumption, LinearModel, Nonsingular, Variable
 from betahat.rewrite import Chain, Dimensions, Solving, say
 from betahat.rewrite import rules as r
 
 NEEDS = {"regressors": "endogenous"}
+_VALID = [
+    Assumption(name="random-sample", words="the observations are a random sample with finite variances"),
+    Assumption(name="valid-instruments", words="each instrument times the error has mean zero"),
+    Assumption(name="relevant-instruments", words="the mean products of instruments and predictors have full rank"),
+]
 
 
 @lesson("instrumental-variables", "Instrumental variables", place=84, after=["unbiasedness"], needs=NEEDS)
@@ -19,7 +24,7 @@ def instrumental_variables(m: LinearModel) -> Items:
     relevant = [Nonsingular(Z.T * X)]
 
     yield say(
-        "If {} is random and correlated with the errors, least squares is biased however large the "
+        "If {} is random and correlated with the errors, least squares is in general biased however large the "
         "sample. Let {} be an "
         "{} matrix of instruments: variables that are uncorrelated with the errors, but related to {}. Assume",
         *(X, Z, Dimensions(Z), X),
@@ -51,7 +56,8 @@ def instrumental_variables(m: LinearModel) -> Items:
             "By the law of large numbers, {} tends to zero and {} to a fixed invertible matrix, so the estimator is "
             "consistent. It is not unbiased in general.",
             *(Z.T * m.epsilon / m.n, Z.T * X / m.n),
-        )
+        ),
+        provided=_VALID,
     )
 
     yield Heading("Two-stage least squares")

@@ -53,7 +53,7 @@ def leverage(m: LinearModel) -> Items:
         .apply(r.entries)
     )
     yield spread
-    yield "An observation with high leverage pulls the fit towards itself, so its residual is small whatever its error."
+    yield "An observation with high leverage pulls the fit towards itself, so its residual has a small variance."
     yield Result(own, total, spread)
     if m.intercept and (m.k == 1 or m.k.is_Symbol):
         line = variant(m, k=1)

@@ -2,10 +2,10 @@
 
 import sympy as sp
 
-from betahat.lessons.derivation import Define, Heading, Items, Result
+from betahat.lessons.derivation import Assume, Cited, Define, Heading, Items, Result
 from betahat.lessons.registry import lesson
-from betahat.lessons.syllabus.linear_estimators import NORMAL, normality
-from betahat.model import E, Exp, LinearModel, Log, Over, Power, ProductOver, gradient, replace, sqrt, times
+from betahat.lessons.syllabus.linear_estimators import NORMAL, normality, spherical_normal
+from betahat.model import E, Exp, Greater, LinearModel, Log, Over, Power, ProductOver, gradient, replace, sqrt, times
 from betahat.model.views import Applied
 from betahat.rewrite import Chain, Solving, Topic, say
 from betahat.rewrite import rules as r
@@ -21,7 +21,8 @@ def likelihood(m: LinearModel) -> Items:
 
     yield "A likelihood needs the whole distribution of the errors. Assume that"
     yield normality(m)
-    yield "Normal errors that are uncorrelated are independent, so the likelihood is a product of normal densities."
+    yield Cited("Jointly normal errors that are uncorrelated are independent.", hypotheses=[spherical_normal(m)])
+    yield "So the likelihood is a product of normal densities."
     yield Define(L)
     yield "Its logarithm has the same maximum and is easier to differentiate."
     logarithm = (
@@ -54,7 +55,9 @@ def likelihood(m: LinearModel) -> Items:
     )
     yield solved
     estimate = Chain(Power(m.named("sigma_tilde", sqrt(solved.result)), 2), m).becomes(solved.result, "The solution.")
-    yield "The solution is the maximum-likelihood estimate."
+    yield "A perfect fit leaves the likelihood without a maximum, so assume"
+    yield Assume(Greater(m.ss_residual, 0))
+    yield "Then the derivative falls through zero at the solution, which is therefore the maximum-likelihood estimate."
     yield Result(estimate)
     yield say("It divides by {}, not by the degrees of freedom, so it is too small on average.", m.n)
     yield (

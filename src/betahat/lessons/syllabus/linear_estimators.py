@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from betahat.lessons.derivation import Assume
-from betahat.model import E, Expr, LinearModel, Var
-from betahat.model.assumptions import NORMAL_ERRORS
-from betahat.rewrite import Chain
+from betahat.model import Assumption, E, Expr, LinearModel, Var, Zeros
+from betahat.model.assumptions import ERROR_COVARIANCE, NORMAL_ERRORS
+from betahat.rewrite import Chain, Distribution
 from betahat.rewrite import rules as r
 
 SPHERICAL = {"errors": ("spherical", "normal"), "regressors": "fixed"}
@@ -15,6 +15,15 @@ NORMAL = {"errors": "normal", "regressors": "fixed"}
 
 def normality(m: LinearModel) -> Assume:
     return Assume(*(fact for fact in m.assumptions if fact.name == NORMAL_ERRORS))
+
+
+def error_covariance(m: LinearModel) -> Assumption:
+    return next(fact for fact in m.assumptions if fact.name == ERROR_COVARIANCE)
+
+
+def spherical_normal(m: LinearModel) -> tuple[Expr, str, Distribution]:
+    """The hypothesis of the theorems on exact distributions."""
+    return m.epsilon, "~", Distribution("N", Zeros(m.n), m.sigma**2 * m.identity)
 
 
 def mean_of(estimator: Expr, m: LinearModel, assume: Iterable[Any] = ()) -> Chain:

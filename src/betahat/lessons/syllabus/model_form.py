@@ -3,6 +3,7 @@
 from betahat.lessons.derivation import Heading, Items
 from betahat.lessons.registry import lesson
 from betahat.model import Entry, LinearModel, ShapeError
+from betahat.model.linear_model import REGRESSORS
 from betahat.rewrite import Chain, Dimensions, say
 from betahat.rewrite import rules as r
 from betahat.typeset import expand
@@ -10,7 +11,7 @@ from betahat.typeset import expand
 _MOST = 8
 
 
-@lesson("model", "The linear model", place=10, sized=True)
+@lesson("model", "The linear model", place=10, sized=True, needs={"regressors": REGRESSORS})
 def model_form(m: LinearModel) -> Items:
     """The model as one equation for each observation, and in matrices."""
     yield "A response is explained by a weighted sum of predictors, up to an error."

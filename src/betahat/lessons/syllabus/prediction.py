@@ -85,7 +85,7 @@ def prediction_variance(m: LinearModel) -> Items:
     )
     yield miss
     yield Result(of_mean, miss)
-    yield say("More data shrink the first variance towards zero, but the second never falls below {}.", m.sigma**2)
+    yield say("More data can shrink the first variance towards zero, but the second never falls below {}.", m.sigma**2)
     if m.intercept and (m.k == 1 or m.k.is_Symbol):
         line, z = variant(m, k=1), Variable("z", 1)
         yield Heading("One predictor")

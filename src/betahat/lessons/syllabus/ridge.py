@@ -56,7 +56,7 @@ def ridge(m: LinearModel) -> Items:
     )
 
     yield Heading("Bias and variance")
-    yield "The estimator is pulled towards zero, so it is biased."
+    yield say("The estimator is pulled towards zero, so it is biased unless {} is zero.", m.beta)
     mean = (
         mean_of(estimator, m)
         .becomes(shifted.inv() * (shifted - penalty * identity(m.p)) * m.beta, "Add and subtract the penalty.")

@@ -2,21 +2,29 @@
 
 from betahat.lessons.derivation import Assume, Cited, Define, Items, Result
 from betahat.lessons.registry import lesson
+from betahat.lessons.syllabus.linear_estimators import error_covariance
 from betahat.lessons.syllabus.variance import covariance_matrix
-from betahat.model import Equal, LinearModel, Var
+from betahat.model import Assumption, E, LinearModel, Var, Zeros
 from betahat.rewrite import Topic, say
 from betahat.rewrite import rules as r
 from betahat.rewrite.matching import put
 
 NEEDS = {"errors": "heteroskedastic", "regressors": "fixed"}
+_REGULAR = [
+    Assumption(name="independent-errors", words="the errors are independent with bounded fourth moments"),
+    Assumption(name="small-leverages", words="every leverage tends to zero as the sample grows"),
+]
 
 
 @lesson("sandwich", "The sandwich variance", place=72, after=["variance"], needs=NEEDS)
 def sandwich(m: LinearModel) -> Items:
     """The variance of least squares under heteroskedasticity, and its robust estimate."""
     yield "Let the errors be uncorrelated, each with an unknown variance of its own. Assume"
-    yield Assume(Equal(Var(m.epsilon), m.covariance))
-    yield say("Least squares is still unbiased, but the last cancellation of {} no longer happens.", Topic("variance"))
+    yield Assume(error_covariance(m))
+    yield say(
+        "Least squares is still unbiased, {}, but the last cancellation of {} no longer happens.",
+        *((E(m.beta_hat), "=", m.beta), Topic("variance")),
+    )
     spread = covariance_matrix(m).apply(r.product_as_sum, at=m.X.T * m.covariance * m.X)
     yield spread
     yield Result(spread)
@@ -28,9 +36,11 @@ def sandwich(m: LinearModel) -> Items:
     yield Define(estimate)
     yield Cited(
         say(
-            "As the sample grows, and provided that no observation dominates it, {} estimates {} consistently "
-            "(Eicker, Huber and White). The roots of its diagonal entries are the robust standard errors.",
+            "As the sample grows, {} estimates {} consistently (Eicker, Huber and White). The roots of its diagonal "
+            "entries are the robust standard errors.",
             *(estimate, Var(m.beta_hat)),
-        )
+        ),
+        hypotheses=[(E(m.epsilon), "=", Zeros(m.n))],
+        provided=_REGULAR,
     )
     return spread.result

@@ -38,7 +38,7 @@ def unbiasedness(m: LinearModel) -> Items:
     )
     yield mean
     if given:
-        yield say("This holds whatever {} is, so it also holds on average.", m.X)
+        yield say("This holds whatever {} is, so it also holds on average, provided that the average exists.", m.X)
         mean = Chain(E(m.beta_hat), m).becomes(E(mean.start), "Iterated expectations.").use(mean).apply(linearity)
         yield mean
     yield Result(mean)

@@ -30,7 +30,8 @@ def variance(m: LinearModel) -> Items:
     whole = covariance_matrix(m)
     yield whole
     yield Result(whole)
-    yield "The diagonal entries are the variances of the estimates, and the others are their covariances."
+    opening = say("Given {}, the", m.X) if conditioning(m) else "The"
+    yield say("{} diagonal entries are the variances of the estimates, and the others are their covariances.", opening)
     if m.errors in ("spherical", "normal") and not has_own_covariance(m) and (m.k == 1 or m.k.is_Symbol):
         yield Heading("One predictor")
         yield from (_line if m.intercept else _origin)(variant(m, k=1))
