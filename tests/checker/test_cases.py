@@ -1,4 +1,4 @@
-"""Whole documents, model-labelled with the line of their first wrong step. A case marked `undecided` is past us."""
+"""Whole documents, model-labelled with the line of their first wrong step. One marked `undecided` may be incomplete."""
 
 import json
 from pathlib import Path
@@ -7,7 +7,7 @@ import pytest
 
 import betahat as bh
 
-FILES = [Path(__file__).with_name(name) for name in ("derivations.jsonl", "homework.jsonl")]
+FILES = [Path(__file__).with_name(name) for name in ("derivations.jsonl", "homework.jsonl", "traps.jsonl")]
 CASES = [json.loads(line) for path in FILES for line in path.read_text(encoding="utf-8").splitlines()]
 
 
@@ -15,7 +15,5 @@ CASES = [json.loads(line) for path in FILES for line in path.read_text(encoding=
 def test_the_first_wrong_step_is_on_the_labelled_line(case):
     report = bh.check(case["text"], case["suffix"][1:].lower())
     found = next((step.line for step in report.steps if step.status == "wrong"), None)
-    if case.get("undecided"):
-        assert report.verdict == "incomplete"
-    else:
+    if not (case.get("undecided") and report.verdict == "incomplete"):
         assert (report.verdict, found) == ("wrong" if case["first_wrong_line"] else "correct", case["first_wrong_line"])

@@ -1,10 +1,14 @@
 import io
 import json
+import os
+import subprocess
 import sys
 
 import pytest
 
+from betahat import checker
 from betahat.cli.main import main
+from betahat.errors import BetahatError
 
 FILES = {
     "right.tex": r"Let $H$ be the hat matrix. Then $HX = X$.",
@@ -76,6 +80,41 @@ def test_json_has_one_line_for_each_file_in_order(capsys):
     assert (wrong["file"], wrong["verdict"], wrong["steps"][0]["line"]) == ("wrong.md", "wrong", 3)
     assert (refused["verdict"], refused["steps"]) == ("incomplete", []) and "PDF" in refused["error"]
     assert right["verdict"] == "correct"
+
+
+@pytest.mark.parametrize("failure", [KeyError("x"), RecursionError(), BetahatError("too large")])
+def test_a_crash_costs_one_file(failure, monkeypatch, capsys, folder):
+    real = checker.check_document
+
+    def failing(document, **options):
+        if document.name == "wrong.md":
+            raise failure
+        return real(document, **options)
+
+    monkeypatch.setattr(checker, "check_document", failing)
+    assert check("--json wrong.md right.tex -o page.html") == 3
+    crashed, right = map(json.loads, capsys.readouterr().out.splitlines())
+    assert (crashed["verdict"], bool(crashed["error"]), right["verdict"]) == ("incomplete", True, "correct")
+    assert "error" not in right and "wrong.md" in (folder / "page.html").read_text(encoding="utf-8")
+    assert check("wrong.md right.tex") == 3
+    assert capsys.readouterr().out.startswith("wrong.md: incomplete (")
+
+
+@pytest.mark.parametrize("arguments", ["check right.tex", "check --mistakes", "expand", "--version", "fit --help"])
+@pytest.mark.parametrize("sink", ["full", "pipe"])
+def test_output_that_cannot_be_written_is_one_line(arguments, sink):
+    if sink == "pipe":
+        reading, output = os.pipe()
+        os.close(reading)
+    elif os.path.exists("/dev/full"):
+        output = os.open("/dev/full", os.O_WRONLY)
+    else:
+        pytest.skip("there is no full device")
+    program = "import sys; from betahat.cli.main import main; sys.exit(main())"
+    done = subprocess.run([sys.executable, "-c", program, *arguments.split()], stdout=output, stderr=subprocess.PIPE)
+    os.close(output)
+    assert done.returncode == 2
+    assert done.stderr.startswith(b"betahat: cannot write the output") and done.stderr.count(b"\n") == 1
 
 
 @pytest.mark.parametrize("arguments", ["-", ""])

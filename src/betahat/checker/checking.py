@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from heapq import merge
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from betahat import notation as notations
 from betahat.checker.faults.tempering import is_unexplained, misreadings, temper
+from betahat.checker.jobs.hypotheses import Hypotheses
 from betahat.checker.memory import Memory
 from betahat.checker.readings.problems import problems_of
 from betahat.checker.readings.setting import Options
@@ -34,7 +37,7 @@ def _runs(document: s.Document, options: Options) -> Iterator[Run]:
         yield run
 
 
-def _checked(document: s.Document, options: Options) -> Iterator[tuple[Reading, list[Step]]]:
+def _checked(document: s.Document, options: Options) -> Iterator[tuple[Run, list[Step]]]:
     runs = [run for run in _runs(document, options) if run.steps]
     lost = [misreadings(run.outcomes) for run in runs]
     words = sum(item.text.count(" ") for item in document.items if isinstance(item, s.Prose))
@@ -50,7 +53,7 @@ def _checked(document: s.Document, options: Options) -> Iterator[tuple[Reading, 
         if is_unexplained(run.outcomes, steps):
             temper(run.outcomes, named={(step.line, step.column) for step in steps if step.mistake})
             steps = [make() for make in run.steps]
-        yield replace(describe(run.judge), problem=steps[0].problem, line=steps[0].line), steps
+        yield run, steps
 
 
 def options_of(model: LinearModel | None, notation: Any, pinned: dict[str, Any]) -> Options:
@@ -64,27 +67,34 @@ def options_of(model: LinearModel | None, notation: Any, pinned: dict[str, Any])
 
 
 def check_document(
-    document: s.Document, model: LinearModel | None = None, notation: Any = None, **pinned: Any
+    document: s.Document, model: LinearModel | None = None, notation: Any = None, in_words: bool = False, **pinned: Any
 ) -> Report:
-    """`model` pins the whole model; n, k, intercept, errors and regressors pin one thing each."""
-    steps: list[Step] = []
+    """`model` pins the whole model; n, k, intercept, errors and regressors pin one thing each.
+
+    With `in_words`, a hypothesis that is taken from words is a step too. Marking looks at formulas alone.
+    """
+    numbered: list[tuple[int, Step]] = []
     readings: list[Reading] = []
-    for reading, own in _checked(document, options_of(model, notation, pinned)):
-        steps += own
+    hypotheses = Hypotheses()
+    for run, own in _checked(document, options_of(model, notation, pinned)):
+        numbered += zip(run.sentences, own, strict=True)
+        hypotheses.add(run.judge.scope, run.judged)
+        reading = replace(describe(run.judge), problem=own[0].problem, line=own[0].line)
         if not readings or readings[-1].summary != reading.summary:
             readings.append(reading)
-    return Report(tuple(steps), tuple(readings), document.name, notation)
+    steps = (step for _, step in merge(hypotheses.worded() if in_words else (), numbered, key=itemgetter(0)))
+    return Report(tuple(steps), tuple(readings), document.name, notation, hypotheses.needed)
 
 
 def check(
     text: str, format: str | None = "tex", *, name: str = "<text>", macros: Sequence[str | Path] = (), **options: Any
 ) -> Report:
     """Judge every step of a text. The options are those of `check_document`."""
-    return check_document(read_document(text, format, name, macros), **options)
+    return check_document(read_document(text, format, name, macros), in_words=True, **options)
 
 
 def check_file(
     path: str | Path, format: str | None = None, *, macros: Sequence[str | Path] = (), **options: Any
 ) -> Report:
     """Judge every step of a file, or of standard input for "-"."""
-    return check_document(read_file(path, format, macros), **options)
+    return check_document(read_file(path, format, macros), in_words=True, **options)

@@ -77,6 +77,7 @@ class Judge:
             return
         for row, condition in zip(link.right.rows, conditions, strict=True):
             self.record.local, case = [condition], replace(link, chain=replace(link.chain), right=row[0])
+            self.record.note(*filter(None, [condition.fact]))
             if outcome := self._link(case):
                 yield case, outcome
 
@@ -124,6 +125,7 @@ class Judge:
             outcome.status, outcome.message = WRONG, str(error)
         if outcome.status == WRONG:
             weigh(self.record, link, outcome, self.solving.unknowns)
+        laws.note_restated(self.record, link, outcome)
         self._advance(link, outcome)
         if link.line.label and outcome.status in (WRONG, CARRIED, UNDECIDED):
             return _as_label(link, outcome)

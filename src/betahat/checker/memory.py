@@ -12,7 +12,7 @@ from betahat.checker.jobs.modelling import THE_MODEL
 from betahat.checker.jobs.record import Record
 from betahat.checker.readings.clues import HINT, IMPLIED, STATED, Clues
 from betahat.checker.readings.problems import Problem
-from betahat.checker.report import ASSUMPTION, GIVEN
+from betahat.checker.report import ASSUMPTION
 from betahat.checker.text.lines import Line
 from betahat.checker.text.symbols import Target
 from betahat.reader import syntax as s
@@ -65,9 +65,7 @@ class Memory:
 
 def _is_assumption(outcome: Outcome) -> bool:
     """Other than the model, which the clues carry on."""
-    return (
-        outcome.status == GIVEN and outcome.kind == ASSUMPTION and bool(outcome.left) and outcome.message != THE_MODEL
-    )
+    return outcome.kind == ASSUMPTION and bool(outcome.left) and outcome.message != THE_MODEL
 
 
 def _inherit(clues: Clues, earlier: Clues, follows: bool, chapter: bool) -> None:
@@ -81,7 +79,7 @@ def _inherit(clues: Clues, earlier: Clues, follows: bool, chapter: bool) -> None
                 clues.vote(question, answer, rank)
     if silent and not clues.equations:
         clues.equations += earlier.equations
-    clues.roles = earlier.roles | clues.roles
+    clues.roles, clues.heard = earlier.roles | clues.roles, earlier.heard | clues.heard
     if follows:
         anew = {name for name, _ in clues.properties if chapter and name != "X"}
         clues.shapes = {name: shape for name, shape in earlier.shapes.items() if name not in anew} | clues.shapes

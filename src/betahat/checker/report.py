@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from betahat.model import Assumption, Expr, LinearModel, text
@@ -24,10 +24,12 @@ IDENTITY, DEFINITION, ASSUMPTION, EQUATION, ARITHMETIC = (
 )
 DISTRIBUTION = "distribution"
 
+LONGEST_SOURCE = 1500
+
 
 @dataclass(frozen=True)
 class Step:
-    """One relation sign with its two sides, or one formula that could not be read.
+    """One relation sign with its two sides, a formula that could not be read, or a sentence that assumes `facts`.
 
     `line` and `column` count from 1 and point at the sign. `mark` is the offending slice of `source`. A side is None
     where it could not be built. For `~`, `rhs` is the mean and `variance` the variance. `subject` is the first member
@@ -106,14 +108,29 @@ class Reading:
         return {"summary": self.summary, **self.choices, "problem": self.problem, "line": self.line}
 
 
+@dataclass(frozen=True)
+class Hypothesis:
+    """Something that accepted steps rest on. One that is `stated` with no `line` was pinned by an option."""
+
+    text: str
+    stated: bool = False
+    line: int | None = None
+    file: str | None = None
+
+
 @dataclass(frozen=True, repr=False)
 class Report:
-    """`readings` has the reading of the first problem, and one more wherever it changes."""
+    """`readings` has the reading of the first problem, and one more wherever it changes.
+
+    `error` says why the file could not be checked at all.
+    """
 
     steps: tuple[Step, ...]
     readings: tuple[Reading, ...] = ()
     file: str = "<text>"
     notation: Any = field(default=None, compare=False)  # The one that was pinned, in which it is shown.
+    assumes: tuple[Hypothesis, ...] = ()
+    error: str = ""
 
     @property
     def verdict(self) -> str:
@@ -148,4 +165,5 @@ class Report:
         if len(self.readings) > 1:
             reading["later"] = [later.to_json() for later in self.readings[1:]]
         steps = [step.to_json() for step in self.steps]
-        return {"file": self.file, "verdict": self.verdict, "reading": reading, "steps": steps}
+        head = {"file": self.file, "verdict": self.verdict, **({"error": self.error} if self.error else {})}
+        return {**head, "assumes": list(map(asdict, self.assumes)), "reading": reading, "steps": steps}

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from betahat.checker.jobs import definitions
+from betahat.checker.jobs.hypotheses import Judged
 from betahat.checker.jobs.links import Link, Outcome
 from betahat.checker.jobs.record import Supposed
 from betahat.checker.judge import Judge
@@ -18,6 +19,7 @@ from betahat.checker.readings.problems import Problem
 from betahat.checker.readings.setting import Options
 from betahat.checker.report import CARRIED, GIVEN, Step
 from betahat.checker.steps import step_of, unreadable
+from betahat.checker.text.lines import Line
 from betahat.model import Equal, Expr
 from betahat.proof.verdict import UNDECIDED, WRONG
 from betahat.reader import syntax as s
@@ -31,15 +33,22 @@ class Run:
 
     judge: Judge
     steps: list[Callable[[], Step]] = field(default_factory=list)
+    sentences: list[int] = field(default_factory=list)  # The one in which each step stands.
+    judged: list[Judged] = field(default_factory=list)
     outcomes: list[tuple[Link, Outcome]] = field(default_factory=list)
     faults: set[int] = field(default_factory=set)
     undecided: set[int] = field(default_factory=set)
     carried: set[int] = field(default_factory=set)
     open: dict[str, None] = field(default_factory=dict)  # The questions on which a fault may rest.
 
+    def append(self, step: Callable[[], Step], line: Line | None) -> None:
+        self.steps.append(step)
+        self.sentences.append(line.sentence if line else -1)
+
     def add(self, link: Link, outcome: Outcome, rival: Run | None) -> None:
         """A step that failed in the rival is no better for being given here, and only a wrong one for being carried."""
-        self.steps.append(step_of(self.judge, link, outcome))
+        self.judged.append(judged := Judged.now(self.judge.record, link, outcome))
+        self.append(step_of(self.judge, link, outcome, judged.facts), link.line)
         self.outcomes.append((link, outcome))
         step = id(link.relation)
         if outcome.undoes:  # One spoilt side breaks two links, which must not outweigh a reading that breaks one.
@@ -84,9 +93,9 @@ def _run(problem: Problem, scope: Meaning, memory: Memory, rival: Run | None) ->
         if isinstance(entry, s.Table):
             judge.record.ledger.table(entry, partial(_bare_meaning, scope), scope.m)
         elif isinstance(entry, s.Unreadable):
-            run.steps.append(partial(unreadable, entry))
+            run.append(partial(unreadable, entry), None)
         elif not entry.statement.relations and isinstance(side := entry.statement.sides[0], s.Unreadable):
-            run.steps.append(partial(unreadable, side, entry.problem))
+            run.append(partial(unreadable, side, entry.problem), entry)
         else:
             for link, outcome in judge.line(entry):
                 run.add(link, outcome, rival)

@@ -15,14 +15,13 @@ from betahat.checker.judge import Judge
 from betahat.checker.meanings.calculus import substituted
 from betahat.checker.meanings.roles import covariance
 from betahat.checker.meanings.scope import Restart
-from betahat.checker.report import UNREADABLE, Reading, Step
+from betahat.checker.report import LONGEST_SOURCE, UNREADABLE, Reading, Step
 from betahat.model import Expr
 from betahat.proof import plausible
 from betahat.proof.verdict import WRONG
 from betahat.reader import Span
 from betahat.reader import syntax as s
 
-LONGEST_SOURCE = 1500
 _ROLE_WORDS = {
     "ss_residual": "the residual sum of squares",
     "ss_regression": "the regression sum of squares",
@@ -56,10 +55,10 @@ def unreadable(node: s.Unreadable, problem: str = "") -> Step:
     )
 
 
-def step_of(judge: Judge, link: Link, outcome: Outcome) -> Callable[[], Step]:
+def step_of(judge: Judge, link: Link, outcome: Outcome, assumptions: tuple[m.Assumption, ...]) -> Callable[[], Step]:
     """Take note of what is in force now. The step itself is made only if this reading is kept."""
     scope, record = judge.scope, judge.record
-    state, assumptions, subject = scope.state.copy(), record.assumptions(), link.chain.subject
+    state, subject = scope.state.copy(), link.chain.subject
     lhs, rhs = (side and record.valued(side.value) for side in (outcome.left, outcome.right))
     if lhs is not None and rhs is not None:
         lhs, rhs, assumptions = of_population(scope.m, lhs, rhs, assumptions)

@@ -60,6 +60,12 @@ def _write(reports: list[Any], lines: list[str], args: Namespace) -> None:
     write_file(args.output, content)
 
 
+def _cause(error: Exception) -> str:
+    if isinstance(error, BetahatError):
+        return str(error)
+    return f"betahat itself failed on this file, which is no fault of the text: {error!r:.200}"
+
+
 def run(args: Namespace) -> int:
     if args.mistakes:
         from betahat.checker.mistakes import RULES
@@ -70,33 +76,38 @@ def run(args: Namespace) -> int:
     if args.assignment:
         return mark_files(args, files)
 
-    from betahat.checker import check_document
+    from betahat.checker import Report, check_document
     from betahat.checker.views.terminal import as_text, wants_colour
     from betahat.reader import read_document, read_file
 
-    read_document("", args.format, macros=args.macros)  # A bad option is said once, and not blamed on each file.
-    pinned = {name: getattr(args, name) for name in ("n", "k", "intercept", "errors", "regressors")}
+    pinned = {name: getattr(args, name) for name in ("n", "k", "intercept", "errors", "regressors", "notation")}
+    # A bad option is said once, and not blamed on each file.
+    check_document(read_document("", args.format, macros=args.macros), **pinned)
+    colour, width = wants_colour(sys.stdout), shutil.get_terminal_size((100, 0)).columns
+
+    def shown(report: Report) -> tuple[Report, str, str]:
+        line = json.dumps(report.to_json()) if args.json or args.output else ""
+        return report, line, line if args.json else as_text(report, colour, width, args.quiet)
+
     reports, outcomes = [], set()
     lines: list[str] = []
     for file in files:
+        document = None
         try:
             document = read_file(file, args.format, args.macros)
-        except BetahatError as error:
-            print(f"betahat: {error}", file=sys.stderr)
-            outcomes.add("error")
-            result = {"file": file, "verdict": "incomplete", "error": str(error), "reading": {}, "steps": []}
-        else:
-            options.refuse_overwriting(args.output, document.included)
-            report = check_document(document, notation=args.notation, **pinned)
-            outcomes.add(report.verdict)
-            result = report.to_json() if args.json or args.output else {}
-            if not args.json:
-                text = as_text(report, wants_colour(sys.stdout), shutil.get_terminal_size((100, 0)).columns, args.quiet)
-                print("\n" * bool(lines and not args.quiet) + text, flush=True)
-            reports += [report] if args.output else []
-        lines.append(json.dumps(result))
-        if args.json:
-            print(lines[-1], flush=True)
-    if args.output and reports:
+            report, line, text = shown(check_document(document, in_words=True, **pinned))
+        except Exception as error:  # Whatever goes wrong, it costs only this file.
+            report, line, text = shown(Report((), file=file, error=_cause(error)))
+            if document is None and isinstance(error, BetahatError):
+                print(f"betahat: {error}", file=sys.stderr)
+                outcomes.add("error")
+                text = line * args.json
+        options.refuse_overwriting(args.output, document.included if document else ())
+        if text:
+            print("\n" * bool(lines and not args.quiet and not args.json) + text, flush=True)
+        outcomes.add(report.verdict)
+        reports += [report] if args.output else []
+        lines.append(line)
+    if args.output and ("error" not in outcomes or not all(report.error for report in reports)):
         _write(reports, lines, args)
     return next(code for outcome, code in _EXIT_CODES.items() if outcome in outcomes)

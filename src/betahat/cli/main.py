@@ -11,7 +11,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 from betahat import __version__
 from betahat.errors import BetahatError, unknown
@@ -68,16 +68,35 @@ def _run(arguments: list[str]) -> int:
     return 2
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+def _silence(stream: TextIO) -> None:
+    """Drop what a stream could not write, or the flush at exit would fail again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _refuse(cause: object) -> int:
     try:
-        return _run(list(sys.argv[1:] if arguments is None else arguments))
+        print(f"betahat: {cause}", file=sys.stderr)
+    except OSError:
+        _silence(sys.stderr)
+    return 2
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if sys.stdout is None:
+        return _refuse("cannot write the output: it is closed")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", write_through=False)
+    try:
+        try:
+            return _run(list(sys.argv[1:] if arguments is None else arguments))
+        finally:
+            sys.stdout.flush()
     except BetahatError as error:
-        print(f"betahat: {error}", file=sys.stderr)
-        return 2
+        return _refuse(error)
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit would raise again.
-        return 141
+    except OSError as error:
+        if error.filename:
+            return _refuse(f"cannot use {error.filename}: {error.strerror}")
+        _silence(sys.stdout)
+        return _refuse(f"cannot write the output: {error.strerror or error}")

@@ -7,21 +7,37 @@ from __future__ import annotations
 
 import re
 
+from betahat.reader.children import blanked_chunk
+
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=[\w#\"'-]+.*:|#)(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?=\n|$)")
 _QUOTE = re.compile(r"^(?: {0,3}>(?!=) ?)+", re.MULTILINE)
 _HIDDEN = re.compile(
-    r"^[ \t]*(?P<fence>`{3,}|~{3,})(?P<language>[ \t]*\{.*|[^`\n]*)$|(?P<comment><!--)|<(?P<tag>script|style|pre)\b"
-    r"|^[ \t]*(?P<rule>:{3,}.*|[-*+] \[[^\n=\]]{1,200}\]\(#[\w-]+\)$)",
+    r"^[ \t]*(?P<fence>`{3,}|~{3,}|:{3,}(?=\{(?:math|include|code[-\w]*|eval-rst)\}))"
+    r"(?P<language>[ \t]*\{.*|[^`\n]*)$|(?P<comment><!--)|<(?P<tag>script|style|pre|math)\b"
+    r"|^[ \t]*(?P<rule>:{3,}(?:\{\w[\w:-]*\}|.*)|[-*+] \[[^\n=\]]{1,200}\]\(#[\w-]+\)$|\([\w:.-]+\)=[ \t]*$)",
     re.MULTILINE,
 )
-_MATHS = {"math", "{math}", "{.math}"}
-_READ_ON = {"{=latex}", "{=tex}"}
-_DIRECTIVES = re.compile(r"\{(?:note|admonition|tip|important|warning|hint|margin|sidebar|dropdown|toggle|prf:\w+)\}.*")
+_MATHS = re.compile(r"math|\{\.?math\}.*")
+_TEXT = re.compile(  # Raw TeX, and the blocks of bookdown and MyST.
+    r"\{=(?:la)?tex\}|\{(?:note|admonition|tip|important|warning|hint|margin|sidebar|dropdown|toggle|prf:\w+|theorem|"
+    r"lemma|corollary|proposition|conjecture|definition|example|exercise|hypothesis|proof|remark|solution|asis|block2?)\b.*"
+)
+_CODE = re.compile(
+    r"\{ ?(?:\.|=(?!html)|(?:r|python|julia|stata|sas|octave|matlab|bash|sh|sql|js|ojs|css|stan|rcpp|tikz|dot|mermaid|"
+    r"code|sourcecode|literalinclude|include|eval-rst|verbatim|comment|cat|webr|pyodide)\b)|[^{]|$",
+    re.IGNORECASE,
+)
+_DELIMITER = re.compile(r"\$|\\[\[(]|\\begin\{|\{math\}")
 _UNLABELLED = {"", "text", "txt", "plain"}
 
 
 def _blank(text: str) -> str:
     return re.sub(r"[^\n]", " ", text)
+
+
+def _is_text(language: str, body: str) -> bool:
+    """A kind of block that we do not know is text if it may hold a formula."""
+    return bool(_TEXT.fullmatch(language) or not _CODE.match(language) and _DELIMITER.search(body))
 
 
 def front_matter_end(text: str) -> int:
@@ -46,16 +62,20 @@ def blanked(text: str, keep_unlabelled: bool) -> tuple[str, int | None]:
         if closing is None:
             return "".join(parts) + _blank(text[match.start() :]), match.start()
         opening, body, end = _blank(match[0]), text[match.end() : closing.start()], _blank(closing[0])
-        if language in _MATHS:
-            options = re.sub(r"(?m)^[ \t]*:\w+:.*", lambda option: _blank(option[0]), body)
-            parts += ["$$", opening[2:], options, "$$", end[2:]]
-        elif _DIRECTIVES.fullmatch(language) and len(fence) < 9 and "```" in body:
-            parts += [opening, blanked(body, keep_unlabelled)[0], end]
-        elif fence and (
-            language in _READ_ON or _DIRECTIVES.fullmatch(language) or keep_unlabelled and language in _UNLABELLED
-        ):
+        title = re.fullmatch(
+            r"\{[\w:-]+\}(.*)", match["language"] or ""
+        )  # A directive may have text on its first line.
+        titled = opening[: len(opening) - len(title[1])] + title[1] if title else opening
+        if _MATHS.fullmatch(language):
+            options = re.sub(r"(?m)\A\s*---\n(?:.*\n)*?---$|^[ \t]*:\w+:.*", lambda option: _blank(option[0]), body)
+            parts += ["$$", titled[2:], options, "$$", end[2:]]
+        elif _is_text(language, titled + body):
+            inner, unclosed = blanked(body, keep_unlabelled) if len(fence) < 9 else (body, None)
+            parts += [titled, inner if unclosed is None else body, end]
+        elif fence and keep_unlabelled and language in _UNLABELLED:
             parts += [opening, body, end]
         else:
-            parts += [opening, _blank(body), end]
+            chunk = text[match.start() : closing.end()]
+            parts.append(_blank(chunk) if match["comment"] or language[:1] != "{" and fence else blanked_chunk(chunk))
         position = closing.end()
     return "".join(parts) + text[position:], None

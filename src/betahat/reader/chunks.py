@@ -75,6 +75,21 @@ def prose_chunks(line: str) -> list[bool]:
     return prose
 
 
+def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
+    """Without the sentence's punctuation, or its brackets where they open or close among the words."""
+    opened_before = "(" in text[max(0, start - 200) : start].rpartition("\n")[2]
+    closed_after = ")" in text[end : end + 200].partition("\n")[0]
+    for _ in range(5):
+        body = text[start:end]
+        excess = body.count("(") - body.count(")")
+        is_stop = body.endswith(tuple('.,;:?"”')) and not body.endswith("..")
+        if is_stop or body.endswith(")") and excess < 0 and opened_before:
+            end -= 1
+        elif body.startswith(tuple(',;:"“')) or body.startswith("(") and excess > 0 and closed_after:
+            start += 1
+    return start, end
+
+
 def is_formula(line: str) -> bool:
     """Whether a line holds an equation and no words."""
     if "=" not in line or '"' in line:

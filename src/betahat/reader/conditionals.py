@@ -1,37 +1,76 @@
 r"""The little of TeX's programming that macro files rely on: tests, `\csname` and `\expandafter`.
 
 Each function consumes its command's arguments and returns the tokens that stand for them. A test that is not here, such
-as one from `\newif`, is ignored, so that both of its branches are read.
+as `\ifnum`, is ignored, so that both of its branches are read.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from betahat.reader.source import ReadError
-from betahat.reader.stream import Stream
+from betahat.reader.stream import Macro, Stream, opens_test
 from betahat.reader.tokens import Token, spelled
 
 Action = Callable[[Stream, Token], list[Token]]
 
-_WITHOUT_FI = {r"\iff", r"\ifthenelse", r"\ifstrempty", r"\ifblank", r"\iftoggle", r"\ifbool"}
+
+def _take(stream: Stream, test: Token) -> tuple[list[Token], bool]:
+    r"""The tokens up to the `\else` or `\fi` of a test, and whether it was an `\else`."""
+    tokens: list[Token] = []
+    depth = 0
+    while token := stream.raw():
+        if not depth and token.text in (r"\else", r"\fi"):
+            return tokens, token.text == r"\else"
+        declared = bool(tokens) and tokens[-1].text == r"\newif"
+        depth += (opens_test(token.text) and not declared) - (token.text == r"\fi")
+        tokens.append(token)
+    raise ReadError(f"this {test.text} is never closed, so the rest is not read", test.span)
 
 
 def _branch(stream: Stream, test: Token, holds: bool) -> list[Token]:
-    branches: list[list[Token]] = [[]]
-    depth = 0
-    while (token := stream.raw()) and (depth or token.text != r"\fi"):
-        depth += (token.text.startswith(r"\if") and token.text not in _WITHOUT_FI) - (token.text == r"\fi")
-        if token.text == r"\else" and not depth:
-            branches.append([])
-        else:
-            branches[-1].append(token)
-    if token is None:
-        raise ReadError(f"this {test.text} is never closed, so the rest is not read", test.span)
-    chosen = [*branches, []][not holds]
+    first, has_else = _take(stream, test)
+    second = _take(stream, test)[0] if has_else else []
+    chosen = first if holds else second
     if len(chosen) > 1 and chosen[-2].text == r"\expandafter":  # It was only there to get past the \fi.
         del chosen[-2]
     return chosen
+
+
+def _enter(stream: Stream, test: Token, holds: bool) -> list[Token]:
+    """Leave the branch that is typeset in the stream, where verbatim text and code can still be told."""
+    if holds or _take(stream, test)[1]:
+        stream.macros.tests.append(True)
+    return []
+
+
+def _else(stream: Stream, command: Token) -> list[Token]:
+    if stream.macros.tests[-1:] == [True]:
+        _take(stream, command)
+        stream.macros.tests.pop()
+    return []
+
+
+def _fi(stream: Stream, command: Token) -> list[Token]:
+    del stream.macros.tests[-1:]
+    return []
+
+
+def _set_switch(name: str, holds: bool, stream: Stream, command: Token) -> list[Token]:
+    """One that is set under a test that we ignore has no known value."""
+    stream.macros.defined.pop(name, None)
+    if all(stream.macros.tests):
+        stream.macros.define(name, Macro((0,), action=partial(_enter, holds=holds)))
+    return []
+
+
+def new_if(stream: Stream, command: Token) -> None:
+    r"""`\newif\ifsol` defines `\ifsol`, which is false until `\soltrue`."""
+    name = spelled(stream.argument(command))
+    for word, holds in (("true", True), ("false", False)):
+        stream.macros.define(f"\\{name[3:]}{word}", Macro((0,), action=partial(_set_switch, name, holds)))
+    stream.macros.define(name, Macro((0,), action=partial(_enter, holds=False)))
 
 
 def _same(stream: Stream, test: Token) -> list[Token]:
@@ -75,7 +114,10 @@ def _expand_after(stream: Stream, command: Token) -> list[Token]:
 
 
 ACTIONS: dict[str, Action] = {
-    r"\iffalse": lambda stream, test: _branch(stream, test, False),
+    r"\iffalse": partial(_enter, holds=False),
+    r"\iftrue": partial(_enter, holds=True),
+    r"\else": _else,
+    r"\fi": _fi,
     r"\ifmmode": lambda stream, test: _branch(stream, test, True),
     r"\ifx": _same,
     r"\ifthenelse": _if_then_else,

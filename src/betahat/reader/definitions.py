@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from betahat.reader.conditionals import ACTIONS
+from betahat.reader.conditionals import ACTIONS, new_if
 from betahat.reader.source import ReadError, Source
 from betahat.reader.stream import Macro, Macros, Parameter, Stream
 from betahat.reader.tokens import SPACE, Lexer, Token, made, spelled
@@ -149,6 +149,7 @@ DEFINERS: dict[str, Callable[[Stream, Token], None]] = {
     **dict.fromkeys((r"\DeclarePairedDelimiter", r"\DeclarePairedDelimiterX"), _paired_delimiter),
     **dict.fromkeys((r"\newenvironment", r"\renewenvironment"), _new_environment),
     r"\DeclareMathOperator": _operator,
+    r"\newif": new_if,
     r"\bmdefine": _bold_symbol,
 }
 

@@ -63,7 +63,7 @@ def _scan(source: Source, kind: str, macros: Macros, folder: Folder) -> Document
     is_marked = bool(HAS_MATHS.search(text))
     if kind in ("tex", "txt") and not is_marked and _BARE_LATEX.search(text) and not _LATEX_MARKS.search(text):
         _scan_bare(source, macros, outline)
-    elif kind == "tex" and re.search(r"[$\\]|^%", text, re.MULTILINE):
+    elif kind == "tex" and re.search(r"[$\\]|^%|^<<", text, re.MULTILINE):
         scanner = LatexScanner(outline, macros, folder)
         scanner.scan(source)
         scanner.finish()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +10,7 @@ from dataclasses import dataclass, field
 
 from betahat.errors import BetahatError
 from betahat.reader import limits, symbols
+from betahat.reader.children import ELSEWHERE, UNREAD, blanked_chunk, children_at
 from betahat.reader.delimiters import CLOSERS, OUTER_DISPLAYS, read_delimited
 from betahat.reader.folder import Folder
 from betahat.reader.formulas import next_token
@@ -44,6 +46,12 @@ _CHARACTERS = {
     **{r"\ldots": "…", r"\dots": "…", "{": "", "}": ""},
 }
 _ONLY_IN_MATHS = {"^", "_", r"\sum", *symbols.LETTERS, *symbols.FRACTIONS, *symbols.FONTS, r"\hat", r"\bar"}
+# The commands that read in a file, and of how many arguments its path is made.
+INPUTS = {
+    **dict.fromkeys(symbols.commands("input include subfile InputIfFileExists SweaveInput includepdf"), 1),
+    **dict.fromkeys(symbols.commands("import subimport inputfrom subinputfrom includefrom subincludefrom"), 2),
+}
+_SETTINGS = re.compile(r"\[\s*[a-z][a-z,\s-]{2,200}=[^$\]]{0,999}\]")
 _DEEPEST_TABLE = 3
 _CHUNK = re.compile(r"^<<[^\n]*>>=[^\n]*(?:\n(?!@)[^\n]*)*+(?:\n@)?", re.MULTILINE)
 
@@ -77,7 +85,7 @@ class LatexScanner:
     def scan(self, source: Source, start: int = 0, end: int | None = None) -> None:
         text = source.text
         if ">>=" in text:  # The code chunks of Sweave and knitr.
-            text = _CHUNK.sub(lambda chunk: " " * len(chunk[0]), text)
+            text = _CHUNK.sub(lambda chunk: blanked_chunk(chunk[0]), text)
         outer, self.stream = self.stream, Stream(Lexer(source, start, end, text), self.macros)
         while token := next_token(self.stream):
             try:
@@ -117,7 +125,20 @@ class LatexScanner:
         else:
             if text in _CHARACTERS or not text.startswith("\\"):
                 self.outline.text(_CHARACTERS.get(text, text), token.span)
+            elif text[1:].isalpha():
+                self._skip_settings()
             self._notice(token)
+
+    def _skip_settings(self) -> None:
+        """An option such as [width=3cm] is neither words nor an equation."""
+        lexer = self.stream.lexer
+        if not self.stream.pending and (settings := _SETTINGS.match(lexer.text, lexer.position, lexer.end)):
+            lexer.position = settings.end()
+
+    def _code(self, token: Token) -> None:
+        code = self.stream.argument(token)
+        is_maths = any(each.text in (*CLOSERS, "'", "^") for each in code)
+        self.stream.push([each for each in code if is_maths or each.text not in ("=", "<", ">")])
 
     def _arguments(self, token: Token, count: int) -> list[str]:
         self.stream.take("*")
@@ -194,6 +215,7 @@ class LatexScanner:
             if name in _LISTS and len(self.lists) < limits.NESTING:
                 self.stream.option()
                 self.lists.append(_List(name))
+            self._skip_settings()
             self.outline.line_break(token.span, paragraph=True)
 
     def _end(self, token: Token, name: str) -> None:
@@ -257,12 +279,22 @@ class LatexScanner:
         if bare and not self.stream.pending:
             name, lexer.position = bare[1], bare.end()
         else:
-            name = self._arguments(token, 1)[0]
+            name = os.path.join(*self._arguments(token, INPUTS[token.text]))
+        self._include(name, token.span.to(self.stream.last))
+
+    def _include(self, name: str, span: Span) -> None:
         try:
             with self.folder.included(name, ".tex") as source:
                 self.scan(source)
         except BetahatError as error:
-            raise ReadError(str(error), token.span.to(self.stream.last)) from None
+            self.outline.lose(str(error), span)
+
+    def _children(self, token: Token) -> None:
+        span, names = children_at(token.span)
+        for name in names:
+            self._include(name, span)
+        if not names:
+            raise ReadError(UNREAD, span)
 
     def _line_end(self, token: Token) -> None:
         self.stream.option()
@@ -275,7 +307,9 @@ class LatexScanner:
         **dict.fromkeys((r"\question", r"\problem", r"\exercise"), _problem),
         **dict.fromkeys((r"\verb", r"\lstinline", r"\url", r"\href", r"\Sexpr"), _verbatim),
         **dict.fromkeys((r"\usepackage", r"\RequirePackage"), _package),
-        **dict.fromkeys((r"\input", r"\include", r"\subfile"), _input),
+        **dict.fromkeys(INPUTS, _input),
+        ELSEWHERE: _children,
+        r"\texttt": _code,
         **dict.fromkeys((r"\]", r"\)"), _stray),
         **dict.fromkeys(("\\\\", r"\newline"), _line_end),
         r"\documentclass": _class,

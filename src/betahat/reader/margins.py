@@ -15,24 +15,24 @@ _AFTER = re.compile(rf" *[=≈]{_PLAIN}*")
 _BETWEEN = re.compile(rf" *(?:[=≈+]| [-−]){_PLAIN}*(?<=[-−=≈+ ])")
 
 
-def _is_symbolic(text: str) -> bool:
+def is_symbolic(text: str) -> bool:
     """In "$x$ = hours worked" the sign only explains a symbol."""
     return text.count("(") == text.count(")") and not any(map(is_english, re.findall("[a-zA-Z]+", text)))
 
 
-def _is_object(formula: Span) -> bool:
+def is_object(formula: Span) -> bool:
     """In "the sum of $e_i$ = 0" the formula is only a part of the left side."""
     return formula.source.text.endswith((" of ", " of\n", " of the "), 0, formula.start)
 
 
 def between(one: Span, other: Span) -> Span | None:
     """What joins two formulas into one, if it is only signs and symbols."""
-    if one.source is not other.source or not 0 < other.start - one.end < _REACH or _is_object(one):
+    if one.source is not other.source or not 0 < other.start - one.end < _REACH or is_object(one):
         return None
     gap = Span(one.source, one.end, other.start)
     joins = _BETWEEN.fullmatch(gap.text) and gap.text.rstrip()[-1] in "-−=≈+" and not re.search(r"[.,] ", gap.text)
     is_dash = gap.text.strip() in "-−" and "=" in one.text and one.text.count("$") < 3
-    return gap if joins and not is_dash and _is_symbolic(gap.text) and not any(prose_chunks(gap.text)) else None
+    return gap if joins and not is_dash and is_symbolic(gap.text) and not any(prose_chunks(gap.text)) else None
 
 
 def before(formula: Span) -> Span | None:
@@ -49,13 +49,13 @@ def before(formula: Span) -> Span | None:
             start = match.start() + chunk.end()
     found = Span(source, start, end)
     stands_free = start > match.start() or source.text[start - 1 : start] in ("", "\n", ":", ";", "{", "|")
-    return found if stands_free and _is_symbolic(found.text) else None
+    return found if stands_free and is_symbolic(found.text) else None
 
 
 def after(formula: Span) -> Span | None:
     source, _, start = formula
     match = _AFTER.match(source.text, start, start + _REACH)
-    if not match or _is_object(formula):
+    if not match or is_object(formula):
         return None
     end = start
     for chunk, is_prose in zip(re.finditer(r"\S+", match[0]), prose_chunks(match[0]), strict=True):
@@ -73,4 +73,4 @@ def after(formula: Span) -> Span | None:
         or end == start + _REACH
     )
     is_whole = text[-1:].isalnum() or text.endswith((")", "'", "²"))
-    return Span(source, start, start + len(text)) if is_whole and not is_cut and _is_symbolic(text) else None
+    return Span(source, start, start + len(text)) if is_whole and not is_cut and is_symbolic(text) else None

@@ -9,12 +9,14 @@ from contextlib import suppress
 from betahat.errors import BetahatError
 from betahat.reader import sentences, symbols
 from betahat.reader.blanking import blanked, front_matter_end
+from betahat.reader.children import ELSEWHERE, UNREAD, children_at
 from betahat.reader.chunks import is_formula
 from betahat.reader.definitions import DEFINERS, define
 from betahat.reader.folder import Folder
 from betahat.reader.formulas import expanded
 from betahat.reader.grids import drawn
-from betahat.reader.latex import read_definitions
+from betahat.reader.latex import INPUTS, LatexScanner, read_definitions
+from betahat.reader.loose import SIGN
 from betahat.reader.outline import ITEM_LEVEL, Outline
 from betahat.reader.source import ReadError, Source, Span
 from betahat.reader.stream import Macros, Stream
@@ -23,11 +25,15 @@ from betahat.reader.tokens import Lexer
 
 HAS_MATHS = re.compile(
     r"\$\$|(?<!\w)\$(?:[^$\s]{1,200}|(?=[^$]{0,200}[\\^_=])[^$]{1,400}|(?=[^$]{0,200}\\[a-z])[^$]+)\$(?!\d)"
-    r"|\\[\[(]|\\begin\{|^```+ ?\{?math",
+    r"|\\[\[(]|\\begin\{|^```+ ?\{?math|\{math\}",
     re.MULTILINE,
 )
 
-_SPECIAL = re.compile(r"\$\$?|\\{1,2}[\[(]|\\begin ?\{(\w+)\*?\}|\\[a-zA-Z]+|\\.|`+|\{\{< *include +(\S+) *>\}\}|\n")
+_SPECIAL = re.compile(
+    r"\$\$?|\\{1,2}[\[(]|\\begin ?\{(\w+)\*?\}|\\[a-zA-Z]+|\\.|(?:\{math\}|:math:)?`+"
+    rf"|\{{\{{< *include +([^>\n]{{1,500}})>\}}\}}|\n|{ELSEWHERE}"
+)
+_ARGUMENTS = re.compile(r"(?:\[[^\]\n]{0,200}\])?(?:\{[^}\n]{1,500}\}){1,2}")
 _HEADING = re.compile(r"[ \t]{0,3}(#{1,6})[ \t]+(.*?)(?:\{[-#.][^{}\n]*\})?[ \t#]{0,9}(?=\n|$)")
 _UNDERLINED = re.compile(r"([^\s=$\\][^\n=]*)\n(===+|---+)[ \t]*(?=\n|$)")
 _LIST_ITEM = re.compile(r"([ \t]*)(?:(\d{1,3}|[a-h])[.)]|\((\d{1,2}|[a-h]|[ivx]{1,4})\)|[-*+•])[ \t]+(?![-+*/=^])")
@@ -168,18 +174,33 @@ class MarkdownScanner:
         if sign in DEFINERS:
             return lambda: self._definition(start, end)
         if match[2]:
-            return lambda: self._include(match)
-        if sign[0] == "`":
-            closing = re.compile(rf"(?<!`){sign}(?!`)|\n\s*\n").search(self.text, stop, min(end, stop + _LONGEST_CODE))
-            if closing and closing[0] == sign:
-                return lambda: self._code(stop, *closing.span())
+            return lambda: self._include(self.span(start, stop), [match[2].strip("\"' ")], stop)
+        if sign == ELSEWHERE:
+            return lambda: self._include(*children_at(self.span(start, stop)), stop)
+        if sign in INPUTS and (arguments := _ARGUMENTS.match(self.text, stop, end)):
+            return lambda: self._input(start, arguments.end())
+        if sign[-1] == "`" and sign[0] != "\\":
+            return self._quoted(start, stop, end)
         return None
 
+    def _quoted(self, start: int, stop: int, end: int) -> Action | None:
+        """Inline code, or the formula of a `math` role."""
+        ticks, is_role = "`" * self.text.count("`", start, stop), self.text[start] != "`"
+        closing = re.compile(rf"(?<!`){ticks}(?!`)|\n\s*\n").search(self.text, stop, min(end, stop + _LONGEST_CODE))
+        if not closing or closing[0] != ticks:
+            return (lambda: self._unclosed(start, stop, end)) if is_role else None
+        if is_role:
+            return lambda: self._maths(start, (stop, closing.start()), closing.end(), False)
+        if self.text.startswith("r ", stop) and "knit_child(" in self.text[stop : closing.start()]:
+            return lambda: self._include(*children_at(self.span(start, stop)), closing.end())
+        return lambda: self._code(stop, *closing.span())
+
     def _code(self, start: int, stop: int, end: int) -> int:
-        if self.plain and _MATHS_AS_CODE.fullmatch(self.text, start, stop):
+        code = self.text[start:stop]
+        if _MATHS_AS_CODE.fullmatch(code) and (self.plain or "~" not in code):
             self._prose(start, stop)
         else:
-            self.outline.text(self.text[start:stop], self.span(start, stop))
+            self.outline.text(SIGN.sub(" ", code), self.span(start, stop))
         return end
 
     def _definition(self, start: int, end: int) -> int:
@@ -197,13 +218,23 @@ class MarkdownScanner:
             return stop
         return max(command.span.end, stream.last.end)
 
-    def _include(self, match: re.Match[str]) -> int:
-        try:
-            with self.folder.included(match[2].strip("\"'")) as source:
-                MarkdownScanner(self.outline, self.macros, self.folder, source, self.plain).scan()
-        except BetahatError as error:
-            self.outline.lose(str(error), self.span(*match.span()))
-        return match.end()
+    def _include(self, span: Span, names: list[str], end: int) -> int:
+        for name in names:
+            try:
+                with self.folder.included(name) as source:
+                    plain = not HAS_MATHS.search(source.text)
+                    MarkdownScanner(self.outline, self.macros, self.folder, source, plain).scan()
+            except BetahatError as error:
+                self.outline.lose(str(error), span)
+        if not names:
+            self.outline.lose(UNREAD, span)
+        return end
+
+    def _input(self, start: int, end: int) -> int:
+        scanner = LatexScanner(self.outline, self.macros, self.folder)
+        scanner.scan(self.source, start, end)
+        scanner.finish()
+        return end
 
     def _maths(self, start: int, inside: tuple[int, int], end: int, display: bool) -> int:
         tokens = expanded(Lexer(self.source, *inside, self.text), self.macros)

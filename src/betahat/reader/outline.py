@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from itertools import accumulate
+from itertools import accumulate, pairwise, starmap
 
 from betahat.errors import BetahatError
 from betahat.reader import limits, margins
 from betahat.reader.formulas import formula, symbols_in
+from betahat.reader.loose import with_loose_equations
 from betahat.reader.plain import plain_tokens
 from betahat.reader.source import Span
 from betahat.reader.syntax import Cell, Heading, Item, Math, Prose, Table, Unreadable
@@ -25,6 +26,7 @@ _PROBLEM = re.compile(
     r"|(?:[Pp]art )?\((?P<part>[a-h]|[ivx]{1,4})\)[.:]?|(?P<short>[a-h])\)|Part (?P<named>[a-hA-H1-9])[.:])(?=\s|$)"
 )
 _NUMBERED = re.compile(rf"\b{_NUMBER}|(?<=\()[a-z]{{1,4}}(?=\))|^[a-z](?=[.)]|$)")
+_NOT_BLANK = re.compile(r"\S")
 _NUMERIC = re.compile(r"[-+−]?\$?(?:\d[\d,]{0,40})?\.?\d{1,40}(?:[eE][-+]?\d+)?")
 
 
@@ -44,6 +46,7 @@ class Outline:
         self._pieces: list[tuple[str, Span]] = []
         self._inline: tuple[Math, list[Token], Span] | None = None  # The last inline formula, less its tail.
         self._openings = [0]  # The pieces at which a paragraph, or a sentence on a new line, starts.
+        self._endings: list[int] = []  # Those that end a line.
 
     def count(self, span: Span, symbols: int = 0) -> None:
         """One more formula, heading or cell. Past a limit the whole document is refused."""
@@ -65,11 +68,12 @@ class Outline:
             if len(self._pieces) > _MOST_PIECES:
                 self.flush()
             self._openings.append(len(self._pieces))
+        self._endings.append(len(self._pieces))
         self._pieces.append((PARAGRAPH if paragraph else " ", span))
 
     def flush(self) -> None:
-        pieces, openings = self._pieces, self._openings
-        self._pieces, self._openings = [], []
+        pieces, openings, endings = self._pieces, self._openings, self._endings
+        self._pieces, self._openings, self._endings = [], [], []
         if not pieces:
             return
         text = "".join(piece for piece, _ in pieces)
@@ -79,12 +83,25 @@ class Outline:
             start += len(text[start:end]) - len(text[start:end].lstrip()) if text[start:end].strip() else 0
             return pieces[bisect_right(starts, start) - 1][1].to(pieces[bisect_right(starts, end - 1) - 1][1])
 
+        def prose(start: int, end: int) -> Prose:
+            cuts = [start, *breaks[bisect_right(breaks, start) : bisect_right(breaks, end - 1)], end]
+            lines = [_tidy(text[left:right]) for left, right in pairwise(cuts)]
+            offsets = accumulate(map(len, lines[:-1]), initial=0)
+            places = tuple(zip(offsets, starmap(place, pairwise(cuts)), strict=True))
+            return Prose(place(start, end), "".join(lines), places)
+
+        # Each line is taken from its first word, so that no run of white space is cut in two.
+        breaks: list[int] = []
+        for ending in endings:
+            if not breaks or breaks[-1] < starts[ending]:
+                word = _NOT_BLANK.search(text, starts[ending])
+                breaks.append(word.start() if word else len(text))
         done = 0
         for opening in openings:
             match = _PROBLEM.match(text, starts[opening], starts[opening] + 80) if starts[opening] >= done else None
             if match:
                 if match.start() > done:
-                    self.items.append(Prose(place(done, match.start()), _tidy(text[done : match.start()])))
+                    self.items.append(prose(done, match.start()))
                 self.count(pieces[opening][1])
                 is_problem, done = match.lastgroup in ("problem", "both"), match.end()
                 kind, level = ("problem", PROBLEM_LEVEL) if is_problem else ("item", ITEM_LEVEL)
@@ -92,7 +109,7 @@ class Outline:
                     Heading(place(*match.span()), match[0].strip(), kind, level, match[match.lastgroup or 0])
                 )
         if done < len(text):
-            self.items.append(Prose(place(done, len(text)), _tidy(text[done:])))
+            self.items.append(prose(done, len(text)))
 
     def add(self, item: Item) -> None:
         if not isinstance(item, Math):
@@ -109,7 +126,7 @@ class Outline:
         last = self._inline if self._inline and self.items and self.items[-1] is self._inline[0] else None
         gap = margins.between(last[2], span) if last else None
         if gap and last:
-            self._pieces, self._openings = [], []
+            self._pieces, self._openings, self._endings = [], [], []
             tokens, span = [*plain_tokens(*gap), *tokens], gap.to(span)
             if len(last[1]) < _LONGEST_JOINED:  # Each join reads the formula anew, so a long one is only continued.
                 self.items.pop()
@@ -133,7 +150,8 @@ class Outline:
         self.flush()
         items, self.items[mark:] = self.items[mark:], []
         said = (item.text if isinstance(item, Prose | Heading) else item.span.text.strip("$") for item in items)
-        return " ".join("".join(said).split()), [item for item in items if not isinstance(item, Prose | Heading)]
+        kept: list[Item] = [item for item in with_loose_equations(items) if not isinstance(item, Prose | Heading)]
+        return " ".join("".join(said).split()), kept
 
     def title(self, mark: int, span: Span, kind: str, level: int) -> None:
         """Make a heading of what came since `mark`. Its equations follow it."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from betahat.reader import symbols
-from betahat.reader.chunks import COMMENT_MARKS, RELATION, prose_chunks
+from betahat.reader.chunks import COMMENT_MARKS, RELATION, prose_chunks, trimmed
 from betahat.reader.glyph import first_word
 from betahat.reader.outline import Outline
 from betahat.reader.plain import plain_tokens
@@ -17,21 +17,6 @@ _CHUNK = re.compile(r"\S+")
 _NUMBERS = re.compile(r"[-+−\d\s.,;:()%$]*|[\W_]*")
 _TAG = re.compile(r"(?: (?:\.{3,}|…+|-{2,}) ?|(?<=[^\s=+*/×·−-])(?: {2,}|\t))\((?:\d{1,2}[a-z]?|\*+|[ivx]+)\)[ \t]*$")
 _CONTINUATION = re.compile(r"\s*(?:=(?![=>])|[≈≤≥]|[<>]=)")
-
-
-def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
-    """Without the sentence's punctuation, or its brackets where they open or close among the words."""
-    opened_before = "(" in text[max(0, start - 200) : start].rpartition("\n")[2]
-    closed_after = ")" in text[end : end + 200].partition("\n")[0]
-    for _ in range(5):
-        body = text[start:end]
-        excess = body.count("(") - body.count(")")
-        is_stop = body.endswith(tuple('.,;:?"”')) and not body.endswith("..")
-        if is_stop or body.endswith(")") and excess < 0 and opened_before:
-            end -= 1
-        elif body.startswith(tuple(',;:"“')) or body.startswith("(") and excess > 0 and closed_after:
-            start += 1
-    return start, end
 
 
 def _remark_tokens(source: Source, text: str, matches: list[re.Match[str]], prose: list[bool]) -> list[Token]:
@@ -62,7 +47,7 @@ def read_line(outline: Outline, source: Source, text: str, start: int, end: int)
             continue
         if index < len(chunks) and not chunks[index - 1].endswith((",", ".", ";", ":")):
             index = _before_described(chunks, first, index)
-        left, right = _trimmed(text, matches[first].start(), matches[index - 1].end())
+        left, right = trimmed(text, matches[first].start(), matches[index - 1].end())
         body = text[left:right]
         if _NUMBERS.fullmatch(body):
             continue

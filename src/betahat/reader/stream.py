@@ -10,6 +10,11 @@ from betahat.reader.source import ReadError, Span
 from betahat.reader.tokens import BLANKS, PARAGRAPH, SPACE, Fault, Lexer, Token
 
 _LONGEST_OPTION = 300
+_WITHOUT_FI = {r"\iff", r"\ifthenelse", r"\ifstrempty", r"\ifblank", r"\iftoggle", r"\ifbool"}
+
+
+def opens_test(command: str) -> bool:
+    return command.startswith(r"\if") and command not in _WITHOUT_FI
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,7 @@ class Macros:
     defined: dict[str, Macro] = field(default_factory=dict)
     allowance: int = limits.EXPANSION_TOKENS
     runaway: dict[str, str] = field(default_factory=dict)
+    tests: list[bool] = field(default_factory=list)  # For each open conditional, whether we know its value.
 
     def define(self, name: str, macro: Macro) -> None:
         self.defined[name] = macro
@@ -72,6 +78,8 @@ class Stream:
                 self._expand(token, macro)
             except ReadError as error:
                 return Fault(error.cause, error.span)
+        if token and token.text[:3] == r"\if" and opens_test(token.text):
+            self.macros.tests.append(False)
         return token
 
     def take(self, text: str, skip: bool = True) -> bool:

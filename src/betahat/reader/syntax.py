@@ -6,9 +6,13 @@ times X'. Spans take no part in equality, so the same formula typed twice gives 
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 from betahat.reader.source import Span
+
+_LONGEST_LINE = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -269,9 +273,38 @@ class Math(Node):
 
 @dataclass(frozen=True, slots=True)
 class Prose(Node):
-    r"""Words without their mark-up. White space is one space, or "\n\n" where a paragraph ends."""
+    r"""Words without their mark-up. White space is one space, or "\n\n" where a paragraph ends.
+
+    `lines` says where in `text` each line of the source starts, and where that line is.
+    """
 
     text: str
+    lines: tuple[tuple[int, Span], ...] = field(default=(), compare=False, repr=False)
+
+    def _line_at(self, offset: int) -> int:
+        return max(bisect_right(self.lines, offset, key=itemgetter(0)) - 1, 0)
+
+    def _character(self, offset: int) -> Span:
+        """A line's characters are found in its source one after another, which passes over its mark-up."""
+        first, (source, position, end) = self.lines[self._line_at(offset)] if self.lines else (0, self.span)
+        skipped = max(offset - first - _LONGEST_LINE, 0)  # Further on, a place is only near the right one.
+        position = min(position + skipped, end)
+        end = min(end, position + 2 * _LONGEST_LINE)
+        for character in "".join(self.text[first + skipped : offset + 1].split()):
+            position = source.text.find(character, position, end) + 1 or position
+        return Span(source, max(position - 1, 0), position)
+
+    def place(self, start: int, end: int) -> Span:
+        """Where a slice of the text was typed, less the white space round it."""
+        text = self.text[start:end]
+        return self._character(end - len(text.lstrip())).to(self._character(start + len(text.rstrip()) - 1))
+
+    def part(self, start: int, end: int) -> Prose:
+        later = self.lines[self._line_at(start) + 1 : self._line_at(end) + 1]
+        line = self.lines[self._line_at(start)][1] if self.lines else self.span
+        rest = line._replace(start=self._character(start - 1).end) if start else line
+        lines = ((0, rest), *((offset - start, span) for offset, span in later))
+        return Prose(self.span, self.text[start:end], lines)
 
 
 @dataclass(frozen=True, slots=True)

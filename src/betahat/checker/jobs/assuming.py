@@ -17,13 +17,19 @@ from betahat.checker.text.cues import ASSUME, BESIDE, CLAIM, DEFINE, NAME, SUPPO
 from betahat.checker.text.lines import Line
 from betahat.checker.text.symbols import INDEX_LETTERS, name_of
 from betahat.model import Assumption, Expr
-from betahat.proof.verdict import WRONG
+from betahat.proof.verdict import UNDECIDED, WRONG, Verdict
 
 STATING = (ASSUME, SUPPOSE, DEFINE, NAME, BESIDE)
 
 
 def given(fact: object, left: Side | None = None, right: Side | None = None) -> Outcome:
     return Outcome(GIVEN, f"assumed: {fact}" if fact else "assumed", ASSUMPTION, left, right)
+
+
+def not_understood(why: str) -> Outcome:
+    """What is assumed but cannot be put in force. The limit is the proof core's, and no sign of a misreading."""
+    verdict = Verdict(UNDECIDED, reason=f"{why}, so nothing below makes use of it")
+    return Outcome(UNDECIDED, verdict.message, ASSUMPTION, verdict=verdict)
 
 
 def index_condition(line: Line) -> list[Supposed]:
@@ -174,7 +180,12 @@ def unbiasedness(record: Record, line: Line) -> list[Supposed]:
                 truth = model.coefficient(int(number[1])) if number else None
             if truth is not None and m.shape(truth) == m.shape(value):
                 bias = m.minus(m.replace(m.unfold(value), {model.y: model.X * model.beta}), truth)
-                return [Supposed(m.Equal(m.Gradient(bias, model.beta), 0, words=f"{m.text(value)} is unbiased"), None)]
+                fact = m.Equal(m.Gradient(bias, model.beta), 0, words=f"{m.text(value)} is unbiased")
+                said = (each for each in scope.clues.sentences if 0 <= line.sentence - each.sentence <= 1)
+                appeal = next((each for each in said if UNBIASED.search(each.text)), None)
+                if not scope.origin_of(fact, line) and (origin := scope.clues.heard.get(("topic", "unbiased"), appeal)):
+                    scope.note(fact, origin)
+                return [Supposed(fact, None)]
     return []
 
 

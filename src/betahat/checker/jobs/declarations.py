@@ -1,4 +1,4 @@
-"""Relations that claim nothing: x ∈ ℝⁿ, i = 1, …, n, ε ⊥ X and H₀: β₁ = 0."""
+"""Relations that claim nothing: x ∈ ℝⁿ, i = 1, …, n and H₀: β₁ = 0."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def declaration(scope: Meaning, link: Link) -> Outcome | None:
         if link.sign == "=" and re.search(r"[Uu]nder *$", line.before):
             line.mood = line.mood._replace(direct=True)
             return None
-    elif not (_counts(link) or _follows_hypothesis(line) or _gives_space(scope, link) or _is_exogeneity(scope, link)):
+    elif not (_counts(link) or _follows_hypothesis(line) or _gives_space(scope, link)):
         return None
     return Outcome(GIVEN, "a hypothesis" if label else "a declaration", ASSUMPTION)
 
@@ -40,26 +40,17 @@ def _follows_hypothesis(line: Line) -> bool:
 
 
 def _gives_space(scope: Meaning, link: Link) -> bool:
-    """Something is put in ℝⁿ, or a symbol in a set or an interval. Of a known quantity that is a claim."""
+    """Something is put in ℝⁿ, or an index in its range. Of a known quantity that is a claim."""
     if link.relation.sign != "∈":
         return False
-    left, space = link.left, getattr(getattr(link.right, "base", link.right), "text", "")
-    is_set = (space or getattr(link.right, "bracket", ""))[:1] in ("R", "{", "(", "[")
-    symbol = target_of(left.items[0] if isinstance(left, s.Group) else left)
-    return bool(space == "R" or (is_set and symbol)) and not _is_known(scope, left)
+    space = getattr(getattr(link.right, "base", link.right), "text", "")
+    ranges = name_of(link.left) in INDEX_LETTERS and any(isinstance(node, s.Dots) for node in link.line.nodes)
+    return ranges or space[:1] == "R" and not is_known(scope, link.left)
 
 
-def _is_known(scope: Meaning, node: s.Node) -> bool:
+def is_known(scope: Meaning, node: s.Node) -> bool:
     target = target_of(node)
     return bool(target and not target.parameters and USUAL <= definitions.standing_of(scope, target)[1] <= FIRM)
-
-
-def _is_exogeneity(scope: Meaning, link: Link) -> bool:
-    """The errors are said to be independent of something."""
-    symbols = (found.symbol for found in link.line.symbols)
-    return link.relation.sign == "⊥" and any(
-        each.letter in scope.letters.errors and not each.accent for each in symbols
-    )
 
 
 def states_law(scope: Meaning, link: Link) -> bool:

@@ -102,9 +102,8 @@ def make(scope: Meaning, target: Target, body: s.Node) -> Definition:
         for name in dummies:
             state.definitions.pop(name, None)
         marks, state.marks = state.marks, marks | state.marks
-    key = key_of(target)
     if not places and scope.observation is not None and scope.observation in m.free(value) and not parameters:
-        places, key = (scope.observation,), f"{target.name}[]"
+        places = (scope.observation,)
     kept = {mark for mark in marks if mark[0] in ("guess", "variant", "soft", "old", "question", "role")} - {
         ("guess", name) for name in dummies
     }
@@ -114,8 +113,13 @@ def make(scope: Meaning, target: Target, body: s.Node) -> Definition:
     kept |= {("parameter", symbol.name) for symbol in spelled}
     named = m.Named(value, target.name, indices=places)
     definition = Definition(named, places, parameters, estimated and scope.m.beta in parameters, frozenset(kept))
-    state.definitions[key] = definition
+    state.definitions[_key_made(target, definition)] = definition
     return definition
+
+
+def _key_made(target: Target, made: Definition) -> str:
+    """A bare symbol that is defined for one observation is stored as a family."""
+    return f"{target.name}[]" if made.indices and not target.indices else key_of(target)
 
 
 def make_elsewhere(scope: Meaning, line: Line, target: Target, body: s.Node, old: bool) -> None:
@@ -155,7 +159,7 @@ def introduce(record: Record, link: Link, target: Target, body: s.Node) -> Outco
     scope, variables = record.scope, record.scope.state.variables
     earlier = variables.get(f"{target.name}_i" if target.indices else target.name) or variables.get(target.name)
 
-    def job() -> tuple[Side, Side]:
+    def job() -> tuple[Definition, Side, Side]:
         enter(scope, link)
         made = make(scope, target, body)
         if earlier and not target.indices and not target.parameters:
@@ -163,18 +167,18 @@ def introduce(record: Record, link: Link, target: Target, body: s.Node) -> Outco
         if is_coefficient(scope, target) and not m.is_scalar(made.value) and not target.symbol.sub[:1].isdigit():
             scope.conform(m.shape(made.value)[0], scope.m.p)
         name = Side(made.value, made.marks | {("defined", target.name)}, scope.observation, made.moving)
-        return name, Side(made.value.definition, name.marks, scope.observation, made.moving)
+        return made, name, Side(made.value.definition, name.marks, scope.observation, made.moving)
 
     attempt = scope.first(job)
     if attempt.value is None:
         scope.state.definitions.pop(key_of(target), None)
         scope.undefined.add(target.name)
         return Outcome(UNDECIDED, str(attempt.error), DEFINITION, error=attempt.error)
-    name, value = attempt.value
+    made, name, value = attempt.value
     scope.undefined.discard(target.name)
     passing = link.line.mood.kind == SUPPOSE and is_constant(value.value)
     if earlier and not target.parameters:
-        _settle_earlier(record, target, earlier[0], link.line.paragraph if passing else None)
+        _settle_earlier(record, target, made, earlier[0], link.line.paragraph if passing else None)
     elif passing and not target.parameters and not target.indices and m.is_scalar(value.value):
         del scope.state.definitions[key_of(target)]
         if (free := scope.first(partial(scope.build, target.node)).value) is not None and m.is_scalar(free):
@@ -183,16 +187,16 @@ def introduce(record: Record, link: Link, target: Target, body: s.Node) -> Outco
     return Outcome(GIVEN, f"defines {m.text(name.value)}", DEFINITION, *sides, defines=(target, body))
 
 
-def _settle_earlier(record: Record, target: Target, earlier: Expr, paragraph: int | None) -> None:
+def _settle_earlier(record: Record, target: Target, made: Definition, earlier: Expr, paragraph: int | None) -> None:
     """A symbol already in use as a variable takes the value just defined. If that does not fit, it starts afresh."""
     state = record.scope.state
-    made = state.definitions[key_of(target)]
+    key = _key_made(target, made)
     value = made.value
     if len(made.indices) == 1 and m.is_scalar(value):
         value = m.column_of(value, made.indices[0], m.shape(earlier)[0])
     if m.shape(value) == m.shape(earlier) and earlier not in m.free(value):
         record.settle(earlier, value, paragraph)
-        del state.definitions[key_of(target)]
+        del state.definitions[key]
     else:
         state.variables.pop(target.name, None)
 

@@ -129,7 +129,7 @@ def distribution(record: Record, link: Link) -> Outcome:
     found = written(node) if link.opens else None
     name = found.symbol.base.name if found else ""
     if not moments and name in scope.letters.errors:
-        return assuming.given("")
+        return assuming.not_understood("we do not know this law")
     if not moments and (family, len(parameters)) not in _FAMILIES:
         return Outcome(UNDECIDED, "this distribution is outside what we can decide", DISTRIBUTION)
     plain = found and not found.symbol.accent and name_of(node) not in scope.state.definitions
@@ -193,26 +193,32 @@ def _law(record: Record, link: Link, subject: Expr, mean: Expr, variance: Expr, 
     scope, model = record.scope, record.scope.m
     if subject == model.beta:
         record.unsure = record.unsure or "the coefficients are random here"
-        return assuming.given("")
+        return assuming.not_understood("we cannot treat the coefficients as random")
     if not (noise := laws.noise_in(record, subject)):
         assumed = _is_own_variable(record, subject) or subject in (model.epsilon, m.Entry(model.epsilon, model.i))
-        return assuming.given("") if assumed else None
+        return assuming.not_understood("we cannot give this variable a law of its own") if assumed else None
     variable, index = noise
     known = () if model.regressors == "fixed" else (model.X,)
+    trouble = ""
     if variable != model.y:
         whole = index is None or mean is sp.S.Zero
         record.set_law(m.HasMean(variable, mean if whole else m.column_of(mean, index, m.shape(variable)[0])))
         scope.declared |= {each.name for each in record.foreign(mean)}
     elif not record.plausible(m.Expectation(subject, *known), mean):
         if isinstance(mean, m.Variable) or mean.is_Symbol or _is_own_variable(record, mean):
-            record.unsure = f"we cannot tie the mean {m.text(mean)} to the model"
-        elif model.regressors != "endogenous":
+            trouble = record.unsure = f"we cannot tie the mean {m.text(mean)} to the model"
+        elif model.regressors == "endogenous":
+            trouble = "with endogenous regressors we cannot give the errors a law"
+        else:
             return None
     if variable == model.y and _claims_law_of_response(record, link, variance):
         return None
     scope.stated.add(("law", variable.name))
-    if not record.plausible(m.Variance(subject), variance):
-        laws.set_covariance(record, variable, index, variance)
+    if not (record.plausible(m.Variance(subject), variance) or laws.set_covariance(record, variable, index, variance)):
+        trouble = f"we cannot take {m.text(variance)} for its variance"
     if normal and not any(isinstance(fact, m.IsNormal) and fact.variable == variable for fact in scope.assumptions):
         scope.facts.append(m.IsNormal(variable))
+    if trouble:
+        return assuming.not_understood(trouble)
+    laws.note_laws(record, variable, m.HasMean, m.HasCovariance, *[m.IsNormal] * normal)
     return assuming.given("")

@@ -16,7 +16,7 @@ from betahat.checker.text.cues import CLAIM
 from betahat.checker.text.lines import Line
 from betahat.checker.text.symbols import COVARIANCES
 from betahat.model import Expr
-from betahat.proof.verdict import UNDECIDED
+from betahat.proof.verdict import PROVED, UNDECIDED
 from betahat.reader import syntax as s
 
 _SPREAD = re.compile(r"(?:co)?variances?(?:.covariance)?(?: matrix)?(?: is| are| of| equal to| given by)?:? *$", re.I)
@@ -126,6 +126,28 @@ def law(record: Record, link: Link, left: Side, right: Side) -> Outcome | None:
     return stated or _under_implied_covariance(record, link, left, right)
 
 
+def note_laws(record: Record, variable: Expr, *kinds: type[m.Assumption]) -> None:
+    """The line that is being read states what is in force of a random variable."""
+    record.note(
+        *(fact for fact in record.scope.assumptions if isinstance(fact, kinds) and fact.operands[0] == variable)
+    )
+
+
+def note_restated(record: Record, link: Link, outcome: Outcome) -> None:
+    """E(ε) = 0 and Var(ε) = σ²I are proved from the defaults, and are also how a text states them."""
+    if not (outcome.status == PROVED and link.opens and link.closes and link.sign == "=" and outcome.left):
+        return
+    moment = outcome.left.value
+    if isinstance(moment, m.Expectation) and (noise := noise_in(record, moment.arg)):
+        note_laws(record, noise[0], m.HasMean)
+    elif (noise := _spread_of(record, moment)) and noise[1] is None:  # Var(εᵢ) alone leaves the correlations open.
+        note_laws(record, noise[0], m.HasCovariance)
+    elif type(moment) is m.Covariance:
+        one, other = (noise_in(record, each) for each in moment.args[:2])
+        if one and other and one[0] == other[0]:
+            note_laws(record, one[0], m.HasCovariance)
+
+
 def _under_implied_covariance(record: Record, link: Link, left: Side, right: Side) -> Outcome | None:
     """Where the errors are said not to be spherical, an undeclared n × n Σ is their covariance, or that over σ².
 
@@ -142,7 +164,7 @@ def _under_implied_covariance(record: Record, link: Link, left: Side, right: Sid
     facts = scope.facts
     for covariance in (matrices[0], m.Power(model.sigma, 2) * matrices[0]):
         try:
-            record.set_law(m.HasCovariance(model.y, covariance))
+            record.set_law(m.HasCovariance(model.y, covariance), stated=False)
             verdict = record.decide(left.value, right.value)
         finally:
             scope.facts = facts

@@ -81,7 +81,8 @@ def _replica(record: Record, link: Link) -> Outcome | None:
     label = response.symbol._replace(letter="")
     alike = label.name and error.symbol._replace(letter="") == label and label.accent != "hat" and not label.sub
     ours = response.symbol.letter in scope.letters.responses and error.symbol.letter in scope.letters.errors
-    fresh = any(_INDEPENDENT.search(text) for n, text in scope.clues.sentences if 0 <= n - link.line.sentence <= 1)
+    near = (each for each in scope.clues.sentences if 0 <= each.sentence - link.line.sentence <= 1)
+    fresh = any(_INDEPENDENT.search(each.text) for each in near)
     if not (alike and ours and fresh and (target := target_of(link.left))):
         return None
     scope.state.definitions[error.symbol.name] = Definition(new_error(scope, error.symbol.name, scope.m.n))

@@ -13,7 +13,7 @@ from betahat.checker.arithmetic import Ledger
 from betahat.checker.jobs.population import of_population
 from betahat.checker.meanings.calculus import substituted
 from betahat.checker.meanings.meaning import Meaning
-from betahat.checker.text.lines import Line
+from betahat.checker.text.lines import Line, Sentence
 from betahat.model import Assumption, Expr
 from betahat.proof import Verdict, decide, plausible
 from betahat.proof.verdict import PROVED, TESTED
@@ -43,6 +43,13 @@ class Record:
     solution: dict[Expr, Expr] = field(default_factory=dict)  # That of the last equation solved.
     decomposing_sentence: int = -1  # It has written X = QR or the like, and may go on to say what Q and R are.
     doubtful_sentence: int = -1  # It holds what may be a supposition that we could not use.
+    origin: Line | Sentence | None = None  # What is being read.
+
+    def note(self, *facts: Assumption) -> None:
+        """What is being read states these."""
+        if self.origin:
+            for fact in facts:
+                self.scope.note(fact, self.origin)
 
     def reach(self, line: Line) -> None:
         ended = [each for each in self.supposed if each.paragraph is not None and each.paragraph < line.paragraph]
@@ -57,12 +64,14 @@ class Record:
             if not (each.fact and each.paragraph is not None and each.fact.operands[0] == fact.operands[0])
         ]
         self.supposed.append(Supposed(fact, paragraph))
+        self.note(fact)
 
     def settle(self, variable: Expr, value: Expr, paragraph: int | None = None) -> None:
         self.supposed = [each for each in self.supposed if not each.value or each.value[0] != variable]
         self.supposed.append(Supposed(None, paragraph, (variable, value)))
+        self.note(m.Equal(variable, value))
 
-    def set_law(self, law: Assumption) -> None:
+    def set_law(self, law: Assumption, stated: bool = True) -> None:
         """Replace what is assumed of a variable's mean or covariance."""
         same = [
             fact for fact in self.scope.assumptions if type(fact) is type(law) and fact.operands[0] == law.operands[0]
@@ -71,6 +80,8 @@ class Record:
         self.scope.facts = [fact for fact in self.scope.facts if fact not in same] + [law]
         variables = self.scope.state.variables
         self.scope.withdrawn.update(fact for _, facts in variables.values() for fact in facts if fact in same)
+        if stated:
+            self.note(law)
 
     def valued(self, expr: Expr, extra: Sequence[Supposed] = ()) -> Expr:
         for each in (*self.supposed, *self.local, *extra):

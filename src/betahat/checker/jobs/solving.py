@@ -210,7 +210,13 @@ class Solving:
         if sp.S.Zero not in (left.value, right.value):
             return self._at_solution(link, left, right)
         self.notice(gradient, zero=True)
-        return Outcome(GIVEN, "the derivative is set to zero", EQUATION, left, right) if cued or self.point() else None
+        if cued or self.point():
+            return Outcome(GIVEN, "the derivative is set to zero", EQUATION, left, right)
+        if any(1 not in m.shape(variable) for variable in self.differentiated):
+            return Outcome(
+                UNDECIDED, "we cannot solve for a matrix where its derivative is zero", EQUATION, left, right
+            )
+        return None
 
     def _at_solution(self, link: Link, left: Side, right: Side) -> Outcome | None:
         """A derivative's chain may go on with its value at the solution, once the line has put hats on."""

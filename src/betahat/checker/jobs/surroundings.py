@@ -27,8 +27,8 @@ class Surroundings:
     def __init__(self, record: Record, lines: list[Line]) -> None:
         self.record, self.scope, self.lines = record, record.scope, lines
         self.places = {line: place for place, line in enumerate(lines)}
-        self.unheard = sorted(self.scope.clues.sentences, reverse=True)
-        self.proofs = [number for number, text in self.scope.clues.sentences if re.match(r"\W*[Pp]roof\b", text)]
+        self.unheard = sorted(self.scope.clues.sentences, key=lambda each: -each.sentence)
+        self.proofs = [each.sentence for each in self.scope.clues.sentences if re.match(r"\W*[Pp]roof\b", each.text)]
         self.inherited = dict(self.scope.pending)
 
     def following(self, line: Line, sentences: int = 0) -> list[Line]:
@@ -42,12 +42,15 @@ class Surroundings:
         scope, record = self.scope, self.record
         scope.line, scope.pending = line, dict(self.inherited)
         record.reach(line)
-        while self.unheard and self.unheard[-1][0] <= line.sentence:
-            take_in(record, self.unheard.pop()[1], line)
+        while self.unheard and self.unheard[-1].sentence <= line.sentence:
+            record.origin = self.unheard.pop()
+            take_in(record, record.origin.text, line)
+        record.origin = line
         self._from_proof(line)
         for other in reversed(self.following(line, 1)):
             self._look_ahead(other, near=other.sentence == line.sentence)
         record.local = self._index_condition(line) or (record.local if line.continued else [])
+        record.note(*(each.fact for each in record.local if each.fact))
 
     def _from_proof(self, line: Line) -> None:
         """A result that is stated before its proof may use a symbol that only the proof defines."""
@@ -118,6 +121,8 @@ class Surroundings:
         built = scope.first(partial(both_sides, scope, link)).value if link.sign == "=" else None
         fact = assuming.fact_of(self.record, link, *built) if built else None
         scope.line, scope.state.marks = host, state.marks
+        if fact:
+            scope.note(fact, clause)
         return fact
 
 

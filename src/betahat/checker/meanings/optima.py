@@ -82,6 +82,6 @@ def stationary_point(
                 return None
             point = {key: substituted(old, {variable: value}) for key, old in point.items()} | {variable: value}
             body = substituted(body, {variable: value})
-    except BetahatError:
+    except (BetahatError, Unknown):
         return None
     return point

@@ -19,7 +19,7 @@ from betahat.checker.readings.inference import is_regression
 from betahat.checker.readings.letters import letters_of
 from betahat.checker.readings.setting import Options, settle, size_symbol, what_it_counts
 from betahat.checker.readings.stated_model import model_of
-from betahat.checker.text.lines import Line
+from betahat.checker.text.lines import Line, Sentence
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr, ShapeError
 from betahat.model.algebra import is_literal_zero
@@ -107,6 +107,8 @@ class Scope:
         self.undefined: set[str] = set()  # Symbols whose definition we could not follow.
         self.stated: set[tuple[str, str]] = set()
         self.withdrawn: set[Assumption] = set()
+        self.built_in: dict[Expr, Assumption] = {}  # What a variable is by its very making: positive, or diagonal.
+        self._origins: dict[object, list[Line | Sentence]] = {}
         self.line = Line(s.Statement(None, ()))  # type: ignore[arg-type]
         self.bound: dict[str, Expr] = {}
         self.observation: Expr | None = None
@@ -122,6 +124,19 @@ class Scope:
 
     def mark(self, kind: str, name: str) -> None:
         self.state.marks.add((kind, name))
+
+    def note(self, fact: Assumption, origin: Line | Sentence) -> None:
+        """Where the text states a fact. One of the standard model's keeps its name, whatever is put into it."""
+        for key in filter(None, (fact.name, (type(fact), fact.operands))):
+            self._origins.setdefault(key, []).append(origin)
+
+    def origin_of(self, fact: Assumption, line: Line) -> Line | Sentence | None:
+        """The latest statement of a fact up to a line, or failing that the first after it."""
+        exact = self._origins.get((type(fact), fact.operands), [])
+        earlier = (
+            each for each in reversed(exact or self._origins.get(fact.name, [])) if each.sentence <= line.sentence
+        )
+        return next(earlier, exact[0] if exact else None)
 
     def marked(self, kind: str) -> set[str]:
         return {name for each, name in self.state.marks if each == kind}

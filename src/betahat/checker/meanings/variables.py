@@ -122,6 +122,22 @@ def _law(scope: Scope, value: Expr) -> list[Assumption]:
     ]
 
 
+def _build_in(scope: Scope, value: Expr, fact: Assumption, name: str, word: str) -> None:
+    if value not in scope.built_in and (sentence := scope.clues.heard.get((name, word))):
+        scope.note(fact, sentence)
+    scope.built_in[value] = fact
+
+
+def _note_described(scope: Scope, value: Expr, said: set[str], facts: list[Assumption]) -> None:
+    """Which sentence gave each fact. One that comes from the letter alone has none."""
+    unplaced = [fact for fact in facts if not scope.origin_of(fact, scope.line)]
+    for word in sorted(said) if unplaced else ():
+        if sentence := scope.clues.heard.get((value.name, word)):
+            own = _law(scope, value)[:2] if word == "random" else facts_of(scope, value, {word})
+            for fact in (set(own) - set(facts_of(scope, value, set()))).intersection(unplaced):
+                scope.note(fact, sentence)
+
+
 def variable(scope: Scope, symbol: Symbol, like: Expr | None = None, family: bool = False) -> Expr:
     """The free variable that a symbol names. A `family` is the column of all the aᵢ."""
     name = symbol.name
@@ -143,15 +159,19 @@ def variable(scope: Scope, symbol: Symbol, like: Expr | None = None, family: boo
     facts: list[Assumption]
     if (rows, columns) == (1, 1) and "random" not in said:
         value, facts = sp.Symbol(name, **({"positive": True} if "positive" in said else {"real": True})), []
+        if "positive" in said:
+            _build_in(scope, value, m.Greater(value, 0), name, "positive")
     elif "diagonal" in said - later and rows == columns and not (family or general):
         entries = m.Variable(name.lower(), rows)
         value, facts = (
             m.Named(m.Diagonal(entries), name),
             [m.Greater(entries, 0)] if said != {"diagonal", "matrix"} else [],
         )
+        _build_in(scope, entries, m.Equal(value, value.definition, words=f"{value} is diagonal"), name, "diagonal")
     else:
         value = m.Variable(name, rows, columns)
         facts = facts_of(scope, value, said - later) + (_law(scope, value) if "random" in said else [])
+        _note_described(scope, value, said - later, facts)
     scope.state.variables[f"{name}_i" if family and name in scope.clues.used - scope.clues.vectors else name] = (
         value,
         tuple(facts),

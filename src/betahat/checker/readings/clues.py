@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from betahat.checker.readings.model_equation import ModelEquation
+from betahat.checker.text.lines import Sentence
 
 OPTION, EQUATION, STATED, IMPLIED, HINT = range(5)
 COEFFICIENT_LETTERS = ("beta", "theta", "b", "w")
@@ -29,7 +30,8 @@ class Clues:
     votes: dict[str, list[tuple[int, Any]]] = field(default_factory=lambda: defaultdict(list))
     equations: list[ModelEquation] = field(default_factory=list)
     fits: list[tuple[tuple[str, str], ...]] = field(default_factory=list)
-    sentences: list[tuple[int, str]] = field(default_factory=list)
+    sentences: list[Sentence] = field(default_factory=list)
+    heard: dict[tuple[str, object], Sentence] = field(default_factory=dict)  # Where words first gave each clue.
     limits: list[str] = field(default_factory=list)  # The upper limits of sums over observations.
     shapes: dict[str, tuple[str, str]] = field(default_factory=dict)
     roles: dict[str, str] = field(default_factory=dict)
@@ -65,6 +67,7 @@ class Clues:
         self.equations += other.equations
         self.limits += other.limits
         self.sentences += other.sentences
+        self.heard = other.heard | self.heard
         self.fits += other.fits
         self.shapes, self.roles = other.shapes | self.shapes, other.roles | self.roles
         for slot in fields(self):

@@ -80,7 +80,7 @@ def _anew(first: Clues, second: Clues) -> bool:
 def clues_of(entries: Sequence[Entry], sentences: Sequence[Sentence]) -> Clues:
     clues = Clues()
     for sentence in sentences:
-        hear(clues, sentence.text, sentence.number)
+        hear(clues, sentence)
     for entry in entries:
         if isinstance(entry, Line):
             see(clues, entry)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from betahat.checker.readings.clues import HINT, STATED, Clues
 from betahat.checker.text import cues
 from betahat.checker.text.descriptions import descriptions
+from betahat.checker.text.lines import Sentence
 
 _COUNTED = re.compile(
     r"(?<!\w)\(?([kKpdD])([+-]1)?\)? (?:\w+ ){0,2}?(?:(predictors|slopes|regressors(?=,? (?:plus|and an?|"
@@ -30,12 +32,14 @@ _CONDITIONAL = re.compile(r"\b[Ii]f\b|unless")
 _LONG_WORD = re.compile(r"[a-z]{3,} ")
 
 
-def hear(clues: Clues, sentence: str, number: int) -> None:
-    clues.sentences.append((number, sentence))
-    clues.topics |= _topics(sentence)
-    _declarations(clues, sentence)
-    _counts(clues, sentence)
-    _symbols(clues, sentence, number)
+def hear(clues: Clues, sentence: Sentence) -> None:
+    clues.sentences.append(sentence)
+    clues.topics |= (topics := _topics(sentence.text))
+    declared = list(_declarations(clues, sentence.text))
+    _counts(clues, sentence.text)
+    described = list(_symbols(clues, sentence.text, sentence.sentence))
+    for clue in (*(("topic", topic) for topic in topics), *declared, *described):
+        clues.heard.setdefault(clue, sentence)
 
 
 def _topics(sentence: str) -> set[str]:
@@ -43,7 +47,7 @@ def _topics(sentence: str) -> set[str]:
     return topics | {"prose"} if len(_LONG_WORD.findall(sentence)) > 2 else topics
 
 
-def _declarations(clues: Clues, sentence: str) -> None:
+def _declarations(clues: Clues, sentence: str) -> Iterator[tuple[str, object]]:
     for (question, answer), phrase in cues.DECLARATIONS.items():
         if (question, answer) == ("intercept", True):  # "With the intercept suppressed" does not affirm one.
             text = cues.DECLARATIONS["intercept", False].sub("…", sentence)
@@ -52,6 +56,7 @@ def _declarations(clues: Clues, sentence: str) -> None:
         aside = question == "intercept" and _CONDITIONAL.search(sentence)
         if phrase.search(text) and not aside:
             clues.vote(question, answer, HINT if answer is None else STATED)
+            yield question, answer
 
 
 def _counts(clues: Clues, sentence: str) -> None:
@@ -69,12 +74,13 @@ def _counts(clues: Clues, sentence: str) -> None:
             clues.count_columns(letter if offset == "-1" else f"{letter}+1", loosely=True)
 
 
-def _symbols(clues: Clues, sentence: str, number: int) -> None:
+def _symbols(clues: Clues, sentence: str, number: int) -> Iterator[tuple[str, object]]:
     clues.properties |= {(name, "introduced") for name in _INTRODUCED.findall(sentence)}
     for listed in _DENOTED.findall(sentence):
         clues.denoted.update(re.findall(r"⟦(\w+)⟧", listed))
     for said in descriptions(sentence):
-        clues.properties |= {(said.name, word) for word in said.properties}
+        clues.properties |= (described := {(said.name, word) for word in said.properties})
+        yield from described
         if _FROM_HERE_ON.search(sentence):
             clues.from_sentence |= {(said.name, word, number) for word in said.properties}
         if said.shape:

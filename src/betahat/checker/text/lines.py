@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
 
 from betahat.checker.text.cues import Mood
 from betahat.checker.text.symbols import Written, symbols_in
+from betahat.reader import Span
 from betahat.reader import syntax as s
 from betahat.reader.trees import walk
 
@@ -46,14 +47,27 @@ class Line:
         return any(isinstance(node, s.Dots) for node in self.nodes)
 
     @property
+    def span(self) -> Span:
+        return self.statement.span
+
+    @property
     def words(self) -> str:
         return f"{self.lead} {self.before} {self.after}"
 
 
-class Sentence(NamedTuple):
+@dataclass(eq=False)
+class Sentence:
+    """`sentence` is its number, as in a line. `parts` are where it was typed, each worked out only when needed."""
+
     text: str
-    number: int
+    sentence: int
     paragraph: int
+    problem: str
+    parts: list[Callable[[], Span]]
+
+    @cached_property
+    def span(self) -> Span:
+        return self.parts[0]().to(self.parts[-1]())
 
 
 @dataclass

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from betahat.checker.text.cues import BECAUSE, CLAIM, DENY, SUPPOSE, Mood, mood_of
 from betahat.checker.text.lines import Line, Segment, Sentence
@@ -12,7 +13,9 @@ from betahat.checker.text.shorthand import WORD, at_one_point, renamed, spelled_
 from betahat.checker.text.spoken import with_spoken_equations
 from betahat.checker.text.symbols import inside, is_list, is_literal, name_of, size_text, symbols_in, target_of
 from betahat.checker.text.unsigned import with_sign
+from betahat.reader import Span
 from betahat.reader import syntax as s
+from betahat.reader.loose import with_loose_equations
 from betahat.reader.printing import show
 from betahat.reader.trees import product, walk
 
@@ -85,10 +88,10 @@ def _drop_outlook(segments: list[Segment]) -> None:
     """After the last step, the words from "Next week: …" on are not about this text's model."""
     steps = (line.sentence for segment in segments for line in segment.lines if line.statement.relations)
     last = max(steps, default=0)
-    closing = (sentence for segment in segments for sentence in segment.sentences if sentence.number > last)
+    closing = (sentence for segment in segments for sentence in segment.sentences if sentence.sentence > last)
     if outlook := next((sentence for sentence in closing if _OUTLOOK.search(sentence.text)), None):
         for segment in segments:
-            segment.sentences = [sentence for sentence in segment.sentences if sentence.number < outlook.number]
+            segment.sentences = [sentence for sentence in segment.sentences if sentence.sentence < outlook.sentence]
 
 
 def _is_concluded(statement: s.Statement, previous: Line | None) -> bool:
@@ -118,7 +121,8 @@ class _Cutter:
         self.observation = observation  # The text's letter for it, which becomes i.
         self.segments = [Segment(None)]
         self.headings: list[s.Heading] = []
-        self.text = self.lead = ""
+        self.text = self.lead = self.problem = ""
+        self.parts: list[Callable[[], Span]] = []
         self.waiting: list[tuple[Line, int]] = []
         self.sentence = self.paragraph = 0
         self.points: list[tuple[s.Node, ...]] = []
@@ -131,7 +135,8 @@ class _Cutter:
             if line.mood == Mood():
                 line.mood = mood_of(line.before, line.after)
         if self.text.strip():
-            self.segments[-1].sentences.append(Sentence(self.text, self.sentence, self.paragraph))
+            sentence = Sentence(self.text, self.sentence, self.paragraph, self.problem, self.parts)
+            self.segments[-1].sentences.append(sentence)
             self.lead = self.text[-CONTEXT:]
             self.sentence += 1
         if len(self.points) > 2:
@@ -140,34 +145,45 @@ class _Cutter:
             self.segments[-1].entries.append(
                 s.Table(span, tuple(tuple(s.Cell(span, show(cell), cell) for cell in row) for row in rows))
             )
-        self.text, self.waiting, self.points = "", [], []
+        self.text, self.parts, self.waiting, self.points = "", [], [], []
 
     def heading(self, heading: s.Heading) -> None:
         self.end_sentence()
         self.paragraph += 1
         self.headings = [*(outer for outer in self.headings if outer.level < heading.level), heading]
         self.segments.append(Segment(heading))
-        self.text = heading.text
+        titles = [each.text for each in self.headings if each.kind != "section"]
+        self.problem = " ".join(titles or [heading.text])
+        self.text, self.parts = heading.text, [lambda: heading.span]
         self.end_sentence()
 
-    def prose(self, text: str, after_display: bool, before_display: bool) -> None:
+    def prose(self, prose: s.Prose, after_display: bool, before_display: bool) -> None:
         """The blank lines that set off a display end no sentence, unless the next words open one."""
+        text = prose.text
         if after_display and (text.lstrip()[:1].isupper() or text.lstrip()[:1] == "*"):
             self.end_sentence()
         text = " " + text.lstrip() if after_display else text
+        shift = len(prose.text) - len(text)
         text = text.rstrip() + " " if before_display else text
+
+        def add(start: int, end: int) -> None:
+            self.text += (words := text[start:end])
+            if words.strip():
+                self.parts.append(partial(prose.place, max(start + shift, 0), min(end + shift, len(prose.text))))
+
         self.quiet = self.quiet and not re.search(r"\w", text)
         start = 0
         for end in _SENTENCE_END.finditer("⟧" + text):
-            self.text += text[start : max(end.start() - 1, start)]
+            add(start, max(end.start() - 1, start))
             self.end_sentence()
             self.paragraph += "\n\n" in end[0]
             start = end.end() - 1
-        self.text += text[start:]
+        add(start, len(text))
 
     def math(self, math: s.Math) -> None:
         previous: Line | None = None
         reason = False
+        self.parts.append(lambda: math.span)
         for statement in math.statements:
             statement = statement if self.observation == "i" else renamed(statement, self.observation, "i")
             if gloss := _gloss(statement):
@@ -212,10 +228,8 @@ class _Cutter:
         return True
 
     def _line(self, statement: s.Statement, display: bool) -> Line:
-        titles = [heading.text for heading in self.headings if heading.kind != "section"]
-        problem = " ".join(titles or [heading.text for heading in self.headings[-1:]])
         before = self.text[-CONTEXT:]
-        return Line(statement, display, before, "", self.lead, Mood(), self.sentence, self.paragraph, problem)
+        return Line(statement, display, before, "", self.lead, Mood(), self.sentence, self.paragraph, self.problem)
 
     def _link(self, line: Line) -> None:
         """Join a statement to the one whose chain it goes on with. Inline remarks between two displays are skipped."""
@@ -288,13 +302,13 @@ def _counts_with_n(formulas: list[s.Math]) -> bool:
 
 
 def segments_of(document: s.Document) -> list[Segment]:
-    items = with_spoken_equations(document.items)
+    items = with_loose_equations(with_spoken_equations(document.items))
     formulas = [item for item in items if isinstance(item, s.Math)]
     cutter = _Cutter("n" if _counts_with_n(formulas) else "j" if _counts_with_j(formulas) else "i")
     displayed = [isinstance(item, s.Math) and item.display for item in items] + [False]
     for place, item in enumerate(items):
         if isinstance(item, s.Prose):
-            cutter.prose(item.text, displayed[place - 1], displayed[place + 1])
+            cutter.prose(item, displayed[place - 1], displayed[place + 1])
         elif isinstance(item, s.Heading):
             cutter.heading(item)
         elif isinstance(item, s.Math):

@@ -12,13 +12,14 @@ from betahat.checker.views.presentation import (
     STATUSES,
     explanation,
     in_order,
+    in_words,
     marked,
     one_line,
     parsed,
     place,
+    rests_on,
     tally,
 )
-from betahat.errors import BetahatError
 from betahat.model import Expr
 from betahat.typeset import fill, latex, mathml
 from betahat.typeset.templating import Folder
@@ -61,7 +62,7 @@ def _step(step: Step, report: Report, notation: Any) -> dict[str, Any]:
     try:
         formula, example, why = typeset_step(step, notation), _example(step, notation), explanation(step)
         repair = typeset_step(step.repair, notation) if step.repair else []
-    except BetahatError:  # What cannot be typeset is still said, in plain text.
+    except Exception:  # What cannot be typeset is still said, in plain text, and costs no other step or file.
         formula, repair, example, why = [], [], None, one_line(f"{explanation(step)} {step.counterexample or ''}")
     return {
         "kind": "step",
@@ -71,6 +72,7 @@ def _step(step: Step, report: Report, notation: Any) -> dict[str, Any]:
         "line": step.line if step.file in ("", report.file) else place(step, report),
         "source": marked(step),
         "formula": formula,
+        "in_words": in_words(step),
         "read_as": step.read_as or parsed(step),
         "mistake": step.mistake,
         "why": why,
@@ -87,7 +89,8 @@ def _report(report: Report, notation: Any) -> dict[str, Any]:
         return {"kind": "reading" if isinstance(item, Reading) else "title", "text": one_line(str(item))}
 
     parts = list(map(part, in_order(report)))
-    return {"file": one_line(report.file), "verdict": report.verdict, "tally": tally(report), "parts": parts}
+    head = {"file": one_line(report.file), "verdict": report.verdict, "tally": tally(report)}
+    return {**head, "assumes": rests_on(report), "parts": parts}
 
 
 def template_values(reports: Sequence[Report], notation: Any) -> dict[str, Any]:

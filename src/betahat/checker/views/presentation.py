@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from betahat.checker.report import CARRIED, GIVEN, UNREADABLE, Reading, Report, Step
+from betahat.checker.report import CARRIED, GIVEN, UNREADABLE, Hypothesis, Reading, Report, Step
 from betahat.errors import BetahatError
 from betahat.model import Expr, Variable, text
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG
@@ -85,11 +85,33 @@ def marked(step: Step) -> tuple[str, str, str]:
 
 
 def tally(report: Report) -> str:
+    if report.error:
+        return one_line(report.error)
     counts = report.counts
     listed = ", ".join(f"{counts[status]} {status}" for status in STATUSES if counts[status])
     if any(counts[status] for status in (PROVED, TESTED, *NEED_ATTENTION)):
         return listed
     return f"nothing to check, only {listed}" if listed else "nothing to check: no equation was found"
+
+
+def rests_on(report: Report, most: int | None = None) -> list[tuple[str, list[str]]]:
+    """The hypotheses that were stated and those that were not, each under its heading, and at `most` so many."""
+
+    def placed(each: Hypothesis) -> str:
+        where = f"line {each.line}" if each.file == report.file else f"{each.file}:{each.line}"
+        return one_line(f"{each.text} ({where if each.line else 'option'})" if each.stated else each.text)
+
+    groups = []
+    for stated, heading in ((True, "assuming"), (False, "assuming by default, not found stated")):
+        own = [placed(each) for each in report.assumes if each.stated == stated]
+        rest = own[most:] if most else []
+        groups += [(heading, own[:most] + [f"and {len(rest)} more"] * bool(rest))] if own else []
+    return groups
+
+
+def in_words(step: Step) -> str:
+    """What a sentence assumes; empty for a formula."""
+    return one_line(step.message) if step.status == GIVEN and step.syntax is None else ""
 
 
 def explanation(step: Step) -> str:

@@ -14,11 +14,13 @@ from betahat.checker.views.presentation import (
     NEED_ATTENTION,
     explanation,
     in_order,
+    in_words,
     marked,
     one_line,
     parsed,
     place,
     read_as,
+    rests_on,
     spelled,
     tally,
 )
@@ -30,6 +32,7 @@ _COLOURS = {
 }
 _INDENT = " " * 4
 _LABEL = 10
+_MOST_NAMED = 10
 _UNBROKEN = re.compile(r"(?: = )?\[[^\[\]]{1,60}\]")  # A small matrix stays on one line.
 
 
@@ -63,7 +66,7 @@ class _Writer:
         lead = f"{place(step, self.report)}: "
         room = max(self.width - len(lead) - len(step.status) - 2, 40)
         formula = read_as(step, self.notation) or "".join(marked(step))
-        return f"{lead}{self.paint(step.status, step.status)}: {_clipped(formula, room)}"
+        return f"{lead}{self.paint(step.status, step.status)}: {in_words(step) or _clipped(formula, room)}"
 
     def source(self, step: Step) -> list[str]:
         """The source in lines that fit, each with carets under its share of the offending part."""
@@ -109,6 +112,7 @@ class _Writer:
         report = self.report
         first = next((step for step in report.steps if step.status == "wrong"), None)
         where = f"; first wrong step at line {first.line}" if first else ""
+        where += "".join(f"; {heading}: {', '.join(own)}" for heading, own in rests_on(report, _MOST_NAMED))
         return f"{one_line(report.file)}: {self.paint(report.verdict, report.verdict)} ({tally(report)}){where}"
 
 
