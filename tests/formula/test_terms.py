@@ -71,6 +71,7 @@ def test_a_long_sum_is_not_too_deep():
         ("y ~ I(x %in% ▸z)", "a list of values"),
         ("y ~ log(▸'x')", "is text"),
         ("y ~ I(x * ▸1e9999)", "past the limit"),
+        ("y ~ " + "(" * 50 + "▸(x" + ")" * 51, "limit of 50"),
         ("y ~ ▸.", "there is none"),
         ("y ~ " + "scale(" * 30 + "▸" + "scale(" * 9 + "x" + ")" * 39, "more than the limit"),
     ],

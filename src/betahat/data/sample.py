@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from betahat.data.block import Block, Key, Training, has_gap, key_of
-from betahat.data.cells import as_categories, as_numbers
+from betahat.data.cells import as_categories, as_numbers, is_categorical
 from betahat.data.precision import PRECISIONS
 from betahat.data.spelling import NO_CATEGORY
 from betahat.data.table import Column, Table
@@ -108,10 +109,12 @@ def _gaps(table: Table, column: Column) -> list[str] | None:
 
     As in R's `read.csv`, a blank among the texts of a file is no gap: rows must not be lost to a column of remarks.
     """
-    try:
-        blocks = as_numbers(table, column)
-    except BetahatError:
-        missing = NO_CATEGORY - {""} if table.delimiter else NO_CATEGORY
-        cells = (block.casefold().split("\n") for block in column.read())
-        blocks = ["\n".join("" if cell.strip() in missing else "1" for cell in block) for block in cells]
-    return blocks if any(map(has_gap, blocks)) and any(block.strip("\n") for block in blocks) else None
+    if not is_categorical(table, column):
+        with suppress(BetahatError):
+            blocks = as_numbers(table, column)
+            return blocks if any(map(has_gap, blocks)) and any(block.strip("\n") for block in blocks) else None
+    words = NO_CATEGORY - {""} if table.delimiter else NO_CATEGORY
+    distinct = set().union(*(block.split("\n") for block in column.read()))
+    if not (missing := {cell for cell in distinct if cell.strip().casefold() in words}):
+        return None
+    return ["\n".join("" if cell in missing else "1" for cell in block.split("\n")) for block in column.read()]

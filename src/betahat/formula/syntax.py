@@ -14,6 +14,7 @@ from typing import NamedTuple
 from betahat.errors import BetahatError
 
 NAME = r"[^\W\d][\w.\u0300-\u036f]*+(?: +[\w.\u0300-\u036f]++)*+"
+DEEPEST = 50
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 
 # How tightly each operator binds. All group from the left, but for the power.
@@ -101,12 +102,16 @@ def label(node: Node) -> str:
 
 
 def _tokens(text: str) -> Iterator[_Token]:
+    depth = 0
     for match in _TOKEN.finditer(text):
         kind = match.lastgroup or ""
         word = _SYNONYMS.get(match[kind], match[kind]) if kind in ("sign", "function") else match[kind]
         token = _Token(kind, word, match.start())
         if kind == "other":
             raise fault(token, f"a formula cannot hold {word!r}; put a name that has it in backquotes, as `a name`")
+        depth += (kind == "function" or match[0] in ("(", "{")) - (match[0] in (")", "}"))
+        if depth > DEEPEST:
+            raise fault(token, f"the brackets are nested more deeply than the limit of {DEEPEST}")
         yield token
     yield _Token("sign", "", len(text))
 
