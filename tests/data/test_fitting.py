@@ -70,16 +70,22 @@ def test_against_statsmodels(formula, weights):
     assert close([(p.value, p.standard_error, *p.confidence, *p.prediction) for p in ours.predict(new)], expected)
 
 
+@pytest.mark.parametrize("weights", [None, "w"])
 @pytest.mark.parametrize("formula", ["y ~ a + b", "y ~ 0 + a + b", "y ~ a * g"])
-def test_the_numbers_are_the_models_definitions(formula):
-    fit = bh.fit(random_frame(8), formula)
+def test_the_numbers_are_the_models_definitions(formula, weights):
+    fit = bh.fit(random_frame(8), formula, weights)
     m = fit.model
 
     def grid(rows):
         return Grid([[fmpq(*value.as_integer_ratio()) for value in row] for row in rows])
 
-    known = {m.X: grid(fit.X), m.y: grid(zip(fit.y))}
-    columns = {m.beta_hat: fit.coefficients, m.fitted: fit.fitted, m.residuals: fit.residuals, m.X.T * m.y: fit.xty}
+    known = {
+        m.X: grid(fit.X),
+        m.y: grid(zip(fit.y)),
+        m.weights: grid([row.weight] for row in fit.observations(range(8))),
+    }
+    left = m.X.T * m.W if weights else m.X.T
+    columns = {m.beta_hat: fit.coefficients, m.fitted: fit.fitted, m.residuals: fit.residuals, left * m.y: fit.xty}
     scalars = [
         "ss_total",
         "ss_regression",
@@ -89,11 +95,23 @@ def test_the_numbers_are_the_models_definitions(formula):
         "r_squared",
         "adjusted_r_squared",
     ]
-    expected = {m.hat_matrix: fit.hat_matrix, (m.X.T * m.X).inv(): fit.xtx_inverse, m.f_statistic: [[fit.f]]}
+    expected = {m.hat_matrix: fit.hat_matrix, (left * m.X).inv(): fit.xtx_inverse, m.f_statistic: [[fit.f]]}
     expected |= {name: zip(values) for name, values in columns.items()}
     expected |= {getattr(m, name): [[getattr(fit, name)]] for name in scalars}
     for quantity, rows in expected.items():
         assert evaluate(quantity, known) == grid(rows), quantity
+
+
+def test_a_weighted_model_has_the_weighted_estimator():
+    fit = bh.fit({**DEMAND, "w": [2, 1, 3, 1, 1]}, "demand ~ price", weights="w")
+    m = fit.model
+    found = bh.substitute(m.beta_hat, m, DEMAND["price"], DEMAND["demand"], {m.weights: [2, 1, 3, 1, 1]})
+    assert tuple(found) == fit.coefficients
+    assert bh.prove(bh.Var(m.beta_hat), m.sigma**2 * (m.X.T * m.W * m.X).inv(), m)
+    assert bh.prove(m.X.T * m.W * m.residuals, 0, m)
+    assert bh.prove(m.X.T * m.residuals, 0, m).status == "wrong"
+    with pytest.raises(bh.BetahatError, match="without weights"):
+        m.closed_form()
 
 
 def test_irrational_results_have_forty_right_digits():

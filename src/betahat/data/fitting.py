@@ -268,13 +268,11 @@ class Fit(Displayed):
 
     @cached_property
     def model(self) -> Any:
-        """The `LinearModel` of this size and with these names."""
+        """The `LinearModel` of this size and with these names, weighted if the fit is."""
         from betahat.model import LinearModel
 
-        names, errors = self.terms[self.intercept :], "heteroskedastic" if self.weights else "spherical"
-        return LinearModel(
-            self.n, len(names), self.intercept, names=names, responses=[self.design.target.label], errors=errors
-        )
+        names, responses, weighted = self.terms[self.intercept :], [self.design.target.label], bool(self.weights)
+        return LinearModel(self.n, len(names), self.intercept, names=names, responses=responses, weighted=weighted)
 
     def summary(self, digits: int = summary.DIGITS, level: Any = 0.95) -> str:
         return summary.as_text(self, digits, level)

@@ -105,12 +105,15 @@ def _options(m: LinearModel) -> dict[str, Any]:
 
 def has_own_covariance(m: LinearModel) -> bool:
     """Whether the errors' covariance was given as a matrix, and so is not that of their kind."""
-    return m.covariance != LinearModel(m.n, errors=m.errors).covariance
+    return not m.weighted and m.covariance != LinearModel(m.n, errors=m.errors).covariance
 
 
 def variant(m: LinearModel, **options: Any) -> LinearModel:
-    """The model with other options. Names are kept as long as their number fits."""
-    if not options:
+    """The model with other options. Names are kept as long as their number fits.
+
+    Weights are not kept: to a topic, β̂ is the estimator of ordinary least squares.
+    """
+    if not options and not m.weighted:
         return m
     chosen = {**_options(m), **options}
     if m.names and chosen["k"] == m.k:

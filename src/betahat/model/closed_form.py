@@ -37,6 +37,8 @@ def estimates(m: LinearModel) -> list[Expr]:
         raise BetahatError("the closed form in sums needs a fixed k, such as LinearModel(k=2)")
     if m.k > MOST_PREDICTORS:
         raise BetahatError(f"the closed form in sums needs a fixed k of at most {MOST_PREDICTORS}, not {m.k}")
+    if m.weighted:
+        raise BetahatError("the closed form in sums is for a fit without weights; use beta_hat")
     if m.q is not ONE:
         raise BetahatError("the closed form in sums is for one response; each further response has the same form")
     predictors = range(1, m.k + 1)

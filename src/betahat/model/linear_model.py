@@ -53,6 +53,8 @@ class LinearModel:
     `errors`: "spherical" (variance σ²I), "normal" (also normal), "heteroskedastic" (uncorrelated, with variances
     `variances`) or "general" (σ²Ω). `covariance` gives any other matrix. `regressors`: "fixed", "random" (with
     E[ε | X] = 0) or "endogenous" (random, with nothing known of ε). `responses`: their names, or their number.
+
+    `weighted`: the errors are heteroskedastic with variances σ²/`weights`, and the fit is by weighted least squares.
     """
 
     def __init__(
@@ -66,10 +68,14 @@ class LinearModel:
         errors: str = "spherical",
         covariance: Any = None,
         regressors: str = "fixed",
+        weighted: bool = False,
     ) -> None:
         for kind, choice, choices in (("errors", errors, ERRORS), ("regressors", regressors, REGRESSORS)):
             if choice not in choices:
                 raise unknown(f"kind of {kind}", str(choice), choices)
+        if weighted and (covariance is not None or errors not in ("spherical", "heteroskedastic")):
+            raise BetahatError("weights settle the covariance of the errors, so give neither errors nor covariance")
+        self.weighted, errors = bool(weighted), "heteroskedastic" if weighted else errors
         self.intercept, self.errors, self.regressors = bool(intercept), errors, regressors
         self.names = _names(names, "predictors")
         self.responses = () if isinstance(responses, int) else _names(responses, "responses")
@@ -93,7 +99,7 @@ class LinearModel:
             raise BetahatError(f"the covariance of the errors must be {self.n}×{self.n}")
 
     def __repr__(self) -> str:
-        options = {"names": list(self.names), "responses": list(self.responses)}
+        options = {"names": list(self.names), "responses": list(self.responses), "weighted": self.weighted}
         extra = "".join(f", {key}={value}" for key, value in options.items() if value)
         return f"LinearModel(n={self.n}, k={self.k}, intercept={self.intercept}{extra}, errors={self.errors!r})"
 
@@ -112,13 +118,27 @@ class LinearModel:
     @cached_property
     def variances(self) -> Expr:
         """The column of error variances, when they differ."""
-        return Variable("variances", self.n)
+        return self.covariance * self.ones if self.weighted else Variable("variances", self.n)
+
+    @cached_property
+    def weights(self) -> Expr:
+        return Variable("w", self.n)
+
+    @cached_property
+    def W(self) -> Expr:
+        return self.named("W", Diagonal(self.weights))
+
+    def _dual(self, values: Expr) -> Expr:
+        """The transpose, times W if the fit is weighted."""
+        return values.T * self.W if self.weighted else values.T
 
     @cached_property
     def covariance(self) -> Expr:
         """Var(ε)."""
         if self._covariance is not None:
             return self._covariance
+        if self.weighted:
+            return Power(self.sigma, 2) * self.W.inv()
         if self.errors == "heteroskedastic":
             return Diagonal(self.variances)
         return Power(self.sigma, 2) * (self.Omega if self.errors == "general" else Eye(self.n))
@@ -149,7 +169,9 @@ class LinearModel:
             found.append(facts.HasCovariance(y, self.covariance, name=facts.ERROR_COVARIANCE, words=words))
         if self.errors == "normal":
             found.append(facts.IsNormal(y, name=facts.NORMAL_ERRORS, words="the errors are normal"))
-        if self.errors == "heteroskedastic":
+        if self.weighted:
+            found.append(facts.Greater(self.weights, 0, words="the weights are positive"))
+        elif self.errors == "heteroskedastic":
             found.append(facts.Greater(self.variances, 0, words="the error variances are positive"))
         if self.errors == "general":
             found.append(facts.PositiveDefinite(self.Omega))
@@ -170,11 +192,11 @@ class LinearModel:
 
     @cached_property
     def beta_hat(self) -> Expr:
-        return self.named("beta_hat", (self.X.T * self.X).inv() * self.X.T * self.y)
+        return self.named("beta_hat", (self._dual(self.X) * self.X).inv() * self._dual(self.X) * self.y)
 
     @cached_property
     def hat_matrix(self) -> Expr:
-        return self.named("hat_matrix", self.X * (self.X.T * self.X).inv() * self.X.T)
+        return self.named("hat_matrix", self.X * (self._dual(self.X) * self.X).inv() * self._dual(self.X))
 
     @cached_property
     def residual_maker(self) -> Expr:
@@ -194,9 +216,11 @@ class LinearModel:
 
     def _sum_of_squares(self, name: str, values: Expr) -> Expr:
         """About the mean of y; about zero when there is no intercept."""
-        if self.intercept:
+        if self.intercept and self.weighted:
+            values = values - self.ones * (self._dual(self.ones) * self.y / (self._dual(self.ones) * self.ones))
+        elif self.intercept:
             values = values - (self.y_bar * self.ones if self.q is ONE else self.ones * self.y_bar)
-        return self.named(name, values.T * values)
+        return self.named(name, self._dual(values) * values)
 
     @cached_property
     def ss_total(self) -> Expr:
@@ -208,7 +232,7 @@ class LinearModel:
 
     @cached_property
     def ss_residual(self) -> Expr:
-        return self.named("ss_residual", self.residuals.T * self.residuals)
+        return self.named("ss_residual", self._dual(self.residuals) * self.residuals)
 
     @cached_property
     def ms_regression(self) -> Expr:
