@@ -51,13 +51,12 @@ class Training:
         if (key := (node, ctx.prec)) not in self._known:
             x, *degree = node.operands
             (values,) = self.block.evaluate([(f"the argument of {node.name}", x)])
-            self._known[key] = orthonormal(values, _whole(degree[0])) if degree else STATISTICS[node.name](values)
+            match degree:
+                case [Fraction(numerator=power)]:
+                    self._known[key] = orthonormal(values, power)
+                case _:
+                    self._known[key] = STATISTICS[node.name](values)
         return self._known[key]
-
-
-def _whole(node: Expression) -> int:
-    assert isinstance(node, Fraction)
-    return int(node)
 
 
 @dataclass(frozen=True)

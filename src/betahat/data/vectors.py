@@ -37,6 +37,7 @@ _COMPARISONS = {
     ">": operator.gt,
     ">=": operator.ge,
     "==": operator.eq,
+    "!=": operator.ne,
 }
 
 

@@ -143,10 +143,8 @@ def _operator(call: Call) -> Expression:
     match call.name, call.operands:
         case "%in%", (left, right):
             return _among(left, right)
-        case "==", (left, right):
-            return _equal(left, right)
-        case "!=", (left, right):
-            return operation("!", _equal(left, right))
+        case "==" | "!=", (left, right):
+            return _equality(call.name, left, right)
         case "-", (operand,):
             return operation("negative", expression(operand))
         case "+", (operand,):
@@ -154,18 +152,18 @@ def _operator(call: Call) -> Expression:
     return Operation(call.name, tuple(map(expression, call.operands)))
 
 
-def _equal(left: Node, right: Node) -> Operation:
+def _equality(sign: str, left: Node, right: Node) -> Operation:
     for column, other in ((inside(left), right), (inside(right), left)):
         if isinstance(column, Name) and (level := text_of(other)) is not None:
-            return operation("==", Indicator(column.name, level), Fraction(1))
-    return operation("==", expression(left), expression(right))
+            return operation(sign, Indicator(column.name, level), Fraction(1))
+    return operation(sign, expression(left), expression(right))
 
 
 def _among(left: Node, right: Node) -> Expression:
     """A missing value is among nothing, so the row stays."""
     if any(any(leaves(expression(member))) for member in listed(right) if text_of(member) is None):
         raise fault(right, "inside a function, %in% takes a list of values, as in g %in% c('a', 'b')")
-    found = reduce(partial(operation, "|"), (_equal(left, member) for member in listed(right)))
+    found = reduce(partial(operation, "|"), (_equality("==", left, member) for member in listed(right)))
     return operation("&", operation("!", operation("is.na", found)), found)
 
 
