@@ -214,7 +214,7 @@ class Derivation(Displayed):
         facts += [fact for item in self.items if isinstance(item, Cited) for fact in item.provided]
         facts += existence((pair for item, known in self._in_context for pair in _formulas(item, known)), facts)
         parts = (part for item in self.items if isinstance(item, Words) for part in item.parts)
-        passing = {part for part in parts if isinstance(part, Differ)}
+        passing = {part for part in parts if isinstance(part, Differ)}.difference(self._stated)
         kept = {identity(fact): fact for fact in facts if fact.name != SOLVING and fact not in passing}
         order = [fact.name for fact in (*Known(self.model).assumptions, *kept.values()) if fact.name] + [""]
         return tuple(sorted(kept.values(), key=lambda fact: order.index(fact.name)))

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import pkgutil
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -17,6 +17,10 @@ from betahat.model.assumptions import ERROR_COVARIANCE, FIXED_X, MEAN_ZERO_ERROR
 from betahat.model.linear_model import model_or_generic
 
 MOST_ROWS, MOST_PREDICTORS = 30, 6
+
+# Chains and models are immutable, so one that several topics recall is made once.
+recalled = lru_cache(maxsize=64, typed=True)
+_linear_model = recalled(LinearModel)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +126,7 @@ def variant(m: LinearModel, **options: Any) -> LinearModel:
         chosen["responses"] = m.responses[: chosen["responses"]]
     if "errors" not in options and has_own_covariance(m):
         chosen.setdefault("covariance", m.covariance)
-    return LinearModel(**chosen)
+    return (_linear_model if all(isinstance(value, Hashable) for value in chosen.values()) else LinearModel)(**chosen)
 
 
 @cache

@@ -1,7 +1,7 @@
 """The table of the analysis of variance, in matrix terms."""
 
 from betahat.lessons.derivation import Cited, Define, Items
-from betahat.lessons.registry import lesson
+from betahat.lessons.registry import lesson, recalled
 from betahat.lessons.syllabus.sums_of_squares import quadratic_forms
 from betahat.model import Expr, LinearModel, Trace, subexpressions
 from betahat.rewrite import Chain, Topic, say
@@ -10,6 +10,7 @@ from betahat.rewrite.words import listed
 from betahat.typeset import Tabular, equal
 
 
+@recalled
 def degrees_of_freedom(m: LinearModel, matrix: Expr) -> Chain:
     chain = Chain(matrix.trace(), m).unfold(m.residual_maker, m.centering).apply(r.split_trace)
     traces = [part for part in subexpressions(chain.result, through_names=False) if isinstance(part, Trace)]

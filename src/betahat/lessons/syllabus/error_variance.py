@@ -1,7 +1,7 @@
 """The moments of the residuals, and the unbiased estimator of the error variance."""
 
 from betahat.lessons.derivation import Heading, Items, Result
-from betahat.lessons.registry import lesson
+from betahat.lessons.registry import lesson, recalled
 from betahat.lessons.syllabus.anova import degrees_of_freedom
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL
 from betahat.lessons.syllabus.residuals import from_responses
@@ -20,6 +20,7 @@ def from_errors(m: LinearModel) -> Chain:
     )
 
 
+@recalled
 def residual_covariance(m: LinearModel) -> Chain:
     return (
         Chain(Var(m.residuals), m)

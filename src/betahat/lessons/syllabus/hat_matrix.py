@@ -1,16 +1,18 @@
 """The matrix that turns responses into fitted values."""
 
 from betahat.lessons.derivation import Define, Heading, Items, Result
-from betahat.lessons.registry import lesson
+from betahat.lessons.registry import lesson, recalled
 from betahat.model import LinearModel
 from betahat.rewrite import Chain, say
 from betahat.rewrite import rules as r
 
 
+@recalled
 def fitted_values(m: LinearModel) -> Chain:
     return Chain(m.fitted, m).unfold(m.fitted).unfold(m.beta_hat).fold(m.hat_matrix)
 
 
+@recalled
 def trace(m: LinearModel) -> Chain:
     H = m.hat_matrix
     return (

@@ -1,7 +1,7 @@
 """Least squares without matrices: partial derivatives, and the normal equations solved by hand."""
 
 from betahat.lessons.derivation import Define, Heading, Items, Result
-from betahat.lessons.registry import lesson
+from betahat.lessons.registry import lesson, recalled
 from betahat.lessons.syllabus.ols import candidate
 from betahat.lessons.syllabus.ols_simple import shortcut
 from betahat.model import Determinant, Expr, LinearModel, Over, blocks, gradient, plus, replace
@@ -20,6 +20,7 @@ def _criterion(m: LinearModel) -> Expr:
     return Applied(m.sum(plus(m.y.at(m.i), *(-term for term in line)) ** 2), "criterion", *b)
 
 
+@recalled
 def _partial(m: LinearModel, j: int) -> Chain:
     """By coefficient j, of which the intercept is number 0."""
     S = _criterion(m)
@@ -30,6 +31,7 @@ def _partial(m: LinearModel, j: int) -> Chain:
     )
 
 
+@recalled
 def _normal_equation(m: LinearModel, j: int) -> Solving:
     at_estimates = replace(_partial(m, j).result, {candidate(m): m.beta_hat})
     return (
@@ -39,12 +41,14 @@ def _normal_equation(m: LinearModel, j: int) -> Solving:
     )
 
 
+@recalled
 def _intercept(m: LinearModel) -> Solving:
     return (
         _normal_equation(m, 0).apply(r.sum_as_mean, r.scalars_first, routine=False).divide(m.n).isolate(m.estimate(0))
     )
 
 
+@recalled
 def _centred_equation(m: LinearModel, j: int) -> Solving:
     """Equation j without the intercept, in centred sums."""
     predictors = range(1, m.k + 1)

@@ -1,12 +1,13 @@
 """The matrix formula worked out for one predictor, down to the sums that a calculator can do."""
 
 from betahat.lessons.derivation import Define, Heading, Items, Result
-from betahat.lessons.registry import lesson
+from betahat.lessons.registry import lesson, recalled
 from betahat.model import Determinant, Expr, LinearModel
 from betahat.rewrite import Chain, say
 from betahat.rewrite import rules as r
 
 
+@recalled
 def shortcut(m: LinearModel, centred: Expr) -> Chain:
     """A centred sum, such as S_xy, in raw sums."""
     return (
@@ -19,11 +20,13 @@ def shortcut(m: LinearModel, centred: Expr) -> Chain:
     )
 
 
+@recalled
 def in_sums(m: LinearModel, product: Expr) -> Chain:
     """X'X or X'y, with sums as entries."""
     return Chain(product, m).apply(r.write_out, routine=False).apply(r.entries_as_sums)
 
 
+@recalled
 def determinant(m: LinearModel) -> Chain:
     """Of X'X, for one predictor and an intercept."""
     return (
@@ -36,6 +39,7 @@ def determinant(m: LinearModel) -> Chain:
     )
 
 
+@recalled
 def inverse(m: LinearModel) -> Chain:
     """Of X'X, for one predictor and an intercept."""
     det = determinant(m)

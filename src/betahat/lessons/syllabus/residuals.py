@@ -1,13 +1,14 @@
 """The residuals as a linear function of the responses, and what they are orthogonal to."""
 
 from betahat.lessons.derivation import Heading, Items, Result
-from betahat.lessons.registry import lesson
+from betahat.lessons.registry import lesson, recalled
 from betahat.lessons.syllabus.hat_matrix import fitted_values
 from betahat.model import LinearModel, Zeros
 from betahat.rewrite import Chain, say
 from betahat.rewrite import rules as r
 
 
+@recalled
 def from_responses(m: LinearModel) -> Chain:
     return Chain(m.residuals, m).unfold(m.residuals).use(fitted_values(m)).factor(right=m.y).fold(m.residual_maker)
 

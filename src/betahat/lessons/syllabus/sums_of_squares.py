@@ -1,7 +1,7 @@
 """The three sums of squares as quadratic forms in the responses."""
 
 from betahat.lessons.derivation import Define, Heading, Items, Result
-from betahat.lessons.registry import lesson
+from betahat.lessons.registry import lesson, recalled
 from betahat.lessons.syllabus.hat_matrix import fitted_values
 from betahat.lessons.syllabus.residuals import from_responses
 from betahat.model import Expr, LinearModel, Ones, Over, Variable, blocks
@@ -15,6 +15,7 @@ def _means(m: LinearModel) -> tuple[Expr, str, Expr]:
     return m.y_bar * m.ones, "=", Over(1, m.n) * Ones(m.n, m.n) * m.y
 
 
+@recalled
 def quadratic_forms(m: LinearModel) -> dict[Expr, Chain]:
     """The total, explained and residual sums of squares, each from its definition to y'Ay."""
     y = m.y

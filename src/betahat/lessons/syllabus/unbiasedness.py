@@ -1,7 +1,7 @@
 """The mean of the estimator."""
 
 from betahat.lessons.derivation import Items, Result
-from betahat.lessons.registry import lesson
+from betahat.lessons.registry import lesson, recalled
 from betahat.model import E, Expr, LinearModel
 from betahat.rewrite import Chain, say
 from betahat.rewrite.rules import cancel_inverses, distribute, drop_zeros, known_moments, linearity
@@ -12,6 +12,7 @@ def conditioning(m: LinearModel) -> Expr | None:
     return m.X if m.regressors == "random" else None
 
 
+@recalled
 def sampling_error(m: LinearModel) -> Chain:
     """The estimator as the truth plus a linear function of the errors."""
     return (

@@ -1,7 +1,7 @@
 """The covariance matrix of the estimator, and its entries for a line."""
 
 from betahat.lessons.derivation import Heading, Items, Result
-from betahat.lessons.registry import has_own_covariance, lesson, variant
+from betahat.lessons.registry import has_own_covariance, lesson, recalled, variant
 from betahat.lessons.syllabus.ols_simple import in_sums, inverse, shortcut
 from betahat.lessons.syllabus.unbiasedness import conditioning, sampling_error
 from betahat.model import Cov, Expr, LinearModel, Var
@@ -9,6 +9,7 @@ from betahat.rewrite import Chain, Topic, say
 from betahat.rewrite import rules as r
 
 
+@recalled
 def covariance_matrix(m: LinearModel) -> Chain:
     return (
         Chain(Var(m.beta_hat, conditioning(m)), m)
