@@ -93,5 +93,14 @@ def test_a_set_is_a_hypothesis(restriction, true, false):
     assert good in ("proved", "tested") and bad in ("wrong", "undecided")
 
 
+def test_a_law_that_is_not_normal_does_not_make_the_errors_normal():
+    assert check(rf"Assume $\epsilon_i \sim t_5$. Then {LAW}.").steps[-1].status == "undecided"
+
+
+def test_many_suppositions_are_all_accepted():
+    text = "\n".join(f"Suppose $C_{{{number}}}X = 0$. Then $C_{{{number}}}H = 0$." for number in range(1, 13))
+    assert [step.status for step in check(text, "md").steps] == ["given", "proved"] * 12
+
+
 def test_a_set_that_is_concluded_is_not_assumed():
     assert check(r"Therefore $a \in \{0, 1\}$.").steps[0].status == "undecided"

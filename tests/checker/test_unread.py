@@ -26,6 +26,7 @@ READ = [
 LISTED = [
     ("md", "So rank($H$) = $n$."),
     ("md", "So tr($H$) = n - 1."),
+    ("md", "So tr(H)\n= 2 here."),
     ("md", "So HH = **2**H."),
     ("md", "```{eval-rst}\n.. math:: HH = 2H\n```"),
     ("md", "<math><mi>H</mi></math>"),

@@ -10,13 +10,14 @@ from betahat.errors import BetahatError
 from betahat.reader import limits
 from betahat.reader.chunks import prose_chunks, trimmed
 from betahat.reader.formulas import formula
-from betahat.reader.margins import is_object, is_symbolic
+from betahat.reader.margins import has_words, is_object
 from betahat.reader.plain import plain_tokens
 from betahat.reader.source import Span
 from betahat.reader.syntax import Item, Math, Prose, Unreadable
 
 SIGN = re.compile(r"(?<![-=<>])[<>!]?=(?![=>])|[≈≤≥≠∼]|(?<= )[<>](?= )|~(?= ?\w+[(_])")
 _CLAUSE = re.compile(r"(?:[^.;:\n]|[.;:](?=\S))+")
+_REACH = 200
 _OUTSIDE = "this equation is outside any formula; put all of it between dollar signs"
 
 
@@ -31,22 +32,28 @@ def _runs(text: str) -> Iterator[tuple[int, int]]:
                     yield trimmed(text, run[0].start(), run[-1].end())
 
 
-def _covers(item: Item | None, sign: Span) -> bool:
-    return item is not None and item.span.source is sign.source and item.span.start <= sign.start < item.span.end
+def _is_taken(prose: Prose, sign: re.Match[str], *neighbours: Item | None) -> bool:
+    """Whether a formula beside the words has taken in this sign."""
+    if _REACH < sign.start() < len(prose.text) - _REACH:
+        return False
+    source, at, _ = prose.place(*sign.span())
+    return any(each and each.span.source is source and each.span.start <= at < each.span.end for each in neighbours)
 
 
 def _equation(prose: Prose, start: int, end: int, before: Item | None, after: Item | None) -> Item | None:
     """None for what states nothing: "x = hours worked", "width=3", or a sign that a formula beside it has taken in."""
     text = prose.text[start:end]
     signs = (sign for sign in SIGN.finditer(prose.text, start, end) if "://" not in text)
-    loose = (sign for sign in signs if not any(_covers(each, prose.place(*sign.span())) for each in (before, after)))
+    loose = (sign for sign in signs if not _is_taken(prose, sign, before, after))
     if not (sign := next(loose, None)):
         return None
     left, right = prose.text[start : sign.start()].strip(), prose.text[sign.end() : end].strip()
     follows = isinstance(before, Math) and start <= prose.text.startswith(" ")
     leads = isinstance(after, Math) and len(prose.text) - end <= 2 and not prose.text[end:].strip()
-    in_symbols = is_symbolic(re.split(", ", right)[0].strip("()")) or SIGN.search(right) or re.search("[/^(*]", right)
-    is_datum = not is_symbolic(left.strip("()")) and not re.search(r"[^\W\d]", right) and not (leads or follows)
+    in_symbols = not has_words(right.partition(", ")[0]) or SIGN.search(right) or re.search("[/^(*]", right)
+    is_datum = (
+        left.lstrip("(").isalpha() and has_words(left) and not re.search(r"[^\W\d]", right) and not (leads or follows)
+    )
     if not (left or follows) or not (right or leads) or not in_symbols or is_datum:
         return None
     span = prose.place(start, end)

@@ -15,9 +15,13 @@ _AFTER = re.compile(rf" *[=≈]{_PLAIN}*")
 _BETWEEN = re.compile(rf" *(?:[=≈+]| [-−]){_PLAIN}*(?<=[-−=≈+ ])")
 
 
-def is_symbolic(text: str) -> bool:
+def has_words(text: str) -> bool:
+    return any(map(is_english, re.findall("[a-zA-Z]+", text)))
+
+
+def _is_symbolic(text: str) -> bool:
     """In "$x$ = hours worked" the sign only explains a symbol."""
-    return text.count("(") == text.count(")") and not any(map(is_english, re.findall("[a-zA-Z]+", text)))
+    return text.count("(") == text.count(")") and not has_words(text)
 
 
 def is_object(formula: Span) -> bool:
@@ -32,7 +36,7 @@ def between(one: Span, other: Span) -> Span | None:
     gap = Span(one.source, one.end, other.start)
     joins = _BETWEEN.fullmatch(gap.text) and gap.text.rstrip()[-1] in "-−=≈+" and not re.search(r"[.,] ", gap.text)
     is_dash = gap.text.strip() in "-−" and "=" in one.text and one.text.count("$") < 3
-    return gap if joins and not is_dash and is_symbolic(gap.text) and not any(prose_chunks(gap.text)) else None
+    return gap if joins and not is_dash and _is_symbolic(gap.text) and not any(prose_chunks(gap.text)) else None
 
 
 def before(formula: Span) -> Span | None:
@@ -49,7 +53,7 @@ def before(formula: Span) -> Span | None:
             start = match.start() + chunk.end()
     found = Span(source, start, end)
     stands_free = start > match.start() or source.text[start - 1 : start] in ("", "\n", ":", ";", "{", "|")
-    return found if stands_free and is_symbolic(found.text) else None
+    return found if stands_free and _is_symbolic(found.text) else None
 
 
 def after(formula: Span) -> Span | None:
@@ -73,4 +77,4 @@ def after(formula: Span) -> Span | None:
         or end == start + _REACH
     )
     is_whole = text[-1:].isalnum() or text.endswith((")", "'", "²"))
-    return Span(source, start, start + len(text)) if is_whole and not is_cut and is_symbolic(text) else None
+    return Span(source, start, start + len(text)) if is_whole and not is_cut and _is_symbolic(text) else None

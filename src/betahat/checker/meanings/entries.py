@@ -59,7 +59,10 @@ def _is_labelled_matrix(scope: Scope, base: Symbol, found: Written) -> bool:
     if not base.capital or index_letters(found) or base.letter in scope.letters.responses | scope.letters.errors:
         return False
     paired = len(indices(scope, found.index, pair=True) or ()) == 2
-    return not (paired and base.name in ("H", "P", "M", "C", *scope.state.definitions))
+    if not (paired and base.name in ("H", "P", "M", "C", *scope.state.definitions)):
+        return True
+    # Beside C₉ or C₁₀₀, the digits of C₁₀ are one number.
+    return any(re.fullmatch(rf"{re.escape(base.name)}_(?:[3-9]|\d{{3,}})", name) for name in scope.clues.used)
 
 
 def known_entry(scope: Scope, found: Written) -> Found | None:

@@ -24,7 +24,8 @@ from betahat.checker.text.symbols import (
 from betahat.reader import syntax as s
 from betahat.reader.trees import children, walk
 
-_NORMAL_AND_KIN = frozenset(["N", "MVN", "Normal", "NID", "IN", "t", "chi", "F"])
+_NORMAL = frozenset(["N", "MVN", "Normal", "NID", "IN"])
+_KIN_OF_NORMAL = frozenset(["t", "chi", "F"])  # Said of a statistic, they imply normal errors.
 _COEFFICIENTS = re.compile(r"(?:beta|b|theta|w)(?:_hat)?")
 _BLOCK = re.compile(r"[A-Z].*|\w_[a-h]")
 _VARIANCE_ESTIMATE = re.compile(r"sigma_(?:hat|tilde)_squared")
@@ -50,7 +51,9 @@ def see(clues: Clues, line: Line) -> None:
     for left, relation, right in zip(statement.sides, statement.relations, statement.sides[1:], strict=False):
         if relation.sign == "∈" and isinstance(right, (s.Sup, s.Name)):
             _member(clues, left, right)
-        elif relation.sign == "~" and _leading_name(right) in _NORMAL_AND_KIN:
+        elif relation.sign == "~" and _leading_name(right) in _KIN_OF_NORMAL:
+            clues.topics.add("unnormal" if name_of(left).partition("_")[0] in ("epsilon", "u") else "normal")
+        elif relation.sign == "~" and _leading_name(right) in _NORMAL:
             clues.topics |= {"normal", "normal law"} if _letters(left) & {"epsilon", "u"} else {"normal"}
             clues.topics |= {"law of X"} if name_of(left) == "X" else set()
         elif relation.sign == "≠" and _is_moment_of_regressor_and_error(left):
