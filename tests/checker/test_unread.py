@@ -21,6 +21,7 @@ READ = [
     ("tex", r"\newif\ifsol \ifsol $H = 3H$ \else $%s$ \fi"),
     ("tex", r"\newif\ifsol \soltrue \ifsol \verb|$| \ifpdf a \else $%s$ \fi \else $H = 3H$ \fi"),
     ("tex", r"\newif\ifsol \ifdefined\key \soltrue \else \solfalse \fi \ifsol $%s$ \fi"),
+    ("tex", r"\newif\ifsol \unless\ifsol $%s$ \fi"),
     ("tex", r"\iftrue $%s$ \else $H = 3H$ \fi"),
 ]
 LISTED = [

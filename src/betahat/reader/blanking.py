@@ -27,6 +27,7 @@ _CODE = re.compile(
     r"code|sourcecode|literalinclude|include|eval-rst|verbatim|comment|cat|webr|pyodide)\b)|[^{]|$",
     re.IGNORECASE,
 )
+_TITLE = re.compile(r"\{[\w:-]+\}(.*)")  # A directive may have text on its first line.
 _DELIMITER = re.compile(r"\$|\\[\[(]|\\begin\{|\{math\}")
 _UNLABELLED = {"", "text", "txt", "plain"}
 
@@ -62,9 +63,7 @@ def blanked(text: str, keep_unlabelled: bool) -> tuple[str, int | None]:
         if closing is None:
             return "".join(parts) + _blank(text[match.start() :]), match.start()
         opening, body, end = _blank(match[0]), text[match.end() : closing.start()], _blank(closing[0])
-        title = re.fullmatch(
-            r"\{[\w:-]+\}(.*)", match["language"] or ""
-        )  # A directive may have text on its first line.
+        title = _TITLE.fullmatch(match["language"] or "")
         titled = opening[: len(opening) - len(title[1])] + title[1] if title else opening
         if _MATHS.fullmatch(language):
             options = re.sub(r"(?m)\A\s*---\n(?:.*\n)*?---$|^[ \t]*:\w+:.*", lambda option: _blank(option[0]), body)

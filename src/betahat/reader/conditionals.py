@@ -45,6 +45,13 @@ def _enter(stream: Stream, test: Token, holds: bool) -> list[Token]:
     return []
 
 
+def _unless(stream: Stream, command: Token) -> list[Token]:
+    r"""We do not evaluate a test that `\unless` turns round."""
+    stream.argument(command)
+    stream.macros.tests.append(False)
+    return []
+
+
 def _else(stream: Stream, command: Token) -> list[Token]:
     if stream.macros.tests[-1:] == [True]:
         _take(stream, command)
@@ -116,6 +123,7 @@ def _expand_after(stream: Stream, command: Token) -> list[Token]:
 ACTIONS: dict[str, Action] = {
     r"\iffalse": partial(_enter, holds=False),
     r"\iftrue": partial(_enter, holds=True),
+    r"\unless": _unless,
     r"\else": _else,
     r"\fi": _fi,
     r"\ifmmode": lambda stream, test: _branch(stream, test, True),

@@ -12,7 +12,6 @@ from betahat.reader.chunks import prose_chunks, trimmed
 from betahat.reader.formulas import formula
 from betahat.reader.margins import has_words, is_object
 from betahat.reader.plain import plain_tokens
-from betahat.reader.source import Span
 from betahat.reader.syntax import Item, Math, Prose, Unreadable
 
 SIGN = re.compile(r"(?<![-=<>])[<>!]?=(?![=>])|[≈≤≥≠∼]|(?<= )[<>](?= )|~(?= ?\w+[(_])")
@@ -51,9 +50,8 @@ def _equation(prose: Prose, start: int, end: int, before: Item | None, after: It
     follows = isinstance(before, Math) and start <= prose.text.startswith(" ")
     leads = isinstance(after, Math) and len(prose.text) - end <= 2 and not prose.text[end:].strip()
     in_symbols = not has_words(right.partition(", ")[0]) or SIGN.search(right) or re.search("[/^(*]", right)
-    is_datum = (
-        left.lstrip("(").isalpha() and has_words(left) and not re.search(r"[^\W\d]", right) and not (leads or follows)
-    )
+    is_word = left.lstrip("(").isalpha() and has_words(left)
+    is_datum = is_word and not (leads or follows or re.search(r"[^\W\d]", right))
     if not (left or follows) or not (right or leads) or not in_symbols or is_datum:
         return None
     span = prose.place(start, end)
