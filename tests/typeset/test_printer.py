@@ -102,7 +102,7 @@ FORMS = [
     (e.Norm(m.residuals) ** 2 + e.Abs(x), r"\lVert e\rVert^{2} + \lvert x\rvert"),
     (bh.gradient(m.y.T * X * beta, beta), r"\frac{\partial}{\partial \beta}(y' X \beta)"),
     (
-        v.Applied(m.y.T * X * beta, "criterion", beta).diff(beta, beta),
+        v.Applied(m.y.T * X * beta, "criterion", beta).diff(beta, beta, evaluate=False),
         r"\frac{\partial^{2} S(\beta)}{\partial \beta \partial \beta'}",
     ),
     (e.At(bh.gradient(y, x), x, 2), r"\left. \frac{\partial y}{\partial x} \right\vert_{x=2}"),

@@ -60,7 +60,7 @@ def is_zero(expr: Expr) -> bool:
     return expr is sp.S.Zero or isinstance(expr, Zeros)
 
 
-def _product_shape(left: Shape, right: Shape) -> Shape | None:
+def product_shape(left: Shape, right: Shape) -> Shape | None:
     if left == SCALAR or right == SCALAR:
         return right if left == SCALAR else left
     return (left[0], right[1]) if left[1] == right[0] else None
@@ -79,7 +79,7 @@ class Times(Node):
     def _conform(self) -> Shape:
         result = SCALAR
         for place, factor in enumerate(self.args):
-            product = _product_shape(result, shape(factor))
+            product = product_shape(result, shape(factor))
             if product is None:
                 raise _mismatch(times(*self.args[:place]), factor)
             result = product
@@ -208,7 +208,7 @@ def times(*factors: Any) -> Expr:
 
 def _push(groups: list[tuple[list[Expr], Shape]], factor: Expr) -> None:
     members, so_far = groups[-1]
-    product = _product_shape(so_far, shape(factor))
+    product = product_shape(so_far, shape(factor))
     if product is None:
         if shape(factor)[0] is not ONE:
             raise _mismatch(times(*members), factor)

@@ -9,7 +9,7 @@ from typing import Any
 import sympy as sp
 from sympy.core.symbol import Str
 
-from betahat.model.base import ONE, Expr, Node, Shape, ShapeError, Shorthand, free, shape, size, written
+from betahat.model.base import ONE, Expr, Node, Shape, ShapeError, Shorthand, free, is_scalar, shape, size, written
 
 
 class Labels(sp.Atom):
@@ -52,8 +52,6 @@ class _Leaf(Node):
 class Variable(_Leaf):
     """An arbitrary real matrix or vector. Whatever else is known of it is an assumption."""
 
-    is_symbol = True
-
     def __new__(cls, name: str | Str, rows: Any, cols: Any = 1, labels: Labels = UNLABELLED) -> Any:
         return cls._make(_name(name), size(rows), size(cols), labels)
 
@@ -70,6 +68,28 @@ class Variable(_Leaf):
     @property
     def free_symbols(self) -> set[Expr]:
         return {self}
+
+
+def is_dummy(value: Any) -> bool:
+    """One that has no name of its own, as `lambdify` makes for an argument."""
+    return isinstance(value, sp.Symbol) and value.name.lstrip("_").startswith("Dummy_")
+
+
+class Argument(Variable):
+    """`Argument(symbol, variable)`: the matrix that a function from `lambdify` is passed for a variable or a name."""
+
+    def __new__(cls, symbol: Expr, variable: Expr) -> Any:
+        return cls._make(symbol, variable)
+
+    labels = UNLABELLED
+
+    def _conform(self) -> Shape:
+        return shape(self.args[1])
+
+    @staticmethod
+    def is_meant(key: Expr, value: Expr) -> bool:
+        """Whether this is `lambdify` putting one of its dummies for a matrix."""
+        return is_dummy(value) and (isinstance(key, Variable) or (isinstance(key, Named) and not is_scalar(key)))
 
 
 class Named(Shorthand):

@@ -6,12 +6,14 @@ Nothing is cancelled or reordered, because that would destroy a mistake before i
 
 from __future__ import annotations
 
-from functools import cached_property, lru_cache
+from collections.abc import Mapping
+from functools import cache, cached_property, lru_cache
 from types import ModuleType
 from typing import Any
 
 import sympy as sp
 from sympy.core.relational import _eval_is_eq
+from sympy.printing.pretty.stringpict import prettyForm
 
 from betahat.errors import BetahatError
 
@@ -27,6 +29,7 @@ class ShapeError(BetahatError):
     """An operation whose operands do not conform."""
 
 
+@cache
 def _module(name: str) -> ModuleType:
     """The operators build nodes that derive from this base, so their modules load after it."""
     return __import__(f"betahat.model.{name}", fromlist=[name])
@@ -72,10 +75,39 @@ def described(expr: Expr) -> str:
     return f"{text if len(text) <= 60 else text[:57] + '…'} [{shape_text(shape(expr))}]"
 
 
-class Node(sp.MatrixExpr):
+class _Spelling(str):
+    """Never a Python name, so that `lambdify` puts a dummy of its own for each of our arguments."""
+
+    def isidentifier(self) -> bool:
+        return False
+
+
+class Printing:
+    """The hooks of SymPy's printers. A subclass gives `_sympystr`."""
+
+    __slots__ = ()
+    _sympystr: Any
+
+    def __str__(self) -> str:
+        return _Spelling(self._sympystr(None))
+
+    __repr__ = __str__
+
+    def _pretty(self, _: Any) -> Any:
+        return prettyForm(str(self))
+
+    def _pythoncode(self, printer: Any) -> str:
+        return _module("code").code(written(self), printer)
+
+    _numpycode = _mpmathcode = _lambdacode = _pythoncode
+
+
+class Node(Printing, sp.MatrixExpr):
     """Subclasses give `_conform`, which returns the shape or raises `ShapeError`."""
 
     _op_priority = 20.0
+    _diff_wrt = True
+    is_symbol = True  # Or `lambdify` would copy its text into a signature.
     _shape: Shape
 
     def __new__(cls, *args: Any) -> Any:
@@ -109,7 +141,9 @@ class Node(sp.MatrixExpr):
         return frozenset().union(*map(free, self.operands))
 
     def __eq__(self, other: Any) -> bool:
-        return self is other or (type(self) is type(other) and hash(self) == hash(other) and self.args == other.args)
+        if type(self) is type(other):
+            return self is other or (hash(self) == hash(other) and self.args == other.args)
+        return isinstance(other, Printing) and not isinstance(other, Node) and other == self
 
     __hash__ = sp.Basic.__hash__
 
@@ -180,12 +214,6 @@ class Node(sp.MatrixExpr):
     def trace(self) -> Expr:
         return _module("algebra").Trace(self)
 
-    def diff(self, *variables: Any, **_: Any) -> Expr:
-        result = self
-        for variable in variables:
-            result = _module("operators").Gradient(result, variable)
-        return result
-
     def at(self, row: Any, col: Any = 1) -> Expr:
         """One entry, counting from 1 as a textbook does. `expr[i, j]` counts from 0, as in SymPy."""
         return _module("indexing").Entry(self, row, col)
@@ -200,19 +228,56 @@ class Node(sp.MatrixExpr):
         """SymPy's log asks this; its own answer for a matrix would make the logarithm complex."""
 
     def _entry(self, i: Expr, j: Expr, **_: Any) -> Expr:
+        i, j = (at + side if at.is_negative else at for at, side in zip((size(i), size(j)), self.shape, strict=True))
         return _module("to_sympy").element(self, i, j)
 
+    @property
+    def __sympy__(self) -> bool | None:
+        """None has `sympify` call `_sympy_`. A 1×1 variable or product of matrices stays a matrix, for `Trace`."""
+        algebra = _module("algebra")
+        product = isinstance(self, algebra.Times) and not all(map(is_scalar, self.args))
+        return True if not is_scalar(self) or product or self in self.free else None
+
+    def _sympy_(self) -> Expr:
+        return _module("elements").Element(self)
+
+    @property
+    def free_symbols(self) -> set[Expr]:
+        return self._sympy_().free_symbols if is_scalar(self) else set(self.free)
+
+    @sp.cacheit
+    def _subs(self, old: Expr, new: Expr, **_: Any) -> Expr:
+        return _module("replacing").subs(self, old, new)
+
+    def _xreplace(self, rule: Any) -> tuple[Expr, bool]:
+        if not isinstance(rule, Mapping) or all(isinstance(key, (sp.Symbol, sp.Number)) for key in rule):
+            return super()._xreplace(rule)
+        result = _module("replacing").xreplace(self, rule)
+        return result, result is not self
+
+    def diff(self, *variables: Any, **options: Any) -> Expr:
+        return _module("calculus").diff(self, variables, options.get("evaluate", True))
+
+    def _eval_derivative(self, wrt: Expr) -> Expr:
+        return self.diff(wrt)
+
     def doit(self, **hints: Any) -> Expr:
-        """Work the value out once numbers have replaced every variable; until then, keep what was written."""
-        return self if self.free else _module("to_sympy").to_sympy(self, unfold=True).doit(**hints)
+        return _module("calculus").doit(self, **hints)
+
+    def expand(self, *_: Any, **hints: Any) -> Expr:
+        return _module("calculus").expand(self, **hints)
+
+    def _eval_simplify(self, **options: Any) -> Expr:
+        return _module("calculus").simplify(self, **options)
+
+    def evalf(self, n: int = 15, subs: Any = None, **options: Any) -> Expr:
+        value = _module("replacing").settled(self).subs(subs or {})
+        return value if isinstance(value, Node) else value.evalf(n, **options)
+
+    n = evalf
 
     def _sympystr(self, _: Any) -> str:
         return _module("text").text(self)
-
-    def __str__(self) -> str:
-        return self._sympystr(None)
-
-    __repr__ = __str__
 
     def _latex(self, _: Any) -> str:
         """The hook of SymPy's printer, through which Jupyter shows an expression."""

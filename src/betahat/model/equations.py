@@ -11,8 +11,10 @@ import sympy as sp
 
 from betahat.errors import BetahatError
 from betahat.model.base import Expr, Node, size
+from betahat.model.elements import Element, Sum
 from betahat.model.text import text
 from betahat.model.to_sympy import to_sympy
+from betahat.model.views import FEW
 from betahat.model.walk import fresh_index
 
 if TYPE_CHECKING:
@@ -27,6 +29,13 @@ class Observation(sp.Eq):
     def _sympystr(self, _: Any) -> str:
         return f"{text(self.lhs)} = {text(self.rhs)}"
 
+    def diff(self, *variables: Any, **options: Any) -> Expr:
+        """The response is a function of the right side, so its own derivative stays unevaluated."""
+        if self.lhs in variables:
+            raise BetahatError(f"cannot differentiate an equation by its response {self.lhs}; take one side")
+        left = sp.Derivative(self.lhs, *variables)
+        return Observation(left, self.rhs.diff(*variables, **options), evaluate=False)
+
 
 def equation(m: LinearModel, i: Any, response: int) -> Expr:
     if isinstance(i, bool) or not isinstance(i, (numbers.Integral, sp.Expr)):
@@ -34,15 +43,15 @@ def equation(m: LinearModel, i: Any, response: int) -> Expr:
     i = size(i)
 
     def slope_term(j: Any) -> Expr:
-        return sp.Mul(to_sympy(m.coefficient(j, response)), to_sympy(m.x(i, j)), evaluate=False)
+        return sp.Mul(Element(m.coefficient(j, response)), Element(m.x(i, j)), evaluate=False)
 
     if m.k.is_Integer:
         slopes = [slope_term(j) for j in range(1, m.k + 1)]
     else:
         j = fresh_index(m.i, i)
-        slopes = [sp.Sum(slope_term(j), (j, 1, m.k))]
+        slopes = [Sum(slope_term(j), (j, 1, m.k))]
     constant = [to_sympy(m.coefficient(0, response))] if m.intercept else []
-    right = sp.Add(*constant, *slopes, to_sympy(m.epsilon.at(i, response)), evaluate=False)
+    right = sp.Add(*constant, *slopes, to_sympy(m.epsilon.at(i, response)))
     return Observation(to_sympy(m.y.at(i, response)), right, evaluate=False)
 
 
@@ -69,6 +78,12 @@ class Equations(Sequence[Any]):
 
     def __iter__(self) -> Any:
         return map(self.__getitem__, range(len(self)))
+
+    def __str__(self) -> str:
+        n = self.model.n
+        if n.is_Integer and n <= FEW:
+            return "\n".join(map(str, self))
+        return f"{self.model.equation(None, self.response)},  i = 1, …, {n}"
 
     def _repr_latex_(self) -> str:
         from betahat.typeset import latex

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
+import sys
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
@@ -17,6 +18,7 @@ from betahat.errors import BetahatError
 from betahat.model.algebra import Abs, Determinant, Exp, Log, Negated, Over, Plus, Power, Trace, Transposed, times
 from betahat.model.atoms import Eye, Named, Ones, Unit, Variable, Zeros
 from betahat.model.base import ONE, Expr, is_scalar, written
+from betahat.model.elements import Element, is_error
 from betahat.model.indexing import Diagonal, Entry, ProductOver, SumOver, Table, blocks
 from betahat.model.operators import Gradient
 
@@ -27,6 +29,8 @@ class Unsupported(BetahatError):
 
 def _number(value: Any) -> Expr:
     """A float stands for the shortest decimal that prints as it, so 0.1 is 1/10."""
+    if isinstance(value, sp.Float):  # One that was rounded has fewer bits, and knows its own digits.
+        return _number(float(value) if value._prec == sys.float_info.mant_dig else Fraction(str(value)))
     if isinstance(value, numbers.Rational):
         return sp.Rational(int(value.numerator), int(value.denominator))
     if not math.isfinite(value):
@@ -35,13 +39,19 @@ def _number(value: Any) -> Expr:
 
 
 def _add(expr: Expr) -> Expr:
-    """Keep the written order; where SymPy has sorted the terms, put the positive ones first and numbers last."""
+    """Keep the written order; where SymPy has sorted the terms, put them in a textbook's."""
     args = list(expr.args)
     key = sp.default_sort_key if expr.is_Matrix else cmp_to_key(sp.Basic.compare)
     terms = [Negated(-arg) if arg.is_Number and arg < 0 else written(arg) for arg in args]
     if args == sorted(args, key=key):
-        terms.sort(key=lambda term: (isinstance(term, Negated), is_number(term)))
+        terms.sort(key=_place)
     return Plus(*terms) if len(terms) > 1 else terms[0]
+
+
+def _place(term: Expr) -> tuple[bool, ...]:
+    """Positive terms come first, and among them a lone coefficient. Numbers and the error come last."""
+    coefficient = isinstance(term, Entry) and getattr(term.matrix, "name", "") == "beta"
+    return is_error(term), isinstance(term, Negated), is_number(term), not coefficient
 
 
 def is_number(term: Expr) -> bool:
@@ -114,7 +124,8 @@ def _log(expr: Expr) -> Expr:
 
 # The first match wins, so subclasses come before their bases.
 _CONVERSIONS: list[tuple[Any, Callable[[Any], Expr]]] = [
-    (sp.Float, lambda expr: _number(float(expr))),
+    (Element, lambda expr: expr.node),
+    (sp.Float, _number),
     (type(sp.E), lambda expr: Exp(ONE)),
     (sp.Add, _add),
     (sp.Mul, _mul),

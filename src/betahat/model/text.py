@@ -12,7 +12,7 @@ import sympy as sp
 from betahat.model import algebra as a
 from betahat.model import indexing as ix
 from betahat.model import operators as op
-from betahat.model.atoms import Eye, Named, Ones, Unit, Variable, Zeros
+from betahat.model.atoms import Argument, Eye, Named, Ones, Unit, Variable, Zeros
 from betahat.model.base import ONE, Expr, Node, shape, written
 from betahat.model.views import Applied, View
 
@@ -162,6 +162,7 @@ def _moment(name: str) -> Callable[[Any], str]:
 
 _FORMS: dict[type, Callable[[Any], str]] = {
     Variable: lambda node: _name(node.name),
+    Argument: lambda node: text(node.args[1]),
     Named: _named,
     Applied: lambda node: f"{_name(node.name)}({', '.join(map(text, node.arguments))})",
     Eye: lambda node: "I",

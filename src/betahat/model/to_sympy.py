@@ -6,45 +6,14 @@ from collections.abc import Callable
 from typing import Any
 
 import sympy as sp
-from sympy.matrices.expressions.matexpr import MatrixElement
 
 from betahat.model import walk
-from betahat.model.algebra import Abs, Determinant, Exp, Log, Negated, Over, Plus, Power, Times, Trace, Transposed
-from betahat.model.atoms import Eye, Named, Ones, Unit, Variable, Zeros
+from betahat.model.algebra import Determinant, Negated, Over, Plus, Power, Times, Trace, Transposed
+from betahat.model.atoms import Argument, Eye, Named, Ones, Unit, Variable, Zeros
 from betahat.model.base import Expr, Node, Shorthand, is_scalar, shape, written
+from betahat.model.elements import ARITHMETIC, MOST_TERMS, RANGES, Element, Sum
 from betahat.model.from_sympy import Unsupported
-from betahat.model.indexing import Blocks, Diagonal, Entry, ProductOver, SumOver, Table
-
-
-class Element(MatrixElement):
-    """An entry of a variable or a named quantity, as an ordinary SymPy scalar. Its indices count from 0."""
-
-    def __new__(cls, parent: Expr, i: Any, j: Any) -> Any:
-        if not isinstance(parent, (Variable, Named)):
-            return MatrixElement(parent, i, j)
-        return sp.Expr.__new__(
-            cls, parent, sp.Integer(i) if type(i) is int else i, sp.Integer(j) if type(j) is int else j
-        )
-
-    @property
-    def free_symbols(self) -> set[Expr]:
-        return self.parent.free_symbols | self.i.free_symbols | self.j.free_symbols
-
-    def doit(self, **hints: Any) -> Expr:
-        return self if self.parent.free & self.parent.atoms(Variable) else to_sympy(self, unfold=True).doit(**hints)
-
-    def _eval_derivative(self, other: Expr) -> Expr:
-        if isinstance(self.parent, Named):
-            return to_sympy(self, unfold=True).diff(other)
-        if isinstance(other, Element) and other.parent == self.parent:
-            return sp.KroneckerDelta(self.i, other.i) * sp.KroneckerDelta(self.j, other.j)
-        return sp.S.Zero
-
-    def _sympystr(self, _: Any) -> str:
-        return str(written(self))
-
-    def _latex(self, printer: Any) -> str:
-        return written(self)._latex(printer)
+from betahat.model.indexing import Blocks, Column, Diagonal, Entry, Row, SumOver, Table
 
 
 def element(node: Expr, i: Expr, j: Expr) -> Expr:
@@ -52,13 +21,15 @@ def element(node: Expr, i: Expr, j: Expr) -> Expr:
     if isinstance(node, Variable) and node.name == "X" and node.labels.intercept and j == 0:
         return sp.S.One
     if isinstance(node, (Variable, Named)):
-        return Element(node, i, j)
+        return Element(node if isinstance(node, Named) and is_scalar(node) else Entry(node, i + 1, j + 1))
     if is_scalar(node):
         return _scalar(node)
     if isinstance(node, Times):
         return _product_element(node, i, j)
     if isinstance(node, Transposed):
         return element(node.arg, j, i)
+    if isinstance(node, (Row, Column)):
+        return element(node.matrix, *((node.index - 1, i) if isinstance(node, Row) else (i, node.index - 1)))
     if isinstance(node, Plus):
         return sp.Add(*(element(term, i, j) for term in node.args))
     if isinstance(node, Negated):
@@ -69,7 +40,7 @@ def element(node: Expr, i: Expr, j: Expr) -> Expr:
         return _matrix(node)[i, j]
     if isinstance(node, Power) and all(side.is_Integer for side in (*node.shape, node.exponent, i, j)):
         return (node.base.as_explicit() ** node.exponent)[i, j]
-    return MatrixElement(node, i, j)
+    return Element(Entry(node, i + 1, j + 1))
 
 
 def _product_element(node: Expr, i: Expr, j: Expr) -> Expr:
@@ -78,37 +49,23 @@ def _product_element(node: Expr, i: Expr, j: Expr) -> Expr:
     if is_scalar(left) or is_scalar(right):
         return sp.Mul(*(_scalar(side) if is_scalar(side) else element(side, i, j) for side in (left, right)))
     length = shape(left)[1]
-    if length.is_Integer:
+    if length.is_Integer and length <= MOST_TERMS:
         return sp.Add(*(element(left, i, inner) * element(right, inner, j) for inner in sp.Range(length)))
     inner = sp.Dummy("l", integer=True)
-    return sp.Sum(element(left, i, inner) * element(right, inner, j), (inner, 0, length - 1))
+    return Sum(element(left, i, inner - 1) * element(right, inner - 1, j), (inner, 1, length))
 
 
 def _of_matrices(node: Expr) -> bool:
     return not all(map(is_scalar, node.operands))
 
 
-def _scalar_product(node: Expr) -> Expr:
-    return _product_element(node, sp.S.Zero, sp.S.Zero) if _of_matrices(node) else sp.Mul(*map(_scalar, node.args))
-
-
 _SCALARS: dict[type, Callable[[Any], Expr]] = {
-    Plus: lambda node: sp.Add(*map(_scalar, node.args)),
-    Negated: lambda node: -_scalar(node.arg),
-    Times: _scalar_product,
-    Over: lambda node: _scalar(node.numerator) / _scalar(node.denominator),
-    Power: lambda node: _scalar(node.base) ** _scalar(node.exponent),
-    Transposed: lambda node: _scalar(node.arg),
+    Times: lambda node: _product_element(node, sp.S.Zero, sp.S.Zero),
     Trace: lambda node: sp.Trace(_matrix(node.arg)) if _of_matrices(node) else _scalar(node.arg),
     Determinant: lambda node: sp.Determinant(_matrix(node.arg)) if _of_matrices(node) else _scalar(node.arg),
-    Log: lambda node: sp.log(_scalar(node.arg)),
-    Exp: lambda node: sp.exp(_scalar(node.arg)),
-    Abs: lambda node: sp.Abs(_scalar(node.arg)),
     Entry: lambda node: element(node.matrix, node.row - 1, node.col - 1),
-    SumOver: lambda node: sp.Sum(_scalar(node.body), node.args[1:]),
-    ProductOver: lambda node: sp.Product(_scalar(node.body), node.args[1:]),
-    Variable: lambda node: Element(node, 0, 0),
-    Named: lambda node: Element(node, 0, 0),
+    **dict.fromkeys(RANGES, lambda node: RANGES[type(node)](_scalar(node.body), node.args[1:])),
+    **dict.fromkeys([Variable, Argument, Named], lambda node: element(node, sp.S.Zero, sp.S.Zero)),
     Blocks: lambda node: _scalar(node.args[0]),
     **dict.fromkeys([Eye, Ones, Unit], lambda node: sp.S.One),
     Zeros: lambda node: sp.S.Zero,
@@ -165,6 +122,8 @@ def _convert(node: Expr, table: dict[type, Callable[[Any], Expr]]) -> Expr:
 
 
 def _scalar(node: Expr) -> Expr:
+    if type(node) in ARITHMETIC and not _of_matrices(node):
+        return ARITHMETIC[type(node)](*map(_scalar, node.args))
     return _convert(node, _SCALARS) if isinstance(node, Node) else node
 
 

@@ -134,4 +134,4 @@ class Elided(View):
         grid = ([DOTS if cell is ... else cell for cell in ([...] * width if row is ... else row)] for row in rows)
         return cls._make(written(matrix), sp.Tuple(*(sp.Tuple(*map(written, row)) for row in grid)))
 
-    grid = property(lambda self: self.args[1])
+    grid = property(lambda self: [[*map(written, row)] for row in self.args[1]])

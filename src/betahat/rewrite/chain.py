@@ -61,9 +61,15 @@ class Lines(Displayed):
         return self.with_steps([*self.steps, step])
 
     def with_steps(self, steps: Iterable[Step]) -> Self:
-        other = copy(self)
-        other.steps = tuple(steps)
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), steps=tuple(steps))
         return other
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what the rules were found to do: a rule cannot be pickled, and that is only a cache."""
+        known = copy(self.known)
+        known.fits, known.rewritten = {}, {}
+        return vars(self) | {"known": known}
 
     def _changed(self, change: Callable[[Expr], Expr], at: Any = None) -> list[Expr]:
         if at is None:
