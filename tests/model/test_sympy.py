@@ -182,6 +182,7 @@ class TestOneEntry:
 
 
 m, s, line = MODELS["generic"], bh.LinearModel(n=3, k=1), bh.LinearModel(k=1)
+origin = bh.LinearModel(n=1, k=1, intercept=False)
 a, b, t = sp.symbols("a b t")
 b0, b1, x1, y1, e1 = s.beta[0], s.beta[1], s.X[0, 1], s.y[0], s.epsilon[0]
 
@@ -228,6 +229,12 @@ RESULTS = [
     (lambda: sp.pretty(line.equations()), "y_i = β_0 + β_1·x_i + ε_i,  i = 1, …, n"),
     (lambda: sp.lambdify([s.X, s.y, s.beta], s.epsilon)([[1, 1], [1, 2], [1, 3]], [5, 5, 5], [1, 1])[2, 0], 1),
     (lambda: sp.lambdify([m.y], m.y_bar * m.n)([1, 2, 6]), 9),
+    (lambda: sp.latex(t - sp.sympify(s.x(1) + 1)), r"t - \left(x_{1} + 1\right)"),
+    (lambda: str(sp.Pow(s.x(1) + 1, t) - sp.sympify(s.x(2) + 1)), "(x_1 + 1)**t - (x_2 + 1)"),
+    (lambda: sp.Derivative(rss(m), m.beta).doit(), sp.diff(rss(m), m.beta)),
+    (lambda: sp.latex(sp.Pow(s.x(1) + 1, t)), r"\left(x_{1} + 1\right)^{t}"),
+    (lambda: origin.beta_hat[0], origin.estimate(1)),
+    (lambda: origin.equation(1).rhs.subs({origin.epsilon.at(1): 0, origin.coefficient(1): 1}), origin.x(1)),
     (lambda: bh.latex(sp.Rational(1, 3).round(2)), "0.33"),
     (lambda: bh.substitute(t, s, values={t: sp.Rational(1, 3).round(2)}), sp.Rational(33, 100)),
     (lambda: bh.substitute(s.X.T * s.X, s)[0, 0], 3),

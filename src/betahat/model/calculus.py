@@ -81,7 +81,7 @@ def of_scalar(node: Expr, wrt: Expr) -> Expr:
     source = owner(by) if isinstance(owner(by), Named) else varied(by)
     if is_error(node) or (source not in set(subexpressions(node)) and not nodes_of(Moment, node)):
         return sp.S.Zero
-    return plain(node.definition).diff(wrt) if isinstance(node, Named) else plain(_gradient(node, by))
+    return plain(node.definition).diff(wrt) if isinstance(node, Named) else settled(_gradient(node, by))
 
 
 def diff(node: Expr, variables: Sequence[Any], evaluate: bool) -> Expr:

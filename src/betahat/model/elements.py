@@ -135,9 +135,11 @@ class Element(Printing, sp.Expr):
     def _sympystr(self, printer: Any) -> str:
         return text(self.node) if level(self.node) is Level.ATOM else f"({text(self.node)})"
 
-    def _latex(self, printer: Any) -> str:
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        """SymPy leaves it to a function to print its own exponent."""
         tex = self.node._latex(printer)
-        return tex if level(self.node) is Level.ATOM else rf"\left({tex}\right)"
+        bracketed = rf"\left({tex}\right)"
+        return f"{bracketed}^{{{exp}}}" if exp else tex if level(self.node) is Level.ATOM else bracketed
 
 
 class Sum(sp.Sum):

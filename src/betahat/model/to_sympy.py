@@ -21,7 +21,9 @@ def element(node: Expr, i: Expr, j: Expr) -> Expr:
     if isinstance(node, Variable) and node.name == "X" and node.labels.intercept and j == 0:
         return sp.S.One
     if isinstance(node, (Variable, Named)):
-        return Element(node if isinstance(node, Named) and is_scalar(node) else Entry(node, i + 1, j + 1))
+        # x̄ is its own entry, but β̂ and ε are vectors even when they have one row.
+        scalar = isinstance(node, Named) and is_scalar(node) and not node.name.startswith(("beta", "epsilon"))
+        return Element(node if scalar else Entry(node, i + 1, j + 1))
     if is_scalar(node):
         return _scalar(node)
     if isinstance(node, Times):
@@ -65,7 +67,8 @@ _SCALARS: dict[type, Callable[[Any], Expr]] = {
     Determinant: lambda node: sp.Determinant(_matrix(node.arg)) if _of_matrices(node) else _scalar(node.arg),
     Entry: lambda node: element(node.matrix, node.row - 1, node.col - 1),
     **dict.fromkeys(RANGES, lambda node: RANGES[type(node)](_scalar(node.body), node.args[1:])),
-    **dict.fromkeys([Variable, Argument, Named], lambda node: element(node, sp.S.Zero, sp.S.Zero)),
+    **dict.fromkeys([Variable, Argument], lambda node: element(node, sp.S.Zero, sp.S.Zero)),
+    Named: Element,
     Blocks: lambda node: _scalar(node.args[0]),
     **dict.fromkeys([Eye, Ones, Unit], lambda node: sp.S.One),
     Zeros: lambda node: sp.S.Zero,
