@@ -13,7 +13,7 @@ from betahat.display import Displayed
 from betahat.model import Assumption, Expr, LinearModel, ShapeError
 from betahat.model.assumptions import assumption
 from betahat.model.linear_model import model_or_generic
-from betahat.model.supposing import in_force, refuse_second_model
+from betahat.model.supposing import refuse_second_model
 from betahat.proof import Verdict, decide
 from betahat.proof.verdict import MOST_SHOWN, WRONG
 
@@ -62,7 +62,6 @@ def understood(
         from betahat.checker import read_together
 
         values, assumptions, m = read_together(values, m if objects else given, notation=notation, assume=stated)
-    assumptions = in_force(assumptions, m)
     refuse_second_model(values, assumptions, m)
     return list(values), assumptions, m
 

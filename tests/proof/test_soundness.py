@@ -263,7 +263,7 @@ EXOGENOUS = [*RANDOM, (E(u, given=x), 0)]
         ([(v, eps), (E(v), 0)], v, eps, 0),
         ([CRITERION, (bh.gradient(a, w), 0)], X.T * X * w, X.T * y, 0),
         # An assumption bears on the parameters that its moments do not name.
-        ([(Var(y.at(1)), 4)], s2, 4, 2),
+        ([(Var(m.y_bar), 4)], s2, 4 * n, 2 * n),
         ([A > 0], A.T, A, -A),
         (EXOGENOUS, E(x * u), 0, E(x * u * u)),
         (EXOGENOUS, Cov(x, u), 0, 1),

@@ -28,6 +28,7 @@ from betahat.model.assumptions import (
     Greater,
     HasCovariance,
     HasMean,
+    Independent,
     IsFixed,
     IsNormal,
     IsRandom,

@@ -127,7 +127,10 @@ class Nonsingular(Assumption):
 
 @dataclass(frozen=True)
 class HasMean(Assumption):
-    """The variable is random, with this mean given all else. Variables with means are independent of each other."""
+    """The variable is random, with this mean given the random variables in it.
+
+    Variables that have such means are independent of each other, unless another assumption links them.
+    """
 
     variable: Expr
     mean: Expr
@@ -138,7 +141,7 @@ class HasMean(Assumption):
 
 @dataclass(frozen=True)
 class HasCovariance(Assumption):
-    """The covariance matrix, given all else, of a variable that has a mean."""
+    """The variable is random, with this covariance matrix given the random variables in it and in its mean."""
 
     variable: Expr
     covariance: Expr
@@ -149,7 +152,7 @@ class HasCovariance(Assumption):
 
 @dataclass(frozen=True)
 class IsNormal(Assumption):
-    """A variable that has a mean and a covariance is normal, given all else."""
+    """The variable is normal, given the random variables in its mean and covariance."""
 
     variable: Expr
 
@@ -158,8 +161,19 @@ class IsNormal(Assumption):
 
 
 @dataclass(frozen=True)
+class Independent(Assumption):
+    """Two random variables are independent, given the random variables in their means and covariances."""
+
+    first: Expr
+    second: Expr
+
+    def _form(self) -> str:
+        return "{} is independent of {}"
+
+
+@dataclass(frozen=True)
 class IsRandom(Assumption):
-    """The variable is random with no known moments. A variable without this or a mean is a constant."""
+    """The variable is random with no known moments. A variable without this or a stated moment is a constant."""
 
     variable: Expr
 

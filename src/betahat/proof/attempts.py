@@ -87,7 +87,7 @@ class Search:
             forms.steps_left, forms.case, forms.distinct = self.steps_left, case, dict.fromkeys(distinct, 0)
             forms.signs = Signs(forms, self.facts, self.exprs)
             try:
-                premises.assume(forms, self.facts)
+                premises.assume(forms, self.facts, lambda: self.found)
                 return work(forms)
             except Cut as cut:
                 cuts[cut.args[0]] = cut.args[1]
@@ -155,14 +155,16 @@ class Search:
         return None
 
 
-def normal_form(expr: Expr, assumptions: Sequence[Assumption], entries: bool = False) -> Expr:
-    """The value, multiplied out and reduced; with `entries`, small matrices are worked entry by entry.
-
-    Its divisors are not checked. Raises `Undecided` at a limit.
-    """
-    search = Search([m.written(expr)], assumptions)
+def reduced(expr: Expr, assumptions: Sequence[Assumption], entries: bool = False) -> Expr:
+    """The normal form as an expression. Raises `Undecided` at a limit."""
+    search = Search([expr], assumptions)
 
     def work(forms: Forms) -> Expr:
         return forms.tree(search.completed(forms, normal), *m.shape(search.exprs[0]))
 
     return search.within(work, SMALL if entries else next(search.grains()), {})
+
+
+def vanishes(expr: Expr, assumptions: Sequence[Assumption]) -> bool:
+    """Whether the value is zero wherever it has one. Raises `Undecided` at a limit."""
+    return Search([expr], assumptions).prove(normal) is not None

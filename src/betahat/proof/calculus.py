@@ -6,8 +6,9 @@ let Δf = Σₐ d²f[eₐ, Ceₐ]; then E f = Σᵣ (Δʳf)(μ)/(2ʳr!), which p
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial, reduce
+from itertools import product
 
 import sympy as sp
 
@@ -61,6 +62,8 @@ def differential(expr: Expr, variable: Expr, direction: Expr) -> Expr:
 
 Rule = Callable[[Expr], Expr]
 Varies = Callable[[Expr], bool]
+Group = Sequence[Expr]  # Random variables that are averaged together.
+Move = tuple[Expr, Expr]  # A variable and a direction.
 
 
 def _d_times(node: Expr, d: Rule, varies: Varies) -> Expr:
@@ -109,6 +112,8 @@ def degree(expr: Expr, *variables: Expr) -> int:
     def of(node: Expr) -> int:
         if node in variables or m.free(node).isdisjoint(variables):
             return int(node in variables)
+        if isinstance(node, Moment) and not node.given:
+            return 0
         if isinstance(node, m.Times):
             return sum(map(of, node.args))
         if isinstance(node, (*_LINEAR, m.Plus, m.Blocks)) or (isinstance(node, m.Over) and not of(node.denominator)):
@@ -166,8 +171,9 @@ class Lowering:
         if isinstance(node, (m.Gradient, m.At)):
             body = self(node.args[0])
             variable = varied(node.args[1])
-            if variable in self.laws.opaque and m.nodes_of(Moment, body):
-                raise Undecided(f"cannot vary {variable} inside a moment that averages over it")
+            for moment in m.nodes_of(Moment, body):
+                if variable in self.laws.random or not self.laws.involved(moment).isdisjoint(self.laws.means):
+                    raise Undecided(f"cannot vary {variable} inside a moment that is not known")
             return (
                 _gradient(body, node.wrt)
                 if isinstance(node, m.Gradient)
@@ -177,54 +183,74 @@ class Lowering:
         return node if operands == node.operands else node.with_operands(*operands)
 
     def _moment(self, node: Expr) -> Expr:
+        """What the laws do not determine stays an expectation."""
         laws = self.laws
-        variables = laws.averaged(node)
-        involved = node.free | (laws.parameters if variables else frozenset())
-        self.used.update(fact for variable, fact in laws.fixed.items() if variable in involved and not node.given)
-        unknown = involved.intersection(laws.opaque).difference(node.given)
-        if isinstance(node, m.Covariance):
-            pair = node.args[0], node.args[node.arity - 1]
-            if (
-                unknown
-                or any(degree(side, variable) > 1 for side in pair for variable in variables)
-                or len(variables) > 1
-            ):
-                return self(node.meaning)
-            return _total([self._covariance(*pair, variable) for variable in variables], node)
-        result = node.arg
-        for variable in variables:
-            result = self._average(result, variable)
-        if unknown and any(condition in laws.means for condition in node.given):
-            raise Undecided(f"the moments of {min(map(m.text, unknown))} are unknown")
-        return m.Expectation(result, *node.given) if unknown else result
+        involved = laws.involved(node)
+        names = node.free | (frozenset() if involved.isdisjoint(laws.means) else laws.parameters)
+        self.used.update(fact for variable, fact in laws.fixed.items() if variable in names and not node.given)
+        used: set[Assumption] = set()
+        try:
+            groups = laws.averaged(node)
+            for fact in laws.independence(node).values():
+                if fact is None:
+                    raise Undecided("the variables may be dependent")
+                used.add(fact)
+            if isinstance(node, m.Covariance):
+                result = self._covariance(node, groups, used)
+            else:
+                result = reduce(partial(self._average, used=used), groups, node.arg)
+        except Undecided:
+            return self(node.meaning) if isinstance(node, m.Covariance) else node
+        self.used |= used
+        return result if involved.isdisjoint(laws.opaque) else m.Expectation(result, *node.given)
 
-    def _directions(self, variable: Expr) -> tuple[Expr, Expr, Expr]:
-        fact = self.laws.covariance(variable)
-        self.used.add(fact)
-        a = _index()
-        unit = m.Unit(a, m.shape(variable)[0])
-        return a, unit, m.Times(fact.covariance, unit)
+    def _paired(self, term: Callable[..., Expr], pairs: Iterable[Group], used: set[Assumption]) -> list[Expr]:
+        """For each pair u and v, Σₐ of the term as u moves along Cov(u, v)eₐ and v along eₐ."""
+        terms = []
+        for u, v in pairs:
+            if found := self.laws.covariance(u, v):
+                used.add(found[1])
+                a, length = _index(), m.shape(v)[0]
+                unit = m.Unit(a, length)
+                terms.append(m.SumOver(term((u, m.Times(found[0], unit)), (v, unit)), a, 1, length))
+        return terms
 
-    def _covariance(self, first: Expr, second: Expr, variable: Expr) -> Expr:
+    def _covariance(self, node: Expr, groups: Sequence[Group], used: set[Assumption]) -> Expr:
         """Of two affine functions, which needs no mean."""
-        a, unit, image = self._directions(variable)
-        term = m.Times(differential(first, variable, image), m.Transposed(differential(second, variable, unit)))
-        return m.SumOver(term, a, 1, m.shape(variable)[0])
+        sides = node.args[0], node.args[node.arity - 1]
+        variables = [variable for group in groups for variable in group]
+        conditional = any(self.laws.ancestors(variable).difference(node.given) for variable in variables)
+        unknown = not self.laws.involved(node).isdisjoint(self.laws.opaque)
+        if conditional or unknown or any(degree(side, *variables) > 1 for side in sides):
+            raise Undecided("it is not a covariance of affine functions")
 
-    def _average(self, expr: Expr, variable: Expr) -> Expr:
-        highest = degree(expr, variable)
+        def term(u: Move, v: Move) -> Expr:
+            return m.Times(differential(sides[0], *u), m.Transposed(differential(sides[1], *v)))
+
+        pairs = product(*([variable for variable in variables if variable in m.free(side)] for side in sides))
+        return _total(self._paired(term, pairs, used), node)
+
+    def _average(self, expr: Expr, group: Group, used: set[Assumption]) -> Expr:
+        group = [variable for variable in group if variable in m.free(expr)]
+        highest = degree(expr, *group)
         if highest > 2:
-            if variable not in self.laws.normal:
+            if len(group) > 1 or group[0] not in self.laws.normal or highest > HIGHEST_MOMENT:
                 raise Undecided(NEEDS_NORMAL)
-            if highest > HIGHEST_MOMENT:
-                raise Undecided(f"moments are limited to order {HIGHEST_MOMENT}")
-            self.used.add(self.laws.normal[variable])
+            used.add(self.laws.normal[group[0]])
+        pairs = [(u, v) for u, v in product(group, group) if u != v or degree(expr, u) > 1]
         terms = [expr]
         for order in range(1, highest // 2 + 1):
-            a, unit, image = self._directions(variable)
-            second = differential(differential(terms[-1], variable, unit), variable, image)
-            terms.append(m.Over(m.SumOver(second, a, 1, m.shape(variable)[0]), 2 * order))
-        fact = self.laws.means[variable]
-        self.used.add(fact)
-        mean = fact.mean if m.shape(fact.mean) == m.shape(variable) else m.Plus(fact.mean, _zero(variable))
-        return m.replace(_total(terms, expr), {variable: mean})
+            seconds = self._paired(partial(_second_differential, terms[-1]), pairs, used)
+            terms.append(m.Over(_total(seconds, expr), 2 * order))
+        laws = [self.laws.means[variable] for variable in group]
+        used.update(laws)
+        return m.replace(_total(terms, expr), {law.variable: shaped(law.mean, law.variable) for law in laws})
+
+
+def _second_differential(expr: Expr, u: Move, v: Move) -> Expr:
+    return differential(differential(expr, *v), *u)
+
+
+def shaped(value: Expr, like: Expr) -> Expr:
+    """The number 0 as a matrix of zeros, where one is meant."""
+    return value if m.shape(value) == m.shape(like) else m.Plus(value, _zero(like))

@@ -12,7 +12,6 @@ import sympy as sp
 from betahat import model as m
 from betahat.errors import BetahatError, unknown
 from betahat.model import Assumption, Expr
-from betahat.model.assumptions import FULL_RANK, INTERCEPT, SAMPLE_SIZE
 from betahat.model.base import described
 from betahat.model.operators import Moment
 from betahat.proof.attempts import Search, normal
@@ -20,19 +19,20 @@ from betahat.proof.calculus import Lowering, degree
 from betahat.proof.inequalities import certificate
 from betahat.proof.jets import Undefined
 from betahat.proof.laws import Laws
-from betahat.proof.prepare import Prepared, prepare
+from betahat.proof.prepare import prepare
+from betahat.proof.prepared import Prepared
+from betahat.proof.problem import CHECKED
 from betahat.proof.singular import why_singular
-from betahat.proof.trials import Claim, has_witness, one_trial, run_trials
+from betahat.proof.trials import Claim, one_trial, run_trials
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG, Undecided, Verdict
-from betahat.proof.worlds import CHECKED
+from betahat.proof.witness import unmet
 
 RELATIONS = {"=": "=", ">=": ">=", ">": ">", "<=": ">=", "<": ">"}
-_ALWAYS_MET = (FULL_RANK, INTERCEPT, SAMPLE_SIZE)  # A model makes these only when they can hold together.
-_witnessed = lru_cache(maxsize=1024)(has_witness)
 
 
-def _readable(condition: Assumption) -> str:
-    """With the engines' own summation indices renamed."""
+def _readable(condition: Assumption, claim: Prepared) -> str:
+    """With the engines' own variables and summation indices renamed."""
+    condition = condition.mapped(claim.shown)
     for name in sorted(condition.names, key=str):
         if isinstance(name, sp.Dummy) or name.name.startswith("#"):
             new = {name: m.fresh_index(*condition.operands)}
@@ -40,9 +40,17 @@ def _readable(condition: Assumption) -> str:
     return str(condition)
 
 
+def _require_data(claim: Prepared, conditions: Sequence[Assumption] = ()) -> None:
+    """Assumptions that conflict settle nothing, whichever of them a verdict used."""
+    if facts := unmet((*claim.facts, *conditions)):
+        stated = dict.fromkeys(source for fact in facts for source in claim.facts.get(fact, [fact]))
+        listed = "; ".join(_readable(fact, claim) for fact in stated)
+        raise Undecided(f"we found no data that satisfy the assumptions and conditions together: {listed}")
+
+
 def _by_linearity(gap: Expr, assumptions: Sequence[Assumption]) -> list[Assumption] | None:
     """A proof in which each random variable is only random, so that it cites no moment."""
-    kept = [fact for fact in assumptions if not isinstance(fact, (m.HasMean, m.HasCovariance, m.IsNormal))]
+    kept = [fact for fact in assumptions if isinstance(fact, (*CHECKED, m.IsRandom, m.IsFixed))]
     if m.nodes_of((m.Gradient, m.At), gap, *(side for fact in kept for side in fact.operands)):
         return None  # An opaque moment would hide its parameters from a derivative.
     random = [m.IsRandom(fact.variable) for fact in assumptions if isinstance(fact, m.HasMean)]
@@ -64,12 +72,9 @@ def _proof(claim: Prepared, relation: str, promising: Callable[[], bool]) -> Ver
     if facts is None:
         return None
     conditions = [fact for fact in dict.fromkeys(facts) if fact not in claim.facts]
-    required = [fact for fact in (*assumptions, *conditions) if fact in facts and isinstance(fact, CHECKED)]
-    if any(fact.name not in _ALWAYS_MET for fact in required) and not _witnessed(tuple(required), assumptions):
-        needed = "; ".join(map(_readable, required))
-        raise Undecided(f"we found no data that satisfy the assumptions and conditions together: {needed}")
+    _require_data(claim, conditions)
     used = (*(source for fact in claim.facts if fact in facts for source in claim.facts[fact]), *claim.spent)
-    return Verdict(PROVED, tuple(dict.fromkeys(used)), tuple(dict.fromkeys(map(_readable, conditions))))
+    return Verdict(PROVED, tuple(dict.fromkeys(used)), tuple(dict.fromkeys(_readable(c, claim) for c in conditions)))
 
 
 def _tried(claim: Prepared, relation: str) -> Verdict:
@@ -81,6 +86,11 @@ def _tried(claim: Prepared, relation: str) -> Verdict:
         return Verdict(UNDECIDED, reason=f"every trial met {error}")
     if claim.partial and verdict.status == WRONG:
         return Verdict(UNDECIDED, reason="we cannot combine moments with an equation in the random variables")
+    try:
+        if verdict.status != UNDECIDED:
+            _require_data(claim)
+    except Undecided as conflict:
+        return Verdict(UNDECIDED, reason=str(conflict))
     return verdict
 
 
@@ -134,8 +144,18 @@ def _decide(lhs: Expr, rhs: Expr, relation: str, assumptions: tuple[Assumption, 
     try:
         claim = prepare([lhs, rhs], assumptions)
         if quick:
-            return _proof(claim, relation, cache(lambda: _passes(claim, relation))) or Verdict(UNDECIDED)
-        return _judged(claim, relation)
+            verdict = _proof(claim, relation, cache(lambda: _passes(claim, relation))) or Verdict(UNDECIDED)
+        else:
+            verdict = _judged(claim, relation)
+        if claim.doubtful and verdict.status != UNDECIDED and m.nodes_of(Moment, lhs, rhs):
+            other = _decide(lhs, rhs, relation, (*assumptions, *map(m.IsRandom, claim.doubtful)), quick)
+            if other.status != verdict.status:
+                raise Undecided(f"it turns on whether {m.text(claim.doubtful[0])} is random or fixed; say which")
+        if claim.rescaled and verdict.status == WRONG:
+            kept = tuple(replace(fact, name="") if fact == claim.rescaled else fact for fact in assumptions)
+            if kept != assumptions and _decide(lhs, rhs, relation, kept).status in (PROVED, TESTED):
+                raise Undecided(f"it holds only if, beside the variance that is stated, {claim.rescaled}")
+        return verdict
     except (Undecided, BetahatError) as limit:
         return Verdict(UNDECIDED, reason=str(limit))
     except RecursionError:
@@ -166,17 +186,22 @@ def _normality(expr: Expr, assumptions: Sequence[Assumption], given: Sequence[Ex
         claim = prepare([m.Expectation(expr, *given)], assumptions)
         laws = Laws(tuple(claim.facts))
         value = Lowering(laws)(claim.sides[0].arg)
-        variables = laws.averaged(m.Expectation(value, *given))
-        unknowns = (m.free(value) | (laws.parameters if variables else frozenset())) & (laws.opaque.keys() - set(given))
+        moment = m.Expectation(value, *given)
+        variables = [variable for group in laws.averaged(moment) for variable in group]
+        independence = laws.independence(moment).values()
+        unknowns = laws.involved(moment) & laws.opaque.keys()
         if unknowns:
             raise Undecided(f"{min(map(m.text, unknowns))} is random, so we can decide this only given its value")
         if any(variable not in laws.normal for variable in variables):
             raise Undecided("the mean and variance are right, but the errors are not assumed to be normal")
-        if degree(value, *variables) > 1:
+        if any(pair <= set(variables) for pair in laws.crossed) or None in independence:
+            raise Undecided("the variables are each normal, but need not be jointly normal")
+        if degree(value, *variables) > 1 or any(laws.ancestors(variable).difference(given) for variable in variables):
             raise Undecided("it is not an affine function of the normal errors")
     except Undecided as limit:
         return Verdict(UNDECIDED, reason=str(limit))
-    return Verdict(PROVED, tuple(claim.facts[laws.normal[variable]][0] for variable in variables))
+    used = (*(laws.normal[variable] for variable in variables), *filter(None, independence))
+    return Verdict(PROVED, tuple(source for fact in used for source in claim.facts[fact]))
 
 
 def decide_normal(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import cache, reduce
 from operator import add, mul
 from typing import Any
 
@@ -46,6 +46,8 @@ class Setting:
     budget: Budget = field(default_factory=Budget)
     indeterminates: int = 0
     averaged: set[Expr] = field(default_factory=set)  # Opaque variables whose invented distribution mattered.
+    made_independent: set[frozenset[Expr]] = field(default_factory=set)  # Pairs that nothing says are independent.
+    as_normal: bool = False  # Whether higher moments are those of a normal law, though none is assumed.
 
     def fresh(self, count: int) -> range:
         self.indeterminates += count
@@ -196,41 +198,51 @@ def _gradient(scope: Scope, node: Expr) -> Grid:
     return result if m.shape(node.wrt)[1] == 1 else result.T
 
 
-def _average_errors(scope: Scope, expr: Expr, variables: Sequence[Expr]) -> Grid:
-    """Each variable in turn is its mean plus indeterminates, whose moments follow from its covariance."""
-    if not variables:
+def _average_errors(scope: Scope, expr: Expr, groups: Sequence[Sequence[Expr]]) -> Grid:
+    """Each group in turn is its means plus indeterminates, whose moments follow from its covariances."""
+    if not groups:
         return scope.value(expr)
-    variable, laws = variables[0], scope.setting.laws
-    height, width = scope.value(variable).shape
-    errors = scope.setting.fresh(height * width)
-    noise = Grid.build(height, width, lambda i, j: jets.indeterminate(errors[i * width + j]))
+    group, setting, laws = groups[-1], scope.setting, scope.setting.laws
+    shapes = {variable: scope.value(variable).shape for variable in group}
+    cells = [(variable, place) for variable, (height, width) in shapes.items() for place in range(height * width)]
+    errors = setting.fresh(len(cells))
+    normal = setting.as_normal or (len(group) == 1 and group[0] in laws.normal)
+
+    @cache
+    def block(u: Expr, v: Expr) -> Grid:
+        found = laws.covariance(u, v)
+        return scope.value(found[0]) if found else whole(0)
+
+    def covariance(first: int, second: int) -> Number:
+        (u, row), (v, col) = cells[first - errors.start], cells[second - errors.start]
+        return block(u, v).scalar if block(u, v).shape == (1, 1) else block(u, v).rows[row][col]
 
     def moment(monomial: Monomial) -> Number:
-        if len(monomial) > 2 and variable not in laws.normal:
+        if len(monomial) > 2 and not normal:
             raise Undecided(NEEDS_NORMAL)
         if len(monomial) % 2 or not monomial:
             return ZERO if monomial else ONE
-        scope.setting.budget.spend(len(monomial) / 8)
+        setting.budget.spend(len(monomial) / 8)
         first, *rest = monomial
-        row = scope.value(laws.covariance(variable).covariance).rows[first - errors.start]
-        pairs = ((row[other - errors.start], rest[:place] + rest[place + 1 :]) for place, other in enumerate(rest))
+        pairs = ((covariance(first, other), rest[:place] + rest[place + 1 :]) for place, other in enumerate(rest))
         return sum((value * moment(tuple(others)) for value, others in pairs if not value == 0), ZERO)  # noqa: SIM201
 
-    inner = scope.within({variable: scope.value(laws.means[variable].mean) + noise})
-    return _average_errors(inner, expr, variables[1:]).map(lambda value: jets.reduced(value, moment, errors))
+    noise = map(jets.indeterminate, errors)
+    values = {v: Grid.build(*shapes[v], lambda *_: next(noise)) + scope.value(laws.means[v].mean) for v in group}
+    return _average_errors(scope.within(values), expr, groups[:-1]).map(lambda v: jets.reduced(v, moment, errors))
 
 
 def _expectation(scope: Scope, node: Expr) -> Grid:
-    setting = scope.setting
-    variables = setting.laws.averaged(node)
-    involved = m.free(node.arg) | (setting.laws.parameters if variables else frozenset())
-    unknown = involved.intersection(setting.laws.opaque).difference(node.given)
+    setting, laws = scope.setting, scope.setting.laws
+    groups = laws.averaged(node)
+    setting.made_independent.update(pair for pair, fact in laws.independence(node).items() if fact is None)
+    unknown = laws.involved(node).intersection(laws.opaque)
     if not unknown:
-        return _average_errors(scope, node.arg, variables)
-    if not setting.outcomes or any(condition in setting.laws.means for condition in node.given):
+        return _average_errors(scope, node.arg, groups)
+    if not setting.outcomes or any(not m.free(condition).isdisjoint(laws.means) for condition in node.given):
         raise Undecided(f"the moments of {min(map(m.text, unknown))} are unknown")
     scopes = [scope.within(outcome) for outcome in setting.outcomes]
-    values = [_average_errors(inner, node.arg, variables) for inner in scopes]
+    values = [_average_errors(inner, node.arg, groups) for inner in scopes]
     if all(value == values[0] for value in values):
         return values[0]
     setting.averaged |= unknown

@@ -1,4 +1,4 @@
-"""Expectations over variables whose moments are unknown: linear, and otherwise opaque."""
+"""Expectations that the laws do not determine: linear, and otherwise opaque."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from betahat import model as m
 from betahat.model import Expr
 from betahat.model.base import ONE
+from betahat.proof.calculus import Lowering
 from betahat.proof.ratio import Ratio, variables
 from betahat.proof.words import Poly, add, poly_key, scale
 
@@ -53,6 +54,8 @@ def _opaque(forms: Forms, word: str, value: Ratio, given: tuple[Expr, ...]) -> P
     rows, cols = (forms.letters[word[0]].rows, forms.letters[word[-1]].cols) if word else (ONE, ONE)
     body = forms.scalar_tree(value)
     body = body if not word else forms.word_tree(word) if body is ONE else m.Times(body, forms.word_tree(word))
+    if (known := _by_laws(forms, m.Expectation(body, *given))) is not None:
+        return known
     if (inner := _iterated(forms, body, given)) is not None:
         return forms.value(m.Expectation(inner, *given), {})
     if (known := _through_condition(forms, body, given)) is not None:
@@ -62,6 +65,16 @@ def _opaque(forms: Forms, word: str, value: Ratio, given: tuple[Expr, ...]) -> P
     if word and word == forms.flip(word) and rows is not ONE:
         return forms.symmetric(key, rows, lambda: m.Expectation(body, *given), dummies)
     return forms.opaque(key, rows, cols, lambda: m.Expectation(body, *given), dummies)
+
+
+def _by_laws(forms: Forms, moment: Expr) -> Poly | None:
+    """The laws may determine one term of an expectation that they do not determine as a whole."""
+    lower = Lowering(forms.laws)
+    if forms.laws.involved(moment).isdisjoint(forms.laws.means) or (value := lower(moment)) == moment:
+        return None
+    for law in lower.used:
+        forms.use(law)
+    return forms.value(value, {})
 
 
 def _through_condition(forms: Forms, body: Expr, given: tuple[Expr, ...]) -> Poly | None:

@@ -177,7 +177,7 @@ def _power(forms: Forms, node: Expr, indices: Indices) -> Poly:
     return forms.multiply(*[base] * int(exponent.constant)) if exponent else partition.identity(forms, size)
 
 
-def _over_range(forms: Forms, node: Expr, indices: Indices) -> Iterable[tuple[Poly, Expr | None]]:
+def over_range(forms: Forms, node: Expr, indices: Indices) -> Iterable[tuple[Poly, Expr | None]]:
     """The body on each segment of the range, with its dummy; a segment of one term has none."""
     lower, upper = node.lower.xreplace(indices), node.upper.xreplace(indices)
     length = upper - lower + 1
@@ -193,13 +193,13 @@ def _over_range(forms: Forms, node: Expr, indices: Indices) -> Iterable[tuple[Po
 
 
 def _sum(forms: Forms, node: Expr, indices: Indices) -> Poly:
-    parts = _over_range(forms, node, indices)
+    parts = over_range(forms, node, indices)
     return add(*(body if dummy is None else sums.total(forms, body, dummy) for body, dummy in parts))
 
 
 def _product(forms: Forms, node: Expr, indices: Indices) -> Poly:
     result = forms.one
-    for body, dummy in _over_range(forms, node, indices):
+    for body, dummy in over_range(forms, node, indices):
         factor = forms.scalar(body)
         if dummy is not None:
             if not forms.positive(factor):

@@ -8,7 +8,7 @@ from betahat.proof import squares
 from betahat.proof.attempts import Goal, normal
 from betahat.proof.forms import Forms
 from betahat.proof.ratio import Ratio
-from betahat.proof.signs import NONNEGATIVE, POSITIVE
+from betahat.proof.signs import NONNEGATIVE, POSITIVE, semidefinite
 from betahat.proof.words import Poly, poly_key
 
 
@@ -21,9 +21,11 @@ def _lengths(forms: Forms, column: Expr, direction: Expr | None) -> None:
     sign = POSITIVE if said or column == direction or isinstance(column, (m.Unit, m.Ones)) else NONNEGATIVE
     signs.hint(m.Times(m.Transposed(column), column), sign, *said)
     for fact, lowered in signs.assumptions.items():
-        if isinstance(lowered, m.PositiveDefinite) and m.shape(lowered.matrix)[0] == m.shape(column)[0]:
-            for matrix in (lowered.matrix, m.Power(lowered.matrix, -1)):
-                signs.hint(m.Times(m.Transposed(column), matrix, column), sign, fact, *said)
+        if (own := semidefinite(lowered)) is not None and m.shape(own)[0] == m.shape(column)[0]:
+            definite = isinstance(lowered, m.PositiveDefinite)
+            for matrix in (own, m.Power(own, -1)) if definite else (own,):
+                form = m.Times(m.Transposed(column), matrix, column)
+                signs.hint(form, sign if definite else NONNEGATIVE, fact, *said)
 
 
 def _distinct(forms: Forms, columns: list[Expr]) -> list[Expr]:

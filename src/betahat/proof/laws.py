@@ -2,66 +2,149 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
+from typing import Any
 
-from betahat.model import Assumption, Expr, HasCovariance, HasMean, IsFixed, IsNormal, IsRandom, Node, free
+from betahat import model as m
+from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
-from betahat.model.walk import nodes_of
 from betahat.proof.verdict import Undecided
 
 NEEDS_NORMAL = "third and fourth moments of the errors are unknown unless the errors are assumed normal"
+
+
+@dataclass(frozen=True)
+class HasCrossCovariance(Assumption):
+    """Of two variables that have means."""
+
+    first: Expr
+    second: Expr
+    covariance: Expr
+
+    def _form(self) -> str:
+        return "Cov({}, {}) = {}"
+
+
+@dataclass(frozen=True)
+class Unstated(Assumption):
+    """A variable of ours that stands for `meaning`: a moment, or its departure from the model's.
+
+    A trial makes a `least` one as near to zero as the equations allow.
+    """
+
+    variable: Expr
+    meaning: Any
+    least: bool = False
+
+    def _form(self) -> str:
+        return "{} is not stated"
+
+
+def _by_variable(assumptions: Iterable[Assumption], kind: type[Assumption]) -> dict[Expr, Any]:
+    return {fact.operands[0]: fact for fact in assumptions if type(fact) is kind}
+
+
+def inside(moment: Expr) -> frozenset[Expr]:
+    """The variables of what is averaged."""
+    return frozenset().union(*map(m.free, moment.args[: moment.arity]))
 
 
 class Laws:
     """Variables with a mean have computable moments. The `opaque` ones are random and have none."""
 
     def __init__(self, assumptions: Sequence[Assumption]) -> None:
-        self.means = {fact.variable: fact for fact in assumptions if isinstance(fact, HasMean)}
-        self.covariances = {fact.variable: fact for fact in assumptions if isinstance(fact, HasCovariance)}
-        self.normal = {fact.variable: fact for fact in assumptions if isinstance(fact, IsNormal)}
-        random = {fact.variable: fact for fact in assumptions if isinstance(fact, IsRandom)}
-        self.opaque = {variable: fact for variable, fact in random.items() if variable not in self.means}
+        self.means = _by_variable(assumptions, m.HasMean)
+        self.covariances = _by_variable(assumptions, m.HasCovariance)
+        self.normal = _by_variable(assumptions, m.IsNormal)
+        self.unstated = _by_variable(assumptions, Unstated)
+        self.opaque = {v: fact for v, fact in _by_variable(assumptions, m.IsRandom).items() if v not in self.means}
         self.random = frozenset([*self.means, *self.opaque])
-        fixed = (fact for fact in assumptions if isinstance(fact, IsFixed))
-        self.fixed = {fact.variable: fact for fact in fixed if fact.variable not in random}
+        self.fixed = {v: fact for v, fact in _by_variable(assumptions, m.IsFixed).items() if v not in self.random}
+        self.crossed = {frozenset(f.operands[:2]): f for f in assumptions if isinstance(f, HasCrossCovariance)}
+        self.independent = {frozenset(f.operands): f for f in assumptions if isinstance(f, m.Independent)}
+        self._ancestors: dict[Expr, frozenset[Expr]] = {}
 
     @cached_property
     def parameters(self) -> frozenset[Expr]:
         """The variables on which a moment depends without naming them."""
-        facts = (*self.means.values(), *self.covariances.values())
-        return frozenset().union(*(free(fact.operands[1]) for fact in facts))
+        facts = (*self.means.values(), *self.covariances.values(), *self.crossed.values())
+        return frozenset().union(*(m.free(fact.operands[-1]) for fact in facts))
 
-    def averaged(self, moment: Expr) -> list[Expr]:
-        """The variables with a mean that this moment averages over."""
-        if not self.parameters.isdisjoint(self.means):
-            raise Undecided("the mean or covariance of one random variable depends on another")
-        for condition in moment.given:
-            if condition not in self.means and not free(condition).isdisjoint(self.means):
-                raise Undecided("a moment conditional on a function of the errors is outside what we can decide")
-        inside = frozenset().union(*map(free, moment.args[: moment.arity]))
-        return [variable for variable in self.means if variable in inside and variable not in moment.given]
+    def ancestors(self, variable: Expr) -> frozenset[Expr]:
+        """The random variables that its mean and covariance are conditional on, directly or through others."""
+        if variable not in self._ancestors:
+            self._ancestors[variable] = frozenset([variable])
+            laws = (table[variable] for table in (self.means, self.covariances) if variable in table)
+            parents = self.random.intersection(name for law in laws for name in m.free(law.operands[1]))
+            self._ancestors[variable] = parents.union(*map(self.ancestors, parents))
+        elif variable in self._ancestors[variable]:
+            raise Undecided(f"the mean or covariance of {m.text(variable)} depends on {m.text(variable)} itself")
+        return self._ancestors[variable]
 
-    def covariance(self, variable: Expr) -> HasCovariance:
-        if variable not in self.covariances:
-            raise Undecided(f"nothing is assumed about the covariance of {variable}")
-        return self.covariances[variable]
+    def involved(self, moment: Expr) -> frozenset[Expr]:
+        """The random variables that a moment averages over."""
+        own = (self.random & inside(moment)).difference(moment.given)
+        return own.union(*map(self.ancestors, own)).difference(moment.given)
+
+    def averaged(self, moment: Expr) -> list[list[Expr]]:
+        """The variables with a mean that the moment averages over, in groups to take in turn, descendants first."""
+        involved = self.involved(moment)
+        variables = sorted((v for v in self.means if v in involved), key=lambda v: -len(self.ancestors(v)))
+        for name in self.means.keys() & frozenset().union(*map(m.free, moment.given)) if variables else ():
+            tied = any(v in self.ancestors(name) or frozenset((v, name)) in self.crossed for v in variables)
+            if tied or name not in moment.given:
+                raise Undecided(f"a moment conditional on a function of {m.text(name)} is outside what we can decide")
+        if not any(pair <= involved for pair in self.crossed):
+            return [[variable] for variable in variables]
+        if any(map(self.ancestors, variables)):
+            raise Undecided("we cannot combine a covariance between variables with moments that are conditional")
+        return [variables]
+
+    def independence(self, moment: Expr) -> dict[frozenset[Expr], Assumption | None]:
+        """The pairs that averaging by the laws takes to be independent, each with the fact that says so, if any."""
+        involved = self.involved(moment)
+        others = involved | (self.random & frozenset().union(*map(m.free, moment.given)))
+        found = {}
+        for first, second in combinations([v for v in (*self.means, *self.opaque) if v in others], 2):
+            pair = frozenset((first, second))
+            if not involved.isdisjoint(pair & self.means.keys()) and pair not in self.crossed:
+                conditional = second in self.ancestors(first) or first in self.ancestors(second)
+                if not conditional or pair in self.independent:
+                    found[pair] = self.independent.get(pair)
+        return found
+
+    def covariance(self, first: Expr, second: Expr) -> tuple[Expr, Assumption] | None:
+        """Cov(first, second), with the fact that gives it; None for two variables that are taken to be independent."""
+        if first == second:
+            if first not in self.covariances:
+                raise Undecided(f"nothing is assumed about the covariance of {m.text(first)}")
+            return self.covariances[first].covariance, self.covariances[first]
+        fact = self.crossed.get(frozenset((first, second)))
+        return fact and (fact.covariance if fact.first == first else m.Transposed(fact.covariance), fact)
 
     def random_in(self, expr: Expr) -> frozenset[Expr]:
-        """The opaque variables that the value depends on. A moment depends only on what it is conditional on."""
-        found = free(expr).intersection(self.opaque)
-        if not found or not isinstance(expr, Node) or not expr.operands:
+        """The random variables that the value depends on. A moment depends only on what it is conditional on."""
+        found = m.free(expr) & self.random
+        if not found or not isinstance(expr, m.Node) or not expr.operands:
             return found
         return frozenset().union(*map(self.random_in, expr.given if isinstance(expr, Moment) else expr.operands))
 
     def observed_in(self, *exprs: Expr) -> frozenset[Expr]:
         """The random variables that stand outside every moment."""
-        parts = [expr for expr in exprs if not isinstance(expr, Moment) and not self.random.isdisjoint(free(expr))]
-        inner = (self.observed_in(*part.operands) for part in parts if isinstance(part, Node))
+        parts = [expr for expr in exprs if not isinstance(expr, Moment) and not self.random.isdisjoint(m.free(expr))]
+        inner = (self.observed_in(*part.operands) for part in parts if isinstance(part, m.Node))
         return self.random.intersection(parts).union(*inner)
 
     def names_in(self, *exprs: Expr) -> frozenset[Expr]:
         """The variables of the expressions, with the parameters that their moments do not name."""
-        names = frozenset().union(*map(free, exprs))
-        hidden = not names.isdisjoint(self.means) and nodes_of(Moment, *exprs)
+        names = frozenset().union(*map(m.free, exprs))
+        hidden = not names.isdisjoint(self.means) and m.nodes_of(Moment, *exprs)
         return names | self.parameters if hidden else names
+
+    def undeclared(self, names: Iterable[Expr]) -> list[Expr]:
+        """Those that are not counts, and that nothing says are random, fixed or a parameter."""
+        rest = (name for name in names if name not in self.random | self.parameters and name not in self.fixed)
+        return sorted((name for name in rest if not (name.is_Symbol and name.is_integer)), key=str)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import chain
 
 import sympy as sp
 
@@ -12,17 +13,20 @@ from betahat.model import Assumption, Expr
 from betahat.model.base import ONE
 from betahat.proof import partition
 from betahat.proof.completion import equate
-from betahat.proof.forms import Forms
+from betahat.proof.forms import Forms, over_range
 from betahat.proof.laws import Laws
-from betahat.proof.survey import survey
+from betahat.proof.problem import CHECKED, is_plain
+from betahat.proof.survey import Survey, is_index, survey
 from betahat.proof.verdict import Undecided
 from betahat.proof.words import Poly
-from betahat.proof.worlds import CHECKED, is_plain
 
 
 def bearing(exprs: Sequence[Expr], assumptions: Sequence[Assumption], laws: Laws) -> list[Assumption]:
     """Those that share a variable with the expressions, directly or through others; and all those about sizes."""
     present = set().union(*map(m.free, exprs))
+    if all(name.is_Symbol and name.is_integer for name in present):  # p = 3 follows from tr(H) = 3.
+        counts = (f for f in assumptions if isinstance(f, m.Equal) and all(map(m.is_scalar, f.operands)))
+        present.update(*(fact.names for fact in counts))
     waiting = {fact: laws.names_in(*fact.operands) for fact in assumptions if isinstance(fact, CHECKED)}
     while linked := [fact for fact, names in waiting.items() if is_plain(fact) or not names.isdisjoint(present)]:
         present.update(*map(waiting.pop, linked))
@@ -33,9 +37,7 @@ def _general_entry(side: Expr, fact: Assumption, others: Sequence[Assumption]) -
     """Whether the side is entry i of a vector variable, in an assumption that is made for every i."""
     if not (isinstance(side, m.Entry) and isinstance(side.matrix, m.Variable) and side.matrix.shape[1] is ONE):
         return False
-    limited = any(is_plain(other) and side.row in other.names for other in others)
-    uses = survey(*fact.operands).indices
-    return not limited and list(uses) == [side.row] and set(uses[side.row]) == {(side.row, side.matrix.shape[0])}
+    return _every_index(fact, others) == (side.row, side.matrix.shape[0])
 
 
 @lru_cache(maxsize=256)
@@ -96,8 +98,28 @@ def _equation(forms: Forms, fact: Assumption, lhs: Expr, rhs: Expr) -> None:
                 equate(forms, forms.transpose(poly))
 
 
-def assume(forms: Forms, facts: dict[Assumption, Assumption]) -> None:
-    """`facts` has each assumption beside its form without moments or derivatives."""
+def _instances(forms: Forms, fact: Assumption, gap: Expr, index: Expr, length: Expr, others: Sequence[Expr]) -> None:
+    """An equation for every i holds of each term of a sum, of the whole column, and of the entries that are named."""
+    forms.use(fact)
+    for body, _ in list(over_range(forms, m.SumOver(gap, index, 1, length), {})):
+        equate(forms, body)
+    column = m.column_of(gap, index, length)
+    for expr in (column, m.Times(m.Ones(1, length), column), *(m.replace(gap, {index: other}) for other in others)):
+        _equation(forms, fact, expr, sp.S.Zero)
+
+
+def _every_index(fact: Assumption, others: Sequence[Assumption]) -> tuple[Expr, Expr] | None:
+    """The index and its length, in an assumption about scalars that is made for every value of one index."""
+    uses = survey(*fact.operands).indices
+    if len(uses) != 1 or not all(map(m.is_scalar, fact.operands)):
+        return None
+    ((index, places),) = uses.items()
+    limited = any(is_plain(other) and index in other.names for other in others)
+    return places[0] if not limited and set(places) == {(index, places[0][1])} else None
+
+
+def assume(forms: Forms, facts: dict[Assumption, Assumption], found: Callable[[], Survey]) -> None:
+    """`facts` has each assumption beside its form without moments or derivatives. `found` surveys the claim."""
     others = tuple(facts)
     rest = {fact: lowered for fact, lowered in facts.items() if not _defines(forms, fact, lowered, others)}
     equations = []
@@ -111,9 +133,14 @@ def assume(forms: Forms, facts: dict[Assumption, Assumption]) -> None:
             forms.positive_entries[fact.lhs.matrix if _general_entry(fact.lhs, fact, others) else fact.lhs] = fact
     moments = m.nodes_of(m.Expectation, *(side for _, *sides in equations for side in sides))
     forms.conditions = list(dict.fromkeys(node.given for node in moments))
-    for equation in equations:
+    for fact, lhs, rhs in equations:
         try:
-            forms.apart(_equation, forms, *equation)
+            if any(map(is_index, fact.names)) and (every := _every_index(m.Equal(lhs, rhs), others)):
+                uses = chain(sorted(found().positions, key=str), *found().indices.values())
+                named = [index for index, length in dict.fromkeys(uses) if length == every[1]]
+                forms.apart(_instances, forms, fact, m.minus(lhs, rhs), *every, named)
+            else:
+                forms.apart(_equation, forms, fact, lhs, rhs)
         except Undecided:
             forms.spend(0)  # An equation that we cannot read is left out; running out of steps still ends the attempt.
         forms.values.clear()

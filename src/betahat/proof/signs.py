@@ -7,6 +7,7 @@ written as a sum of squares or as a definite form.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from betahat import model as m
@@ -32,6 +33,20 @@ def is_square(tree: Expr) -> bool:
     if not isinstance(tree, m.Times) or m.shape(first := tree.args[0])[0] != 1:
         return False
     return first == m.Transposed(m.times(*tree.args[1:])) or tree.args[1:] == (m.Transposed(first),)
+
+
+@lru_cache(maxsize=1024)
+def is_evidently_positive(tree: Expr) -> bool:
+    """A scalar that is positive by the signs of its symbols."""
+    plain = m.is_scalar(tree) and all(name.is_Symbol for name in m.free(tree))
+    return plain and bool(m.to_sympy(tree, unfold=True).is_positive)
+
+
+def semidefinite(fact: Assumption) -> Expr | None:
+    """The matrix whose quadratic form the assumption says is never negative. Blocks would cost a cut."""
+    if isinstance(fact, m.Greater) and fact.orders_matrices and m.is_zero(fact.rhs):
+        return None if isinstance(fact.lhs, m.Blocks) else fact.lhs
+    return fact.matrix if isinstance(fact, m.PositiveDefinite) else None
 
 
 class Signs:
@@ -105,17 +120,18 @@ class Signs:
     def _monic(self, poly: Poly) -> Hashable:
         return poly_key(scale(poly, self.forms.one / poly[max(poly, key=order)]))
 
-    def _assumed_definite(self, poly: Poly) -> bool:
-        """Whether the poly is a multiple of a matrix that is assumed positive definite."""
+    def _assumed_definite(self, poly: Poly, strict: bool = True) -> bool:
+        """Whether the poly is a multiple of a matrix that is assumed definite or, unless `strict`, semidefinite."""
         forms = self.forms
         if self._definite is None:
             self._definite = {}
             for fact, lowered in self.assumptions.items():
-                if isinstance(lowered, m.PositiveDefinite) and not m.is_scalar(lowered.matrix):
-                    value, facts = forms.apart(forms.value, lowered.matrix, {})
+                if (matrix := semidefinite(lowered)) is not None and not m.is_scalar(matrix):
+                    value, facts = forms.apart(forms.value, matrix, {})
                     if value and self.evident(value[max(value, key=order)]):
-                        self._definite[self._monic(value)] = facts | forms.apart(forms.use, fact)[1]
-        facts = self._definite.get(self._monic(poly), 0)
+                        for kind in {False, isinstance(lowered, m.PositiveDefinite)}:
+                            self._definite[self._monic(value), kind] = facts | forms.apart(forms.use, fact)[1]
+        facts = self._definite.get((self._monic(poly), strict), 0)
         forms.used |= facts
         return bool(facts)
 
@@ -126,7 +142,7 @@ class Signs:
     def _semidefinite(self, word: str) -> bool:
         """A word B'PB, where P is an identity, a definite matrix, its inverse, or a diagonal without negatives."""
         forms = self.forms
-        while word and not self._assumed_definite({word: forms.one}):
+        while word and not self._assumed_definite({word: forms.one}, strict=False):
             if len(word) == 1:
                 letter = forms.letters[word]
                 if letter.kind == INVERSE:

@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import product
 from math import lcm
 from random import Random
-from typing import TYPE_CHECKING
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat, fmpq_poly
 
 from betahat import model as m
 from betahat.model import Equal, Expr
 from betahat.proof.grid import Grid
-from betahat.proof.jets import ZERO, Number, Undefined, indeterminate, negligible, power, terms_of
+from betahat.proof.jets import ZERO, Monomial, Number, Undefined, indeterminate, negligible, power, terms_of
 from betahat.proof.verdict import Undecided
+from betahat.proof.worlds import MOST_UNKNOWNS, World
 
-if TYPE_CHECKING:
-    from betahat.proof.worlds import World
-
-MOST_UNKNOWNS = 600
+Slots = list[tuple[dict[Expr, Grid], Expr, Grid]]  # Where each unknown is kept, and its value so far.
 
 
 def settle(world: World, equations: Sequence[Equal], rng: Random, turn: int) -> bool:
@@ -43,6 +41,7 @@ def _choices(world: World, equation: Equal, turn: int) -> list[list[Expr]]:
     hidden = [variable for variable in world.problem.found.variables if variable in world.problem.laws.parameters]
     rest = [variable for variable in dict.fromkeys([*reversed(present), *hidden]) if variable not in own]
     alone = [side for side in equation.operands if side in present and turn % 2]
+    alone += [variable for variable in hidden if variable in world.problem.laws.unstated and turn % 3]
     return [
         [variable]
         for variable in dict.fromkeys(alone + own + rest)
@@ -51,9 +50,10 @@ def _choices(world: World, equation: Equal, turn: int) -> list[list[Expr]]:
 
 
 def _meet(world: World, equations: Sequence[Equal], group: Sequence[Expr], rng: Random) -> bool:
-    touched = [equation for equation in equations[:-1] if not equation.names.isdisjoint(group)] + [equations[-1]]
-    saved = [(home, variable, home[variable]) for variable in group for home in world.homes(variable)]
-    for method in (_assign, _linear, _binomial, _special, _factorise):
+    names_in = world.problem.laws.names_in
+    touched = [one for one in equations[:-1] if not names_in(*one.operands).isdisjoint(group)] + [equations[-1]]
+    saved = _slots(world, group)
+    for method in (_assign, _linear, _roots, _binomial, _special, _factorise):
         try:
             if any(world.satisfies(*touched) for _ in method(world, touched, group, rng)):
                 return True
@@ -90,30 +90,56 @@ def _gaps(world: World, equations: Sequence[Equal]) -> list[Number]:
     return [gap for eq in equations for scope in world.cases(eq) for gap in scope.value(eq.lhs) - scope.value(eq.rhs)]
 
 
-def _linear(world: World, equations: Sequence[Equal], group: Sequence[Expr], _: Random) -> Iterator[None]:
-    """Add an indeterminate to each entry, read off the linear system, and correct as few entries as will do."""
-    slots = [(home, variable, home[variable]) for variable in group for home in world.homes(variable)]
+def _slots(world: World, group: Sequence[Expr]) -> Slots:
+    return [(home, variable, home[variable]) for variable in group for home in world.homes(variable)]
+
+
+def _shift(slots: Slots, corrections: Iterator[Number]) -> None:
+    for home, variable, value in slots:
+        home[variable] = value.map(lambda entry: entry + next(corrections))
+
+
+def _polynomials(world: World, equations: Sequence[Equal], slots: Slots) -> tuple[list[dict[Monomial, fmpq]], int]:
+    """Each gap as a polynomial in the corrections to the entries, and the number of those."""
     count = sum(value.shape[0] * value.shape[1] for _, _, value in slots)
-    if count > MOST_UNKNOWNS or not _could_be_linear(equations, group):
+    if count > MOST_UNKNOWNS or not _could_be_linear(equations, [variable for _, variable, _ in slots]):
+        raise Undecided("the equations are not small polynomials")
+    _shift(slots, map(indeterminate, range(count)))
+    gaps = [{key: value for key, value in terms_of(gap).items() if not value == 0} for gap in _gaps(world, equations)]  # noqa: SIM201
+    if not all(isinstance(value, fmpq) for terms in gaps for value in terms.values()):
+        raise Undecided("the equations are not rational")
+    return gaps, count
+
+
+def _roots(world: World, equations: Sequence[Equal], group: Sequence[Expr], rng: Random) -> Iterator[None]:
+    """Equations that each hold one entry, as xᵢ² = xᵢ and a³ = a do: any of their rational roots."""
+    if any(m.shape(m.Plus(*equation.operands)) != (1, 1) for equation in equations[-1:]):
         return
+    slots = _slots(world, group)
+    gaps, count = _polynomials(world, equations, slots)
+    corrections = {}
+    for terms in gaps:
+        unknowns = {unknown for monomial in terms for unknown in monomial}
+        if len(unknowns) == 1 and (unknown := unknowns.pop()) not in corrections:
+            powers = (terms.get((unknown,) * power, ZERO) for power in range(max(map(len, terms)) + 1))
+            corrections[unknown] = rng.choice([root for root, _ in fmpq_poly(list(powers)).roots()] or [ZERO])
+    _shift(slots, (corrections.get(unknown, ZERO) for unknown in range(count)))
+    yield
 
-    def shift(corrections: Iterator[Number]) -> None:
-        for home, variable, value in slots:
-            home[variable] = value.map(lambda entry: entry + next(corrections))
 
-    shift(map(indeterminate, range(count)))
-    system = []
-    for gap in _gaps(world, equations):
-        terms = {monomial: value for monomial, value in terms_of(gap).items() if not value == 0}  # noqa: SIM201
-        if any(len(monomial) > 1 or not isinstance(value, fmpq) for monomial, value in terms.items()):
-            return
-        system.append([*(terms.get((unknown,), ZERO) for unknown in range(count)), -terms.get((), ZERO)])
+def _linear(world: World, equations: Sequence[Equal], group: Sequence[Expr], _: Random) -> Iterator[None]:
+    """Read off the linear system, and correct as few entries as will do."""
+    slots = _slots(world, group)
+    gaps, count = _polynomials(world, equations, slots)
+    if any(len(monomial) > 1 for terms in gaps for monomial in terms):
+        return
+    system = [[*(terms.get((unknown,), ZERO) for unknown in range(count)), -terms.get((), ZERO)] for terms in gaps]
     echelon, rank = fmpq_mat(system).rref()
     solution = {next(i for i, value in enumerate(row) if value): row[-1] for row in echelon.tolist()[:rank]}
     if count in solution:
         return
-    shift(solution.get(unknown, ZERO) for unknown in range(count))
-    solved = [(home, variable, home[variable]) for home, variable, _ in slots]
+    _shift(slots, (solution.get(unknown, ZERO) for unknown in range(count)))
+    solved = _slots(world, group)
     common = lcm(*(int(entry.q) for _, _, value in solved for entry in value))
     for scale in dict.fromkeys((common, 1)):  # Whole numbers are easier to check, and a homogeneous system allows them.
         for home, variable, value in solved:
@@ -129,7 +155,7 @@ def _could_be_linear(equations: Sequence[Equal], group: Sequence[Expr]) -> bool:
     )
 
 
-def _binomial(world: World, equations: Sequence[Equal], group: Sequence[Expr], _: Random) -> Iterator[None]:
+def _binomial(world: World, equations: Sequence[Equal], group: Sequence[Expr], rng: Random) -> Iterator[None]:
     """A scalar t in an equation of the form (a + btᵉ)/tᵈ = 0, as σ is in the likelihood equation."""
     if len(group) > 1 or not m.is_scalar(group[0]) or group[0] in world.problem.opaque:
         return
@@ -140,27 +166,43 @@ def _binomial(world: World, equations: Sequence[Equal], group: Sequence[Expr], _
     for degree, exponent in product(range(7), (1, 2)):
         b = (gaps[1] * 2**degree - gaps[0]) / (2**exponent - 1)
         if abs(b) > 0 and negligible(gaps[0] + b * (3**exponent - 1) - gaps[2] * 3**degree):
-            world.values[group[0]] = Grid.of(power(1 - gaps[0] / b, fmpq(1, exponent)))
-            yield
+            root = power(1 - gaps[0] / b, fmpq(1, exponent))
+            for sign in (1 if group[0].is_Symbol and group[0].is_nonnegative else rng.choice((1, -1)), 1):
+                world.values[group[0]] = Grid.of(sign * root)
+                yield
 
 
 def _special(world: World, equations: Sequence[Equal], group: Sequence[Expr], rng: Random) -> Iterator[None]:
-    """The usual solutions of nonlinear equations, most general first: projections, then orthonormal columns."""
+    """The usual solutions of nonlinear equations: projections, reflections, orthonormal columns, nilpotent matrices.
+
+    The most general come first, except in a corner, where any may.
+    """
     if len(group) > 1 or group[0] in world.problem.opaque:
         return
     height, width = world.values[group[0]].shape
     size = max(height, width)
 
+    def thin(rank: int) -> Grid:
+        return Grid.build(size, rank, lambda *_: fmpq(rng.randint(-4, 4)))
+
     def projection(orthogonal: bool) -> Grid:
-        rank = rng.randint(1, max(1, size - 1))
-        left, right = (Grid.build(size, rank, lambda *_: fmpq(rng.randint(-4, 4))) for _ in range(2))
-        right = left if orthogonal else right
+        left = thin(rng.randint(1, max(1, size - 1)))
+        right = left if orthogonal else thin(left.shape[1])
         return left * (right.T * left).inverse() * right.T
 
-    def reflection() -> Grid:
-        return Grid.identity(size) - projection(True) * Grid.of(fmpq(2))
+    def reflection(orthogonal: bool = True) -> Grid:
+        return Grid.identity(size) - projection(orthogonal) * Grid.of(fmpq(2))
 
-    for make in (lambda: projection(False), lambda: projection(True), lambda: reflection() * reflection(), reflection):
+    def nilpotent() -> Grid:
+        onto = projection(False)
+        return onto * thin(size) * (Grid.identity(size) - onto)
+
+    kinds = [partial(projection, False), partial(projection, True), partial(reflection, False)]
+    makers = [*kinds, lambda: reflection() * reflection(), reflection, nilpotent]
+    if world.corner:
+        makers += [lambda sign=sign: Grid.identity(size) * Grid.of(fmpq(sign)) for sign in (1, 0, -1)]
+        rng.shuffle(makers)
+    for make in makers:
         world.values[group[0]] = Grid([row[:width] for row in make().rows[:height]])
         yield
 

@@ -38,7 +38,7 @@ def total(forms: Forms, body: Poly, dummy: Expr) -> Poly:
         before, after = word[:place], word[place + has_column + has_row :]
         if dummy in forms.dummies_of(before + after):
             raise Undecided("this sum of matrices is outside what we can decide")
-        for inner, outer in forms.separate(value, lambda atom: dummy in atom.dummies):
+        for inner, outer in forms.separate(forms.settle(value), lambda atom: dummy in atom.dummies):
             middle = _contract(forms, inner, dummy, not has_column, not has_row)
             terms += ((before + letters + after, outer * factor) for letters, factor in middle.items())
     return forms.combine(terms)
@@ -139,7 +139,7 @@ def summand(forms: Forms, letters: str) -> tuple[Ratio, Expr]:
 
 def _pooled(forms: Forms, letters: str, close_left: bool, close_right: bool) -> Poly:
     value, dummy = summand(forms, letters)
-    parts = forms.separate(value, lambda atom: dummy in atom.dummies)
+    parts = forms.separate(forms.settle(value), lambda atom: dummy in atom.dummies)
     return add(*(scale(_contract(forms, inner, dummy, close_left, close_right), outer) for inner, outer in parts))
 
 

@@ -63,3 +63,8 @@ def survey(*exprs: Expr) -> Survey:
     found.indices = {symbol: found.indices[symbol] for symbol in by_name(found.indices)}
     found.dimensions |= limits
     return found
+
+
+def is_index(name: Expr) -> bool:
+    """An index such as i. Sizes are integers too, but are known to be positive."""
+    return bool(name.is_Symbol and name.is_integer and not name.is_positive)

@@ -2,28 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 
-import sympy as sp
 from flint import arb
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.precision import working
+from betahat.proof import coverage
 from betahat.proof.evaluate import Scope
 from betahat.proof.grid import Grid
 from betahat.proof.jets import BITS, Undefined, negligible
+from betahat.proof.problem import Problem
+from betahat.proof.sampling import draw_world, worlds
 from betahat.proof.survey import survey
 from betahat.proof.verdict import TESTED, UNDECIDED, WRONG, Counterexample, Undecided, Verdict
-from betahat.proof.worlds import Problem, World, draw_world
+from betahat.proof.worlds import World
 
 TRIALS = 6
 ATTEMPTS = 30
 SHRINKING = 24
-CORNERS = 40
-HUGE = 500  # A fixed size whose square matrices are past the limit of a trial.
 
 
 @dataclass(frozen=True)
@@ -33,43 +34,6 @@ class Claim:
     lhs: Expr
     rhs: Expr
     relation: str = "="
-
-
-def _worlds(problem: Problem, attempts: int) -> Iterator[World]:
-    return (world for seed in range(attempts) if (world := draw_world(problem, seed)))
-
-
-def _corners(claim: Claim, problem: Problem) -> Counterexample | None:
-    """An inequality often fails only at special values, which little numbers are likelier to hit."""
-    for seed in range(CORNERS):
-        if world := draw_world(problem, seed, small=seed % 4):
-            with suppress(Undefined):
-                if _counterexample(claim, world, ()):
-                    return _smallest(claim, world)
-    return None
-
-
-def _at_any_size(problem: Problem) -> Problem:
-    """With a huge fixed n made generic, and the numbers just below it n − 1, n − 2 and so on."""
-    fixed = sorted(side for side in problem.found.dimensions if side.is_Integer)
-    if not fixed or fixed[-1] <= HUGE:
-        return problem
-    n, huge = sp.Dummy("n", integer=True, positive=True), fixed[-1]
-    numbers = {number for fact in problem.facts for side in fact.operands for number in side.atoms(sp.Integer)}
-    near = {number: n + (number - huge) for number in numbers if huge / 2 < number <= huge}
-    facts = [fact.mapped(lambda side: side.xreplace(near)) for fact in problem.facts]
-    facts += [m.Greater(n, side) for side in fixed if side not in near]
-    return Problem([], facts, facts)
-
-
-def has_witness(facts: Sequence[Assumption], assumptions: Sequence[Assumption]) -> bool:
-    """Whether the facts hold together, on data that satisfy every assumption that bears on them."""
-    try:
-        with working(BITS):
-            problem = Problem([], assumptions, facts)
-            return any(any(_worlds(each, ATTEMPTS)) for each in dict.fromkeys([_at_any_size(problem), problem]))
-    except Undecided:
-        return False
 
 
 def _fails(claim: Claim, left: Grid, right: Grid) -> bool:
@@ -99,7 +63,8 @@ def _counterexample(claim: Claim, world: World, shown: Sequence[Expr]) -> Counte
     left, right = scope.value(claim.lhs), scope.value(claim.rhs)
     if not _fails(claim, left, right) or _invented(scope):
         return None
-    values = {name: scope.value(name).to_sympy() for name in shown}
+    unstated = world.problem.laws.unstated
+    values = {unstated[name].meaning if name in unstated else name: scope.value(name).to_sympy() for name in shown}
     if scope.setting.averaged:  # Each scalar is shown as the row of its equally likely values.
         rows = {v: Grid([[outcome[v].scalar for outcome in world.outcomes]]) for v in scope.setting.averaged}
         values |= {variable: row.to_sympy() for variable, row in rows.items()}
@@ -131,10 +96,43 @@ def _smallest(claim: Claim, first: World) -> Counterexample | None:
     return fallback or given
 
 
+def _refuted(claim: Claim, special: Iterable[World]) -> Counterexample | None:
+    for world in special:
+        with suppress(Undefined):
+            if _counterexample(claim, world, ()):
+                return _smallest(claim, world)
+    return None
+
+
+def _covered(claim: Claim, last: World, doubt: str) -> Verdict:
+    """The verdict once generic trials have agreed."""
+    problem = last.problem
+    if claim.relation != "=":
+        doubt = doubt or "we found neither a certificate for the inequality nor a counterexample"
+    doubt = doubt or coverage.doubt(problem)
+    try:
+        corners = coverage.corners(problem) if doubt else ()
+        found = _refuted(claim, chain(coverage.at_all_indices(last), corners, coverage.at_special_sizes(problem)))
+    except Undecided as limit:
+        found, doubt = None, doubt or str(limit)
+    if found:
+        return Verdict(WRONG, counterexample=found)
+    return Verdict(UNDECIDED, reason=doubt) if doubt else Verdict(TESTED, reason="equal in every trial")
+
+
+def _unknown(scope: Scope, problem: Problem) -> str:
+    """A few outcomes, or variables that we made independent, are too special to speak for every distribution."""
+    if unknown := scope.setting.averaged or problem.conditions:
+        return f"the moments of {min(map(m.text, unknown))} are unknown"
+    pairs = (" and ".join(sorted(map(m.text, pair))) for pair in scope.setting.made_independent)
+    return min((f"nothing says that {pair} are independent" for pair in pairs), default="")
+
+
 def _trials(claim: Claim, problem: Problem) -> Verdict:
-    agreed, ties, doubt, undefined = 0, 0, "", None
+    agreed, ties, doubt, undefined, last = 0, 0, "", None, None
     constant = not (problem.found.variables or problem.found.sizes or problem.found.indices)
-    for world in _worlds(problem, 1 if constant else ATTEMPTS):
+    enough = 1 if constant else TRIALS * (1 + (claim.relation != "="))
+    for world in worlds(problem, 1 if constant else ATTEMPTS):
         scope, sides = world.scope(), []
         for side in (claim.lhs, claim.rhs):
             try:
@@ -151,25 +149,20 @@ def _trials(claim: Claim, problem: Problem) -> Verdict:
         except Undefined as error:
             undefined = error
             continue
-        # A few outcomes that meet a conditional assumption are too special to speak for every distribution.
-        if unknown := scope.setting.averaged or problem.conditions:
-            doubt = f"the moments of {min(map(m.text, unknown))} are unknown"
+        doubt, last = _unknown(scope, problem) or doubt, world
         agreed += 1
         ties += all(value == 0 for value in sides[0] - sides[1])
-        if agreed == TRIALS * (1 + (claim.relation != "=")) or constant:
+        if agreed == enough:
             if claim.relation == ">" and ties == agreed and not doubt:
                 values = {
                     name: scope.value(name).to_sympy() for name in (*problem.found.sizes, *problem.found.variables)
                 }
                 return Verdict(WRONG, counterexample=Counterexample(values, *(side.to_sympy() for side in sides)))
-            if claim.relation != "=":
-                if found := _corners(claim, problem):
-                    return Verdict(WRONG, counterexample=found)
-                doubt = doubt or "we found neither a certificate for the inequality nor a counterexample"
-            return Verdict(UNDECIDED, reason=doubt) if doubt else Verdict(TESTED, reason="equal in every trial")
+            return _covered(claim, world, doubt)
     if undefined and not agreed:
         raise undefined
-    return Verdict(UNDECIDED, reason=doubt or "we found too few data sets that satisfy the assumptions")
+    doubt = doubt or "we found too few data sets that satisfy the assumptions"
+    return _covered(claim, last, doubt) if last else Verdict(UNDECIDED, reason=doubt)
 
 
 def run_trials(claim: Claim, assumptions: Sequence[Assumption]) -> Verdict:
@@ -184,7 +177,7 @@ def run_trials(claim: Claim, assumptions: Sequence[Assumption]) -> Verdict:
 def one_trial(claim: Claim, assumptions: Sequence[Assumption]) -> bool:
     """Whether the first trial in which both sides have a value agrees. Raises `Undecided` at a limit."""
     with working(BITS):
-        for world in _worlds(Problem([claim.lhs, claim.rhs], assumptions), ATTEMPTS // 3):
+        for world in worlds(Problem([claim.lhs, claim.rhs], assumptions), ATTEMPTS // 3):
             scope = world.scope()
             try:
                 return not _fails(claim, scope.value(claim.lhs), scope.value(claim.rhs))

@@ -21,8 +21,7 @@ from betahat.model import (
 from betahat.model.assumptions import assumption
 from betahat.model.linear_model import model_or_generic
 from betahat.model.operators import Moment
-from betahat.model.supposing import in_force
-from betahat.proof import provable
+from betahat.proof import in_force, provable
 from betahat.rewrite.matching import likeness
 from betahat.rewrite.terms import is_square, parts_of
 
@@ -47,9 +46,8 @@ class Known:
         self.model = None if model is None else model_or_generic(model)
         self.extra = tuple(map(assumption, assume))
         self.assumptions = (*(model.assumptions if model else ()), *self.extra)
-        if model and self.extra:
-            self.assumptions = in_force(self.assumptions, model)
-        self.random = frozenset(fact.variable for fact in self.assumptions if isinstance(fact, (HasMean, IsRandom)))
+        self.laws = in_force(self.assumptions)
+        self.random = frozenset(fact.variable for fact in self.laws if isinstance(fact, (HasMean, IsRandom)))
         self.open_questions: frozenset[Hashable] = frozenset()
         # What each rule was found to do, since the lines of a search share most of their parts.
         self.fits: dict[Any, dict[Expr, bool]] = {}

@@ -97,7 +97,7 @@ def iterated_expectation(node: Expr, known: Known) -> Expr | Because | None:
     """E(v) = E(E(v | X)) and Var(v) = E(Var(v | X)) + Var(E(v | X)), where X is random."""
     if not isinstance(node, Moment) or node.given or any(isinstance(part, Moment) for part in parts_of(node)[1:]):
         return None
-    conditions = [fact.variable for fact in known.assumptions if isinstance(fact, IsRandom)]
+    conditions = [fact.variable for fact in known.laws if isinstance(fact, IsRandom)]
     if not conditions or not any(known.is_random(side, conditions) for side in node.args):
         return None
     inner = Expectation(type(node)(*node.args, *conditions))
@@ -248,7 +248,7 @@ def _source(expr: Expr, known: Known) -> tuple[Expr, Expr] | None:
     """The variable and the mean of something that the assumptions describe: a variable, its error, or an entry."""
     if isinstance(expr, Entry) and (whole := _source(expr.matrix, known)):
         return whole[0], Entry(whole[1], *expr.args[1:])
-    for fact in known.assumptions:
+    for fact in known.laws:
         if isinstance(fact, HasMean):
             if expr == fact.variable:
                 return fact.variable, fact.mean
@@ -263,7 +263,7 @@ def _assumed_covariance(first: Expr, second: Expr, known: Known) -> Expr | None:
         return None
     if one[0] != other[0]:
         return zero_like(Covariance(first, second))
-    for fact in known.assumptions:
+    for fact in known.laws:
         if isinstance(fact, HasCovariance) and fact.variable == one[0]:
             return Entry(fact.covariance, first.row, second.row) if isinstance(first, Entry) else fact.covariance
     return None
@@ -285,7 +285,7 @@ def known_moments(node: Expr, known: Known) -> Because | None:
         return None
     if isinstance(value, Entry):
         value = rewrite(value, [entry_of_product, entries, drop_zeros, drop_identities], known)[0]
-    conditional = node.given or any(isinstance(fact, IsRandom) for fact in known.assumptions)
+    conditional = node.given or any(isinstance(fact, IsRandom) for fact in known.laws)
     return since(node, value) if not conditional or known.holds(node, value) else None
 
 

@@ -1,0 +1,65 @@
+"""A claim on its way to the engines. Every assumption that is restated remembers those that it came from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from betahat import model as m
+from betahat.model import Assumption, Expr
+from betahat.proof.laws import Laws
+
+Sources = tuple[Assumption, ...]
+
+
+@lru_cache(maxsize=4096)
+def found_in(kind: Any, fact: Assumption) -> list[Expr]:
+    return m.nodes_of(kind, *fact.operands)
+
+
+@dataclass
+class Prepared:
+    """`facts` has each restated assumption beside those that it came from; `spent` were put into the sides.
+
+    `partial` says that an assumption was set aside, so that a counterexample would settle nothing. `doubtful` are
+    variables that were taken to be fixed, though they may be meant as random. `rescaled` is a default that was
+    replaced, though Var(εᵢ) = 4 may only be meant to say what its σ is.
+    """
+
+    sides: list[Expr]
+    facts: dict[Assumption, Sources]
+    spent: Sources = ()
+    partial: bool = False
+    doubtful: Sequence[Expr] = ()
+    rescaled: Assumption | None = None
+
+    @property
+    def laws(self) -> Laws:
+        return Laws(tuple(self.facts))
+
+    def add(self, fact: Assumption, sources: Sources) -> None:
+        self.facts.setdefault(fact, sources)
+
+    def restate(self, old: Assumption, new: Assumption) -> None:
+        self.add(new, self.facts.pop(old))
+
+    def substitute(self, mapping: dict[Expr, Expr], by: Sources = ()) -> None:
+        sides, self.sides = self.sides, [m.replace(side, mapping) for side in self.sides]
+        self.spent += by * (sides != self.sides)
+        changed = ((fact, fact.mapped(lambda side: m.replace(side, mapping))) for fact in self.facts)
+        self.facts = {new: self.facts[old] + by * (new is not old) for old, new in changed}
+
+    def set_aside(self, fact: Assumption) -> None:
+        del self.facts[fact]
+        self.partial = True
+
+    def find(self, kind: Any) -> list[Expr]:
+        """The nodes of this kind in the sides and in the assumptions."""
+        return m.nodes_of(kind, *self.sides) + [node for fact in self.facts for node in found_in(kind, fact)]
+
+    def shown(self, expr: Expr) -> Expr:
+        """With each of our own variables as the moment that it stands for."""
+        meanings = {variable: fact.meaning for variable, fact in self.laws.unstated.items()}
+        return m.replace(expr, meanings) if meanings else expr

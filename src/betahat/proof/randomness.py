@@ -1,0 +1,104 @@
+"""Which variables are random, and which of them are independent.
+
+Invariant: a variable with a stated moment is random, and independence is a fact that a proof has to cite.
+"""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+import sympy as sp
+
+from betahat import model as m
+from betahat.model import Assumption, Expr
+from betahat.model.assumptions import RANDOM_X, Comparison
+from betahat.model.operators import Moment
+from betahat.proof.laws import Laws, inside
+from betahat.proof.prepared import Prepared, found_in
+
+_MOMENTS = {m.HasMean: m.Expectation, m.HasCovariance: m.Variance}
+
+
+def _is_variable(expr: Expr) -> bool:
+    return isinstance(expr, (m.Variable, sp.Symbol))
+
+
+def _variables(expr: Expr) -> list[Expr]:
+    return sorted((name for name in m.free(expr) if not (name.is_Symbol and name.is_integer)), key=str)
+
+
+def is_errors(expr: Expr) -> bool:
+    return isinstance(expr, m.Named) and expr.name == "epsilon"
+
+
+def _laws_as_equations(claim: Prepared) -> None:
+    """Only a variable has a law, and only one of each kind. Any other is an equation for a moment."""
+    seen: set[tuple[type, Expr]] = set()
+    laws = claim.laws
+    for fact in list(claim.facts):
+        if isinstance(fact, m.IsNormal) and is_errors(fact.variable):
+            claim.restate(fact, m.IsNormal(fact.variable.definition.args[0]))
+        elif kind := _MOMENTS.get(type(fact)):
+            variable, value = fact.operands
+            fits = _is_variable(variable) and variable in laws.means and not found_in(Moment, fact)
+            if fits and (kind, variable) not in seen:
+                seen.add((kind, variable))
+            else:
+                given = laws.opaque.keys() & laws.parameters if fact.names & laws.means.keys() else ()
+                claim.restate(fact, m.Equal(kind(variable, *sorted(given, key=str)), value))
+
+
+def declare_random(claim: Prepared) -> None:
+    """Something in each stated moment is random. Where nothing is yet, all of it is, a fixed design last."""
+    _laws_as_equations(claim)
+    parts = [
+        (part, sources, place >= node.arity)
+        for fact, sources in claim.facts.items()
+        for node in found_in(Moment, fact)
+        for place, part in enumerate(node.args)
+    ]
+    for fact in [fact for fact in claim.facts if isinstance(fact, (m.IsNormal, m.IsRandom))]:
+        parts.append((fact.variable, claim.facts[fact], False))
+        if isinstance(fact, m.IsRandom) and not _is_variable(fact.variable):
+            del claim.facts[fact]
+    for part, sources, is_condition in sorted(parts, key=lambda each: len(m.free(each[0]))):
+        laws = claim.laws
+        if laws.random.isdisjoint(m.free(part)):
+            names = _variables(part)
+            usual = [] if is_condition else [name for name in names if name in laws.fixed and laws.fixed[name].name]
+            for name in [name for name in names if name not in laws.fixed] or usual:
+                claim.add(m.IsRandom(name), sources)
+
+
+def doubtful_factors(claim: Prepared) -> list[Expr]:
+    """In E(z'ε) = 0, z may be random or fixed. In E(Cy) = β, C is a choice of weights."""
+    laws, found = claim.laws, set[Expr]()
+    responses = {variable for variable, law in laws.means.items() if law.name}
+    for node in (node for fact in claim.facts for node in found_in(m.Expectation, fact)):
+        if responses.isdisjoint(inside(node)) or any(map(is_errors, m.subexpressions(node.arg))):
+            for product in m.subexpressions(node.arg, through_names=False):
+                if isinstance(product, m.Times) and not laws.random.isdisjoint(product.free):
+                    found.update(*(m.free(part) for part in product.args if laws.random.isdisjoint(m.free(part))))
+    return [name for name in laws.undeclared(found) if not (name.is_Symbol and name.is_nonzero)]
+
+
+def _links(fact: Assumption, pair: set[Expr], laws: Laws) -> bool:
+    if not isinstance(fact, Comparison) or not pair <= fact.names:
+        return False
+    return pair <= laws.observed_in(*fact.operands) or any(pair <= moment.free for moment in found_in(Moment, fact))
+
+
+def declare_independent(claim: Prepared) -> None:
+    """What `HasMean` promises, and what the model's errors need where one of its parameters has become random."""
+    laws = claim.laws
+    for first, second in combinations([*laws.means, *(v for v in laws.opaque if v in laws.parameters)], 2):
+        if first not in laws.means or first in laws.ancestors(second):
+            continue
+        modelled = laws.means[first].name
+        if second in laws.ancestors(first):
+            if modelled and not any(fact.name == RANDOM_X and second in fact.names for fact in claim.facts):
+                fact = m.Independent(first, second, words=f"the errors are independent of {m.text(second)}")
+                claim.add(fact, (fact,))
+        elif not any(_links(fact, {first, second}, laws) for fact in claim.facts):
+            fact = m.Independent(second, first) if modelled else m.Independent(first, second)
+            claim.add(fact, (fact,))
