@@ -304,7 +304,7 @@ def test_what_has_no_value_or_is_not_constant_is_undecided(lhs, rhs, assume):
 
 
 def test_a_counterexample_meets_all_that_is_assumed():
-    assert status(m.p, 3, assume=[(H.trace(), 3)]) == "tested"
+    assert status(m.p, 3, assume=[(H.trace(), 3)]) == "proved"
     assert status(b.Power(-1, sp.Symbol("e", even=True)), 1) == "tested"
     assert status(v.T * A * v, 0, assume=[A >= 0], relation=">=") != "wrong"
     assert status(A.at(1, 2), 0, assume=[A > 0], relation=">") == "wrong"

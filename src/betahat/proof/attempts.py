@@ -10,7 +10,7 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.proof import functions, premises
 from betahat.proof.calculus import Lowering
-from betahat.proof.completion import complete
+from betahat.proof.completion import complete, is_multiple
 from betahat.proof.forms import Forms, Indices
 from betahat.proof.laws import Laws
 from betahat.proof.ledger import MOST_STEPS
@@ -114,7 +114,7 @@ class Search:
 
     def _cases(self, goal: Goal, grain: int, case: Indices, distinct: Sequence[Expr]) -> list[Assumption] | None:
         forms, rest = self.within(lambda forms: (forms, self.completed(forms, goal)), grain, case, distinct)
-        if not rest:
+        if not rest or (goal is normal and is_multiple(forms, rest)):
             return forms.facts
         for gap, index in self._deltas(forms, rest):
             value = {index: index - gap * gap.coeff(index)}

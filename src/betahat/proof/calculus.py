@@ -186,7 +186,8 @@ class Lowering:
         """What the laws do not determine stays an expectation."""
         laws = self.laws
         involved = laws.involved(node)
-        names = node.free | (frozenset() if involved.isdisjoint(laws.means) else laws.parameters)
+        own = (law for table in (laws.means, laws.covariances) for name, law in table.items() if name in involved)
+        names = node.free.union(*(law.names for law in own))
         self.used.update(fact for variable, fact in laws.fixed.items() if variable in names and not node.given)
         used: set[Assumption] = set()
         try:

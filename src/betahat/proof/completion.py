@@ -58,3 +58,12 @@ def complete(forms: Forms) -> bool:
             right = {word[:place] + middle + word[place + len(second) :]: value for middle, value in other.items()}
             forms.apart(retry, add(left, negate(right)), facts | more)
     return forms.learnt > before
+
+
+def is_multiple(forms: Forms, poly: Poly) -> bool:
+    """Whether every coefficient is a multiple of a scalar equation that still waits, as a²b is of ab = 0."""
+    for equation, facts in forms.waiting:
+        if list(equation) == [""] and not any(value.num % equation[""].num for value in poly.values()):
+            forms.used |= facts
+            return True
+    return False

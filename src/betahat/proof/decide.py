@@ -114,7 +114,7 @@ def _judged(claim: Prepared, relation: str) -> Verdict:
 
 def _passes(claim: Prepared, relation: str) -> bool:
     try:
-        return one_trial(Claim(claim.sides[0], claim.sides[1], relation), tuple(claim.facts))
+        return one_trial(Claim(claim.sides[0], claim.sides[1], relation), tuple(claim.facts)) is not False
     except Undecided:
         return False
 
@@ -176,7 +176,11 @@ def plausible(lhs: Any, rhs: Any, assumptions: Sequence[Assumption] = (), relati
     """Whether one exact trial agrees: a quick guide for searches, and no verdict."""
     lhs, rhs, relation = _oriented(lhs, rhs, relation)
     try:
-        return _conform(lhs, rhs) and _passes(prepare([lhs, rhs], assumptions), relation)
+        if not _conform(lhs, rhs):
+            return False
+        claim = prepare([lhs, rhs], assumptions)
+        agrees = one_trial(Claim(claim.sides[0], claim.sides[1], relation), tuple(claim.facts))
+        return bool(_decide(lhs, rhs, relation, tuple(assumptions), quick=True)) if agrees is None else agrees
     except (Undecided, BetahatError, RecursionError):
         return False
 

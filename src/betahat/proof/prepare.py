@@ -12,7 +12,7 @@ from betahat.model import Assumption, Expr
 from betahat.model.operators import varied
 from betahat.proof.attempts import reduced
 from betahat.proof.prepared import Prepared
-from betahat.proof.randomness import declare_independent, declare_random, doubtful_factors
+from betahat.proof.randomness import declare_independent, declare_random, doubtful_factors, separate_errors
 from betahat.proof.relevance import relevant
 from betahat.proof.stated import apply_stated
 from betahat.proof.survey import survey
@@ -71,6 +71,7 @@ def _restated(sides: Sequence[Expr], assumptions: Sequence[Assumption]) -> Prepa
     untie(claim)
     declare_random(claim)  # A law of a variable that was solved for is now a stated moment.
     claim.doubtful = doubtful_factors(claim)
+    separate_errors(claim)
     declare_independent(claim)
     open_unstated(claim)
     apply_stated(claim)

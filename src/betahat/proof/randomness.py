@@ -5,6 +5,7 @@ Invariant: a variable with a stated moment is random, and independence is a fact
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import combinations
 
 import sympy as sp
@@ -88,17 +89,27 @@ def _links(fact: Assumption, pair: set[Expr], laws: Laws) -> bool:
     return pair <= laws.observed_in(*fact.operands) or any(pair <= moment.free for moment in found_in(Moment, fact))
 
 
+def separate_errors(claim: Prepared) -> None:
+    """The model's laws are those of the errors. Where β has become random, they are no longer those of y given β."""
+    laws = claim.laws
+    designs = {fact.operands[0] for fact in claim.facts if fact.name == RANDOM_X}
+    for response, law in laws.means.items():
+        if law.name and (parents := laws.ancestors(response) - designs):
+            spread = laws.covariances.get(response)
+            if designs or claim.find((m.Gradient, m.At)) or (spread and parents & spread.names):
+                raise Undecided(f"{min(map(m.text, parents))} is random; state the moments of y given its value")
+            errors = m.Variable("epsilon", *response.shape)
+            for fact in filter(None, (law, spread, laws.normal.get(response))):
+                moved = {"mean": m.Zeros(*response.shape)} if fact is law else {}
+                claim.restate(fact, replace(fact, variable=errors, **moved))
+            claim.substitute({response: m.Plus(law.mean, errors)})
+
+
 def declare_independent(claim: Prepared) -> None:
-    """What `HasMean` promises, and what the model's errors need where one of its parameters has become random."""
+    """What `HasMean` promises."""
     laws = claim.laws
     for first, second in combinations([*laws.means, *(v for v in laws.opaque if v in laws.parameters)], 2):
-        if first not in laws.means or first in laws.ancestors(second):
-            continue
-        modelled = laws.means[first].name
-        if second in laws.ancestors(first):
-            if modelled and not any(fact.name == RANDOM_X and second in fact.names for fact in claim.facts):
-                fact = m.Independent(first, second, words=f"the errors are independent of {m.text(second)}")
-                claim.add(fact, (fact,))
-        elif not any(_links(fact, {first, second}, laws) for fact in claim.facts):
-            fact = m.Independent(second, first) if modelled else m.Independent(first, second)
+        conditional = first in laws.ancestors(second) or second in laws.ancestors(first)
+        if first in laws.means and not conditional and not any(_links(f, {first, second}, laws) for f in claim.facts):
+            fact = m.Independent(second, first) if laws.means[first].name else m.Independent(first, second)
             claim.add(fact, (fact,))

@@ -17,6 +17,7 @@ from betahat.proof.evaluate import Scope, Setting, whole
 from betahat.proof.grid import Grid
 from betahat.proof.jets import Undefined
 from betahat.proof.problem import Problem
+from betahat.proof.verdict import Undecided
 from betahat.proof.worlds import World, holds, index_range
 
 SIZE_ATTEMPTS = 60
@@ -143,6 +144,8 @@ def _redraw(world: World, rng: Random) -> None:
 
 def draw_world(problem: Problem, seed: int, small: int | None = None, pool: Pool | None = None) -> World | None:
     """`small` asks for little integers at sizes that grow with it. Seeds take turns at signs, fractions and indices."""
+    if any(side.is_nonpositive for variable in problem.found.variables for side in m.shape(variable)):
+        raise Undecided("a vector or a matrix has no entries")
     rng = Random(seed)
     sizes = _sizes(problem, rng, small)
     if sizes is None:
@@ -151,8 +154,9 @@ def draw_world(problem: Problem, seed: int, small: int | None = None, pool: Pool
     if problem.found.indices and not _indices(world, rng, equal=seed % 2 == 1):
         return None
     pool = pool or (_SMALL if small is not None else (_GENERIC, _GENERIC, _GENERIC, _POSITIVE, _FRACTIONS)[seed % 5])
-    for variable in problem.found.variables:
-        _fill(world, variable, rng, pool)
+    between = frozenset().union(*(m.free(fact.covariance) for fact in problem.laws.crossed.values()))
+    for variable in problem.found.variables:  # Variances bound a covariance.
+        _fill(world, variable, rng, _TINY if variable in between and small is None else pool)
     _redraw(world, rng)
     equations = [fact for fact in problem.on_data if isinstance(fact, m.Equal)]
     solved = solving.settle(world, equations, rng, seed)

@@ -12,6 +12,7 @@ from flint import fmpq, fmpq_mat, fmpq_poly
 
 from betahat import model as m
 from betahat.model import Equal, Expr
+from betahat.model.operators import Moment
 from betahat.proof.grid import Grid
 from betahat.proof.jets import ZERO, Monomial, Number, Undefined, indeterminate, negligible, power, terms_of
 from betahat.proof.verdict import Undecided
@@ -41,8 +42,8 @@ def _choices(world: World, equation: Equal, turn: int) -> list[list[Expr]]:
     hidden = [variable for variable in world.problem.found.variables if variable in world.problem.laws.parameters]
     rest = [variable for variable in dict.fromkeys([*reversed(present), *hidden]) if variable not in own]
     alone = [side for side in equation.operands if side in present and turn % 2]
-    alone += [variable for variable in hidden if variable in world.problem.laws.unstated and turn % 3]
-    return [
+    unstated = [variable for variable in hidden if variable in world.problem.laws.unstated]
+    return [unstated] * bool(unstated and turn % 3 and m.nodes_of(Moment, *equation.operands)) + [
         [variable]
         for variable in dict.fromkeys(alone + own + rest)
         if variable in present or world.problem.found.has_moments

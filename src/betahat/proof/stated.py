@@ -222,7 +222,7 @@ def apply_stated(claim: Prepared) -> None:
             del claim.facts[each.default]
             claim.add(each.unstated, ())
             claim.add(each.law(each.variable), ())
-    for each in moments:
+    for each in reversed(moments):
         own = [fact for fact, subject in subjects.items() if subject is each and fact in claim.facts]
         squares = [replace(other, default=None) for other in moments if other.unstated in claim.facts]
         if not _settle(claim, each, own, _algebra(claim, squares)) and each.default:

@@ -61,7 +61,8 @@ def _random(claim: Prepared, laws: Laws) -> Iterator[Definition]:
             continue
         alone = sorted(solved_forms(fact, tuple(claim.facts)), key=lambda pair: pair[0] in observed)
         own = laws.undeclared(fact.names)
-        others = own if len(own) == 1 else [] if own or observed.isdisjoint(laws.means) else sorted(observed, key=str)
+        linked = [] if observed.isdisjoint(laws.means) else sorted(observed, key=lambda v: (v in laws.means, str(v)))
+        others = [*(own if len(own) == 1 else ()), *linked]
         for variable, value in (*alone, *((name, _isolated(fact, name)) for name in others)):
             modelled = variable in laws.parameters or (variable in laws.means and laws.means[variable].name)
             if value is not None and not modelled and laws.observed_in(value):

@@ -174,13 +174,15 @@ def run_trials(claim: Claim, assumptions: Sequence[Assumption]) -> Verdict:
         return Verdict(UNDECIDED, reason=str(limit))
 
 
-def one_trial(claim: Claim, assumptions: Sequence[Assumption]) -> bool:
-    """Whether the first trial in which both sides have a value agrees. Raises `Undecided` at a limit."""
+def one_trial(claim: Claim, assumptions: Sequence[Assumption]) -> bool | None:
+    """Whether the first trial in which both sides have a value agrees. Raises `Undecided` at a limit.
+
+    None if it does, but only with variables that we made independent.
+    """
     with working(BITS):
         for world in worlds(Problem([claim.lhs, claim.rhs], assumptions), ATTEMPTS // 3):
             scope = world.scope()
-            try:
-                return not _fails(claim, scope.value(claim.lhs), scope.value(claim.rhs))
-            except Undefined:
-                continue
+            with suppress(Undefined):
+                agrees = not _fails(claim, scope.value(claim.lhs), scope.value(claim.rhs))
+                return None if agrees and scope.setting.made_independent else agrees
     return False

@@ -46,7 +46,7 @@ def _is_low_order(moment: Expr, laws: Laws) -> bool:
 def _known_by_two_moments(claim: Prepared, laws: Laws) -> list[Expr]:
     """The opaque columns of which nothing is said or asked but means and covariances."""
     limits = (fact for fact in claim.facts if isinstance(fact, (Comparison, m.PositiveDefinite, m.Nonsingular)))
-    rest = set(laws.observed_in(*(side for fact in limits for side in fact.operands)))
+    rest = {*laws.parameters, *laws.observed_in(*(side for fact in limits for side in fact.operands))}
     rest.update(v for v in laws.opaque if m.shape(v)[1] != 1 or (v.is_Symbol and v.assumptions0.keys() - _ANY_REAL))
     groups = {node: laws.opaque.keys() & (laws.involved(node) | node.free) for node in claim.find(Moment)}
     rest.update(*(group for node, group in groups.items() if not _is_low_order(node, laws)))
@@ -64,6 +64,8 @@ def open_unstated(claim: Prepared) -> None:
     laws = claim.laws
     claim.partial |= not laws.opaque.keys().isdisjoint(laws.normal)
     plain = [variable for variable in laws.means if m.shape(variable)[1] == 1 and not laws.ancestors(variable)]
+    # Where the model's covariance has been withdrawn, the text may have one in mind that we have not seen.
+    plain = [v for v in plain if v in laws.covariances or v in stated or not laws.means[v].name]
     groups = [laws.involved(node) for node in claim.find(Moment)]
     for variable in plain:
         if variable not in laws.covariances and any(variable in group for group in groups):

@@ -33,6 +33,8 @@ def phrase(fact: Any, model: Any = None) -> tuple[Math, ...]:
     ours = model is not None and fact.name and _is_response(fact.operands[0], model)
     subject = model.epsilon if ours else fact.operands[0]
     given = model.X if ours and model.regressors != "fixed" else None
+    if isinstance(fact, m.Independent):
+        return fact.first, " is independent of ", fact.second
     if isinstance(fact, m.HasMean):
         return (equal(m.E(subject, given), m.Zeros(*subject.shape) if ours else fact.mean),)
     if isinstance(fact, m.HasCovariance):

@@ -50,7 +50,9 @@ def _spread_of(record: Record, moment: Expr) -> tuple[Expr, Expr | None] | None:
         outer = isinstance(inner, m.Times) and len(inner.args) == 2 and inner.args[1] == m.Transposed(inner.args[0])
         if outer or (isinstance(inner, m.Power) and inner.exponent == 2):
             error = inner.args[0].matrix if isinstance(inner.args[0], m.Entry) else inner.args[0]
-            return noise_in(record, inner.args[0]) if error == record.scope.m.epsilon else None
+            means = (fact for fact in record.scope.assumptions if isinstance(fact, m.HasMean))
+            centred = error == record.scope.m.epsilon or any(f.variable == error and m.is_zero(f.mean) for f in means)
+            return noise_in(record, inner.args[0]) if centred else None
     return None
 
 
@@ -201,12 +203,13 @@ def _covariance_law(record: Record, link: Link, left: Side, right: Side) -> Outc
     variable, index = subject
     first = ("law", variable.name) not in record.scope.stated
     record.scope.stated.add(("law", variable.name))
-    if not (mood.insists or (first and _may_state_covariance(record, link, right.value, index is not None))):
+    own = ("mean", variable.name) in record.scope.stated
+    if not (mood.insists or (first and (own or _may_state_covariance(record, link, right.value, index is not None)))):
         return None
     if record.plausible(left.value, right.value) or not set_covariance(record, variable, index, right.value):
         return None
     outcome = given(f"{m.text(left.value)} = {m.text(right.value)}", left, right)
-    if _is_rescaled(record, right.value) and not (mood.insists and _is_variance(record, right.value)):
+    if _is_rescaled(record, right.value) and not ((mood.insists or own) and _is_variance(record, right.value)):
         return replace(outcome, status=UNDECIDED, message="we go on with this as stated, but it may be a slip for σ²I")
     return outcome
 

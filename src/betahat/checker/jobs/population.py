@@ -60,7 +60,7 @@ class _Population:
     def fact(self, fact: Assumption) -> list[Assumption]:
         model = self.model
         if fact.operands[0] == model.X and isinstance(fact, m.IsRandom):
-            return [m.IsRandom(each) for each in self.random]
+            return [m.IsRandom(each, name=fact.name) for each in self.random]
         if fact.operands[0] == model.y:
             if isinstance(fact, m.HasCovariance):
                 spherical = fact.covariance == model.covariance

@@ -33,6 +33,8 @@ from betahat.checker.text.symbols import (
 def _unknown(scope: Scope, found: Written) -> Found:
     """A symbol that no rule knows is a variable, or the optimum of one."""
     symbol, clues = found.symbol, scope.clues
+    if symbol.name == "W" and scope.m.weighted:
+        return scope.m.W, FREE
     if symbol.name == "W" and "w" in clues.indexed and scope.letters.coefficient != "w":
         return m.Named(m.Diagonal(variable(scope, Symbol("w"), family=True)), "W"), FREE
     if symbol.accent == "hat" or symbol.sup == "star":

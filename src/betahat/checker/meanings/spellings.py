@@ -147,7 +147,7 @@ def circumstances(scope: Scope) -> dict[str, Callable[[], object]]:
         "y_variance": lambda: scope.declaring or "regression" not in topics,
         "x_variance": lambda: scope.declaring and model.k == 1,
         "likelihood": lambda: "likelihood" in topics and "ml_variance",
-        "slope_weights": lambda: model.k == 1 and model.intercept and "gls" not in topics,
+        "slope_weights": lambda: model.k == 1 and model.intercept and not ("gls" in topics or model.weighted),
     }
 
 
