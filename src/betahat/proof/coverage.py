@@ -85,7 +85,7 @@ def _several_families(problem: Problem) -> Assumption | None:
 
 def _may_change_sign(node: Expr) -> bool:
     """A root may be that of a square, and so an absolute value."""
-    if isinstance(node, m.Power) and not node.exponent.is_Integer:
+    if isinstance(node, m.Power) and not node.exponent.is_integer:
         return bool(node.free) and not is_evidently_positive(node.base)
     return isinstance(node, (m.Abs, m.Norm)) and bool(node.free)
 

@@ -107,7 +107,7 @@ class Laws:
         """The pairs that averaging by the laws takes to be independent, each with the fact that says so, if any."""
         involved = self.involved(moment)
         others = involved | (self.random & frozenset().union(*map(m.free, moment.given)))
-        found = {}
+        found: dict[frozenset[Expr], Assumption | None] = {}
         for first, second in combinations([v for v in (*self.means, *self.opaque) if v in others], 2):
             pair = frozenset((first, second))
             if not involved.isdisjoint(pair & self.means.keys()) and pair not in self.crossed:
@@ -122,8 +122,9 @@ class Laws:
             if first not in self.covariances:
                 raise Undecided(f"nothing is assumed about the covariance of {m.text(first)}")
             return self.covariances[first].covariance, self.covariances[first]
-        fact = self.crossed.get(frozenset((first, second)))
-        return fact and (fact.covariance if fact.first == first else m.Transposed(fact.covariance), fact)
+        if fact := self.crossed.get(frozenset((first, second))):
+            return fact.covariance if fact.first == first else m.Transposed(fact.covariance), fact
+        return None
 
     def random_in(self, expr: Expr) -> frozenset[Expr]:
         """The random variables that the value depends on. A moment depends only on what it is conditional on."""

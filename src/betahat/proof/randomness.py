@@ -16,6 +16,7 @@ from betahat.model.assumptions import RANDOM_X, Comparison
 from betahat.model.operators import Moment
 from betahat.proof.laws import Laws, inside
 from betahat.proof.prepared import Prepared, found_in
+from betahat.proof.verdict import Undecided
 
 _MOMENTS = {m.HasMean: m.Expectation, m.HasCovariance: m.Variance}
 

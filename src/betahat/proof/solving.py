@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import product
 from math import lcm
@@ -198,10 +198,10 @@ def _special(world: World, equations: Sequence[Equal], group: Sequence[Expr], rn
         onto = projection(False)
         return onto * thin(size) * (Grid.identity(size) - onto)
 
-    kinds = [partial(projection, False), partial(projection, True), partial(reflection, False)]
-    makers = [*kinds, lambda: reflection() * reflection(), reflection, nilpotent]
+    makers: list[Callable[[], Grid]] = [partial(projection, False), partial(projection, True)]
+    makers += [partial(reflection, False), lambda: reflection() * reflection(), reflection, nilpotent]
     if world.corner:
-        makers += [lambda sign=sign: Grid.identity(size) * Grid.of(fmpq(sign)) for sign in (1, 0, -1)]
+        makers += [lambda: Grid.identity(size) * Grid.of(fmpq(rng.randint(-1, 1)))] * 3
         rng.shuffle(makers)
     for make in makers:
         world.values[group[0]] = Grid([row[:width] for row in make().rows[:height]])

@@ -38,13 +38,13 @@ class _Open:
 
     unstated: Unstated
     moment: Expr
-    default: Assumption | None = None
+    default: m.HasMean | m.HasCovariance | None = None
 
     @property
     def variable(self) -> Expr:
         return self.unstated.variable
 
-    def law(self, departure: Expr) -> Assumption:
+    def law(self, departure: Expr) -> m.HasMean | m.HasCovariance:
         """The default, moved by so much."""
         assert self.default is not None
         return type(self.default)(self.default.operands[0], m.Plus(self.default.operands[1], departure))
@@ -186,7 +186,7 @@ def _settle(claim: Prepared, open_: _Open, statements: Sequence[Comparison], alg
         for kind, target, renamed in _parts(fact, open_, claim):
             if kind not in found and (answer := _value(fact, open_, target, algebra)):
                 found[kind] = fact, m.replace(answer[0], renamed), answer[1]
-    complete = [{kind: found[kind]} for kind in ("whole", "each") if kind in found]
+    complete: list[dict] = [{kind: found[kind]} for kind in ("whole", "each") if kind in found]
     found = complete[0] if complete else found if len(found) == len(statements) else {}
     value = _assembled({kind: part for kind, (_, part, _) in found.items()}, open_)
     if value is None:
