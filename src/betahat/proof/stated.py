@@ -64,7 +64,7 @@ def _open_moments(claim: Prepared) -> list[_Open]:
 
 def _algebra(claim: Prepared, moments: Sequence[_Open]) -> tuple[Assumption, ...]:
     """The laws, with a departure from each default, and as few other facts as will do."""
-    moved = {each.default: each.law(each.variable) for each in moments if each.default}
+    moved: dict[Assumption, Assumption] = {each.default: each.law(each.variable) for each in moments if each.default}
     laws = [moved.get(f, f) for f in claim.facts if not isinstance(f, (Comparison, m.PositiveDefinite, m.Nonsingular))]
     squares = [each.variable for each in moments if isinstance(each.moment, m.Variance)]
     return *laws, *(m.symmetric(matrix) for matrix in squares if not m.is_scalar(matrix))
