@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import groupby
 
 from betahat.checker import Report, Step, check_document
 from betahat.checker.report import CARRIED
@@ -92,6 +94,11 @@ class _Paper:
             self.loose[key] = _checked(self.assignment, problem.model, (), {"": (*problem.given, *self.document.items)})
         return self.loose[key]
 
+    def _by_section(self, report: Report) -> list[list[Step]]:
+        """A misplaced answer stands in one place: what is shown for another problem is no part of it."""
+        starts = sorted(section.items[0].span.line for section in self.sections if section.items)
+        return [list(steps) for _, steps in groupby(report.steps, lambda step: bisect(starts, step.line))]
+
     def mark(self, problem: Problem) -> Mark:
         own, notation = self._own(problem), self.assignment.notation
         steps = [step for step in self.steps if step.problem == problem.id]
@@ -103,8 +110,8 @@ class _Paper:
             return mark
         strays = [section for section in self.sections if not section.problems]
         if mark.outcome in (MISSING, NO_WORK):
-            found = progress_on(self._anywhere(problem).steps, problem, notation)
-            if all(each.outcome in (COMPLETE, SLIPPED) for each in found):
+            attempts = [progress_on(part, problem, notation) for part in self._by_section(self._anywhere(problem))]
+            if found := next((one for one in attempts if all(p.outcome in (COMPLETE, SLIPPED) for p in one)), None):
                 slipped = any(each.outcome == SLIPPED for each in found)
                 earned = problem.points * (1 - problem.rule.slip * slipped)
                 mark = replace(
@@ -114,7 +121,7 @@ class _Paper:
                     notes=tuple(each.note for each in found),
                 )
                 return mark.doubted("the claim is reached, but not under this problem's heading")
-            if mark.outcome == MISSING and any(each.stated for each in found):
+            if mark.outcome == MISSING and any(each.stated for one in attempts for each in one):
                 return mark.doubted("the claim is taken up, but not under this problem's heading")
         if any(isinstance(item, s.Unreadable) for section in strays for item in section.items) or any(
             section.unseen for section in strays[self.headed :]
