@@ -14,7 +14,6 @@ import pytest
 from betahat import BetahatError, grade, mark
 from betahat.classroom import grading, submissions
 from betahat.classroom.assignment import _loaded
-from betahat.classroom.submissions import find_submissions
 
 PROOF = "$HH = X(X'X)^{-1}X'X(X'X)^{-1}X' = H$\n"
 RESTATED = "$HH = H$\n"
@@ -53,32 +52,6 @@ def test_the_example_shows_each_outcome_and_is_marked_alike_by_any_executor(home
     assert (rows[2], rows[4]) == ("student-02,3,4,4,8,19,20,19,", "student-04,1,4,0,,,20,6,3")
     summary = (tmp_path / "own" / "summary.html").read_text()
     assert "a leap on line 10" in summary and "Commonest mistakes" in summary
-
-
-@pytest.mark.parametrize(
-    ("names", "students"),
-    [
-        (
-            ["doeann_101_55501_hw.tex", "doeann_101_55502_m.tex", "roebo_LATE_102_55503_hw.md"],
-            ["doeann 101", "roebo 102"],
-        ),
-        (
-            ["Student A_77_assignsubmission_file_/hw.tex", "Student A_78_assignsubmission_file_hw.tex"],
-            ["Student A 77", "Student A 78"],
-        ),
-        (["HW 3_s01_attempt_2026-01-05-10-00-00_hw.tex", "HW 3_s01_attempt_2026-01-05-10-00-00.txt"], ["s01"]),
-        (["12-34 - Student A - Jan 5, 2026 1000 AM - hw.tex", "index.html"], ["Student A 12"]),
-        (["submission_1/hw.tex", "submission_2/hw.tex", "submission_metadata.yml"], ["submission_1", "submission_2"]),
-        (["a.tex", "a.pdf", "a.log", ".DS_Store", "__MACOSX/._a.tex", "b.c.md", "b.d.md"], ["a", "b.c", "b.d"]),
-        (
-            ["hw (1).tex", "hw (2).tex", "hw_3_2026_a.tex", "hw_3_2026_b.tex"],
-            ["hw (1)", "hw (2)", "hw_3_2026_a", "hw_3_2026_b"],
-        ),
-    ],
-)
-def test_exports_are_sorted_by_student(folder, names, students):
-    found, _ = find_submissions(folder(dict.fromkeys(names, "")))
-    assert [submission.student for submission in found] == students
 
 
 def test_each_kind_of_submission(folder):

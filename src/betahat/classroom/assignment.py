@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -63,6 +64,7 @@ class Problem:
     """`claims` and the `listed` facts are proved steps, and the claims of `earlier` problems are facts too.
 
     `given` is what every answer is read after, and `premises` the same for a person: steps, or words as typed.
+    `digest` changes with what is asked: the claims, what is given, the model or the points.
     """
 
     id: str
@@ -76,6 +78,7 @@ class Problem:
     listed: tuple[Step, ...]
     premises: tuple[Step | str, ...] = ()
     earlier: tuple[Problem, ...] = field(default=(), repr=False, compare=False)
+    digest: str = field(default="", repr=False, compare=False)
 
     @property
     def facts(self) -> tuple[Step, ...]:
@@ -199,7 +202,11 @@ class _Reader:
             if any({form(fact.lhs), form(fact.rhs)} == {form(claim.lhs), form(claim.rhs)} for fact in facts):
                 raise own.error("claim", f"the claim {claim.read_as} is also listed as a fact")
         title = own.get("title", str, "")
-        return Problem(str(id).strip(), title, label, points, model, _leap(own, rule), given, claims, facts, premises)
+        asked = [*own.texts("claim"), "given", *self.top.texts("given"), *own.texts("given"), points]
+        asked += [getattr(model, key) for key in _MODEL]
+        digest = hashlib.sha256("\n".join("".join(str(each).split()) for each in asked).encode()).hexdigest()
+        rule = _leap(own, rule)
+        return Problem(str(id).strip(), title, label, points, model, rule, given, claims, facts, premises, (), digest)
 
 
 def _fault(step: Step, key: str) -> str:

@@ -6,23 +6,25 @@ import csv
 import hashlib
 import io
 import json
-import os
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from betahat.classroom.assignment import Assignment
+from betahat.classroom.folders import digest_of, replace_files
+from betahat.classroom.identities import name_key
 from betahat.classroom.marks import Mark, Marks, counted, shown
 from betahat.files import write_file
 
 GRADEBOOK, REVIEW, SUMMARY, RECORD, FEEDBACK = "gradebook.csv", "review.csv", "summary.html", "marks.json", "feedback"
+ASIDE = "set-aside.csv"
 _FORMULA = r"\s*[=+\-@＝＋－＠]"
 
 
@@ -53,13 +55,59 @@ def page_names(students: Iterable[str]) -> dict[str, str]:
     return names
 
 
+class Stamp(NamedTuple):
+    """The start of three digests: of a row's student and problem id, of what the problem asks, and of the files."""
+
+    row: str
+    problem: str
+    files: str
+
+    @staticmethod
+    def of(student: str, id: str, problem: str, files: str) -> Stamp:
+        row = hashlib.sha256(f"{name_key(student)} {id}".encode()).hexdigest()
+        return Stamp(row[:6], problem[:8], files[:10])
+
+    @staticmethod
+    def read(text: str) -> Stamp | None:
+        found = re.fullmatch(r"s(\w{6})-(\w{8})-(\w{10})", text)
+        return Stamp(*found.groups()) if found else None
+
+    def is_for(self, student: str, id: str) -> bool:
+        return self == Stamp.of(student, id, self.problem, self.files)
+
+    def has_problem(self, digest: str) -> bool:
+        return digest.startswith(self.problem)
+
+    def has_files(self, digest: str) -> bool:
+        return digest.startswith(self.files)
+
+    def __str__(self) -> str:
+        return "s" + "-".join(self)  # No spreadsheet takes it for a number or a date.
+
+
+class Aside(NamedTuple):
+    """A person's mark that does not count now."""
+
+    student: str
+    problem: str
+    why: str
+    mark: str
+    comment: str
+    stamp: str
+
+
 @dataclass(frozen=True)
 class Gradebook:
-    """`students` are in order of name. `ignored` are the entries of the folder that are nobody's work."""
+    """`students` are in order of name. `ignored` are the entries of the folder that are nobody's work.
+
+    `submitted` has the digest of each student's files.
+    """
 
     assignment: Assignment
     students: tuple[Marks, ...]
     ignored: tuple[str, ...] = ()
+    aside: tuple[Aside, ...] = ()
+    submitted: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
 
     def __getitem__(self, student: str) -> Marks:
         return {marks.student: marks for marks in self.students}[student]
@@ -102,48 +150,58 @@ class Gradebook:
 
     def review_csv(self) -> str:
         """It keeps the marks that a person has entered, as the next run reads them from here."""
+        asked = {problem.id: problem.digest for problem in self.assignment.problems}
 
         def row(student: str, mark: Mark) -> list[str]:
             ours, by_hand = mark.overruled or mark, mark.score if mark.overruled else None
             numbers = map(shown, (ours.suggested, ours.points))
-            return [student, mark.problem, *numbers, "; ".join(ours.doubts), shown(by_hand), mark.comment]
+            stamp = Stamp.of(student, mark.problem, asked[mark.problem], self.submitted.get(student, ""))
+            return [
+                student,
+                mark.problem,
+                *numbers,
+                "; ".join(ours.doubts),
+                shown(by_hand),
+                mark.comment,
+                str(stamp) if stamp.files else "",
+            ]
 
         rows = (row(own.student, mark) for own in self for mark in own.problems if mark.doubts or mark.overruled)
-        return _table([["student", "problem", "suggested", "out of", "why", "mark", "comment"], *rows])
+        return _table([["student", "problem", "suggested", "out of", "why", "mark", "comment", "stamp"], *rows])
 
     def to_json(self) -> dict[str, Any]:
         students = [marks.to_json() for marks in self.students]
         return {"format": 1, "assignment": self.assignment.title, "students": students, "ignored": list(self.ignored)}
 
 
-def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
-
-
-def recorded(output: Path, key: str) -> dict[str, str]:
-    """The digests that the last run noted: of the files `written`, or of what each student `submitted`."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        return dict(json.loads((output / RECORD).read_bytes())[key])
+def recorded(output: Path) -> dict[str, Any]:
+    """The last run's marks.json."""
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads((output / RECORD).read_bytes()))
     return {}
 
 
-def publish(book: Gradebook, submitted: Mapping[str, str], draft: Path, output: Path) -> None:
-    """Move a finished draft into place. A file that someone has edited is kept beside the new one."""
+def publish(book: Gradebook, draft: Path, output: Path) -> None:
+    """Put a finished draft in place. A file that someone has edited is kept beside the new one."""
     write_file(draft / GRADEBOOK, book.gradebook_csv())
     write_file(draft / REVIEW, book.review_csv())
-    written = {path.relative_to(draft).as_posix(): _digest(path) for path in sorted(draft.rglob("*")) if path.is_file()}
-    write_file(draft / RECORD, json.dumps({**book.to_json(), "written": written, "submitted": submitted}, indent=1))
-    earlier = recorded(output, "written")
-    (output / FEEDBACK).mkdir(exist_ok=True)
-    for name in (*written, RECORD):
-        if (
-            (target := output / name).is_file()
-            and name != RECORD
-            and _digest(target) not in (earlier.get(name), written[name])
-        ):
+    if book.aside:
+        write_file(draft / ASIDE, _table([Aside._fields, *book.aside]))
+    paths = sorted((path for path in draft.rglob("*") if path.is_file()), key=lambda path: (path.name != ASIDE, path))
+    written = {path.relative_to(draft).as_posix(): digest_of(path) for path in paths}
+    problems = {problem.id: problem.digest for problem in book.assignment.problems}
+    record = {**book.to_json(), "written": written, "submitted": book.submitted, "problems": problems}
+    write_file(draft / RECORD, json.dumps(record, indent=1))
+    earlier = found if isinstance(found := recorded(output).get("written"), dict) else {}
+    changes: dict[str, Path | None] = {}
+    for name in (*written, *[ASIDE] * (not book.aside)):
+        now = digest_of(target) if (target := output / name).is_file() else None
+        if now not in (None, earlier.get(name), written.get(name)):
             spares = (target.with_stem(f"{target.stem}-edited-{number}") for number in count(1))
-            write_file(next(spare for spare in spares if not spare.exists()), target.read_bytes())
-        os.replace(draft / name, target)
+            changes[next(spare for spare in spares if not spare.exists()).relative_to(output).as_posix()] = target
+        if now != written.get(name):
+            changes[name] = draft / name if name in written else None
     for page in (output / FEEDBACK).glob("*.html"):  # Ours, for a student who is no longer there.
-        if (name := f"{FEEDBACK}/{page.name}") not in written and earlier.get(name) == _digest(page):
-            page.unlink()
+        if (name := f"{FEEDBACK}/{page.name}") not in written and name in earlier and earlier[name] == digest_of(page):
+            changes = {name: None, **changes}  # First, as a new page may differ from it only in case.
+    replace_files(output, {**changes, RECORD: draft / RECORD})

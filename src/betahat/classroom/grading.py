@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from betahat.classroom import TIMEOUT, pool
 from betahat.classroom.assignment import Assignment, load_assignment
-from betahat.classroom.gradebook import FEEDBACK, RECORD, SUMMARY, Gradebook, page_names, publish
+from betahat.classroom.finding import find_submissions
+from betahat.classroom.folders import digest_of, drafting
+from betahat.classroom.gradebook import ASIDE, FEEDBACK, RECORD, REVIEW, SUMMARY, Gradebook, page_names, publish
 from betahat.classroom.marking import Marked, failed, mark_submission
 from betahat.classroom.marks import Decision, Marks
 from betahat.classroom.pages import feedback_page, summary_page
-from betahat.classroom.review import decisions
-from betahat.classroom.submissions import Submission, as_named, find_submissions
+from betahat.classroom.review import Review
+from betahat.classroom.submissions import Submission, as_named
 from betahat.errors import BetahatError
 from betahat.files import accessing, write_file
 from betahat.typeset.templating import Folder
@@ -36,17 +37,8 @@ def _job(
     return marked.marks, feedback_page(assignment, marked, templates) if with_page else ""
 
 
-@contextmanager
-def _draft(output: Where | None) -> Iterator[Path | None]:
-    """Nothing in `output` changes until the whole class is marked."""
-    if output is None:
-        yield None
-        return
-    with accessing("write to the folder", output):
-        os.makedirs(output, exist_ok=True)
-        with TemporaryDirectory(prefix=".draft-", dir=output) as draft:
-            Path(draft, FEEDBACK).mkdir()
-            yield Path(draft)
+def _saved(output: Path) -> list[str]:
+    return [digest_of(output / name) for name in (REVIEW, ASIDE) if os.path.isfile(output / name)]
 
 
 def _submissions(assignment: Assignment, folder: Where, output: Where | None) -> tuple[list[Submission], list[str]]:
@@ -87,8 +79,9 @@ def grade(
     assignment = load_assignment(assignment)
     submissions, ignored = _submissions(assignment, folder, output)
     pages, marked = page_names(each.student for each in submissions), {}
-    digests = {each.student: each.digest() for each in submissions if output is not None}
-    by_hand = {} if output is None else decisions(Path(output), assignment, digests)
+    saved = output is not None and _saved(Path(output))
+    review = None if output is None else Review(Path(output), assignment, submissions)
+    by_hand = review.decisions if review else {}
     work = [(each, by_hand.get(each.student, {})) for each in submissions]
 
     def unmarked(student: str, cause: str) -> tuple[Marks, str]:
@@ -96,20 +89,26 @@ def grade(
         return marks, feedback_page(assignment, Marked(marks), templates)
 
     unmarked("", "")  # A broken template is the instructor's error, and is said once.
+    if output is not None:
+        with accessing("write to the folder", output):
+            os.makedirs(output, exist_ok=True)
     job = partial(_job, assignment, output is not None, templates and os.path.abspath(templates))
     results = pool.run_on(executor, job, work) if executor else pool.run(job, work, workers or pool.cores(), timeout)
-    with _draft(output) as draft, closing(results):
+    with drafting() as draft, closing(results):  # Nothing in `output` changes until the whole class is marked.
+        (draft / FEEDBACK).mkdir()
         for (submission, _), result in results:
             student = submission.student
-            marked[student], page = (
-                unmarked(student, as_named(pool.cause(result))) if isinstance(result, Exception) else result
-            )
-            if draft:
+            marks, page = unmarked(student, as_named(pool.cause(result))) if isinstance(result, Exception) else result
+            marked[student] = replace(marks, identities=submission.identities)
+            if review:
                 write_file(draft / FEEDBACK / pages[student], page)
             if progress:
                 progress(len(marked), len(submissions))
         book = Gradebook(assignment, tuple(marked[student] for student in pages), tuple(ignored))
-        if draft and output:
+        if review and output:
+            book = replace(book, aside=tuple(review.aside), submitted=review.digests)
             write_file(draft / SUMMARY, summary_page(book, pages, templates))
-            publish(book, digests, draft, Path(output))
+            if _saved(Path(output)) != saved:
+                raise BetahatError(f"{Path(output, REVIEW)} was saved while the class was being marked; run this again")
+            publish(book, draft, Path(output))
     return book

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
 from math import floor
 from typing import Any
+
+from betahat.classroom.identities import Identity
 
 MISSING, FAILED = "missing", "not marked"
 
@@ -101,6 +103,7 @@ class Marks:
     student: str
     problems: tuple[Mark, ...]
     files: tuple[str, ...] = ()
+    identities: tuple[Identity, ...] = ()
 
     @property
     def points(self) -> Fraction:
@@ -135,6 +138,7 @@ class Marks:
     def to_json(self) -> dict[str, Any]:
         return {
             "student": self.student,
+            "identities": list(map(asdict, self.identities)),
             "files": list(self.files),
             "total": None if self.review else float(self.suggested),
             "suggested": float(self.suggested),

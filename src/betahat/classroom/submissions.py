@@ -1,4 +1,4 @@
-"""Finding each student's files in a folder, as a learning platform exports them, and reading them.
+"""One student's files, and reading them.
 
 A submission is read from a private copy of its own files, so that its \\input can reach nobody else's.
 """
@@ -11,15 +11,16 @@ import re
 import shutil
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory, gettempdir
 
 from betahat.classroom.assignment import macro_files
+from betahat.classroom.identities import SUPPORT, Identity
 from betahat.errors import BetahatError
-from betahat.files import read_bytes
+from betahat.files import read_bytes, write_file
 from betahat.reader import read_file
 from betahat.reader import syntax as s
 from betahat.reader.documents import FORMATS
@@ -29,32 +30,28 @@ MOST_DOCUMENTS = 20
 MOST_BYTES = 100_000_000
 _DIGESTED = 4_000_000
 
-# Each gives the student and the file's own name.
-_EXPORTS = [
-    re.compile(pattern)
-    for pattern in (
-        r"(?P<name>[^_]+)_(?:(?i:late)_)?(?P<id>\d{3,})_\d{5,}_(?P<file>.+)",  # Canvas
-        r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)",  # Moodle
-        r".+_(?P<name>[^_]+)_attempt_\d{4}(?:-\d\d){5}_?(?P<file>.*)",  # Blackboard
-        r"(?P<id>\d+)-\d+ - (?P<name>.+?) - [^-]*\d ?[AP]M(?: - (?P<file>.+))?",  # Brightspace
-    )
-]
-_LITTER = re.compile(
-    r"\..*|~\$.*|.*~|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|submission_metadata\.(?:yml|json)|"
+HIDDEN = re.compile(r"\..*|~\$.*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini", re.IGNORECASE)
+LITTER = re.compile(
+    rf"{HIDDEN.pattern}|.*~|submission_metadata\.(?:yml|json)|"
     r".*\.(?:aux|log|out|toc|fls|fdb_latexmk|synctex\.gz|bbl|blg|bak|swp|rproj|rhistory)",
     re.IGNORECASE,
 )
 _COPY = re.compile(re.escape(os.path.join(gettempdir(), "betahat-")) + r"\w+[/\\]")
 _INCLUDES = re.compile(r"\\(?:input|include|subfile|usepackage)\s*\{([^{}]{1,200})\}")
-_SUPPORT = {"sty", "cls", "bib", "csv", "tsv", "xlsx", "r", "py", "yml", "yaml", "toml", "json", "css", "js", "rdata"}
 
 
 @dataclass(frozen=True)
 class Submission:
-    """`files` pairs the name that the student gave each file with where it lies."""
+    """`files` pairs the name that the student gave each file with where it lies.
+
+    `typed` are answers typed into a platform's form, and `sources` the entries of the class's folder that it came from.
+    """
 
     student: str
     files: tuple[tuple[str, str], ...]
+    typed: tuple[str, ...] = ()
+    identities: tuple[Identity, ...] = ()
+    sources: tuple[str, ...] = ()
 
     def digest(self) -> str:
         """It changes when the work does. A long file is known by its size and its first megabytes."""
@@ -63,10 +60,11 @@ class Submission:
             if os.path.isfile(path) and not os.path.islink(path):
                 with suppress(OSError), open(path, "rb") as file:
                     found.update(b"%d " % os.path.getsize(path) + file.read(_DIGESTED))
+        found.update("".join(self.typed).encode(errors="replace"))
         return found.hexdigest()
 
 
-def _printable(name: str) -> str:
+def printable(name: str) -> str:
     return "".join(letter if letter.isprintable() else "�" for letter in name)
 
 
@@ -74,18 +72,18 @@ def _suffix(name: str) -> str:
     return PurePosixPath(name).suffix[1:].lower()
 
 
-def _below(path: Path) -> Iterator[tuple[str, str]]:
+def files_below(path: Path) -> Iterator[tuple[str, str]]:
     for folder, folders, files in os.walk(path):
         links = [name for name in folders if Path(folder, name).is_symlink()]
-        folders[:] = sorted(name for name in folders if not _LITTER.fullmatch(name))
-        for file in (Path(folder, name) for name in sorted(files + links) if not _LITTER.fullmatch(name)):
+        folders[:] = sorted(name for name in folders if not LITTER.fullmatch(name))
+        for file in (Path(folder, name) for name in sorted(files + links) if not LITTER.fullmatch(name)):
             yield file.relative_to(path).as_posix(), str(file)
 
 
 def _files_at(path: str | os.PathLike[str]) -> Iterator[tuple[str, str]]:
     real = Path(os.path.realpath(path))
     if real.is_dir():
-        yield from _below(real)
+        yield from files_below(real)
         return
     content = read_bytes(os.fspath(path), MOST_BYTES)
     yield Path(path).name, str(real)
@@ -100,41 +98,7 @@ def _files_at(path: str | os.PathLike[str]) -> Iterator[tuple[str, str]]:
 def submission_at(*paths: str | os.PathLike[str]) -> Submission:
     """The files and folders that the user names. A LaTeX file comes with what it includes from its own folder."""
     files = {name: file for path in paths for name, file in _files_at(path)}
-    return Submission(_printable(Path(os.path.abspath(paths[0])).stem), tuple(files.items()))
-
-
-def _owner(entry: Path) -> tuple[str, str]:
-    for pattern in _EXPORTS:
-        if found := pattern.fullmatch(entry.name):
-            parts = found.groupdict()
-            return " ".join(filter(None, (parts["name"], parts.get("id")))), parts["file"] or ""
-    return (entry.name, "") if entry.is_dir() else (entry.stem, entry.name)
-
-
-def find_submissions(folder: str | os.PathLike[str], skip: Collection[str] = ()) -> tuple[list[Submission], list[str]]:
-    """The submissions by name, and the entries that are nobody's. `skip` are the real paths of our own files."""
-    try:
-        entries = sorted(Path(os.path.abspath(folder)).iterdir())
-    except OSError as error:
-        hint = "; unpack it first" if zipfile.is_zipfile(folder) else ""
-        raise BetahatError(f"cannot read the folder {folder}: {error.strerror}{hint}") from None
-    owned: dict[str, dict[str, str]] = {}
-    ignored = []
-    for entry in entries:
-        student, name = _owner(entry)
-        if (
-            os.path.realpath(entry) in skip
-            or _LITTER.fullmatch(entry.name)
-            or name == ".txt"
-            or entry.name == "index.html"
-        ):
-            ignored.append(_printable(entry.name))
-            continue
-        files = owned.setdefault(_printable(student), {})
-        found = list(_below(entry)) if entry.is_dir() and not entry.is_symlink() else [(name or entry.name, str(entry))]
-        again = f"{len(files)}/" * any(own in files for own, _ in found)  # A second attempt, with the same names.
-        files |= {again + own: path for own, path in found}
-    return [Submission(student, tuple(files.items())) for student, files in sorted(owned.items())], ignored
+    return Submission(printable(Path(os.path.abspath(paths[0])).stem), tuple(files.items()))
 
 
 class _Copy:
@@ -151,7 +115,7 @@ class _Copy:
     def _unpack(self, path: str, target: Path) -> Iterator[str]:
         with zipfile.ZipFile(path) as archive:
             members = [own for own in archive.infolist() if not own.is_dir()]
-            members = [own for own in members if not any(map(_LITTER.fullmatch, own.filename.split("/")))]
+            members = [own for own in members if not any(map(LITTER.fullmatch, own.filename.split("/")))]
             if len(members) > MOST_FILES:
                 raise BetahatError(f"it holds more than {MOST_FILES} files")
             self._spend(sum(own.file_size for own in members if _suffix(own.filename) in FORMATS))
@@ -181,12 +145,17 @@ def _stage(submission: Submission, root: Path, unread: list[str]) -> Iterator[st
             yield from copy.add(name, path)
         except (OSError, BetahatError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
             unread.append(f"{name} was not read: {getattr(error, 'strerror', None) or error}")
+    for number, text in enumerate(submission.typed, 1):
+        suffix = "html" if re.search(r"</\w+>|<img ", text) else "txt"
+        (folder := root / f"typed-{number}").mkdir(exist_ok=True)
+        write_file(folder / f"answer.{suffix}", text)
+        yield str(folder / f"answer.{suffix}")
     unread += [f"there are more than {MOST_FILES} files"] * (len(submission.files) > MOST_FILES)
 
 
 def as_named(text: str) -> str:
     """Without the path of the copy, which means nothing to a reader and differs from run to run."""
-    return _printable(_COPY.sub("", text))
+    return printable(_COPY.sub("", text))
 
 
 def read_submission(submission: Submission, macros: str = "") -> tuple[list[s.Document], list[str]]:
@@ -194,7 +163,7 @@ def read_submission(submission: Submission, macros: str = "") -> tuple[list[s.Do
     documents: dict[bytes, s.Document] = {}
     unread: list[str] = []
     with TemporaryDirectory(prefix="betahat-") as folder, macro_files(macros) as shared:
-        paths = [path for path in _stage(submission, Path(folder), unread) if _suffix(path) not in _SUPPORT]
+        paths = [path for path in _stage(submission, Path(folder), unread) if _suffix(path) not in SUPPORT]
         sources = [path for path in paths if os.path.isfile(path) and _suffix(path) in (*FORMATS, "")]
         for path in sources[:MOST_DOCUMENTS]:
             try:

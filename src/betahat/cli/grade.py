@@ -48,8 +48,10 @@ def run(args: Namespace) -> int:
         raise BetahatError("give a FOLDER of submissions and -o OUT (see betahat grade --help)")
 
     from betahat.classroom.assignment import load_assignment
-    from betahat.classroom.gradebook import REVIEW, SUMMARY
+    from betahat.classroom.gradebook import ASIDE, REVIEW, SUMMARY
     from betahat.classroom.grading import grade
+    from betahat.classroom.marks import counted
+    from betahat.classroom.submissions import HIDDEN
 
     assignment = load_assignment(args.assignment)
     if args.rule and args.output and not args.folder:
@@ -67,6 +69,11 @@ def run(args: Namespace) -> int:
     print(f"{book}\nStart with {os.path.join(args.output, SUMMARY)}")
     if book.review:
         print(f"Enter your own marks in {os.path.join(args.output, REVIEW)}, and run this again")
+    if book.aside:
+        kept = os.path.join(args.output, ASIDE)
+        print(f"No longer counted: {counted(len(book.aside), 'mark')} of yours, kept in {kept}")
+    if passed := [name for name in book.ignored if not HIDDEN.fullmatch(name)]:
+        print(f"Not taken as submissions: {', '.join(passed[:5])}{f' and {len(passed) - 5} more' * (len(passed) > 5)}")
     return 0
 
 

@@ -68,3 +68,32 @@ def test_no_chain_of_equations_is_blamed_on_an_inequality_or_divides_by_a_negate
 
 def test_the_data_are_headed_in_the_notation():
     assert "X_{i}" in bh.render(bh.exercises(1, 1, "fit")[0].document(), "fragment", "kutner")
+
+
+def pairs(*names):
+    return {place + name for name in names for place in ("", "key/")}
+
+
+@pytest.mark.parametrize(
+    ("touched", "seed", "format", "left"),
+    [
+        ("", 1, "md", set()),
+        ("", 2, "tex", pairs("variant-001.tex")),
+        ("", 1, "tex", pairs("variant-001.tex", "variant-001.md")),
+        ("variant-002.pdf", 1, "md", {"variant-002.pdf"}),
+        ("variant-009.md", 1, "md", {"variant-009.md"}),
+        ("variant-002.md", 1, "md", {f"key/earlier-1/{name}" for name in pairs("variant-002.md")}),
+        ("key/variant-001.md", 2, "md", {f"key/earlier-1/{name}" for name in pairs("variant-001.md")}),
+        ("key/.written.json", 1, "md", {f"key/earlier-1/{name}" for name in pairs("variant-002.md", "variant-003.md")}),
+    ],
+)
+def test_sheets_and_keys_agree_after_a_smaller_run_and_nothing_of_the_users_is_lost(
+    tmp_path, touched, seed, format, left
+):
+    write_exercises(bh.exercises(3, 1, "predict"), tmp_path, "md")
+    if touched:
+        (tmp_path / touched).write_text("mine")
+    write_exercises(bh.exercises(1, seed, "predict"), tmp_path, format)
+    files = {path.relative_to(tmp_path).as_posix(): path.read_text() for path in tmp_path.rglob("variant-*")}
+    assert set(files) == pairs(f"variant-001.{format}") | left
+    assert ("mine" in files.values()) == ("variant" in touched)

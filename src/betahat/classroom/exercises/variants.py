@@ -6,15 +6,17 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count as numbers
 from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from betahat.classroom.exercises.mistakes import Spoilt
 from betahat.classroom.exercises.numbers import Fitting, Predicting
+from betahat.classroom.folders import digest_of, drafting, replace_files
 from betahat.classroom.pool import cores
 from betahat.errors import BetahatError, unknown
 from betahat.files import accessing, write_file
@@ -25,6 +27,7 @@ from betahat.typeset.templating import Folder
 
 KINDS: dict[str, Any] = {"fit": Fitting, "predict": Predicting, "mistake": Spoilt}
 MOST_VARIANTS = 1000
+_ANSWERS, _WRITTEN = "key/answers.json", "key/.written.json"
 _TRIES = 20  # For an exercise that no earlier variant has. There are only so many mistakes to make.
 
 
@@ -95,6 +98,39 @@ def _booklet(variants: Sequence[Variant], key: bool) -> Document:
     return replace(variants[0].document(key), body=body, subtitle="")
 
 
+def _earlier(folder: Path) -> tuple[dict[int, Any], dict[str, str]]:
+    """The answers of the last run by variant, and the digests of the files that it wrote."""
+    answers, written = {}, {}
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        answers = {int(own["variant"]): own for own in json.loads((folder / _ANSWERS).read_bytes())}
+    with suppress(OSError, ValueError, TypeError):
+        written = dict(json.loads((folder / _WRITTEN).read_bytes()))
+    return answers, written
+
+
+def _changes(folder: Path, draft: Path, names: Iterable[str], answers: list[Any]) -> dict[str, Path | None]:
+    """The new files go in, and sheets that the new answers do not match go out, with their keys.
+
+    A sheet and its key are deleted only if both are as we wrote them. Otherwise they move to key/earlier-N.
+    """
+    write_file(draft / _ANSWERS, text := json.dumps(answers, indent=1))
+    new, (old, earlier) = {own["variant"]: own for own in json.loads(text)}, _earlier(folder)
+    written = {name: digest_of(draft / name) for name in names}
+    changes: dict[str, Path | None] = {name: draft / name for name in written}
+    spare = next(name for number in numbers(1) if not (folder / (name := f"key/earlier-{number}")).exists())
+    for number, sheet in ((own, f"variant-{own:03}{suffix}") for own in sorted({*old, *new}) for suffix in suffixes()):
+        pair = {name: digest_of(folder / name) for name in (sheet, f"key/{sheet}") if (folder / name).is_file()}
+        ours = sheet in earlier or not earlier and number in old and len(pair) == 2
+        if sheet not in written and (not ours or old.get(number) == new.get(number)):
+            written |= {name: earlier.get(name, "") for name in pair if ours}
+            continue
+        if any(digest not in (earlier.get(name), written.get(name)) for name, digest in pair.items()):
+            changes = {f"{spare}/{name}": folder / name for name in pair} | changes
+        changes |= {name: None for name in pair if name not in written}
+    write_file(draft / _WRITTEN, json.dumps(written, indent=1))
+    return changes | {name: draft / name for name in (_ANSWERS, _WRITTEN)}
+
+
 def write_exercises(
     variants: Sequence[Variant],
     output: str | os.PathLike[str],
@@ -118,15 +154,16 @@ def write_exercises(
         folder, key, names = path, path / "key", [f"variant-{own.number:03}.{format}" for own in variants]
         documents = {name: partial(own.document, False) for name, own in zip(names, variants, strict=True)}
         documents |= {f"key/{name}": partial(own.document, True) for name, own in zip(names, variants, strict=True)}
-    with TemporaryDirectory() as draft:  # Sheets and keys are replaced together, or they might not match.
-        Path(draft, "key").mkdir()
+    with drafting() as draft:  # Sheets and keys are replaced together, or they might not match.
+        (draft / "key").mkdir()
         with ThreadPoolExecutor(cores() if format == "pdf" else 1) as threads:  # They wait for pdflatex side by side.
-            list(threads.map(lambda name: write(documents[name](), Path(draft, name), notation, templates), documents))
-        contents = {name: Path(draft, name).read_bytes() for name in documents}
-    if suffix not in formats:
-        contents["key/answers.json"] = json.dumps([own.answers() for own in variants], indent=1).encode()
-        with accessing("make the folder", key):
-            key.mkdir(parents=True, exist_ok=True)
-    for name, content in contents.items():
-        write_file(folder / name, content)
+            list(threads.map(lambda name: write(documents[name](), draft / name, notation, templates), documents))
+        if suffix in formats:
+            with accessing("write", path):
+                os.stat(folder)  # A mistyped folder is not made.
+            replace_files(folder, {name: draft / name for name in documents})
+        else:
+            with accessing("make the folder", key):
+                key.mkdir(parents=True, exist_ok=True)
+            replace_files(folder, _changes(folder, draft, documents, [own.answers() for own in variants]))
     return [path, key]
