@@ -12,6 +12,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 import pytest
 
 from betahat import BetahatError, grade, mark
+from betahat.checker import checking
 from betahat.classroom import grading, submissions
 from betahat.classroom.assignment import _loaded
 
@@ -160,3 +161,11 @@ def test_a_damaged_member_of_a_zip_is_named(folder):
         archive.writestr("hw.tex", PROOF * 9)
     damaged = packed.getvalue()[:36] + b"\xff" * 8 + packed.getvalue()[44:]
     assert "a.zip was not read" in mark(ONE, folder({"a.zip": damaged})).problems[0].doubts[0]
+
+
+def test_a_crash_within_the_checker_is_for_review_and_never_a_zero(folder, monkeypatch):
+    usual = checking._checked
+    monkeypatch.setattr(
+        checking, "_checked", lambda own, *rest: 1 / 0 if "Boom" in repr(own.items) else usual(own, *rest)
+    )
+    assert totals(folder({"a.tex": PROOF, "b.tex": f"Boom. {RESTATED}"})) == {"a": 4, "b": None}
