@@ -19,6 +19,7 @@ from betahat.checker import Step, check_document
 from betahat.checker.report import DISTRIBUTION, GIVEN
 from betahat.classroom.answers.forms import form
 from betahat.classroom.fields import Fields, parsed
+from betahat.classroom.premises import unknown_words
 from betahat.classroom.sections import Label, label_of
 from betahat.errors import BetahatError
 from betahat.files import read_text, write_file
@@ -172,6 +173,9 @@ class _Reader:
             for step in (steps := self.steps(model, given, items)):
                 if step.status not in (GIVEN, PROVED):
                     raise table.error("given", f"{text} is no definition or assumption: {step.message}", text)
+            if (words := unknown_words(items, model)) or not (steps or _is_sentence(text)):
+                cause = f"the word {words[0]!r} is not understood" if words else "it states nothing"
+                raise table.error("given", f"in {text}, {cause}; write it as a formula, or set it under model", text)
             given += items
             formula = len(steps) == 1 and steps[0].read_as and steps[0].relation in RELATIONS and not _is_sentence(text)
             premises.append(steps[0] if formula else " ".join(text.replace("$", "").split()))
