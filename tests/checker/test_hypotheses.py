@@ -82,6 +82,7 @@ def test_only_what_is_understood_is_given(understood, not_understood):
 @pytest.mark.parametrize(
     ("restriction", "true", "false"),
     [
+        (r"x_i \in \{0, 1\}", r"\sum x_i^2 = \sum x_i", r"\sum x_i = n"),
         (r"a \in \{0, 1\}", "a^3 = a", "a^2 = 2a"),
         (r"a \in \{-1, 1\}", "a^2 = 1", "a^2 = -a^4"),
         (r"a \in [0, 1)", r"a^2 \le a", r"a^2 \ge a"),
