@@ -60,6 +60,7 @@ def case(rng, assume, recipes, truths, misses, implied="", **rest):
     facts = formulas(rng, assume)
     if "gradient" not in statement:  # A derivative holds fixed what stands on the right of an equation.
         facts = [reworded(rng, each) for each in facts]
+    facts = [each.replace("c = Var(z.T*y)", "Var(z.T*y) = c") for each in facts]  # The first only names a moment.
     rng.shuffle(facts)
     recipes = () if recipes is None else tuple(each.strip() for each in recipes.split("//"))
     return Case(tuple(facts), statement, true, recipes, implied=tuple(formulas(rng, implied)), **rest)

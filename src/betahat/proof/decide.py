@@ -151,10 +151,10 @@ def _decide(lhs: Expr, rhs: Expr, relation: str, assumptions: tuple[Assumption, 
             other = _decide(lhs, rhs, relation, (*assumptions, *map(m.IsRandom, claim.doubtful)), quick)
             if other.status != verdict.status:
                 raise Undecided(f"it turns on whether {m.text(claim.doubtful[0])} is random or fixed; say which")
-        if claim.rescaled and verdict.status == WRONG:
-            kept = tuple(replace(fact, name="") if fact == claim.rescaled else fact for fact in assumptions)
+        if claim.replaced and verdict.status == WRONG:
+            kept = tuple(replace(fact, name="") if fact == claim.replaced else fact for fact in assumptions)
             if kept != assumptions and _decide(lhs, rhs, relation, kept).status in (PROVED, TESTED):
-                raise Undecided(f"it holds only if, beside the variance that is stated, {claim.rescaled}")
+                raise Undecided(f"it holds only if, beside the variance that is stated, {claim.replaced}")
         return verdict
     except (Undecided, BetahatError) as limit:
         return Verdict(UNDECIDED, reason=str(limit))

@@ -24,8 +24,8 @@ class Prepared:
     """`facts` has each restated assumption beside those that it came from; `spent` were put into the sides.
 
     `partial` says that an assumption was set aside, so that a counterexample would settle nothing. `doubtful` are
-    variables that were taken to be fixed, though they may be meant as random. `rescaled` is a default that was
-    replaced, though Var(εᵢ) = 4 may only be meant to say what its σ is.
+    variables that were taken to be fixed, though they may be meant as random. `replaced` is a default that gave
+    way, though it may be meant to stand: Var(εᵢ) = 4 may only say what σ is.
     """
 
     sides: list[Expr]
@@ -33,7 +33,7 @@ class Prepared:
     spent: Sources = ()
     partial: bool = False
     doubtful: Sequence[Expr] = ()
-    rescaled: Assumption | None = None
+    replaced: Assumption | None = None
 
     @property
     def laws(self) -> Laws:

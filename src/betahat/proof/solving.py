@@ -213,7 +213,7 @@ def _factorise(world: World, equations: Sequence[Equal], group: Sequence[Expr], 
     for matrix, factors in (pair for one in equations for pair in (one.operands, one.operands[::-1])):
         if isinstance(factors, m.Times) and factors.args[:-1] == tuple(group) and group[0] not in m.free(matrix):
             Q, R = factors.args
-            if isinstance(R, m.Variable) and Q in world.values and R in world.values and Q.shape == m.shape(matrix):
+            if isinstance(R, m.Variable) and Q in world.values and R in world.values and m.shape(Q) == m.shape(matrix):
                 value, before = world.scope().value(matrix), world.values[R]
                 columns: list[Grid] = []
                 for row in value.T.rows:

@@ -85,13 +85,11 @@ def _combines(expr: Expr, response: Expr) -> bool:
     return weights or isinstance(expr, m.SumOver) or any(_combines(part, response) for part in expr.operands)
 
 
-def _leaves_default(fact: Comparison, usual: Expr, response: Expr, laws: Laws) -> bool:
-    """Whether the defaults imply the statement, or it is one about an estimator: E(Cy) = β, or V = Var(β̂).
+def _of_estimator(fact: Comparison, usual: Expr, response: Expr, laws: Laws) -> bool:
+    """Whether the statement can be a condition on an estimator, as E(Cy) = β is, or give a moment of one a name.
 
     `usual` is the difference of its sides under the defaults.
     """
-    if m.is_zero(usual) if isinstance(fact, m.Equal) else is_evidently_positive(usual):
-        return True
     moments = found_in(Moment, fact)
     of_errors = any(map(is_errors, m.subexpressions(*moments)))
     if of_errors or not m.free(usual) or not any(_combines(node, response) for node in moments):
@@ -101,7 +99,7 @@ def _leaves_default(fact: Comparison, usual: Expr, response: Expr, laws: Laws) -
 
 
 def _subject(fact: Comparison, claim: Prepared, moments: Sequence[_Open]) -> _Open | None:
-    """The moment that a statement is about."""
+    """The moment that a statement is about; none if the defaults imply it, or it is about an estimator."""
     laws, distinct = claim.laws, [f for f in claim.facts if isinstance(f, m.Differ) and all(map(is_index, f.names))]
     algebra = (*_algebra(claim, moments), *distinct)
     gap = _worked_out(m.minus(fact.lhs, fact.rhs), algebra)
@@ -111,10 +109,17 @@ def _subject(fact: Comparison, claim: Prepared, moments: Sequence[_Open]) -> _Op
     if found and found.default:
         usual = m.replace(gap, {each.variable: m.Zeros(*each.variable.shape) for each in moments if each.default})
         usual = _worked_out(usual, algebra)
-        if _leaves_default(fact, usual, found.moment.arg, laws):
+        if m.is_zero(usual) if isinstance(fact, m.Equal) else is_evidently_positive(usual):
             return None
-        if isinstance(found.moment, m.Variance) and m.free(usual) == m.free(found.default.operands[1]):
-            claim.rescaled = found.default
+        of_estimator, of_spread = (
+            _of_estimator(fact, usual, found.moment.arg, laws),
+            isinstance(found.moment, m.Variance),
+        )
+        own = laws.undeclared(fact.names)
+        if of_estimator and (not of_spread or not own or fact.lhs in own):
+            return None
+        if of_estimator or (of_spread and m.free(usual) == m.free(found.default.operands[1])):
+            claim.replaced = found.default
     return found
 
 

@@ -61,7 +61,7 @@ def _random(claim: Prepared, laws: Laws) -> Iterator[Definition]:
             continue
         alone = sorted(solved_forms(fact, tuple(claim.facts)), key=lambda pair: pair[0] in observed)
         own = laws.undeclared(fact.names)
-        linked = [] if observed.isdisjoint(laws.means) else sorted(observed, key=lambda v: (v in laws.means, str(v)))
+        linked = sorted(observed, key=lambda name: (name in laws.means, str(name))) if len(observed) > 1 else []
         others = [*(own if len(own) == 1 else ()), *linked]
         for variable, value in (*alone, *((name, _isolated(fact, name)) for name in others)):
             modelled = variable in laws.parameters or (variable in laws.means and laws.means[variable].name)
@@ -87,7 +87,7 @@ def _set_aside(claim: Prepared, laws: Laws) -> None:
         for other in list(claim.facts):
             if other is not fact and _averages(found_in(Moment, other), tied, observed):
                 claim.set_aside(other)
-        if own and lawful and fact in claim.facts:
+        if fact in claim.facts and (own if lawful else tied and _averages(own, list(observed), observed)):
             claim.set_aside(fact)
 
 
