@@ -10,8 +10,8 @@ import sympy as sp
 
 from betahat.binding import bind
 from betahat.display import Displayed
-from betahat.model import Assumption, Expr, LinearModel, ShapeError
-from betahat.model.assumptions import assumption
+from betahat.model import Assumption, Distribution, Expr, LinearModel, ShapeError
+from betahat.model.assumptions import assumptions_in
 from betahat.model.linear_model import model_or_generic
 from betahat.model.supposing import refuse_second_model
 from betahat.proof import Verdict, decide
@@ -50,8 +50,8 @@ def understood(
 ) -> tuple[list[Expr], tuple[Assumption, ...], LinearModel]:
     """Expressions on the model's symbols, every assumption in force, and the model, which strings alone may imply."""
     m = model_or_generic(given)
-    stated: list[Any] = [assume] if isinstance(assume, (str, Assumption, sp.Basic)) else list(assume)
-    stated = [fact if isinstance(fact, str) else assumption(fact) for fact in stated]
+    alone = isinstance(assume, (str, Assumption, sp.Basic)) or hasattr(assume, "assumptions")
+    stated = assumptions_in([assume] if alone else assume)
     objects = [value for value in values if not isinstance(value, str)]
     objects += [side for fact in stated if not isinstance(fact, str) for side in fact.operands]
     bound = iter(bind(objects, m))
@@ -77,7 +77,9 @@ def prove(
 ) -> Decision:
     """Decide `lhs relation rhs` for all data and all sizes that the model leaves open."""
     try:
-        (lhs, rhs), assumptions, m = understood([lhs, rhs], m, assume, notation)
+        law = rhs if isinstance(rhs, Distribution) else None
+        (lhs, *parts), assumptions, m = understood([lhs, *(law.parameters if law else [rhs])], m, assume, notation)
+        rhs = Distribution(law.name, *parts) if law else parts[0]
     except ShapeError as error:
         return Decision(WRONG, reason=str(error))
     return Decision(**vars(decide(lhs, rhs, assumptions, relation)), statement=(lhs, relation, rhs), model=m)

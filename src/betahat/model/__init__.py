@@ -22,6 +22,7 @@ from betahat.model.algebra import (
     times,
 )
 from betahat.model.assumptions import (
+    IID,
     Assumption,
     Differ,
     Equal,
@@ -38,9 +39,11 @@ from betahat.model.assumptions import (
 )
 from betahat.model.atoms import Eye, Labels, Named, Ones, Unit, Variable, Zeros
 from betahat.model.base import Expr, Node, ShapeError, Shorthand, free, is_scalar, shape, written
+from betahat.model.distributions import ChiSquare, Distribution, FisherF, Normal, Plim, Probability, Quantile, StudentT
 from betahat.model.indexing import Blocks, Column, Diagonal, Entry, ProductOver, Row, SumOver, Table, blocks, column_of
 from betahat.model.linear_model import LinearModel
 from betahat.model.operators import At, Cov, Covariance, E, Expectation, Gradient, Var, Variance, gradient
+from betahat.model.structure import Kronecker, Rank, Vec
 from betahat.model.text import text
 from betahat.model.to_sympy import to_sympy
 from betahat.model.walk import fresh_index, nodes_of, replace, subexpressions, unfold

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
 import sympy as sp
@@ -50,6 +51,12 @@ class Assumption:
 
     def _form(self) -> str:
         raise NotImplementedError
+
+    @property
+    def phrase(self) -> tuple[Any, ...]:
+        """Words and operands in turn, for a printer that has no better way to say it."""
+        words = self._form().split("{}")
+        return tuple(part for pair in zip_longest(words, self.operands, fillvalue="") for part in pair if part != "")
 
     def __str__(self) -> str:
         return self.words or self._form().format(*map(text, self.operands))
@@ -172,6 +179,16 @@ class Independent(Assumption):
 
 
 @dataclass(frozen=True)
+class IID(Assumption):
+    """Its rows are independent draws from one distribution, and so are those of all such variables, side by side."""
+
+    variable: Expr
+
+    def _form(self) -> str:
+        return "the rows of {} are i.i.d."
+
+
+@dataclass(frozen=True)
 class IsRandom(Assumption):
     """The variable is random with no known moments. A variable without this or a stated moment is a constant."""
 
@@ -224,3 +241,9 @@ def assumption(statement: Any) -> Assumption:
     if statement in (True, False):
         raise BetahatError("SymPy evaluated an assumption before we saw it; write it as a pair (lhs, rhs)")
     raise BetahatError(f"{statement} is not an assumption: give an equation, an inequality or a pair (lhs, rhs)")
+
+
+def assumptions_in(statements: Iterable[Any]) -> list[Any]:
+    """Whatever has `assumptions`, such as groups or a decomposition, stands for those. Strings stay as they are."""
+    parts = (part for statement in statements for part in getattr(statement, "assumptions", [statement]))
+    return [part if isinstance(part, str) else assumption(part) for part in parts]

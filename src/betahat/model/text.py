@@ -14,6 +14,8 @@ from betahat.model import indexing as ix
 from betahat.model import operators as op
 from betahat.model.atoms import Argument, Eye, Named, Ones, Unit, Variable, Zeros
 from betahat.model.base import ONE, Expr, Node, shape, written
+from betahat.model.distributions import Distribution, Plim, Probability, Quantile
+from betahat.model.structure import Kronecker, Rank, Vec
 from betahat.model.views import Applied, View
 
 
@@ -36,6 +38,7 @@ _LEVELS = {
     op.Gradient: Level.BIG_OPERATOR,
     op.At: Level.BIG_OPERATOR,
     a.Times: Level.PRODUCT,
+    Kronecker: Level.SIGNED,
     a.Over: Level.PRODUCT,
     a.Power: Level.POWER,
     a.Transposed: Level.POWER,
@@ -189,6 +192,12 @@ _FORMS: dict[type, Callable[[Any], str]] = {
     ix.Table: lambda node: f"[{text(node.body)}]",
     ix.Diagonal: _call("diag"),
     ix.Blocks: lambda node: "[" + "; ".join(", ".join(map(text, row)) for row in node.grid) + "]",
+    Kronecker: lambda node: " ⊗ ".join(_tight(part, Level.PRODUCT) for part in node.args),
+    Vec: _call("vec"),
+    Rank: _call("rank"),
+    Plim: _call("plim"),
+    Probability: lambda node: f"P({' ≤ '.join(map(text, node.args))})",
+    Quantile: lambda node: f"{text(node.distribution)[:-1]}; {text(node.level)})",
     op.Expectation: _moment("E"),
     op.Variance: _moment("Var"),
     op.Covariance: _moment("Cov"),
@@ -198,6 +207,8 @@ _FORMS: dict[type, Callable[[Any], str]] = {
 
 
 def text(expr: Any) -> str:
+    if isinstance(expr, Distribution):
+        return f"{expr.name.replace('chi2', 'χ²')}({', '.join(map(text, expr.parameters))})"
     node = written(expr)
     if isinstance(node, Node):
         return _FORMS[type(node)](node) if type(node) in _FORMS else text(node.meaning)

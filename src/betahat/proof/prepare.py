@@ -89,10 +89,6 @@ def prepare(sides: Sequence[Expr], assumptions: Sequence[Assumption]) -> Prepare
 
 
 def normal_form(expr: Expr, assumptions: Sequence[Assumption], entries: bool = False) -> Expr:
-    """The value, multiplied out and reduced; with `entries`, small matrices are worked entry by entry.
-
-    Its divisors are not checked. Raises `Undecided` at a limit.
-    """
     claim = _restated([m.written(expr)], assumptions)
     return claim.shown(reduced(claim.sides[0], tuple(claim.facts), entries))
 

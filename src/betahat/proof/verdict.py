@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from betahat.model import Assumption, Expr, text
+from betahat.proof.theorems import Theorem
 
 PROVED, TESTED, WRONG, UNDECIDED = "proved", "tested", "wrong", "undecided"
 MOST_SHOWN = 150
@@ -58,6 +59,11 @@ class Verdict:
         return (*map(str, self.used), *self.conditions)
 
     @property
+    def theorems(self) -> tuple[str, ...]:
+        """Those among the facts that were taken as axioms."""
+        return tuple(str(fact) for fact in self.used if isinstance(fact, Theorem))
+
+    @property
     def message(self) -> str:
         if self.status == PROVED:
             return "given that " + "; ".join(self.facts) if self.facts else "from the algebra alone"
@@ -68,3 +74,15 @@ class Verdict:
 
     def __repr__(self) -> str:
         return f"{self.status}: {self.message}"
+
+
+def all_of(verdicts: Iterable[Verdict], *used: Assumption, conditions: Iterable[str] = ()) -> Verdict:
+    """The verdict on what holds exactly when all of these do, given the further facts: the worst of them."""
+    verdicts = list(verdicts)
+    for status in (WRONG, UNDECIDED, TESTED):
+        for verdict in verdicts:
+            if verdict.status == status:
+                return verdict
+    facts = (*(fact for verdict in verdicts for fact in verdict.used), *used)
+    needed = (*(condition for verdict in verdicts for condition in verdict.conditions), *conditions)
+    return Verdict(PROVED, tuple(dict.fromkeys(facts)), tuple(dict.fromkeys(needed)))

@@ -18,7 +18,7 @@ from betahat.model import (
     replace,
     unfold,
 )
-from betahat.model.assumptions import assumption
+from betahat.model.assumptions import assumptions_in
 from betahat.model.linear_model import model_or_generic
 from betahat.model.operators import Moment
 from betahat.proof import in_force, provable
@@ -44,7 +44,7 @@ class Known:
 
     def __init__(self, model: LinearModel | None = None, assume: Iterable[Any] = ()) -> None:
         self.model = None if model is None else model_or_generic(model)
-        self.extra = tuple(map(assumption, assume))
+        self.extra = tuple(assumptions_in(assume))
         self.assumptions = (*(model.assumptions if model else ()), *self.extra)
         self.laws = in_force(self.assumptions)
         self.random = frozenset(fact.variable for fact in self.laws if isinstance(fact, (HasMean, IsRandom)))

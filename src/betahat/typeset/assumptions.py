@@ -8,14 +8,6 @@ from betahat import model as m
 from betahat.model import assumptions as facts
 from betahat.typeset.statements import Math, Relation, equal
 
-_PROPERTIES = {
-    m.PositiveDefinite: " is positive definite",
-    m.Nonsingular: " is invertible",
-    m.IsNormal: " is normal",
-    m.IsRandom: " is random",
-    m.IsFixed: " is fixed",
-}
-
 
 def _is_response(variable: Any, model: Any) -> bool:
     """At any size, since a topic may be derived at a generic n in a document about one table."""
@@ -33,8 +25,6 @@ def phrase(fact: Any, model: Any = None) -> tuple[Math, ...]:
     ours = model is not None and fact.name and _is_response(fact.operands[0], model)
     subject = model.epsilon if ours else fact.operands[0]
     given = model.X if ours and model.regressors != "fixed" else None
-    if isinstance(fact, m.Independent):
-        return fact.first, " is independent of ", fact.second
     if isinstance(fact, m.HasMean):
         return (equal(m.E(subject, given), m.Zeros(*subject.shape) if ours else fact.mean),)
     if isinstance(fact, m.HasCovariance):
@@ -43,7 +33,7 @@ def phrase(fact: Any, model: Any = None) -> tuple[Math, ...]:
         return (Relation(subject, "!=", 0),)
     if isinstance(fact, m.IsNormal) and not m.is_scalar(subject):
         return subject, " is multivariate normal", *((" given ", given) if given else ())
-    if type(fact) in _PROPERTIES:
-        return subject, _PROPERTIES[type(fact)]
+    if not isinstance(fact, (m.Equal, m.Differ, m.Greater)):
+        return tuple(subject if part is fact.operands[0] else part for part in fact.phrase)
     sign = "=" if isinstance(fact, m.Equal) else "!=" if isinstance(fact, m.Differ) else ">" if fact.strict else ">="
     return (Relation(fact.lhs, sign, fact.rhs),)

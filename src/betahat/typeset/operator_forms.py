@@ -20,11 +20,13 @@ if TYPE_CHECKING:
     from betahat.typeset.printer import Printer
 
 
+def _sized(p: Printer, identity: Expr) -> str:
+    return p.symbols.draw(p.notation.glyph("identity"), True, p.symbols.indices([identity.rows]))
+
+
 def _of_matrix(p: Printer, name: str, matrix: Expr) -> Printed:
     """A trace or a determinant, for which the size of an identity matters."""
-    inner = p.show(matrix).tex
-    if isinstance(matrix, m.Eye) and not is_scalar(matrix):
-        inner = p.symbols.draw(p.notation.glyph("identity"), True, p.symbols.indices([matrix.rows]))
+    inner = _sized(p, matrix) if isinstance(matrix, m.Eye) and not is_scalar(matrix) else p.show(matrix).tex
     if isinstance(matrix, (m.Blocks, views.WrittenOut)) and inner.startswith(r"\begin"):
         return Printed(name + inner, Level.BIG_OPERATOR)
     return Printed(name + p.bracket(inner), Level.POWER)
@@ -88,6 +90,20 @@ def _at(p: Printer, node: Expr) -> Printed:
     return Printed(f"{tex}_{{{point}}}", Level.BIG_OPERATOR)
 
 
+def _kronecker(p: Printer, node: Expr) -> Printed:
+    """An identity shows its size, which nothing else would tell."""
+    parts = (_sized(p, part) if isinstance(part, m.Eye) else p.tight(part, Level.PRODUCT) for part in node.args)
+    return Printed(r" \otimes ".join(parts), Level.SIGNED)
+
+
+def _quantile(p: Printer, node: Expr) -> Printed:
+    law = node.distribution
+    standard = law.name == "N" and law.parameters == (0, 1)
+    letter = "z" if standard else {"chi2": r"\chi^{2}"}.get(law.name, law.name)
+    script = ",\\,".join(p.small.show(part).tex for part in (*(() if standard else law.parameters), node.level))
+    return Printed(f"{letter}_{{{script}}}", Level.POWER)
+
+
 FORMS: dict[type, Callable[[Printer, Any], Printed]] = {
     m.Trace: lambda p, node: _of_matrix(p, p.operator("tr"), node.arg),
     m.Determinant: lambda p, node: _of_matrix(p, r"\det", node.arg),
@@ -101,6 +117,14 @@ FORMS: dict[type, Callable[[Printer, Any], Printed]] = {
     m.Expectation: lambda p, node: _moment(p, p.notation.expectation, node),
     m.Variance: lambda p, node: _moment(p, p.notation.variance, node),
     m.Covariance: lambda p, node: _moment(p, p.notation.covariance, node),
+    m.Kronecker: _kronecker,
+    m.Vec: lambda p, node: p.call(p.operator("vec"), node.arg),
+    m.Rank: lambda p, node: _of_matrix(p, p.operator("rank"), node.arg),
+    m.Plim: lambda p, node: p.call(p.operator("plim"), node.arg),
+    m.Probability: lambda p, node: Printed(
+        p.operator("P") + p.bracket(r" \leq ".join(p.show(part).tex for part in node.args)), Level.POWER
+    ),
+    m.Quantile: _quantile,
     m.Gradient: _gradient,
     m.At: _at,
     views.Applied: lambda p, node: p.call(p.symbols.draw(p.notation.glyph(node.name)), *node.arguments),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from betahat.errors import BetahatError, unknown
+from betahat.model import Distribution as Distribution
 
 Math = Any  # A node or a view of the model, a SymPy object, a number, an `Assumption`, words, or a class below.
 
@@ -19,6 +20,9 @@ SIGNS = {
     ">": ">",
     ">=": r"\geq",
     "~": r"\sim",
+    "->p": r"\overset{p}{\longrightarrow}",
+    "->d": r"\overset{d}{\longrightarrow}",
+    "independent": r"\perp",
     "->": r"\longrightarrow",
     "<-": r"\leftarrow",
     "<->": r"\leftrightarrow",
@@ -47,18 +51,6 @@ class Relation:
 def equal(*sides: Math) -> Relation:
     """a = b = c."""
     return Relation(*[part for side in sides for part in ("=", side)][1:])
-
-
-@dataclass(frozen=True, init=False)
-class Distribution:
-    """`Distribution("N", mean, variance)`; "t", "chi2" and "F" take their degrees of freedom."""
-
-    name: str
-    parameters: tuple[Math, ...]
-
-    def __init__(self, name: str, *parameters: Math) -> None:
-        object.__setattr__(self, "name", name)
-        object.__setattr__(self, "parameters", parameters)
 
 
 @dataclass(frozen=True)

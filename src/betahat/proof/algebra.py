@@ -1,4 +1,4 @@
-"""Deciding a statement. This is the only place where a `proved` verdict is made."""
+"""Deciding an equation or an inequality. Every `proved` verdict is made here, or put together from those that are."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from betahat.proof.prepared import Prepared
 from betahat.proof.problem import CHECKED
 from betahat.proof.singular import why_singular
 from betahat.proof.trials import Claim, one_trial, run_trials
-from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG, Undecided, Verdict
+from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG, Undecided, Verdict, all_of
 from betahat.proof.witness import unmet
 
 RELATIONS = {"=": "=", ">=": ">=", ">": ">", "<=": ">=", "<": ">"}
@@ -163,12 +163,10 @@ def _decide(lhs: Expr, rhs: Expr, relation: str, assumptions: tuple[Assumption, 
 
 
 def decide(lhs: Any, rhs: Any, assumptions: Sequence[Assumption] = (), relation: str = "=") -> Verdict:
-    """Between square matrices, an inequality is the order of their quadratic forms."""
     return _decide(*_oriented(lhs, rhs, relation), tuple(assumptions))
 
 
 def provable(lhs: Any, rhs: Any, assumptions: Sequence[Assumption] = ()) -> bool:
-    """Whether `decide` would prove the equation, without the cost of refuting it."""
     return bool(_decide(*_oriented(lhs, rhs, "="), tuple(assumptions), quick=True))
 
 
@@ -223,9 +221,4 @@ def decide_normal(
             verdict if verdict else replace(verdict, reason=f"the {name}: {verdict.reason or 'it differs'}")
         )
     verdicts.append(_normality(m.written(expr), assumptions, given))
-    for status in (WRONG, UNDECIDED, TESTED):
-        for verdict in verdicts:
-            if verdict.status == status:
-                return verdict
-    used = dict.fromkeys(fact for verdict in verdicts for fact in verdict.used)
-    return Verdict(PROVED, tuple(used), tuple(dict.fromkeys(c for verdict in verdicts for c in verdict.conditions)))
+    return all_of(verdicts)

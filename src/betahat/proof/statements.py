@@ -1,0 +1,78 @@
+"""Any statement, handed to the part that decides its kind. Laws and limits come down to equations, by the theorems."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+from betahat import model as m
+from betahat.errors import BetahatError, unknown
+from betahat.model import Assumption, Expr
+from betahat.proof import algebra, prepare
+from betahat.proof.prepared import found_in
+from betahat.proof.verdict import UNDECIDED, Undecided, Verdict, all_of
+
+# Each is loaded when it is first needed, and has `(lhs, rhs, assumptions) -> Verdict`.
+_RELATIONS = {
+    "~": ("distributions", "decide_law"),
+    "independent": ("distributions", "decide_independent"),
+    "->d": ("limits", "decide_convergence"),
+}
+# Each takes expressions and assumptions, and gives them back without the operator, with the verdict on its grounds.
+_OPERATORS: dict[type, tuple[str, str]] = {
+    m.Plim: ("limits", "without_plims"),
+    m.Probability: ("distributions", "without_probabilities"),
+}
+RELATIONS = (*algebra.RELATIONS, *_RELATIONS, "->p")
+
+
+def _loaded(package: str, name: str) -> Any:
+    return getattr(import_module(f"betahat.proof.{package}"), name)
+
+
+def _reduced(exprs: Sequence[Any], assumptions: Sequence[Assumption]) -> tuple[Sequence[Expr], Any, list[Verdict]]:
+    """With neither limits nor probabilities, and the grounds on which they were worked out."""
+    exprs, grounds = [m.written(expr) for expr in exprs], []
+    found = m.nodes_of(tuple(_OPERATORS), *exprs)
+    found += [node for fact in assumptions if not fact.name for node in found_in(m.Plim, fact)]
+    for kind in dict.fromkeys(map(type, found)):
+        exprs, assumptions, verdict = _loaded(*_OPERATORS[kind])(exprs, assumptions)
+        grounds.append(verdict)
+    return exprs, assumptions, grounds
+
+
+def decide(lhs: Any, rhs: Any, assumptions: Sequence[Assumption] = (), relation: str = "=") -> Verdict:
+    """Between square matrices, an inequality is the order of their quadratic forms."""
+    if relation not in RELATIONS:
+        raise unknown("relation", str(relation), RELATIONS)
+    if isinstance(rhs, m.Distribution) != (relation in ("~", "->d")):
+        raise BetahatError('a distribution stands on the right of the relations "~" and "->d", and of no other')
+    try:
+        if relation in _RELATIONS:
+            return _loaded(*_RELATIONS[relation])(m.written(lhs), rhs, tuple(assumptions))
+        if relation == "->p":
+            lhs, relation = m.Plim(lhs), "="
+        sides, assumptions, grounds = _reduced([lhs, rhs], assumptions)
+    except Undecided as limit:
+        return Verdict(UNDECIDED, reason=str(limit))
+    verdict = algebra.decide(sides[0], sides[1], assumptions, relation)
+    return all_of([verdict, *grounds]) if grounds else verdict
+
+
+def provable(lhs: Any, rhs: Any, assumptions: Sequence[Assumption] = ()) -> bool:
+    """Whether `decide` would prove the equation, without the cost of refuting it."""
+    try:
+        sides, assumptions, grounds = _reduced([lhs, rhs], assumptions)
+    except Undecided:
+        return False
+    return all(grounds) and algebra.provable(sides[0], sides[1], assumptions)
+
+
+def normal_form(expr: Expr, assumptions: Sequence[Assumption], entries: bool = False) -> Expr:
+    """The value, multiplied out and reduced; with `entries`, small matrices are worked entry by entry.
+
+    Its divisors are not checked. Raises `Undecided` at a limit.
+    """
+    (expr,), assumptions, _ = _reduced([expr], assumptions)
+    return prepare.normal_form(expr, assumptions, entries)
