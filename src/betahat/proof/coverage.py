@@ -56,7 +56,7 @@ def at_special_sizes(problem: Problem) -> Iterator[World]:
 
 def corners(problem: Problem) -> Iterator[World]:
     """Little numbers, singular matrices, and values on every side of the numbers in the statement."""
-    pools = (None, SPARSE, around(problem.numbers))
+    pools = (None, SPARSE, around(problem.numbers, 4))
     found = (draw_world(problem, seed, small=seed // 3 % 4, pool=pools[seed % 3]) for seed in range(CORNERS))
     return filter(None, found)
 

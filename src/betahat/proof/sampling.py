@@ -33,11 +33,11 @@ _SMALL = [fmpq(value) for value in (0, 1, 1, 2, 2, 3, -1)]
 SPARSE = [fmpq(value) for value in (0, 0, 0, 0, 1, 1, -1, 2)]
 
 
-def around(numbers: Sequence[fmpq]) -> list[fmpq]:
+def around(numbers: Sequence[fmpq], parts: int = 37) -> list[fmpq]:
     """Values between the numbers and beyond them, of either sign."""
     marks = sorted({fmpq(0), *numbers})
     marks.append(2 * marks[-1] + 2)
-    between = [low + (high - low) * step / 4 for low, high in pairwise(marks) for step in (1, 2, 3)]
+    between = [low + (high - low) * step / parts for low, high in pairwise(marks) for step in range(1, parts)]
     return [sign * value for value in between for sign in (1, -1)]
 
 
