@@ -21,6 +21,7 @@ _HOMES = {
     "Plim": "model",
     "Probability": "model",
     "Rank": "model",
+    "Regression": "model",
     "StudentT": "model",
     "Vec": "model",
     "E": "model",

@@ -1,4 +1,4 @@
-"""The linear model y = Xβ + ε, its assumptions, and the one definition of each named quantity."""
+"""The linear model y = Xβ + ε, its assumptions, and the quantities of its least-squares fit."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from betahat.model.base import ONE, Expr, shape, size, written
 from betahat.model.closed_form import closed_form
 from betahat.model.equations import Equations, equation
 from betahat.model.indexing import Diagonal, Row, SumOver
+from betahat.model.regression import Regression
 from betahat.model.walk import fresh_index
 
 ERRORS = ("spherical", "normal", "heteroskedastic", "general")
@@ -128,10 +129,6 @@ class LinearModel:
     def W(self) -> Expr:
         return self.named("W", Diagonal(self.weights))
 
-    def _dual(self, values: Expr) -> Expr:
-        """The transpose, times W if the fit is weighted."""
-        return values.T * self.W if self.weighted else values.T
-
     @cached_property
     def covariance(self) -> Expr:
         """Var(ε)."""
@@ -191,69 +188,29 @@ class LinearModel:
         return self.named("epsilon", self.y - self.X * self.beta)
 
     @cached_property
-    def beta_hat(self) -> Expr:
-        return self.named("beta_hat", (self._dual(self.X) * self.X).inv() * self._dual(self.X) * self.y)
-
-    @cached_property
-    def hat_matrix(self) -> Expr:
-        return self.named("hat_matrix", self.X * (self._dual(self.X) * self.X).inv() * self._dual(self.X))
-
-    @cached_property
-    def residual_maker(self) -> Expr:
-        return self.named("residual_maker", self.identity - self.hat_matrix)
-
-    @cached_property
     def centering(self) -> Expr:
         return self.named("centering", self.identity - Over(1, self.n) * Ones(self.n, self.n))
 
     @cached_property
-    def fitted(self) -> Expr:
-        return self.named("fitted", self.X * self.beta_hat)
+    def fit(self) -> Regression:
+        """The least-squares fit of y on X, which defines the quantities below."""
+        weights = self.weights if self.weighted else None
+        return Regression(self.y, self.X, weights=weights, intercept=self.intercept, labels=self.labels)
 
-    @cached_property
-    def residuals(self) -> Expr:
-        return self.named("residuals", self.y - self.fitted)
-
-    def _sum_of_squares(self, name: str, values: Expr) -> Expr:
-        """About the mean of y; about zero when there is no intercept."""
-        if self.intercept and self.weighted:
-            values = values - self.ones * (self._dual(self.ones) * self.y / (self._dual(self.ones) * self.ones))
-        elif self.intercept:
-            values = values - (self.y_bar * self.ones if self.q is ONE else self.ones * self.y_bar)
-        return self.named(name, self._dual(values) * values)
-
-    @cached_property
-    def ss_total(self) -> Expr:
-        return self._sum_of_squares("ss_total", self.y)
-
-    @cached_property
-    def ss_regression(self) -> Expr:
-        return self._sum_of_squares("ss_regression", self.fitted)
-
-    @cached_property
-    def ss_residual(self) -> Expr:
-        return self.named("ss_residual", self._dual(self.residuals) * self.residuals)
-
-    @cached_property
-    def ms_regression(self) -> Expr:
-        return self.named("ms_regression", self.ss_regression / self.k)
-
-    @cached_property
-    def s_squared(self) -> Expr:
-        """The residual mean square, which estimates σ²."""
-        return self.named("s_squared", self.ss_residual / (self.n - self.p))
-
-    @cached_property
-    def r_squared(self) -> Expr:
-        return self.named("r_squared", 1 - self.ss_residual / self.ss_total)
-
-    @cached_property
-    def adjusted_r_squared(self) -> Expr:
-        return self.named("adjusted_r_squared", 1 - self.s_squared / (self.ss_total / (self.n - int(self.intercept))))
-
-    @cached_property
-    def f_statistic(self) -> Expr:
-        return self.named("f_statistic", self.ms_regression / self.s_squared)
+    beta_hat = property(lambda self: self.fit.beta_hat)
+    hat_matrix = property(lambda self: self.fit.hat_matrix)
+    residual_maker = property(lambda self: self.fit.residual_maker)
+    fitted = property(lambda self: self.fit.fitted)
+    residuals = property(lambda self: self.fit.residuals)
+    y_bar = property(lambda self: self.fit.y_bar)
+    ss_total = property(lambda self: self.fit.ss_total)
+    ss_regression = property(lambda self: self.fit.ss_regression)
+    ss_residual = property(lambda self: self.fit.ss_residual)
+    ms_regression = property(lambda self: self.fit.ms_regression)
+    s_squared = property(lambda self: self.fit.s_squared)
+    r_squared = property(lambda self: self.fit.r_squared)
+    adjusted_r_squared = property(lambda self: self.fit.adjusted_r_squared)
+    f_statistic = property(lambda self: self.fit.f_statistic)
 
     def x(self, i: Any, j: Any = 1) -> Expr:
         """Predictor j of observation i, both counting from 1."""
@@ -273,11 +230,6 @@ class LinearModel:
     def sum(self, body: Any, index: Any = None) -> Expr:
         """The sum over all observations; the index is `i` unless given."""
         return SumOver(body, self.i if index is None else index, 1, self.n)
-
-    @cached_property
-    def y_bar(self) -> Expr:
-        total = self.sum(self.y.at(self.i)) if self.q is ONE else self.ones.T * self.y
-        return self.named("y_bar", Over(1, self.n) * total)
 
     def x_bar(self, j: Any = 1) -> Expr:
         i = fresh_index(size(j))
