@@ -11,7 +11,7 @@ from betahat.errors import BetahatError
 from betahat.lessons.derivation import Assume, Cited, Define, Footing, Heading, Result, Show
 from betahat.lessons.registry import title_of
 from betahat.model import Assumption, Greater, Nonsingular, PositiveDefinite, shape
-from betahat.rewrite import Chain, Dimensions, Distribution, Lines, Step, Topic, Words
+from betahat.rewrite import Chain, Dimensions, Lines, Step, Topic, Words
 from betahat.rewrite.steps import short_name, to_name
 
 _CONDITIONS = (Greater, Nonsingular, PositiveDefinite)
@@ -32,7 +32,7 @@ def _math(part: Any) -> Any:
         return typeset.Relation(*map(_math, part))
     if isinstance(part, Dimensions):
         return typeset.Size(*shape(part.matrix))
-    return typeset.Distribution(part.law, *part.parameters) if isinstance(part, Distribution) else part
+    return part
 
 
 def prose_of(words: str) -> Any:

@@ -7,8 +7,32 @@ from typing import Any
 
 from sympy.core.symbol import Str
 
-from betahat.model.algebra import Unary
-from betahat.model.base import SCALAR, Expr, Node, Shape, ShapeError, described, is_scalar, shape, written
+from betahat.errors import BetahatError
+from betahat.model.algebra import Unary, is_literal_zero
+from betahat.model.base import SCALAR, Expr, Node, Shape, ShapeError, described, is_scalar, shape, shape_text, written
+
+_PARAMETERS = {"N": 2, "t": 1, "F": 2, "chi2": 1}
+
+
+def _check_moments(mean: Expr, variance: Expr) -> None:
+    """The number 0 conforms with any shape."""
+    rows = shape(variance if is_literal_zero(mean) else mean)[0]
+    if shape(mean)[1] != 1:
+        raise ShapeError(f"the mean of a normal law must be a scalar or a column, not {described(mean)}")
+    if shape(variance) != (rows, rows) and not is_literal_zero(variance):
+        raise ShapeError(
+            f"the variance of this normal law must be {shape_text((rows, rows))}, not {described(variance)}"
+        )
+    if variance.is_Number and variance < 0:
+        raise BetahatError(f"a variance cannot be negative, as {variance} is")
+
+
+def _check_freedom(*degrees: Expr) -> None:
+    for df in degrees:
+        if not is_scalar(df):
+            raise ShapeError(f"degrees of freedom must be a scalar, not {described(df)}")
+        if df.is_Number and df <= 0:
+            raise BetahatError(f"degrees of freedom must be positive, not {df}")
 
 
 @dataclass(frozen=True, init=False)
@@ -19,8 +43,16 @@ class Distribution:
     parameters: tuple[Any, ...]
 
     def __init__(self, name: str, *parameters: Any) -> None:
+        if _PARAMETERS.get(name) != len(parameters):
+            raise BetahatError("a distribution is N(mean, variance), t(df), F(df, df) or chi2(df)")
         object.__setattr__(self, "name", name)
-        object.__setattr__(self, "parameters", parameters)
+        object.__setattr__(self, "parameters", tuple(map(written, parameters)))
+        (_check_moments if name == "N" else _check_freedom)(*self.parameters)
+
+    def __str__(self) -> str:
+        from betahat.model.text import text
+
+        return text(self)
 
     def quantile(self, level: Any) -> Expr:
         """The value below which this much of the probability lies."""
@@ -28,19 +60,19 @@ class Distribution:
 
 
 def Normal(mean: Any, variance: Any) -> Distribution:
-    return Distribution("N", written(mean), written(variance))
+    return Distribution("N", mean, variance)
 
 
 def ChiSquare(df: Any) -> Distribution:
-    return Distribution("chi2", written(df))
+    return Distribution("chi2", df)
 
 
 def StudentT(df: Any) -> Distribution:
-    return Distribution("t", written(df))
+    return Distribution("t", df)
 
 
 def FisherF(numerator_df: Any, denominator_df: Any) -> Distribution:
-    return Distribution("F", written(numerator_df), written(denominator_df))
+    return Distribution("F", numerator_df, denominator_df)
 
 
 def _scalars(node: Expr, what: str) -> Shape:

@@ -2,7 +2,9 @@
 
 # ruff: noqa: F401
 
-from betahat.proof.algebra import decide_normal, plausible
+from typing import Any
+
+from betahat.proof.algebra import plausible
 from betahat.proof.calculus import differential
 from betahat.proof.evaluate import evaluate
 from betahat.proof.grid import Grid
@@ -10,3 +12,10 @@ from betahat.proof.jets import Undefined
 from betahat.proof.prepare import in_force
 from betahat.proof.statements import decide, normal_form, provable
 from betahat.proof.verdict import Undecided, Verdict
+
+
+def decide_normal(*statement: Any) -> Verdict:
+    """That of `distributions`, which is loaded when a law is first met."""
+    from betahat.proof.distributions import normal
+
+    return normal.decide_normal(*statement)

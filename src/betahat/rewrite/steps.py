@@ -34,7 +34,7 @@ _SHORT_NAMES = {
 def _verdict(lhs: Expr, relation: str, rhs: Any, assumptions: tuple[Assumption, ...]) -> Verdict:
     if relation in RELATIONS:
         return decide(lhs, rhs, assumptions, relation)
-    if relation == "~" and isinstance(rhs, Distribution) and rhs.law == "N":
+    if relation == "~" and isinstance(rhs, Distribution) and rhs.name == "N":
         mean, variance = rhs.parameters
         return decide_normal(lhs, mean, variance, assumptions)
     raise BetahatError(f"{plain((lhs, relation, rhs))} is not a statement that can be proved; mark it as Cited")

@@ -7,30 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from betahat.errors import BetahatError
-from betahat.model import Assumption, Expr, shape, text, written
+from betahat.model import Assumption, Distribution, Expr, shape, text
 from betahat.model.base import shape_text
 
 Spelling = Callable[[Any], str]  # Spells an expression or an assumption.
 
 _SIGNS = {"<=": "≤", ">=": "≥"}
-LAWS = {"N": 2, "t": 1, "F": 2, "chi2": 1}  # With the number of their parameters.
-
-
-@dataclass(frozen=True, init=False)
-class Distribution:
-    """The right side of a "~": `Distribution("N", mean, variance)`, or "t", "F" or "chi2" with degrees of freedom."""
-
-    law: str
-    parameters: tuple[Expr, ...]
-
-    def __init__(self, law: str, *parameters: Any) -> None:
-        if LAWS.get(law) != len(parameters):
-            raise BetahatError("a distribution is N(mean, variance), t(df), F(df, df) or chi2(df)")
-        object.__setattr__(self, "law", law)
-        object.__setattr__(self, "parameters", tuple(map(written, parameters)))
-
-    def __str__(self) -> str:
-        return f"{self.law}({', '.join(map(text, self.parameters))})"
 
 
 @dataclass(frozen=True)

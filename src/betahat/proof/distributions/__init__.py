@@ -1,0 +1,1 @@
+"""Exact laws, from linear and quadratic forms in normal vectors."""
