@@ -12,6 +12,7 @@ _HOMES = {
     "BetahatError": "errors",
     "Chain": "rewrite",
     "ChiSquare": "model",
+    "Converges": "model",
     "Cov": "model",
     "FisherF": "model",
     "IID": "model",

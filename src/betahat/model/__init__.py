@@ -39,6 +39,7 @@ from betahat.model.assumptions import (
 )
 from betahat.model.atoms import Eye, Labels, Named, Ones, Unit, Variable, Zeros
 from betahat.model.base import Expr, Node, ShapeError, Shorthand, free, is_scalar, shape, written
+from betahat.model.convergence import Converges
 from betahat.model.distributions import ChiSquare, Distribution, FisherF, Normal, Plim, Probability, Quantile, StudentT
 from betahat.model.indexing import Blocks, Column, Diagonal, Entry, ProductOver, Row, SumOver, Table, blocks, column_of
 from betahat.model.linear_model import LinearModel

@@ -31,12 +31,16 @@ def _loaded(package: str, name: str) -> Any:
     return getattr(import_module(f"betahat.proof.{package}"), name)
 
 
+def _operators(exprs: Sequence[Any], assumptions: Sequence[Assumption]) -> list[type]:
+    found = m.nodes_of(tuple(_OPERATORS), *map(m.written, exprs))
+    found += [node for fact in assumptions if not fact.name for node in found_in(m.Plim, fact)]
+    return list(dict.fromkeys(map(type, found)))
+
+
 def _reduced(exprs: Sequence[Any], assumptions: Sequence[Assumption]) -> tuple[Sequence[Expr], Any, list[Verdict]]:
     """With neither limits nor probabilities, and the grounds on which they were worked out."""
     exprs, grounds = [m.written(expr) for expr in exprs], []
-    found = m.nodes_of(tuple(_OPERATORS), *exprs)
-    found += [node for fact in assumptions if not fact.name for node in found_in(m.Plim, fact)]
-    for kind in dict.fromkeys(map(type, found)):
+    for kind in _operators(exprs, assumptions):
         exprs, assumptions, verdict = _loaded(*_OPERATORS[kind])(exprs, assumptions)
         grounds.append(verdict)
     return exprs, assumptions, grounds
@@ -53,6 +57,8 @@ def decide(lhs: Any, rhs: Any, assumptions: Sequence[Assumption] = (), relation:
             return _loaded(*_RELATIONS[relation])(m.written(lhs), rhs, tuple(assumptions))
         if relation == "->p":
             lhs, relation = m.Plim(lhs), "="
+        if m.Plim in _operators([lhs, rhs], assumptions):  # Assumed limits bear on a refutation in their own way.
+            return _loaded("limits", "decide_limits")(m.written(lhs), m.written(rhs), tuple(assumptions), relation)
         sides, assumptions, grounds = _reduced([lhs, rhs], assumptions)
     except Undecided as limit:
         return Verdict(UNDECIDED, reason=str(limit))
