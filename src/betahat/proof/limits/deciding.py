@@ -19,7 +19,7 @@ from betahat.proof.limits.expansion import Expansion, Known
 from betahat.proof.limits.means import ROW, on_row
 from betahat.proof.limits.rows import halves, is_long
 from betahat.proof.limits.sample import Sample, assumed_limit, observed, with_iid_rows
-from betahat.proof.limits.series import Noise, Series, added, exact, inverse, linear, product, put, zero
+from betahat.proof.limits.series import Noise, Series, added, exact, inverse, linear, negated, product, put, zero
 from betahat.proof.prepared import found_in
 from betahat.proof.randomness import is_errors
 from betahat.proof.verdict import PROVED, UNDECIDED, WRONG, Undecided, Verdict, all_of
@@ -43,7 +43,7 @@ def _multiplied_out(expr: Expr, facts: Sequence[Assumption]) -> Expr:
     for errors in filter(is_errors, m.subexpressions(expr, *(side for fact in facts for side in fact.operands))):
         if errors not in hidden and (response := errors.definition.args[0]) not in hidden:
             hidden[errors] = m.Variable(f"#{len(hidden)}", *errors.shape)
-            hidden[response] = m.Plus(hidden[errors], *map(m.Negated, errors.definition.args[1:]))
+            hidden[response] = m.Plus(hidden[errors], *map(negated, errors.definition.args[1:]))
     shown = {new: old for old, new in hidden.items() if isinstance(new, m.Variable)}
     return m.replace(reduced(m.replace(expr, hidden), ()), shown)
 
@@ -56,19 +56,30 @@ class Limits:
         self.sample = Sample(exprs, assumptions)
         waiting = [fact for fact in assumptions if isinstance(fact, m.Converges) or found_in(m.Plim, fact)]
         self.facts = [fact for fact in assumptions if fact not in waiting]
+        self.sources: dict[Assumption, Assumption] = {}
         self.known: list[Known] = []
         self.witnesses: list[Assumption] = []  # Equations under which data would have the known limits.
         self.verdicts: list[Verdict] = []
         for fact in sorted(waiting, key=lambda fact: (not assumed_limit(fact), isinstance(fact, m.Converges))):
             self._assume(fact)
 
+    def _add(self, source: Assumption, *facts: Assumption) -> None:
+        for fact in (replace(fact, words=str(source)) for fact in facts):
+            self.facts.append(fact)
+            self.sources[fact] = source
+
+    def concluded(self, *verdicts: Verdict) -> Verdict:
+        """With the grounds of every limit, and each assumption as it was stated."""
+        verdict = all_of([*verdicts, *self.verdicts])
+        return replace(verdict, used=tuple(dict.fromkeys(self.sources.get(fact, fact) for fact in verdict.used)))
+
     def _assume(self, fact: Assumption) -> None:
         try:
-            self.facts += [replace(each, words=str(fact)) for each in self._in_moments(fact)]
+            self._add(fact, *self._in_moments(fact))
         except NoLimit as failure:  # That the limit exists says something too.
-            if (implied := m.Equal(failure.obstacle, zero(failure.obstacle), words=str(fact))) in self.facts:
+            if replace(implied := m.Equal(failure.obstacle, zero(failure.obstacle)), words=str(fact)) in self.facts:
                 raise Undecided(f"it cannot be that {fact}, since {failure}") from None
-            self.facts.append(implied)
+            self._add(fact, implied)
             self._assume(fact)
         except Undecided:
             if not (found := assumed_limit(fact)):
@@ -86,20 +97,23 @@ class Limits:
         value, *spread = map(self.without_plims, (zero(statistic) if m.is_zero(value) else value, *spread))
         if is_long(statistic, self.sample.n) or not all(map(self.sample.is_row, (value, *spread))):
             raise Undecided(f"in {fact}, the limit changes with the sample")
-        self.witnesses.append(m.Equal(m.Expectation(statistic), value))
+        witnesses = [m.Equal(m.Expectation(statistic), value), *(m.Equal(m.Variance(statistic), v) for v in spread)]
         for variance in spread:
-            normal, words = m.Variable(f"ζ{len(self.known) or ''}", m.shape(statistic)[0]), str(fact)
-            self.facts += [m.HasMean(normal, zero(normal), words=words), m.HasCovariance(normal, variance, words=words)]
-            self.witnesses.append(m.Equal(m.Variance(statistic), variance))
+            normal = m.Variable(f"ζ{len(self.known) or ''}", m.shape(statistic)[0])
+            self._add(fact, m.HasMean(normal, zero(normal)), m.HasCovariance(normal, variance))
+            self._add(fact, m.Greater(variance, 0, strict=False))
             value = added(value, Noise(normal))
         rows, cols = m.shape(statistic)
         square = rows == cols != 1 and vanishes(m.minus(statistic, m.Transposed(statistic)), ())
         for matrix in [value] if square else spread:
             if not m.is_scalar(matrix) and not m.is_zero(matrix):
-                self.facts.append(m.Equal(m.Transposed(matrix), matrix, words=str(fact)))
+                self._add(fact, m.symmetric(matrix))
         expansion = Expansion(self.sample, self.facts, self.known, errors=True)
         expansion.use(fact, *used)
-        self.known = [*self.known, *self._unwrapped(statistic, Series(sp.S.Zero, value, None), expansion)]
+        found = list(self._unwrapped(statistic, Series(sp.S.Zero, value, None), expansion))
+        self.known = [*found, *self.known]  # Limits in distribution come last, and say more.
+        if found[-1][0] not in self.sample.moving:  # A bare estimator can have any limit.
+            self.witnesses += witnesses
 
     def _unwrapped(self, statistic: Expr, series: Series, expansion: Expansion) -> Iterator[Known]:
         """The series of √n(b − θ) gives that of b − θ, and then that of b."""
@@ -109,7 +123,7 @@ class Limits:
         if isinstance(statistic, m.Plus):
             fixed = [term for term in statistic.args if self.sample.is_row(term)]
             if fixed and (rest := [term for term in statistic.args if term not in fixed]):
-                series = linear(added, [series, exact(m.Negated(m.plus(*fixed)))])
+                series = linear(added, [series, exact(m.plus(*map(negated, fixed)))])
                 yield from self._unwrapped(m.plus(*rest), series, expansion)
         elif isinstance(statistic, (m.Times, m.Over, m.Negated)):
             factors = statistic.args if isinstance(statistic, m.Times) else halves(statistic)
@@ -198,7 +212,7 @@ def without_plims(
 ) -> tuple[Sequence[Expr], Sequence[Assumption], Verdict]:
     limits = Limits(_statistics(*exprs, assumptions=assumptions), assumptions)
     exprs = [limits.without_plims(expr) for expr in exprs]
-    return exprs, limits.facts, all_of(limits.verdicts)
+    return exprs, limits.facts, limits.concluded()
 
 
 def decide_limits(lhs: Expr, rhs: Expr, assumptions: Sequence[Assumption], relation: str) -> Verdict:
@@ -207,7 +221,7 @@ def decide_limits(lhs: Expr, rhs: Expr, assumptions: Sequence[Assumption], relat
         verdict = limits.decided(limits.without_plims(lhs), limits.without_plims(rhs), relation)
     except NoLimit as reason:
         return Verdict(WRONG, reason=str(reason))
-    return all_of([verdict, *limits.verdicts])
+    return limits.concluded(verdict)
 
 
 def decide_convergence(expr: Expr, law: m.Distribution, assumptions: Sequence[Assumption]) -> Verdict:
@@ -227,4 +241,4 @@ def decide_convergence(expr: Expr, law: m.Distribution, assumptions: Sequence[As
     for name, own, said in zip(("mean", "variance"), moments, stated, strict=True):
         verdict = Verdict(PROVED) if m.is_zero(own) and said == 0 else limits.decided(own, said)
         verdicts.append(verdict or replace(verdict, reason=f"the {name} of the limit: {verdict.reason or 'it differs'}"))
-    return all_of([*verdicts, *limits.verdicts])
+    return limits.concluded(*verdicts)

@@ -65,6 +65,10 @@ def multiplied(left: Expr, right: Expr) -> Expr:
     return m.Over(left, right.base) if divides else m.Times(left, right)
 
 
+def negated(value: Expr) -> Expr:
+    return value.arg if isinstance(value, m.Negated) else m.Negated(value)
+
+
 def transposed(value: Expr) -> Expr:
     return value if m.is_scalar(value) else value.arg if isinstance(value, m.Transposed) else m.Transposed(value)
 
