@@ -196,7 +196,9 @@ class Limits:
         verdict = algebra.decide(lhs, rhs, self.facts, relation)
         if not verdict.counterexample:
             return verdict
-        for name in sorted((observed(lhs) | observed(rhs)) & self.sample.moving - self.sample.definitions.keys(), key=str):
+        for name in sorted(
+            (observed(lhs) | observed(rhs)) & self.sample.moving - self.sample.definitions.keys(), key=str
+        ):
             return Verdict(UNDECIDED, reason=f"{m.text(name)} stands outside a limit, but may change with the sample")
         if self.witnesses and algebra.decide(lhs, rhs, (*self.facts, *self.witnesses), relation).status != WRONG:
             return Verdict(UNDECIDED, reason="it turns on which values the assumed limits can have together")
@@ -240,5 +242,7 @@ def decide_convergence(expr: Expr, law: m.Distribution, assumptions: Sequence[As
     verdicts = []
     for name, own, said in zip(("mean", "variance"), moments, stated, strict=True):
         verdict = Verdict(PROVED) if m.is_zero(own) and said == 0 else limits.decided(own, said)
-        verdicts.append(verdict or replace(verdict, reason=f"the {name} of the limit: {verdict.reason or 'it differs'}"))
+        verdicts.append(
+            verdict or replace(verdict, reason=f"the {name} of the limit: {verdict.reason or 'it differs'}")
+        )
     return limits.concluded(*verdicts)

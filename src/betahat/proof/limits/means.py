@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+import sympy as sp
+
 from betahat import model as m
 from betahat.model import Expr
 from betahat.model.algebra import Unary
@@ -12,8 +14,6 @@ from betahat.model.operators import Moment
 from betahat.proof.limits.sample import Sample, observed
 from betahat.proof.limits.series import LINEAR, Noise, Series, added, multiplied, put, transposed, zero
 from betahat.proof.verdict import Undecided
-
-import sympy as sp
 
 ROW = sp.Symbol("#row", integer=True)  # The index of the sum that is being expanded.
 
