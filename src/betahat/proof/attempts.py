@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
+from betahat.model.indexing import Binder
 from betahat.proof import functions, premises
 from betahat.proof.calculus import Lowering
 from betahat.proof.completion import complete, is_multiple
@@ -43,6 +45,21 @@ def _difference(fact: Assumption) -> Expr | None:
     return fact.operands[0] - fact.operands[1] if plain else None
 
 
+def _diagonal_squares(exprs: Sequence[Expr]) -> Iterator[Expr]:
+    """Sums of squares that give the signs of [(B'B)⁻¹]ᵢᵢ, hᵢᵢ and 1 − hᵢᵢ under a root, as in a standard error."""
+    radicands = [node.base for node in m.nodes_of(m.Power, *exprs) if not node.exponent.is_integer]
+    for entry in m.nodes_of(m.Entry, *radicands):
+        rows, cols = m.shape(entry.matrix)
+        if entry.row == entry.col and rows == cols != 1:
+            unit = m.Unit(entry.row, rows)
+            for node in m.nodes_of(m.Power, entry.matrix):
+                if node.exponent == -1 and isinstance(node.base, m.Times) and not m.is_scalar(node):
+                    B = node.base.args[-1]
+                    columns = [B * node * unit] if node.shape[0] == rows == m.shape(B)[1] else []
+                    columns += [entry.matrix * unit, unit - entry.matrix * unit] if m.shape(B)[0] == rows else []
+                    yield from (m.Times(column.T, column) for column in columns)
+
+
 class Search:
     """`promising` is asked before any work beyond the first and cheapest try."""
 
@@ -67,6 +84,15 @@ class Search:
     def found(self) -> Survey:
         return survey(*self.exprs)
 
+    @cached_property
+    def ranges(self) -> set[tuple[Expr, Expr]]:
+        """A statement speaks only of those values of a free index for which all its entries exist."""
+        bound = {index for node in m.nodes_of(Binder, *self.exprs) for index in node.bound}
+        return {use for uses in self.found.indices.values() for use in uses if bound.isdisjoint(use[0].free_symbols)}
+
+    def _signs(self, forms: Forms) -> Signs:
+        return Signs(forms, self.facts, chain(self.exprs, _diagonal_squares(self.exprs)))
+
     def grains(self) -> Iterator[int]:
         """How large a fixed dimension to cut into its entries. Simple regression is best cut at once."""
         fixed = {side.p for side in self.found.dimensions if side.is_Integer and side.p > 1}
@@ -85,7 +111,7 @@ class Search:
         while rooms and len(cuts) <= MOST_CUTS:
             forms = Forms(self.laws, grain, cuts, rooms[0])
             forms.steps_left, forms.case, forms.distinct = self.steps_left, case, dict.fromkeys(distinct, 0)
-            forms.signs = Signs(forms, self.facts, self.exprs)
+            forms.signs, forms.ranges = self._signs(forms), lambda: self.ranges
             try:
                 premises.assume(forms, self.facts, lambda: self.found)
                 return work(forms)
@@ -108,7 +134,7 @@ class Search:
             if not complete(forms):
                 break
             forms.forget()
-            forms.signs = Signs(forms, self.facts, self.exprs)
+            forms.signs = self._signs(forms)
         forms.used |= facts
         return rest
 

@@ -49,6 +49,7 @@ class Forms(Words):
         self.conditions: list[tuple[Expr, ...]] = []  # What the assumed expectations are conditional on.
         self.case: Indices = {}  # Free indices that are taken to equal others.
         self.distinct: dict[Expr, int] = {}  # Differences of indices that are not zero.
+        self.ranges: Callable[[], set[tuple[Expr, Expr]]] = set  # Free indices, each with a length that bounds it.
         self.waiting: list[tuple[Poly, int]] = []
         self.overlapped: set[tuple[str, str]] = set()
         self.has_exponentials = False

@@ -115,7 +115,7 @@ def _eliminate(forms: Forms, poly: Poly, size: Expr, invert: bool = True) -> tup
 
     Among scalars the choice of pivots leaves no trace in the result, so they are not conditions.
     """
-    parts = partition.segments(forms, size)
+    parts = partition.frame(forms, poly, size)
     scalars, count, determinant = all(part.size is ONE for part in parts), len(parts), forms.one
     grid = partition.split(forms, poly, size, size)
     rows = [row + [{"": forms.one} if i == j else {} for j in range(count * invert)] for i, row in enumerate(grid)]

@@ -1,6 +1,7 @@
 """Blocks and constant matrices. A dimension may be cut into segments, each with a selector S: S'S = I, ΣSS' = I.
 
-One cut of a dimension holds for the whole statement. When a new one is needed, the attempt starts again.
+The first cut of a dimension holds for the whole statement; when one is needed, the attempt starts again. Blocks that
+cut it another way, as [Z, X] does beside [X, Z], get selectors of their own, and nothing is known of how the two meet.
 """
 
 from __future__ import annotations
@@ -21,6 +22,9 @@ from betahat.proof.words import ONES, SELECTOR, UNIT, Letter, Poly, add, scalar_
 
 if TYPE_CHECKING:
     from betahat.proof.forms import Forms
+
+
+Sizes = tuple[Expr, ...]
 
 
 class Cut(Exception):
@@ -46,24 +50,38 @@ def segments(forms: Forms, length: Expr) -> list[Segment]:
     return forms.remember(forms.segments, length, _segments, forms, length)
 
 
-def _segments(forms: Forms, length: Expr) -> list[Segment]:
-    sizes, offset, found = _sizes(forms, length), sp.S.Zero, []
+def _segments(forms: Forms, length: Expr, other: Sizes = ()) -> list[Segment]:
+    """By the first cut, or by another."""
+    sizes, offset, found = other or _sizes(forms, length), sp.S.Zero, []
     if len(sizes) == 1:
         return [Segment(offset, length, "")]
     for size in sizes:
         if not size.is_positive and not forms.positive(forms.size(size)):
             forms.use(m.Greater(size, 0))
-        found.append(Segment(offset, size, _selector(forms, offset, size, length)))
+        found.append(Segment(offset, size, _selector(forms, offset, size, length, other)))
         offset += size
     return found
 
 
-def _selector(forms: Forms, offset: Expr, size: Expr, length: Expr) -> str:
+def _selector(forms: Forms, offset: Expr, size: Expr, length: Expr, other: Sizes) -> str:
     def build() -> Expr:
         above, below = ([] if rows == 0 else [[m.Zeros(rows, size)]] for rows in (offset, length - offset - size))
         return m.Unit(offset + 1, length) if size is ONE else m.blocks([*above, [m.Eye(size)], *below])
 
-    return forms.letter((SELECTOR, offset, length), lambda: Letter(SELECTOR, length, size, build))
+    return forms.letter((SELECTOR, offset, length, other), lambda: Letter(SELECTOR, length, size, build, content=other))
+
+
+def selectors_meet(forms: Forms, letters: str) -> Poly | None:
+    if forms.letters[letters[0]].content != forms.letters[letters[1]].content:
+        return None
+    return {"": forms.one} if forms.flip(letters) == letters else {}
+
+
+def frame(forms: Forms, poly: Poly, size: Expr) -> list[Segment]:
+    """The segments in which a square matrix is written."""
+    ends = (forms.letters[way[0]] if way else None for word in poly for way in (word, forms.flip(word)))
+    cuts = {end.content if end and end.kind == SELECTOR else () for end in ends}
+    return _segments(forms, size, *cuts) if len(cuts) == 1 and cuts != {()} else segments(forms, size)
 
 
 def identity(forms: Forms, length: Expr) -> Poly:
@@ -94,7 +112,8 @@ def delta(forms: Forms, first: Expr, second: Expr) -> Ratio | None:
         if known in forms.distinct:
             forms.used |= forms.distinct[known]
             return forms.zero
-    return None
+    sizes = all(symbol.is_positive for symbol in gap.free_symbols)  # As between the first row and the last.
+    return forms.zero if sizes and forms.nonzero(forms.size(gap)) else None
 
 
 def unit(forms: Forms, index: Expr, length: Expr) -> Poly:
@@ -119,7 +138,8 @@ def unit(forms: Forms, index: Expr, length: Expr) -> Poly:
         within = index - part.offset
         if part.size is ONE and within == 1:
             return {part.selector: forms.one}
-        if part is parts[-1] and part.size is not ONE and (index == length or (within.is_Integer and within > 0)):
+        ends = part is parts[-1] and (index == length or (within.is_Integer and within > 0))
+        if part.size is not ONE and (ends or _inside(forms, within, part.size)):
             return {part.selector + unit_letter(forms, within, part.size): forms.one}
     if any(part.size is not ONE for part in parts):
         return pieces(forms, m.Unit(index, length))
@@ -127,6 +147,11 @@ def unit(forms: Forms, index: Expr, length: Expr) -> Poly:
     weights = [forms.scalar(forms.reduce(own + unit_letter(forms, part.offset + 1, length))) for part in parts[:-1]]
     weights.append(forms.one - sum(weights, forms.zero))
     return {part.selector: weight for part, weight in zip(parts, weights, strict=True) if weight}
+
+
+def _inside(forms: Forms, index: Expr, length: Expr) -> bool:
+    """Whether the index runs from 1 to the length at most: by its form, or because the statement uses it so."""
+    return bool(index.is_positive and (length - index).is_nonnegative) or (index, length) in forms.ranges()
 
 
 def pieces(forms: Forms, matrix: Expr, facing: Poly | None = None) -> Poly:
@@ -161,10 +186,12 @@ def join(forms: Forms, grid: Sequence[Sequence[Poly]], rows: Sequence[Segment], 
 
 def split(forms: Forms, poly: Poly, rows: Expr, cols: Expr) -> list[list[Poly]]:
     """The blocks of a matrix."""
-    if len(segments(forms, rows)) == len(segments(forms, cols)) == 1:
+    heights = frame(forms, poly, rows) if rows == cols else segments(forms, rows)
+    widths = heights if rows == cols else segments(forms, cols)
+    if len(heights) == len(widths) == 1:
         return [[poly]]
-    bands = [forms.multiply({forms.flip(row.selector): forms.one}, poly) for row in segments(forms, rows)]
-    return [[forms.multiply(band, {col.selector: forms.one}) for col in segments(forms, cols)] for band in bands]
+    bands = [forms.multiply({forms.flip(row.selector): forms.one}, poly) for row in heights]
+    return [[forms.multiply(band, {col.selector: forms.one}) for col in widths] for band in bands]
 
 
 def embeddings(forms: Forms, sizes: Sequence[Expr]) -> list[Poly]:
@@ -174,8 +201,11 @@ def embeddings(forms: Forms, sizes: Sequence[Expr]) -> list[Poly]:
     if len(sizes) > 1 and len(whole) == 1:
         raise Cut(length, list(sizes))
     inner = [segments(forms, size) for size in sizes]
-    if [part.size for parts in inner for part in parts] != [part.size for part in whole]:
-        raise Undecided(f"the dimension {length} is cut into blocks in two different ways")
+    cut = tuple(part.size for parts in inner for part in parts)
+    if cut != tuple(part.size for part in whole):
+        if length.is_Integer:  # A finer grain will serve both.
+            raise Undecided(f"the dimension {length} is cut into blocks in two different ways")
+        whole = _segments(forms, length, cut)
     places = iter(whole)
     return [add(*({next(places).selector + forms.flip(p.selector): forms.one} for p in parts)) for parts in inner]
 

@@ -157,7 +157,7 @@ def builtin(forms: Forms, word: str) -> Poly | None:
 def _meet(forms: Forms, letters: str, kinds: str) -> Poly | None:
     first, last = forms.letters[letters[0]], forms.letters[letters[-1]]
     if kinds == "Ss":
-        return {"": forms.one} if forms.flip(letters) == letters else {}
+        return partition.selectors_meet(forms, letters)
     if kinds == "du":
         return scale({letters[1]: forms.one}, _entry(forms, letters[0], last.content))
     if kinds == "Ud":
