@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 import sympy as sp
@@ -15,8 +16,9 @@ import sympy as sp
 from betahat.errors import BetahatError
 from betahat.model.algebra import Over, Times, Trace, Transposed, is_zero, minus, sqrt, times
 from betahat.model.assumptions import Assumption, Greater, PositiveDefinite, symmetric
-from betahat.model.atoms import Eye, Labels, Named, Ones, Unit, Variable, Zeros
-from betahat.model.base import ONE, Expr, Shape, ShapeError, described, is_scalar, shape, shape_text, size, written
+from betahat.model.atoms import Eye, Labels, Named, Ones, Unit, Zeros
+from betahat.model.base import ONE, Expr, described, is_scalar, shape, written
+from betahat.model.fit_arguments import expression, index_in, shaped, shows_ones, side_by_side
 from betahat.model.indexing import Blocks, Column, Diagonal, Entry, SumOver, blocks
 from betahat.model.walk import fresh_index
 
@@ -52,22 +54,22 @@ class Regression:
         def keep(name: str, value: Any) -> None:
             object.__setattr__(self, name, value)
 
-        keep("response", _expression(self.response, "the response"))
-        keep("design", _columns(self.design, self.n, "the design"))
-        keep("intercept", _has_ones(self.X) if self.intercept is None else bool(self.intercept))
-        keep("labels", self.labels or Labels(_has_ones(self.X, first=True)))
+        keep("response", expression(self.response, "the response"))
+        keep("design", side_by_side(self.design, self.n, "the design"))
+        keep("intercept", shows_ones(self.X) if self.intercept is None else bool(self.intercept))
+        keep("labels", self.labels or Labels(shows_ones(self.X, first=True)))
         keep("label", str(self.label))
-        keep("omitted", tuple(_index(i, self.n) for i in self.omitted))
+        keep("omitted", tuple(index_in(i, self.n) for i in self.omitted))
         if self.weights is not None:
-            keep("weights", _shaped(self.weights, "the weights", (self.n, ONE), (self.n, self.n)))
+            keep("weights", shaped(self.weights, "the weights", (self.n, ONE), (self.n, self.n)))
         if self.penalty is not None:
-            keep("penalty", _shaped(self.penalty, "the penalty", (ONE, ONE), (self.p, self.p)))
+            keep("penalty", shaped(self.penalty, "the penalty", (ONE, ONE), (self.p, self.p)))
             if self.penalty.is_Atom and self.penalty.is_negative:
                 raise BetahatError(f"the penalty must not be negative, as {self.penalty} is")
         if self.restrictions is not None:
             keep("restrictions", self._hypothesis(self.restrictions))
         if self.instruments is not None:
-            keep("instruments", _columns(self.instruments, self.n, "the instruments"))
+            keep("instruments", side_by_side(self.instruments, self.n, "the instruments"))
             if (shape(self.instruments)[1] - self.p).is_negative:
                 raise BetahatError(f"{described(self.instruments)} has too few instruments for {self.p} coefficients")
             if self.penalty is not None or (self.weights is not None and shape(self.weights)[1] is not ONE):
@@ -79,13 +81,13 @@ class Regression:
         """R and r of Rb = r."""
         if not isinstance(pair, (tuple, list)) or len(pair) != 2:
             raise BetahatError("restrictions are a pair (R, r), for Rb = r")
-        R = _expression(pair[0], "R")
+        R = expression(pair[0], "R")
         count = shape(R)[0]
-        _shaped(R, "R", (count, self.p))
+        shaped(R, "R", (count, self.p))
         if (self.p - count).is_negative:
             raise BetahatError(f"{count} restrictions are too many for {self.p} coefficients")
-        r = _expression(pair[1], "r")
-        return R, r if r is sp.S.Zero else _shaped(r, "r", (count, shape(self.y)[1]))
+        r = expression(pair[1], "r")
+        return R, r if r is sp.S.Zero else shaped(r, "r", (count, shape(self.y)[1]))
 
     def __repr__(self) -> str:
         options = ("weights", "penalty", "restrictions", "instruments", "label", "omitted")
@@ -115,11 +117,13 @@ class Regression:
             found.append(Greater(self.penalty, 0, strict=not is_zero(self.penalty)))
         else:
             found += [symmetric(self.penalty), Greater(self.penalty, 0, strict=False)]
+        if self.penalty is None and self.df.is_positive is None:
+            found.append(Greater(self.df, 0))
         if self.instruments is not None:
             found.append(_full_rank(self.instruments))
         if self.restrictions is not None:
             R = self.restrictions[0]
-            found.append(PositiveDefinite(Times(R, Transposed(R)), words=f"{R} has full row rank"))
+            found.append(PositiveDefinite(Times(R, _transposed(R)), words=f"{R} has full row rank"))
         return tuple(found)
 
     # The estimator
@@ -150,7 +154,7 @@ class Regression:
 
     def criterion(self, b: Any) -> Expr:
         """What `beta_hat` minimises, among the b that meet the restrictions."""
-        b = _shaped(b, "the coefficients", (self.p, shape(self.y)[1]))
+        b = shaped(b, "the coefficients", (self.p, shape(self.y)[1]))
         errors = minus(self.y, times(self.X, b))
         total = self._projected(errors) * errors
         if self.penalty is not None:
@@ -168,7 +172,7 @@ class Regression:
         if self.restrictions is None:
             return self._inverse
         C, R = self._inverse, self.restrictions[0]
-        return C - C * Transposed(R) * (R * C * Transposed(R)).inv() * R * C
+        return C - C * _transposed(R) * (R * C * _transposed(R)).inv() * R * C
 
     @cached_property
     def _solver(self) -> Expr:
@@ -179,8 +183,8 @@ class Regression:
         return self._restricted_inverse * self._projected(self.X)
 
     @cached_property
-    def unrestricted(self) -> Regression:
-        return replace(self, restrictions=None, label="")
+    def _unrestricted(self) -> Regression:
+        return replace(self, restrictions=None, label="" if self.label else "U")
 
     def _discrepancy(self, R: Expr, r: Expr) -> Expr:
         return R * self.beta_hat if is_zero(r) else R * self.beta_hat - r
@@ -191,27 +195,27 @@ class Regression:
         if self.restrictions is None:
             raise BetahatError("a fit without restrictions has no multiplier")
         R, r = self.restrictions
-        weight = (R * self._inverse * Transposed(R)).inv()
-        return self._named("lambda_hat", weight * self.unrestricted._discrepancy(R, r))
+        weight = (R * self._inverse * _transposed(R)).inv()
+        return self._named("lambda_hat", weight * self._unrestricted._discrepancy(R, r))
 
     @cached_property
     def beta_hat(self) -> Expr:
         if self.restrictions is None:
             return self._named("beta_hat", self._solver * self.y)
-        step = self._inverse * Transposed(self.restrictions[0]) * self.multiplier.definition
-        return self._named("beta_hat", self.unrestricted.beta_hat - step)
+        step = self._inverse * _transposed(self.restrictions[0]) * self.multiplier.definition
+        return self._named("beta_hat", self._unrestricted.beta_hat - step)
 
     def estimate(self, j: Any) -> Expr:
         """β̂ⱼ: an intercept in the first column is number 0, and the slopes count from 1."""
         return Entry(self.beta_hat, self._place(j))
 
     def _place(self, j: Any) -> Expr:
-        return _index(j, self.p, int(self.labels.intercept))
+        return index_in(j, self.p, int(self.labels.intercept))
 
     def coefficients_of(self, block: Any) -> Expr:
         """The part of `beta_hat` that goes with one entry of the list that was given as the design."""
         parts = self.X.grid[0] if isinstance(self.X, Blocks) and len(self.X.grid) == 1 else (self.X,)
-        block = _columns([block], self.n, "the block")
+        block = side_by_side([block], self.n, "the block")
         if parts.count(block) != 1:
             raise BetahatError(f"{described(block)} is not one block of the design {self.X}")
         width = shape(block)[1]
@@ -240,10 +244,12 @@ class Regression:
 
     @cached_property
     def y_bar(self) -> Expr:
-        """The plain mean of all the rows of the response."""
+        """The plain mean of the response, over the rows that are kept."""
+        if self.omitted:
+            return self._named("y_bar", Regression(self.y, [1], omitted=self.omitted).beta_hat.definition)
         i = fresh_index(self.y)
         total = SumOver(Entry(self.y, i), i, 1, self.n) if shape(self.y)[1] is ONE else Ones(self.n).T * self.y
-        return Named(Over(1, self.n) * total, "y_bar", self.labels, [sp.Symbol(self.label)] if self.label else [])
+        return self._named("y_bar", Over(1, self.n) * total)
 
     def _sum_of_squares(self, name: str, values: Expr) -> Expr:
         """About the mean of y; about zero when there is no intercept."""
@@ -264,12 +270,15 @@ class Regression:
 
     @cached_property
     def ss_residual(self) -> Expr:
+        if self.omitted and self.weights is None:  # Written so that it is seen to be a sum of squares.
+            kept = self.W * self.residuals
+            return self._named("ss_residual", Times(kept.T, kept))
         return self._named("ss_residual", self._dual(self.residuals) * self.residuals)
 
     @cached_property
     def df(self) -> Expr:
         """The residual degrees of freedom."""
-        self._refuse("the residual degrees of freedom, and so s²,", "penalty")
+        self._refuse("df, and so s²,", "penalty")
         return self.n - len(self.omitted) - self.p + (shape(self.restrictions[0])[0] if self.restrictions else 0)
 
     @cached_property
@@ -311,31 +320,30 @@ class Regression:
     def t(self, j: Any, value: Any = 0) -> Expr:
         """For the hypothesis βⱼ = value; with a column c in place of j, for c'β = value."""
         if isinstance(j, (sp.MatrixExpr, sp.MatrixBase)) and (self.p is ONE or j.shape != (1, 1)):
-            c = _shaped(j, "the combination", (self.p, ONE))
+            c = shaped(j, "the combination", (self.p, ONE))
             gap = self._discrepancy(*self._hypothesis((Transposed(c), value)))
             return self._named("t", gap / sqrt(Transposed(c) * self.covariance * c))
-        value = _shaped(value, "the value", (ONE, ONE))
+        value = shaped(value, "the value", (ONE, ONE))
         gap = self.estimate(j) if is_zero(value) else self.estimate(j) - value
         return self._named("t", gap / self.standard_error(j), j)
 
-    def wald(self, R: Any, r: Any = 0) -> Expr:
-        """For the hypothesis Rβ = r."""
+    def _extra_sum_of_squares(self, R: Any, r: Any) -> Expr:
         R, r = self._hypothesis((R, r))
         gap = self._discrepancy(R, r)
-        weight = (R * self._restricted_inverse * Transposed(R)).inv()
-        return self._named("Wald", gap.T * weight * gap / self._variance)
+        return gap.T * (R * self._restricted_inverse * _transposed(R)).inv() * gap
+
+    def wald(self, R: Any, r: Any = 0) -> Expr:
+        """For the hypothesis Rβ = r."""
+        return self._named("Wald", self._extra_sum_of_squares(R, r) / self._variance)
 
     def f(self, R: Any, r: Any = 0) -> Expr:
         """The Wald statistic over the number of restrictions."""
-        return self._named("f_statistic", self.wald(R, r).definition / shape(written(R))[0])
+        return self._named("f_statistic", self._extra_sum_of_squares(R, r) / shape(written(R))[0] / self._variance)
 
     def f_against(self, smaller: Regression) -> Expr:
         """From the two residual sums of squares. That `smaller` is nested in this fit is for the caller to see to."""
-        if not isinstance(smaller, Regression) or (smaller.y, smaller.weights, smaller.omitted) != (
-            self.y,
-            self.weights,
-            self.omitted,
-        ):
+        data = attrgetter("response", "weights", "omitted")
+        if not isinstance(smaller, Regression) or data(smaller) != data(self):
             raise BetahatError("an F statistic compares two fits of the same response, rows and weights")
         for fit in (self, smaller):
             fit._refuse("an F statistic from sums of squares", "penalty", "instruments")
@@ -351,7 +359,7 @@ class Regression:
     # Influence and collinearity
 
     def leverage(self, i: Any) -> Expr:
-        i = _index(i, self.n)
+        i = index_in(i, self.n)
         return Entry(self.hat_matrix, i, i)
 
     def without(self, i: Any) -> Regression:
@@ -369,7 +377,10 @@ class Regression:
         place = self._place(j)
         if self.labels.intercept and place is ONE:
             raise BetahatError("the intercept has no auxiliary regression; the predictors count from 1")
-        own = (Unit(place, self.p).T, 0)
+        row = Unit(place, self.p).T
+        if self.labels.intercept and not place.is_Integer:  # So written, an index j runs over the slopes alone.
+            row = blocks([[0, Unit(place - 1, self.p - 1).T]])
+        own = (row, 0)
         label = f"{self.label},{j}" if self.label else str(j)
         return replace(self, response=Column(self.X, place), restrictions=own, label=label, labels=None)
 
@@ -377,50 +388,8 @@ class Regression:
         return self._named("VIF", 1 / (1 - self.auxiliary(j).r_squared), j)
 
 
-def _expression(value: Any, role: str) -> Expr:
-    if not isinstance(value, (sp.Expr, sp.MatrixBase, int, float)) or isinstance(value, bool):
-        raise BetahatError(f"{role} must be an expression, not {type(value).__name__}")
-    return written(value)
-
-
-def _shaped(value: Any, role: str, *shapes: Shape) -> Expr:
-    value = _expression(value, role)
-    if shape(value) not in shapes:
-        raise ShapeError(f"{role} must be {' or '.join(map(shape_text, shapes))}, not {described(value)}")
-    return value
-
-
-def _index(value: Any, length: Expr, shift: int = 0) -> Expr:
-    index = size(_shaped(value, "an index", (ONE, ONE))) + shift
-    if index.is_Number and (not index.is_Integer or index < 1) or (index - length).is_positive:
-        raise ShapeError(f"index {value} is outside the range {1 - shift} to {length - shift}")
-    return index
-
-
-def _columns(value: Any, rows: Expr, role: str) -> Expr:
-    """One matrix from a list of columns and blocks."""
-    parts = [_expression(part, role) for part in (value if isinstance(value, (list, tuple)) else [value])]
-    parts = [Ones(rows) if part is ONE else part for part in parts]
-    for part in parts:
-        if shape(part)[0] != rows:
-            raise ShapeError(f"{described(part)} in {role} must have the {rows} rows of the response")
-    if not parts:
-        raise BetahatError(f"{role} must have at least one column")
-    return parts[0] if len(parts) == 1 else blocks([parts])
-
-
-def _has_ones(design: Expr, first: bool = False) -> bool:
-    """Whether it shows a column of ones (as its `first`), or is such a design times a scalar or a square matrix."""
-    if isinstance(design, Blocks):
-        return all(any(_has_ones(cell, first) for cell in row[: 1 if first else None]) for row in design.grid)
-    if isinstance(design, Times):
-        factors = [factor for factor in design.args if not is_scalar(factor)]
-        return any(_has_ones(f, first) for f in factors[:1]) and shape(factors[0]) == shape(design)
-    if isinstance(design, (Variable, Named)) and design.name == "X" and design.labels.intercept:
-        return True
-    return (
-        _has_ones(design.definition, first) if isinstance(design, Named) else isinstance(design, Ones) or design is ONE
-    )
+def _transposed(matrix: Expr) -> Expr:
+    return matrix.arg if isinstance(matrix, Transposed) else Transposed(matrix)
 
 
 def _full_rank(matrix: Expr) -> Assumption:
