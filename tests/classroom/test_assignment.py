@@ -43,10 +43,6 @@ def claiming(claim):
         (claiming("3"), "line 7: claim must be text in quotes"),
         (TOP + PROBLEM + "facts = ['HX = 0']", "line 5: the fact HX = 0 is false"),
         (TOP + PROBLEM + "facts = ['H^2 = H']", "line 4: .* also listed as a fact"),
-        (TOP + PROBLEM + "given = '$A$ is symmetric and nilpotent'", "line 5: .*'nilpotent' is not understood"),
-        (TOP + PROBLEM + "given = '$A$ is not symmetric'", "line 5: .*'not' is not understood"),
-        (TOP + PROBLEM + "given = 'The errors are correlated'", "line 5: .* is not understood"),
-        (TOP + PROBLEM + "given = '$x_i$'", "line 5: .* states nothing"),
         (TOP + PROBLEM + "pionts = 3", "line 5: unknown key 'pionts'; did you mean 'points'"),
         (TOP + PROBLEM.replace("2", "-2"), "line 3: points must be a number from 0"),
         (TOP + PROBLEM.replace("2", "nan"), "line 3: points must be a number from 0"),
@@ -98,8 +94,16 @@ def test_notation_macros_and_the_rule_reach_the_marking(tmp_path):
     assert mark(pickle.loads(pickle.dumps(assignment)), path).total == 9
 
 
-def test_the_data_obey_a_binary_given(tmp_path):
-    text = TOP + "[[problem]]\npoints = 1\nmodel = { k = 1 }\n" + r"given = 'x_i \in \{0, 1\}'" + "\nclaim = "
+def test_a_given_that_cannot_be_used_sends_the_answers_to_review(tmp_path):
+    assignment = loaded(tmp_path, TOP + PROBLEM + r"given = '\varepsilon_i \sim t_5'")
+    (path := tmp_path / "a.tex").write_text(r"$HH = X(X'X)^{-1}X'X(X'X)^{-1}X' = X(X'X)^{-1}X' = H$")
+    (only,) = mark(assignment, path).problems
+    assert (only.suggested, only.score) == (only.points, None)
+
+
+@pytest.mark.parametrize("given", [r"x_i \in \{0, 1\}", "x_i^2 = x_i", "x_i(1 - x_i) = 0"])
+def test_the_data_obey_a_binary_given(tmp_path, given):
+    text = TOP + f"[[problem]]\npoints = 1\nmodel = {{ k = 1 }}\ngiven = '{given}'\nclaim = "
     assert loaded(tmp_path, text + r"'\sum_i x_i^2 = \sum_i x_i'").points == 1
     with pytest.raises(BetahatError, match="is false"):
         loaded(tmp_path, text + r"'\sum_i x_i^2 = n'")

@@ -18,7 +18,7 @@ from betahat.checker.meanings.scope import Restart
 from betahat.checker.meanings.variables import facts_of
 from betahat.checker.readings.inference import inferred
 from betahat.checker.readings.problems import clues_of
-from betahat.checker.report import GIVEN
+from betahat.checker.report import ARITHMETIC, GIVEN
 from betahat.checker.text.cues import ASSUME, Mood
 from betahat.checker.text.lines import Line, Sentence
 from betahat.checker.text.passages import segments_of
@@ -50,7 +50,9 @@ def _stated(text: str) -> tuple[list[Line], list[Sentence]]:
             raise ReadError(node.cause, node.at)
     if not all(statement.relations for statement in statements):
         raise BetahatError(f"{text!r} is not an assumption: write an equation, an inequality or 'A is symmetric'")
-    return [Line(replace(each, sides=tuple(map(spelled_out, each.sides)))) for each in statements], []
+    conditions = (each for statement in statements for remark in statement.remarks for each in remark.statements)
+    lines = [Line(replace(each, sides=tuple(map(spelled_out, each.sides)))) for each in statements]
+    return lines + [line for line in map(Line, conditions) if assuming.index_condition(line)], []
 
 
 def _built(scope: Meaning, job: Any) -> Any:
@@ -66,7 +68,7 @@ def _assume(judge: Judge, line: Line) -> None:
     line.mood = Mood(ASSUME, True)
     outcomes = [outcome for _, outcome in judge.line(line)]
     for place, outcome in enumerate(outcomes):
-        if outcome.status != GIVEN or outcome.message == "a model":
+        if outcome.status != GIVEN or outcome.message == "a model" or outcome.kind == ARITHMETIC:
             statement = line.statement
             own = Line(replace(statement, sides=statement.sides[place:], relations=statement.relations[place:]))
             link = Link.of(own)
@@ -76,6 +78,7 @@ def _assume(judge: Judge, line: Line) -> None:
                 if fact is None:
                     raise BetahatError(f"we cannot assume {link.line.statement.span.text!r}")
                 record.suppose(fact)
+    record.supposed += assuming.index_condition(line)
     record.slips.clear()
 
 

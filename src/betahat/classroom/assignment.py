@@ -16,15 +16,14 @@ from typing import Any
 
 from betahat import notation as notations
 from betahat.checker import Step, check_document
-from betahat.checker.report import DISTRIBUTION, GIVEN
+from betahat.checker.report import ASSUMPTION, DISTRIBUTION, GIVEN
 from betahat.classroom.answers.forms import form
 from betahat.classroom.fields import Fields, parsed
-from betahat.classroom.premises import unknown_words
 from betahat.classroom.sections import Label, label_of
 from betahat.errors import BetahatError
 from betahat.files import read_text, write_file
 from betahat.model import LinearModel
-from betahat.proof.verdict import PROVED, WRONG
+from betahat.proof.verdict import PROVED, UNDECIDED, WRONG
 from betahat.reader import read_document
 from betahat.reader import syntax as s
 
@@ -65,7 +64,8 @@ class Problem:
     """`claims` and the `listed` facts are proved steps, and the claims of `earlier` problems are facts too.
 
     `given` is what every answer is read after, and `premises` the same for a person: steps, or words as typed.
-    `digest` changes with what is asked: the claims, what is given, the model or the points.
+    `digest` changes with what is asked: the claims, what is given, the model or the points. `unused` are the
+    givens that the checker cannot put in force.
     """
 
     id: str
@@ -80,6 +80,7 @@ class Problem:
     premises: tuple[Step | str, ...] = ()
     earlier: tuple[Problem, ...] = field(default=(), repr=False, compare=False)
     digest: str = field(default="", repr=False, compare=False)
+    unused: tuple[str, ...] = ()
 
     @property
     def facts(self) -> tuple[Step, ...]:
@@ -165,21 +166,24 @@ class _Reader:
         """The steps that `items` add."""
         return self.checked(model, before + items)[len(self.checked(model, before)) :]
 
-    def given(self, own: Fields, model: LinearModel) -> tuple[tuple[s.Item, ...], tuple[Step | str, ...]]:
+    def given(self, own: Fields, model: LinearModel) -> tuple[tuple[s.Item, ...], tuple[Step | str, ...], list[str]]:
+        unused: list[str] = []
         given: tuple[s.Item, ...] = ()
         premises: list[Step | str] = []
         for table, text in ((each, text) for each in (self.top, own) for text in each.texts("given")):
-            items = _items(text, self.macros, "Let " if re.match(r"[^=<>']*=", text) else "Assume ")
-            for step in (steps := self.steps(model, given, items)):
-                if step.status not in (GIVEN, PROVED):
+            defines = re.match(r"[^=<>']*=", text)
+            for lead in ("Let ", "Assume ")[not defines :]:  # xᵢ² = xᵢ only looks like a definition.
+                steps = self.steps(model, given, items := _items(text, self.macros, lead))
+                if not (faults := [step for step in steps if step.status not in (GIVEN, PROVED)]):
+                    break
+            for step in faults:
+                if (step.status, step.kind) != (UNDECIDED, ASSUMPTION):
                     raise table.error("given", f"{text} is no definition or assumption: {step.message}", text)
-            if (words := unknown_words(items, model)) or not (steps or _is_sentence(text)):
-                cause = f"the word {words[0]!r} is not understood" if words else "it states nothing"
-                raise table.error("given", f"in {text}, {cause}; write it as a formula, or set it under model", text)
+            unused += [text] * bool(faults)
             given += items
             formula = len(steps) == 1 and steps[0].read_as and steps[0].relation in RELATIONS and not _is_sentence(text)
             premises.append(steps[0] if formula else " ".join(text.replace("$", "").split()))
-        return given, tuple(premises)
+        return given, tuple(premises), unused
 
     def proved(self, table: Fields, key: str, model: LinearModel, given: tuple[s.Item, ...]) -> Iterator[Step]:
         for text in table.texts(key):
@@ -197,7 +201,7 @@ class _Reader:
         if not own.texts("claim"):
             raise BetahatError(f"{own.file}, line {own.start + 1}: claim is missing")
         points, model = own.number("points", 10_000), self.model(own)
-        given, premises = self.given(own, model)
+        given, premises, unused = self.given(own, model)
         claims = tuple(self.proved(own, "claim", model, given))
         facts = tuple(self.proved(own, "facts", model, given))
         if not own.values.get("model"):
@@ -210,7 +214,8 @@ class _Reader:
         asked += [getattr(model, key) for key in _MODEL]
         digest = hashlib.sha256("\n".join("".join(str(each).split()) for each in asked).encode()).hexdigest()
         rule = _leap(own, rule)
-        return Problem(str(id).strip(), title, label, points, model, rule, given, claims, facts, premises, (), digest)
+        problem = Problem(str(id).strip(), title, label, points, model, rule, given, claims, facts, premises)
+        return replace(problem, digest=digest, unused=tuple(unused))
 
 
 def _fault(step: Step, key: str) -> str:

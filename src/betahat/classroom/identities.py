@@ -160,7 +160,7 @@ def _canvas(names: Sequence[str], read: Read) -> Iterator[tuple[str, Entry]]:
         name: upload
         for own in by_id.values()
         if len({each.identity for each in own.values()}) == 1
-        and len({each.number or each.file for each in own.values()}) == len(own)
+        and len({each.number or each.file for each in own.values()}) == len({e.file for e in own.values()}) == len(own)
         for name, upload in own.items()
     }
     students = {

@@ -167,6 +167,8 @@ def failed(assignment: Assignment, student: str, cause: str) -> Marks:
 def _marks(assignment: Assignment, papers: Sequence[_Paper], unread: Sequence[str]) -> Iterator[Mark]:
     for problem in assignment.problems:
         mark = _chosen([(paper.name, paper.mark(problem)) for paper in papers])
+        if mark.outcome != MISSING:
+            mark = mark.doubted(*(f"we cannot make use of the given {text}" for text in problem.unused))
         yield mark.doubted(*unread[:3]) if mark.outcome not in (COMPLETE, SLIPPED) else mark
 
 

@@ -6,6 +6,7 @@ What may be assumed is limited by its form as well as by its cue, so that a fals
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from betahat import model as m
 from betahat.checker.arithmetic.forms import has_moment
@@ -94,6 +95,24 @@ def comparison(lhs: Expr, rhs: Expr, sign: str) -> Assumption | None:
     return m.Greater(big.matrix if every and isinstance(big.matrix, m.Variable) else big, small, "=" not in sign)
 
 
+def _is_supposed(link: Link) -> bool:
+    """In words that leave no doubt, as "suppose that" does."""
+    mood = link.line.mood
+    return mood.kind in (ASSUME, SUPPOSE) and mood.direct and not mood.loose and link.closes
+
+
+def _for_these_indices(record: Record, fact: Assumption) -> Assumption | None:
+    """An i ≠ j beside it holds for this fact alone, so the fact gets indices of its own.
+
+    Without one, a single value for Cov(εᵢ, εⱼ) is hardly meant of the variances too.
+    """
+    for distinct in (each.fact for each in record.local if isinstance(each.fact, m.Differ)):
+        own = partial(m.replace, mapping={index: index_symbol(f"{index}'") for index in distinct.operands})
+        record.supposed.append(Supposed(distinct.mapped(own), None))
+        return fact.mapped(own)
+    return fact if sum(map(is_index, m.free(fact.operands[0]) - m.free(fact.operands[1]))) < 2 else None
+
+
 def fact_of(record: Record, link: Link, left: Side, right: Side) -> Assumption | None:
     """The fact that a link states, if its form and its cue allow it to be assumed."""
     lhs, rhs, sign, mood = left.value, right.value, link.sign, link.line.mood
@@ -109,10 +128,13 @@ def fact_of(record: Record, link: Link, left: Side, right: Side) -> Assumption |
         return None
     if any(isinstance(node, m.Gradient) for node in m.subexpressions(lhs, rhs)):
         return None
+    if _is_supposed(link) and isinstance(lhs, (m.Expectation, m.Covariance)) and record.foreign(rhs):
+        return _for_these_indices(record, m.Equal(lhs, rhs))
+    of_entry = _is_supposed(link) and isinstance(rhs, m.Entry) and m.free(rhs) == m.free(lhs)  # xᵢ² = xᵢ
     allowed = (
         _of_own_symbols(record, link, lhs, rhs)
         if record.foreign(lhs, rhs)
-        else _plain(rhs) and _of_design(record, link, lhs)
+        else (_plain(rhs) or of_entry) and _of_design(record, link, lhs)
     )
     fact = m.Equal(lhs, rhs)
     met = allowed and (
