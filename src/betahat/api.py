@@ -9,6 +9,7 @@ from typing import Any
 import sympy as sp
 
 from betahat.binding import bind
+from betahat.context import Context
 from betahat.display import Displayed
 from betahat.model import Assumption, Distribution, Expr, LinearModel, ShapeError
 from betahat.model.assumptions import assumptions_in
@@ -16,6 +17,8 @@ from betahat.model.linear_model import model_or_generic
 from betahat.model.supposing import refuse_second_model
 from betahat.proof import Verdict, decide
 from betahat.proof.verdict import MOST_SHOWN, WRONG
+
+Setting = LinearModel | Context | None  # None is the generic model.
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,30 +49,35 @@ class Decision(Verdict, Displayed):
 
 
 def understood(
-    values: Sequence[Any], given: LinearModel | None, assume: Iterable[Any] = (), notation: Any = None
-) -> tuple[list[Expr], tuple[Assumption, ...], LinearModel]:
+    values: Sequence[Any], given: Setting, assume: Iterable[Any] = (), notation: Any = None
+) -> tuple[list[Expr], tuple[Assumption, ...], LinearModel | None]:
     """Expressions on the model's symbols, every assumption in force, and the model, which strings alone may imply."""
-    m = model_or_generic(given)
+    context = given if isinstance(given, Context) else None
+    given = given.model if isinstance(given, Context) else given
+    m = given if context else model_or_generic(given)
+    defaults = m.assumptions if m else ()
     alone = isinstance(assume, (str, Assumption, sp.Basic)) or hasattr(assume, "assumptions")
-    stated = assumptions_in([assume] if alone else assume)
+    stated = [fact for fact in context.assumptions if fact not in defaults] if context else []
+    stated += assumptions_in([assume] if alone else assume)
     objects = [value for value in values if not isinstance(value, str)]
     objects += [side for fact in stated if not isinstance(fact, str) for side in fact.operands]
     bound = iter(bind(objects, m))
     values = [value if isinstance(value, str) else next(bound) for value in values]
     stated = [fact if isinstance(fact, str) else fact.mapped(lambda _: next(bound)) for fact in stated]
-    assumptions = (*m.assumptions, *stated)
+    assumptions = (*defaults, *stated)
     if any(isinstance(value, str) for value in (*values, *stated)):
         from betahat.checker import read_together
 
         values, assumptions, m = read_together(values, m if objects else given, notation=notation, assume=stated)
-    refuse_second_model(values, assumptions, m)
+    if m:
+        refuse_second_model(values, assumptions, m)
     return list(values), assumptions, m
 
 
 def prove(
     lhs: Any,
     rhs: Any,
-    m: LinearModel | None = None,
+    m: Setting = None,
     assume: Iterable[Any] = (),
     *,
     relation: str = "=",
@@ -78,25 +86,26 @@ def prove(
     """Decide `lhs relation rhs` for all data and all sizes that the model leaves open."""
     try:
         law = rhs if isinstance(rhs, Distribution) else None
-        (lhs, *parts), assumptions, m = understood([lhs, *(law.parameters if law else [rhs])], m, assume, notation)
+        (lhs, *parts), assumptions, model = understood([lhs, *(law.parameters if law else [rhs])], m, assume, notation)
         rhs = Distribution(law.name, *parts) if law else parts[0]
     except ShapeError as error:
         return Decision(WRONG, reason=str(error))
-    return Decision(**vars(decide(lhs, rhs, assumptions, relation)), statement=(lhs, relation, rhs), model=m)
+    return Decision(**vars(decide(lhs, rhs, assumptions, relation)), statement=(lhs, relation, rhs), model=model)
 
 
-def _rewriting(name: str, expr: Any, m: LinearModel | None, assume: Iterable[Any], notation: Any) -> Any:
+def _rewriting(name: str, expr: Any, m: Setting, assume: Iterable[Any], notation: Any) -> Any:
     from betahat import rewrite
 
-    (expr,), assumptions, m = understood([expr], m, assume, notation)
-    return getattr(rewrite, name)(expr, m, [fact for fact in assumptions if fact not in m.assumptions])
+    (expr,), assumptions, model = understood([expr], m, assume, notation)
+    defaults = model.assumptions if model else ()
+    return getattr(rewrite, name)(expr, model, [fact for fact in assumptions if fact not in defaults])
 
 
-def simplify(expr: Any, m: LinearModel | None = None, assume: Iterable[Any] = (), *, notation: Any = None) -> Expr:
+def simplify(expr: Any, m: Setting = None, assume: Iterable[Any] = (), *, notation: Any = None) -> Expr:
     """The closed form, in named quantities where they fit."""
     return _rewriting("simplify", expr, m, assume, notation)
 
 
-def explain(expr: Any, m: LinearModel | None = None, assume: Iterable[Any] = (), *, notation: Any = None) -> Any:
+def explain(expr: Any, m: Setting = None, assume: Iterable[Any] = (), *, notation: Any = None) -> Any:
     """A proved chain of steps, with reasons, from the expression to its closed form."""
     return _rewriting("explain", expr, m, assume, notation)

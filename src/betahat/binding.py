@@ -88,9 +88,11 @@ def _entries(nodes: list[Expr], m: LinearModel) -> dict[Expr, Expr]:
     return found
 
 
-def bind(values: Sequence[Any], m: LinearModel) -> list[Expr]:
+def bind(values: Sequence[Any], m: LinearModel | None) -> list[Expr]:
     trees = [written(value) for value in values]
     nodes = list(subexpressions(*trees))
+    if m is None:
+        return _swapped(trees, _entries(nodes, LinearModel()))
     if counts := _counts(nodes, m):
         trees = [tree.xreplace(counts) for tree in trees]
         nodes = list(subexpressions(*trees))

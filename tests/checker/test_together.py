@@ -45,11 +45,16 @@ def test_what_has_no_meaning_is_refused(text, assume):
     ("assumed", "lhs", "right", "wrong"),
     [
         ("a^2 = 4", "a^4", "16", "8a"),
-        (r"Cov(\varepsilon_i, \varepsilon_j) = \rho\sigma^2, i \neq j", r"Var(\bar y)", r"\sigma^2(1 + (n - 1)\rho)/n", r"\sigma^2/n"),
+        (
+            r"Cov(\varepsilon_i, \varepsilon_j) = \rho\sigma^2, i \neq j",
+            r"Var(\bar y)",
+            r"\sigma^2(1 + (n - 1)\rho)/n",
+            r"\sigma^2/n",
+        ),
         (r"E(\varepsilon_i) = \mu", r"E(\hat\beta_0)", r"\beta_0 + \mu", r"\beta_0"),
         (r"x_i^2 = x_i", r"\sum_i x_i^3", r"\sum_i x_i", "n"),
     ],
-)  # fmt: skip
+)
 def test_what_is_assumed_in_latex_is_in_force_in_a_call_and_in_a_text(assumed, lhs, right, wrong):
     assert [bh.prove(lhs, rhs, assume=[assumed]).status for rhs in (right, wrong)] == ["proved", "wrong"]
     verdicts = [bh.check(f"Assume ${assumed}$. Then ${lhs} = {rhs}$.").verdict for rhs in (right, wrong)]

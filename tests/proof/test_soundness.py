@@ -77,7 +77,7 @@ def test_an_assumed_product_does_not_cancel():
         (Var(m.beta_hat, X), s2 * G, random, [], "proved"),
         (E(m.beta_hat), m.beta, random, [], "proved"),
         (E(X.T * X), X.T * X, random, [], "undecided"),
-        (Cov(m.x(i), y.at(i)), 0, random, [], "undecided"),
+        (Cov(m.x(i), y.at(i)), 0, random, [], "wrong"),
         (E(m.beta_hat), m.beta, endogenous, [], "undecided"),
         (E((Z.T * X).inv() * Z.T * y), m.beta, endogenous, [b.IsRandom(Z), (E(Z.T * eps), 0)], "undecided"),
     ],
@@ -181,7 +181,7 @@ def test_constants_leave_an_unknown_expectation():
     slope = bh.gradient(E((u - row.T * m.beta) ** 2), m.beta)
     assume = [b.IsRandom(row), b.IsRandom(u)]
     assert status(slope, 2 * E(row * row.T) * m.beta - 2 * E(row * u), assume=assume) == "proved"
-    assert status(slope, 2 * E(row) * E(row.T) * m.beta - 2 * E(row * u), assume=assume) == "undecided"
+    assert status(slope, 2 * E(row) * E(row.T) * m.beta - 2 * E(row * u), assume=assume) == "wrong"
 
 
 def test_a_generic_size_may_have_to_exceed_a_large_fixed_one():

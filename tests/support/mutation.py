@@ -71,8 +71,8 @@ def _readings(judge, link, outcome):
 def _watching(seen):
     step_of = runs.step_of
 
-    def watched(judge, link, outcome):
-        readings, make = _readings(judge, link, outcome), step_of(judge, link, outcome)
+    def watched(judge, link, outcome, facts):
+        readings, make = _readings(judge, link, outcome), step_of(judge, link, outcome, facts)
         return lambda: seen.append(Seen(make(), link, outcome.point, readings)) or seen[-1].step
 
     with patch.object(runs, "step_of", watched):

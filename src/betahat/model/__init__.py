@@ -44,6 +44,7 @@ from betahat.model.distributions import ChiSquare, Distribution, FisherF, Normal
 from betahat.model.indexing import Blocks, Column, Diagonal, Entry, ProductOver, Row, SumOver, Table, blocks, column_of
 from betahat.model.linear_model import LinearModel
 from betahat.model.operators import At, Cov, Covariance, E, Expectation, Gradient, Var, Variance, gradient
+from betahat.model.random import MutuallyIndependent, Random
 from betahat.model.regression import Regression
 from betahat.model.structure import Kronecker, Rank, Vec
 from betahat.model.text import text

@@ -10,7 +10,7 @@ from betahat.proof.evaluate import evaluate
 from betahat.proof.grid import Grid
 from betahat.proof.jets import Undefined
 from betahat.proof.prepare import in_force
-from betahat.proof.statements import decide, normal_form, provable
+from betahat.proof.statements import conflict, decide, normal_form, provable
 from betahat.proof.verdict import Undecided, Verdict
 
 

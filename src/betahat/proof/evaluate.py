@@ -241,7 +241,7 @@ def _expectation(scope: Scope, node: Expr) -> Grid:
         return _average_errors(scope, node.arg, groups)
     if not setting.outcomes or any(not m.free(condition).isdisjoint(laws.means) for condition in node.given):
         raise Undecided(f"the moments of {min(map(m.text, unknown))} are unknown")
-    scopes = [scope.within(outcome) for outcome in setting.outcomes]
+    scopes = [scope.within(outcome) for outcome in laws.jointly(setting.outcomes, node.free | laws.involved(node))]
     values = [_average_errors(inner, node.arg, groups) for inner in scopes]
     if all(value == values[0] for value in values):
         return values[0]

@@ -43,7 +43,7 @@ def expectation(forms: Forms, poly: Poly, given: tuple[Expr, ...]) -> Poly:
         *(
             scale(term(word, inner), outer)
             for word, value in poly.items()
-            for inner, outer in forms.separate(value, lambda atom: random(atom.expr))
+            for inner, outer in forms.separate(forms.settle(value), lambda atom: random(atom.expr))
         )
     )
 
@@ -56,8 +56,14 @@ def _opaque(forms: Forms, word: str, value: Ratio, given: tuple[Expr, ...]) -> P
     body = body if not word else forms.word_tree(word) if body is ONE else m.Times(body, forms.word_tree(word))
     if (known := _by_laws(forms, m.Expectation(body, *given))) is not None:
         return known
-    if (inner := _iterated(forms, body, given)) is not None:
+    if (known := _without_condition(forms, body, given)) is not None:
+        return known
+    inners = [node for node in _factors(body) if isinstance(node, m.Expectation) and set(given) < set(node.given)]
+    if len(inners) <= 1 and (inner := _iterated(forms, body, given)) is not None:
         return forms.value(m.Expectation(inner, *given), {})
+    for node in inners:  # Several are not undone, so one beside other variables takes those to its own conditions.
+        if not forms.laws.random_in(body) <= set(node.given):
+            return expectation(forms, forms.value(m.Expectation(body, *node.given), {}), given)
     if (known := _through_condition(forms, body, given)) is not None:
         return known
     key = "E", poly_key({word: value}), frozenset(given)
@@ -65,6 +71,13 @@ def _opaque(forms: Forms, word: str, value: Ratio, given: tuple[Expr, ...]) -> P
     if word and word == forms.flip(word) and rows is not ONE:
         return forms.symmetric(key, rows, lambda: m.Expectation(body, *given), dummies)
     return forms.opaque(key, rows, cols, lambda: m.Expectation(body, *given), dummies)
+
+
+def _factors(body: Expr) -> list[Expr]:
+    """Of a product, each as often as it is taken."""
+    if isinstance(body, m.Power) and body.exponent.is_Integer and body.exponent > 0:
+        return _factors(body.base) * min(int(body.exponent), 2)
+    return [f for part in body.args for f in _factors(part)] if isinstance(body, (m.Times, m.Transposed)) else [body]
 
 
 def _by_laws(forms: Forms, moment: Expr) -> Poly | None:
@@ -77,9 +90,27 @@ def _by_laws(forms: Forms, moment: Expr) -> Poly | None:
     return forms.value(value, {})
 
 
+def _without_condition(forms: Forms, body: Expr, given: tuple[Expr, ...]) -> Poly | None:
+    """A condition that is independent of all else tells nothing."""
+    for condition in given if forms.laws.independent else ():
+        rest = tuple(other for other in given if other != condition)
+        if facts := forms.laws.between([condition], frozenset().union(*map(forms.laws.random_in, (body, *rest)))):
+            for fact in facts:
+                forms.use(fact)
+            return forms.value(m.Expectation(body, *rest), {})
+    return None
+
+
+def _factoring(forms: Forms, body: Expr, given: tuple[Expr, ...]) -> list[tuple[Expr, ...]]:
+    """Conditions under which all is constant but one variable, which is independent of them."""
+    names = sorted(forms.laws.random_in(body) - set(given), key=str) if forms.laws.independent else []
+    rests = ((name, (*given, *(other for other in names if other != name))) for name in names)
+    return [each for name, rest in rests if forms.laws.between([name], rest) for each in (rest, (*given, name))]
+
+
 def _through_condition(forms: Forms, body: Expr, given: tuple[Expr, ...]) -> Poly | None:
     """E[Z] = E[E[Z | X]], where the assumptions settle the inner expectation."""
-    for wider in forms.conditions:
+    for wider in (*forms.conditions, *_factoring(forms, body, given)):
         if set(given) < set(wider) and not forms.laws.random_in(body) <= set(wider):
             inner, facts = forms.apart(forms.value, m.Expectation(body, *wider), {})
             if not any(part.given for part in m.nodes_of(m.Expectation, forms.tree(inner, *m.shape(body)))):

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import ChainMap
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 from betahat import model as m
@@ -43,6 +44,22 @@ class Unstated(Assumption):
         return "{} is not stated"
 
 
+@dataclass(frozen=True)
+class Drawn(Unstated):
+    """A variable of ours that stands for `meaning`, an entry or a row of a sample."""
+
+
+@dataclass(frozen=True)
+class Given(Assumption):
+    """The laws of the variable are conditional on another, whether or not they name it."""
+
+    variable: Expr
+    condition: Expr
+
+    def _form(self) -> str:
+        return "the moments of {} are those given {}"
+
+
 def _by_variable(assumptions: Iterable[Assumption], kind: type[Assumption]) -> dict[Expr, Any]:
     return {fact.operands[0]: fact for fact in assumptions if type(fact) is kind}
 
@@ -60,6 +77,9 @@ class Laws:
         self.covariances = _by_variable(assumptions, m.HasCovariance)
         self.normal = _by_variable(assumptions, m.IsNormal)
         self.unstated = _by_variable(assumptions, Unstated)
+        self.drawn = _by_variable(assumptions, Drawn)
+        self.iid = _by_variable(assumptions, m.IID)
+        self.given = [fact for fact in assumptions if isinstance(fact, Given)]
         self.opaque = {v: fact for v, fact in _by_variable(assumptions, m.IsRandom).items() if v not in self.means}
         self.random = frozenset([*self.means, *self.opaque])
         self.fixed = {v: fact for v, fact in _by_variable(assumptions, m.IsFixed).items() if v not in self.random}
@@ -70,14 +90,45 @@ class Laws:
     @cached_property
     def parameters(self) -> frozenset[Expr]:
         """The variables on which a moment depends without naming them."""
-        facts = (*self.means.values(), *self.covariances.values(), *self.crossed.values())
+        facts = (*self.means.values(), *self.covariances.values(), *self.crossed.values(), *self.given)
         return frozenset().union(*(m.free(fact.operands[-1]) for fact in facts))
+
+    @cached_property
+    def meanings(self) -> dict[Expr, Expr]:
+        """What each variable of ours stands for."""
+        return {variable: fact.meaning for variable, fact in (self.unstated | self.drawn).items()}
+
+    def between(self, firsts: Iterable[Expr], seconds: Collection[Expr]) -> list[Assumption] | None:
+        """The facts by which each of some variables is independent of each of the others, if all are stated."""
+        facts = [self.independent.get(frozenset((first, second))) for first in firsts for second in seconds]
+        return None if None in facts else [fact for fact in facts if fact]
+
+    @cached_property
+    def apart(self) -> list[list[Expr]]:
+        """The opaque variables in classes, such that no two that are independent share one."""
+        classes: list[list[Expr]] = []
+        for variable in self.opaque:
+            fits = (own for own in classes if all(self.between([variable], [other]) is None for other in own))
+            if own := next(fits, None):
+                own.append(variable)
+            else:
+                classes.append([variable])
+        return classes
+
+    def jointly(self, outcomes: Sequence[Mapping[Expr, Any]], names: Collection[Expr]) -> Sequence[Mapping[Expr, Any]]:
+        """Equally likely values of the variables, with each class taking its own independently of the others."""
+        classes = [own for own in self.apart if any(variable in names for variable in own)]
+        if len(classes) < 2:
+            return outcomes
+        parts = ([{name: outcome[name] for name in own if name in outcome} for outcome in outcomes] for own in classes)
+        return [dict(ChainMap(*chosen)) for chosen in product(*parts)]
 
     def ancestors(self, variable: Expr) -> frozenset[Expr]:
         """The random variables that its mean and covariance are conditional on, directly or through others."""
         if variable not in self._ancestors:
             self._ancestors[variable] = frozenset([variable])
-            laws = (table[variable] for table in (self.means, self.covariances) if variable in table)
+            laws = [table[variable] for table in (self.means, self.covariances) if variable in table]
+            laws += [fact for fact in self.given if fact.variable == variable]
             parents = self.random.intersection(name for law in laws for name in m.free(law.operands[1]))
             self._ancestors[variable] = parents.union(*map(self.ancestors, parents))
         elif variable in self._ancestors[variable]:

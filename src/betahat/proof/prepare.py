@@ -11,13 +11,20 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.operators import varied
 from betahat.proof.attempts import reduced
+from betahat.proof.population import as_population
 from betahat.proof.prepared import Prepared
-from betahat.proof.randomness import declare_independent, declare_random, doubtful_factors, separate_errors
+from betahat.proof.randomness import (
+    check_independence,
+    declare_independent,
+    declare_random,
+    doubtful_factors,
+    separate_errors,
+)
 from betahat.proof.relevance import relevant
 from betahat.proof.stated import apply_stated
 from betahat.proof.survey import survey
 from betahat.proof.ties import untie
-from betahat.proof.unstated import constrain_covariances, open_unstated
+from betahat.proof.unstated import constrain_covariances, open_unstated, take_conditional_laws
 from betahat.proof.verdict import Undecided
 
 
@@ -65,14 +72,24 @@ def _refuse_nonsense(claim: Prepared) -> None:
                 raise Undecided(f"cannot vary {variable}, which is a size or an index")
 
 
+def _untied(claim: Prepared) -> None:
+    declare_random(claim)
+    size = len(claim.facts)
+    untie(claim)
+    if len(claim.facts) != size:  # A law of a variable that was solved for is now a stated moment.
+        declare_random(claim)
+
+
 def _restated(sides: Sequence[Expr], assumptions: Sequence[Assumption]) -> Prepared:
     claim = Prepared(list(sides), {fact: (fact,) for fact in relevant(sides, assumptions)})
-    declare_random(claim)
-    untie(claim)
-    declare_random(claim)  # A law of a variable that was solved for is now a stated moment.
+    _untied(claim)
+    if as_population(claim):
+        _untied(claim)
+    check_independence(claim)
     claim.doubtful = doubtful_factors(claim)
     separate_errors(claim)
     declare_independent(claim)
+    take_conditional_laws(claim)
     open_unstated(claim)
     apply_stated(claim)
     constrain_covariances(claim)

@@ -60,6 +60,6 @@ class Prepared:
         return m.nodes_of(kind, *self.sides) + [node for fact in self.facts for node in found_in(kind, fact)]
 
     def shown(self, expr: Expr) -> Expr:
-        """With each of our own variables as the moment that it stands for."""
-        meanings = {variable: fact.meaning for variable, fact in self.laws.unstated.items()}
-        return m.replace(expr, meanings) if meanings else expr
+        """With each of our own variables as what it stands for."""
+        meanings = self.laws.meanings
+        return m.replace(m.replace(expr, meanings), meanings) if meanings else expr  # A moment may be of a row.

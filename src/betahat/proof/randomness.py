@@ -16,9 +16,11 @@ from betahat.model.assumptions import RANDOM_X, Comparison
 from betahat.model.operators import Moment
 from betahat.proof.laws import Laws, inside
 from betahat.proof.prepared import Prepared, found_in
+from betahat.proof.problem import CHECKED
 from betahat.proof.verdict import Undecided
 
 _MOMENTS = {m.HasMean: m.Expectation, m.HasCovariance: m.Variance}
+_OF_WHOLE_VARIABLES = (m.IsNormal, m.Independent, m.IID)
 
 
 def _is_variable(expr: Expr) -> bool:
@@ -33,13 +35,29 @@ def is_errors(expr: Expr) -> bool:
     return isinstance(expr, m.Named) and expr.name == "epsilon"
 
 
+def _response(errors: Expr) -> Expr:
+    return errors.definition.args[0]
+
+
+def _errors_as_variable(claim: Prepared) -> None:
+    """With endogenous regressors, what is said of the errors cannot be said of y instead."""
+    laws = claim.laws
+    subjects = (part for fact in claim.facts if isinstance(fact, _OF_WHOLE_VARIABLES) for part in fact.operands)
+    if errors := next((part for part in subjects if is_errors(part) and _response(part) not in laws.means), None):
+        own = m.Variable("epsilon", *errors.shape)
+        mean = m.Negated(m.replace(errors.definition, {_response(errors): m.Zeros(*errors.shape)}))
+        for fact in [fact for fact in claim.facts if isinstance(fact, (m.IsRandom, m.IID))]:
+            claim.restate(fact, fact.mapped(lambda part: own if part == _response(errors) else part))
+        claim.substitute({errors: own, _response(errors): m.Plus(mean, own)})
+
+
 def _laws_as_equations(claim: Prepared) -> None:
     """Only a variable has a law, and only one of each kind. Any other is an equation for a moment."""
     seen: set[tuple[type, Expr]] = set()
     laws = claim.laws
     for fact in list(claim.facts):
-        if isinstance(fact, m.IsNormal) and is_errors(fact.variable):
-            claim.restate(fact, m.IsNormal(fact.variable.definition.args[0]))
+        if isinstance(fact, _OF_WHOLE_VARIABLES) and any(map(is_errors, fact.operands)):
+            claim.restate(fact, fact.mapped(lambda part: _response(part) if is_errors(part) else part))
         elif kind := _MOMENTS.get(type(fact)):
             variable, value = fact.operands
             fits = _is_variable(variable) and variable in laws.means and not found_in(Moment, fact)
@@ -52,6 +70,7 @@ def _laws_as_equations(claim: Prepared) -> None:
 
 def declare_random(claim: Prepared) -> None:
     """Something in each stated moment is random. Where nothing is yet, all of it is, a fixed design last."""
+    _errors_as_variable(claim)
     _laws_as_equations(claim)
     parts = [
         (part, sources, place >= node.arity)
@@ -59,8 +78,8 @@ def declare_random(claim: Prepared) -> None:
         for node in found_in(Moment, fact)
         for place, part in enumerate(node.args)
     ]
-    for fact in [fact for fact in claim.facts if isinstance(fact, (m.IsNormal, m.IsRandom))]:
-        parts.append((fact.variable, claim.facts[fact], False))
+    for fact in [fact for fact in claim.facts if isinstance(fact, (*_OF_WHOLE_VARIABLES, m.IsRandom))]:
+        parts += [(part, claim.facts[fact], False) for part in fact.operands]
         if isinstance(fact, m.IsRandom) and not _is_variable(fact.variable):
             del claim.facts[fact]
     for part, sources, is_condition in sorted(parts, key=lambda each: len(m.free(each[0]))):
@@ -78,9 +97,8 @@ def doubtful_factors(claim: Prepared) -> list[Expr]:
     responses = {variable for variable, law in laws.means.items() if law.name}
     for node in (node for fact in claim.facts for node in found_in(m.Expectation, fact)):
         if responses.isdisjoint(inside(node)) or any(map(is_errors, m.subexpressions(node.arg))):
-            for product in m.subexpressions(node.arg, through_names=False):
-                if isinstance(product, m.Times) and not laws.random.isdisjoint(product.free):
-                    found.update(*(m.free(part) for part in product.args if laws.random.isdisjoint(m.free(part))))
+            factors = node.arg.args if isinstance(node.arg, m.Times) else ()
+            found.update(*(m.free(part) for part in factors if laws.random.isdisjoint(m.free(part))))
     return [name for name in laws.undeclared(found) if not (name.is_Symbol and name.is_nonzero)]
 
 
@@ -88,6 +106,19 @@ def _links(fact: Assumption, pair: set[Expr], laws: Laws) -> bool:
     if not isinstance(fact, Comparison) or not pair <= fact.names:
         return False
     return pair <= laws.observed_in(*fact.operands) or any(pair <= moment.free for moment in found_in(Moment, fact))
+
+
+def check_independence(claim: Prepared) -> None:
+    """A trial draws independent variables apart, and keeps to nothing else that is said of them together."""
+    laws = claim.laws
+    for fact in [fact for fact in claim.facts if isinstance(fact, _OF_WHOLE_VARIABLES)]:
+        if len(set(fact.operands)) < len(fact.operands):
+            raise Undecided(f"{fact} only if it is a constant")
+        if not all(map(_is_variable, fact.operands)):
+            claim.set_aside(fact)
+    for limit in claim.facts if len(laws.apart) > 1 else ():
+        observed = laws.observed_in(*limit.operands) if isinstance(limit, CHECKED) else frozenset()
+        claim.partial |= sum(not observed.isdisjoint(own) for own in laws.apart) > 1
 
 
 def separate_errors(claim: Prepared) -> None:

@@ -90,7 +90,8 @@ class Scalars(Ledger):
         """Take it that the value is zero. False if no atom can be solved for without dividing by a possible zero."""
         equation = self.settle(value).num
         choices = [(variable, coefficients(equation, variable)) for variable in reversed(variables(equation))]
-        choices = [choice for choice in choices if self.atoms[choice[0]].dummies] or choices
+        for first in (lambda atom: atom.dummies, lambda atom: atom.kind == "opaque"):  # These are of least use.
+            choices = [choice for choice in choices if first(self.atoms[choice[0]])] or choices
         for variable, powers in sorted(choices, key=lambda choice: (len(choice[1]), choice[1][-1].total_degree())):
             if self.nonzero(Ratio(powers[-1])):
                 self._relations.append((variable, [Ratio.of(low, powers[-1]) for low in powers[:-1]], self.used))

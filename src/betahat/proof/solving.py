@@ -26,10 +26,8 @@ def settle(world: World, equations: Sequence[Equal], rng: Random, turn: int) -> 
     if turn % 2:  # X = QR is easily met after Q'Q = I, and not before.
         equations = sorted(equations, key=lambda one: any(isinstance(side, m.Variable) for side in one.operands))
     for count, equation in enumerate(equations, 1):
-        if (
-            not equation.name and not world.corner and world.satisfies(equation)
-        ):  # Solving it all the same would make the data special.
-            continue
+        if not equation.name and not world.corner and world.satisfies(equation):
+            continue  # Solving it all the same would make the data special.
         if not any(_meet(world, equations[:count], group, rng) for group in _choices(world, equation, turn)):
             return world.satisfies(*equations[:count]) and settle(world, equations[count:], rng, turn)
     return True

@@ -19,7 +19,7 @@ from betahat.model.assumptions import ERROR_COVARIANCE, MEAN_ZERO_ERRORS, Compar
 from betahat.model.operators import Moment
 from betahat.proof.attempts import reduced
 from betahat.proof.calculus import Lowering, shaped
-from betahat.proof.laws import Laws, Unstated, inside
+from betahat.proof.laws import Given, Laws, Unstated, inside
 from betahat.proof.linear import solution
 from betahat.proof.prepared import Prepared, found_in
 from betahat.proof.randomness import is_errors
@@ -116,7 +116,7 @@ def _subject(fact: Comparison, claim: Prepared, moments: Sequence[_Open]) -> _Op
             isinstance(found.moment, m.Variance),
         )
         own = laws.undeclared(fact.names)
-        if of_estimator and (not of_spread or not own or fact.lhs in own):
+        if of_estimator and (not of_spread or not own or fact.lhs in own or not isinstance(fact, m.Equal)):
             return None
         if of_estimator or (of_spread and m.free(usual) == m.free(found.default.operands[1])):
             claim.replaced = found.default
@@ -203,8 +203,9 @@ def _settle(claim: Prepared, open_: _Open, statements: Sequence[Comparison], alg
     if open_.default:
         del claim.facts[open_.law(open_.variable)]
         law = open_.law(value)
-        if not open_.moment.given:  # Otherwise the default stays in sight, to show what the law is conditional on.
-            law = type(law)(law.operands[0], _worked_out(law.operands[1], algebra))
+        law = type(law)(law.operands[0], _worked_out(law.operands[1], algebra))
+        for condition in open_.moment.given:
+            claim.add(Given(open_.moment.arg, condition), ())
         claim.add(law, by if complete or len(found) == 2 else (*by, law))
     claim.substitute({open_.variable: shaped(value, open_.variable)}, by)
     return True

@@ -9,7 +9,7 @@ from typing import Any
 from betahat import model as m
 from betahat.errors import BetahatError, unknown
 from betahat.model import Assumption, Expr
-from betahat.proof import algebra, prepare
+from betahat.proof import algebra, prepare, witness
 from betahat.proof.prepared import found_in
 from betahat.proof.verdict import UNDECIDED, Undecided, Verdict, all_of
 
@@ -82,3 +82,21 @@ def normal_form(expr: Expr, assumptions: Sequence[Assumption], entries: bool = F
     """
     (expr,), assumptions, _ = _reduced([expr], assumptions)
     return prepare.normal_form(expr, assumptions, entries)
+
+
+def conflict(assumptions: Sequence[Assumption]) -> list[Assumption]:
+    """A few that we found no data for, of which none can be left out; none if all can hold together."""
+
+    def unmet(facts: Sequence[Assumption]) -> bool:
+        try:
+            return bool(witness.unmet(tuple(prepare.prepare([], _reduced([], facts)[1]).facts)))
+        except Undecided:
+            return False
+
+    if not unmet(assumptions):
+        return []
+    needed = list(assumptions)
+    for fact in assumptions:
+        if unmet(rest := [other for other in needed if other != fact]):
+            needed = rest
+    return needed

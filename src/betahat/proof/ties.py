@@ -56,8 +56,13 @@ def _moved(claim: Prepared, laws: Laws) -> Iterator[Definition]:
 def _random(claim: Prepared, laws: Laws) -> Iterator[Definition]:
     """A constant that stands alone is defined first, then a random variable that does, then a sole constant."""
     for fact in claim.facts:
-        observed = laws.observed_in(*fact.operands) if isinstance(fact, m.Equal) else frozenset()
-        if not observed:
+        if not isinstance(fact, m.Equal):
+            continue
+        is_name = fact.lhs in laws.undeclared(fact.names - m.free(fact.rhs)) and m.shape(fact.lhs) == m.shape(fact.rhs)
+        if is_name and laws.random_in(fact.rhs):  # As in m = E(y | x).
+            yield fact, {fact.lhs: fact.rhs}
+        observed = laws.observed_in(*fact.operands)
+        if not observed or _states_moment(fact):
             continue
         alone = sorted(solved_forms(fact, tuple(claim.facts)), key=lambda pair: pair[0] in observed)
         own = laws.undeclared(fact.names)
@@ -73,13 +78,18 @@ def _averages(moments: Sequence[Expr], tied: Sequence[Expr], over: frozenset[Exp
     return any(not inside(moment).isdisjoint(tied) and not over <= set(moment.given) for moment in moments)
 
 
+def _states_moment(fact: Assumption) -> bool:
+    """As E(y | x) = a + bx does, whose a and b are constants."""
+    return any(isinstance(side, Moment) and side.given for side in fact.operands)
+
+
 def _set_aside(claim: Prepared, laws: Laws) -> None:
     """What holds of the observed y need not hold of the other values that a moment averages over."""
     own = m.nodes_of(Moment, *claim.sides)
     for fact in list(claim.facts):
         observed = laws.observed_in(*fact.operands) if isinstance(fact, Comparison) else frozenset()
         lawful = not observed.isdisjoint(laws.means)
-        if not lawful and not (observed and isinstance(fact, m.Equal)):
+        if not lawful and (not observed or not isinstance(fact, m.Equal) or _states_moment(fact)):
             continue
         tied = [*laws.undeclared(fact.names), *((observed - laws.parameters) & laws.opaque.keys() if lawful else ())]
         if _averages(own, tied, observed):

@@ -55,7 +55,10 @@ def _fails(claim: Claim, left: Grid, right: Grid) -> bool:
 
 def _invented(scope: Scope) -> bool:
     """Our distribution for a random matrix does not have independent rows, as a reader would suppose that it has."""
-    return not all(map(m.is_scalar, scope.setting.averaged))
+    laws = scope.setting.laws
+    designs = [name for name, fact in (laws.fixed | laws.opaque).items() if fact.name and name not in laws.drawn]
+    samples = {m.shape(name)[0] for name in (*designs, *laws.iid)} - {1}
+    return any(cols != 1 or rows in samples for rows, cols in map(m.shape, scope.setting.averaged))
 
 
 def _counterexample(claim: Claim, world: World, shown: Sequence[Expr]) -> Counterexample | None:
@@ -63,11 +66,11 @@ def _counterexample(claim: Claim, world: World, shown: Sequence[Expr]) -> Counte
     left, right = scope.value(claim.lhs), scope.value(claim.rhs)
     if not _fails(claim, left, right) or _invented(scope):
         return None
-    unstated = world.problem.laws.unstated
-    values = {unstated[name].meaning if name in unstated else name: scope.value(name).to_sympy() for name in shown}
-    if scope.setting.averaged:  # Each scalar is shown as the row of its equally likely values.
-        rows = {v: Grid([[outcome[v].scalar for outcome in world.outcomes]]) for v in scope.setting.averaged}
-        values |= {variable: row.to_sympy() for variable, row in rows.items()}
+    values = {name: scope.value(name) for name in shown}
+    for variable in scope.setting.averaged:  # Each is shown by its equally likely values, side by side.
+        values[variable] = Grid([list(outcome[variable]) for outcome in world.outcomes]).T
+    meanings = world.problem.laws.meanings
+    values = {m.replace(meanings.get(name, name), meanings): value.to_sympy() for name, value in values.items()}
     return Counterexample(values, left.to_sympy(), right.to_sympy())
 
 

@@ -15,7 +15,7 @@ from betahat.model import Assumption, Expr
 from betahat.model.assumptions import Comparison
 from betahat.model.operators import Moment
 from betahat.proof.calculus import degree, shaped
-from betahat.proof.laws import HasCrossCovariance, Laws, Unstated
+from betahat.proof.laws import Given, HasCrossCovariance, Laws, Unstated
 from betahat.proof.prepared import Prepared, Sources, found_in
 from betahat.proof.signs import is_evidently_positive
 from betahat.proof.verdict import Undecided
@@ -29,36 +29,81 @@ def stand_in(meaning: Expr, least: bool = False) -> Unstated:
 
 
 def _leave_open(claim: Prepared, moment: Expr, sources: Sources = ()) -> None:
-    claim.add(unstated := stand_in(moment), ())
-    claim.add(_LAWS[type(moment)](*moment.args, unstated.variable), sources)
+    """Of i.i.d. entries, one number says all."""
+    iid = [claim.laws.iid[part] for part in moment.args if part in claim.laws.iid]
+    rows, cols = moment.shape
+    if len(iid) < len(moment.args) or rows == 1:
+        value = (unstated := stand_in(moment)).variable
+    else:
+        unstated = stand_in(moment.with_operands(*(part.at(m.fresh_index()) for part in moment.args)))
+        value = m.Times(unstated.variable, m.Ones(rows) if cols == 1 else m.Eye(rows))
+        sources += tuple(source for fact in iid for source in claim.facts[fact])
+    claim.add(unstated, ())
+    claim.add(_LAWS[type(moment)](*moment.args, value), sources)
 
 
 def _is_low_order(moment: Expr, laws: Laws) -> bool:
+    """Of degree two, unless that is in one normal variable. Variables that are all independent count apart."""
     involved = laws.involved(moment)
     factors = (moment.arg, moment.arg) if isinstance(moment, m.Variance) else moment.args[: moment.arity]
+    apart = all(frozenset(pair) in laws.independent for pair in combinations(involved, 2))
     try:
-        order = sum(degree(factor, *involved) for factor in factors)
+        orders = {own: sum(degree(f, *own) for f in factors) for own in (zip(involved) if apart else [tuple(involved)])}
     except Undecided:
         return False
-    return not moment.given and (order <= 2 or (len(involved) == 1 and involved <= laws.normal.keys()))
+    return all(order <= 2 or (len(own) == 1 and own[0] in laws.normal) for own, order in orders.items())
 
 
 def _known_by_two_moments(claim: Prepared, laws: Laws) -> list[Expr]:
     """The opaque columns of which nothing is said or asked but means and covariances."""
     limits = (fact for fact in claim.facts if isinstance(fact, (Comparison, m.PositiveDefinite, m.Nonsingular)))
-    rest = {*laws.parameters, *laws.observed_in(*(side for fact in limits for side in fact.operands))}
+    rest = {*laws.observed_in(*(side for fact in limits for side in fact.operands))}
     rest.update(v for v in laws.opaque if m.shape(v)[1] != 1 or (v.is_Symbol and v.assumptions0.keys() - _ANY_REAL))
-    groups = {node: laws.opaque.keys() & (laws.involved(node) | node.free) for node in claim.find(Moment)}
-    rest.update(*(group for node, group in groups.items() if not _is_low_order(node, laws)))
+    nodes = [node for node in claim.find(Moment) if not laws.involved(node).isdisjoint(laws.opaque)]
+    groups = {node: laws.opaque.keys() & (laws.involved(node) | node.free) for node in nodes}
+    for node, group in groups.items():
+        if node.given or not _is_low_order(node, laws) or (len(group) > 1 and not group.isdisjoint(laws.parameters)):
+            rest.update(group)
     while spread := [group for group in groups.values() if group & rest and not group <= rest]:
         rest.update(*spread)
     return [variable for variable in laws.opaque if variable not in rest]
 
 
+def _conditional_moments(claim: Prepared, laws: Laws) -> dict[tuple[Expr, ...], dict[type, tuple[Assumption, Expr]]]:
+    """By variable and conditions, the statements that give its mean or its covariance outright."""
+    found: dict[tuple[Expr, ...], dict[type, tuple[Assumption, Expr]]] = {}
+    for fact in (fact for fact in claim.facts if isinstance(fact, m.Equal) and len(found_in(Moment, fact)) == 1):
+        for moment, value in (fact.operands, fact.operands[::-1]):
+            if isinstance(moment, Moment) and moment.given and laws.random_in(value) <= set(moment.given):
+                square = isinstance(moment.arg, m.Power) and moment.arg.exponent == 2 and type(moment) is m.Expectation
+                key = (moment.arg.base if square else moment.arg, *sorted(moment.given, key=str))
+                found.setdefault(key, {})[m.Power if square else type(moment)] = fact, value
+    return found
+
+
+def take_conditional_laws(claim: Prepared) -> None:
+    """A variable whose mean and covariance are both stated given others is averaged before those."""
+    laws = claim.laws
+    limited = laws.observed_in(*(side for f in claim.facts if isinstance(f, Comparison) for side in f.operands))
+    for (variable, *given), stated in _conditional_moments(claim, laws).items():
+        second = stated.get(m.Variance) or stated.get(m.Power)
+        fits = variable in claim.laws.opaque and variable not in limited and laws.random.issuperset(given)
+        if fits and second and m.Expectation in stated and not any(variable in claim.laws.ancestors(g) for g in given):
+            (first, mean), (other, spread) = stated[m.Expectation], second
+            del claim.facts[laws.opaque[variable]]
+            claim.restate(first, m.HasMean(variable, mean))
+            claim.restate(
+                other, m.HasCovariance(variable, spread if m.Variance in stated else spread - m.Power(mean, 2))
+            )
+            for condition in given:
+                claim.add(Given(variable, condition), ())
+
+
 def open_unstated(claim: Prepared) -> None:
     """Give a mean and covariances to every variable that can do with them."""
     laws = claim.laws
-    stated = frozenset(laws.normal).union(*(node.free for fact in claim.facts for node in found_in(Moment, fact)))
+    moments = (node for fact in claim.facts for node in found_in(Moment, fact))
+    stated = frozenset().union(laws.normal, laws.iid, *laws.independent, *map(m.free, moments))
     for variable in () if stated.isdisjoint(laws.opaque) else _known_by_two_moments(claim, laws):
         _leave_open(claim, m.Expectation(variable), claim.facts.pop(laws.opaque[variable]))
     laws = claim.laws
@@ -77,10 +122,10 @@ def open_unstated(claim: Prepared) -> None:
 
 def _semidefinite(matrix: Expr, claim: Prepared) -> list[Assumption]:
     factors = matrix.args if isinstance(matrix, m.Times) else [matrix]
-    matrix = m.times(*(factor for factor in factors if not is_evidently_positive(factor)))
+    matrix = m.times(*(part for part in factors if not isinstance(part, m.Eye) and not is_evidently_positive(part)))
     entries = matrix.arg if isinstance(matrix, m.Diagonal) else matrix
     said = (fact.operands[0] for fact in claim.facts if isinstance(fact, m.PositiveDefinite) or _is_sign(fact))
-    if isinstance(matrix, m.Eye) or matrix == 1 or m.is_zero(matrix) or entries in said:
+    if matrix == 1 or m.is_zero(matrix) or entries in said:
         return []
     symmetric = [] if m.shape(entries)[1] == 1 else [m.symmetric(matrix)]
     return [*symmetric, m.Greater(entries, 0, strict=False)]
