@@ -16,7 +16,7 @@ from betahat.model.atoms import Argument, Eye, Named, Ones, Unit, Variable, Zero
 from betahat.model.base import ONE, Expr, Node, shape, written
 from betahat.model.distributions import Distribution, Plim, Probability, Quantile
 from betahat.model.structure import Kronecker, Rank, Vec
-from betahat.model.views import Applied, View
+from betahat.model.views import Applied, View, WithinGroup
 
 
 class Level(IntEnum):
@@ -34,6 +34,7 @@ _LEVELS = {
     a.Plus: Level.SUM,
     a.Negated: Level.SIGNED,
     ix.SumOver: Level.BIG_OPERATOR,
+    WithinGroup: Level.BIG_OPERATOR,
     ix.ProductOver: Level.BIG_OPERATOR,
     op.Gradient: Level.BIG_OPERATOR,
     op.At: Level.BIG_OPERATOR,
@@ -146,6 +147,11 @@ def _range(sign: str) -> Callable[[Any], str]:
     return lambda node: f"{sign}_{{{node.index}={node.lower}..{node.upper}}} {_tight(node.body, Level.BIG_OPERATOR)}"
 
 
+def _within_group(node: Expr) -> str:
+    term = node.term(sp.Symbol(f"{node.group},{node.member}"))
+    return f"Σ_{{{node.member}=1..{_subscripted('n', node.group)}}} {_tight(term, Level.BIG_OPERATOR)}"
+
+
 def _call(name: str) -> Callable[[Any], str]:
     return lambda node: f"{name}({text(node.arg)})"
 
@@ -188,6 +194,7 @@ _FORMS: dict[type, Callable[[Any], str]] = {
     ix.Row: lambda node: _subscripted(_tight(node.matrix, Level.ATOM), node.index, "·"),
     ix.Column: lambda node: _subscripted(_tight(node.matrix, Level.ATOM), "·", node.index),
     ix.SumOver: _range("Σ"),
+    WithinGroup: _within_group,
     ix.ProductOver: _range("Π"),
     ix.Table: lambda node: f"[{text(node.body)}]",
     ix.Diagonal: _call("diag"),

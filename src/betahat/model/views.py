@@ -8,9 +8,10 @@ import sympy as sp
 from sympy.core.symbol import Str
 
 from betahat.errors import BetahatError
-from betahat.model.algebra import Times, Transposed
+from betahat.model.algebra import Times, Transposed, times
 from betahat.model.base import ONE, Expr, Shape, ShapeError, Shorthand, described, shape, size, written
-from betahat.model.indexing import blocks
+from betahat.model.indexing import Entry, SumOver, blocks
+from betahat.model.walk import fresh_index, replace
 
 MOST_DIGITS = 1000
 FEW = 8  # The rows or columns that are shown without dots.
@@ -53,6 +54,28 @@ class Sized(View):
 
 class Bracketed(View):
     """In brackets that precedence does not call for."""
+
+
+class WithinGroup(View):
+    """`WithinGroup(Σᵢ D[i, g]·f(i), D)`, for an indicator matrix D: shown as a sum over the members of group g."""
+
+    group = property(lambda self: self.arg.body.args[0].col)
+
+    @property
+    def member(self) -> Expr:
+        """The index that counts within the group."""
+        return fresh_index(self.arg, sp.Symbol("i"))
+
+    def with_operands(self, *operands: Expr) -> Expr:
+        """Only a sum of that form can be shown so."""
+        (total,) = operands
+        first = total.body.args[0] if isinstance(total, SumOver) and isinstance(total.body, Times) else None
+        fits = isinstance(first, Entry) and first.args[:2] == (self.args[1], total.index)
+        return WithinGroup(total, self.args[1]) if fits and total.args[2:] == self.arg.args[2:] else total
+
+    def term(self, member: Expr) -> Expr:
+        """f, with this symbol for its index."""
+        return replace(times(*self.arg.body.args[1:]), {self.arg.index: member})
 
 
 class Rounded(View):

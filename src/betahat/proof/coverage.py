@@ -94,6 +94,8 @@ def doubt(problem: Problem) -> str:
     """Why generic trials may not speak for all data; empty if they do."""
     if fact := _several_families(problem):
         return f"the solutions of {fact} may fall into families that no trial met"
+    if any(isinstance(fact, (m.Binary, m.Indicator)) for fact in problem.on_data):
+        return "the observations may fall into groups in a way that no trial met"
     if any(fact.least for fact in problem.laws.unstated.values()):
         return "the stated moments leave others open"
     parts = list(m.subexpressions(*problem.exprs, *(side for fact in problem.on_data for side in fact.operands)))

@@ -14,7 +14,7 @@ from flint import fmpq
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.base import ONE
-from betahat.proof import functions, inverses, partition, sums
+from betahat.proof import functions, indicators, inverses, partition, sums
 from betahat.proof.expectations import expectation
 from betahat.proof.laws import Laws
 from betahat.proof.ledger import Memo
@@ -45,7 +45,8 @@ class Forms(Words):
         self.inverses: Memo = {}
         self.lengths: dict[Expr, Expr] = {}  # Each dummy runs from 1 to its length.
         self.definitions: dict[Expr, tuple[Expr, Assumption]] = {}
-        self.positive_entries: dict[Expr, m.Greater] = {}
+        self.positive_entries: dict[Expr, tuple[Assumption, bool]] = {}  # The fact, and whether it is strict.
+        self.indicators: list[indicators.Band] = []
         self.conditions: list[tuple[Expr, ...]] = []  # What the assumed expectations are conditional on.
         self.case: Indices = {}  # Free indices that are taken to equal others.
         self.distinct: dict[Expr, int] = {}  # Differences of indices that are not zero.
@@ -63,7 +64,12 @@ class Forms(Words):
         self.reduced.clear()
 
     def builtin(self, word: str) -> Poly | None:
-        return sums.builtin(self, word)
+        step = indicators.step(self, word) if self.indicators else None
+        return sums.builtin(self, word) if step is None else step
+
+    def settle(self, value: Ratio) -> Ratio:
+        value = super().settle(value)
+        return indicators.settled(self, value) if self.indicators else value
 
     def nonzero(self, value: Ratio) -> bool:
         return self.signs.nonzero(value)

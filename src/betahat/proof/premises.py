@@ -11,7 +11,7 @@ import sympy as sp
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.base import ONE
-from betahat.proof import partition
+from betahat.proof import indicators, partition
 from betahat.proof.completion import equate
 from betahat.proof.forms import Forms, over_range
 from betahat.proof.laws import Laws
@@ -125,12 +125,15 @@ def assume(forms: Forms, facts: dict[Assumption, Assumption], found: Callable[[]
     equations = []
     for fact, lowered in rest.items():
         _about_indices(forms, fact)
-        if isinstance(lowered, m.Equal):
+        if isinstance(lowered, (m.Binary, m.Indicator)):
+            forms.apart(indicators.assume, forms, fact, lowered)
+        elif isinstance(lowered, m.Equal):
             equations.append((fact, *lowered.operands))
         elif isinstance(lowered, m.PositiveDefinite) and lowered.design is None:
             equations.insert(0, (fact, m.Transposed(lowered.matrix), lowered.matrix))
         elif isinstance(fact, m.Greater) and m.is_zero(fact.rhs) and not fact.orders_matrices:
-            forms.positive_entries[fact.lhs.matrix if _general_entry(fact.lhs, fact, others) else fact.lhs] = fact
+            vector = fact.lhs.matrix if _general_entry(fact.lhs, fact, others) else fact.lhs
+            forms.positive_entries[vector] = fact, fact.strict
     moments = m.nodes_of(m.Expectation, *(side for _, *sides in equations for side in sides))
     forms.conditions = list(dict.fromkeys(node.given for node in moments))
     for fact, lhs, rhs in equations:

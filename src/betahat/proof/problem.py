@@ -16,7 +16,7 @@ from betahat.proof.evaluate import Budget
 from betahat.proof.laws import HasCrossCovariance, Laws
 from betahat.proof.survey import survey
 
-CHECKED = (Comparison, m.PositiveDefinite, Nonsingular)
+CHECKED = (Comparison, m.PositiveDefinite, Nonsingular, m.Binary, m.Indicator)
 
 
 class Problem:

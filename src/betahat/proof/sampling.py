@@ -12,7 +12,7 @@ from flint import fmpq
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
-from betahat.proof import solving
+from betahat.proof import grouping, solving
 from betahat.proof.evaluate import Scope, Setting, whole
 from betahat.proof.grid import Grid
 from betahat.proof.jets import Undefined
@@ -64,6 +64,7 @@ def _sizes(problem: Problem, rng: Random, small: int | None) -> dict[Expr, Grid]
             picks = [pick + rng.choice([0, *fixed]) for pick in picks]
         values = dict(zip(found.sizes, map(whole, picks), strict=True))
         setting = Setting(problem.laws)
+        grouping.make_room(values, Scope(values, setting), problem.on_data)
         for size, value in pinned:
             values[size] = Scope(values, setting).value(value)
         scope = Scope(values, setting)
@@ -112,7 +113,7 @@ def _draw(variable: Expr, scope: Scope, facts: Sequence[Assumption], rng: Random
     definite = any(isinstance(fact, m.PositiveDefinite) and fact.matrix == variable for fact in facts)
     if definite or any(fact.orders_matrices for fact in said):
         return value.T * value + Grid.identity(height)
-    return value
+    return grouping.grouped(variable, value, scope, facts, rng)
 
 
 def _fill(world: World, variable: Expr, rng: Random, pool: Pool) -> None:

@@ -137,7 +137,15 @@ class Signs:
 
     def invertible(self, poly: Poly, size: Expr) -> bool:
         lead = max(poly, key=order)
-        return self._try(lambda: (not lead or self._assumed_definite(poly)) and self.nonzero(poly[lead]))
+        return self._try(
+            lambda: (not lead or self._assumed_definite(poly) or self._of_sizes(poly)) and self.nonzero(poly[lead])
+        )
+
+    def _of_sizes(self, poly: Poly) -> bool:
+        """Whether it is a diagonal without zeros, as D'D is for an indicator matrix."""
+        words = [word for word in poly if word.translate(self.forms.kinds) == DIAGONAL]
+        alone = self.forms.indicators and len(words) == len(poly) == 1
+        return bool(alone) and self.nonzero(self.forms.letters[words[0]].content[0])
 
     def _semidefinite(self, word: str) -> bool:
         """A word B'PB, where P is an identity, a definite matrix, its inverse, or a diagonal without negatives."""
@@ -163,11 +171,10 @@ class Signs:
             return POSITIVE if atom.content[2] is None else max(NONNEGATIVE, self.of(atom.content[2]))
         if atom.kind == "log":
             return POSITIVE if atom.content.is_constant and atom.content.constant > 1 else UNKNOWN
-        if atom.kind in ("word", "opaque") and self.forms.positive_entries and isinstance(atom.expr, m.Entry):
-            fact = self.forms.positive_entries.get(atom.expr.matrix)
-            if fact:
-                self.forms.use(fact)
-                return NONNEGATIVE + fact.strict
+        is_entry = atom.kind in ("word", "opaque") and self.forms.positive_entries and isinstance(atom.expr, m.Entry)
+        if is_entry and (found := self.forms.positive_entries.get(atom.expr.matrix)):
+            self.forms.use(found[0])
+            return NONNEGATIVE + found[1]
         if atom.kind == "trace":
             word = atom.content
             return int(any(self._try(self._semidefinite, word[i:] + word[:i]) for i in range(len(word))))

@@ -45,7 +45,10 @@ def total(forms: Forms, body: Poly, dummy: Expr) -> Poly:
 
 
 def _entries(forms: Forms, value: Ratio, dummy: Expr) -> tuple[list[tuple[str, int]], list[tuple[str, int]]]:
-    """The factors eₜ'w of a monomial, as w, and its factors eₜ'Aeₜ, as A; each with its atom, the longest last."""
+    """The factors eₜ'w of a monomial, as w, and its factors eₜ'Aeₜ, as A; each with its atom.
+
+    Those with the dummy of an outer sum come last, since that sum cannot reach into a diagonal; then the longest.
+    """
     column = partition.unit_letter(forms, dummy, forms.lengths[dummy])
     vectors: list[tuple[str, int]] = []
     squares: list[tuple[str, int]] = []
@@ -58,7 +61,7 @@ def _entries(forms: Forms, value: Ratio, dummy: Expr) -> tuple[list[tuple[str, i
             if word[0] == forms.flip(column) and dummy not in forms.dummies_of(rest):
                 found = [(rest, variable)] * int(value.num.degrees()[variable])
                 (squares if square else vectors).extend(found)
-    vectors.sort(key=lambda entry: order(entry[0]))
+    vectors.sort(key=lambda entry: (bool(forms.dummies_of(entry[0])), order(entry[0])))
     squares.sort(key=lambda entry: order(entry[0]))
     return vectors, squares
 
@@ -107,7 +110,11 @@ def _diagonal(forms: Forms, value: Ratio, dummy: Expr) -> str:
     entry = value if first == dummy else at(forms, value, dummy, first)
 
     def build() -> Expr:
-        return m.Diagonal(m.column_of(forms.scalar_tree(entry), first, size))
+        tree = forms.scalar_tree(entry)
+        if isinstance(tree, m.Entry) and tree.row == first and first not in m.free(tree.matrix) | m.free(tree.col):
+            return m.Diagonal(tree.matrix if m.shape(tree.matrix)[1] is ONE else m.Column(tree.matrix, tree.col))
+        index = m.fresh_index(tree)
+        return m.Diagonal(m.column_of(m.replace(tree, {first: index}), index, size))
 
     key = (DIAGONAL, entry.key, first)
     return forms.letter(key, lambda: Letter(DIAGONAL, size, size, build, others, (entry, first)), symmetric=True)
@@ -138,7 +145,10 @@ def summand(forms: Forms, letters: str) -> tuple[Ratio, Expr]:
 
 
 def _pooled(forms: Forms, letters: str, close_left: bool, close_right: bool) -> Poly:
-    value, dummy = summand(forms, letters)
+    return _summed(forms, *summand(forms, letters), close_left, close_right)
+
+
+def _summed(forms: Forms, value: Ratio, dummy: Expr, close_left: bool, close_right: bool) -> Poly:
     parts = forms.separate(forms.settle(value), lambda atom: dummy in atom.dummies)
     return add(*(scale(_contract(forms, inner, dummy, close_left, close_right), outer) for inner, outer in parts))
 
@@ -151,6 +161,23 @@ def builtin(forms: Forms, word: str) -> Poly | None:
         step = _meet(forms, letters, match[0])
         if step is not None and list(step) != [letters]:
             return {word[: match.start()] + middle + word[match.end() :]: value for middle, value in step.items()}
+    return _pooled_with_ends(forms, word) if forms.indicators and DIAGONAL in kinds else None
+
+
+def _pooled_with_ends(forms: Forms, word: str) -> Poly | None:
+    """diag(a)b is diag(b)a also where b is a product, as a column of group totals is."""
+    for turn in (str, forms.flip):
+        way = turn(word)
+        if forms.letters[way[-1]].cols is not ONE or forms.joint(way):
+            continue
+        for place in reversed([place for place, letter in enumerate(way[:-2]) if forms.kinds[ord(letter)] == DIAGONAL]):
+            size = forms.letters[way[place]].rows
+            dummy = forms.dummy(size, forms.dummies_of(way[place:]))
+            column = partition.unit_letter(forms, dummy, size)
+            entry = forms.scalar(forms.reduce(forms.flip(column) + way[place + 1 :]))
+            step = _summed(forms, _entry(forms, way[place], dummy) * entry, dummy, False, True)
+            if list(step) != [way[place:]]:
+                return {turn(way[:place] + tail): value for tail, value in step.items()}
     return None
 
 

@@ -8,6 +8,7 @@ from itertools import product
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.assumptions import Nonsingular
+from betahat.proof import grouping
 from betahat.proof.evaluate import Scope, Setting, whole
 from betahat.proof.grid import Grid
 from betahat.proof.jets import Undefined, negligible
@@ -63,6 +64,8 @@ def holds(fact: Assumption, scope: Scope) -> bool:
         return value.exact and value.definite(strict=True)
     if isinstance(fact, Nonsingular):
         return abs(scope.value(fact.matrix).determinant()) > 0
+    if isinstance(fact, (m.Binary, m.Indicator)):
+        return grouping.is_met(fact, scope.value(fact.operands[0]))
     gap = scope.value(fact.operands[0]) - scope.value(fact.operands[1])
     if isinstance(fact, m.Greater) and fact.orders_matrices:
         return gap.exact and (gap + gap.T).definite(fact.strict)

@@ -10,11 +10,12 @@ import sympy as sp
 from betahat import model as m
 from betahat.model import views
 from betahat.model.base import ONE, Expr, is_scalar, shape
+from betahat.model.groups import sizes_of
 from betahat.model.text import Level
 from betahat.typeset.brackets import SHAPES, Printed
 from betahat.typeset.entries import is_design
 from betahat.typeset.metrics import width
-from betahat.typeset.symbols import K, holds_coefficients
+from betahat.typeset.symbols import SLOT, K, holds_coefficients
 
 if TYPE_CHECKING:
     from betahat.typeset.printer import Printer
@@ -55,6 +56,13 @@ def _range(p: Printer, sign: str, node: Expr) -> Printed:
         body, index = m.replace(body, {index: fresh}), fresh
     limits = f"_{{{p.symbols.symbol(index)}={p.symbols.indices([lower])}}}^{{{p.symbols.indices([upper])}}}"
     return Printed(f"{sign}{limits} {p.tight(body, Level.BIG_OPERATOR)}", Level.BIG_OPERATOR)
+
+
+def _within_group(p: Printer, node: Expr) -> Printed:
+    """Each observation has a double index. A name with a slot in it is printed as it stands."""
+    pair, size = p.symbols.indices([node.group, node.member]), p.show(m.Entry(sizes_of(node.args[1]), node.group))
+    term = p.tight(node.term(sp.Symbol(pair + SLOT)), Level.BIG_OPERATOR).replace(pair + SLOT, pair)
+    return Printed(rf"\sum_{{{p.symbols.symbol(node.member)}=1}}^{{{size.tex}}} {term}", Level.BIG_OPERATOR)
 
 
 def _moment(p: Printer, name: str, node: Expr) -> Printed:
@@ -113,6 +121,7 @@ FORMS: dict[type, Callable[[Printer, Any], Printed]] = {
     m.Abs: lambda p, node: Printed(p.bracket(p.show(node.arg).tex, r"\lvert", r"\rvert")),
     m.Norm: lambda p, node: Printed(p.bracket(p.show(node.arg).tex, r"\lVert", r"\rVert")),
     m.SumOver: lambda p, node: _range(p, r"\sum", node),
+    views.WithinGroup: _within_group,
     m.ProductOver: lambda p, node: _range(p, r"\prod", node),
     m.Expectation: lambda p, node: _moment(p, p.notation.expectation, node),
     m.Variance: lambda p, node: _moment(p, p.notation.variance, node),
