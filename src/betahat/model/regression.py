@@ -58,8 +58,9 @@ class Regression:
         keep("design", side_by_side(self.design, self.n, "the design"))
         keep("intercept", shows_ones(self.X) if self.intercept is None else bool(self.intercept))
         keep("labels", self.labels or Labels(shows_ones(self.X, first=True)))
-        keep("label", str(self.label))
-        keep("omitted", tuple(index_in(i, self.n) for i in self.omitted))
+        keep("label", "" if self.label is None else str(self.label))
+        rows = self.omitted if isinstance(self.omitted, (list, tuple, range)) else [self.omitted]
+        keep("omitted", tuple(index_in(i, self.n) for i in rows))
         if self.weights is not None:
             keep("weights", shaped(self.weights, "the weights", (self.n, ONE), (self.n, self.n)))
         if self.penalty is not None:
