@@ -57,7 +57,7 @@ x_1, y_i, b_1 = simple.x(i), simple.y.at(i), simple.coefficient(1)
 greene = [(Plim(X.T * X / n), Q), PositiveDefinite(Q)]
 scalar = [Converges(root * (t_hat - theta), Normal(0, c))]
 sample = [IID(x), (E(x.at(i)), mu), (Var(x.at(i)), s_x**2)]
-keynes = [*iid(C, Y, z, u), (C.at(i), alpha + slope * Y.at(i) + u.at(i)), (Y.at(i), C.at(i) + z.at(i))]
+keynes = [*iid(C, Y, z, u), (C, alpha * fixed.ones + slope * Y + u), (Y, C + z)]
 keynes += [(cov(z, u), 0), (Var(z.at(i)), s_x**2), (Var(u.at(i)), s_u**2), Differ(slope, 1)]
 mismeasured = [*iid(z, u, v), (x, z + v), (Y, alpha * fixed.ones + slope * z + u), (cov(z, u), 0), (cov(z, v), 0)]
 mismeasured += [(cov(u, v), 0), (Var(z.at(i)), s_x**2), (Var(v.at(i)), s_v**2)]
@@ -78,7 +78,7 @@ IN_PROBABILITY = [
     ("attenuation", cross(x, Y) / cross(x, x), slope * s_x**2 / (s_x**2 + s_v**2), slope, none, mismeasured),
     ("simultaneity", cross(Y, C) / cross(Y, Y), slope + (1 - slope) * s_u**2 / (s_x**2 + s_u**2), slope + s_u**2 / (s_x**2 + s_u**2), none, keynes),
     ("an omitted variable", (Z.T * Z).inv() * Z.T * (Z * gamma + W * delta + u), gamma + E(row(Z) * row(Z).T).inv() * E(row(Z) * row(W).T) * delta, gamma, none, [*iid(Z, W, u), (E(row(Z) * u.at(i)), 0)]),
-    ("instruments", (Z.T * X).inv() * Z.T * y, beta, b, endogenous, [IID(Z), (E(row(Z) * e_i), 0)]),
+    ("instruments", (Z.T * X).inv() * Z.T * y, beta, M.inv() * E(x_i * y.at(i)), endogenous, [IID(Z), (E(row(Z) * e_i), 0)]),
     ("an invalid instrument", cross(z, slope * x + u) / cross(z, x), slope + cov(z, u) / cov(z, x), slope, none, iid(x, z, u)),
     ("two stages", two_stage, beta, beta + M.inv() * E(x_i * e_i), endogenous, [IID(W), (E(row(W) * e_i), 0)]),
     ("White's estimator", n * white, M.inv() * meat * M.inv(), M.inv() * meat, endogenous, exogenous),

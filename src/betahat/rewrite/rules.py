@@ -14,6 +14,7 @@ from betahat.rewrite.algebra import (
     split_fraction,
 )
 from betahat.rewrite.calculus import differentiate, expand_for_gradient, log_laws, split_derivative
+from betahat.rewrite.limits import take_limit
 from betahat.rewrite.matrices import (
     annihilate,
     assumed,

@@ -8,6 +8,7 @@ TIDY = (r.drop_zeros, r.drop_identities, r.scalars_first, r.merge_scalars)
 
 # These never lead away from the closed form.
 ALWAYS = (
+    r.take_limit,
     r.known_moments,
     r.assumed,
     r.cancel_inverses,

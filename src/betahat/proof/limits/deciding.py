@@ -19,7 +19,19 @@ from betahat.proof.limits.expansion import Expansion, Known
 from betahat.proof.limits.means import ROW, on_row
 from betahat.proof.limits.rows import halves, is_long
 from betahat.proof.limits.sample import Sample, assumed_limit, observed, with_iid_rows
-from betahat.proof.limits.series import Noise, Series, added, exact, inverse, linear, negated, product, put, zero
+from betahat.proof.limits.series import (
+    Noise,
+    Series,
+    added,
+    exact,
+    inverse,
+    linear,
+    negated,
+    product,
+    put,
+    transposed,
+    zero,
+)
 from betahat.proof.prepared import found_in
 from betahat.proof.randomness import is_errors
 from betahat.proof.verdict import PROVED, UNDECIDED, WRONG, Undecided, Verdict, all_of
@@ -46,6 +58,19 @@ def _multiplied_out(expr: Expr, facts: Sequence[Assumption]) -> Expr:
             hidden[response] = m.Plus(hidden[errors], *map(negated, errors.definition.args[1:]))
     shown = {new: old for old, new in hidden.items() if isinstance(new, m.Variable)}
     return m.replace(reduced(m.replace(expr, hidden), ()), shown)
+
+
+def _variance(normal: Expr) -> Expr:
+    """That of the influence function. Constant factors stay outside, where a textbook's formula has them."""
+    if isinstance(normal, m.Entry) and m.shape(normal.matrix)[1] is ONE:
+        return m.Entry(_variance(normal.matrix), normal.row, normal.row)
+    if isinstance(normal, (m.Times, m.Over)):
+        first, second = halves(normal)
+        if not m.nodes_of(Noise, first) and m.shape(second)[1] is ONE:
+            return m.Times(first, _variance(second), transposed(first))
+        if not m.nodes_of(Noise, second) and m.is_scalar(second):
+            return m.Times(_variance(first), m.Power(second, 2))
+    return m.Variance(on_row(put(normal, {noise: noise.arg for noise in m.nodes_of(Noise, normal)})))
 
 
 class Limits:
@@ -176,8 +201,7 @@ class Limits:
             raise Undecided("the limit is neither a constant nor a normal vector")
         if len({ROW if ROW in noise.free else noise for noise in noises}) > 1:
             raise Undecided("statistics that each have a normal limit need not have one together")
-        influence = on_row(put(limit, {noise: noise.arg for noise in noises}))
-        return put(limit, {noise: zero(noise) for noise in noises}), m.Variance(influence)
+        return put(limit, {noise: zero(noise) for noise in noises}), _variance(limit)
 
     def without_plims(self, expr: Expr) -> Expr:
         values = {}

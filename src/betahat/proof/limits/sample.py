@@ -1,4 +1,4 @@
-"""What changes as the sample grows. Every size but n is held fixed, and so is every variable that nothing ties to it."""
+"""What changes as the sample grows. Every size but n stays fixed, as does every variable that nothing ties to it."""
 
 from __future__ import annotations
 

@@ -61,6 +61,8 @@ def multiplied(left: Expr, right: Expr) -> Expr:
         return right if left is ONE else left
     if m.is_zero(left) or m.is_zero(right):
         return zero(m.Times(left, right))
+    if -ONE in (left, right):
+        return negated(right if left == -ONE else left)
     divides = isinstance(right, m.Power) and right.exponent == -1 and m.is_scalar(right)
     return m.Over(left, right.base) if divides else m.Times(left, right)
 
