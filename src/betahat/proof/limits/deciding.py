@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from math import inf
 
 import sympy as sp
 
@@ -15,6 +16,7 @@ from betahat.model.operators import Moment
 from betahat.proof import algebra, theorems
 from betahat.proof.attempts import reduced, vanishes
 from betahat.proof.calculus import degree
+from betahat.proof.distributions import decide_law
 from betahat.proof.limits.expansion import Expansion, Known
 from betahat.proof.limits.means import ROW, on_row
 from betahat.proof.limits.rows import halves, is_long
@@ -60,6 +62,14 @@ def _multiplied_out(expr: Expr, facts: Sequence[Assumption]) -> Expr:
     return m.replace(reduced(m.replace(expr, hidden), ()), shown)
 
 
+def _degree(limit: Expr) -> float:
+    plain = _letters(m.nodes_of(Noise, limit))
+    try:
+        return degree(put(limit, plain), *plain.values())
+    except Undecided:
+        return inf
+
+
 def _variance(normal: Expr) -> Expr:
     """That of the influence function. Constant factors stay outside, where a textbook's formula has them."""
     if isinstance(normal, m.Entry) and m.shape(normal.matrix)[1] is ONE:
@@ -88,7 +98,7 @@ class Limits:
         for fact in sorted(waiting, key=lambda fact: (not assumed_limit(fact), isinstance(fact, m.Converges))):
             self._assume(fact)
 
-    def _add(self, source: Assumption, *facts: Assumption) -> None:
+    def add(self, source: Assumption, *facts: Assumption) -> None:
         for fact in (replace(fact, words=str(source)) for fact in facts):
             self.facts.append(fact)
             self.sources[fact] = source
@@ -100,11 +110,11 @@ class Limits:
 
     def _assume(self, fact: Assumption) -> None:
         try:
-            self._add(fact, *self._in_moments(fact))
+            self.add(fact, *self._in_moments(fact))
         except NoLimit as failure:  # That the limit exists says something too.
             if replace(implied := m.Equal(failure.obstacle, zero(failure.obstacle)), words=str(fact)) in self.facts:
                 raise Undecided(f"it cannot be that {fact}, since {failure}") from None
-            self._add(fact, implied)
+            self.add(fact, implied)
             self._assume(fact)
         except Undecided:
             if not (found := assumed_limit(fact)):
@@ -125,14 +135,14 @@ class Limits:
         witnesses = [m.Equal(m.Expectation(statistic), value), *(m.Equal(m.Variance(statistic), v) for v in spread)]
         for variance in spread:
             normal = m.Variable(f"ζ{len(self.known) or ''}", m.shape(statistic)[0])
-            self._add(fact, m.HasMean(normal, zero(normal)), m.HasCovariance(normal, variance))
-            self._add(fact, m.Greater(variance, 0, strict=False))
+            self.add(fact, m.HasMean(normal, zero(normal)), m.HasCovariance(normal, variance))
+            self.add(fact, m.Greater(variance, 0, strict=False))
             value = added(value, Noise(normal))
         rows, cols = m.shape(statistic)
         square = rows == cols != 1 and vanishes(m.minus(statistic, m.Transposed(statistic)), ())
         for matrix in [value] if square else spread:
             if not m.is_scalar(matrix) and not m.is_zero(matrix):
-                self._add(fact, m.symmetric(matrix))
+                self.add(fact, m.symmetric(matrix))
         expansion = Expansion(self.sample, self.facts, self.known, errors=True)
         expansion.use(fact, *used)
         found = list(self._unwrapped(statistic, Series(sp.S.Zero, value, None), expansion))
@@ -145,7 +155,11 @@ class Limits:
         yield statistic, series, expansion.grounds
         if isinstance(statistic, m.Named):
             yield from self._unwrapped(statistic.definition, series, expansion)
-        if isinstance(statistic, m.Plus):
+        elif isinstance(statistic, m.Power) and statistic.exponent == -1:
+            with suppress(Undecided):
+                series = inverse(expansion.regular(series, statistic))
+                yield from self._unwrapped(statistic.base, series, expansion)
+        elif isinstance(statistic, m.Plus):
             fixed = [term for term in statistic.args if self.sample.is_row(term)]
             if fixed and (rest := [term for term in statistic.args if term not in fixed]):
                 series = linear(added, [series, exact(m.plus(*map(negated, fixed)))])
@@ -161,7 +175,10 @@ class Limits:
     def _forms(self, expr: Expr) -> Iterator[Expr]:
         yield expr
         with suppress(Undecided):
-            yield _multiplied_out(expr, self.stated)
+            form = _multiplied_out(expr, self.stated)
+            if same := algebra.decide(expr, form, self.facts):  # This checks the divisors that have cancelled.
+                self.verdicts.append(same)
+                yield form
 
     def limit(self, expr: Expr, errors: Sequence[bool] = (True,)) -> Expr:
         """A constant, or a function of the noises. Second terms are tried as `errors` says."""
@@ -196,8 +213,7 @@ class Limits:
         noises, rows = m.nodes_of(Noise, limit), m.shape(limit)[0]
         if not noises:
             return limit, zero(m.Eye(rows))
-        plain = _letters(noises)
-        if m.shape(limit)[1] is not ONE or degree(put(limit, plain), *plain.values()) > 1:
+        if m.shape(limit)[1] is not ONE or _degree(limit) > 1:
             raise Undecided("the limit is neither a constant nor a normal vector")
         if len({ROW if ROW in noise.free else noise for noise in noises}) > 1:
             raise Undecided("statistics that each have a normal limit need not have one together")
@@ -216,14 +232,22 @@ class Limits:
         return put(expr, values) if values else expr
 
     def decided(self, lhs: Expr, rhs: Expr, relation: str = "=") -> Verdict:
-        """A counterexample counts only if some data have the assumed limits there, and it holds no estimator fixed."""
+        """Sides that are equal for every sample have one limit, so different limits refute them."""
+        if relation == "=" and any(is_long(name, self.sample.n) for name in observed(lhs) | observed(rhs)):
+            with suppress(Undecided):
+                verdict = self._judged(*(self.without_plims(m.Plim(side)) for side in (lhs, rhs)), relation)
+                if verdict.counterexample:
+                    return replace(verdict, reason="one side changes with the sample, and even its limit differs")
+        return self._judged(lhs, rhs, relation)
+
+    def _judged(self, lhs: Expr, rhs: Expr, relation: str) -> Verdict:
+        """A counterexample counts only if it holds no estimator fixed, and if data can have the assumed limits."""
         verdict = algebra.decide(lhs, rhs, self.facts, relation)
         if not verdict.counterexample:
             return verdict
-        for name in sorted(
-            (observed(lhs) | observed(rhs)) & self.sample.moving - self.sample.definitions.keys(), key=str
-        ):
-            return Verdict(UNDECIDED, reason=f"{m.text(name)} stands outside a limit, but may change with the sample")
+        if moving := (observed(lhs) | observed(rhs)) & self.sample.moving:
+            name = min(map(m.text, moving))
+            return Verdict(UNDECIDED, reason=f"{name} stands outside a limit, but may change with the sample")
         if self.witnesses and algebra.decide(lhs, rhs, (*self.facts, *self.witnesses), relation).status != WRONG:
             return Verdict(UNDECIDED, reason="it turns on which values the assumed limits can have together")
         return verdict
@@ -250,23 +274,38 @@ def decide_limits(lhs: Expr, rhs: Expr, assumptions: Sequence[Assumption], relat
     return limits.concluded(verdict)
 
 
+def _in_one_normal(limits: Limits, limit: Expr, law: m.Distribution) -> Verdict:
+    """A function of one normal vector, such as a Wald statistic, has an exact law."""
+    for part in m.subexpressions(limit):
+        normal = m.Variable("ζ_0", m.shape(part)[0])
+        if m.shape(part)[1] is ONE and not m.nodes_of(Noise, put(limit, {part: normal})) and _degree(part) == 1:
+            mean, spread = limits.moments(part)
+            facts = [m.HasMean(normal, zero(normal)), m.HasCovariance(normal, spread), m.IsNormal(normal)]
+            limits.add(theorems.SLUTSKY, *facts)
+            return decide_law(put(limit, {part: added(mean, normal)}), law, limits.facts)
+    raise Undecided("the limit is not a function of one normal vector")
+
+
+def _by_moments(limits: Limits, limit: Expr, law: m.Distribution) -> Verdict:
+    moments = limits.moments(limit)
+    if law.name != "N":
+        return Verdict(WRONG, reason=f"the limit is normal or constant, and so is not {law}")
+    verdicts = []
+    for name, own, said in zip(("mean", "variance"), moments, law.parameters, strict=True):
+        verdict = Verdict(PROVED) if m.is_zero(own) and said == 0 else limits.decided(own, said)
+        reason = f"the {name} of the limit: {verdict.reason or 'it differs'}"
+        verdicts.append(verdict or replace(verdict, reason=reason))
+    return all_of(verdicts)
+
+
 def decide_convergence(expr: Expr, law: m.Distribution, assumptions: Sequence[Assumption]) -> Verdict:
     if m.shape(expr)[1] is not ONE:
         raise Undecided(f"a limit in distribution needs a scalar or a column, not {described(expr)}")
     limits = Limits([expr, *_statistics(*law.parameters, assumptions=assumptions)], assumptions)
     try:
-        moments = limits.moments(limits.limit(expr))
-        stated = [limits.without_plims(parameter) for parameter in law.parameters]
+        limit, law = limits.limit(expr), m.Distribution(law.name, *map(limits.without_plims, law.parameters))
     except NoLimit as reason:
         return Verdict(WRONG, reason=str(reason))
-    if law.name != "N":
-        if not all(map(limits.sample.is_row, stated)):
-            raise Undecided(f"a limit law cannot change with {limits.sample.n}")
-        return Verdict(WRONG, reason="the limit is normal or constant")
-    verdicts = []
-    for name, own, said in zip(("mean", "variance"), moments, stated, strict=True):
-        verdict = Verdict(PROVED) if m.is_zero(own) and said == 0 else limits.decided(own, said)
-        verdicts.append(
-            verdict or replace(verdict, reason=f"the {name} of the limit: {verdict.reason or 'it differs'}")
-        )
-    return limits.concluded(*verdicts)
+    if law.name != "N" and not all(map(limits.sample.is_row, law.parameters)):
+        raise Undecided(f"{law} changes with the sample, so it is not a limit")
+    return limits.concluded((_by_moments if _degree(limit) <= 1 else _in_one_normal)(limits, limit, law))

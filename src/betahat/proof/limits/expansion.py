@@ -164,13 +164,16 @@ class Expansion:
         return series.shifted
 
     def invertible(self, node: Expr) -> Series:
-        series = self.of(node)
+        return self.regular(self.of(node), node)
+
+    def regular(self, series: Series, node: Expr) -> Series:
         lead = series.lead
         if not (lead.is_Atom and lead.is_nonzero):
             undefined = m.is_zero(lead) or m.nodes_of(Noise, lead)
             identity = ONE if m.is_scalar(lead) else m.Eye(lead.shape[0])
             if undefined or not self.holds(m.Times(m.Power(lead, -1), lead), identity):
-                raise Undecided(f"{m.text(node)} may tend to {'zero' if m.is_scalar(node) else 'a singular matrix'}")
+                singular = "zero" if m.is_scalar(node) else "singular"
+                raise Undecided(f"we found no population in which the limit of {m.text(node)} is not {singular}")
         return series
 
     def bounded(self, node: Expr) -> Series:

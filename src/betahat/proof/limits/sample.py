@@ -59,18 +59,18 @@ def with_iid_rows(assumptions: Sequence[Assumption]) -> list[Assumption]:
 
 
 def _size(exprs: Sequence[Expr], assumptions: Sequence[Assumption]) -> Expr:
-    names = frozenset().union(*map(m.free, exprs))
+    """The rows of the data; or else the symbol that has the usual letter, in the statistics or in the assumptions."""
     drawn = [fact.operands[0] for fact in assumptions if isinstance(fact, m.IID) or fact.name in (FIXED_X, RANDOM_X)]
-    lengths = {m.shape(variable)[0] for variable in drawn if not names.isdisjoint(m.free(variable))}
-    sizes = survey(*exprs).sizes
-    if not lengths:
-        usual = [size for letter in USUAL_SIZES for size in {*sizes, *names} if size.name == letter and size.is_Symbol]
-        lengths = {*([size for size in sizes if any(size == m.shape(v)[0] for v in drawn)] or usual[:1])}
-    if not lengths and names.isdisjoint(sizes):
-        return sp.Dummy("n", integer=True, positive=True)
-    if len(lengths) != 1 or not (n := lengths.pop()).is_Symbol:
-        raise Undecided("a limit needs one number of observations that can grow, such as a generic n")
-    return n
+    for parts in (exprs, [side for fact in assumptions for side in fact.operands]):
+        names, sizes = frozenset().union(*map(m.free, parts)), survey(*parts).sizes
+        usual = [size for letter in USUAL_SIZES for size in {*sizes, *names} if size.is_Symbol and size.name == letter]
+        lengths = {m.shape(variable)[0] for variable in drawn if not names.isdisjoint(m.free(variable))}
+        lengths = lengths or {m.shape(variable)[0] for variable in drawn}.intersection(sizes) or set(usual[:1])
+        if len(lengths) == 1 and min(lengths).is_Symbol:
+            return min(lengths)
+        if lengths or not names.isdisjoint(sizes):
+            raise Undecided("a limit needs one number of observations that can grow, such as a generic n")
+    return sp.Symbol("n", integer=True, positive=True)
 
 
 class Sample:
@@ -118,11 +118,13 @@ class Sample:
             self.is_row.cache_clear()
 
     def _defined_by(self, fact: Assumption, others: tuple[Assumption, ...]) -> list[tuple[Expr, Expr]]:
+        """λ/n = c does not define c: it may as well be λ that changes."""
         return [
             (variable, value)
             for variable, value in solved_forms(fact, others)
             if variable not in (self.n, *self.iid, *self.definitions) and not self.is_row(value)
             if variable not in m.free(self.defined(value)[0])
+            if variable in m.free(fact.operands[0]) or any(is_long(name, self.n) for name in m.free(value))
         ]
 
     def _ties(self, fact: Assumption) -> bool:
