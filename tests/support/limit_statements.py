@@ -3,7 +3,7 @@
 import sympy as sp
 
 import betahat as bh
-from betahat import IID, Converges, Cov, E, Normal, Plim, Var, Variable
+from betahat import IID, ChiSquare, Converges, Cov, E, Normal, Plim, Var, Variable
 from betahat.model import Abs, Differ, Exp, Eye, Log, Nonsingular, PositiveDefinite, SumOver, Trace, blocks, sqrt
 
 fixed, random, endogenous = (bh.LinearModel(regressors=kind) for kind in ("fixed", "random", "endogenous"))
@@ -18,7 +18,7 @@ Z, W = Variable("Z", n, p), Variable("W", n, q)
 u, v, w, x, z, C, Y = (Variable(name, n) for name in ("u", "v", "w", "x", "z", "C", "Y"))
 Q, S, gamma, delta = Variable("Q", p, p), Variable("S", p, p), Variable("gamma", p), Variable("delta", q)
 g, G, V = Variable("g", 2), Variable("G", 2), Variable("V", 2, 2)
-none = bh.Context() if hasattr(bh, "Context") else None
+none = bh.Context()
 
 
 def total(body):
@@ -50,6 +50,7 @@ exogenous = [(E(x_i * e_i), 0)]
 inverse = (X.T * X).inv()
 white = inverse * total(random.residuals.at(i) ** 2 * x_i * x_i.T) * inverse
 A, B = E(x_i * row(W).T), E(row(W) * row(W).T)
+D, R, fit = E(row(Z) * x_i.T), Variable("R", q, p), bh.Regression(y, X)
 P = W * (W.T * W).inv() * W.T
 two_stage = (X.T * P * X).inv() * X.T * P * y
 ratio, gradient = G.at(1) / G.at(2), blocks([[1 / G.at(2)], [-G.at(1) / G.at(2) ** 2]])
@@ -107,7 +108,11 @@ IN_LAW = [
     ("a robust t ratio", gamma.T * (b - beta) / sqrt(gamma.T * white * gamma), Normal(0, 1), Normal(0, 2), endogenous, exogenous),
     ("s² itself", root * (random.s_squared - sigma**2), Normal(0, E(e_i**4) - sigma**4), Normal(0, 2 * sigma**4), random, []),
     ("a biased ridge", root * ((X.T * X + c * root * Eye(p)).inv() * X.T * y - beta), Normal(-c * M.inv() * beta, sigma**2 * M.inv()), Normal(0, sigma**2 * M.inv()), random, []),
-    ("two stages", root * (two_stage - beta), Normal(0, c * (A * B.inv() * A.T).inv()), Normal(0, c * M.inv()), endogenous, [IID(W), (E(row(W) * e_i), 0), (E(row(W) * row(W).T * e_i**2), c * B)]),
+    ("two stages", root * ((P * X).T * X).inv() * (P * X).T * u, Normal(0, c * (A * B.inv() * A.T).inv()), Normal(0, c * M.inv()), none, [*iid(X, W, u), bh.Independent(W, u), (E(u.at(i)), 0), (Var(u.at(i)), c)]),
+    ("instruments", root * ((Z.T * X).inv() * Z.T * y - beta), Normal(0, D.inv() * E(e_i**2 * row(Z) * row(Z).T) * D.T.inv()), Normal(0, D.inv() * E(e_i**2 * row(Z) * row(Z).T) * D.inv()), endogenous, [IID(Z), (E(row(Z) * e_i), 0)]),
+    ("a t ratio under the null", fit.t(1), Normal(0, 1), Normal(1, 1), random, [(random.coefficient(1), 0)]),
+    ("a Wald statistic", fit.wald(R, R * beta), ChiSquare(q), ChiSquare(p), random, []),
+    ("a squared ratio", n * (mean(x) - mu) ** 2 / s_x**2, ChiSquare(1), ChiSquare(2), none, sample),
     ("an assumed score", root * (b - beta), Normal(0, sigma**2 * Q.inv()), Normal(0, sigma**2 * Q), fixed, [*greene, Converges(X.T * eps / root, Normal(0, sigma**2 * Q))]),
     ("an assumed sandwich", root * (b - beta), Normal(0, Q.inv() * S * Q.inv()), Normal(0, Q.inv() * S), endogenous, [*greene, Converges(X.T * eps / root, Normal(0, S))]),
     ("the delta method", root * (Exp(t_hat) - Exp(theta)), Normal(0, c * Exp(2 * theta)), Normal(0, c * Exp(theta)), none, scalar),

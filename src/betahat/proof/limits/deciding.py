@@ -16,7 +16,6 @@ from betahat.model.operators import Moment
 from betahat.proof import algebra, theorems
 from betahat.proof.attempts import reduced, vanishes
 from betahat.proof.calculus import degree
-from betahat.proof.distributions import decide_law
 from betahat.proof.limits.expansion import Expansion, Known
 from betahat.proof.limits.means import ROW, on_row
 from betahat.proof.limits.rows import halves, is_long
@@ -98,7 +97,7 @@ class Limits:
         for fact in sorted(waiting, key=lambda fact: (not assumed_limit(fact), isinstance(fact, m.Converges))):
             self._assume(fact)
 
-    def add(self, source: Assumption, *facts: Assumption) -> None:
+    def _add(self, source: Assumption, *facts: Assumption) -> None:
         for fact in (replace(fact, words=str(source)) for fact in facts):
             self.facts.append(fact)
             self.sources[fact] = source
@@ -110,11 +109,11 @@ class Limits:
 
     def _assume(self, fact: Assumption) -> None:
         try:
-            self.add(fact, *self._in_moments(fact))
+            self._add(fact, *self._in_moments(fact))
         except NoLimit as failure:  # That the limit exists says something too.
             if replace(implied := m.Equal(failure.obstacle, zero(failure.obstacle)), words=str(fact)) in self.facts:
                 raise Undecided(f"it cannot be that {fact}, since {failure}") from None
-            self.add(fact, implied)
+            self._add(fact, implied)
             self._assume(fact)
         except Undecided:
             if not (found := assumed_limit(fact)):
@@ -135,14 +134,14 @@ class Limits:
         witnesses = [m.Equal(m.Expectation(statistic), value), *(m.Equal(m.Variance(statistic), v) for v in spread)]
         for variance in spread:
             normal = m.Variable(f"ζ{len(self.known) or ''}", m.shape(statistic)[0])
-            self.add(fact, m.HasMean(normal, zero(normal)), m.HasCovariance(normal, variance))
-            self.add(fact, m.Greater(variance, 0, strict=False))
+            self._add(fact, m.HasMean(normal, zero(normal)), m.HasCovariance(normal, variance))
+            self._add(fact, m.Greater(variance, 0, strict=False))
             value = added(value, Noise(normal))
         rows, cols = m.shape(statistic)
         square = rows == cols != 1 and vanishes(m.minus(statistic, m.Transposed(statistic)), ())
         for matrix in [value] if square else spread:
             if not m.is_scalar(matrix) and not m.is_zero(matrix):
-                self.add(fact, m.symmetric(matrix))
+                self._add(fact, m.symmetric(matrix))
         expansion = Expansion(self.sample, self.facts, self.known, errors=True)
         expansion.use(fact, *used)
         found = list(self._unwrapped(statistic, Series(sp.S.Zero, value, None), expansion))
@@ -274,28 +273,35 @@ def decide_limits(lhs: Expr, rhs: Expr, assumptions: Sequence[Assumption], relat
     return limits.concluded(verdict)
 
 
-def _in_one_normal(limits: Limits, limit: Expr, law: m.Distribution) -> Verdict:
-    """A function of one normal vector, such as a Wald statistic, has an exact law."""
-    for part in m.subexpressions(limit):
-        normal = m.Variable("ζ_0", m.shape(part)[0])
-        if m.shape(part)[1] is ONE and not m.nodes_of(Noise, put(limit, {part: normal})) and _degree(part) == 1:
-            mean, spread = limits.moments(part)
-            facts = [m.HasMean(normal, zero(normal)), m.HasCovariance(normal, spread), m.IsNormal(normal)]
-            limits.add(theorems.SLUTSKY, *facts)
-            return decide_law(put(limit, {part: added(mean, normal)}), law, limits.facts)
-    raise Undecided("the limit is not a function of one normal vector")
+def _by_cochran(limits: Limits, limit: Expr, law: m.Distribution) -> Verdict:
+    """For a quadratic form z'Az in one centred normal vector, such as the limit of a Wald statistic."""
+    for part in m.subexpressions(limit) if law.name == "chi2" and _degree(limit) == 2 else ():
+        z = m.Variable("#z", m.shape(part)[0])
+        if m.shape(part)[1] is ONE and _degree(part) == 1 and not m.nodes_of(Noise, form := put(limit, {part: z})):
+            (mean, V), hidden = limits.moments(part), _letters(m.nodes_of(Moment, form))
+            form = put(form, hidden)
+            A = reduced(m.Over(m.Gradient(m.Gradient(form, z), z), 2), ())
+            if m.is_zero(mean) and vanishes(m.minus(form, m.Times(z.T, A, z)), ()):
+                AV = m.Times(put(A, {letter: moment for moment, letter in hidden.items()}), V)
+                freedom = _about("the mean", limits.decided(m.Trace(AV), *law.parameters))
+                idempotent = _about("ΣAΣAΣ", limits.decided(m.Times(V, AV, AV), m.Times(V, AV)), "it is not ΣAΣ")
+                return all_of([freedom, idempotent], theorems.COCHRAN)
+    raise Undecided("the limit is not normal, and we can compare it only with χ², as a form in one centred vector")
+
+
+def _about(part: str, verdict: Verdict, otherwise: str = "it differs") -> Verdict:
+    return verdict or replace(verdict, reason=f"{part} of the limit: {verdict.reason or otherwise}")
 
 
 def _by_moments(limits: Limits, limit: Expr, law: m.Distribution) -> Verdict:
     moments = limits.moments(limit)
     if law.name != "N":
         return Verdict(WRONG, reason=f"the limit is normal or constant, and so is not {law}")
-    verdicts = []
-    for name, own, said in zip(("mean", "variance"), moments, law.parameters, strict=True):
-        verdict = Verdict(PROVED) if m.is_zero(own) and said == 0 else limits.decided(own, said)
-        reason = f"the {name} of the limit: {verdict.reason or 'it differs'}"
-        verdicts.append(verdict or replace(verdict, reason=reason))
-    return all_of(verdicts)
+    return all_of(
+        _about(name, limits.decided(own, said))
+        for name, own, said in zip(("the mean", "the variance"), moments, law.parameters, strict=True)
+        if not (m.is_zero(own) and said == 0)
+    )
 
 
 def decide_convergence(expr: Expr, law: m.Distribution, assumptions: Sequence[Assumption]) -> Verdict:
@@ -308,4 +314,4 @@ def decide_convergence(expr: Expr, law: m.Distribution, assumptions: Sequence[As
         return Verdict(WRONG, reason=str(reason))
     if law.name != "N" and not all(map(limits.sample.is_row, law.parameters)):
         raise Undecided(f"{law} changes with the sample, so it is not a limit")
-    return limits.concluded((_by_moments if _degree(limit) <= 1 else _in_one_normal)(limits, limit, law))
+    return limits.concluded((_by_moments if _degree(limit) <= 1 else _by_cochran)(limits, limit, law))

@@ -89,8 +89,7 @@ class Expansion:
             series = linear(partial(rebuilt, node), [self._part(part, node) for part in node.operands])
             return self.trimmed(series) if isinstance(node, m.Plus) and ROW not in node.free else series
         if isinstance(node, (m.Times, m.Over, m.Kronecker)):
-            factors = [self._part(part, node) for part in (node.args if type(node) is m.Kronecker else halves(node))]
-            return product(*factors, m.Kronecker if isinstance(node, m.Kronecker) else multiplied)
+            return self._product(node)
         if isinstance(node, m.Power) and node.exponent.is_Integer and 0 < node.exponent <= HIGHEST_POWER:
             return reduce(product, [self.of(node.base)] * int(node.exponent))
         if type(node) not in _FUNCTIONS or ROW in node.free:
@@ -113,6 +112,14 @@ class Expansion:
         lead = Held(series.lead) if m.nodes_of(Noise, series.lead) else series.lead
         plain = series.error is None or m.is_zero(series.error)
         return Series(series.power, lead, series.error if plain else Held(series.error))
+
+    def _product(self, node: Expr) -> Series:
+        """Where it seems to grow, as β̂₁/se does, a factor may tend to zero."""
+        parts, times = (node.args, m.Kronecker) if isinstance(node, m.Kronecker) else (halves(node), multiplied)
+        left, right = (self._part(part, node) for part in parts)
+        if left.power + right.power > 0 and ROW not in node.free:
+            left, right = (self.trimmed(side) if side.power == 0 else side for side in (left, right))
+        return product(left, right, times)
 
     def _assumed(self, node: Expr) -> Series | None:
         for statistic, series, grounds in self.known:
