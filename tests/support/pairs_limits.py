@@ -1,4 +1,4 @@
-"""Random statistics, each with its limit or a near miss, judged by a seeded simulation that shares no code with the core.
+"""Random statistics, each with its limit or a near miss, judged by a simulation that shares no code with the core.
 
 A population has a few kinds of row, so a sample of any size is only a count of each kind.
 `python tests/support/pairs_limits.py 2000` prints the verdicts, and every disagreement.
@@ -68,6 +68,7 @@ class Simulation:
             m.Entry: lambda: first[:, :, [int(node.row) - 1]][..., [int(node.col) - 1]],
             m.Eye: lambda: np.eye(self.size(node.shape[0]))[None, None],
             m.Ones: lambda: np.ones((1, 1, *map(self.size, node.shape))),
+            m.Zeros: lambda: np.zeros((1, 1, *map(self.size, node.shape))),
             m.Unit: lambda: np.eye(self.size(node.shape[0]))[None, None, :, [int(node.index) - 1]],
             m.SumOver: lambda: (first * self.counts[..., None, None]).sum(1, keepdims=True),
             m.Expectation: lambda: self.mean(first),
@@ -77,8 +78,9 @@ class Simulation:
         """How far the samples are from the limit: below 1 if they agree."""
         values = self(statistic)[:, 0]
         if not isinstance(limit, m.Distribution):
-            return np.abs(np.median(values, 0) - self(limit)[0, 0]).max() / (1e-3 * (1 + np.abs(values).max()))
-        mean, variance = (self(parameter)[0, 0] for parameter in limit.parameters)
+            return np.abs(np.median(values, 0) - self(m.written(limit))[0, 0]).max() / (1e-3 * (1 + np.abs(values).max()))
+        mean, *others = (self(parameter)[0, 0] for parameter in limit.parameters)
+        variance = others[0] if limit.name == "N" else 2 * mean
         spread = np.atleast_2d(np.cov(values[..., 0].T))
         scale = np.abs(spread).max() + 1e-4
         return max(
@@ -104,7 +106,7 @@ def _scalar(rng, depth):
         first, second = rng.choice([x, z]), rng.choice([x, z])
         a, b, divisor = first.at(i), second.at(i), rng.choice([n, n - 1, n + 2])
         bars = [m.SumOver(term, i, 1, n) / n for term in (a, b)]
-        centred = (a - bh.E(a)) * (b - bh.E(b))
+        centred, apart = (a - bh.E(a)) * (b - bh.E(b)), (a - bh.E(b)) ** 2
         return rng.choice([
             _mean(m.SumOver(a, i, 1, n) / divisor, a),
             _mean(m.Ones(1, n) * first / divisor, a),
@@ -112,7 +114,7 @@ def _scalar(rng, depth):
             _mean(m.SumOver(a**2 * b, i, 1, n) / divisor, a**2 * b),
             _mean(m.SumOver((a - bars[0]) * (b - bars[1]), i, 1, n) / divisor, centred),
             _mean(first.T * (m.Eye(n) - m.Ones(n, n) / n) * second / divisor, centred),
-            Statistic(m.SumOver((a - bars[1]) ** 2, i, 1, n) / n, bh.E((a - bh.E(b)) ** 2), (a - bh.E(b)) ** 2 - 2 * bh.E(a - b) * b),
+            Statistic(m.SumOver((a - bars[1]) ** 2, i, 1, n) / n, bh.E(apart), apart - 2 * bh.E(a - b) * b),
         ])  # fmt: skip
     s, t = _scalar(rng, depth - 1), _scalar(rng, 0)
     return rng.choice([

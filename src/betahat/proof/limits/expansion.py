@@ -41,6 +41,10 @@ HIGHEST_POWER = 12
 Known = tuple[Expr, Series, Verdict]  # A statistic, the series that an assumed limit gives it, and the grounds.
 
 
+class Unknown(Undecided):
+    """A part has no series, however many terms are kept."""
+
+
 class Expansion:
     """With `errors`, second terms are kept too, which needs the central limit theorem wherever a lead cancels."""
 
@@ -96,13 +100,13 @@ class Expansion:
             raise self._unknown(node)
         return _FUNCTIONS[type(node)](self, node)
 
-    def _unknown(self, node: Expr) -> Undecided:
+    def _unknown(self, node: Expr) -> Unknown:
         shown = m.text(means.on_row(node))
         if not self.sample.is_observation(node):
-            return Undecided(f"we know no limit for {shown}")
+            return Unknown(f"we know no limit for {shown}")
         if node.args[1] != ROW:
-            return Undecided(f"{shown} is a single observation, and not part of a mean over all rows")
-        return Undecided(f"a mean of {shown} has a limit only if one is assumed, or if the rows are i.i.d.")
+            return Unknown(f"{shown} is a single observation, and not part of a mean over all rows")
+        return Unknown(f"a mean of {shown} has a limit only if one is assumed, or if the rows are i.i.d.")
 
     def _part(self, part: Expr, whole: Expr) -> Series:
         """Where a statistic meets a row, its random terms are marked, to be taken out of the mean."""

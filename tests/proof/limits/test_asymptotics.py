@@ -1,13 +1,33 @@
-"""Statements about limits: (name, statistic, limit, near miss, model, assumptions). A limit may be a law."""
+"""Each row is a name, a statistic, its limit, a near miss, a model and further assumptions."""
 
+# ruff: noqa: E501
+
+import pickle
+
+import numpy as np
+import pytest
 import sympy as sp
+from pairs_limits import KINDS, Simulation, judged
 
 import betahat as bh
 from betahat import IID, ChiSquare, Converges, Cov, E, Normal, Plim, Var, Variable
-from betahat.model import Abs, Differ, Exp, Eye, Log, Nonsingular, PositiveDefinite, SumOver, Trace, blocks, sqrt
+from betahat.model import (
+    Abs,
+    Differ,
+    Distribution,
+    Exp,
+    Eye,
+    Log,
+    PositiveDefinite,
+    SumOver,
+    Trace,
+    blocks,
+    sqrt,
+)
 
 fixed, random, endogenous = (bh.LinearModel(regressors=kind) for kind in ("fixed", "random", "endogenous"))
 simple, tied = (bh.LinearModel(k=1, regressors=kind) for kind in ("random", "endogenous"))
+small = bh.LinearModel(n=10, regressors="random")
 n, p, i, sigma = random.n, random.p, random.i, random.sigma
 X, y, beta, b, eps = random.X, random.y, random.beta, random.beta_hat, random.epsilon
 x_i, e_i, root = random.row(i), eps.at(i), sqrt(n)
@@ -106,7 +126,7 @@ IN_LAW = [
     ("the simple slope", root * (simple.s_xy() / simple.s_xx() - b_1), Normal(0, sigma**2 / Var(x_1)), Normal(0, sigma**2 / E(x_1**2)), simple, []),
     ("a t ratio", (random.estimate(1) - random.coefficient(1)) / sqrt(random.s_squared * inverse.at(2, 2)), Normal(0, 1), Normal(0, sigma**2), random, []),
     ("a robust t ratio", gamma.T * (b - beta) / sqrt(gamma.T * white * gamma), Normal(0, 1), Normal(0, 2), endogenous, exogenous),
-    ("s² itself", root * (random.s_squared - sigma**2), Normal(0, E(e_i**4) - sigma**4), Normal(0, 2 * sigma**4), random, []),
+    ("s² itself", root * (random.s_squared - sigma**2), Normal(0, 2 * sigma**4), Normal(0, 3 * sigma**4), bh.LinearModel(regressors="random", errors="normal"), []),
     ("a biased ridge", root * ((X.T * X + c * root * Eye(p)).inv() * X.T * y - beta), Normal(-c * M.inv() * beta, sigma**2 * M.inv()), Normal(0, sigma**2 * M.inv()), random, []),
     ("two stages", root * ((P * X).T * X).inv() * (P * X).T * u, Normal(0, c * (A * B.inv() * A.T).inv()), Normal(0, c * M.inv()), none, [*iid(X, W, u), bh.Independent(W, u), (E(u.at(i)), 0), (Var(u.at(i)), c)]),
     ("instruments", root * ((Z.T * X).inv() * Z.T * y - beta), Normal(0, D.inv() * E(e_i**2 * row(Z) * row(Z).T) * D.T.inv()), Normal(0, D.inv() * E(e_i**2 * row(Z) * row(Z).T) * D.inv()), endogenous, [IID(Z), (E(row(Z) * e_i), 0)]),
@@ -119,4 +139,108 @@ IN_LAW = [
     ("a reciprocal", root * (1 / t_hat - 1 / theta), Normal(0, c / theta**4), Normal(0, c / theta**2), none, scalar),
     ("a ratio", root * (g.at(1) / g.at(2) - ratio), Normal(0, (V.at(1, 1) - 2 * ratio * V.at(1, 2) + ratio**2 * V.at(2, 2)) / G.at(2) ** 2), Normal(0, (V.at(1, 1) + ratio**2 * V.at(2, 2)) / G.at(2) ** 2), none, [Converges(root * (g - G), Normal(0, V))]),
 ]
+# Each row is a statistic, a limit, a model, assumptions, and the status.
+OTHERS = [
+    (n * (b - beta), Normal(0, sigma**2 * M.inv()), random, [], "wrong"),
+    (b - beta, Normal(0, sigma**2 * M.inv()), random, [], "wrong"),
+    (root * b, Normal(beta, sigma**2 * M.inv()), random, [], "wrong"),
+    (root * (b - beta), Normal(0, sigma**2 * inverse), random, [], "wrong"),
+    (root * (b - beta), 0, random, [], "wrong"),
+    (root * (b - beta), Normal(0, M.inv() * meat * M.inv()), endogenous, [], "wrong"),
+    (root * (b - beta), Normal(0, E(e_i**2) * M.inv()), endogenous, exogenous, "wrong"),
+    (root * (b - beta), Normal(0, sigma**2 * Plim(X.T * X / n).inv()), random, [], "proved"),
+    (root * (mean(x) - mu) / s_x, bh.StudentT(5), none, sample, "wrong"),
+    (root * (mean(x) - mu) / s_x, bh.StudentT(n - 1), none, sample, "undecided"),
+    (root * (random.s_squared - sigma**2), Normal(0, E(e_i**4) - sigma**4), random, [], "proved"),
+    (total(x.at(i)), mu, none, sample, "wrong"),
+    (b, beta, bh.LinearModel(regressors="random", errors="heteroskedastic"), [], "proved"),
+    (b, beta, bh.LinearModel(regressors="random", errors="general"), [], "undecided"),
+    (b, beta, fixed, [], "undecided"),
+    (b, 2 * beta, fixed, [(Plim(n), 1), *greene], "undecided"),
+    (Q.at(1, 1), 1, fixed, greene, "undecided"),
+    (small.beta_hat, small.beta, small, [], "undecided"),
+    (random.residuals, eps, random, [], "undecided"),
+    (x.at(1), mu, none, sample, "undecided"),
+    (total(i * x.at(i)) / n**2, mu / 2, none, sample, "undecided"),
+    (SumOver(x.at(i) * x.at(i - 1), i, 2, n) / n, mu**2, none, sample, "undecided"),
+    (total(Abs(x.at(i) - mean(x))) / n, E(Abs(x.at(i) - mu)), none, sample, "undecided"),
+    (1 / (n * mean(x)), 0, none, [IID(x), (E(x.at(i)), 0)], "undecided"),
+    ((1 + 1 / n) ** n, 1, none, [], "undecided"),
+    (n * (1 - (n - p) / n), p, random, [], "proved"),
+    (p / n, 0, random, [(2 * random.k, n)], "undecided"),
+    (lam / n, 0, none, [lam > n], "undecided"),
+    (lam / n, 0, none, [(lam / n, c)], "undecided"),
+    (t_hat, mu, none, [*sample, (t_hat, mean(x))], "proved"),
+    (t_hat, mu, none, [*sample, (t_hat * n, total(x.at(i)))], "undecided"),
+    (root * (t_hat - alpha), Normal(0, 2 * c), none, [*scalar, Converges(root * (alpha - theta), Normal(0, c))], "undecided"),
+    (root * (t_hat - theta) / sqrt(alpha), Normal(0, 1), none, [*scalar, (Plim(alpha), c)], "proved"),
+    (root * (alpha * t_hat - c * theta), Normal(0, c**3), none, [*scalar, (Plim(alpha), c)], "undecided"),
+    (root * Abs(t_hat), Normal(0, c), none, [Converges(root * t_hat, Normal(0, c))], "undecided"),
+]
 # fmt: on
+ROWS = [pytest.param(*row[1:], id=row[0]) for row in (*IN_PROBABILITY, *IN_LAW)]
+# The simulated population meets the assumptions of these. A variance given X is not a statistic that it can compute.
+SIMULATED = [
+    row
+    for row in ROWS
+    if row.values[3] in (random, endogenous, simple, tied) and row.values[4] in ([], exogenous)
+    if not bh.model.nodes_of(bh.model.Variance, row.values[0])
+]
+
+
+def tends(statistic, limit, model, assume=()):
+    return bh.prove(statistic, limit, model, assume, relation="->d" if isinstance(limit, Distribution) else "->p")
+
+
+@pytest.mark.parametrize(("statistic", "limit", "miss", "model", "assume"), ROWS)
+def test_a_limit_is_proved_and_its_near_miss_refuted(statistic, limit, miss, model, assume):
+    assert tends(statistic, limit, model, assume).status == "proved"
+    assert tends(statistic, miss, model, assume).status == "wrong"
+
+
+@pytest.mark.parametrize(("statistic", "limit", "model", "assume", "status"), OTHERS)
+def test_rates_ties_and_what_is_outside_the_theory(statistic, limit, model, assume, status):
+    assert tends(statistic, limit, model, assume).status == status
+
+
+@pytest.mark.parametrize(("statistic", "limit", "miss", "model", "assume"), SIMULATED)
+def test_a_simulation_reaches_the_limit(statistic, limit, miss, model, assume):
+    rng = np.random.default_rng(0)
+    width = 2 if model.k == 1 else 3
+    rows = np.column_stack([np.ones(KINDS), rng.normal(1, 1, (KINDS, width - 1))]).repeat(3, axis=0)
+    errors, chances = np.tile([-2.0, 0, 4], KINDS), np.tile([2 / 6, 3 / 6, 1 / 6], KINDS) / KINDS
+    coefficients = np.arange(1.0, width + 1)[:, None]
+    values = {model.X: rows, model.y: rows @ coefficients + errors[:, None], model.beta: coefficients, sigma: 2}
+    values |= {random.k: width - 1, q: 2, lam: 3, c: 2, gamma: rng.normal(size=(3, 1)), R: rng.normal(size=(2, 3))}
+    assert Simulation(values, chances, rng).distance(statistic, limit) < 1
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_simulation_bears_out_the_verdict_on_a_random_statistic(seed):
+    assert judged(seed)[2]
+
+
+def test_a_verdict_names_its_theorems_and_its_regularity():
+    consistent, normal = tends(b, beta, random), tends(root * (b - beta), Normal(0, sigma**2 * M.inv()), random)
+    assert consistent.theorems == ("the law of large numbers", "Slutsky's theorem")
+    assert "the central limit theorem" in normal.theorems
+    assert {"the rows of X are i.i.d.", f"{M} is invertible"} <= set(consistent.facts)
+    assert f"the moments of {x_i}, y_i are finite to order 2" in consistent.conditions
+    assert f"the moments of {x_i}, y_i are finite to order 4" in normal.conditions
+
+
+@pytest.mark.parametrize("law", [ChiSquare(1), Normal(0, V), 0])
+def test_an_assumed_law_must_be_normal_and_fit(law):
+    with pytest.raises(bh.BetahatError):
+        Converges(root * t_hat, law)
+
+
+def test_an_assumed_law_prints_and_pickles():
+    assert str(scalar[0]) == "√n(t − θ) tends in distribution to N(0, c)"
+    assert pickle.loads(pickle.dumps(scalar)) == scalar
+
+
+def test_a_limit_is_simplified_and_explained():
+    assert bh.simplify(Plim(random.s_squared), random) == sigma**2
+    chain = bh.explain(Plim(b), random)
+    assert chain.result == beta and len(chain.steps) > 1
