@@ -18,18 +18,7 @@ from betahat.proof.limits.expansion import Expansion, Known, Unknown
 from betahat.proof.limits.normal import letters, moments
 from betahat.proof.limits.rows import halves, is_long
 from betahat.proof.limits.sample import Sample, assumed_limit, observed, with_iid_rows
-from betahat.proof.limits.series import (
-    Noise,
-    Series,
-    added,
-    exact,
-    inverse,
-    linear,
-    negated,
-    product,
-    put,
-    zero,
-)
+from betahat.proof.limits.series import Noise, Series, added, exact, inverse, linear, negated, product, put, zero
 from betahat.proof.prepared import found_in
 from betahat.proof.randomness import is_errors
 from betahat.proof.verdict import UNDECIDED, WRONG, Undecided, Verdict, all_of
@@ -200,10 +189,12 @@ class Limits:
     def decided(self, lhs: Expr, rhs: Expr, relation: str = "=") -> Verdict:
         """Sides that are equal for every sample have one limit, so different limits refute them."""
         if relation == "=" and any(is_long(name, self.sample.n) for name in observed(lhs) | observed(rhs)):
+            grounds = list(self.verdicts)
             with suppress(Undecided):
                 verdict = self._judged(self.without_plims(m.Plim(lhs)), self.without_plims(m.Plim(rhs)), relation)
                 if verdict.counterexample:
                     return replace(verdict, reason="one side changes with the sample, and even its limit differs")
+            self.verdicts = grounds
         return self._judged(lhs, rhs, relation)
 
     def _judged(self, lhs: Expr, rhs: Expr, relation: str) -> Verdict:

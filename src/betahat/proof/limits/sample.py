@@ -15,10 +15,11 @@ from betahat.proof.limits.rows import is_long
 from betahat.proof.premises import solved_forms
 from betahat.proof.prepared import found_in
 from betahat.proof.randomness import is_errors
-from betahat.proof.survey import survey
+from betahat.proof.survey import is_index, survey
 from betahat.proof.verdict import Undecided
 
 USUAL_SIZES = ("n", "N", "T")
+_DIAGONAL = (m.Eye, m.Diagonal, m.Times, m.Over, m.Power, m.Plus, m.Named)  # These keep a matrix diagonal.
 _LAWS = (m.IsRandom, m.IsNormal, m.HasMean, m.HasCovariance)
 
 
@@ -43,18 +44,36 @@ def assumed_limit(fact: Assumption) -> tuple[Expr, Expr] | None:
     return None
 
 
+def _links_rows(fact: Assumption, design: Expr, iid: set[Expr]) -> bool:
+    """Whether a stated law may make the rows of y depend on each other, or differ in their distribution."""
+    n, is_law = design.shape[0], isinstance(fact, _LAWS) or found_in(Moment, fact)
+    if fact.name or not is_law or found_in(m.Plim, fact) or isinstance(fact, m.Converges):
+        return False
+    if not any(name == design or name.name == "y" for name in fact.names):
+        averaged = (node.arg for node in found_in(Moment, fact))
+        subjects = [fact.operands[0]] if isinstance(fact, _LAWS) else averaged
+        return any(name.name == "beta" for part in subjects for name in m.free(part))  # All rows share a random β.
+    rows = {node.args[1] for node in found_in((m.Entry, m.Row), fact) if is_long(node.matrix, n)}
+    square = any(m.shape(side) == (n, n) for side in fact.operands)
+    others = any(is_long(name, n) and name not in iid for name in fact.names)
+    return square or others or len(rows) > 1 or not all(map(is_index, rows))
+
+
 def with_iid_rows(assumptions: Sequence[Assumption]) -> list[Assumption]:
     """A model with random regressors is a random sample, unless its errors may be correlated."""
-    designs = [fact.operands[0] for fact in assumptions if fact.name == RANDOM_X]
-    names = {name for fact in assumptions if isinstance(fact, _LAWS) for name in fact.names}
-    found = [*designs, *(name for name in names if designs and name.name == "y")]
-    for fact in assumptions:
-        if designs and fact.name == ERROR_COVARIANCE:
-            spread = m.nodes_of(m.Variable, fact.operands[1])
-            diagonal = not m.nodes_of((m.Ones, m.Table, m.Blocks, m.Kronecker, m.Unit), fact.operands[1])
-            columns = {node.arg for node in m.nodes_of(m.Diagonal, fact.operands[1])}
-            found = [*found, *spread] if diagonal and columns == set(spread) else designs
+    design = next((fact.operands[0] for fact in assumptions if fact.name == RANDOM_X), None)
+    if design is None:
+        return list(assumptions)
     stated = {fact.variable for fact in assumptions if isinstance(fact, m.IID)}
+    names = {name for fact in assumptions if isinstance(fact, _LAWS) for name in fact.names}
+    covariance = next((fact.operands[1] for fact in assumptions if fact.name == ERROR_COVARIANCE), m.Eye(1))
+    columns = [node.arg for node in m.nodes_of(m.Diagonal, covariance)]
+    diagonal = all(
+        m.is_scalar(part) or part in columns or isinstance(part, _DIAGONAL) for part in m.subexpressions(covariance)
+    )
+    found = [design, *(name for name in names if name.name == "y"), *columns]
+    if not diagonal or any(_links_rows(fact, design, {*found, *stated}) for fact in assumptions):
+        found = []
     return [*assumptions, *(m.IID(variable) for variable in found if variable not in stated)]
 
 
