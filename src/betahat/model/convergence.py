@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from betahat.errors import BetahatError
 from betahat.model.algebra import is_zero
@@ -36,6 +37,10 @@ class Converges(Assumption):
     def mapped(self, change: Callable[[Expr], Expr]) -> Converges:
         statistic, mean, variance = map(change, self.operands)
         return replace(self, statistic=statistic, law=Normal(mean, variance))
+
+    @property
+    def phrase(self) -> tuple[Any, ...]:
+        return self.statistic, " tends in distribution to ", self.law
 
     def _form(self) -> str:
         return "{} tends in distribution to N({}, {})"

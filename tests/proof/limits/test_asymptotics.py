@@ -240,7 +240,13 @@ def test_an_assumed_law_must_be_normal_and_fit(law):
 
 def test_an_assumed_law_prints_and_pickles():
     assert str(scalar[0]) == "√n(t − θ) tends in distribution to N(0, c)"
+    assert bh.latex(scalar[0]).endswith("N(0, c)")
     assert pickle.loads(pickle.dumps(scalar)) == scalar
+
+
+def test_assumed_limits_leave_exact_algebra_alone():
+    assert bh.prove(X.T * random.residuals, 0, random, greene).theorems == ()
+    assert bh.prove(X.T * random.residuals, 0, random, greene)
 
 
 def test_a_limit_is_simplified_and_explained():

@@ -17,10 +17,13 @@ from betahat.proof.limits.series import (
     Noise,
     put,
 )
+from betahat.proof.prepared import found_in
 from betahat.proof.verdict import WRONG, Undecided, Verdict, all_of
 
 
 def _statistics(*exprs: Expr, assumptions: Sequence[Assumption]) -> list[Expr]:
+    if m.nodes_of(m.Probability, *exprs):
+        raise Undecided("we cannot take limits and probabilities in one statement")
     return m.nodes_of(m.Plim, *exprs, *(side for fact in assumptions for side in fact.operands))
 
 
@@ -33,6 +36,10 @@ def without_plims(
 
 
 def decide_limits(lhs: Expr, rhs: Expr, assumptions: Sequence[Assumption], relation: str) -> Verdict:
+    if not _statistics(lhs, rhs, assumptions=()):
+        plain = [fact for fact in assumptions if not found_in(m.Plim, fact)]
+        if verdict := algebra.decide(lhs, rhs, plain, relation):
+            return verdict
     limits = Limits(_statistics(lhs, rhs, assumptions=assumptions), assumptions)
     try:
         verdict = limits.decided(limits.without_plims(lhs), limits.without_plims(rhs), relation)
@@ -75,7 +82,7 @@ def _by_moments(limits: Limits, limit: Expr, law: m.Distribution) -> Verdict:
 def decide_convergence(expr: Expr, law: m.Distribution, assumptions: Sequence[Assumption]) -> Verdict:
     if m.shape(expr)[1] is not ONE:
         raise Undecided(f"a limit in distribution needs a scalar or a column, not {described(expr)}")
-    limits = Limits([expr, *_statistics(*law.parameters, assumptions=assumptions)], assumptions)
+    limits = Limits([expr, *_statistics(expr, *law.parameters, assumptions=assumptions)], assumptions)
     try:
         limit, law = limits.limit(expr), m.Distribution(law.name, *map(limits.without_plims, law.parameters))
     except NoLimit as reason:

@@ -207,4 +207,6 @@ class Limits:
             return Verdict(UNDECIDED, reason=f"{name} stands outside a limit, but may change with the sample")
         if self.witnesses and algebra.decide(lhs, rhs, (*self.facts, *self.witnesses), relation).status != WRONG:
             return Verdict(UNDECIDED, reason="it turns on which values the assumed limits can have together")
-        return verdict
+        ours = {fact.variable for fact in self.sources if isinstance(fact, m.HasMean)}
+        values = {name: value for name, value in verdict.counterexample.values.items() if name not in ours}
+        return replace(verdict, counterexample=replace(verdict.counterexample, values=values))
