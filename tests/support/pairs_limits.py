@@ -78,7 +78,9 @@ class Simulation:
         """How far the samples are from the limit: below 1 if they agree."""
         values = self(statistic)[:, 0]
         if not isinstance(limit, m.Distribution):
-            return np.abs(np.median(values, 0) - self(m.written(limit))[0, 0]).max() / (1e-3 * (1 + np.abs(values).max()))
+            return np.abs(np.median(values, 0) - self(m.written(limit))[0, 0]).max() / (
+                1e-3 * (1 + np.abs(values).max())
+            )
         mean, *others = (self(parameter)[0, 0] for parameter in limit.parameters)
         variance = others[0] if limit.name == "N" else 2 * mean
         spread = np.atleast_2d(np.cov(values[..., 0].T))

@@ -9,7 +9,7 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.base import ONE, described
 from betahat.model.operators import Moment
-from betahat.proof import theorems
+from betahat.proof import algebra, theorems
 from betahat.proof.attempts import reduced, vanishes
 from betahat.proof.limits.hypotheses import Limits, NoLimit
 from betahat.proof.limits.normal import degree_of, letters, moments
