@@ -9,7 +9,12 @@ from typing import Any
 __version__ = "0.3.0"
 
 _HOMES = {
+    "AR1": "model",
     "BetahatError": "errors",
+    "Eigen": "model",
+    "Equicorrelated": "model",
+    "QR": "model",
+    "SVD": "model",
     "Chain": "rewrite",
     "ChiSquare": "model",
     "Converges": "model",

@@ -40,6 +40,7 @@ from betahat.model.assumptions import (
 from betahat.model.atoms import Eye, Labels, Named, Ones, Unit, Variable, Zeros
 from betahat.model.base import Expr, Node, ShapeError, Shorthand, free, is_scalar, shape, written
 from betahat.model.convergence import Converges
+from betahat.model.covariances import AR1, Equicorrelated
 from betahat.model.distributions import ChiSquare, Distribution, FisherF, Normal, Plim, Probability, Quantile, StudentT
 from betahat.model.groups import Binary, Cells, Dummy, Groups, Indicator, Panel
 from betahat.model.indexing import Blocks, Column, Diagonal, Entry, ProductOver, Row, SumOver, Table, blocks, column_of
@@ -47,6 +48,7 @@ from betahat.model.linear_model import LinearModel
 from betahat.model.operators import At, Cov, Covariance, E, Expectation, Gradient, Var, Variance, gradient
 from betahat.model.random import MutuallyIndependent, Random
 from betahat.model.regression import Regression
+from betahat.model.spectra import QR, SVD, Eigen
 from betahat.model.structure import Kronecker, Rank, Vec
 from betahat.model.text import text
 from betahat.model.to_sympy import to_sympy

@@ -15,7 +15,7 @@ from betahat.model import algebra as a
 from betahat.model import indexing as ix
 from betahat.model.atoms import Argument, Eye, Ones, Unit, Variable, Zeros
 from betahat.model.base import SCALAR, Expr, Node, Shorthand, is_scalar, shape, shape_text, written
-from betahat.model.operators import At, Gradient, Moment
+from betahat.model.structure import Kronecker, Rank, Vec
 from betahat.model.walk import nodes_of
 
 
@@ -84,10 +84,10 @@ class _Writer:
     def _source(self, node: Expr) -> str:
         if isinstance(node, Variable):
             raise BetahatError(f"{node} [{shape_text(node.shape)}], or its entries, must be among the arguments")
-        if isinstance(node, (Moment, Gradient, At)):
-            raise BetahatError(f"{node} has no numerical form; simplify it first")
         if isinstance(node, Shorthand):
             return self.show(node.meaning)
+        if type(node) not in _FORMS:
+            raise BetahatError(f"{node} has no numerical form; simplify it first")
         source = _FORMS[type(node)](self, node)
         return f"{source}[0, 0]" if is_scalar(node) and isinstance(node, _ARRAYS) else source
 
@@ -125,7 +125,7 @@ def _blocks(w: _Writer, node: Expr) -> str:
     return w.call("numpy.block", "[" + ", ".join(f"[{', '.join(map(w.show, row))}]" for row in node.grid) + "]")
 
 
-_ARRAYS = (Eye, Ones, Zeros, Unit, ix.Diagonal, ix.Table, ix.Blocks)
+_ARRAYS = (Eye, Ones, Zeros, Unit, ix.Diagonal, ix.Table, ix.Blocks, Kronecker, Vec)
 _FORMS: dict[type, Callable[[_Writer, Any], str]] = {
     a.Plus: lambda w, node: " + ".join(map(w.show, node.args)),
     a.Negated: lambda w, node: f"-{w.show(node.arg)}",
@@ -147,6 +147,9 @@ _FORMS: dict[type, Callable[[_Writer, Any], str]] = {
     ix.Diagonal: lambda w, node: w.call("numpy.diagflat", w.show(node.arg)),
     ix.Table: _table,
     ix.Blocks: _blocks,
+    Kronecker: lambda w, node: w.call("numpy.kron", *map(w.matrix, node.args)),
+    Vec: lambda w, node: f"{w.matrix(node.arg)}.T.reshape(-1, 1)",
+    Rank: lambda w, node: w.call("numpy.linalg.matrix_rank", w.matrix(node.arg)),
 }
 
 

@@ -17,6 +17,7 @@ from betahat.model.base import Expr, Node, Shorthand, described, is_scalar, shap
 from betahat.model.elements import MOST_TERMS, owner, plain
 from betahat.model.indexing import Blocks, Diagonal, Entry, SumOver, Table
 from betahat.model.operators import At, Gradient, Moment
+from betahat.model.structure import Kronecker, Rank, Vec
 from betahat.model.to_sympy import element
 from betahat.model.views import View
 from betahat.model.walk import replace
@@ -37,6 +38,12 @@ def _joined(width: int, *cells: Expr) -> Expr:
     return whole[0, 0] if whole.shape == (1, 1) else whole
 
 
+def _rank(value: Expr) -> Expr:
+    if not all(entry.is_Rational for entry in as_matrix(value)):
+        raise BetahatError("a rank turns on the values of the entries, so each must be a rational number")
+    return sp.Integer(as_matrix(value).rank())
+
+
 OPERATIONS: dict[type, Callable[..., Expr]] = {
     a.Plus: lambda *terms: reduce(add, [term for term in terms if term != 0] or [sp.S.Zero]),
     a.Negated: lambda value: -value,
@@ -50,6 +57,9 @@ OPERATIONS: dict[type, Callable[..., Expr]] = {
     a.Exp: sp.exp,
     Diagonal: lambda column: sp.ImmutableMatrix(sp.diag(*as_matrix(column))),
     Blocks: _joined,
+    Kronecker: lambda *factors: _joined(1, sp.kronecker_product(*map(as_matrix, factors))),
+    Vec: lambda value: _joined(1, as_matrix(value).vec()),
+    Rank: _rank,
 }
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import sympy as sp
 
 from betahat.model.algebra import Unary
@@ -9,7 +11,10 @@ from betahat.model.base import ONE, SCALAR, Node, Shape, shape
 
 
 class Kronecker(Node):
-    """`Kronecker(A, B)`: the matrix of blocks aᵢⱼB."""
+    """`Kronecker(A, B)`: the matrix of blocks aᵢⱼB. Further factors are taken from the right."""
+
+    def __new__(cls, first: Any, second: Any, *others: Any) -> Any:
+        return super().__new__(cls, first, cls(second, *others) if others else second)
 
     def _conform(self) -> Shape:
         (rows, cols), (height, width) = map(shape, self.args)

@@ -14,6 +14,7 @@ from betahat.model.base import Expr, Node, Shorthand, is_scalar, shape, written
 from betahat.model.elements import ARITHMETIC, MOST_TERMS, RANGES, Element, Sum
 from betahat.model.from_sympy import Unsupported
 from betahat.model.indexing import Blocks, Column, Diagonal, Entry, Row, SumOver, Table
+from betahat.model.structure import Kronecker
 
 
 def element(node: Expr, i: Expr, j: Expr) -> Expr:
@@ -113,6 +114,7 @@ _MATRICES: dict[type, Callable[[Any], Expr]] = {
     Diagonal: lambda node: sp.DiagMatrix(_matrix(node.arg)),
     Table: _table,
     Blocks: _grid,
+    Kronecker: lambda node: sp.KroneckerProduct(*map(_matrix, node.args)),
 }
 
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.indexing import Binder
-from betahat.proof import functions, premises
+from betahat.proof import fractions, functions, premises
 from betahat.proof.calculus import Lowering
 from betahat.proof.completion import complete, is_multiple
 from betahat.proof.forms import Forms, Indices
@@ -139,7 +139,8 @@ class Search:
         return rest
 
     def _cases(self, goal: Goal, grain: int, case: Indices, distinct: Sequence[Expr]) -> list[Assumption] | None:
-        forms, rest = self.within(lambda forms: (forms, self.completed(forms, goal)), grain, case, distinct)
+        work = partial(fractions.tried, self.completed, goal)
+        forms, rest = self.within(lambda forms: (forms, work(forms)), grain, case, distinct)
         if not rest or (goal is normal and is_multiple(forms, rest)):
             return forms.facts
         for gap, index in self._deltas(forms, rest):

@@ -20,7 +20,7 @@ from betahat.proof.laws import NEEDS_NORMAL, Laws
 from betahat.proof.verdict import Undecided
 
 HIGHEST_MOMENT = 6
-_LINEAR = (m.Negated, m.Transposed, m.Trace, m.Entry, m.Diagonal, m.SumOver, m.Table)
+_LINEAR = (m.Negated, m.Transposed, m.Trace, m.Entry, m.Diagonal, m.SumOver, m.Table, m.Vec)
 
 
 def _index() -> Expr:
@@ -68,7 +68,7 @@ Move = tuple[Expr, Expr]  # A variable and a direction.
 
 def _d_times(node: Expr, d: Rule, varies: Varies) -> Expr:
     args = node.args
-    return _total([m.Times(*args[:i], d(arg), *args[i + 1 :]) for i, arg in enumerate(args) if varies(arg)], node)
+    return _total([type(node)(*args[:i], d(arg), *args[i + 1 :]) for i, arg in enumerate(args) if varies(arg)], node)
 
 
 def _d_over(node: Expr, d: Rule, varies: Varies) -> Expr:
@@ -96,6 +96,7 @@ def _d_power(node: Expr, d: Rule, varies: Varies) -> Expr:
 _DIFFERENTIALS: dict[type, Callable[[Expr, Rule, Varies], Expr]] = {
     m.Plus: lambda node, d, varies: _total([d(term) for term in node.args if varies(term)], node),
     m.Times: _d_times,
+    m.Kronecker: _d_times,
     m.Over: _d_over,
     m.Power: _d_power,
     m.Log: lambda node, d, _: m.Over(d(node.arg), node.arg),
@@ -114,7 +115,7 @@ def degree(expr: Expr, *variables: Expr) -> int:
             return int(node in variables)
         if isinstance(node, Moment) and not node.given:
             return 0
-        if isinstance(node, m.Times):
+        if isinstance(node, (m.Times, m.Kronecker)):
             return sum(map(of, node.args))
         if isinstance(node, (*_LINEAR, m.Plus, m.Blocks)) or (isinstance(node, m.Over) and not of(node.denominator)):
             return max(map(of, node.operands))

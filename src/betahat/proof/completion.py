@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from betahat import model as m
+from betahat.model import Expr
+from betahat.model.base import ONE
+from betahat.proof import partition
 from betahat.proof.words import Poly, add, negate, order, scale
 
 if TYPE_CHECKING:
@@ -13,20 +18,54 @@ MOST_RULES = 120
 LONGEST_RULE = 10
 
 
-def equate(forms: Forms, poly: Poly) -> None:
-    """Take it that the poly is zero, by the facts now in use. It waits while its leading coefficient may be zero."""
+def equate(forms: Forms, poly: Poly, lead: str | None = None) -> None:
+    """Take it that the poly is zero, by the facts now in use. It waits while its leading coefficient may be zero.
+
+    The rule rewrites its longest word, or else `lead`.
+    """
     settled = ((word, forms.settle(value)) for word, value in poly.items())
     poly = forms.combine((word, value) for word, value in settled if value)
     if not poly:
         return
-    lead = max(poly, key=order)
+    lead = lead if lead is not None and lead in poly else max(poly, key=order)
     if lead and forms.nonzero(poly[lead]):
         rest = {word: value for word, value in poly.items() if word != lead}
         forms.rules[lead] = scale(rest, -forms.one / poly[lead]), forms.used
+    elif lead and len(poly) == 1 and is_not_zero(forms, lead):
+        equate(forms, {"": poly[lead]})
     elif lead or not forms.relate(poly[lead]):
         forms.waiting.append((poly, forms.used))
         return
     forms.reduced.clear()
+
+
+def is_not_zero(forms: Forms, word: str) -> bool:
+    """Whether it is a column that is assumed not to be zero, or whose length is not."""
+    if forms.letters[word[-1]].cols is not ONE:
+        return False
+    for fact, lowered in forms.signs.assumptions.items():
+        if isinstance(lowered, m.Differ) and m.is_zero(lowered.rhs) and list(forms.value(lowered.lhs, {})) == [word]:
+            forms.use(fact)
+            return True
+    return forms.nonzero(forms.scalar(forms.reduce(forms.flip(word) + word)))
+
+
+def expand(forms: Forms, matrix: Expr, product: Expr) -> None:
+    """Take it that the two are equal, rewriting the matrix as the product although that is longer."""
+    own = forms.value(matrix, {})
+    if own and len(partition.segments(forms, m.shape(matrix)[0])) == 1:
+        equate(forms, add(own, negate(forms.value(product, {}))), max(own, key=order))
+        forms.values.clear()
+
+
+def _eigenpairs(forms: Forms) -> Iterator[tuple[Poly, int]]:
+    """Av = λv gives A²v = λ²v, where A² may reduce."""
+    for pattern, (replacement, facts) in list(forms.rules.items()):
+        for vector, value in replacement.items() if len(replacement) == 1 else ():
+            matrix = pattern.removesuffix(vector)
+            if matrix != pattern and forms.letters[vector[-1]].cols is ONE and not value.is_constant:
+                square, more = forms.apart(forms.reduce, matrix + matrix)
+                yield add({word + vector: c for word, c in square.items()}, {vector: -value * value}), facts | more
 
 
 def complete(forms: Forms) -> bool:
@@ -38,7 +77,7 @@ def complete(forms: Forms) -> bool:
         equate(forms, poly)
 
     waiting, forms.waiting = forms.waiting, []
-    for equation in waiting:
+    for equation in (*waiting, *_eigenpairs(forms)):
         forms.apart(retry, *equation)
     patterns = list(forms.rules)
     overlaps = [

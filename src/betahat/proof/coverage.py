@@ -99,6 +99,8 @@ def doubt(problem: Problem) -> str:
     if any(fact.least for fact in problem.laws.unstated.values()):
         return "the stated moments leave others open"
     parts = list(m.subexpressions(*problem.exprs, *(side for fact in problem.on_data for side in fact.operands)))
+    if rank := next((part for part in parts if isinstance(part, m.Rank) and part.free), None):
+        return f"{m.text(rank)} may be lower for data that no trial met"
     squared = {part.base for part in parts if isinstance(part, m.Power) and part.exponent.is_even}
     if root := next((part for part in parts if _may_change_sign(part) and part not in squared), None):
         return f"{m.text(root)} may turn on a sign that no trial met"

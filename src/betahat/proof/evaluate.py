@@ -14,7 +14,7 @@ from flint import arb, fmpq
 from betahat import model as m
 from betahat.model import Expr
 from betahat.model.operators import varied
-from betahat.proof import jets
+from betahat.proof import eigen, jets
 from betahat.proof.grid import Grid
 from betahat.proof.jets import ONE, ZERO, Monomial, Number, Undefined
 from betahat.proof.laws import NEEDS_NORMAL, Laws
@@ -95,6 +95,8 @@ class Scope:
             return size.p
         if size.is_Add or size.is_Mul:
             return reduce(add if size.is_Add else mul, map(self.integer, size.args))
+        if size.is_Pow and size.exp.is_Integer and size.exp > 0:
+            return self.integer(size.base) ** size.exp.p
         value = self.scalar(size) if size.is_Symbol else None
         if not isinstance(value, fmpq) or value.q != 1:
             raise Undecided(f"{size} is not a whole number, so it cannot be a size or an index")
@@ -129,7 +131,8 @@ def _power(scope: Scope, node: Expr) -> Grid:
     if m.is_scalar(node.base):
         return Grid.of(jets.power(base.scalar, exponent))
     if not isinstance(exponent, fmpq) or exponent.q != 1:
-        raise Undecided("a fractional power of a matrix needs a matrix that is assumed positive definite")
+        scope.setting.budget.spend(base.shape[0] ** 3)
+        return eigen.applied(lambda value: jets.power(value, exponent), base)
     if exponent < 0:
         base = base.inverse()
     result = base if exponent else Grid.identity(base.shape[0])
@@ -277,6 +280,9 @@ _RULES: dict[type, Callable[[Scope, Any], Grid]] = {
     m.Table: _table,
     m.Diagonal: _diagonal,
     m.Blocks: _blocks,
+    m.Kronecker: lambda scope, node: Grid.kronecker(*map(scope.value, node.args)),
+    m.Vec: lambda scope, node: Grid([[value] for value in scope.value(node.arg).T]),
+    m.Rank: lambda scope, node: whole(scope.value(node.arg).rank()),
     m.Gradient: _gradient,
     m.At: lambda scope, node: scope.within({node.variable: scope.value(node.value)}).value(node.body),
     m.Expectation: _expectation,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import count
@@ -14,12 +14,12 @@ from flint import fmpq
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.base import ONE
-from betahat.proof import functions, indicators, inverses, partition, sums
+from betahat.proof import bases, fractions, functions, indicators, inverses, kronecker, partition, rank, sums, tables
 from betahat.proof.expectations import expectation
 from betahat.proof.laws import Laws
 from betahat.proof.ledger import Memo
 from betahat.proof.ratio import HIGHEST_POWER, Ratio
-from betahat.proof.scalars import NO_DUMMIES, Dummies
+from betahat.proof.scalars import NO_DUMMIES, Atom, Dummies
 from betahat.proof.signs import POSITIVE, Signs
 from betahat.proof.verdict import Undecided
 from betahat.proof.words import PLAIN, Letter, Poly, Words, add, negate, scalar_poly, scale
@@ -54,6 +54,8 @@ class Forms(Words):
         self.waiting: list[tuple[Poly, int]] = []
         self.overlapped: set[tuple[str, str]] = set()
         self.has_exponentials = False
+        self.has_structure = False  # Whether any letter is a Kronecker product, a vec or a table.
+        self.splits_fractions = False
 
     @property
     def learnt(self) -> int:
@@ -65,11 +67,24 @@ class Forms(Words):
 
     def builtin(self, word: str) -> Poly | None:
         step = indicators.step(self, word) if self.indicators else None
-        return sums.builtin(self, word) if step is None else step
+        step = sums.builtin(self, word) if step is None else step
+        if step is None and self.has_structure:
+            step = tables.step(self, word)
+            return kronecker.step(self, word) if step is None else step
+        return step
+
+    def structured_trace(self, word: str) -> Ratio | None:
+        found = tables.trace(self, word)
+        return kronecker.trace(self, word) if found is None else found
 
     def settle(self, value: Ratio) -> Ratio:
         value = super().settle(value)
         return indicators.settled(self, value) if self.indicators else value
+
+    def separate(self, value: Ratio, chosen: Callable[[Atom], bool]) -> Iterator[tuple[Ratio, Ratio]]:
+        value = functions.tidy(self, value) if self.has_exponentials else value
+        for part in fractions.partial(self, value, chosen) if self.splits_fractions else [value]:
+            yield from super().separate(part, chosen)
 
     def nonzero(self, value: Ratio) -> bool:
         return self.signs.nonzero(value)
@@ -179,8 +194,10 @@ def _power(forms: Forms, node: Expr, indices: Indices) -> Poly:
         base, exponent = inverses.inverse(forms, base, size, tree), -exponent
     if size is ONE:
         return scalar_poly(functions.power(forms, forms.scalar(base), exponent, tree))
-    if not whole or exponent.constant > HIGHEST_POWER:
-        raise Undecided(f"the power of a matrix must be a whole number up to {HIGHEST_POWER:,}")
+    if not whole:
+        return bases.applied(forms, lambda value: functions.power(forms, value, exponent), base, size)
+    if exponent.constant > HIGHEST_POWER:
+        raise Undecided(f"the power of a matrix must be at most {HIGHEST_POWER:,}")
     return forms.multiply(*[base] * int(exponent.constant)) if exponent else partition.identity(forms, size)
 
 
@@ -207,20 +224,19 @@ def _sum(forms: Forms, node: Expr, indices: Indices) -> Poly:
 def _product(forms: Forms, node: Expr, indices: Indices) -> Poly:
     result = forms.one
     for body, dummy in over_range(forms, node, indices):
-        factor = forms.scalar(body)
-        if dummy is not None:
-            if not forms.positive(factor):
-                raise Undecided("a product over an index needs factors that are known to be positive")
-            logs = sums.total(forms, scalar_poly(functions.log(forms, factor)), dummy)
-            factor = functions.exp(forms, forms.scalar(logs))
-        result *= factor
+        result *= forms.scalar(body) if dummy is None else bases.product(forms, forms.scalar(body), dummy)
     return scalar_poly(result)
 
 
 def _table(forms: Forms, node: Expr, indices: Indices) -> Poly:
     (i, j), (rows, cols) = node.bound, node.shape
     cell = m.Times(node.body, m.Unit(i, rows), m.Transposed(m.Unit(j, cols)))
-    return forms.value(m.SumOver(m.SumOver(cell, j, 1, cols), i, 1, rows), indices)
+    try:
+        return forms.value(m.SumOver(m.SumOver(cell, j, 1, cols), i, 1, rows), indices)
+    except Undecided:
+        if ONE in node.shape:
+            raise
+        return tables.letter(forms, _closed(node, indices)())
 
 
 def _diagonal(forms: Forms, node: Expr, indices: Indices) -> Poly:
@@ -239,6 +255,37 @@ def _blocks(forms: Forms, node: Expr, indices: Indices) -> Poly:
             for col, cell in zip(cols, band, strict=True)
         )
     )
+
+
+def _in_entries(forms: Forms, *sides: Expr) -> bool:
+    return all(part.size is ONE for side in sides for part in partition.segments(forms, side))
+
+
+def _is_cut(forms: Forms, node: Expr) -> bool:
+    return any(len(partition.segments(forms, side)) > 1 for side in node.shape)
+
+
+def _kronecker(forms: Forms, node: Expr, indices: Indices) -> Poly:
+    """Block by block when the first factor is cut into its entries."""
+    left, right = node.args
+    if m.is_scalar(left) or m.is_scalar(right):
+        return forms.multiply(forms.value(left, indices), forms.value(right, indices))
+    if _in_entries(forms, *left.shape):
+        rows, cols = (range(1, side + 1) for side in left.shape)
+        return forms.value(m.blocks([[m.Times(left.at(i, j), right) for j in cols] for i in rows]), indices)
+    if _is_cut(forms, node):
+        return partition.pieces(forms, _closed(node, indices)())
+    first, second = forms.value(left, indices), forms.value(right, indices)
+    return forms.combine(kronecker.product(forms, first, second, left.shape, right.shape).items())
+
+
+def _vec(forms: Forms, node: Expr, indices: Indices) -> Poly:
+    rows, cols = m.shape(node.arg)
+    if ONE not in (rows, cols) and _in_entries(forms, cols):
+        return forms.value(m.blocks([[m.Column(node.arg, j)] for j in range(1, cols + 1)]), indices)
+    if ONE not in (rows, cols) and _is_cut(forms, node):
+        return partition.pieces(forms, _closed(node, indices)())
+    return forms.combine(kronecker.vec(forms, forms.value(node.arg, indices), rows, cols).items())
 
 
 def _of_square(operation: Callable[[Forms, Poly, Expr], Ratio]) -> Callable[[Forms, Any, Indices], Poly]:
@@ -288,6 +335,9 @@ _RULES: dict[type, Callable[[Forms, Any, Indices], Poly]] = {
     m.Table: _table,
     m.Diagonal: _diagonal,
     m.Blocks: _blocks,
+    m.Kronecker: _kronecker,
+    m.Vec: _vec,
+    m.Rank: lambda forms, node, at: scalar_poly(rank.rank(forms, forms.value(node.arg, at), *m.shape(node.arg))),
     m.Expectation: lambda forms, node, at: expectation(
         forms, forms.value(node.arg, at), tuple(_closed(part, at)() for part in node.given)
     ),

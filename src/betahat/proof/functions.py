@@ -11,6 +11,7 @@ from flint import fmpq
 from betahat import model as m
 from betahat.model import Expr
 from betahat.proof.ratio import Polynomial, Ratio, monomials, variables
+from betahat.proof.scalars import Atom
 from betahat.proof.verdict import Undecided
 
 if TYPE_CHECKING:
@@ -38,6 +39,14 @@ def _log_factor(forms: Forms, factor: Ratio) -> Ratio:
     return _log_atom(forms, factor)
 
 
+def _nonnegative(forms: Forms, factor: Ratio) -> bool:
+    """Also s − 1 for a count s, as in the lag |s − 1|."""
+    if forms.signs.nonnegative(factor):
+        return True
+    count = _sole_atom(forms, factor + forms.one, "symbol")
+    return count is not None and bool(count.is_integer and count.is_positive)
+
+
 def log(forms: Forms, value: Ratio, tree: Tree | None = None, root: bool = False) -> Ratio:
     """Under a root the value may be zero: the result then only stands inside `exp`."""
     value = forms.settle(value)
@@ -49,7 +58,7 @@ def log(forms: Forms, value: Ratio, tree: Tree | None = None, root: bool = False
     result, unknown = forms.zero, []
     for polynomial, power in factors:
         factor = Ratio(polynomial)
-        sign = 1 if forms.signs.nonnegative(factor) else -1 if forms.signs.nonnegative(-factor) else 0
+        sign = 1 if _nonnegative(forms, factor) else -1 if _nonnegative(forms, -factor) else 0
         if sign:
             result += _log_factor(forms, factor if sign > 0 else -factor) * forms.number(power)
             constant *= sign ** (power % 2)
@@ -105,8 +114,47 @@ def power(forms: Forms, base: Ratio, exponent: Ratio, tree: Tree | None = None) 
     if exponent.is_constant and not base:
         return base
     if not exponent.is_constant and not forms.positive(base):  # The exponent may be whole, and the base negative.
-        raise Undecided("a symbolic power needs a base that is known to be positive")
+        return _whole_power(forms, forms.settle(base), forms.settle(exponent))
     return exp(forms, exponent * log(forms, base, tree, root=True))
+
+
+def _is_whole(forms: Forms, value: Ratio) -> bool:
+    """A polynomial with whole coefficients in integer symbols, ranks and absolute values of such polynomials."""
+
+    def whole_atom(atom: Atom) -> bool:
+        if atom.kind == "exp" and atom.content[1] == fmpq(1, 2) and atom.content[2] is not None:
+            constant, factors = atom.content[2].factors()
+            return constant == 1 and all(k > 0 and k % 2 == 0 and _is_whole(forms, Ratio(f)) for f, k in factors)
+        return atom.kind == "rank" or (atom.kind == "symbol" and bool(atom.content.is_integer))
+
+    coefficients = value.den is None and all(coefficient.q == 1 for coefficient in value.num.coeffs())
+    return coefficients and all(whole_atom(forms.atoms[variable]) for variable in value.variables)
+
+
+def _power_atom(forms: Forms, base: Ratio, exponent: Ratio) -> Ratio:
+    def build() -> Expr:
+        return m.Power(forms.scalar_tree(base), forms.scalar_tree(exponent))
+
+    return forms.atom("power", (base.key, exponent.key), build, forms.dummies_in(base) | forms.dummies_in(exponent))
+
+
+def _whole_power(forms: Forms, base: Ratio, exponent: Ratio) -> Ratio:
+    """Of a base of unknown sign: an atom for each of its factors and each term of the exponent."""
+    if not base or not _is_whole(forms, exponent):
+        raise Undecided("a symbolic power needs a whole exponent, or a base that is known to be positive")
+    constant, factors = base.factors()
+    result = power(forms, forms.number(abs(constant)), exponent)
+    for factor, count in [(Ratio(f), k) for f, k in factors] + [(-forms.one, 1)] * (constant < 0):
+        if forms.positive(factor):
+            result *= power(forms, factor, exponent) ** count
+            continue
+        for powers, multiple in monomials(exponent.num, variables(exponent.num)):
+            term, times = forms.monomial(powers), int(multiple.leading_coefficient()) * count
+            if count > 0 and (times < 0 or not forms.signs.nonnegative(term)) and not forms.nonzero(factor):
+                forms.use(m.Nonsingular(forms.scalar_tree(factor)))
+            value = _power_atom(forms, factor, term) if powers else factor
+            result *= value ** (times % 2 if factor.is_constant else times)
+    return result
 
 
 def tidy(forms: Forms, value: Ratio) -> Ratio:

@@ -81,6 +81,19 @@ class Grid:
         columns = other.T.rows
         return Grid([[sum(map(mul, row, column), ZERO) for column in columns] for row in self.rows])
 
+    def kronecker(self, other: Grid) -> Grid:
+        (rows, cols), (height, width) = self.shape, other.shape
+        return Grid.build(
+            rows * height,
+            cols * width,
+            lambda i, j: self.rows[i // height][j // width] * other.rows[i % height][j % width],
+        )
+
+    def rank(self) -> int:
+        if not self.exact:
+            raise Undecided("a rank needs a matrix of rational numbers")
+        return fmpq_mat(self.rows).rank()
+
     def trace(self) -> Number:
         return sum((row[i] for i, row in enumerate(self.rows)), ZERO)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from betahat import model as m
 from betahat.model import Expr
-from betahat.proof import squares
+from betahat.proof import bounds, squares
 from betahat.proof.attempts import Goal, normal
 from betahat.proof.forms import Forms
 from betahat.proof.ratio import Ratio
@@ -55,6 +55,7 @@ def certificate(strict: bool) -> Goal:
                 squared = forms.scalar(normal(forms, m.Power(larger, 2) - m.Power(smaller, 2)))
                 value = squared if len(_roots(forms, squared)) < len(_roots(forms, value)) else value
         forms.signs.depth = 2
+        bounds.add_hints(forms, gap, value)
         columns = _distinct(forms, squares.vectors(gap, direction))
         for group in (
             columns,

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from betahat import model as m
 from betahat.model import Expr
 from betahat.model.base import ONE
-from betahat.proof import functions, partition, sums
+from betahat.proof import bases, functions, kronecker, partition, sums
 from betahat.proof.completion import equate
 from betahat.proof.functions import Tree
 from betahat.proof.ratio import Ratio
@@ -45,16 +45,22 @@ def inverse(forms: Forms, poly: Poly, size: Expr, tree: Tree | None = None) -> P
 
 def _inverse(forms: Forms, poly: Poly, size: Expr) -> Poly:
     """Of a matrix that is known to have one."""
+    if size is ONE:
+        return {"": forms.one / forms.scalar(poly)}
+    if change := bases.changed(forms, poly, size):
+        outside = None if change.outside is None else reciprocal(forms, change.outside)
+        inner = _inverse(forms, change.inner, change.size)
+        return bases.restored(forms, change._replace(inner=inner, outside=outside), size)
     if len(partition.segments(forms, size)) > 1:
         return _eliminate(forms, poly, size)[0]
-    if all(word.translate(forms.kinds) in ("", DIAGONAL) for word in poly) and list(poly) != [""]:
-        dummy, entry = _diagonal_entry(forms, poly, size)
-        column = partition.unit_letter(forms, dummy, size)
-        return sums.total(forms, {column + forms.flip(column): forms.one / entry}, dummy)
+    if list(poly) != [""] and (diagonal := bases.general_entry(forms, poly, size)):
+        return bases.diagonal(forms, forms.one / diagonal[0], diagonal[1])
     lead = max(poly, key=order)
     if len(poly) == 1:
         factors = (_inverse_letter(forms, {part: forms.one}, size) for part in _square_parts(forms, lead, size))
         return forms.multiply({"": forms.one / poly[lead]}, *reversed(list(factors)))
+    if _square_factors(forms, poly):
+        return _inverse_letter(forms, poly, size)
     for word in sorted(poly, key=order, reverse=True):
         if joint := forms.joint(word):  # Sherman–Morrison
             rest = inverse(forms, {other: value for other, value in poly.items() if other != word}, size)
@@ -65,10 +71,16 @@ def _inverse(forms: Forms, poly: Poly, size: Expr) -> Poly:
     return scale(_inverse_letter(forms, scale(poly, factor), size), factor)
 
 
-def _diagonal_entry(forms: Forms, poly: Poly, size: Expr) -> tuple[Expr, Ratio]:
-    dummy = forms.dummy(size, forms.dummies_with(poly))
-    column = partition.unit_letter(forms, dummy, size)
-    return dummy, forms.scalar(forms.multiply({forms.flip(column): forms.one}, poly, {column: forms.one}))
+def _square_factors(forms: Forms, poly: Poly) -> list[tuple[Poly, Expr]] | None:
+    """Of a Kronecker product, each with its size."""
+    found = kronecker.factorised(forms, poly) if forms.has_structure else None
+    return [(found[0], found[2][0]), (found[1], found[3][0])] if found and found[2][0] == found[2][1] else None
+
+
+def _is_orthogonal(forms: Forms, poly: Poly, size: Expr) -> bool:
+    answer, facts = forms.apart(bases.is_orthonormal, forms, poly, size) if bases.candidates(forms) else (False, 0)
+    forms.used |= facts if answer else 0
+    return answer
 
 
 def _square_parts(forms: Forms, word: str, size: Expr) -> Iterator[str]:
@@ -80,13 +92,18 @@ def _square_parts(forms: Forms, word: str, size: Expr) -> Iterator[str]:
 
 
 def _inverse_letter(forms: Forms, poly: Poly, size: Expr) -> Poly:
-    """Of a poly whose leading coefficient is one."""
+    """Of a Kronecker product, or of a poly whose leading coefficient is one."""
     if len(poly) == 1 and len(word := next(iter(poly))) == 1:
         letter = forms.letters[word]
         if letter.kind.lower() == INVERSE:
             return forms.combine(letter.content.items()) if letter.kind == INVERSE else forms.transpose(letter.content)
         if letter.kind == DIAGONAL:
             return _inverse(forms, poly, size)
+    if len(poly) == 1 and _is_orthogonal(forms, poly, size):
+        return forms.transpose(poly)
+    if found := _square_factors(forms, poly):
+        left, right = (_inverse(forms, *factor) for factor in found)
+        return forms.combine(kronecker.product(forms, left, right, *((side, side) for _, side in found)).items())
     if forms.dummies_with(poly):
         raise Undecided("the inverse of a matrix that changes with the index of a sum is outside what we can decide")
     key = poly_key(poly)
@@ -148,8 +165,10 @@ def determinant(forms: Forms, poly: Poly, size: Expr) -> Ratio:
         return forms.scalar(poly)
     if all(part.size is ONE for part in parts):
         return _eliminate(forms, poly, size, invert=False)[1]
+    if (found := _by_structure(forms, poly, size)) is not None:
+        return found
     lead = max(poly, key=order)
-    common = poly[lead] if size.is_Integer and len(poly) == 1 or forms.signs.evident(poly[lead]) else forms.one
+    common = poly[lead] if len(poly) == 1 or forms.signs.evident(poly[lead]) else forms.one
     result = functions.power(forms, common, forms.size(size))
     poly = scale(poly, forms.one / common)
     if poly_key(poly) == poly_key(partition.identity(forms, size)):
@@ -161,14 +180,39 @@ def determinant(forms: Forms, poly: Poly, size: Expr) -> Ratio:
     return result * _determinant_atom(forms, poly, size)
 
 
+def _by_structure(forms: Forms, poly: Poly, size: Expr) -> Ratio | None:
+    """The determinant of a diagonal matrix, of a Kronecker product, of cI + uv', or through a change of basis."""
+    if change := bases.changed(forms, poly, size):
+        inner = determinant(forms, change.inner, change.size)
+        if change.outside is None:
+            return inner
+        if change.outside:
+            return inner * functions.power(forms, change.outside, forms.size(size - change.size))
+    if len(partition.segments(forms, size)) > 1:
+        return None
+    if list(poly) != [""] and (diagonal := bases.general_entry(forms, poly, size)):
+        return bases.product(forms, *diagonal)
+    if found := _square_factors(forms, poly):
+        first, second = (determinant(forms, *factor) for factor in found)
+        rows, height = (forms.size(side) for _, side in found)
+        return functions.power(forms, first, height) * functions.power(forms, second, rows)
+    if len(poly) == 2 and "" in poly and forms.joint(word := max(poly)):
+        moved = sums.trace(forms, {word: poly[word]}, size)
+        return (poly[""] + moved) * functions.power(forms, poly[""], forms.size(size - 1))
+    return None
+
+
 def _letter_determinant(forms: Forms, word: str, size: Expr) -> Ratio:
-    kinds = word.translate(forms.kinds)
-    if kinds.lower() == INVERSE:
+    poly = {word: forms.one}
+    if word.translate(forms.kinds).lower() == INVERSE:
         return forms.one / determinant(forms, forms.letters[word].content, size)
-    if kinds == DIAGONAL and forms.positive((content := forms.letters[word].content)[0]):
-        logs = sums.total(forms, scalar_poly(functions.log(forms, content[0])), content[1])
-        return functions.exp(forms, forms.scalar(logs))
-    return _determinant_atom(forms, {word: forms.one}, size)
+    if (found := _by_structure(forms, poly, size)) is not None:
+        return found
+    atom = _determinant_atom(forms, poly, size)
+    orthogonal, facts = forms.apart(_is_orthogonal, forms, poly, size)
+    if orthogonal:
+        forms.waiting.append((scalar_poly(atom * atom - forms.one), facts | forms.used))
+    return atom
 
 
 def _determinant_atom(forms: Forms, poly: Poly, size: Expr) -> Ratio:

@@ -11,8 +11,9 @@ import sympy as sp
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.base import ONE
+from betahat.model.spectra import Factored
 from betahat.proof import indicators, partition
-from betahat.proof.completion import equate
+from betahat.proof.completion import equate, expand
 from betahat.proof.forms import Forms, over_range
 from betahat.proof.laws import Laws
 from betahat.proof.problem import CHECKED, is_plain
@@ -90,6 +91,8 @@ def _rotations(forms: Forms, poly: Poly) -> list[Poly]:
 
 def _equation(forms: Forms, fact: Assumption, lhs: Expr, rhs: Expr) -> None:
     forms.use(fact)
+    if isinstance(fact, Factored):
+        expand(forms, lhs, rhs)
     gap = m.minus(lhs, rhs)
     for band in partition.split(forms, forms.value(gap, forms.case), *gap.shape):
         for block in filter(None, band):

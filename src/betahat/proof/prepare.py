@@ -10,6 +10,7 @@ import sympy as sp
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.operators import varied
+from betahat.proof import spectral
 from betahat.proof.attempts import reduced
 from betahat.proof.population import as_population
 from betahat.proof.prepared import Prepared
@@ -82,6 +83,7 @@ def _untied(claim: Prepared) -> None:
 
 def _restated(sides: Sequence[Expr], assumptions: Sequence[Assumption]) -> Prepared:
     claim = Prepared(list(sides), {fact: (fact,) for fact in relevant(sides, assumptions)})
+    spectral.restate(claim)
     _untied(claim)
     if as_population(claim):
         _untied(claim)

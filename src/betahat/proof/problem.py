@@ -12,11 +12,12 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.assumptions import Comparison, Nonsingular
 from betahat.model.operators import Moment
+from betahat.model.spectra import Pattern
 from betahat.proof.evaluate import Budget
 from betahat.proof.laws import HasCrossCovariance, Laws
 from betahat.proof.survey import survey
 
-CHECKED = (Comparison, m.PositiveDefinite, Nonsingular, m.Binary, m.Indicator)
+CHECKED = (Comparison, m.PositiveDefinite, Nonsingular, m.Binary, m.Indicator, Pattern)
 
 
 class Problem:

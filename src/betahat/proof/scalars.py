@@ -102,10 +102,10 @@ class Scalars(Ledger):
         for variable, lower, facts in self._relations:
             if max(value.num.degrees()[variable], value.bottom.degrees()[variable]) >= len(lower):
                 self.used |= facts
-                value = self._remainder(value.num, variable, lower) / self._remainder(value.bottom, variable, lower)
+                value = self.remainder(value.num, variable, lower) / self.remainder(value.bottom, variable, lower)
         return value
 
-    def _remainder(self, polynomial: Polynomial, variable: int, lower: list[Ratio]) -> Ratio:
+    def remainder(self, polynomial: Polynomial, variable: int, lower: list[Ratio]) -> Ratio:
         powers = [Ratio(coefficient) for coefficient in coefficients(polynomial, variable)]
         while len(powers) > len(lower):
             top = powers.pop()

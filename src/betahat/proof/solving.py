@@ -13,6 +13,8 @@ from flint import fmpq, fmpq_mat, fmpq_poly
 from betahat import model as m
 from betahat.model import Equal, Expr
 from betahat.model.operators import Moment
+from betahat.model.spectra import Descending, Factored
+from betahat.proof import eigen
 from betahat.proof.grid import Grid
 from betahat.proof.jets import ZERO, Monomial, Number, Undefined, indeterminate, negligible, power, terms_of
 from betahat.proof.verdict import Undecided
@@ -23,6 +25,11 @@ Slots = list[tuple[dict[Expr, Grid], Expr, Grid]]  # Where each unknown is kept,
 
 def settle(world: World, equations: Sequence[Equal], rng: Random, turn: int) -> bool:
     """Meet the equations one by one. Changing a variable means meeting again the earlier equations that hold it."""
+    factored = [equation for equation in equations if isinstance(equation, Factored)]
+    if factored and turn % 4 != 3:  # The other turns draw the factors, which can then meet equations of their own.
+        factors = {factor for equation in factored for factor in equation.factors}
+        before = [equation for equation in equations if equation.names.isdisjoint(factors)]
+        return settle(world, before, rng, turn) and all(_decompose(world, one, rng) for one in factored)
     if turn % 2:  # X = QR is easily met after Q'Q = I, and not before.
         equations = sorted(equations, key=lambda one: any(isinstance(side, m.Variable) for side in one.operands))
     for count, equation in enumerate(equations, 1):
@@ -30,6 +37,28 @@ def settle(world: World, equations: Sequence[Equal], rng: Random, turn: int) -> 
             continue  # Solving it all the same would make the data special.
         if not any(_meet(world, equations[:count], group, rng) for group in _choices(world, equation, turn)):
             return world.satisfies(*equations[:count]) and settle(world, equations[count:], rng, turn)
+    return True
+
+
+def _decompose(world: World, equation: Factored, rng: Random) -> bool:
+    """Work out the factors from the matrix, which stays as the other equations need it."""
+    try:
+        for outcome in range(len(world.outcomes)):
+            matrix = world.scope(outcome).value(equation.lhs)
+            world.problem.budget.spend(matrix.shape[1] ** 3)
+            values: Sequence[Grid]
+            if equation.method == "Eigen":
+                values = eigen.eigen(matrix, rng, Descending(equation.factors[1]) in world.problem.facts)
+            elif equation.method == "QR":
+                values = eigen.qr(matrix)
+            else:
+                tall = m.shape(equation.factors[0]) == m.shape(equation.lhs)
+                values = eigen.svd(matrix, rng) if tall else eigen.svd(matrix.T, rng)[::-1]
+            for factor, value in zip(equation.factors, values, strict=True):
+                homes = world.homes(factor)
+                homes[outcome % len(homes)][factor] = value
+    except (Undefined, Undecided):
+        return False
     return True
 
 
@@ -56,7 +85,7 @@ def _meet(world: World, equations: Sequence[Equal], group: Sequence[Expr], rng: 
     names_in = world.problem.laws.names_in
     touched = [one for one in equations[:-1] if not names_in(*one.operands).isdisjoint(group)] + [equations[-1]]
     saved = _slots(world, group)
-    for method in (_assign, _linear, _roots, _binomial, _special, _factorise):
+    for method in (_assign, _of_rank, _eigenpair, _linear, _roots, _binomial, _special, _factorise):
         try:
             if any(world.satisfies(*touched) for _ in method(world, touched, group, rng)):
                 return True
@@ -87,6 +116,29 @@ def _assign(world: World, equations: Sequence[Equal], group: Sequence[Expr], _: 
                 break
         else:
             yield
+
+
+def _of_rank(world: World, equations: Sequence[Equal], group: Sequence[Expr], rng: Random) -> Iterator[None]:
+    """rank(A) = r: a product of two matrices that meet in r columns."""
+    for side, count in (equations[-1].operands, equations[-1].operands[::-1]):
+        if side == m.Rank(group[0]) and group[0] in world.values:
+            rank, (height, width) = world.scope().scalar(count), world.values[group[0]].shape
+            if rank in range(1, min(height, width) + 1):
+                left, right = (Grid.build(s, int(rank), lambda *_: fmpq(rng.randint(-4, 4))) for s in (height, width))
+                for other in (right, left)[: 1 + (height == width)]:
+                    world.values[group[0]] = left * other.T
+                    yield
+
+
+def _eigenpair(world: World, equations: Sequence[Equal], group: Sequence[Expr], rng: Random) -> Iterator[None]:
+    """Av = λv: a rational eigenvalue, and then a vector that goes with it."""
+    for left, right in (equations[-1].operands, equations[-1].operands[::-1]):
+        if isinstance(left, m.Times) and isinstance(right, m.Times) and left.args[-1:] == right.args[1:] == (*group,):
+            value, matrix = right.args[0], world.scope().value(m.times(*left.args[:-1]))
+            if value.is_Symbol and value in world.values and matrix.exact:
+                roots = [root for root, _ in fmpq_mat(matrix.rows).charpoly().roots()]
+                world.values[value] = Grid.of(rng.choice([*roots, *roots, *world.values[value]]))
+                yield from _linear(world, equations, group, rng)
 
 
 def _gaps(world: World, equations: Sequence[Equal]) -> list[Number]:
@@ -217,13 +269,6 @@ def _factorise(world: World, equations: Sequence[Equal], group: Sequence[Expr], 
             Q, R = factors.args
             if isinstance(R, m.Variable) and Q in world.values and R in world.values and m.shape(Q) == m.shape(matrix):
                 value, before = world.scope().value(matrix), world.values[R]
-                columns: list[Grid] = []
-                for row in value.T.rows:
-                    rest = Grid([row]).T
-                    for done in columns:
-                        rest -= done * (done.T * rest)
-                    columns.append(rest * Grid.of(power((rest.T * rest).scalar, fmpq(-1, 2))))
-                world.values[Q] = Grid([list(column) for column in columns]).T
-                world.values[R] = world.values[Q].T * value
+                world.values[Q], world.values[R] = eigen.qr(value)
                 yield
                 world.values[R] = before

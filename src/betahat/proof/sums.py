@@ -209,6 +209,8 @@ def _trace(forms: Forms, word: str) -> Ratio:
         return forms.scalar(forms.reduce(word[joint:] + word[:joint]))
     if word.translate(forms.kinds) == DIAGONAL:
         return forms.scalar(forms.combine(_pooled(forms, word, True, True).items()))
+    if forms.has_structure and (own := forms.structured_trace(word)) is not None:
+        return own
     turns = _turns(forms, word)
     forms.spend(len(turns))
     least = min(turns)

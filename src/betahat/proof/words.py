@@ -23,6 +23,7 @@ Poly = dict[str, Ratio]
 
 # The kinds of letter. A transposed letter has its kind in capitals.
 PLAIN, VECTOR, ONES, UNIT, SELECTOR, DIAGONAL, INVERSE = "m", "v", "o", "u", "s", "d", "w"
+KRONECKER, VEC, TABLE = "k", "x", "t"
 CONSTANTS = 0x4000  # Constant letters come below this character, so that rules rewrite towards them.
 LONGEST_WORD = 400
 

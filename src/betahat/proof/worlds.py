@@ -8,6 +8,7 @@ from itertools import product
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.assumptions import Nonsingular
+from betahat.model.spectra import Pattern
 from betahat.proof import grouping
 from betahat.proof.evaluate import Scope, Setting, whole
 from betahat.proof.grid import Grid
@@ -62,6 +63,8 @@ def holds(fact: Assumption, scope: Scope) -> bool:
     if isinstance(fact, m.PositiveDefinite):
         value = scope.value(fact.matrix)
         return value.exact and value.definite(strict=True)
+    if isinstance(fact, Pattern):
+        return fact.fits(scope.value(fact.matrix).rows)
     if isinstance(fact, Nonsingular):
         return abs(scope.value(fact.matrix).determinant()) > 0
     if isinstance(fact, (m.Binary, m.Indicator)):

@@ -27,6 +27,7 @@ from betahat.model import (
     Plus,
     Power,
     ProductOver,
+    Rank,
     SumOver,
     Table,
     Times,
@@ -183,7 +184,7 @@ def _unworked(part: Expr) -> int:
         return 3  # 1 − hᵢᵢ says more than mᵢᵢ.
     if isinstance(part, Entry) and weight(part) > 1:
         return 12
-    return {Trace: 5, Determinant: 3, SumOver: 3, Ones: 1, Unit: 3, Table: 5, Plim: 10**6}.get(type(part), 0)
+    return {Trace: 5, Rank: 5, Determinant: 3, SumOver: 3, Ones: 1, Unit: 3, Table: 5, Plim: 10**6}.get(type(part), 0)
 
 
 def rank(scalar: Expr) -> int:

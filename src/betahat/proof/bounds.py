@@ -1,0 +1,116 @@
+"""Hints for inequalities: the bounds on a rank, a sum against its terms, and entries in descending order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import permutations
+from typing import NamedTuple
+
+from betahat import model as m
+from betahat.model import Assumption, Expr
+from betahat.model.base import ONE
+from betahat.model.spectra import Descending
+from betahat.proof import sums
+from betahat.proof.forms import Forms
+from betahat.proof.ratio import Ratio, coefficients, variables
+from betahat.proof.signs import NONNEGATIVE
+from betahat.proof.survey import survey
+from betahat.proof.words import DIAGONAL
+
+
+def _bound(forms: Forms, larger: Expr, smaller: Expr, *facts: Assumption) -> None:
+    forms.signs.hint(m.minus(larger, smaller), NONNEGATIVE, *facts)
+
+
+def _rank_bounds(forms: Forms, node: Expr) -> None:
+    """At most either side, the rank of any factor, and the total of the ranks of the terms."""
+    matrix = node.arg
+    while isinstance(matrix, (m.Named, m.Transposed)):
+        matrix = matrix.operands[0]
+    above = [*m.shape(matrix)]
+    if isinstance(matrix, m.Times):
+        above += [bound for part in matrix.args if not m.is_scalar(part) for bound in (m.Rank(part), *part.shape)]
+    elif isinstance(matrix, m.Plus):
+        above.append(m.plus(*map(m.Rank, matrix.args)))
+    for bound in above:
+        _bound(forms, bound, node)
+    forms.signs.hint(node, NONNEGATIVE)
+
+
+def _order(forms: Forms, fact: Descending, places: list[Expr]) -> None:
+    for first, second in permutations(places, 2):
+        if first == 1 or second == m.shape(fact.matrix)[0] or (second - first).is_nonnegative:
+            _bound(forms, m.Entry(fact.matrix, first), m.Entry(fact.matrix, second), fact)
+
+
+class _Sum(NamedTuple):
+    """An atom, with its general term."""
+
+    variable: int
+    term: Expr
+    dummy: Expr
+
+
+def _sums(forms: Forms, value: Ratio) -> Iterator[_Sum]:
+    """The atoms that are a sum over a diagonal, or over the entries of one vector."""
+    for variable in value.variables:
+        word = forms.atoms[variable].content if forms.atoms[variable].kind == "word" else ""
+        kinds = word.translate(forms.kinds)
+        if kinds in ("Ov", "Vo"):
+            entry, dummy = sums.summand(forms, word)
+            yield _Sum(variable, forms.scalar_tree(entry), dummy)
+        elif kinds.count(DIAGONAL) == 1 and not forms.dummies_of(word):
+            before, letter, after = word.partition(word[kinds.index(DIAGONAL)])
+            entry, dummy = sums.summand(forms, letter)
+            ends = (m.Entry(forms.word_tree(end), dummy) for end in (forms.flip(before), after))
+            yield _Sum(variable, m.Times(forms.scalar_tree(entry), *ends), dummy)
+
+
+def _termwise(forms: Forms, term: Expr, dummy: Expr, without: Expr | None = None) -> None:
+    """A sum has the sign of its general term, also `without` one of its terms."""
+
+    def work() -> None:
+        if sign := forms.signs.of(forms.number_of(term, forms.case)):
+            total = m.SumOver(term, dummy, 1, forms.lengths[dummy])
+            if without is not None:
+                total, sign = m.minus(total, m.replace(term, {dummy: without})), NONNEGATIVE
+            forms.signs.hint(total, sign, *forms.facts)
+
+    forms.apart(work)
+
+
+def _as_one_sum(forms: Forms, value: Ratio, found: list[_Sum]) -> None:
+    """The numerator, if it is linear in sums over one range; what stands outside them is shared among the terms."""
+    rest, terms, dummy = value.num, [], found[0].dummy
+    for variable, term, own in found:
+        rest, factor, *higher = coefficients(rest, variable) + [forms.zero.num]
+        if own != dummy or len(higher) > 1 or any(one.variable in variables(factor) for one in found):
+            return
+        terms.append(m.Times(forms.scalar_tree(Ratio(factor)), term))
+    whole = m.plus(*terms, m.Over(forms.scalar_tree(Ratio(rest)), forms.lengths[dummy]))
+    _termwise(forms, whole, dummy)
+
+
+def add_hints(forms: Forms, gap: Expr, value: Ratio) -> None:
+    for node in m.nodes_of(m.Rank, gap):
+        if m.free(node) <= m.free(gap):
+            _rank_bounds(forms, node)
+    seen = survey(gap)
+    uses = sorted({*seen.positions, *(use for uses in seen.indices.values() for use in uses)}, key=str)
+    ordered = {fact: m.shape(fact.matrix)[0] for fact in forms.signs.assumptions if isinstance(fact, Descending)}
+
+    def named(length: Expr) -> list[Expr]:
+        return [index for index, own in uses if own == length]
+
+    for fact, length in ordered.items():
+        _order(forms, fact, [*dict.fromkeys([ONE, length, *named(length)]), forms.dummy(length, frozenset())])
+    found = list(_sums(forms, value))
+    for _, term, dummy in found:
+        for index in named(forms.lengths[dummy]):
+            _termwise(forms, term, dummy, without=index)
+            for vector in (fact.matrix for fact in ordered if ordered[fact] == forms.lengths[dummy]):
+                change = m.minus(term, m.replace(term, {m.Entry(vector, dummy): m.Entry(vector, index)}))
+                _termwise(forms, change, dummy)
+                _termwise(forms, m.Negated(change), dummy)
+    if found:
+        _as_one_sum(forms, value, found)
