@@ -16,6 +16,6 @@ from betahat.proof.verdict import Undecided, Verdict
 
 def decide_normal(*statement: Any) -> Verdict:
     """That of `distributions`, which is loaded when a law is first met."""
-    from betahat.proof.distributions import normal
+    from betahat.proof.distributions import moments
 
-    return normal.decide_normal(*statement)
+    return moments.decide_normal(*statement)

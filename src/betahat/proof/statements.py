@@ -23,6 +23,7 @@ _RELATIONS = {
 _OPERATORS: dict[type, tuple[str, str]] = {
     m.Plim: ("limits", "without_plims"),
     m.Probability: ("distributions", "without_probabilities"),
+    m.Quantile: ("distributions", "without_probabilities"),
 }
 RELATIONS = (*algebra.RELATIONS, *_RELATIONS, "->p")
 

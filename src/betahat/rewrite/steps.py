@@ -11,9 +11,11 @@ from typing import Any
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expectation, Expr, Nonsingular, PositiveDefinite, Variance, free
 from betahat.model import assumptions as facts
-from betahat.proof import Verdict, decide, decide_normal
+from betahat.proof import Verdict, decide
+from betahat.proof.theorems import Theorem
+from betahat.proof.verdict import UNDECIDED
 from betahat.rewrite.terms import NAMES
-from betahat.rewrite.words import Distribution, Spelling, Words, as_written, plain
+from betahat.rewrite.words import Spelling, Words, as_written, plain
 
 RELATIONS = ("=", "<", "<=", ">", ">=")
 SOLVING = "solving"  # The name of a standing equation among the assumptions.
@@ -32,17 +34,14 @@ _SHORT_NAMES = {
 
 @lru_cache(maxsize=1 << 12)
 def _verdict(lhs: Expr, relation: str, rhs: Any, assumptions: tuple[Assumption, ...]) -> Verdict:
-    if relation in RELATIONS:
+    if relation in (*RELATIONS, "~", "independent"):
         return decide(lhs, rhs, assumptions, relation)
-    if relation == "~" and isinstance(rhs, Distribution) and rhs.name == "N":
-        mean, variance = rhs.parameters
-        return decide_normal(lhs, mean, variance, assumptions)
     raise BetahatError(f"{plain((lhs, relation, rhs))} is not a statement that can be proved; mark it as Cited")
 
 
 @dataclass(frozen=True)
 class Step:
-    """`lhs relation rhs`, under `assumptions`. The relation "~" has a normal `Distribution` on its right."""
+    """`lhs relation rhs`, under `assumptions`. The relation "~" has a `Distribution` on its right."""
 
     lhs: Expr
     relation: str
@@ -66,8 +65,8 @@ class Step:
 
     @property
     def used(self) -> tuple[Assumption, ...]:
-        """The assumptions that the proof of this step needed."""
-        return self.verdict.used
+        """The assumptions that the proof of this step needed, without the theorems."""
+        return tuple(fact for fact in self.verdict.used if not isinstance(fact, Theorem))
 
     @property
     def facts(self) -> tuple[str, ...]:
@@ -77,7 +76,8 @@ class Step:
         """Raises `BetahatError` unless the step is proved, and so is every statement that its reason makes."""
         for statement in (self.statement, *self.reason.statements):
             if not (verdict := _verdict(*statement, self.assumptions)):
-                raise BetahatError(f"cannot print {plain(statement)}, which is not proved ({verdict!r})")
+                hint = "; mark it as Cited" if statement[1] not in RELATIONS and verdict.status == UNDECIDED else ""
+                raise BetahatError(f"cannot print {plain(statement)}, which is not proved ({verdict!r}){hint}")
 
     def remark(self, named: Iterable[Assumption], show: Spelling = as_written) -> str:
         """For plain text: the reason with these assumptions, or with what is wrong."""

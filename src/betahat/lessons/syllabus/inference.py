@@ -1,4 +1,6 @@
-"""The t and F statistics. Their algebra is proved, and the theorems on distributions are cited."""
+"""The t and F statistics. Their algebra and their laws are proved; only the theorems that define the laws are cited."""
+
+from collections.abc import Sequence
 
 import sympy as sp
 
@@ -7,10 +9,30 @@ from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import NORMAL, normality, spherical_normal
 from betahat.lessons.syllabus.sums_of_squares import quadratic_forms
 from betahat.lessons.syllabus.unbiasedness import sampling_error
-from betahat.model import Cov, Equal, LinearModel, PositiveDefinite, Trace, Variable, Zeros, replace, sqrt, written
-from betahat.rewrite import Chain, Dimensions, Distribution, Topic, normal, say
+from betahat.model import (
+    Assumption,
+    ChiSquare,
+    Cov,
+    Equal,
+    Expr,
+    FisherF,
+    LinearModel,
+    PositiveDefinite,
+    StudentT,
+    Trace,
+    Variable,
+    Zeros,
+    replace,
+    sqrt,
+    written,
+)
+from betahat.rewrite import Chain, Dimensions, Distribution, Step, Topic, Words, normal, say
 from betahat.rewrite import rules as r
 from betahat.typeset.symbols import SLOPE
+
+
+def _law(statistic: Expr, law: Distribution, m: LinearModel, assume: Sequence[Assumption] = ()) -> Step:
+    return Step(statistic, "~", law, Words("By the theorem."), (*m.assumptions, *assume))
 
 
 @lesson("t-test", "The t statistic", place=52, after=["variance"], needs=NORMAL, spare=1)
@@ -48,14 +70,13 @@ def t_test(m: LinearModel) -> Items:
     M = m.residual_maker
     quadratic = [(m.ss_residual, "=", m.epsilon.T * M * m.epsilon), (M.T * M, "=", M), (Trace(M), "=", spare)]
     yield Cited(
-        say(
-            "Jointly normal vectors that are uncorrelated are independent, so {} is independent of {}. As a quadratic "
-            "form in normal errors whose matrix is symmetric and idempotent with trace {},",
-            *(z, m.ss_residual, spare),
+        (
+            "Jointly normal vectors that are uncorrelated are independent. A quadratic form in standard normal "
+            "variables whose matrix is symmetric and idempotent is chi-squared, with its trace as degrees of freedom."
         ),
-        (m.ss_residual / variance, "~", Distribution("chi2", spare)),
-        [spherical_normal(m), uncorrelated, *quadratic],
+        hypotheses=[spherical_normal(m), uncorrelated, *quadratic],
     )
+    yield say("So {}, and {}.", (z, "independent", m.ss_residual), (m.ss_residual / variance, "~", ChiSquare(spare)))
     yield say("Divide {} by the root of this over its degrees of freedom, and {} cancels.", z, m.sigma)
     ratio = (
         Chain(t, m)
@@ -68,10 +89,10 @@ def t_test(m: LinearModel) -> Items:
     yield Result(ratio)
     yield Cited(
         "A standard normal variable over the root of an independent chi-squared one, divided by its degrees of "
-        "freedom, has Student's distribution:",
-        (t, "~", Distribution("t", spare)),
-        [standard, uncorrelated],
+        "freedom, has Student's distribution.",
+        hypotheses=[standard, uncorrelated],
     )
+    yield _law(t, StudentT(spare), m)
     yield "The denominator is the standard error. To test a value of the coefficient, put it in the numerator."
     return replace(ratio.result, {SLOPE: m.j})
 
@@ -116,14 +137,15 @@ def f_test(m: LinearModel) -> Items:
     yield "For its distribution, assume also that"
     yield normality(m)
     yield Cited(
-        say(
-            "Then {} is chi-squared with {} degrees of freedom, and independent of {}, whose distribution is in {}. "
-            "The ratio of the two, each over its degrees of freedom, has an F distribution:",
-            *(W / m.sigma**2, q, m.ss_residual, Topic("t-test")),
-        ),
-        (W / (q * m.s_squared), "~", Distribution("F", q, spare)),
-        [spherical_normal(m), quadratic, (A.T, "=", A), idempotent, rank, orthogonal],
+        "Quadratic forms in standard normal variables whose matrices are symmetric, idempotent and orthogonal are "
+        "independent and chi-squared. The ratio of two, each over its degrees of freedom, has an F distribution.",
+        hypotheses=[spherical_normal(m), quadratic, (A.T, "=", A), idempotent, rank, orthogonal],
     )
+    yield say(
+        "Then {} is chi-squared with {} degrees of freedom, and independent of {}, whose distribution is in {}.",
+        *(W / m.sigma**2, q, m.ss_residual, Topic("t-test")),
+    )
+    yield _law(W / (q * m.s_squared), FisherF(q, spare), m, null)
 
     yield Heading("The regression as a whole")
     explained = quadratic_forms(m)[m.ss_regression]

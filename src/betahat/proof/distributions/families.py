@@ -37,7 +37,9 @@ def _require_normal(normals: Normals, form: Expr, law: Distribution) -> None:
 
 
 def _polynomial(normals: Normals, form: Expr, law: Distribution) -> list[Assumption]:
-    affine = normals.degree(form) != 2
+    if law.name == "N" and normals.degree(form) == 2:  # The squares may cancel.
+        form = normals.simplified(form)
+    affine = normals.degree(form) in (0, 1)
     if affine and law.name == "N":
         _require_normal(normals, form, law)
         return [AFFINE_NORMAL]
@@ -48,7 +50,9 @@ def _polynomial(normals: Normals, form: Expr, law: Distribution) -> list[Assumpt
         return [COCHRAN]
     if law.name != "N":
         _other_family(normals, "a quadratic form in normal variables, with no random denominator", law)
-    scaled_chi_square(normals, form, "it is quadratic in the normal variables, and")
+    if not m.is_scalar(form):
+        raise Undecided("it is not an affine function of normal variables")
+    scaled_chi_square(normals, form, "it is not affine in the normal variables, and")
     _other_family(normals, "a multiple of a χ² variable", law)
 
 
@@ -83,17 +87,16 @@ def _ratio(normals: Normals, ratio: Quotient, law: Distribution) -> list[Assumpt
         require_chi_square(normals, m.times(law.parameters[0], factor, ratio.top), law.parameters[0])
         return [COCHRAN, CRAIG, FISHER]
     except Refuted as failure:
-        found = failure.args[0]
-        part = "Z/√(V/m)" if ratio.studentised else f"(U/{m.text(law.parameters[0])})/(V/m)"
-        reason = f"written as {part} with V ~ χ²(m), it has the wrong {'Z' if ratio.studentised else 'U'}"
-        raise Refuted(replace(found, reason=f"{reason}: {found.reason}")) from None
+        found, top = failure.args[0], "Z" if ratio.studentised else "U"
+        written = "Z/√(V/m), with V ~ χ²(m)" if ratio.studentised else "(U/l)/(V/m), with V ~ χ²(m)"
+        raise Refuted(replace(found, reason=f"written as {written}, it has the wrong {top}: {found.reason}")) from None
 
 
 def _require_standard(normals: Normals, form: Expr, factor: Expr) -> None:
     """Of the linear form times the root of the factor."""
-    variance, one = m.times(factor, normals.covariance(form, form)), m.written(1)
-    normals.require(normals.mean(form), m.written(0), lambda: "its mean is not 0; centre it, or assume the hypothesis")
-    normals.require(variance, one, lambda: differs(normals, "variance", variance, m.Normal(0, 1), one))
+    variance = m.times(factor, normals.covariance(form, form))
+    normals.require(normals.mean(form), 0, lambda: "its mean is not 0; centre it, or assume the hypothesis")
+    normals.require(variance, 1, lambda: differs(normals, "variance", variance, m.Normal(0, 1), 1))
 
 
 def _argument(name: str, normals: Normals) -> list[Assumption]:

@@ -44,36 +44,44 @@ def _any_entry(form: Expr, name: str) -> Expr:
 
 def _is_pivotal(normals: Normals, side: Expr, forms: Sequence[Expr]) -> bool:
     """Whether it is a function of one form, whose law is the same whatever is given."""
-    if len(forms) != 1 or normals.given & m.free(m.replace(side, {forms[0]: m.Zeros(*m.shape(forms[0]))})):
+    rest = m.replace(side, {form: m.Zeros(*m.shape(form)) for form in forms})
+    if len(forms) != 1 or m.free(rest) & {*normals.given, *normals.variables}:
         return False
     form = _any_entry(forms[0], "a")
     with suppress(Undecided):
         if normals.degree(form) == 2:
             return normals.given.isdisjoint(m.free(m.times(*scaled_chi_square(normals, form, "it"))))
-        moments = [(moment, normals.reduced(moment)) for moment in (normals.mean(form), normals.covariance(form, form))]
-        normals.grounds += [normals.decide(*pair) for pair in moments]
-        return all(normals.given.isdisjoint(m.free(value)) for _, value in moments)
+        moments = normals.mean(form), normals.covariance(form, form)
+        return all(normals.given.isdisjoint(m.free(normals.simplified(moment))) for moment in moments)
     return False
+
+
+def _inside(expr: Expr) -> Expr:
+    """Without the one-to-one functions round it."""
+    if isinstance(expr, m.Power) and expr.exponent == sp.S.Half:
+        return _inside(expr.base)
+    return _inside(expr.operands[0]) if isinstance(expr, (m.Named, m.Log, m.Exp)) else expr
 
 
 def _dependent(normals: Normals, verdict: Verdict) -> Verdict:
     """A covariance is the plainer reason, where there is one."""
-    if all(m.shape(side)[1] == 1 for side in normals.values):
-        if (plainer := normals.decide(normals.covariance(*normals.values), m.written(0))).counterexample:
-            return replace(plainer, reason="their covariance is not 0")
-    return verdict
+    if any(m.shape(side)[1] != 1 or normals.degree(side) is None for side in normals.values):
+        return verdict
+    plainer = normals.decide(normals.covariance(*normals.values), 0)
+    return replace(plainer, reason="their covariance is not 0") if plainer.counterexample else verdict
 
 
 def _argument(normals: Normals) -> list[Assumption]:
-    forms = [list(dict.fromkeys(_forms(normals, side))) for side in normals.values]
+    sides = [_inside(side) for side in normals.values]
+    forms = [list(dict.fromkeys(_forms(normals, side))) for side in sides]
     try:
         for first, second in product(*forms):
             require_independent(normals, _any_entry(first, "a"), _any_entry(second, "b"), _CRITERION)
     except Refuted as failure:
-        if forms != [[side] for side in normals.values]:
+        if forms != [[side] for side in sides]:
             raise Undecided("they are functions of forms that are not independent") from None
         raise Refuted(_dependent(normals, failure.args[0])) from None
-    if normals.given and not any(_is_pivotal(normals, *pair) for pair in zip(normals.values, forms, strict=True)):
+    if normals.given and not any(_is_pivotal(normals, *pair) for pair in zip(sides, forms, strict=True)):
         raise Undecided(f"they are independent given {listed(normals.given)}, but the law of each may depend on that")
     return [CRAIG]
 

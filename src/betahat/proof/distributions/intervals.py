@@ -1,4 +1,4 @@
-"""The probability of an interval. Each bound is solved for its quantile, which leaves a pivot that must have that law."""
+"""An interval's probability. Each bound is solved for its quantile, which leaves a pivot that must have that law."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ from itertools import pairwise
 import sympy as sp
 
 from betahat import model as m
-from betahat.errors import BetahatError
 from betahat.model import Assumption, Distribution, Expr
 from betahat.proof import algebra
 from betahat.proof.calculus import degree, differential
 from betahat.proof.distributions.families import decide_law
+from betahat.proof.distributions.quantiles import defined, is_symmetric, level_of, ranges, sign, standard
 from betahat.proof.laws import Laws
 from betahat.proof.verdict import Undecided, Verdict, all_of
 
@@ -32,23 +32,6 @@ class _Event:
     def mirrored(self) -> _Event:
         """The same event, if the law is symmetric."""
         return _Event(m.Negated(self.pivot), self.law, 1 - self.level, not self.below)
-
-
-def _is_symmetric(law: Distribution) -> bool:
-    return law.name == "t" or (law.name == "N" and law.parameters[0] == 0)
-
-
-def _level(quantile: Expr) -> Expr:
-    level = m.to_sympy(quantile.level, unfold=True)
-    if level.is_number and not 0 < level < 1:
-        raise BetahatError(f"the level of a quantile must be between 0 and 1, not {m.text(quantile.level)}")
-    return level
-
-
-def _sign(value: Expr) -> int:
-    """Of a formula in levels, each of which is between 0 and 1; or 0 if that does not settle it."""
-    value = sp.factor(value.xreplace({alpha: 1 / (1 + sp.Dummy(positive=True)) for alpha in value.free_symbols}))
-    return 1 if value.is_nonnegative else -1 if value.is_negative else 0
 
 
 def _root_of(expr: Expr) -> Expr | None:
@@ -77,7 +60,7 @@ class _Coverage:
         return bool(verdict)
 
     def event(self, low: Expr, high: Expr) -> _Event:
-        """That low ≤ high, which is linear in a quantile or in the reciprocal of a positive one, or in roots of them."""
+        """That low ≤ high. It, or its square, is linear in a quantile or in the reciprocal of a positive one."""
         if len(quantiles := m.nodes_of(m.Quantile, low, high)) != 1:
             raise Undecided("we work out a probability only where each bound has one quantile in it")
         quantile, law = quantiles[0], quantiles[0].distribution
@@ -94,7 +77,7 @@ class _Coverage:
             if _is_affine(gap := m.replace(gap, flipped) if inverse else gap):
                 parts = m.replace(gap, {_Q: sp.S.Zero}), differential(gap, _Q, sp.S.One)
                 rest, slope = parts[::-1] if inverse else parts
-                return _Event(m.Over(m.Negated(rest), slope), law, _level(quantile), self._is_positive(slope))
+                return _Event(m.Over(m.Negated(rest), slope), law, level_of(quantile), self._is_positive(slope))
         raise Undecided(f"we cannot solve a bound for {m.text(quantile)}")
 
     def _is_positive(self, slope: Expr) -> bool:
@@ -111,29 +94,23 @@ class _Coverage:
         self.grounds.append(verdict)
         self.ranges += [m.Greater(event.law.parameters[1], 0)] if event.law.name == "N" else []
 
-    def _nonnegative(self, value: Expr) -> Expr:
-        """The larger of it and 0, where that is settled; otherwise itself, on the condition that it is."""
-        self.ranges += [m.Greater(value, 0, strict=False)] if not (sign := _sign(value)) else []
-        return sp.S.Zero if sign < 0 else value
-
     def probability(self, node: Expr) -> Expr:
         bounds = node.args
         if len(bounds) == 2 and isinstance(bounds[0], m.Abs) and _root_of(bounds[1]) is None:
             bounds = (m.Negated(bounds[1]), bounds[0].arg, bounds[1])
         first, *others = events = [self.event(*pair) for pair in pairwise(bounds)]
         self._require_law(first)
-        for level in (event.level for event in events):
-            self.ranges += [bound for alpha in level.free_symbols for bound in (m.Greater(alpha, 0), m.Greater(1, alpha))]
-            if -1 in (_sign(level), _sign(1 - level)):
-                raise Undecided(f"the level {m.text(level)} is between 0 and 1 only if a symbol in it is not")
-            self._nonnegative(level), self._nonnegative(1 - level)
+        for event in events:
+            self.ranges += ranges(event.level)
         if not others:
             return first.level if first.below else 1 - first.level
-        second = others[0].mirrored() if others[0].below == first.below and _is_symmetric(first.law) else others[0]
+        second = others[0].mirrored() if others[0].below == first.below and is_symmetric(first.law) else others[0]
         alike = zip((first.pivot, *first.law.parameters), (second.pivot, *second.law.parameters), strict=False)
         if second.below == first.below or second.law.name != first.law.name or not all(self.holds(*p) for p in alike):
             raise Undecided("the two bounds do not come from one pivot and one law")
-        return self._nonnegative(sp.expand((first.level - second.level) * (1 if first.below else -1)))
+        between = sp.expand((first.level - second.level) * (1 if first.below else -1))
+        self.ranges += [m.Greater(between, 0, strict=False)] if not sign(between) else []
+        return sp.S.Zero if sign(between) < 0 else between
 
 
 def _is_multiple(node: Expr) -> bool:
@@ -153,10 +130,15 @@ def without_probabilities(
     exprs: Sequence[Expr], assumptions: Sequence[Assumption]
 ) -> tuple[list[Expr], tuple[Assumption, ...], Verdict]:
     """With each probability as a formula in its levels, whose ranges join the assumptions and the conditions."""
+    exprs, assumptions, definitions = defined(exprs, assumptions)
     coverage = _Coverage(assumptions)
     values = {node: m.written(coverage.probability(node)) for node in m.nodes_of(m.Probability, *exprs)}
     exprs = [m.replace(expr, values) for expr in exprs]
-    if left := m.nodes_of((m.Probability, m.Quantile), *exprs):
-        raise Undecided(f"{m.text(left[0])} has no formula that we know")
-    ranges = tuple(dict.fromkeys(fact for fact in coverage.ranges if fact.names))
-    return exprs, (*assumptions, *ranges), all_of(coverage.grounds, *ranges)
+    if left := m.nodes_of((m.Probability, m.Quantile), *exprs):  # A trial cannot value these, so none may refute.
+        quantiles = m.nodes_of(m.Quantile, *exprs)
+        coverage.ranges += [bound for node in quantiles for bound in ranges(level_of(node))]
+        exprs = [m.replace(expr, {node: standard(node) for node in quantiles}) for expr in exprs]
+        if len(exprs) != 2 or m.nodes_of((m.Probability, m.Quantile), *exprs) or not coverage.holds(*exprs):
+            raise Undecided(f"{m.text(left[0])} has no formula that we know")
+    bounds = tuple(dict.fromkeys(fact for fact in coverage.ranges if fact.names))
+    return exprs, (*assumptions, *bounds), all_of(coverage.grounds, *definitions, *bounds)

@@ -37,6 +37,8 @@ def listed(variables: Iterable[Expr]) -> str:
 
 def restated(exprs: Sequence[Expr], assumptions: Sequence[Assumption]) -> Prepared:
     """As a claim about the means and covariances of their variables would be."""
+    if others := m.nodes_of((m.Plim, m.Probability, m.Quantile), *exprs):
+        raise Undecided(f"we cannot find the law of something with {m.text(others[0])} in it")
     names = sorted((name for name in frozenset().union(*map(m.free, exprs)) if not name.is_integer), key=str)
     normal = [fact.variable for fact in assumptions if isinstance(fact, m.IsNormal)]
     moments = [*map(m.Expectation, names), *(m.Variance(v) for v in normal if m.shape(v)[1] == 1)]
@@ -61,6 +63,7 @@ class Normals:
 
     def __init__(self, claim: Prepared, given: Iterable[Expr] = ()) -> None:
         laws, lower = claim.laws, Lowering(claim.laws)
+        moments = {node: lower(node) for node in m.nodes_of(Moment, *claim.sides)}
         self.claim, self.values = claim, [lower(side) for side in claim.sides]
         if unknown := m.nodes_of(Moment, *self.values):
             raise Undecided(f"{m.text(unknown[0])} is not known")
@@ -70,7 +73,7 @@ class Normals:
         self.given = involved(laws, *given, *(random - normal), *spreads)
         self.variables = sorted(normal - self.given, key=lambda v: (len(laws.ancestors(v)), str(v)))
         if not self.variables:
-            raise NotNormal(_why_not_normal(random - normal, laws))
+            raise NotNormal(_why_not_normal(random, laws))
         own = [table[v] for v in self.variables for table in (laws.means, laws.covariances, laws.normal)]
         names = frozenset().union(*map(m.free, self.values), *(law.names for law in own))
         used = {*own, *lower.used, *self._independence(laws), *(laws.fixed[v] for v in names if v in laws.fixed)}
@@ -81,6 +84,9 @@ class Normals:
             if isinstance(fact, _ALGEBRA):
                 self._assume(fact, Lowering(laws))
         self._centre(laws)
+        if moments:  # Or a condition would show a variance as the sum that it was lowered to.
+            moments = {node: self.simplified(value) for node, value in moments.items()}
+            self.values = [lower(m.replace(side, moments)) for side in claim.sides]
 
     def _sources(self, facts: Iterable[Assumption]) -> Sources:
         return tuple(source for fact in facts for source in self.claim.facts.get(fact, ()))
@@ -148,6 +154,12 @@ class Normals:
         """A normal form, which is only a guess until an equation with it is decided."""
         return normal_form(expr, tuple(self.facts))
 
+    def simplified(self, expr: Expr) -> Expr:
+        found = self.reduced(expr)
+        if verdict := self.decide(expr, found):
+            self.grounds.append(verdict)
+        return found if verdict else expr
+
     def decide(self, lhs: Expr, rhs: Expr) -> Verdict:
         """Our own vectors are left out of a counterexample."""
         verdict = algebra.decide(lhs, rhs, tuple(self.facts))
@@ -182,12 +194,12 @@ def is_ours(name: Expr) -> bool:
     return isinstance(name, m.Variable) and name.name.startswith("#")
 
 
-def _why_not_normal(others: frozenset[Expr], laws: Laws) -> str:
-    if any(laws.means[v].name for v in others if v in laws.means and v not in laws.normal):
+def _why_not_normal(random: frozenset[Expr], laws: Laws) -> str:
+    if any(laws.means[v].name for v in random if v in laws.means and v not in laws.normal):
         return "the errors are not assumed to be normal"
-    if others:
+    if others := [v for v in random if not all(v in table for table in (laws.normal, laws.means, laws.covariances))]:
         return f"no normal law, with a mean and a covariance, is assumed for {listed(others)}"
-    return "nothing in it is random, once the parameters of the law are given"
+    return f"a parameter of the law is random, through {listed(random)}" if random else "nothing in it is random"
 
 
 def argued(claim: Prepared, argument: Callable[[Normals], Iterable[Assumption]], given: Sequence[Expr] = ()) -> Verdict:

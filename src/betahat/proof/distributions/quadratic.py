@@ -33,17 +33,11 @@ def _spread(normals: Normals, form: Expr) -> Expr:
 
 def require_chi_square(normals: Normals, form: Expr, df: Expr) -> None:
     law, mean = m.ChiSquare(df), normals.mean(form)
-
-    def not_idempotent() -> str:
-        variance = normals.covariance(form, form)
-        if normals.decide(variance, m.times(2, df)).counterexample:
-            return differs(normals, "variance", variance, law, m.times(2, df))
-        return "its matrix A is not idempotent in the sense that ΣAΣAΣ = ΣAΣ, where Σ is the covariance"
-
-    off_centre = "it is not zero when the normal variables equal their means, as a central χ² is"
-    normals.require(normals.at(form, None), m.written(0), lambda: f"{off_centre}; centre it, or assume the hypothesis")
+    off_centre = "it is not 0 when the normal variables equal their means, so it is not a central χ²"
+    not_idempotent = "its mean is right, but its matrix A does not satisfy ΣAΣAΣ = ΣAΣ, where Σ is the covariance"
+    normals.require(normals.at(form, None), 0, lambda: f"{off_centre}; centre it, or assume the hypothesis")
     normals.require(mean, df, lambda: differs(normals, "mean", mean, law, df))
-    normals.require(_spread(normals, form), normals.at(form, "u"), not_idempotent)
+    normals.require(_spread(normals, form), normals.at(form, "u"), lambda: not_idempotent)
 
 
 def scaled_chi_square(normals: Normals, form: Expr, role: str) -> tuple[Expr, Expr]:
@@ -62,4 +56,4 @@ def scaled_chi_square(normals: Normals, form: Expr, role: str) -> tuple[Expr, Ex
 def require_independent(normals: Normals, first: Expr, second: Expr, otherwise: str) -> None:
     """Of two scalar forms."""
     covariance = normals.covariance(normals.tangent(first, "u"), normals.tangent(second, "v"))
-    normals.require(covariance, m.written(0), lambda: otherwise)
+    normals.require(covariance, 0, lambda: otherwise)
