@@ -76,7 +76,8 @@ def t_test(m: LinearModel) -> Items:
         ),
         hypotheses=[spherical_normal(m), uncorrelated, *quadratic],
     )
-    yield say("So {}, and {}.", (z, "independent", m.ss_residual), (m.ss_residual / variance, "~", ChiSquare(spare)))
+    yield say("So {} is independent of {}, and", z, m.ss_residual)
+    yield _law(m.ss_residual / variance, ChiSquare(spare), m)
     yield say("Divide {} by the root of this over its degrees of freedom, and {} cancels.", z, m.sigma)
     ratio = (
         Chain(t, m)

@@ -8,6 +8,7 @@ from the variance of log F, so neither law can result.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NoReturn
@@ -16,7 +17,7 @@ from betahat import model as m
 from betahat.model import Assumption, Distribution, Expr
 from betahat.model.base import described
 from betahat.proof.distributions.normals import Normals, Refuted, argued, listed, restated
-from betahat.proof.distributions.quadratic import differs, require_chi_square, require_independent, scaled_chi_square
+from betahat.proof.distributions.quadratic import RECENTRE, differs, require_chi_square, require_independent, scaled_chi_square
 from betahat.proof.distributions.quotients import Quotient, quotient
 from betahat.proof.theorems import AFFINE_NORMAL, COCHRAN, CRAIG, FISHER, STUDENT
 from betahat.proof.verdict import PROVED, WRONG, Undecided, Verdict
@@ -76,27 +77,37 @@ def _ratio(normals: Normals, ratio: Quotient, law: Distribution) -> list[Assumpt
             scaled_chi_square(normals, ratio.top, "its numerator")
         what = "a normal variable over the root of a χ² one" if ratio.studentised else "a ratio of χ² variables"
         _other_family(normals, what, law)
-    claimed = law.parameters[-1]
-    freedom = f"its denominator has {m.text(normals.claim.shown(df))} degrees of freedom, not {m.text(claimed)}"
-    normals.require(df, claimed, lambda: freedom)
+    _require_freedom(normals, "denominator", df, law.parameters[-1])
     factor = m.Over(ratio.scale, m.times(scale, df))
+    if ratio.studentised:
+        _require_standard(normals, ratio.top, factor)
+        return [AFFINE_NORMAL, COCHRAN, CRAIG, STUDENT]
+    _require_mean_square(normals, m.times(factor, ratio.top), law.parameters[0])
+    return [COCHRAN, CRAIG, FISHER]
+
+
+def _require_freedom(normals: Normals, part: str, df: Expr, claimed: Expr) -> None:
+    found = m.text(normals.claim.shown(df))
+    normals.require(df, claimed, lambda: f"its {part} has {found} degrees of freedom, not {m.text(claimed)}")
+
+
+def _require_mean_square(normals: Normals, form: Expr, df: Expr) -> None:
+    """That it is a χ² over its degrees of freedom. Those are the plainest thing to fault, if they are wrong."""
     try:
-        if ratio.studentised:
-            _require_standard(normals, ratio.top, factor)
-            return [AFFINE_NORMAL, COCHRAN, CRAIG, STUDENT]
-        require_chi_square(normals, m.times(law.parameters[0], factor, ratio.top), law.parameters[0])
-        return [COCHRAN, CRAIG, FISHER]
+        require_chi_square(normals, m.times(df, form), df)
     except Refuted as failure:
-        found, top = failure.args[0], "Z" if ratio.studentised else "U"
-        written = "Z/√(V/m), with V ~ χ²(m)" if ratio.studentised else "(U/l)/(V/m), with V ~ χ²(m)"
-        raise Refuted(replace(found, reason=f"written as {written}, it has the wrong {top}: {found.reason}")) from None
+        with suppress(Undecided):
+            _require_freedom(normals, "numerator", scaled_chi_square(normals, form, "it")[1], df)
+        found, written = failure.args[0], "written as (U/l)/(V/m), with V ~ χ²(m), it has the wrong U"
+        raise Refuted(replace(found, reason=f"{written}: {found.reason}")) from None
 
 
 def _require_standard(normals: Normals, form: Expr, factor: Expr) -> None:
     """Of the linear form times the root of the factor."""
     variance = m.times(factor, normals.covariance(form, form))
-    normals.require(normals.mean(form), 0, lambda: "its mean is not 0; centre it, or assume the hypothesis")
-    normals.require(variance, 1, lambda: differs(normals, "variance", variance, m.Normal(0, 1), 1))
+    written, law = "written as Z/√(V/m), with V ~ χ²(m), it has the wrong Z", m.Normal(0, 1)
+    normals.require(normals.mean(form), 0, lambda: "its numerator has a mean that is not 0; " + RECENTRE)
+    normals.require(variance, 1, lambda: f"{written}: {differs(normals, 'variance', variance, law, 1)}")
 
 
 def _argument(name: str, normals: Normals) -> list[Assumption]:

@@ -77,11 +77,15 @@ class _Coverage:
             if _is_affine(gap := m.replace(gap, flipped) if inverse else gap):
                 parts = m.replace(gap, {_Q: sp.S.Zero}), differential(gap, _Q, sp.S.One)
                 rest, slope = parts[::-1] if inverse else parts
-                return _Event(m.Over(m.Negated(rest), slope), law, level_of(quantile), self._is_positive(slope))
+                negated, size = _unsigned(slope)
+                pivot = m.Over(rest if negated else m.Negated(rest), size)
+                return _Event(pivot, law, level_of(quantile), self._is_positive(size) != negated)
         raise Undecided(f"we cannot solve a bound for {m.text(quantile)}")
 
     def _is_positive(self, slope: Expr) -> bool:
         """It is the divisor of a pivot, so it is not zero."""
+        if _root_of(slope) is not None:
+            return True
         for relation in (">=", "<="):
             if algebra.plausible(slope, 0, self.assumptions, relation) and self.holds(slope, sp.S.Zero, relation):
                 return relation == ">="
@@ -117,6 +121,17 @@ def _is_multiple(node: Expr) -> bool:
     """Whether the quantile is one factor of its denominator, and is nowhere else in it."""
     factors = node.denominator.args if isinstance(node.denominator, m.Times) else (node.denominator,)
     return [factor for factor in factors if _Q in m.free(factor)] == [_Q] and _Q not in m.free(node.numerator)
+
+
+def _unsigned(expr: Expr) -> tuple[bool, Expr]:
+    """Whether a product has a minus sign, and the product without that and its ones."""
+    if isinstance(expr, m.Negated):
+        negated, size = _unsigned(expr.arg)
+        return not negated, size
+    if isinstance(expr, m.Times):
+        signs, sizes = zip(*map(_unsigned, expr.args), strict=True)
+        return sum(signs) % 2 == 1, m.times(*(size for size in sizes if size != 1))
+    return False, expr
 
 
 def _is_affine(expr: Expr) -> bool:

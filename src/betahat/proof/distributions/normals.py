@@ -14,9 +14,11 @@ from betahat.model import Assumption, Expr
 from betahat.model.assumptions import Comparison
 from betahat.model.operators import Moment
 from betahat.proof import algebra
+from betahat.proof.attempts import reduced
 from betahat.proof.calculus import Lowering, degree, differential, shaped
+from betahat.proof.distributions.quantiles import defined
 from betahat.proof.laws import Laws, Unstated
-from betahat.proof.prepare import normal_form, prepare
+from betahat.proof.prepare import prepare
 from betahat.proof.prepared import Prepared, Sources
 from betahat.proof.verdict import PROVED, UNDECIDED, WRONG, Undecided, Verdict, all_of
 
@@ -37,6 +39,7 @@ def listed(variables: Iterable[Expr]) -> str:
 
 def restated(exprs: Sequence[Expr], assumptions: Sequence[Assumption]) -> Prepared:
     """As a claim about the means and covariances of their variables would be."""
+    exprs, assumptions, _ = defined(exprs, assumptions)
     if others := m.nodes_of((m.Plim, m.Probability, m.Quantile), *exprs):
         raise Undecided(f"we cannot find the law of something with {m.text(others[0])} in it")
     names = sorted((name for name in frozenset().union(*map(m.free, exprs)) if not name.is_integer), key=str)
@@ -152,7 +155,7 @@ class Normals:
 
     def reduced(self, expr: Expr) -> Expr:
         """A normal form, which is only a guess until an equation with it is decided."""
-        return normal_form(expr, tuple(self.facts))
+        return reduced(expr, tuple(self.facts))
 
     def simplified(self, expr: Expr) -> Expr:
         found = self.reduced(expr)

@@ -13,6 +13,7 @@ from betahat.proof.distributions.normals import Normals, Refuted, is_ours
 from betahat.proof.verdict import Undecided
 
 LONGEST_SHOWN = 60
+RECENTRE = "centre it, or assume the null hypothesis"
 
 
 def differs(normals: Normals, moment: str, value: Expr, law: m.Distribution, wanted: Expr) -> str:
@@ -35,7 +36,7 @@ def require_chi_square(normals: Normals, form: Expr, df: Expr) -> None:
     law, mean = m.ChiSquare(df), normals.mean(form)
     off_centre = "it is not 0 when the normal variables equal their means, so it is not a central χ²"
     not_idempotent = "its mean is right, but its matrix A does not satisfy ΣAΣAΣ = ΣAΣ, where Σ is the covariance"
-    normals.require(normals.at(form, None), 0, lambda: f"{off_centre}; centre it, or assume the hypothesis")
+    normals.require(normals.at(form, None), 0, lambda: f"{off_centre}; {RECENTRE}")
     normals.require(mean, df, lambda: differs(normals, "mean", mean, law, df))
     normals.require(_spread(normals, form), normals.at(form, "u"), lambda: not_idempotent)
 
