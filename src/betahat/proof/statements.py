@@ -34,7 +34,7 @@ def _loaded(package: str, name: str) -> Any:
 
 def _operators(exprs: Sequence[Any], assumptions: Sequence[Assumption]) -> list[type]:
     found = m.nodes_of(tuple(_OPERATORS), *map(m.written, exprs))
-    found += [node for fact in assumptions if not fact.name for node in found_in(m.Plim, fact)]
+    found += [node for fact in assumptions if not fact.name for node in found_in((m.Plim, m.Quantile), fact)]
     return list(dict.fromkeys(map(type, found)))
 
 

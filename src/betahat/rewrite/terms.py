@@ -26,7 +26,9 @@ from betahat.model import (
     Plim,
     Plus,
     Power,
+    Probability,
     ProductOver,
+    Quantile,
     Rank,
     SumOver,
     Table,
@@ -45,7 +47,7 @@ from betahat.model.operators import Moment
 from betahat.model.views import Applied
 
 ZERO, ONE = sp.S.Zero, sp.S.One
-OPERATORS = (Moment, Gradient, At)
+OPERATORS = (Moment, Gradient, At, Probability, Quantile)
 _RANKS = {"beta": 2, "beta_hat": 2, "candidate": 2, "y_bar": 4, "y": 6, "epsilon": 6, "residuals": 6}
 NAMES = (Named, Applied)  # Each is shown by its name and has its definition as `meaning`.
 
