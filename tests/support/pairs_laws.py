@@ -18,7 +18,10 @@ from betahat import model as e
 DRAWS = 40_000
 SIZES = ((4, 1), (5, 2), (6, 1))
 LEVELS = np.array([0, 0.002, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99, 0.998, 1])
-MISFIT, ASSOCIATION = 70, 90  # Pearson's statistics on 9 and 16 degrees of freedom pass these less than once in 10⁹ times.
+MISFIT, ASSOCIATION = (
+    70,
+    90,
+)  # Pearson's statistics on 9 and 16 degrees of freedom pass these less than once in 10⁹ times.
 COVARIANCES = ("I", "I", "I", "C", "Omega")  # C is singular.
 TRACES = {
     "I": lambda w: w.n,

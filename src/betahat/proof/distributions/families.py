@@ -17,7 +17,13 @@ from betahat import model as m
 from betahat.model import Assumption, Distribution, Expr
 from betahat.model.base import described
 from betahat.proof.distributions.normals import Normals, Refuted, argued, listed, restated
-from betahat.proof.distributions.quadratic import RECENTRE, differs, require_chi_square, require_independent, scaled_chi_square
+from betahat.proof.distributions.quadratic import (
+    RECENTRE,
+    differs,
+    require_chi_square,
+    require_independent,
+    scaled_chi_square,
+)
 from betahat.proof.distributions.quotients import Quotient, quotient
 from betahat.proof.theorems import AFFINE_NORMAL, COCHRAN, CRAIG, FISHER, STUDENT
 from betahat.proof.verdict import PROVED, WRONG, Undecided, Verdict
@@ -88,7 +94,7 @@ def _ratio(normals: Normals, ratio: Quotient, law: Distribution) -> list[Assumpt
 
 def _require_freedom(normals: Normals, part: str, df: Expr, claimed: Expr) -> None:
     found = m.text(normals.claim.shown(df))
-    normals.require(df, claimed, lambda: f"its {part} has {found} degrees of freedom, not {m.text(claimed)}")
+    normals.require(df, claimed, lambda: f"the degrees of freedom of its {part} are {found}, not {m.text(claimed)}")
 
 
 def _require_mean_square(normals: Normals, form: Expr, df: Expr) -> None:
