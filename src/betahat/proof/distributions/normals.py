@@ -11,18 +11,17 @@ from itertools import combinations
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
-from betahat.model.assumptions import Comparison
 from betahat.model.operators import Moment
 from betahat.proof import algebra
 from betahat.proof.attempts import reduced
 from betahat.proof.calculus import Lowering, degree, differential, shaped
 from betahat.proof.distributions.quantiles import defined
-from betahat.proof.laws import Laws, Unstated
+from betahat.proof.laws import Given, HasCrossCovariance, Laws
 from betahat.proof.prepare import prepare
 from betahat.proof.prepared import Prepared, Sources
 from betahat.proof.verdict import PROVED, UNDECIDED, WRONG, Undecided, Verdict, all_of
 
-_ALGEBRA = (Comparison, m.PositiveDefinite, m.Nonsingular, Unstated)
+_LAWS = (m.HasMean, m.HasCovariance, HasCrossCovariance, m.IsNormal, m.IsRandom, m.IsFixed, m.Independent, m.IID, Given)
 
 
 class Refuted(Exception):
@@ -84,7 +83,7 @@ class Normals:
         self.general = not (claim.partial or claim.replaced) and self.given <= laws.opaque.keys()
         self.facts: dict[Assumption, Sources] = {}
         for fact in claim.facts:
-            if isinstance(fact, _ALGEBRA):
+            if not isinstance(fact, _LAWS):
                 self._assume(fact, Lowering(laws))
         self._centre(laws)
         if moments:  # Or a condition would show a variance as the sum that it was lowered to.
@@ -105,7 +104,7 @@ class Normals:
 
     def _assume(self, fact: Assumption, lower: Lowering) -> None:
         plain = fact.mapped(lower)
-        if m.nodes_of(Moment, *plain.operands) or not plain.names.isdisjoint(self.variables):
+        if m.nodes_of((Moment, m.Plim), *plain.operands) or not plain.names.isdisjoint(self.variables):
             self.general = False
         else:
             self.facts[plain] = self._sources([fact, *(law for law in self.claim.facts if law in lower.used)])
