@@ -10,6 +10,7 @@ from typing import Any
 from betahat.errors import BetahatError
 from betahat.model import (
     Assumption,
+    Entry,
     Expectation,
     Expr,
     LinearModel,
@@ -29,6 +30,7 @@ from betahat.proof import Undecided, decide, normal_form
 from betahat.proof.ratio import Ratio
 from betahat.proof.verdict import WRONG
 from betahat.rewrite import rules as r
+from betahat.rewrite.groups import vocabularies
 from betahat.rewrite.known import Known
 from betahat.rewrite.matching import put
 from betahat.rewrite.names import name_quantities
@@ -160,6 +162,18 @@ def _needs_no_sums(form: Expr, m: LinearModel) -> bool:
     return free(form).isdisjoint([m.X, m.y]) or (m.k > 1 and not is_scalar(form) and cost(form) <= SHORT_MATRIX)
 
 
+def _grouped_forms(expr: Expr, known: Known) -> Iterator[Expr]:
+    """In the counts and means of dummies and groups."""
+    for names in vocabularies(expr, known) if is_scalar(expr) else ():
+        with suppress(Undecided, TooLong):
+            naming = _Naming(known, in_sums=True)
+            value, trades = naming.value(expr), naming.centre(names)
+            form = naming.fractions.write(naming.after(value, trades))
+            for name in names:  # No sum is left for n₀ to replace, but n − n₁ may be.
+                form = put(form, naming.fractions.write(naming.after(naming.value(name), trades)), name)
+            yield form
+
+
 def _candidates(expr: Expr, known: Known) -> Iterator[Expr]:
     m = known.model
     small = m is not None and m.k.is_Integer and m.k <= MOST_PREDICTORS and m.n not in shape(expr)
@@ -185,7 +199,12 @@ def _as_written(form: Expr, source: Expr) -> Expr:
 
 @lru_cache(maxsize=1 << 10)
 def _closed_form(expr: Expr, m: LinearModel | None, assume: tuple[Assumption, ...]) -> Expr:
-    known, found = Known(m, assume), []
+    known = Known(m, assume)
+    found = list(_grouped_forms(expr, known))
+    if isinstance(expr, Entry) and isinstance(expr.matrix, NAMES):  # A coefficient is a difference of means.
+        for form in sorted(found, key=cost):
+            if cost(form) <= SHORT_MATRIX and known.holds(expr, form):
+                return form
     for form in _candidates(expr, known):
         found.append(zero_like(expr) if is_zero(form) else form)
         if cost(form) <= SHORT:
