@@ -1,12 +1,16 @@
 """Dummies, groups and panels: each statement is proved at generic size, and its near miss is refuted."""
 
+import pickle
+import unicodedata
+
 import pytest
 import sympy as sp
+from pairs_groups import examine
 
 import betahat as bh
 from betahat import E, Var
 from betahat import model as b
-from betahat.proof import decide
+from betahat.proof import decide, normal_form
 
 m = bh.LinearModel(k=1)
 n, y, i, j, sigma = m.n, m.y, m.i, m.j, m.sigma
@@ -16,10 +20,6 @@ one = b.Ones(n)
 
 def column(*entries):
     return b.blocks([[entry] for entry in entries])
-
-
-def times(first, second):
-    return b.Diagonal(first) * second
 
 
 def one_dummy():
@@ -100,6 +100,39 @@ def difference_in_differences():
         "interaction": (fit.estimate(3), (u11 - u10) - (u01 - u00), (u11 - u10) + (u01 - u00)),
         "main effect": (fit.estimate(1), u10 - u00, treated.mean(u, 1) - treated.mean(u, 0)),
         "variance": (Var(fit.estimate(3)), sigma**2 * spread, 4 * sigma**2 / n),
+    }
+
+
+def interacted_model():
+    full = bh.LinearModel(k=3)
+    cells = bh.Cells(bh.Dummy(full.x(i, 1)), bh.Dummy(full.x(i, 2)))
+    y00, y01, y10, y11 = (cells.mean(full.y, d, p) for d in (0, 1) for p in (0, 1))
+    return (*full.assumptions, *cells.assumptions, b.Equal(full.x(i, 3), full.x(i, 1) * full.x(i, 2))), {
+        "interaction": (full.estimate(3), y11 - y10 - y01 + y00, y11 - y10),
+    }
+
+
+def complementary_columns():
+    two = bh.LinearModel(k=2, intercept=False)
+    men, women = bh.Dummy(two.x(i, 1)), bh.Dummy(two.x(i, 2))
+    means = men.mean(two.y, 1), women.mean(two.y, 1)
+    return (*two.assumptions, *men.assumptions, *women.assumptions, b.Equal(men.at(i) + women.at(i), 1)), {
+        "means": (two.beta_hat, column(*means), column(*means[::-1])),
+    }
+
+
+def random_effects():
+    N, T, tau = *sp.symbols("N T", integer=True, positive=True), sp.Symbol("tau", positive=True)
+    G, B = bh.Groups(n), bh.Groups(N * T, N, "B", balanced=True)
+    Omega, between = sigma**2 * b.Eye(B.n) + tau**2 * B.D * B.D.T, sigma**2 + T * tau**2
+    quasi = b.Eye(B.n) - (1 - sigma / b.sqrt(between)) * B.projection
+    laws = b.HasMean(u, b.Zeros(n)), b.HasCovariance(u, sigma**2 * b.Eye(n) + tau**2 * G.D * G.D.T)
+    spread = n - G.total(G.size() ** 2) / n
+    return (*G.assumptions, *B.assumptions, *laws), {
+        "mean of a cluster": (Var(G.mean(u)), tau**2 + sigma**2 / G.size(), (tau**2 + sigma**2) / G.size()),
+        "E(SSB)": (E(G.ss_between(u)), (G.r - 1) * sigma**2 + spread * tau**2, (G.r - 1) * sigma**2 + n * tau**2),
+        "inverse": (Omega.inv(), B.annihilator / sigma**2 + B.projection / between, B.annihilator / sigma**2),
+        "quasi-demeaning": (quasi * Omega * quasi, sigma**2 * b.Eye(B.n), sigma**2 * B.annihilator),
     }
 
 
@@ -212,18 +245,47 @@ def panel(T=None):
     }
 
 
+def correlated_errors():
+    """One cluster with equal correlations, and the composite error of one unit."""
+    rho, tau, effect = sp.Symbol("rho", real=True), sp.Symbol("tau", positive=True), bh.Variable("a", 1)
+    equal = sigma**2 * ((1 - rho) * b.Eye(n) + rho * b.Ones(n, n))
+    facts = (
+        b.HasMean(w, x),
+        b.HasCovariance(w, equal),
+        b.HasMean(u, b.Zeros(n)),
+        b.HasCovariance(u, sigma**2 * b.Eye(n)),
+    )
+    facts += b.HasMean(effect, 0), b.HasCovariance(effect, tau**2), b.Independent(effect, u), b.Differ(i, j)
+    return facts, {
+        "design effect": (Var(m.sum(w.at(i)) / n), sigma**2 / n * (1 + (n - 1) * rho), sigma**2 / n * (1 + n * rho)),
+        "two periods": (bh.Cov(effect + u.at(i), effect + u.at(j)), tau**2, tau**2 + sigma**2),
+    }
+
+
+def durbin_watson():
+    total = u.T * u
+    statistic = b.SumOver((u.at(i) - u.at(i - 1)) ** 2, i, 2, n) / total
+    lagged, ends = b.SumOver(u.at(i) * u.at(i - 1), i, 2, n) / total, (u.at(1) ** 2 + u.at(n) ** 2) / total
+    return (), {"expanded": (statistic, 2 - 2 * lagged - ends, 2 - lagged - ends)}
+
+
 SETTINGS = {
     "one dummy": one_dummy(),
     "among others": predictor_among_others(),
     "new dummies": new_dummies(),
     "effect coding": effect_coding(),
     "two by two": difference_in_differences(),
+    "interacted model": interacted_model(),
+    "complementary columns": complementary_columns(),
+    "random effects": random_effects(),
     "r groups": one_way(),
     "three groups": one_way(r=3),
     "equal groups": one_way(balanced=True),
     "balanced": balanced(),
     "reference group": reference_group(),
     "fixed effects": fixed_effects(),
+    "correlated errors": correlated_errors(),
+    "Durbin-Watson": durbin_watson(),
     "panel": panel(),
     "two periods": panel(2),
 }
@@ -238,3 +300,119 @@ CASES = [
 def test_a_statement_and_its_near_miss(facts, lhs, right, near_miss):
     verdicts = decide(lhs, right, facts), decide(lhs, near_miss, facts)
     assert [verdict.status for verdict in verdicts] == ["proved", "wrong"], [verdict.reason for verdict in verdicts]
+
+
+G, d = bh.Groups(n), bh.Dummy(m.x(i))
+mu, Y = bh.Variable("mu", G.r), bh.Panel().variable("y")
+
+
+@pytest.mark.parametrize(
+    ("larger", "smaller"),
+    [
+        (G.ss_total(u), G.ss_within(u)),
+        (G.ss_between(u), 0),
+        (G.total(G.sum((u.at(i) - mu.at(G.g)) ** 2)), G.ss_within(u)),
+        (G.sum((u.at(i) - G.mean(u)) ** 2), 0),
+        (d.sum(u.at(i) ** 2, 0), 0),
+        (1 / d.n0 + 1 / d.n1, 4 / n),
+        (1, d.at(i)),
+        (n, G.r),
+        (n, 2),
+    ],
+    ids=str,
+)
+def test_an_inequality_holds_one_way_only(larger, smaller):
+    assert bh.prove(larger, smaller, m, [G, d], relation=">=").status == "proved"
+    assert bh.prove(smaller, larger, m, [G, d], relation=">=").status == "wrong"
+
+
+@pytest.mark.parametrize(("lhs", "rhs", "given"), [(m.estimate(0), d.mean(y, 0), d), (G.total(G.size()), n, G)])
+def test_the_definitions_assume_nothing_by_themselves(lhs, rhs, given):
+    assert given.assumptions[0] in bh.prove(lhs, rhs, m, given).used
+    assert bh.prove(lhs, rhs, m).status == "wrong"
+
+
+def test_trials_that_met_no_large_group_are_no_evidence():
+    vanishing = b.times(*(G.size() - size for size in range(1, 30)))
+    assert bh.prove(vanishing, 0, m, G).status == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("matrix", "text"), [(b.Diagonal(w), "diag(w)"), (b.Diagonal(w).inv() * b.Diagonal(u), "diag([u_i/w_i])")]
+)
+def test_a_diagonal_reads_back_with_an_ordinary_index(matrix, text):
+    assert str(normal_form(matrix, ())) == text
+
+
+def test_an_empty_side_contradicts_a_dummy():
+    assert bh.prove(d.n1, 0, m, [d, (d.n1, 0)]).status == "undecided"
+
+
+def test_a_share_is_the_mean_of_a_random_dummy():
+    treated = bh.Dummy("d", n)
+    share = E(treated.at(i))
+    assert bh.prove(Var(treated.at(i)), share * (1 - share), bh.Context(), [treated, bh.IID(treated.values)])
+
+
+@pytest.mark.parametrize(
+    ("expr", "text"),
+    [
+        (m.estimate(1), "ȳ_1 − ȳ_0"),
+        (Var(m.estimate(1)), "nσ²/(n_1·n_0)"),
+        (bh.Regression(u, G.D).beta_hat.at(G.g), "ū_g"),
+        (G.ss_total(u) - G.ss_between(u), "SSW"),
+        (G.projection.trace(), "r"),
+        (Var(G.means(y)), "σ²(D'D)⁻¹"),
+        (E(m.sum(w.at(i) * m.epsilon.at(i) ** 2 / u.at(i))), "σ²Σ_{i=1..n} w_i/u_i"),
+    ],
+    ids=str,
+)
+def test_closed_forms(expr, text):
+    assert unicodedata.normalize("NFC", str(bh.simplify(expr, m, [G, d]))) == text
+    assert all(step.verdict for step in bh.explain(expr, m, [G, d]).steps)
+
+
+@pytest.mark.parametrize(
+    ("expr", "text", "tex"),
+    [
+        (d.mean(y, 1) / d.n0, "ȳ_1/n_0", r"\frac{\bar{y}_{1}}{n_{0}}"),
+        (
+            G.sum(y.at(i) - G.mean(y)),
+            "Σ_{j=1..n_g} (y_{g,j} − ȳ_g)",
+            r"\sum_{j=1}^{n_{g}} (y_{gj} - \bar{y}_{g})",
+        ),
+        (G.sum(i * y.at(i), 2), "Σ_{i=1..n} D_{i,2}·i·y_i", r"\sum_{i=1}^{n} d_{i2} i y_{i}"),
+        (bh.Panel().within(Y).at(i, bh.Panel.t), "ỹ_{i,t}", r"\tilde{y}_{it}"),
+    ],
+)
+def test_printing_and_pickling(expr, text, tex):
+    expr = pickle.loads(pickle.dumps(expr))
+    assert (unicodedata.normalize("NFC", str(expr)), bh.latex(expr)) == (text, tex)
+
+
+@pytest.mark.parametrize(
+    ("build", "message"),
+    [
+        (lambda: bh.Groups(3, 4), "3 observations cannot fill 4 groups"),
+        (lambda: bh.Groups(7, 2, balanced=True), "groups of equal size"),
+        (lambda: bh.Groups(r=0), "r must be a whole number from 1 up"),
+        (lambda: bh.Groups(m), "n must be a whole number or a symbol"),
+        (lambda: G.mean(mu), "not a column with one entry for each observation"),
+        (lambda: G.sum(y.at(i), i), "cannot number the groups"),
+        (lambda: bh.Dummy(m.X), "not a column"),
+        (lambda: bh.Dummy(2 * u), "a variable or a column of one"),
+        (lambda: bh.Dummy(m.X.at(i, 1)), "is the intercept"),
+        (lambda: d.mean(y, 2), "one level, 0 or 1, for each dummy"),
+        (lambda: bh.Cells(d, d), "crossed with itself"),
+        (lambda: bh.Panel().mean(y), "not a variable of a panel"),
+    ],
+)
+def test_bad_input_is_named(build, message):
+    with pytest.raises(bh.BetahatError, match=message):
+        build()
+
+
+def test_no_verdict_on_a_random_pair_disagrees_with_numpy():
+    results = [examine(seed) for seed in range(80)]
+    assert [fault for _, _, fault in results if fault] == []
+    assert sum(status in ("proved", "wrong") for _, status, _ in results) >= 76

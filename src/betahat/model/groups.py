@@ -44,6 +44,16 @@ class Indicator(Assumption):
         return "{} is the indicator matrix of groups" + " of equal size" * self.balanced
 
 
+def is_membership(tree: Expr, fact: Assumption) -> bool:
+    """Whether it is written as an entry that the fact says is 0 or 1, or as one minus that."""
+    entry = next(iter(nodes_of(Entry, tree)), None)
+    if entry is None or tree not in (entry, minus(1, entry)):
+        return False
+    if isinstance(fact, Binary):
+        return entry == _at(fact.column, entry.row)
+    return isinstance(fact, Indicator) and entry.matrix == fact.matrix
+
+
 def _count(value: Any, name: str) -> Expr:
     count = sp.Symbol(name, integer=True, positive=True) if value is None else value
     if isinstance(count, bool) or not isinstance(count, (int, sp.Expr)):
@@ -51,6 +61,13 @@ def _count(value: Any, name: str) -> Expr:
     if size(count).is_integer is False or size(count).is_nonpositive:
         raise BetahatError(f"{name} must be a whole number from 1 up, not {value}")
     return size(count)
+
+
+def _at_least(n: Expr, groups: Any) -> list[Assumption]:
+    """Said apart, for the statements that are about sizes alone."""
+    if (n - groups).is_negative:
+        raise BetahatError(f"{n} observations cannot fill {groups} groups")
+    return [] if (n - groups).is_nonnegative else [Greater(n, groups, strict=False)]
 
 
 def _column(values: Any, length: Expr | None = None) -> Expr:
@@ -99,7 +116,8 @@ class Cells:
     @cached_property
     def assumptions(self) -> tuple[Assumption, ...]:
         cells = product((0, 1), repeat=len(self.columns))
-        return *map(Binary, self.columns), *(Greater(self.count(*levels), 0) for levels in cells)
+        filled = [Greater(self.count(*levels), 0) for levels in cells]
+        return *map(Binary, self.columns), *filled, *_at_least(self.n, len(filled))
 
     def _member(self, row: Expr, levels: tuple[int, ...]) -> Expr:
         if len(levels) != len(self.columns) or not all(level in (0, 1) for level in levels):
@@ -162,16 +180,16 @@ class Groups:
 
     def __init__(self, n: Any = None, r: Any = None, name: str = "D", *, balanced: bool = False) -> None:
         self.n, self.r = _count(n, "n"), _count(r, "r")
-        if (self.n - self.r).is_negative or (balanced and (self.n / self.r).is_integer is False):
-            raise BetahatError(f"{self.n} observations cannot fill {self.r} groups" + " of equal size" * balanced)
-        self.D = Variable(name, self.n, self.r)
-        self.assumptions = (Indicator(self.D, bool(balanced)),)
+        if balanced and (self.n / self.r).is_integer is False:
+            raise BetahatError(f"{self.n} observations cannot fill {self.r} groups of equal size")
+        self.D, self.balanced = Variable(name, self.n, self.r), bool(balanced)
+        self.assumptions = (Indicator(self.D, self.balanced), *_at_least(self.n, self.r))
         self.sizes = sizes_of(self.D)
         self.projection = Named(self.D * (self.D.T * self.D).inv() * self.D.T, f"P_{name}")
         self.annihilator = Named(Eye(self.n) - self.projection, f"M_{name}")
 
     def __repr__(self) -> str:
-        return f"Groups(n={self.n}, r={self.r}, name={self.D.name!r}, balanced={self.assumptions[0].balanced})"
+        return f"Groups(n={self.n}, r={self.r}, name={self.D.name!r}, balanced={self.balanced})"
 
     def _rows(self, values: Any) -> Expr:
         """A column, or a matrix with a row for each observation."""

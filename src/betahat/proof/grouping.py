@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from random import Random
 
 from flint import fmpq
@@ -12,6 +12,7 @@ from betahat.model import Assumption, Expr
 from betahat.model.groups import Binary, Indicator
 from betahat.proof.evaluate import Scope, whole
 from betahat.proof.grid import Grid
+from betahat.proof.jets import Number
 
 
 def make_room(sizes: dict[Expr, Grid], scope: Scope, facts: Sequence[Assumption]) -> None:
@@ -38,9 +39,12 @@ def grouped(variable: Expr, value: Grid, scope: Scope, facts: Sequence[Assumptio
             value = Grid([[fmpq(int(label == group)) for group in range(width)] for label in labels])
         elif isinstance(fact, Binary) and variable in (fact.column, getattr(fact.column, "matrix", None)):
             place = 0 if fact.column == variable else scope.place(fact.column.index, width)
-            pairs = zip(value.rows, _labels(height, 2, False, rng), strict=True)
-            value = Grid([[*row[:place], fmpq(label), *row[place + 1 :]] for row, label in pairs])
+            value = with_column(value, place, map(fmpq, _labels(height, 2, False, rng)))
     return value
+
+
+def with_column(value: Grid, place: int, column: Iterable[Number]) -> Grid:
+    return Grid([[*row[:place], entry, *row[place + 1 :]] for row, entry in zip(value.rows, column, strict=True)])
 
 
 def is_met(fact: Binary | Indicator, value: Grid) -> bool:

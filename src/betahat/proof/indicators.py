@@ -20,7 +20,7 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.base import ONE
 from betahat.model.groups import Binary, sizes_of
-from betahat.proof import partition, sums
+from betahat.proof import bases, inverses, partition, sums
 from betahat.proof.completion import equate
 from betahat.proof.ratio import Polynomial, Ratio, monomials, variables
 from betahat.proof.scalars import NO_DUMMIES
@@ -54,6 +54,18 @@ def assume(forms: Forms, fact: Assumption, lowered: Assumption) -> None:
     forms.forget()
     if not isinstance(lowered, Binary):
         _assume_sizes(forms, fact, lowered)
+
+
+def define(forms: Forms, fact: Assumption, column: Expr, value: Expr) -> bool:
+    """An interaction gives way to its factors, though that makes a word longer."""
+    forms.use(fact)
+    old, new = forms.value(column, {}), forms.value(value, {})
+    if not _is_block(forms, old):
+        return False
+    for turn, poly in ((str, new), (forms.flip, forms.transpose(new))):
+        forms.rules[turn(next(iter(old)))] = poly, forms.used
+    forms.forget()
+    return True
 
 
 def _is_block(forms: Forms, cell: Poly) -> bool:
@@ -92,7 +104,7 @@ def _assume_sizes(forms: Forms, fact: Assumption, lowered: Assumption) -> None:
         forms.forget()
         equal(m.written(n), m.Ones(1, r) * sizes)
     equal(D * m.Ones(r), m.Ones(n))
-    forms.positive_entries |= {sizes: (fact, True), D: (fact, False)}
+    forms.positive_entries[sizes] = fact, True
     for part in partition.segments(forms, r):
         if part.size is ONE:
             forms.signs.hint(m.Entry(sizes, part.offset + 1), POSITIVE, fact)
@@ -173,10 +185,7 @@ def settled(forms: Forms, value: Ratio) -> Ratio:
 
 
 def _diagonal(forms: Forms, entry: Ratio, dummy: Expr | None) -> Poly:
-    if dummy is None:
-        return scalar_poly(entry)
-    column = partition.unit_letter(forms, dummy, forms.lengths[dummy])
-    return sums.total(forms, scale({column + forms.flip(column): forms.one}, entry), dummy)
+    return scalar_poly(entry) if dummy is None else bases.diagonal(forms, entry, dummy)
 
 
 def _through(forms: Forms, band: Band, diagonal: str, block: str) -> Poly | None:
@@ -213,7 +222,35 @@ def _meetings(forms: Forms, word: str) -> Iterator[tuple[str, Band, Callable[[],
                     yield diagonal + block, band, partial(_through, forms, band, diagonal, block)
                 for other in band.blocks:
                     if word.endswith(part := forms.flip(other) + diagonal, 0, place):
-                        yield part + block, band, partial(_gram, forms, diagonal, block) if other == block else dict
+                        yield (
+                            part + block,
+                            band,
+                            partial(_gram, forms, diagonal, block) if other == block else lambda: {},
+                        )
+
+
+def inverse(forms: Forms, poly: Poly) -> Poly | None:
+    """Of cI + D diag(a) D', the covariance of random effects: its eigenvalues are c, and c + a·n_g for each group."""
+    words = [word for word in poly if word]
+    band = next((band for band in forms.indicators if all(_is_between(forms, band, word) for word in words)), None)
+    if band is None or not words or "" not in poly:
+        return None
+    forms.used |= band.facts
+    (D,) = band.blocks
+    group = forms.dummy(forms.letters[D[-1]].cols, forms.dummies_with(poly))
+    members = forms.reduce(D + partition.unit_letter(forms, group, forms.lengths[group]))
+    row, within = forms.transpose(members), inverses.reciprocal(forms, poly[""])
+    count, form = forms.scalar(forms.multiply(row, members)), forms.scalar(forms.multiply(row, poly, members))
+    between = _diagonal(forms, forms.one / form - within / count, group)
+    return add({"": within}, forms.multiply({D: forms.one}, between, {forms.flip(D): forms.one}))
+
+
+def _is_between(forms: Forms, band: Band, word: str) -> bool:
+    """Whether the word is DD' or D diag(a) D', for several groups."""
+    D = band.blocks[0]
+    middle = word[len(D) : -len(D)]
+    fits = word == D + middle + forms.flip(D) and middle.translate(forms.kinds) in ("", DIAGONAL)
+    return fits and band.whole and forms.letters[D[-1]].cols is not ONE
 
 
 def step(forms: Forms, word: str) -> Poly | None:

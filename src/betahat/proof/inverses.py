@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from betahat import model as m
 from betahat.model import Expr
 from betahat.model.base import ONE
-from betahat.proof import bases, functions, kronecker, partition, sums
+from betahat.proof import bases, functions, indicators, kronecker, partition, sums
 from betahat.proof.completion import equate
 from betahat.proof.functions import Tree
 from betahat.proof.ratio import Ratio
@@ -55,6 +55,8 @@ def _inverse(forms: Forms, poly: Poly, size: Expr) -> Poly:
         return _eliminate(forms, poly, size)[0]
     if list(poly) != [""] and (diagonal := bases.general_entry(forms, poly, size)):
         return bases.diagonal(forms, forms.one / diagonal[0], diagonal[1])
+    if forms.indicators and (found := indicators.inverse(forms, poly)):
+        return found
     lead = max(poly, key=order)
     if len(poly) == 1:
         factors = (_inverse_letter(forms, {part: forms.one}, size) for part in _square_parts(forms, lead, size))

@@ -124,6 +124,8 @@ class _Population:
             return []
         if isinstance(fact, (m.HasMean, m.HasCovariance)) and subject in self.rows:
             return self._law(fact, laws)
+        if isinstance(fact, m.Binary):
+            return [m.Equal(m.Power(self._general(subject), 2), self._general(subject))]
         converted = fact.mapped(self._general)
         if (
             not isinstance(fact, (Comparison, m.PositiveDefinite, m.Nonsingular, m.Independent))

@@ -104,9 +104,11 @@ def _equation(forms: Forms, fact: Assumption, lhs: Expr, rhs: Expr) -> None:
 def _instances(forms: Forms, fact: Assumption, gap: Expr, index: Expr, length: Expr, others: Sequence[Expr]) -> None:
     """An equation for every i holds of each term of a sum, of the whole column, and of the entries that are named."""
     forms.use(fact)
+    column = m.column_of(gap, index, length)
+    if forms.indicators:  # A rule for the entries would hide the column's from the rules of a dummy.
+        _equation(forms, fact, column, sp.S.Zero)
     for body, _ in list(over_range(forms, m.SumOver(gap, index, 1, length), {})):
         equate(forms, body)
-    column = m.column_of(gap, index, length)
     for expr in (column, m.Times(m.Ones(1, length), column), *(m.replace(gap, {index: other}) for other in others)):
         _equation(forms, fact, expr, sp.S.Zero)
 
@@ -119,6 +121,19 @@ def _every_index(fact: Assumption, others: Sequence[Assumption]) -> tuple[Expr, 
     ((index, places),) = uses.items()
     limited = any(is_plain(other) and index in other.names for other in others)
     return places[0] if not limited and set(places) == {(index, places[0][1])} else None
+
+
+def interaction(fact: Assumption, others: Sequence[Assumption]) -> tuple[Expr, Expr] | None:
+    """A column of a matrix with its value, if the fact gives that by a dummy: x₃ᵢ = x₁ᵢx₂ᵢ for every i."""
+    dummies = [other.column for other in others if isinstance(other, m.Binary)]
+    for side, value in (fact.operands, fact.operands[::-1]) if dummies and isinstance(fact, m.Equal) else ():
+        if isinstance(side, m.Entry) and _every_index(fact, others) == (side.row, length := m.shape(side.matrix)[0]):
+            side, value = m.Column(side.matrix, side.col), m.column_of(value, side.row, length)
+        if isinstance(side, m.Column) and isinstance(side.matrix, m.Variable) and side.index.is_Integer:
+            used = {m.Column(e.matrix, e.col) for e in m.nodes_of(m.Entry, value)} | {*m.nodes_of(m.Column, value)}
+            if m.shape(value) == m.shape(side) and side not in (*used, *dummies) and not used.isdisjoint(dummies):
+                return side, value
+    return None
 
 
 def assume(forms: Forms, facts: dict[Assumption, Assumption], found: Callable[[], Survey]) -> None:
@@ -141,6 +156,9 @@ def assume(forms: Forms, facts: dict[Assumption, Assumption], found: Callable[[]
     forms.conditions = list(dict.fromkeys(node.given for node in moments))
     for fact, lhs, rhs in equations:
         try:
+            pair = forms.indicators and interaction(fact, others)
+            if pair and forms.apart(indicators.define, forms, fact, *pair)[0]:
+                continue
             if any(map(is_index, fact.names)) and (every := _every_index(m.Equal(lhs, rhs), others)):
                 uses = chain(sorted(found().positions, key=str), *found().indices.values())
                 named = [index for index, length in dict.fromkeys(uses) if length == every[1]]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
 from random import Random
@@ -16,6 +17,7 @@ from betahat.proof import grouping, solving
 from betahat.proof.evaluate import Scope, Setting, whole
 from betahat.proof.grid import Grid
 from betahat.proof.jets import Undefined
+from betahat.proof.premises import interaction
 from betahat.proof.problem import Problem
 from betahat.proof.verdict import Undecided
 from betahat.proof.worlds import World, holds, index_range
@@ -143,6 +145,17 @@ def _redraw(world: World, rng: Random) -> None:
                 home[variable] = value
 
 
+def _interact(world: World) -> None:
+    """Work out each column that is an interaction with a dummy, since a solver would change the dummy too."""
+    facts = world.problem.facts
+    for column, value in filter(None, (interaction(fact, facts) for fact in facts if isinstance(fact, m.Equal))):
+        for outcome, home in enumerate(world.homes(column.matrix)):
+            with suppress(Undefined):
+                scope, old = world.scope(outcome), home[column.matrix]
+                place = scope.place(column.index, old.shape[1])
+                home[column.matrix] = grouping.with_column(old, place, scope.value(value))
+
+
 def draw_world(problem: Problem, seed: int, small: int | None = None, pool: Pool | None = None) -> World | None:
     """`small` asks for little integers at sizes that grow with it. Seeds take turns at signs, fractions and indices."""
     if any(side.is_nonpositive for variable in problem.found.variables for side in m.shape(variable)):
@@ -159,6 +172,7 @@ def draw_world(problem: Problem, seed: int, small: int | None = None, pool: Pool
     for variable in problem.found.variables:  # Variances bound a covariance.
         _fill(world, variable, rng, _TINY if variable in between and small is None else pool)
     _redraw(world, rng)
+    _interact(world)
     equations = [fact for fact in problem.on_data if isinstance(fact, m.Equal)]
     solved = solving.settle(world, equations, rng, seed)
     return world if solved and world.satisfies(*problem.on_data) and _symbols_hold(world) else None

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
+from betahat.model.groups import is_membership
+from betahat.model.views import WithinGroup
 from betahat.proof import partition, sums
 from betahat.proof.ratio import Polynomial, Ratio, coefficients, variables
 from betahat.proof.verdict import Undecided
@@ -105,6 +107,16 @@ class Signs:
             for tree in m.subexpressions(*self.trees):
                 if m.is_scalar(tree) and is_square(tree) and not isinstance(tree, m.Power):
                     self.hint(tree, NONNEGATIVE)
+                elif self.forms.indicators and isinstance(tree, m.SumOver) and self._sums_squares(tree):
+                    self.hint(
+                        tree, NONNEGATIVE, *(f for f in self.assumptions if isinstance(f, (m.Binary, m.Indicator)))
+                    )
+
+    def _sums_squares(self, tree: Expr) -> bool:
+        """Whether it is written as a sum of squares over a part of the sample: some factors are 0 or 1."""
+        if isinstance(tree, (m.SumOver, m.Times, WithinGroup)):
+            return all(m.is_scalar(part) and self._sums_squares(part) for part in tree.operands)
+        return is_square(tree) or any(is_membership(tree, fact) for fact in self.assumptions)
 
     def _load_fact(self, fact: Assumption, source: Assumption) -> None:
         if isinstance(fact, (m.Greater, m.Differ)) and m.is_scalar(gap := m.minus(fact.lhs, fact.rhs)):
@@ -204,6 +216,8 @@ class Signs:
         best = self._try(self._by_terms, polynomial)
         if best == POSITIVE:
             return best
+        if not best and self.forms.indicators and self._try(self._is_own_square, polynomial):
+            best = NONNEGATIVE
         self._load(squares=not best)
         if not best and (found := self.hints.get(str(polynomial / abs(polynomial.leading_coefficient())))):
             self.forms.used |= found[1]
@@ -222,6 +236,10 @@ class Signs:
             if len(powers := coefficients(polynomial, variable)) == 3 and self._try(self._square, *powers, depth - 1):
                 return NONNEGATIVE
         return best
+
+    def _is_own_square(self, polynomial: Polynomial) -> bool:
+        """As dᵢ and 1 − dᵢ are. Only a short polynomial is worth squaring."""
+        return len(polynomial) <= 4 and not self.forms.settle(Ratio(polynomial * polynomial - polynomial))
 
     def _sum_of(self, quotient: Polynomial, hint: Polynomial, remainder: Polynomial, depth: int, beat: int) -> int:
         """The sign of quotient·hint + remainder, if it beats the sign already known."""

@@ -44,7 +44,9 @@ def vectors(gap: Expr, direction: Expr | None) -> list[Expr]:
 
 def projections(columns: Sequence[Expr], assumptions: Iterable[Assumption]) -> Iterator[Expr]:
     """Each column, split by the space of each matrix of full rank and by its mean."""
-    full = designs(assumptions)
+    assumptions = list(assumptions)
+    indicators = [fact.matrix for fact in assumptions if isinstance(fact, m.Indicator)]
+    full = designs(assumptions) + indicators
     for column in columns[:MOST_VECTORS]:
         length = m.shape(column)[0]
         mean = m.Ones(length, length) * column / length
@@ -53,6 +55,8 @@ def projections(columns: Sequence[Expr], assumptions: Iterable[Assumption]) -> I
             if m.shape(X)[0] == length:
                 fitted = X * (X.T * X).inv() * X.T * column
                 yield from (fitted, column - fitted, fitted - mean)
+                others = columns[:MOST_VECTORS] if X in indicators else ()
+                yield from (fitted - X * b for b in others if m.shape(b)[0] == m.shape(X)[1])
 
 
 def pairs(columns: Sequence[Expr]) -> list[tuple[Expr, Expr]]:

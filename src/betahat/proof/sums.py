@@ -16,6 +16,7 @@ from betahat.model import Expr
 from betahat.model.base import ONE
 from betahat.proof import partition
 from betahat.proof.ratio import Ratio, variables
+from betahat.proof.survey import survey
 from betahat.proof.verdict import Undecided
 from betahat.proof.words import DIAGONAL, UNIT, Letter, Poly, add, order, scalar_poly, scale
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from betahat.proof.forms import Forms
 
 HIGHEST_SUMMED = 20
+MOST_MISSING = 3
 _MEETING = re.compile("Ss|[UO][uo]|dd|du|Ud")
 _POOLING = re.compile("[OV]d[ov]?|d[ov]")
 
@@ -39,9 +41,24 @@ def total(forms: Forms, body: Poly, dummy: Expr) -> Poly:
         if dummy in forms.dummies_of(before + after):
             raise Undecided("this sum of matrices is outside what we can decide")
         for inner, outer in forms.separate(forms.settle(value), lambda atom: dummy in atom.dummies):
-            middle = _contract(forms, inner, dummy, not has_column, not has_row)
+            middle = _completed(forms, inner, dummy) if forms.cuts and not (has_column or has_row) else None
+            middle = _contract(forms, inner, dummy, not has_column, not has_row) if middle is None else middle
             terms += ((before + letters + after, outer * factor) for letters, factor in middle.items())
     return forms.combine(terms)
+
+
+def _completed(forms: Forms, value: Ratio, dummy: Expr) -> Poly | None:
+    """A sum that stops short of the end of a dimension which is cut elsewhere, as the whole sum less its last terms."""
+    if value.den is not None or any(forms.atoms[v].kind not in ("word", "opaque") for v in value.variables):
+        return None  # The terms that we add must have a value.
+    tree, short = forms.scalar_tree(value), forms.lengths[dummy]
+    (place, length), *others = set(survey(tree).indices.get(dummy, [(dummy, short)]))
+    missing = length - short
+    if others or place != dummy or length not in forms.cuts or missing not in range(1, MOST_MISSING + 1):
+        return None
+    index = m.fresh_index(tree)
+    last = (m.Negated(m.replace(tree, {dummy: length - back})) for back in range(missing))
+    return forms.value(m.plus(m.SumOver(m.replace(tree, {dummy: index}), index, 1, length), *last), {})
 
 
 def _entries(forms: Forms, value: Ratio, dummy: Expr) -> tuple[list[tuple[str, int]], list[tuple[str, int]]]:

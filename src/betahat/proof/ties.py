@@ -87,7 +87,7 @@ def _set_aside(claim: Prepared, laws: Laws) -> None:
     """What holds of the observed y need not hold of the other values that a moment averages over."""
     own = m.nodes_of(Moment, *claim.sides)
     for fact in list(claim.facts):
-        observed = laws.observed_in(*fact.operands) if isinstance(fact, Comparison) else frozenset()
+        observed = laws.observed_in(*fact.operands) if isinstance(fact, (Comparison, m.Indicator)) else frozenset()
         lawful = not observed.isdisjoint(laws.means)
         if not lawful and (not observed or not isinstance(fact, m.Equal) or _states_moment(fact)):
             continue
