@@ -175,6 +175,8 @@ def other_estimators():
     yield Row(
         "GLS", Regression(P * y, P * X).beta_hat, *(Regression(y, X, weights=W).beta_hat for W in (P.T * P, P * P.T))
     )
+    f, scalings = Regression(y, X, weights=w), (sqrt(Diagonal(w)), Diagonal(w))
+    yield Row("WLS", f.beta_hat, *(Regression(S * y, S * X).beta_hat for S in scalings), assume=[f])
     line = Regression(v, [1, z], weights=w)
     dz, dv = (t.at(i) - w.T * t / (w.T * ones) for t in (z, v))
     top = m.sum(w.at(i) * dz * dv)
