@@ -85,6 +85,7 @@ class _Writer:
         if isinstance(node, Variable):
             raise BetahatError(f"{node} [{shape_text(node.shape)}], or its entries, must be among the arguments")
         if isinstance(node, Shorthand):
+            self.bound.update(index for part in nodes_of(ix.Binder, node.meaning) for index in part.bound)
             return self.show(node.meaning)
         if type(node) not in _FORMS:
             raise BetahatError(f"{node} has no numerical form; simplify it first")

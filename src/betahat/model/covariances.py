@@ -45,7 +45,10 @@ class Stationary(View):
 
     @property
     def assumptions(self) -> tuple[Assumption, ...]:
-        return Greater(self.rho, self.lowest), Greater(1, self.rho), PositiveDefinite(self)
+        return self._above_lowest(), Greater(1, self.rho), PositiveDefinite(self)
+
+    def _above_lowest(self) -> Assumption:
+        return Greater(self.rho, self.lowest)
 
 
 class AR1(Stationary):
@@ -62,6 +65,9 @@ class Equicorrelated(Stationary):
     """`Equicorrelated(n, rho)` has ones on its diagonal and ρ elsewhere."""
 
     lowest = property(lambda self: -ONE if self.length is ONE else -1 / (self.length - 1))
+
+    def _above_lowest(self) -> Assumption:
+        return Greater(plus(1, times(self.length - 1, self.rho)), 0)
 
     def _meaning(self) -> Expr:
         return plus(times(minus(1, self.rho), Eye(self.length)), times(self.rho, Ones(self.length, self.length)))

@@ -91,7 +91,9 @@ def _as_one_sum(forms: Forms, value: Ratio, found: list[_Sum]) -> None:
     _termwise(forms, whole, dummy)
 
 
-def add_hints(forms: Forms, gap: Expr, value: Ratio) -> None:
+def add_hints(forms: Forms, gap: Expr, value: Ratio) -> bool:
+    """True if any is new."""
+    before = len(forms.signs.hints)
     for node in m.nodes_of(m.Rank, gap):
         if m.free(node) <= m.free(gap):
             _rank_bounds(forms, node)
@@ -114,3 +116,4 @@ def add_hints(forms: Forms, gap: Expr, value: Ratio) -> None:
                 _termwise(forms, m.Negated(change), dummy)
     if found:
         _as_one_sum(forms, value, found)
+    return len(forms.signs.hints) > before

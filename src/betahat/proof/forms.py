@@ -55,7 +55,7 @@ class Forms(Words):
         self.overlapped: set[tuple[str, str]] = set()
         self.has_exponentials = False
         self.has_structure = False  # Whether any letter is a Kronecker product, a vec or a table.
-        self.splits_fractions = False
+        self.splits_sums = False
 
     @property
     def learnt(self) -> int:
@@ -68,6 +68,8 @@ class Forms(Words):
     def builtin(self, word: str) -> Poly | None:
         step = indicators.step(self, word) if self.indicators else None
         step = sums.builtin(self, word) if step is None else step
+        if step is None and self.splits_sums:
+            step = fractions.by_terms(self, word)
         if step is None and self.has_structure:
             step = tables.step(self, word)
             return kronecker.step(self, word) if step is None else step
@@ -83,7 +85,7 @@ class Forms(Words):
 
     def separate(self, value: Ratio, chosen: Callable[[Atom], bool]) -> Iterator[tuple[Ratio, Ratio]]:
         value = functions.tidy(self, value) if self.has_exponentials else value
-        for part in fractions.partial(self, value, chosen) if self.splits_fractions else [value]:
+        for part in fractions.partial(self, value, chosen) if self.splits_sums else [value]:
             yield from super().separate(part, chosen)
 
     def nonzero(self, value: Ratio) -> bool:

@@ -1,20 +1,28 @@
-"""Partial fractions inside sums, so that Σ d²/(d² + λ) meets p − λ Σ 1/(d² + λ).
+"""Sums taken apart: into partial fractions, so that Σ d²/(d² + λ) meets p − λ Σ 1/(d² + λ), and into a few terms.
 
-They hide the sign of a term and read badly, so they are a second try at a proof, and no part of the normal form.
+That hides the sign of a term and reads badly, so it is a second try at a proof, and no part of the normal form.
 """
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import permutations
 from typing import TYPE_CHECKING, Any
 
+import sympy as sp
+
+from betahat.model import Expr
+from betahat.proof import bases, sums
 from betahat.proof.ratio import Polynomial, Ratio, coefficients, variables
 from betahat.proof.scalars import Atom
-from betahat.proof.words import DIAGONAL, Poly
+from betahat.proof.words import DIAGONAL, Poly, scalar_poly
 
 if TYPE_CHECKING:
     from betahat.proof.forms import Forms
+
+FEW = 12
+_SUM = re.compile("[OV]d?[ov]")
 
 
 def _divided(forms: Forms, value: Ratio, divisor: Polynomial, variable: int) -> tuple[Ratio, Ratio]:
@@ -57,12 +65,25 @@ def partial(forms: Forms, value: Ratio, chosen: Callable[[Atom], bool]) -> Itera
     return _parts(forms, value, below, among[0])
 
 
+def _is_short(length: Expr) -> bool:
+    return bool(length.is_Integer and length <= FEW)
+
+
+def by_terms(forms: Forms, word: str) -> Poly | None:
+    """A sum over a few eigenvalues. To cut their dimension into entries would take the basis apart as well."""
+    if not _SUM.fullmatch(word.translate(forms.kinds)) or not _is_short(length := forms.letters[word[0]].cols):
+        return None
+    term, dummy = sums.summand(forms, word)
+    return scalar_poly(sum((sums.at(forms, term, dummy, place) for place in sp.Range(1, length + 1)), forms.zero))
+
+
 def tried(work: Callable[[Forms, Any], Poly], goal: Any, forms: Forms) -> Poly:
-    """What is left of the goal, once partial fractions have had their turn."""
+    """What is left of the goal, once the sums have been taken apart if need be."""
     rest = work(forms, goal)
-    diagonals = (letter.content[0] for letter in forms.letters.values() if letter.kind == DIAGONAL)
-    if not rest or not any(len(entry.bottom) > 1 for entry in diagonals):
+    diagonals = [letter for letter in forms.letters.values() if letter.kind == DIAGONAL] if rest else []
+    short = any(_is_short(letter.rows) for letter in diagonals) and bases.candidates(forms)
+    if not short and not any(len(letter.content[0].bottom) > 1 for letter in diagonals):
         return rest
-    forms.splits_fractions = True
+    forms.splits_sums = True
     forms.forget()
     return work(forms, goal)

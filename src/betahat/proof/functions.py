@@ -81,6 +81,16 @@ def log(forms: Forms, value: Ratio, tree: Tree | None = None, root: bool = False
     return result + _log_atom(forms, rest) if odd else result
 
 
+def _as_product(forms: Forms, logs: Ratio) -> Expr | None:
+    """exp(Σ log fₜ) written as Π fₜ."""
+    word = _sole_atom(forms, logs, "word") or ""
+    if word.translate(forms.kinds) != "Odo":
+        return None
+    entry, dummy = forms.letters[word[1]].content
+    factor = _sole_atom(forms, entry, "log")
+    return factor and m.ProductOver(forms.scalar_tree(factor), dummy, 1, forms.lengths[dummy])
+
+
 def _exp_term(forms: Forms, base: Ratio, multiple: fmpq) -> Ratio:
     """exp(multiple·base). Of a logarithm, the whole part of the multiple comes out as a power."""
     result, inside = forms.one, _sole_atom(forms, base, "log")
@@ -91,6 +101,8 @@ def _exp_term(forms: Forms, base: Ratio, multiple: fmpq) -> Ratio:
 
     def build() -> Expr:
         number = sp.Rational(int(multiple.p), int(multiple.q))
+        if inside is None and (product := _as_product(forms, base)) is not None:
+            return product if number == 1 else m.Power(product, number)
         if inside is None:
             return m.Exp(forms.scalar_tree(base * forms.number(multiple)))
         return m.Power(forms.scalar_tree(inside), number)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from operator import add, mul
 
@@ -10,7 +11,7 @@ import sympy as sp
 from flint import fmpq, fmpq_mat
 
 from betahat.model import Expr
-from betahat.proof.jets import ONE, ZERO, Number, Undefined, constant_term, negligible, reciprocal
+from betahat.proof.jets import ONE, ZERO, Jet, Number, Undefined, constant_term, negligible, reciprocal
 from betahat.proof.verdict import Undecided
 
 MOST_CELLS = 250_000
@@ -90,9 +91,14 @@ class Grid:
         )
 
     def rank(self) -> int:
-        if not self.exact:
-            raise Undecided("a rank needs a matrix of rational numbers")
-        return fmpq_mat(self.rows).rank()
+        """Balls can show only that it is full."""
+        if self.exact:
+            return fmpq_mat(self.rows).rank()
+        gram = self * self.T if self.shape[0] < self.shape[1] else self.T * self
+        with suppress(Undefined):
+            if all(type(value) is not Jet for value in self) and gram.determinant() > 0:
+                return gram.shape[0]
+        raise Undecided("a rank that may not be full needs a matrix of rational numbers")
 
     def trace(self) -> Number:
         return sum((row[i] for i, row in enumerate(self.rows)), ZERO)

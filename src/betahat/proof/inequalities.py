@@ -54,8 +54,9 @@ def certificate(strict: bool) -> Goal:
             if forms.signs.nonnegative(forms.scalar(normal(forms, larger))):  # Then a² ≥ b² gives a ≥ |b|.
                 squared = forms.scalar(normal(forms, m.Power(larger, 2) - m.Power(smaller, 2)))
                 value = squared if len(_roots(forms, squared)) < len(_roots(forms, value)) else value
+        if bounds.add_hints(forms, gap, value) and certified():
+            return {}
         forms.signs.depth = 2
-        bounds.add_hints(forms, gap, value)
         columns = _distinct(forms, squares.vectors(gap, direction))
         for group in (
             columns,

@@ -16,6 +16,7 @@ from betahat.model.spectra import Factored
 from betahat.proof.attempts import Goal, Search, normal, reduced
 from betahat.proof.inequalities import certificate
 from betahat.proof.prepared import Prepared
+from betahat.proof.stacking import stack_random_matrices
 from betahat.proof.verdict import Undecided
 
 _EVERY = sp.Symbol("#l", integer=True)
@@ -78,6 +79,7 @@ def restate(claim: Prepared) -> None:
             claim.add(fact, (fact,))
     for fact in [fact for fact in claim.facts if isinstance(fact, m.Equal)]:
         _full_rank(claim, fact)
+    stack_random_matrices(claim)
     decompositions = [fact for fact in claim.facts if isinstance(fact, Factored)]
     for factor, count in Counter(factor for fact in decompositions for factor in fact.factors).items():
         if count > 1:
