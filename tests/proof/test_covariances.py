@@ -70,6 +70,13 @@ def test_the_hypotheses_come_with_the_matrix():
     assert AR1.subs(rho, sp.S.Half) == bh.AR1(n, sp.S.Half)
 
 
+def test_numbers_and_closed_forms():
+    assert sp.lambdify([rho], bh.AR1(3, rho))(-0.5)[0].tolist() == pytest.approx([4 / 3, -2 / 3, 1 / 3])
+    assert bh.substitute(bh.Equicorrelated(2, rho), values={rho: 0.25}) * 4 == sp.Matrix([[4, 1], [1, 4]])
+    assert bh.simplify(bh.Var(u(i)), serial) == s2
+    assert bh.simplify(bh.Cov(e(i), e(j)), serial) == rho ** sp.Abs(i - j) * gamma
+
+
 @pytest.mark.parametrize(
     ("kind", "size", "correlation", "message"),
     [

@@ -73,6 +73,13 @@ IDENTITIES = {  # The left side, the right side, a near miss, and the assumption
         kron(two, ols),
         [PositiveDefinite(two)],
     ),
+    "variance of vec": (
+        bh.Var(vec(ols * Y)),
+        kron(Sigma, (X.T * X).inv()),
+        kron((X.T * X).inv(), Sigma),
+        [(bh.Var(vec(Y)), Omega), PositiveDefinite(Sigma)],
+    ),
+    "mean of vec": (bh.E(vec(ols * Y)), vec(Coef), vec(Coef.T), [(bh.E(Y), X * Coef), (bh.Var(vec(Y)), Omega)]),
     "blocks": (Z2, blocks([[X, O], [O, X]]), blocks([[O, X], [X, O]]), []),
     "mean": (bh.E(kron(a, m.y)), kron(a, X * m.beta), kron(X * m.beta, a), []),
     "variance": (bh.Var(kron(a, m.y)), m.sigma**2 * kron(a * a.T, Eye(n)), m.sigma**2 * kron(Eye(n), a * a.T), []),

@@ -2,6 +2,7 @@
 
 import pickle
 
+import pairs_spectra
 import pytest
 import sympy as sp
 
@@ -127,6 +128,7 @@ d = svd.d.at(j)
         (p, SumOver(d**2 / (d**2 + lam), j, 1, p), svd),
         (1, d**2 / (d**2 + lam), svd),
         (svd.d.at(1), svd.d.at(p), svd),
+        (bh.Var(m.beta_hat), bh.Var((X.T * X + lam * Eye(p)).inv() * X.T * m.y), svd),
     ],
 )
 def test_inequality(larger, smaller, assume):
@@ -220,3 +222,36 @@ def test_they_are_values():
     for one in (svd, ordered, bh.QR(X)):
         assert pickle.loads(pickle.dumps(one)) == one
         assert pickle.loads(pickle.dumps(one.assumptions)) == one.assumptions
+
+
+def test_two_eigenvalues_by_name():
+    simple = bh.LinearModel(k=1)
+    gram = simple.X.T * simple.X
+    first, second = (bh.Eigen(gram).values.at(place) for place in (1, 2))
+    assert bh.prove(det(gram), first * second, simple, bh.Eigen(gram)).status == "proved"
+    assert bh.prove(tr(gram), first + second, simple, bh.Eigen(gram)).status == "proved"
+    assert bh.prove(det(gram), first + second, simple, bh.Eigen(gram)).status == "wrong"
+
+
+def test_the_factors_of_a_random_matrix_are_not_constants():
+    random = bh.LinearModel(regressors="random")
+    assert bh.prove(bh.E(svd.d), svd.d, random, svd).status == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("expr", "closed"),
+    [
+        (spread, "Σ_{i=1..k + 1} 1/λ_i"),
+        (det(ordered.T * ordered.Lambda * ordered.T.T), "Π_{i=1..k + 1} λ_i"),
+        (ordered.T.T * X.T * X * ordered.T, "Λ"),
+    ],
+)
+def test_closed_forms(expr, closed):
+    assert str(bh.simplify(expr, m, ordered)) == closed
+    assert all(step.verdict for step in bh.explain(expr, m, ordered).steps)
+
+
+def test_random_pairs():
+    counts = pairs_spectra.run(range(100))
+    assert counts[True, "proved"] > 40
+    assert counts[False, "wrong"] > 30

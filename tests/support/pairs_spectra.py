@@ -19,7 +19,9 @@ X, n, p, j = m.X, m.n, m.p, m.j
 q, r, s = sp.symbols("q r s", integer=True, positive=True)
 lam, rho = sp.Symbol("lambda", positive=True), sp.Symbol("rho", real=True)
 SIDES = (q, r, q, r, sp.S.One)
-LETTERS = {(rows, cols): [bh.Variable(f"{name}{rows}{cols}", rows, cols) for name in "AB"] for rows in SIDES for cols in SIDES}
+LETTERS = {
+    (rows, cols): [bh.Variable(f"{name}{rows}{cols}", rows, cols) for name in "AB"] for rows in SIDES for cols in SIDES
+}
 svd, eigen = bh.SVD(X), bh.Eigen(X.T * X)
 kron, vec, rank, tr, det = b.Kronecker, b.Vec, b.Rank, b.Trace, b.Determinant
 

@@ -13,7 +13,7 @@ from betahat.model.spectra import Descending
 from betahat.proof import sums
 from betahat.proof.forms import Forms
 from betahat.proof.ratio import Ratio, coefficients, variables
-from betahat.proof.signs import NONNEGATIVE
+from betahat.proof.signs import NONNEGATIVE, POSITIVE
 from betahat.proof.survey import survey
 from betahat.proof.words import DIAGONAL
 
@@ -66,15 +66,12 @@ def _sums(forms: Forms, value: Ratio) -> Iterator[_Sum]:
             yield _Sum(variable, m.Times(forms.scalar_tree(entry), *ends), dummy)
 
 
-def _termwise(forms: Forms, term: Expr, dummy: Expr, without: Expr | None = None) -> None:
-    """A sum has the sign of its general term, also `without` one of its terms."""
+def _termwise(forms: Forms, term: Expr, total: Expr, best: int = POSITIVE) -> None:
+    """A sum has the sign of its general term."""
 
     def work() -> None:
         if sign := forms.signs.of(forms.number_of(term, forms.case)):
-            total = m.SumOver(term, dummy, 1, forms.lengths[dummy])
-            if without is not None:
-                total, sign = m.minus(total, m.replace(term, {dummy: without})), NONNEGATIVE
-            forms.signs.hint(total, sign, *forms.facts)
+            forms.signs.hint(total, min(sign, best), *forms.facts)
 
     forms.apart(work)
 
@@ -88,7 +85,7 @@ def _as_one_sum(forms: Forms, value: Ratio, found: list[_Sum]) -> None:
             return
         terms.append(m.Times(forms.scalar_tree(Ratio(factor)), term))
     whole = m.plus(*terms, m.Over(forms.scalar_tree(Ratio(rest)), forms.lengths[dummy]))
-    _termwise(forms, whole, dummy)
+    _termwise(forms, whole, forms.scalar_tree(Ratio(value.num)))
 
 
 def add_hints(forms: Forms, gap: Expr, value: Ratio) -> bool:
@@ -107,13 +104,14 @@ def add_hints(forms: Forms, gap: Expr, value: Ratio) -> bool:
     for fact, length in ordered.items():
         _order(forms, fact, [*dict.fromkeys([ONE, length, *named(length)]), forms.dummy(length, frozenset())])
     found = list(_sums(forms, value))
-    for _, term, dummy in found:
-        for index in named(forms.lengths[dummy]):
-            _termwise(forms, term, dummy, without=index)
-            for vector in (fact.matrix for fact in ordered if ordered[fact] == forms.lengths[dummy]):
-                change = m.minus(term, m.replace(term, {m.Entry(vector, dummy): m.Entry(vector, index)}))
-                _termwise(forms, change, dummy)
-                _termwise(forms, m.Negated(change), dummy)
+    for variable, term, dummy in found:
+        total, length = forms.atoms[variable].expr, forms.lengths[dummy]
+        for index in named(length):
+            _termwise(forms, term, m.minus(total, m.replace(term, {dummy: index})), NONNEGATIVE)  # The other terms.
+            for vector in (fact.matrix for fact in ordered if ordered[fact] == length):
+                bound = m.replace(term, {m.Entry(vector, dummy): m.Entry(vector, index)})
+                _termwise(forms, m.minus(term, bound), m.minus(total, m.SumOver(bound, dummy, 1, length)))
+                _termwise(forms, m.minus(bound, term), m.minus(m.SumOver(bound, dummy, 1, length), total))
     if found:
         _as_one_sum(forms, value, found)
     return len(forms.signs.hints) > before

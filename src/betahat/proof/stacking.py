@@ -1,4 +1,4 @@
-"""A random matrix whose moments are stated through vec. Only a column has a covariance, so vec(Y) becomes the variable."""
+"""A random matrix whose moments are stated through vec. Only a column has a covariance, so vec(Y) is the variable."""
 
 from __future__ import annotations
 
@@ -41,14 +41,10 @@ def stack_random_matrices(claim: Prepared) -> None:
     """Only where the matrix then stands nowhere else, since nothing ties it to the new variable."""
     inside = [node for fact in claim.facts for moment in found_in(Moment, fact) for node in m.nodes_of(m.Vec, moment)]
     for matrix in dict.fromkeys(m.nodes_of(m.Variable, *inside)):
-        if 1 in matrix.shape or not any(node.arg == matrix or _is_response(claim, matrix) for node in inside):
+        if 1 in matrix.shape:
             continue
         column = m.Variable(m.text(m.Vec(matrix)), m.Vec(matrix).rows)
         trial = Prepared(claim.sides, {_by_columns(fact, matrix): sources for fact, sources in claim.facts.items()})
         trial.substitute({node: _stacked(node.arg, matrix, column) for node in trial.find(m.Vec)})
         if matrix not in trial.find(m.Variable):
             claim.sides, claim.facts = trial.sides, trial.facts
-
-
-def _is_response(claim: Prepared, matrix: Expr) -> bool:
-    return any(isinstance(fact, m.HasMean) and fact.variable == matrix for fact in claim.facts)

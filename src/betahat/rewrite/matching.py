@@ -157,7 +157,7 @@ def unshadowed(expr: Expr, taken: frozenset[Expr] | None = None) -> Expr:
     """A sum gets an index of its own where it would reuse one that is already in use around it."""
     taken = free(expr) if taken is None else taken
     if isinstance(expr, (SumOver, ProductOver)):
-        index = fresh_index(expr, *taken) if expr.index in taken else expr.index
+        index = fresh_index(expr, *taken) if expr.index in taken or expr.index.name[0] == "#" else expr.index
         body = unshadowed(
             expr.body if index == expr.index else replace(expr.body, {expr.index: index}), taken | {index}
         )

@@ -30,6 +30,7 @@ from betahat.model import (
     times,
     written,
 )
+from betahat.model.covariances import Stationary
 from betahat.rewrite.algebra import multiplied
 from betahat.rewrite.known import Known
 from betahat.rewrite.rule import Because, rule, since
@@ -211,6 +212,8 @@ def entries(node: Expr, known: Known) -> Expr | None:
         return _delta(row, matrix.index if isinstance(matrix, Unit) else col, node, known)
     if isinstance(matrix, Diagonal):
         return Entry(matrix.arg, row) if row == col else _delta(row, col, node, known)
+    if isinstance(matrix, Stationary):
+        return Entry(matrix.meaning, row, col)
     if isinstance(matrix, Table):
         return replace(matrix.body, dict(zip(matrix.bound, (row, col), strict=True)))
     if isinstance(matrix, Blocks) and row.is_Integer and col.is_Integer and all(map(is_scalar, matrix.operands)):

@@ -18,6 +18,7 @@ from betahat.model import (
     Expr,
     Eye,
     Gradient,
+    Kronecker,
     Named,
     Negated,
     Node,
@@ -36,6 +37,7 @@ from betahat.model import (
     Trace,
     Transposed,
     Unit,
+    Vec,
     Zeros,
     is_scalar,
     plus,
@@ -186,7 +188,18 @@ def _unworked(part: Expr) -> int:
         return 3  # 1 − hᵢᵢ says more than mᵢᵢ.
     if isinstance(part, Entry) and weight(part) > 1:
         return 12
-    return {Trace: 5, Rank: 5, Determinant: 3, SumOver: 3, Ones: 1, Unit: 3, Table: 5, Plim: 10**6}.get(type(part), 0)
+    return {
+        Trace: 5,
+        Rank: 5,
+        Kronecker: 3,
+        Vec: 3,
+        Determinant: 3,
+        SumOver: 3,
+        Ones: 1,
+        Unit: 3,
+        Table: 5,
+        Plim: 10**6,
+    }.get(type(part), 0)
 
 
 def rank(scalar: Expr) -> int:
