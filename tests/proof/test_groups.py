@@ -344,6 +344,13 @@ def test_a_diagonal_reads_back_with_an_ordinary_index(matrix, text):
     assert str(normal_form(matrix, ())) == text
 
 
+@pytest.mark.parametrize(("spare", "status"), [(n - G.r, "proved"), (n - 1, "wrong")])
+def test_the_law_of_the_anova_ratio(spare, status):
+    null = bh.Random(u, mean=one, covariance=sigma**2 * b.Eye(n), normal=True)
+    ratio = G.ss_between(u) / (G.r - 1) / (G.ss_within(u) / (n - G.r))
+    assert bh.prove(ratio, bh.FisherF(G.r - 1, spare), bh.Context(), [G, null], relation="~").status == status
+
+
 def test_an_empty_side_contradicts_a_dummy():
     assert bh.prove(d.n1, 0, m, [d, (d.n1, 0)]).status == "undecided"
 
