@@ -62,6 +62,12 @@ def prove(folder: Path, huge: bool) -> Iterator[Row]:
     return identities.rows()
 
 
+def course(folder: Path, huge: bool) -> Iterator[Row]:
+    from course import rows
+
+    return rows()
+
+
 def simplify(folder: Path, huge: bool) -> Iterator[Row]:
     from betahat.model import Eye, Variable, times
 
@@ -159,7 +165,8 @@ def exercises(folder: Path, huge: bool) -> Iterator[Row]:
 
 
 AREAS = {
-    area.__name__: area for area in (expand, derive, notes, prove, simplify, substitute, check, fit, grade, exercises)
+    area.__name__: area
+    for area in (expand, derive, notes, prove, course, simplify, substitute, check, fit, grade, exercises)
 }
 
 

@@ -67,3 +67,10 @@ def test_a_bad_declaration_is_one_line_that_points_at_it(change, message):
     with pytest.raises(bh.BetahatError, match=message) as error:
         change(UNBIASED)
     assert "\n" not in str(error.value)
+
+
+def test_a_moment_of_the_population_may_be_named():
+    random, Q = bh.LinearModel(regressors="random"), bh.Variable("Q", m.p, m.p)
+    row = random.row(random.i)
+    for moment in (bh.E(row * row.T), bh.Plim(m.X.T * m.X / m.n)):
+        assert bh.prove(bh.Plim(m.X.T * m.y / m.n), Q * m.beta, bh.Context(random).assume((moment, Q)))

@@ -329,3 +329,10 @@ def test_many_sizes_may_each_be_said_to_exceed_another():
     model = bh.LinearModel()
     assert bh.prove("A + B", "B + A", model, assume=["A is a×b", "B is a×b", "a > b", "b > 1"]).status == "proved"
     assert bh.prove("H", "2H", model, assume=[model.k > 1, model.p > 2, model.n > 5]).status == "wrong"
+
+
+def test_a_free_index_meets_the_limits_of_a_sum():
+    m = bh.LinearModel()
+    term = bh.Cov(m.y.at(m.j), m.y.at(m.i))
+    whole, head, tail = (bh.model.SumOver(term, m.j, *limits) for limits in ((1, m.n), (1, 3), (3, m.n)))
+    assert bh.prove(whole, head + tail, m).status == "wrong"

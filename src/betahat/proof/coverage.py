@@ -29,12 +29,13 @@ SIZE_ATTEMPTS = 4
 
 
 def at_all_indices(world: World) -> Iterator[World]:
-    """The world at each choice of free indices near the ends and the named entries, those with most equal first."""
+    """The world at each choice of free indices near the ends and the named places, those with most equal first."""
     problem, scope = world.problem, world.scope()
     found, own = problem.found, survey(*problem.exprs).indices
     indices = [index for index in found.indices if index in own or any(index in f.names for f in problem.on_indices)]
     ranges = [index_range(scope, found, index) for index in indices]
-    marks = [scope.integer(index) for index, _ in found.positions] + [end for r in ranges for end in (r[0], r[-1])]
+    places = [*(index for index, _ in found.positions), *(d for d in found.dimensions if m.free(d) <= {*found.sizes})]
+    marks = [*map(scope.integer, places), *(end for r in ranges for end in (r[0], r[-1]))]
     choices = [[value for value in r if any(abs(value - mark) <= len(indices) for mark in marks)] for r in ranges]
     if prod(map(len, choices)) > MOST_CASES:
         raise Undecided(f"the free indices have more cases than the limit of {MOST_CASES:,}")
@@ -51,7 +52,8 @@ def at_special_sizes(problem: Problem) -> Iterator[World]:
     for pinned in (*product(problem.found.sizes, values), *combinations(problem.found.sizes, 2)):
         special = Problem(problem.exprs, (*problem.assumptions, m.Equal(*pinned)))
         special.budget = problem.budget
-        yield from islice(worlds(special, SIZE_ATTEMPTS), 1)
+        for world in islice(worlds(special, SIZE_ATTEMPTS), 1):
+            yield from at_all_indices(world)
 
 
 def corners(problem: Problem) -> Iterator[World]:

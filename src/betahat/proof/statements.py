@@ -9,6 +9,7 @@ from typing import Any
 from betahat import model as m
 from betahat.errors import BetahatError, unknown
 from betahat.model import Assumption, Expr
+from betahat.model.operators import Moment
 from betahat.proof import algebra, prepare, witness
 from betahat.proof.prepared import found_in
 from betahat.proof.verdict import UNDECIDED, Undecided, Verdict, all_of
@@ -89,8 +90,11 @@ def conflict(assumptions: Sequence[Assumption]) -> list[Assumption]:
     """A few that we found no data for, of which none can be left out; none if all can hold together."""
 
     def unmet(facts: Sequence[Assumption]) -> bool:
+        """In a sample, and also in the population of which the stated moments may speak."""
         try:
-            return bool(witness.unmet(tuple(prepare.prepare([], _reduced([], facts)[1]).facts)))
+            facts = _reduced([], facts)[1]
+            moments = [node for fact in facts for node in found_in(Moment, fact)]
+            return all(witness.unmet(tuple(prepare.prepare(sides, facts).facts)) for sides in (moments, []))
         except Undecided:
             return False
 
