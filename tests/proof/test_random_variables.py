@@ -25,6 +25,8 @@ HIERARCHY = [Random(beta, 0, tau**2 * Eye(p)), Random(Y, X * beta, sigma**2 * Ey
 SKEDASTIC = [Random(x), Random(u, 0, sigma**2 * x**2, given=x)]
 STATIONARY = [Random(x, 0), Random(u, 0, sigma**2), Independent(x, u), (Var(rho * x + u), Var(x)), rho > -1, rho < 1]
 BINARY = [Random(x), (y**2, y), (E(y, x), b0 + b1 * x)]
+PAIRWISE = [Independent(x, u), Independent(x, w), Independent(u, w)]
+CHAIN = [Random(x), Random(u, 0, 1, given=x), Random(w, u, 1, given=u)]
 SAMPLE = [Random(v, mu, sigma**2, iid=True)]
 mean = bh.model.SumOver(v.at(i), i, 1, n) / n
 
@@ -40,6 +42,7 @@ mean = bh.model.SumOver(v.at(i), i, 1, n) / n
         # Iterated expectations.
         (ANY, E(E(y, x)), E(y), E(y, x)),
         (ANY, E(E(y, [x, w]), x), E(y, x), E(y)),
+        (ANY, E(E(y, x), x**2), E(y, x**2), E(y, x)),
         (ANY, E(rest * x**2), 0, E(y * x**2)),
         (ANY, Var(y), E(Var(y, x)) + Var(E(y, x)), E(Var(y, x))),
         (ANY, E((y - E(w, x)) ** 2), E(rest**2) + E((E(y, x) - E(w, x)) ** 2), E(rest**2)),
@@ -56,6 +59,10 @@ mean = bh.model.SumOver(v.at(i), i, 1, n) / n
         ([Independent(x, u), Random(w)], Cov(x + w, u), Cov(w, u), 0),
         ([Random(x, mu, 1), Random(u, nu, 1), Independent(x, u)], Var(x * u), 1 + mu**2 + nu**2, 1),
         ([bh.MutuallyIndependent(x, u, w)], Var(x + u + w), Var(x) + Var(u) + Var(w), Var(x) + Var(u)),
+        (PAIRWISE, E((x + u + w) ** 2), Var(x) + Var(u) + Var(w) + E(x + u + w) ** 2, Var(x + u + w)),
+        ([bh.MutuallyIndependent(x, u, w)], E(x * u * w), E(x) * E(u) * E(w), 0),
+        ([Random(x), Random(u, 0, 1, given=x, normal=True)], E(u**4 * x), 3 * E(x), E(x)),
+        (CHAIN, Var(w), 2, 1),
         ([Random(x, 0, 1), Random(u, 0, 1)], Var(x + u), 2 + 2 * Cov(x, u), 2),
         ([Random(x, 0, sigma**2, normal=True)], E(x**4), 3 * sigma**4, sigma**4),
         # A stationary autoregression.
@@ -66,6 +73,8 @@ mean = bh.model.SumOver(v.at(i), i, 1, n) / n
         (SAMPLE, E(bh.model.SumOver((v.at(j) - mean) ** 2, j, 1, n)), (n - 1) * sigma**2, n * sigma**2),
         ([*SAMPLE, sp.Ne(i, j)], E(v.at(i) * v.at(j)), mu**2, mu**2 + sigma**2),
         ([IID(v), IID(s)], E(v.at(1) ** 3 * s.at(1)), E(v.at(i) ** 3 * s.at(i)), E(v.at(i) ** 3) * E(s.at(i))),
+        ([IID(v), IID(s)], Var(v.T * s), n * Var(v.at(1) * s.at(1)), n**2 * Var(v.at(1) * s.at(1))),
+        ([IID(v), Random(s, 0, 1, iid=True, given=v)], Var(v.T * s), n * E(v.at(i) ** 2), n * Var(v.at(i))),
         ([IID(v), IID(s)], Cov(mean, s.at(1)), Cov(v.at(i), s.at(i)) / n, 0),
         ([IID(v), IID(s), Independent(v, s)], E(v.at(i) ** 3 * s.at(i)), E(v.at(i) ** 3) * E(s.at(i)), 0),
     ],
@@ -75,6 +84,44 @@ def test_a_statement_is_proved_and_its_near_miss_is_wrong(assume, lhs, right, wr
     context = NOTHING.assume(*assume)
     assert bh.prove(lhs, right, context).status == "proved"
     assert bh.prove(lhs, wrong, context).status == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("assume", "lhs", "rhs"),
+    [
+        (PAIRWISE, E(x * u * w), E(x) * E(u) * E(w)),
+        (PAIRWISE, Cov(x * w, u), 0),
+        (CHAIN, E(x * w), 0),
+        ([Random(x), Random(u, 0, 1, given=x), Independent(u, w)], E(x * u * w), 0),
+        ([Random(x), Random(u, 0, 1), Random(u, normal=True, given=x)], E(u**4), 3),
+        ([Random(x), Random(u, normal=True), Random(u, 0, x**2, given=x)], E(u**4), 3 * E(x**4)),
+        ([IID(v), Random(x)], E(v.at(1) ** 3 * x), E(v.at(2) ** 3 * x)),
+        ([IID(v), Random(s)], E(s.at(1), v), E(s.at(1), v.at(1))),
+        ([IID(v), Random(s), (E(s.at(i) ** 3), Y.at(i))], E(s.at(1) ** 3), Y.at(2)),
+        ([IID(v), Random(s), (E(s.at(i) ** 3), 0), i > 1], E(s.at(1) ** 3), 0),
+        ([IID(v), Random(s), (Var(s.at(i), v), 1)], Var(s.at(i), v.at(i)), 1),
+    ],
+    ids=str,
+)
+def test_what_needs_more_than_is_stated_is_not_accepted(assume, lhs, rhs):
+    assert bh.prove(lhs, rhs, NOTHING.assume(*assume)).status in ("wrong", "undecided")
+
+
+@pytest.mark.parametrize(
+    ("assume", "lhs", "rhs"),
+    [
+        ([Random(x), Random(u, x, 1, given=x), Independent(u, w)], E(u * w), E(u) * E(w)),
+        ([Random(x, covariance=0)], E(x), x),
+    ],
+    ids=str,
+)
+def test_what_is_true_is_not_refuted_by_data_that_break_a_hypothesis(assume, lhs, rhs):
+    assert bh.prove(lhs, rhs, NOTHING.assume(*assume)).status != "wrong"
+
+
+def test_entries_that_share_a_condition_are_refused_as_iid():
+    with pytest.raises(bh.BetahatError, match="share a condition"):
+        Random(v, x, 1, iid=True, given=x)
 
 
 @pytest.mark.parametrize("k", [None, 1, 2])
@@ -87,6 +134,10 @@ def test_one_row_of_a_random_design_speaks_for_the_population(k):
     assert bh.prove(E(r * e), 0, endogenous, [(E(m.epsilon, m.X), 0)])
     assert bh.prove(Q.inv() * E(r * response), m.beta, endogenous, [(E(r * e), 0)])
     assert bh.prove(Q.inv() * E(r * response), m.beta, endogenous).status == "wrong"
+    spherical = [(E(m.epsilon, m.X), 0), (Var(m.epsilon, m.X), m.sigma**2 * m.identity)]
+    assert bh.prove(E(r * r.T * e**2), m.sigma**2 * Q, bh.Context(endogenous).assume(*spherical))
+    assert bh.prove(E(m.X.T * m.X), m.n * Q, m, [IID(m.X)])
+    assert not bh.prove(E(m.X.T * m.X), m.n * Q, m)
     unequal = bh.LinearModel(k=k, regressors="random", errors="heteroskedastic")
     assert bh.prove(E(r * e), 0, unequal)
     assert bh.prove(E(r * r.T * e**2), E(e**2) * Q, unequal).status == "wrong"

@@ -130,6 +130,12 @@ def degree(expr: Expr, *variables: Expr) -> int:
     return of(expr)
 
 
+def order(moment: Expr, *variables: Expr) -> int:
+    """The degree of what a moment averages."""
+    factors = (moment.arg, moment.arg) if isinstance(moment, m.Variance) else moment.args[: moment.arity]
+    return sum(degree(factor, *variables) for factor in factors)
+
+
 def _gradient(body: Expr, wrt: Expr) -> Expr:
     variable = varied(wrt)
     rows, cols = m.shape(variable)
@@ -193,10 +199,11 @@ class Lowering:
         used: set[Assumption] = set()
         try:
             groups = laws.averaged(node)
-            for fact in laws.independence(node).values():
-                if fact is None:
+            for variables, fact in laws.independence(node).items():
+                if fact is not None:
+                    used.add(fact)
+                elif len(variables) == 2 or order(node, *variables) + len(node.given) > 2:
                     raise Undecided("the variables may be dependent")
-                used.add(fact)
             if isinstance(node, m.Covariance):
                 result = self._covariance(node, groups, used)
             else:
@@ -213,6 +220,9 @@ class Lowering:
             if found := self.laws.covariance(u, v):
                 used.add(found[1])
                 a, length = _index(), m.shape(v)[0]
+                if length == 1:
+                    terms.append(term((u, found[0]), (v, sp.S.One)))
+                    continue
                 unit = m.Unit(a, length)
                 terms.append(m.SumOver(term((u, m.Times(found[0], unit)), (v, unit)), a, 1, length))
         return terms
@@ -241,9 +251,9 @@ class Lowering:
             used.add(self.laws.normal[group[0]])
         pairs = [(u, v) for u, v in product(group, group) if u != v or degree(expr, u) > 1]
         terms = [expr]
-        for order in range(1, highest // 2 + 1):
+        for step in range(1, highest // 2 + 1):
             seconds = self._paired(partial(_second_differential, terms[-1]), pairs, used)
-            terms.append(m.Over(_total(seconds, expr), 2 * order))
+            terms.append(m.Over(_total(seconds, expr), 2 * step))
         laws = [self.laws.means[variable] for variable in group]
         used.update(laws)
         return m.replace(_total(terms, expr), {law.variable: shaped(law.mean, law.variable) for law in laws})

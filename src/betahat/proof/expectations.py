@@ -73,6 +73,12 @@ def _opaque(forms: Forms, word: str, value: Ratio, given: tuple[Expr, ...]) -> P
     return forms.opaque(key, rows, cols, lambda: m.Expectation(body, *given), dummies)
 
 
+def _tells_less(forms: Forms, given: tuple[Expr, ...], wider: tuple[Expr, ...]) -> bool:
+    """Whether the conditions are among the wider ones, or are functions of them."""
+    own = set(given) - set(wider)
+    return set(given) != set(wider) and all(forms.laws.random_in(part) <= set(wider) for part in own)
+
+
 def _factors(body: Expr) -> list[Expr]:
     """Of a product, each as often as it is taken."""
     if isinstance(body, m.Power) and body.exponent.is_Integer and body.exponent > 0:
@@ -111,7 +117,7 @@ def _factoring(forms: Forms, body: Expr, given: tuple[Expr, ...]) -> list[tuple[
 def _through_condition(forms: Forms, body: Expr, given: tuple[Expr, ...]) -> Poly | None:
     """E[Z] = E[E[Z | X]], where the assumptions settle the inner expectation."""
     for wider in (*forms.conditions, *_factoring(forms, body, given)):
-        if set(given) < set(wider) and not forms.laws.random_in(body) <= set(wider):
+        if _tells_less(forms, given, wider) and not forms.laws.random_in(body) <= set(wider):
             inner, facts = forms.apart(forms.value, m.Expectation(body, *wider), {})
             if not any(part.given for part in m.nodes_of(m.Expectation, forms.tree(inner, *m.shape(body)))):
                 forms.used |= facts
@@ -126,7 +132,7 @@ def _through_condition(forms: Forms, body: Expr, given: tuple[Expr, ...]) -> Pol
 def _iterated(forms: Forms, body: Expr, given: tuple[Expr, ...]) -> Expr | None:
     """E[g(X)·E[Z | X]] = E[g(X)·Z]: the product without its inner expectation, if it has that form."""
     if isinstance(body, m.Expectation):
-        return body.arg if set(given) <= set(body.given) else None
+        return body.arg if set(given) == set(body.given) or _tells_less(forms, given, body.given) else None
     if isinstance(body, m.Transposed) and (inner := _iterated(forms, body.arg, given)) is not None:
         return m.Transposed(inner)
     for place, factor in enumerate(body.args) if isinstance(body, m.Times) else ():

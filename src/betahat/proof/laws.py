@@ -12,6 +12,7 @@ from typing import Any
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
+from betahat.model.random import JointlyIndependent
 from betahat.proof.verdict import Undecided
 
 NEEDS_NORMAL = "third and fourth moments of the errors are unknown unless the errors are assumed normal"
@@ -64,6 +65,11 @@ def _by_variable(assumptions: Iterable[Assumption], kind: type[Assumption]) -> d
     return {fact.operands[0]: fact for fact in assumptions if type(fact) is kind}
 
 
+def are_joint(facts: Collection[Assumption]) -> bool:
+    """Whether independent pairs are more than pairwise independent."""
+    return len({fact.statement if isinstance(fact, JointlyIndependent) else fact for fact in facts}) <= 1
+
+
 def inside(moment: Expr) -> frozenset[Expr]:
     """The variables of what is averaged."""
     return frozenset().union(*map(m.free, moment.args[: moment.arity]))
@@ -84,7 +90,8 @@ class Laws:
         self.random = frozenset([*self.means, *self.opaque])
         self.fixed = {v: fact for v, fact in _by_variable(assumptions, m.IsFixed).items() if v not in self.random}
         self.crossed = {frozenset(f.operands[:2]): f for f in assumptions if isinstance(f, HasCrossCovariance)}
-        self.independent = {frozenset(f.operands): f for f in assumptions if isinstance(f, m.Independent)}
+        pairs = (fact for kind in (m.Independent, JointlyIndependent) for fact in assumptions if isinstance(fact, kind))
+        self.independent = {frozenset(fact.operands): fact for fact in pairs}
         self._ancestors: dict[Expr, frozenset[Expr]] = {}
 
     @cached_property
@@ -99,9 +106,16 @@ class Laws:
         return {variable: fact.meaning for variable, fact in (self.unstated | self.drawn).items()}
 
     def between(self, firsts: Iterable[Expr], seconds: Collection[Expr]) -> list[Assumption] | None:
-        """The facts by which each of some variables is independent of each of the others, if all are stated."""
-        facts = [self.independent.get(frozenset((first, second))) for first in firsts for second in seconds]
-        return None if None in facts else [fact for fact in facts if fact]
+        """The facts by which some variables are together independent of the others together, if that is stated."""
+        return self._stated([frozenset((first, second)) for first in firsts for second in seconds])
+
+    def among(self, variables: Iterable[Expr]) -> list[Assumption] | None:
+        """The facts by which the variables are mutually independent, if that is stated."""
+        return self._stated([frozenset(pair) for pair in combinations(variables, 2)])
+
+    def _stated(self, pairs: Sequence[frozenset[Expr]]) -> list[Assumption] | None:
+        facts = [self.independent[pair] for pair in pairs if pair in self.independent]
+        return facts if len(facts) == len(pairs) and are_joint(facts) else None
 
     @cached_property
     def apart(self) -> list[list[Expr]]:
@@ -155,17 +169,31 @@ class Laws:
         return [variables]
 
     def independence(self, moment: Expr) -> dict[frozenset[Expr], Assumption | None]:
-        """The pairs that averaging by the laws takes to be independent, each with the fact that says so, if any."""
+        """The pairs that averaging by the laws takes to be independent, each with the fact that says so, if any.
+
+        Where only pairs are stated, all their variables together are listed too, with no fact.
+        """
         involved = self.involved(moment)
         others = involved | (self.random & frozenset().union(*map(m.free, moment.given)))
         found: dict[frozenset[Expr], Assumption | None] = {}
         for first, second in combinations([v for v in (*self.means, *self.opaque) if v in others], 2):
             pair = frozenset((first, second))
             if not involved.isdisjoint(pair & self.means.keys()) and pair not in self.crossed:
-                conditional = second in self.ancestors(first) or first in self.ancestors(second)
+                conditional = self._is_given(first, second, moment) or self._is_given(second, first, moment)
                 if not conditional or pair in self.independent:
                     found[pair] = self.independent.get(pair)
+        if not are_joint([fact for fact in found.values() if fact]):
+            found[frozenset().union(*found)] = None
         return found
+
+    def _is_given(self, variable: Expr, other: Expr, moment: Expr) -> bool:
+        """E(w | u) and E(u | x) give E(w) in turn, but say nothing of E(wx)."""
+        ancestors = self.ancestors(variable)
+        stated = {fact.condition for fact in self.given if fact.variable == variable}
+        if other in ancestors and stated and other not in stated:
+            beside = (self.random & moment.free) - ancestors - {variable}
+            return other not in moment.free and not any(other in self.ancestors(each) for each in beside)
+        return other in ancestors
 
     def covariance(self, first: Expr, second: Expr) -> tuple[Expr, Assumption] | None:
         """Cov(first, second), with the fact that gives it; None for two variables that are taken to be independent."""

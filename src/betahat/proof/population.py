@@ -6,6 +6,7 @@ The engines know nothing of the rows of a random matrix, but can both prove and 
 from __future__ import annotations
 
 from contextlib import suppress
+from itertools import product
 
 import sympy as sp
 
@@ -13,8 +14,11 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.assumptions import FULL_RANK, INTERCEPT, RANDOM_X, Comparison
 from betahat.model.operators import Moment
-from betahat.proof.laws import Drawn, Laws
-from betahat.proof.prepared import Prepared
+from betahat.model.random import IsNormalGiven, JointlyIndependent
+from betahat.proof.attempts import reduced
+from betahat.proof.laws import Drawn, Laws, inside
+from betahat.proof.prepared import Prepared, found_in
+from betahat.proof.problem import is_plain
 
 _I = sp.Symbol("i", integer=True)
 
@@ -27,9 +31,12 @@ class _Population:
     """`indices` are those of the rows that have been met, outside any moment that is a constant."""
 
     def __init__(self, claim: Prepared, laws: Laws, n: Expr) -> None:
-        self.n, self.iid = n, laws.iid.keys()
+        self.n, self.laws = n, laws
         self.indices: set[Expr] = set()
-        self.assumed = False
+        self.spoken = frozenset().union(*map(m.free, claim.sides))
+        self.weakened = False  # Whether the conditions of an assumption may be cut down to one row.
+        self.centred = set(laws.means)  # The samples whose mean, given the others, depends on one row.
+        self.limited = {name for fact in claim.facts if is_plain(fact) for name in fact.names}
         self.drawn: dict[Expr, dict[Expr, Expr]] = {}  # For each sample, its variables with their meanings.
         self.rows: dict[Expr, Expr] = {}
         with_ones = {name for fact in claim.facts if fact.name == INTERCEPT for name in fact.names}
@@ -46,6 +53,9 @@ class _Population:
 
     def _holds_sample(self, expr: Expr) -> bool:
         return not m.free(expr).isdisjoint(self.rows)
+
+    def _is_iid(self, moment: Expr) -> bool:
+        return self.laws.iid.keys() >= moment.free & self.laws.random
 
     def row(self, node: Expr, index: Expr) -> Expr:
         """One row of something that has n."""
@@ -73,9 +83,8 @@ class _Population:
         raise _OfTheSample
 
     def _conditions(self, moment: Expr) -> list[Expr]:
-        """To know the other rows tells nothing more, if the rows are independent. An assumption may be weakened."""
-        whole = (part for part in moment.given if part in self.rows and (part in self.iid or self.assumed))
-        rows = {part: self.rows[part] for part in whole}
+        """To know the other rows tells nothing more, if the rows are independent."""
+        rows = self.rows if self.weakened or self._is_iid(moment) else {}
         return [leaf for part in moment.given for leaf in _variables(rows[part] if part in rows else self.value(part))]
 
     def value(self, node: Expr) -> Expr:
@@ -97,33 +106,70 @@ class _Population:
 
     def _moment(self, node: Expr) -> Expr:
         outer, self.indices = self.indices, set()
-        result = type(node)(*map(self.value, node.args[: node.arity]), *self._conditions(node))
-        if len(self.indices) > 1:
+        parts, same_for_all = node.args[: node.arity], not node.given and self._is_iid(node)
+        index = m.fresh_index(node)
+        terms = [self._term(part, index) for part in parts] if same_for_all else [None]
+        of_sums = None not in terms  # Terms from different rows are uncorrelated.
+        result = type(node)(*map(self.value, terms if of_sums else parts), *self._conditions(node))
+        if len(self.indices) > 1 or (of_sums and self.indices != {index}):
             raise _OfTheSample
-        same_for_all = not node.given and self.iid >= node.free & self.rows.keys()
         self.indices = outer if same_for_all else outer | self.indices
-        return result
+        return m.SumOver(result, index, 1, self.n) if of_sums else result
+
+    def _term(self, node: Expr, index: Expr) -> Expr | None:
+        """The general term, if the expression is a sum over the sample."""
+        if isinstance(node, m.SumOver) and (node.lower, node.upper) == (1, self.n):
+            return m.replace(node.body, {node.index: index})
+        if isinstance(node, m.Shorthand) and not isinstance(node, (Moment, m.Row)):
+            return self._term(node.meaning, index)
+        parts = node.args if isinstance(node, m.Times) else node.args[:1] if isinstance(node, m.Over) else ()
+        for place, part in enumerate(parts):
+            before, after = node.args[:place], node.args[place + 1 :]
+            if isinstance(part, m.Transposed) and part.shape[1] == self.n and m.shape(m.times(*after))[0] == self.n:
+                return m.Times(*before, m.Row(part.arg, index), m.Transposed(m.Row(m.times(*after), index)))
+            if self._holds_sample(part) and (term := self._term(part, index)) is not None:
+                return type(node)(*before, term, *after)
+        return None
 
     def _general(self, expr: Expr) -> Expr:
         """What is said of a whole column, or of the diagonal of a covariance, as said of row i."""
+        if m.shape(expr)[0] == self.n and not self._holds_sample(expr):
+            row = expr.at(_I) if m.shape(expr)[1] == 1 else self.row(expr, _I)
+            return reduced(expr.at(_I, _I) if m.shape(expr)[1] == self.n else row, (), True)
         if m.shape(expr) == (self.n, self.n):
             return self.value(type(expr)(expr.arg.at(_I), *expr.given) if type(expr) is m.Variance else expr.at(_I, _I))
         return self.row(expr, _I) if m.shape(expr)[0] == self.n else self.value(expr)
 
-    def facts(self, fact: Assumption, laws: Laws) -> list[Assumption]:
-        """What an assumption says of every row."""
-        self.indices, self.assumed = set(), True
+    def _may_be_weakened(self, fact: Assumption) -> bool:
+        """A mean given all of X is also that given one row. So is a variance, if the mean is known to be."""
+        moments = [node for node in found_in(Moment, fact) if node.given]
+        if not isinstance(fact, m.Equal) or len(moments) != 1 or moments[0] not in fact.operands:
+            return False
+        (moment,) = moments
+        averaged = (inside(moment) & self.laws.random).difference(moment.given)
+        plain = not m.nodes_of(m.Power, moment.arg) and len(averaged) == 1
+        if isinstance(moment, m.Expectation):
+            self.centred |= averaged if plain else set()
+            return True
+        return plain and averaged <= self.centred
+
+    def facts(self, fact: Assumption, index: Expr) -> list[Assumption]:
+        """What an assumption about every row says of the one at this index."""
+        self.indices, self.weakened = set(), self._may_be_weakened(fact)
         subject = fact.operands[0]
+        if isinstance(fact, IsNormalGiven):
+            raise _OfTheSample
         if isinstance(fact, (m.IsRandom, m.IsNormal)) and subject in self.rows:
             return [type(fact)(variable, name=fact.name) for variable in self.drawn[subject]]
         if isinstance(fact, m.Independent) and set(fact.operands) <= self.rows.keys():
-            return [m.Independent(u, v) for u in self.drawn[fact.first] for v in self.drawn[fact.second]]
+            pairs = product(self.drawn[fact.first], self.drawn[fact.second])
+            return [JointlyIndependent(u, v, getattr(fact, "statement", str(fact))) for u, v in pairs]
         if fact.name == FULL_RANK or isinstance(fact, m.IID):
             return []
         if fact.name == INTERCEPT and isinstance(self.row(subject.args[0], _I), m.Blocks | sp.Integer):
             return []
         if isinstance(fact, (m.HasMean, m.HasCovariance)) and subject in self.rows:
-            return self._law(fact, laws)
+            return self._law(fact, index)
         if isinstance(fact, m.Binary):
             return [m.Equal(m.Power(self._general(subject), 2), self._general(subject))]
         converted = fact.mapped(self._general)
@@ -132,20 +178,22 @@ class _Population:
             or len(self.indices) > 1
         ):
             raise _OfTheSample
-        if self.indices and not all(index.is_Symbol and not index.is_positive for index in self.indices):
-            raise _OfTheSample  # It is said of one particular row.
+        if any(not own.is_Symbol or own.is_positive or own in self.limited | converted.names for own in self.indices):
+            raise _OfTheSample  # It does not say the same of every row.
         return [converted]
 
-    def _law(self, law: Assumption, laws: Laws) -> list[Assumption]:
+    def _law(self, law: Assumption, index: Expr) -> list[Assumption]:
         """Errors that need not share one variance are only known by their conditional mean."""
-        sample, value = law.operands
+        laws, (sample, value) = self.laws, law.operands
         variable, spread = self.rows[sample], laws.covariances.get(sample)
         given = [each for parent in laws.ancestors(sample) for each in self.drawn.get(parent, [parent])]
         factors = spread.covariance.args if spread and isinstance(spread.covariance, m.Times) else ()
         if factors and isinstance(factors[-1], m.Eye) and all(map(m.is_scalar, factors[:-1])):
-            own = m.times(*factors[:-1]) if law is spread else self.row(value, _I)
+            own = m.times(*factors[:-1]) if law is spread else self.row(value, index)
             return [law.mapped(lambda part: variable if part == sample else own)]
-        mean = [] if law is spread else [m.Equal(m.Expectation(variable, *given), self.row(value, _I))]
+        if law is spread and (not law.name or not m.free(value).isdisjoint(self.spoken)):
+            raise _OfTheSample
+        mean = [] if law is spread else [m.Equal(m.Expectation(variable, *given), self.row(value, index))]
         return [*map(m.IsRandom, self.drawn[sample]), *mean]
 
 
@@ -175,18 +223,18 @@ def as_population(claim: Prepared) -> bool:
         return False
     if len(population.indices) > 1 or sides == claim.sides:
         return False
-    stated, old, claim.sides, claim.facts = claim.sides, claim.facts, sides, {}
+    index = next(iter(population.indices), _I)
+    old, claim.sides, claim.facts = claim.facts, sides, {}
     for fact, sources in old.items():
         new = None if not fact.names.isdisjoint(population.rows) else [fact]
         with suppress(_OfTheSample):
-            new = new or population.facts(fact, laws)
+            new = new or population.facts(fact, index)
         claim.partial |= new is None
         for each in new or ():
             claim.add(each, sources)
     for variables in population.drawn.values():
         for variable, meaning in variables.items():
             claim.add(Drawn(variable, meaning), ())
-    used = frozenset().union(*map(m.free, stated))
-    taken = (fact for fact in old if (isinstance(fact, m.IID) or fact.name == INTERCEPT) and fact.names <= used)
-    claim.spent += tuple(source for fact in taken for source in old[fact])
+    taken = (fact for fact in old if isinstance(fact, m.IID) or fact.name == INTERCEPT)
+    claim.spent += tuple(source for fact in taken if fact.names <= population.spoken for source in old[fact])
     return True

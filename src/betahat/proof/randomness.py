@@ -14,6 +14,7 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.assumptions import RANDOM_X, Comparison
 from betahat.model.operators import Moment
+from betahat.model.random import JointlyIndependent
 from betahat.proof.laws import Laws, inside
 from betahat.proof.prepared import Prepared, found_in
 from betahat.proof.problem import CHECKED
@@ -42,13 +43,32 @@ def _response(errors: Expr) -> Expr:
 def _errors_as_variable(claim: Prepared) -> None:
     """With endogenous regressors, what is said of the errors cannot be said of y instead."""
     laws = claim.laws
-    subjects = (part for fact in claim.facts if isinstance(fact, _OF_WHOLE_VARIABLES) for part in fact.operands)
+    subjects = [part for fact in claim.facts if isinstance(fact, _OF_WHOLE_VARIABLES) for part in fact.operands]
+    subjects += m.subexpressions(*(node for fact in claim.facts for node in found_in(m.Variance, fact) if node.given))
     if errors := next((part for part in subjects if is_errors(part) and _response(part) not in laws.means), None):
         own = m.Variable("epsilon", *errors.shape)
         mean = m.Negated(m.replace(errors.definition, {_response(errors): m.Zeros(*errors.shape)}))
         for fact in [fact for fact in claim.facts if isinstance(fact, (m.IsRandom, m.IID))]:
             claim.restate(fact, fact.mapped(lambda part: own if part == _response(errors) else part))
         claim.substitute({errors: own, _response(errors): m.Plus(mean, own)})
+
+
+def _independence_given_design(claim: Prepared) -> None:
+    """The model's laws are given a random design. What is independent of ε is taken to be so given that too."""
+    laws = claim.laws
+    for fact in [fact for fact in claim.facts if isinstance(fact, m.Independent)]:
+        for part, other in (fact.operands, fact.operands[::-1]):
+            law = laws.means.get(_response(part) if is_errors(part) else part)
+            if (
+                law
+                and law.name
+                and claim.facts.get(fact) == (fact,)
+                and (designs := laws.ancestors(law.variable) - {other})
+            ):
+                if is_errors(part):
+                    claim.facts[fact] += (replace(fact, words=f"{fact}, also given {min(map(m.text, designs))}"),)
+                else:
+                    claim.set_aside(fact)
 
 
 def _laws_as_equations(claim: Prepared) -> None:
@@ -71,6 +91,7 @@ def _laws_as_equations(claim: Prepared) -> None:
 def declare_random(claim: Prepared) -> None:
     """Something in each stated moment is random. Where nothing is yet, all of it is, a fixed design last."""
     _errors_as_variable(claim)
+    _independence_given_design(claim)
     _laws_as_equations(claim)
     parts = [
         (part, sources, place >= node.arity)
@@ -143,5 +164,6 @@ def declare_independent(claim: Prepared) -> None:
     for first, second in combinations([*laws.means, *(v for v in laws.opaque if v in laws.parameters)], 2):
         conditional = first in laws.ancestors(second) or second in laws.ancestors(first)
         if first in laws.means and not conditional and not any(_links(f, {first, second}, laws) for f in claim.facts):
-            fact = m.Independent(second, first) if laws.means[first].name else m.Independent(first, second)
+            pair = (second, first) if laws.means[first].name else (first, second)
+            fact = JointlyIndependent(*pair, "they have means")
             claim.add(fact, (fact,))

@@ -12,6 +12,7 @@ from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
 from betahat.proof import algebra, prepare, witness
 from betahat.proof.prepared import found_in
+from betahat.proof.unstated import searchable
 from betahat.proof.verdict import UNDECIDED, Undecided, Verdict, all_of
 
 # Each is loaded when it is first needed, and has `(lhs, rhs, assumptions) -> Verdict`.
@@ -94,7 +95,8 @@ def conflict(assumptions: Sequence[Assumption]) -> list[Assumption]:
         try:
             facts = _reduced([], facts)[1]
             moments = [node for fact in facts for node in found_in(Moment, fact)]
-            return all(witness.unmet(tuple(prepare.prepare(sides, facts).facts)) for sides in (moments, []))
+            claims = (prepare.prepare(sides, facts) for sides in (moments, []))
+            return all(witness.unmet(searchable(claim)) for claim in claims)
         except Undecided:
             return False
 

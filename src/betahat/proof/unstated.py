@@ -14,7 +14,8 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.assumptions import Comparison
 from betahat.model.operators import Moment
-from betahat.proof.calculus import degree, shaped
+from betahat.model.random import IsNormalGiven
+from betahat.proof.calculus import order, shaped
 from betahat.proof.laws import Given, HasCrossCovariance, Laws, Unstated
 from betahat.proof.prepared import Prepared, Sources, found_in
 from betahat.proof.signs import is_evidently_positive
@@ -45,13 +46,25 @@ def _leave_open(claim: Prepared, moment: Expr, sources: Sources = ()) -> None:
 def _is_low_order(moment: Expr, laws: Laws) -> bool:
     """Of degree two, unless that is in one normal variable. Variables that are all independent count apart."""
     involved = laws.involved(moment)
-    factors = (moment.arg, moment.arg) if isinstance(moment, m.Variance) else moment.args[: moment.arity]
-    apart = all(frozenset(pair) in laws.independent for pair in combinations(involved, 2))
+    apart = laws.among(involved) is not None
     try:
-        orders = {own: sum(degree(f, *own) for f in factors) for own in (zip(involved) if apart else [tuple(involved)])}
+        orders = {own: order(moment, *own) for own in (zip(involved) if apart else [tuple(involved)])}
     except Undecided:
         return False
-    return all(order <= 2 or (len(own) == 1 and own[0] in laws.normal) for own, order in orders.items())
+    return all(highest <= 2 or (len(own) == 1 and own[0] in laws.normal) for own, highest in orders.items())
+
+
+def searchable(claim: Prepared) -> tuple[Assumption, ...]:
+    """The facts for which a failure to find data means something: a few outcomes seldom have a given higher moment."""
+    laws = claim.laws
+
+    def is_linear(moment: Expr) -> bool:
+        try:
+            return all(order(moment, variable) <= 1 for variable in laws.involved(moment) & laws.opaque.keys())
+        except Undecided:
+            return False
+
+    return tuple(fact for fact in claim.facts if all(map(is_linear, found_in(Moment, fact))))
 
 
 def _known_by_two_moments(claim: Prepared, laws: Laws) -> list[Expr]:
@@ -97,14 +110,34 @@ def take_conditional_laws(claim: Prepared) -> None:
             )
             for condition in given:
                 claim.add(Given(variable, condition), ())
+            if variable in laws.normal:  # That is its law over all values of the conditions together.
+                claim.set_aside(laws.normal[variable])
+    for fact in [fact for fact in claim.facts if isinstance(fact, IsNormalGiven)]:
+        if set(fact.given) == {each.condition for each in claim.laws.given if each.variable == fact.variable}:
+            claim.restate(fact, m.IsNormal(fact.variable))
+        else:
+            claim.set_aside(fact)
+    for pair, stated_apart in laws.independent.items():  # Independent variables need not be so given a third.
+        if any(claim.laws.ancestors(variable) - laws.ancestors(variable) - pair for variable in pair):
+            claim.set_aside(stated_apart)
+
+
+def _has_no_spread(fact: Assumption) -> bool:
+    """Var(x) = 0 fixes the observed x, which a trial draws without regard to its moments."""
+    return isinstance(fact, m.Equal) and any(
+        m.is_zero(value) and (type(side) is m.Variance or type(side) is m.Expectation and type(side.arg) is m.Power)
+        for side, value in (fact.operands, fact.operands[::-1])
+    )
 
 
 def open_unstated(claim: Prepared) -> None:
     """Give a mean and covariances to every variable that can do with them."""
     laws = claim.laws
+    claim.partial |= any(fact.names & laws.observed_in(*claim.sides) for fact in claim.facts if _has_no_spread(fact))
     moments = (node for fact in claim.facts for node in found_in(Moment, fact))
     stated = frozenset().union(laws.normal, laws.iid, *laws.independent, *map(m.free, moments))
-    for variable in () if stated.isdisjoint(laws.opaque) else _known_by_two_moments(claim, laws):
+    in_model = any(fact.name for fact in claim.facts)
+    for variable in () if stated.isdisjoint(laws.opaque) and in_model else _known_by_two_moments(claim, laws):
         _leave_open(claim, m.Expectation(variable), claim.facts.pop(laws.opaque[variable]))
     laws = claim.laws
     claim.partial |= not laws.opaque.keys().isdisjoint(laws.normal)
@@ -131,6 +164,10 @@ def _semidefinite(matrix: Expr, claim: Prepared) -> list[Assumption]:
     return [*symmetric, m.Greater(entries, 0, strict=False)]
 
 
+def _is_square(factor: Expr) -> bool:
+    return isinstance(factor, m.Power) and bool(factor.exponent.is_even)
+
+
 def _is_sign(fact: Assumption) -> bool:
     return isinstance(fact, m.Greater) and m.is_zero(fact.rhs) and not fact.orders_matrices
 
@@ -141,6 +178,9 @@ def constrain_covariances(claim: Prepared) -> None:
     for law in laws.covariances.values():
         for fact in _semidefinite(law.covariance, claim):
             claim.add(fact, claim.facts[law])
+            factors = law.covariance.args if isinstance(law.covariance, m.Times) else [law.covariance]
+            signed = (part for part in factors if not _is_square(part) and not is_evidently_positive(part))
+            claim.partial |= not laws.means.keys().isdisjoint(laws.observed_in(*signed))  # It bounds their moments.
     joined = [variable for variable in laws.means if any(variable in pair for pair in laws.crossed)]
 
     def block(u: Expr, v: Expr) -> Expr:

@@ -56,7 +56,7 @@ class Verdict:
 
     @property
     def facts(self) -> tuple[str, ...]:
-        return (*map(str, self.used), *self.conditions)
+        return (*dict.fromkeys(map(str, self.used)), *self.conditions)
 
     @property
     def theorems(self) -> tuple[str, ...]:

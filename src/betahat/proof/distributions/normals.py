@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import combinations
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
@@ -117,7 +116,7 @@ class Normals:
             self._parts[v] = m.Plus(self.centred(laws.means[v].mean), noise)
             self.spreads[noise] = shaped(laws.covariances[v].covariance, m.Variance(noise))
         own = [law for z, spread in self.spreads.items() for law in (m.HasMean(z, 0), m.HasCovariance(z, spread))]
-        pairs = (m.Independent(*pair) for pair in combinations(self.spreads, 2))
+        pairs = m.MutuallyIndependent(*self.spreads).assumptions
         self.lower = Lowering(Laws([*own, *map(m.IsNormal, self.spreads), *pairs]))
 
     def centred(self, expr: Expr) -> Expr:
