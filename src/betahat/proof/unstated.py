@@ -97,8 +97,11 @@ def _conditional_moments(claim: Prepared, laws: Laws) -> dict[tuple[Expr, ...], 
 def take_conditional_laws(claim: Prepared) -> None:
     """A variable whose mean and covariance are both stated given others is averaged before those."""
     laws = claim.laws
-    limited = laws.observed_in(*(side for f in claim.facts if isinstance(f, Comparison) for side in f.operands))
-    for (variable, *given), stated in _conditional_moments(claim, laws).items():
+    moments = _conditional_moments(claim, laws)
+    own = [fact for stated in moments.values() if len(stated) > 1 for fact, _ in stated.values()]
+    limits = (fact for fact in claim.facts if isinstance(fact, Comparison) and fact not in own)
+    limited = laws.observed_in(*(side for fact in limits for side in fact.operands))
+    for (variable, *given), stated in moments.items():
         second = stated.get(m.Variance) or stated.get(m.Power)
         fits = variable in claim.laws.opaque and variable not in limited and laws.random.issuperset(given)
         if fits and second and m.Expectation in stated and not any(variable in claim.laws.ancestors(g) for g in given):
