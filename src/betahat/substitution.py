@@ -19,9 +19,11 @@ from betahat.data.numbers import integer_ratio
 from betahat.errors import BetahatError
 from betahat.model import Expr, LinearModel
 from betahat.model.atoms import check_index
+from betahat.model.design_values import in_columns, values_of
 from betahat.model.elements import is_error, owner, plain, unwrapped
 from betahat.model.explicit import OPERATIONS, applied, as_matrix
 from betahat.model.linear_model import model_or_generic
+from betahat.model.replacing import with_columns
 from betahat.model.to_sympy import element
 from betahat.proof import Grid, Undecided, Undefined, normal_form
 from betahat.proof.evaluate import Budget, Scope, Setting, whole
@@ -48,6 +50,14 @@ def _number_or_formula(entry: Any) -> Any:
         raise BetahatError(f"{entry} is a matrix; give its entries")
     formula = plain(unwrapped(entry))
     return formula.xreplace({number: b.written(number) for number in formula.atoms(sp.Float)})
+
+
+def _exact(entry: Any) -> Expr:
+    return _in_sympy(_number_or_formula(entry))
+
+
+def _in_sympy(cell: Any) -> Expr:
+    return sp.Rational(int(cell.p), int(cell.q)) if isinstance(cell, fmpq) else cell
 
 
 def grid_of(value: Any, name: str, cell: Callable[[Any], Any] = _number) -> Grid:
@@ -91,7 +101,7 @@ def _given(
         if isinstance(key, b.Entry) and key.matrix in wholes:
             raise BetahatError(f"{name} is given twice: alone, and in {b.text(key.matrix)}")
         if isinstance(key, b.Entry) or {*map(type, grid)} != {fmpq}:
-            cells = [[sp.Rational(int(c.p), int(c.q)) if isinstance(c, fmpq) else c for c in row] for row in grid.rows]
+            cells = [[*map(_in_sympy, row)] for row in grid.rows]
             formulas[key] = cells[0][0] if grid.shape == (1, 1) else sp.ImmutableMatrix(cells)
         else:
             known[key] = grid
@@ -196,12 +206,23 @@ def substitute(
     """The exact value at the data. `predictors` has one row for each observation, without the column of ones.
 
     `values` gives any other quantity its value, as in `{m.beta: [2, 20], m.sigma: 0.5}`. A number may be a formula.
+    The variables of a model's formula go by name, in either: `{"x": [1, 2, 4], "g": ["a", "b", "a"]}`.
     """
     m = model_or_generic(m)
     if isinstance(expr, sp.Eq):
         return sp.Eq(*(substitute(side, m, predictors, response, values) for side in expr.args), evaluate=False)
     (tree,), assumptions, _ = understood([expr], m, notation=notation)
-    known, formulas = _given(m, predictors, response, values or {})
+    values = dict(values or {})
+    if isinstance(predictors, Mapping):
+        predictors, values = None, {**predictors, **values}
+    if named := {key: _listed(values.pop(key)) for key in list(values) if isinstance(key, str)}:
+        derived = values_of(m.meanings, named, _exact, m.i)
+        values = {key: value for key, value in derived.items() if response is None or key != m.y} | values
+    elif m.design and (predictors is not None or m.X in values):
+        tree = in_columns(tree, m.meanings)
+    elif m.design:
+        tree = with_columns(tree, values)
+    known, formulas = _given(m, predictors, response, values)
     scope = Scope(known, Setting(Laws(assumptions), budget=Budget(inf)))
     try:
         _refuse_huge(tree)

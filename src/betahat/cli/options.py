@@ -58,11 +58,11 @@ def add_model(parser: ArgumentParser) -> None:
     parser.add_argument("--errors", metavar="KIND", help="spherical (default), normal, heteroskedastic or general")
 
 
-def model(args: Namespace) -> Any:
+def model(args: Namespace, **further: Any) -> Any:
     from betahat.model import LinearModel
 
-    errors = args.errors or "spherical"
-    return LinearModel(args.n, args.k, not args.no_intercept, names=args.names, responses=args.responses, errors=errors)
+    given = {"names": args.names, "responses": args.responses, "errors": args.errors or "spherical", **further}
+    return LinearModel(args.n, args.k, not args.no_intercept, **given)
 
 
 def model_if_given(args: Namespace) -> Any:

@@ -9,13 +9,12 @@ from dataclasses import dataclass, replace
 from betahat.data import vectors
 from betahat.data.block import Block
 from betahat.data.cells import is_categorical
-from betahat.data.coding import code
 from betahat.data.precision import PRECISIONS
 from betahat.data.sample import Sample, read_sample
 from betahat.data.table import Table, tidy
 from betahat.errors import BetahatError, unknown
-from betahat.formula import Expression, Factor, Formula, Indicator, Kind, Operation, Variable, leaves, read_formula
-from betahat.formula.factors import condition
+from betahat.formula import Expression, Factor, Formula, Indicator, Kind, Variable, leaves, read_formula
+from betahat.formula.coding import classified, code, is_categories, with_levels
 from betahat.formula.syntax import NAME
 from betahat.precision import working
 
@@ -35,19 +34,10 @@ class Design:
     def intercept(self) -> bool:
         return () in self.formula.terms
 
-    @property
-    def target(self) -> Factor:
-        """What X is fitted to: the response, less any offset."""
-        response, offset = self.formula.response, self.formula.offset
-        if not offset:
-            return response
-        name = f"({offset.label})" if re.search("[-+<>=&|]", offset.label) else offset.label
-        return Factor(f"{response.label} - {name}", Operation("-", (response.expression, offset.expression)))
-
     def columns(self, block: Block) -> tuple[list[vectors.Vector], vectors.Vector, vectors.Vector | None]:
         """X, the target and the weights for a block of rows."""
         weights = [self.formula.weights] if self.formula.weights else []
-        found = evaluate(block, [*self.regressors, self.target, *weights])
+        found = evaluate(block, [*self.regressors, self.formula.target, *weights])
         p = len(self.regressors)
         return found[:p], found[p], found[p + 1] if weights else None
 
@@ -78,7 +68,10 @@ def formula_for(table: Table, text: str, weights: str | None = None) -> Formula:
 
 
 def lay_out(formula: Formula, table: Table) -> Design:
-    factors = {factor: _classified(factor, table) for term in formula.terms for factor in term}
+    def has_categories(name: str) -> bool:
+        return is_categorical(table, table.column(name))
+
+    factors = {factor: classified(factor, has_categories) for term in formula.terms for factor in term}
     unused = [factor.expression.name for factor in formula.removed if isinstance(factor.expression, Variable)]
     computed = [factor for factor in formula.removed if not isinstance(factor.expression, Variable)]
     used = [formula.response, *factors.values(), *computed, *filter(None, (formula.weights, formula.offset))]
@@ -95,30 +88,15 @@ def lay_out(formula: Formula, table: Table) -> Design:
     for leaf in (leaf for factor in used for leaf in leaves(factor.expression)):
         if isinstance(leaf, Indicator) and leaf.level not in sample.orders[leaf.name]:
             raise unknown(f"level of {leaf.name}", leaf.level, sample.orders[leaf.name])
-    factors = {key: _with_levels(f, sample) if f.kind is Kind.CATEGORIES else f for key, f in factors.items()}
-    terms = (tuple(dict.fromkeys(factors[factor] for factor in term)) for term in formula.terms)
-    regressors, bases = code(list(dict.fromkeys(terms)))  # Only now is factor(g) seen to be the same as g.
-    levels = {f.label: [level for level, _ in f.columns] for f in factors.values() if _is_categories(f)}
+    categorical = {key: factor for key, factor in factors.items() if factor.kind is Kind.CATEGORIES}
+    factors |= {key: with_levels(factor, sample.levels, sample.orders) for key, factor in categorical.items()}
+    regressors, bases = code(formula.terms, factors)
+    levels = {f.label: [level for level, _ in f.columns] for f in factors.values() if is_categories(f)}
     return Design(formula, sample, regressors, levels, bases, complete - len(sample))
 
 
-def _classified(factor: Factor, table: Table) -> Factor:
-    if factor.kind is Kind.NUMBERS:
-        return factor
-    if factor.kind is Kind.EITHER and not all(is_categorical(table, table.column(name)) for name in factor.sources):
-        return factor
-    if isinstance(factor.expression, Variable):
-        return replace(factor, label=factor.expression.name, kind=Kind.CATEGORIES)
-    return factor if factor.columns else condition(factor.label, factor.expression)
-
-
-def _is_categories(factor: Factor) -> bool:
-    """Whether it is a column of the table that is read as categories."""
-    return factor.kind is Kind.CATEGORIES and isinstance(factor.expression, Variable)
-
-
 def _needed(factor: Factor) -> Expression:
-    return Indicator(factor.label, "") if _is_categories(factor) else factor.expression
+    return Indicator(factor.label, "") if is_categories(factor) else factor.expression
 
 
 def _weighted(sample: Sample, weights: Factor) -> Iterator[Block]:
@@ -130,20 +108,3 @@ def _weighted(sample: Sample, weights: Factor) -> Iterator[Block]:
             raise BetahatError(f"row {row} of {block.source}: the weight, {weights.label}, is negative")
         if any(signs):
             yield block if all(signs) else block.only(signs)
-
-
-def _with_levels(factor: Factor, sample: Sample) -> Factor:
-    """With a column for each level that occurs, the base first."""
-    name, base = factor.label, factor.base
-    columns = dict(factor.columns) or {level: Indicator(name, level) for level in sample.levels(name)}
-    if len(columns) == 1:
-        raise BetahatError(f"{name} is {[*columns][0][:40]!r} in every row, so it has nothing to be compared with")
-    order = list(dict.fromkeys(factor.order or dict(factor.columns) or sample.orders[name]))
-    if unlisted := [level for level in columns if level not in order]:
-        raise BetahatError(f"{name} has the level {unlisted[0][:40]!r}, which is not among the levels that are listed")
-    if isinstance(base, int):
-        base = order[base - 1] if 1 <= base <= len(order) else str(base)
-    if base is not None and base not in columns:
-        raise unknown(f"level of {name}", base, columns)
-    levels = sorted(filter(columns.__contains__, order), key=lambda level: level != base)
-    return replace(factor, columns=tuple((level, columns[level]) for level in levels))

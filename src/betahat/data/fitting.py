@@ -15,7 +15,7 @@ from typing import Any
 
 from flint import fmpq
 
-from betahat.data import summary, vectors
+from betahat.data import statsmodels, summary, vectors
 from betahat.data.block import Block
 from betahat.data.design import Design, evaluate, formula_for, lay_out
 from betahat.data.inexact import Inexact
@@ -38,7 +38,7 @@ Rows = tuple[tuple[Number, ...], ...]
 
 def fit(
     table: Any,
-    formula: str,
+    formula: str | None = None,
     weights: str | None = None,
     *,
     decimal: str | None = None,
@@ -49,7 +49,13 @@ def fit(
 
     `weights` is a column, or arithmetic on columns such as "1/x". `decimal` is "." or ",", for an ambiguous file.
     `sheet` picks one from a workbook, and `columns` names the columns of an array.
+
+    A statsmodels result of OLS or WLS may stand alone, in place of the table and the formula.
     """
+    if statsmodels.is_result(table):
+        if any(option is not None for option in (formula, weights, decimal, sheet, columns)):
+            raise BetahatError("a statsmodels result has its own formula and data, so it goes alone: fit(result)")
+        return Fit(*statsmodels.bring_in(table))
     if not isinstance(formula, str):
         raise BetahatError("the table comes first and then the formula, as in fit(table, 'y ~ x')")
     if not isinstance(weights, str | None):
@@ -131,7 +137,7 @@ class Fit(Displayed):
 
     def less_offset(self) -> Fit:
         """The same fit, with the response less the offset as its response."""
-        formula = replace(self.design.formula, response=self.design.target, offset=None)
+        formula = replace(self.design.formula, response=self.design.formula.target, offset=None)
         return Fit(replace(self.design, formula=formula), self._remarks)
 
     @cached_property
@@ -268,11 +274,14 @@ class Fit(Displayed):
 
     @cached_property
     def model(self) -> Any:
-        """The `LinearModel` of this size and with these names, weighted if the fit is."""
+        """The `LinearModel` of this size and formula, weighted if the fit is."""
         from betahat.model import LinearModel
+        from betahat.model.design import Design
 
-        names, responses, weighted = self.terms[self.intercept :], [self.design.target.label], bool(self.weights)
-        return LinearModel(self.n, len(names), self.intercept, names=names, responses=responses, weighted=weighted)
+        design = self.design
+        levels = {name: tuple(own) for name, own in design.levels.items()}
+        complete = not (self.left_out or design.weightless)
+        return LinearModel(self.n, formula=Design(design.formula, tuple(design.regressors), levels, complete))
 
     def summary(self, digits: int = summary.DIGITS, level: Any = 0.95) -> str:
         return summary.as_text(self, digits, level)

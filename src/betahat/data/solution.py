@@ -90,7 +90,7 @@ def _gram(design: Design) -> Grid:
 def _in_bulk(design: Design, block: Block) -> Grid | None:
     from betahat.data import bulk
 
-    columns, weights = [*design.regressors, design.target], design.formula.weights
+    columns, weights = [*design.regressors, design.formula.target], design.formula.weights
     return bulk.gram(block, [column.expression for column in columns], weights.expression if weights else None)
 
 

@@ -38,7 +38,7 @@ def notes(fit: Fit) -> list[str]:
     if fit.weights:
         found.append(f"Each row has the weight {fit.weights}, in the estimates and in every sum of squares.")
     if fit.offset:
-        found.append(f"With the offset, the sums of squares, R² and F are those of {fit.design.target.label}.")
+        found.append(f"With the offset, the sums of squares, R² and F are those of {fit.design.formula.target.label}.")
     found += [f"The base level of {name} is {level}." for name, level in fit.design.bases.items()]
     for name, levels in fit.design.levels.items():
         spellings = {likeness(level): level for level in levels}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property, partial, reduce
 
@@ -65,6 +66,24 @@ def parts(expression: Expression, whole: tuple[str, ...] = ()) -> Iterator[Varia
 
 def leaves(expression: Expression) -> Iterator[Variable | Indicator]:
     return (part for part in parts(expression) if not isinstance(part, Operation))
+
+
+def is_true_or_false(expression: Expression) -> bool:
+    return isinstance(expression, Operation) and expression.name in _CONDITIONS
+
+
+def spelling(expression: Expression) -> str:
+    """As a formula would have it, with a level in square brackets."""
+    if isinstance(expression, Fraction):
+        return str(
+            expression if expression.denominator == 1 else Decimal(expression.numerator) / expression.denominator
+        )
+    if not isinstance(expression, Operation):
+        return f"{expression.name}[{expression.level}]" if isinstance(expression, Indicator) else expression.name
+    sign, parts = expression.name.replace("negative", "-"), list(map(spelling, expression.operands))
+    if sign[0].isalpha():
+        return f"{sign}({', '.join(parts)})"
+    return f"({f' {sign} '.join(parts)})" if len(parts) == 2 else f"({sign}{parts[0]})"
 
 
 def arguments(call: Call, usage: str) -> dict[str, Node]:

@@ -35,6 +35,15 @@ class Formula:
     offset: Factor | None = None
     removed: tuple[Factor, ...] = ()
 
+    @property
+    def target(self) -> Factor:
+        """What X is fitted to: the response, less any offset."""
+        response, offset = self.response, self.offset
+        if not offset:
+            return response
+        name = f"({offset.label})" if re.search("[-+<>=&|]", offset.label) else offset.label
+        return Factor(f"{response.label} - {name}", operation("-", response.expression, offset.expression))
+
 
 def read_formula(
     text: str, weights: str | None = None, columns: Sequence[str] | None = None, spelling: Callable[[str], str] = str

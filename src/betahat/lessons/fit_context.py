@@ -14,24 +14,15 @@ from betahat.data.prediction import Prediction
 from betahat.formula import Expression, Indicator, Operation, Variable
 from betahat.lessons.fit_numbers import Numbers, some
 from betahat.model import Expr, LinearModel
+from betahat.model.meanings import OPERATIONS
 from betahat.model.views import Applied, Multiplied, Name
 from betahat.typeset import Display, Relation, equal
 
 ROWS_IN_A_TABLE = 15
 ROWS_IN_A_MATRIX = 7
 
-_OPERATIONS: dict[str, Callable[..., Expr]] = {
-    "+": model.plus,
-    "-": model.minus,
-    "*": Multiplied,
-    "/": model.Over,
-    "**": model.Power,
-    "negative": model.Negated,
-    "abs": model.Abs,
-    "sqrt": model.sqrt,
-    "exp": model.Exp,
-    "log": model.Log,
-}
+_OPERATIONS = {name: form for name, form in OPERATIONS.items() if name not in ("log1p", "log2", "log10")}
+_OPERATIONS["*"] = Multiplied
 
 
 def _is_algebra(node: Expression) -> bool:

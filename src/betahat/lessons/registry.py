@@ -115,9 +115,9 @@ def has_own_covariance(m: LinearModel) -> bool:
 def variant(m: LinearModel, **options: Any) -> LinearModel:
     """The model with other options. Names are kept as long as their number fits.
 
-    Weights are not kept: to a topic, β̂ is the estimator of ordinary least squares.
+    Weights and a formula are not kept: to a topic, β̂ is the estimator of ordinary least squares on any X.
     """
-    if not options and not m.weighted:
+    if not (options or m.weighted or m.design):
         return m
     chosen = {**_options(m), **options}
     if m.names and chosen["k"] == m.k:

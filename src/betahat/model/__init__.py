@@ -41,6 +41,7 @@ from betahat.model.atoms import Eye, Labels, Named, Ones, Unit, Variable, Zeros
 from betahat.model.base import Expr, Node, ShapeError, Shorthand, free, is_scalar, shape, written
 from betahat.model.convergence import Converges
 from betahat.model.covariances import AR1, Equicorrelated
+from betahat.model.design_facts import FromFormula
 from betahat.model.distributions import ChiSquare, Distribution, FisherF, Normal, Plim, Probability, Quantile, StudentT
 from betahat.model.groups import Binary, Cells, Dummy, Groups, Indicator, Panel
 from betahat.model.indexing import Blocks, Column, Diagonal, Entry, ProductOver, Row, SumOver, Table, blocks, column_of

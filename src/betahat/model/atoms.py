@@ -13,21 +13,26 @@ from betahat.model.base import ONE, Expr, Node, Shape, ShapeError, Shorthand, fr
 
 
 class Labels(sp.Atom):
-    """What a printer must know of the model that a quantity belongs to: how to count and name its entries."""
+    """What a quantity must know of the model that it belongs to: how to count and name its entries, and any formula."""
 
     intercept: bool
     predictors: tuple[str, ...]
     responses: tuple[str, ...]
+    design: Any
 
-    def __new__(cls, intercept: bool = False, predictors: Sequence[str] = (), responses: Sequence[str] = ()) -> Any:
+    def __new__(
+        cls, intercept: bool = False, predictors: Sequence[str] = (), responses: Sequence[str] = (), design: Any = None
+    ) -> Any:
         labels = sp.Atom.__new__(cls)
         labels.intercept, labels.predictors, labels.responses = intercept, tuple(predictors), tuple(responses)
+        labels.design = design
         return labels
 
     def _hashable_content(self) -> tuple[Any, ...]:
-        return (self.intercept, self.predictors, self.responses)
+        return self.intercept, self.predictors, self.responses, *([self.design.key] if self.design else [])
 
-    __getnewargs__ = _hashable_content
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return self.intercept, self.predictors, self.responses, self.design
 
     def _sympystr(self, _: Any) -> str:
         return f"Labels{self._hashable_content()}"

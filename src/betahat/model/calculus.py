@@ -18,6 +18,7 @@ from betahat.model.base import Expr, Node, is_scalar, shape, written
 from betahat.model.elements import MOST_TERMS, is_error, owner, plain, unwrapped
 from betahat.model.explicit import is_written_out, worked_out
 from betahat.model.indexing import Binder, Entry
+from betahat.model.meanings import input_of, meaning, through_columns, varying
 from betahat.model.operators import At, Gradient, Moment, varied
 from betahat.model.replacing import settled
 from betahat.model.walk import nodes_of, replace, stand_in, subexpressions
@@ -40,14 +41,27 @@ def _holding(parts: Sequence[Expr], node: Expr, work: Callable[[Expr], Expr]) ->
     return replace(work(replace(node, variables)), {variable: part for part, variable in variables.items()})
 
 
+def _through_columns(node: Expr, wrt: Expr) -> Expr:
+    return varying(node, wrt, lambda part: isinstance(part, Moment) or (isinstance(part, Entry) and is_error(part)))
+
+
+def _by_column(node: Expr, column: Expr) -> Expr:
+    """By a derived column, such as log(xᵢ), through the one variable that it is made from."""
+    inputs = [entry for entry in nodes_of(Entry, meaning(column)) if column.row == entry.row]
+    if len(inputs) != 1:
+        raise BetahatError(f"{column} is made from several variables; differentiate by one of them")
+    return plain(node).diff(plain(inputs[0])) / plain(meaning(column)).diff(plain(inputs[0]))
+
+
 def _gradient(node: Expr, wrt: Expr) -> Expr:
     if isinstance(name := owner(wrt), Named):
         variable = stand_in(name)
         slope = _gradient(replace(node, {name: variable}), replace(wrt, {name: variable}))
         return replace(slope, {variable: name})
-    gradient = Gradient(node, wrt)
     if nodes_of(Moment, node):
-        return gradient
+        return Gradient(node, wrt)
+    node = _through_columns(node, wrt)
+    gradient = Gradient(node, wrt)
     constants = [name for name in nodes_of(Named, node) if varied(wrt) not in name.free and not name.indices]
     errors = [entry for entry in nodes_of(Entry, node) if is_error(entry) and not entry.free & _bound(node)]
     return _holding([*constants, *errors], gradient, lambda held: _reduced(held, tidy=True))
@@ -72,6 +86,10 @@ def of_scalar(node: Expr, wrt: Expr) -> Expr:
     by = unwrapped(wrt)
     if node == by:
         return sp.S.One
+    if input_of(node) and meaning(by) is not None:
+        return _by_column(node, by)
+    if (through := _through_columns(node, by)) != node:
+        return plain(through).diff(wrt)
     if isinstance(node, Entry) and isinstance(by, Entry) and node.matrix == by.matrix:
         return sp.KroneckerDelta(node.row, by.row) * sp.KroneckerDelta(node.col, by.col)
     if not isinstance(owner(by), Named):
@@ -116,7 +134,7 @@ def doit(node: Expr, **hints: Any) -> Expr:
         return opened.doit(**hints)
     shown = list(subexpressions(node, through_names=False))
     if any(isinstance(part, (Gradient, At)) for part in shown) and not nodes_of(Moment, node):
-        return settled(_reduced(node, tidy=True))
+        return settled(_reduced(through_columns(node), tidy=True))
     return worked_out(node) if not _is_atom(node) and is_written_out(node) else settled(node)
 
 
@@ -130,7 +148,7 @@ def simplify(node: Expr, **options: Any) -> Expr:
     """Where matrices are multiplied, SymPy's simplification cannot see what cancels."""
     if (opened := _opened(node)) is not None and not _multiplies_matrices(node):
         return sp.simplify(opened, **options)
-    return _rearranged(node, (Moment,), tidy=True)
+    return _rearranged(through_columns(node), (Moment,), tidy=True)
 
 
 def _multiplies_matrices(node: Expr) -> bool:

@@ -19,6 +19,7 @@ from betahat.model.algebra import Abs, Exp, Log, Negated, Over, Plus, Power, Tim
 from betahat.model.atoms import Argument, Named, Variable
 from betahat.model.base import ONE, Expr, Node, Printing, _module, is_scalar, shape
 from betahat.model.indexing import Entry, ProductOver, SumOver
+from betahat.model.meanings import sources
 from betahat.model.operators import Moment
 from betahat.model.text import Level, level, text
 from betahat.model.walk import fresh_index, nodes_of
@@ -42,6 +43,16 @@ def parameters(node: Expr) -> set[Expr]:
     if "y" in data and "X" in data:
         found.add(Variable("beta", data["X"].cols, data["y"].cols, data["y"].labels))
     return found
+
+
+class _Coefficient(set[Expr]):
+    """The free symbols of an entry of β. SymPy takes a derivative for zero unless they meet those of the expression.
+
+    E(y₁) cannot list β, whose length y does not know, so here they are made to meet.
+    """
+
+    def __rand__(self, other: Any) -> Any:
+        return {part for part in other if part in self or (isinstance(part, Element) and parameters(part.node))}
 
 
 class _Sealed(sp.Atom):
@@ -96,7 +107,10 @@ class Element(Printing, sp.Expr):
     def free_symbols(self) -> set[Expr]:
         """As of an `Indexed`: itself, its matrices and its indices."""
         opened = plain(self.node)
-        return {self, *self.args[1:], *parameters(self.node)} if opened == self else opened.free_symbols
+        if opened != self:
+            return opened.free_symbols
+        kind = _Coefficient if getattr(owner(self.node), "name", "") == "beta" else set
+        return kind({self, *self.args[1:], *parameters(self.node), *sources(self.node)})
 
     @property
     def is_Function(self) -> bool:

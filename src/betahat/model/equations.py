@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 import sympy as sp
 
 from betahat.errors import BetahatError
+from betahat.model.algebra import Times, plus
 from betahat.model.base import Expr, Node, size
-from betahat.model.elements import Element, Sum
+from betahat.model.elements import Element, Sum, plain
 from betahat.model.text import text
 from betahat.model.to_sympy import to_sympy
 from betahat.model.views import FEW
@@ -37,10 +38,23 @@ class Observation(sp.Eq):
         return Observation(left, self.rhs.diff(*variables, **options), evaluate=False)
 
 
+def observed(m: LinearModel, i: Expr, response: int = 1) -> tuple[Expr, Expr]:
+    """The two sides for a model with a formula, in its variables and in its order."""
+    own, formula = m.meanings, m.meanings.design.formula
+    columns = enumerate(own.design.regressors[m.intercept :], 1)
+    slopes = (Times(m.coefficient(j, response), own.at(column.expression, i)) for j, column in columns)
+    constant = [m.coefficient(0, response)] if m.intercept else []
+    offset = [own.at(formula.offset.expression, i)] if formula.offset else []
+    return own.at(formula.response.expression, i), plus(*constant, *slopes, *offset, m.epsilon.at(i, response))
+
+
 def equation(m: LinearModel, i: Any, response: int) -> Expr:
     if isinstance(i, bool) or not isinstance(i, (numbers.Integral, sp.Expr)):
         raise BetahatError(f"an observation is a whole number or a SymPy symbol, not {i!r}")
     i = size(i)
+    if m.design:
+        left, right = observed(m, i, response)
+        return Observation(plain(left), plain(right), evaluate=False)
 
     def slope_term(j: Any) -> Expr:
         return sp.Mul(Element(m.coefficient(j, response)), Element(m.x(i, j)), evaluate=False)

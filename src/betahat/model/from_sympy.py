@@ -15,7 +15,20 @@ import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from betahat.errors import BetahatError
-from betahat.model.algebra import Abs, Determinant, Exp, Log, Negated, Over, Plus, Power, Trace, Transposed, times
+from betahat.model.algebra import (
+    Abs,
+    Determinant,
+    Exp,
+    Log,
+    Negated,
+    Over,
+    Plus,
+    Power,
+    Times,
+    Trace,
+    Transposed,
+    times,
+)
 from betahat.model.atoms import Eye, Named, Ones, Unit, Variable, Zeros
 from betahat.model.base import ONE, Expr, is_scalar, written
 from betahat.model.elements import Element, is_error
@@ -48,10 +61,25 @@ def _add(expr: Expr) -> Expr:
     return Plus(*terms) if len(terms) > 1 else terms[0]
 
 
-def _place(term: Expr) -> tuple[bool, ...]:
-    """Positive terms come first, and among them a lone coefficient. Numbers and the error come last."""
+def _place(term: Expr) -> tuple[Any, ...]:
+    """Positive terms come first, and among them a lone coefficient. Numbers and the error come last.
+
+    The terms of a formula go in the order of their coefficients.
+    """
+    rows = [part.row for part in _shown(term) if _is_slope(part)]
     coefficient = isinstance(term, Entry) and getattr(term.matrix, "name", "") == "beta"
-    return is_error(term), isinstance(term, Negated), is_number(term), not coefficient
+    return is_error(term), min(rows, default=math.inf), isinstance(term, Negated), is_number(term), not coefficient
+
+
+def _shown(term: Expr) -> list[Expr]:
+    parts = term.args if isinstance(term, (Negated, Over, Times)) else ()
+    return [term, *(inner for part in parts for inner in _shown(part))]
+
+
+def _is_slope(node: Expr) -> bool:
+    """A coefficient of a model with a formula."""
+    name = getattr(node.matrix, "name", "") if isinstance(node, Entry) else ""
+    return name.startswith("beta") and node.matrix.labels.design is not None and node.row.is_Integer
 
 
 def is_number(term: Expr) -> bool:
@@ -74,6 +102,8 @@ def _is_divisor(factor: Expr) -> bool:
 
 def _quotient(factors: list[Expr]) -> Expr:
     above = [written(factor) for factor in factors if not _is_divisor(factor) and factor != 1]
+    if all(map(is_scalar, above)) and any(map(_is_slope, above)):
+        above.sort(key=lambda factor: (not factor.is_Number, not _is_slope(factor)))
     below = [
         factor.base if factor.exp == -1 else Power(factor.base, -factor.exp) for factor in filter(_is_divisor, factors)
     ]

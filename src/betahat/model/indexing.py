@@ -132,6 +132,9 @@ class Table(Binder):
 
 def column_of(body: Any, index: Expr, length: Any) -> Expr:
     """The vector whose entry `index` is `body`."""
+    is_entry = isinstance(body, Entry) and body.row == index and index not in free(body.matrix)
+    if is_entry and shape(body.matrix) == (length, ONE):
+        return body.matrix
     return Table(body, index, sp.Symbol("_", integer=True), length, 1)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -15,8 +15,11 @@ from betahat.model.algebra import Over, Power
 from betahat.model.atoms import Eye, Labels, Named, Ones, Unit, Variable
 from betahat.model.base import ONE, Expr, shape, size, written
 from betahat.model.closed_form import closed_form
+from betahat.model.design import Design, is_statistic, read_design
+from betahat.model.design_facts import FORMULA, FromFormula, is_binary, refuse_dependent
 from betahat.model.equations import Equations, equation
 from betahat.model.indexing import Diagonal, Row, SumOver
+from betahat.model.meanings import Meanings, meanings
 from betahat.model.regression import Regression
 from betahat.model.walk import fresh_index
 
@@ -56,6 +59,9 @@ class LinearModel:
     E[ε | X] = 0) or "endogenous" (random, with nothing known of ε). `responses`: their names, or their number.
 
     `weighted`: the errors are heteroskedastic with variances σ²/`weights`, and the fit is by weighted least squares.
+
+    `formula`, such as "y ~ x + I(x**2)", gives the columns and their meaning. `levels` lists the categories of each
+    factor in it, the base first, and `weights` is a variable or arithmetic such as "1/x".
     """
 
     def __init__(
@@ -70,7 +76,19 @@ class LinearModel:
         covariance: Any = None,
         regressors: str = "fixed",
         weighted: bool = False,
+        formula: str | Design | None = None,
+        levels: Mapping[str, Sequence[Any]] | None = None,
+        weights: str | None = None,
     ) -> None:
+        if formula is None and (levels is not None or weights is not None):
+            raise BetahatError("levels and weights go with a formula; without one, give weighted=True")
+        self.design = formula if isinstance(formula, Design | None) else read_design(formula, levels, weights)
+        if self.design:
+            if k is not None or names is not None or responses is not None or (not intercept and self.design.intercept):
+                raise BetahatError("the formula settles k, the names and the intercept, as in 'y ~ 0 + x'")
+            intercept, weighted = self.design.intercept, weighted or bool(self.design.formula.weights)
+            names = [regressor.label for regressor in self.design.regressors[intercept:]]
+            responses = [self.design.formula.target.label]
         for kind, choice, choices in (("errors", errors, ERRORS), ("regressors", regressors, REGRESSORS)):
             if choice not in choices:
                 raise unknown(f"kind of {kind}", str(choice), choices)
@@ -91,15 +109,23 @@ class LinearModel:
         self.q = _count(width, "responses", 1, MOST_PREDICTORS)
         self.sigma = sp.Symbol("sigma", positive=True)
         self.i, self.j = sp.symbols("i j", integer=True)
-        self.labels = Labels(self.intercept, self.names, self.responses)
+        self.labels = Labels(self.intercept, self.names, self.responses, self.design)
         self.y = Variable("y", self.n, self.q, self.labels)
         self.X = Variable("X", self.n, self.p, self.labels)
         self.beta = Variable("beta", self.p, self.q, self.labels)
         self._covariance = None if covariance is None else written(covariance)
         if covariance is not None and shape(self._covariance) != (self.n, self.n):
             raise BetahatError(f"the covariance of the errors must be {self.n}×{self.n}")
+        if isinstance(formula, str):
+            refuse_dependent(self.meanings)
 
     def __repr__(self) -> str:
+        if self.design:
+            formula = self.design.formula
+            levels = {name: list(own) for name, own in self.design.levels.items()}
+            given = {"formula": formula.text, "levels": levels, "weights": formula.weights and formula.weights.label}
+            shown = "".join(f", {key}={value!r}" for key, value in given.items() if value)
+            return f"LinearModel(n={self.n}{shown}, errors={self.errors!r})"
         options = {"names": list(self.names), "responses": list(self.responses), "weighted": self.weighted}
         extra = "".join(f", {key}={value}" for key, value in options.items() if value)
         return f"LinearModel(n={self.n}, k={self.k}, intercept={self.intercept}{extra}, errors={self.errors!r})"
@@ -156,6 +182,11 @@ class LinearModel:
             found.append(facts.IsFixed(X, name=facts.FIXED_X))
         else:
             found.append(facts.IsRandom(X, name=facts.RANDOM_X))
+        if self.design:
+            own = self.meanings
+            found += map(facts.IsRandom, own.drawn if self.regressors == "fixed" else own.own)
+            if own.own or own.derived or self.design.formula.weights or any(map(is_binary, own.places)):
+                found.append(FromFormula(X, name=FORMULA, words=f"the columns are those of {self.design.formula.text}"))
         if self.regressors == "endogenous":
             return (*found, facts.IsRandom(y))
         error = "ε" if self.regressors == "fixed" else "ε | X"
@@ -215,6 +246,18 @@ class LinearModel:
     def x(self, i: Any, j: Any = 1) -> Expr:
         """Predictor j of observation i, both counting from 1."""
         return self.X.at(i, size(j) + int(self.intercept))
+
+    @property
+    def meanings(self) -> Meanings:
+        if not self.design:
+            raise BetahatError("variables belong to a formula, as in LinearModel(formula='y ~ x'); use x(i, j)")
+        return meanings(self.labels, self.n)
+
+    def value(self, name: str, i: Any = None) -> Expr:
+        """A variable of the formula, or a level such as "g[b]", at observation i; without i, its whole column."""
+        own = self.meanings
+        part = own.design.input(name)
+        return own.column(part) if i is None and not is_statistic(part) else own.at(part, i)
 
     def row(self, i: Any) -> Expr:
         """Row i of X, as a column vector."""

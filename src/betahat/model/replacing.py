@@ -15,7 +15,8 @@ from betahat.model.atoms import Argument, Named, Unit, Variable, is_dummy
 from betahat.model.base import Expr, Node, ShapeError, described, free, is_scalar, shape, written
 from betahat.model.elements import MOST_TERMS, is_error, owner, parameters, plain, unwrapped
 from betahat.model.explicit import is_written_out, worked_out
-from betahat.model.indexing import Entry, blocks
+from betahat.model.indexing import Entry, Table, blocks
+from betahat.model.meanings import spelled
 from betahat.model.operators import Gradient, Moment
 from betahat.model.walk import nodes_of, replace, subexpressions
 
@@ -49,6 +50,9 @@ def in_scalar(node: Expr, rule: Rule, change: Any = None) -> Expr:
         if getattr(value, "is_Matrix", False) and not is_scalar(written(value)):
             raise ShapeError(f"cannot put {described(written(value))} for {described(node)}")
         return plain(written(value)) if getattr(value, "is_Matrix", False) else sp.sympify(value, strict=True)
+    if (through := with_columns(node, rule)) != node:
+        changed = change(plain(through)) if change else plain(through).xreplace(rule)
+        return plain(node) if changed == plain(through) else changed
     resized = _sizes(node, rule)
     rule = {key: new for key, new in rule.items() if key in resized or _may_hold(node, key)}
     if not rule:
@@ -61,6 +65,16 @@ def in_scalar(node: Expr, rule: Rule, change: Any = None) -> Expr:
         return plain(_in_node(node, rule))
     changed = change(opened) if change else opened.xreplace(rule)
     return plain(node) if changed == opened else changed
+
+
+def with_columns(node: Expr, rule: Rule) -> Expr:
+    """A column of a formula follows the variable that it is made from."""
+    found = spelled(node, map(unwrapped, rule), lambda part: is_error(part) or isinstance(part, Moment))
+    if found is not node and len(nodes_of(Table, found)) > len(nodes_of(Table, node)):
+        raise BetahatError(
+            f"to put a variable's value into {node}, fix a small n, or give all its values to substitute"
+        )
+    return found
 
 
 def _may_hold(node: Expr, key: Any) -> bool:
@@ -90,6 +104,7 @@ def _sizes(node: Expr, rule: Rule) -> dict[Expr, Expr]:
 def _in_node(node: Expr, rule: Rule) -> Expr:
     if any(map(is_dummy, rule.values())) and nodes_of(Gradient, node):  # Code has no form for a derivative.
         node = written(node.doit())
+    node = with_columns(node, rule)
     sizes, parts = _sizes(node, rule), dict.fromkeys(subexpressions(node))
     mapping: dict[Expr, Expr] = {}
     entries: dict[Expr, dict[Expr, Expr]] = {}

@@ -14,9 +14,12 @@ from betahat.model import indexing as ix
 from betahat.model import operators as op
 from betahat.model.atoms import Argument, Eye, Named, Ones, Unit, Variable, Zeros
 from betahat.model.base import ONE, Expr, Node, shape, written
+from betahat.model.design import is_statistic
 from betahat.model.distributions import Distribution, Plim, Probability, Quantile
+from betahat.model.meanings import QUOTE, input_of, meaning, name_of
 from betahat.model.structure import Kronecker, Rank, Vec
 from betahat.model.views import Applied, View, WithinGroup
+from betahat.model.walk import fresh_index, replace
 
 
 class Level(IntEnum):
@@ -49,6 +52,8 @@ _LEVELS = {
 def level(expr: Expr) -> Level:
     if expr.is_Rational:
         return Level.SIGNED if expr < 0 else Level.ATOM if expr.is_Integer else Level.PRODUCT
+    if (meant := meaning(expr)) is not None:
+        return level(meant)
     return _LEVELS.get(type(expr), Level.ATOM)
 
 
@@ -130,6 +135,10 @@ def _entry(node: Expr) -> str:
     matrix, row, col = node.args
     if not isinstance(matrix, (Variable, Named)):
         return _subscripted(f"[{text(matrix)}]", *([row] if shape(matrix)[1] is ONE else [row, col]))
+    if (meant := meaning(node)) is not None:
+        return text(meant)
+    if name := name_of(node):
+        return name if is_statistic(input_of(node)) else _subscripted(name, row)
     shift = int(matrix.labels.intercept)
     if matrix.name == "X":
         return "1" if col == shift else _subscripted("x", row, *([] if matrix.cols == 1 + shift else [col - shift]))
@@ -152,6 +161,14 @@ def _within_group(node: Expr) -> str:
     return f"Σ_{{{node.member}=1..{_subscripted('n', node.group)}}} {_tight(term, Level.BIG_OPERATOR)}"
 
 
+def _table(node: Expr) -> str:
+    """The core numbers its indices, as #0:n."""
+    body = node.body
+    for index in (index for index in node.bound if index.name.startswith("#")):
+        body = replace(body, {index: fresh_index(body)})
+    return f"[{text(body)}]"
+
+
 def _call(name: str) -> Callable[[Any], str]:
     return lambda node: f"{name}({text(node.arg)})"
 
@@ -170,7 +187,7 @@ def _moment(name: str) -> Callable[[Any], str]:
 
 
 _FORMS: dict[type, Callable[[Any], str]] = {
-    Variable: lambda node: _name(node.name),
+    Variable: lambda node: node.name[1:] if node.name.startswith(QUOTE) else _name(node.name),
     Argument: lambda node: text(node.args[1]),
     Named: _named,
     Applied: lambda node: f"{_name(node.name)}({', '.join(map(text, node.arguments))})",
@@ -196,7 +213,7 @@ _FORMS: dict[type, Callable[[Any], str]] = {
     ix.SumOver: _range("Σ"),
     WithinGroup: _within_group,
     ix.ProductOver: _range("Π"),
-    ix.Table: lambda node: f"[{text(node.body)}]",
+    ix.Table: _table,
     ix.Diagonal: _call("diag"),
     ix.Blocks: lambda node: "[" + "; ".join(", ".join(map(text, row)) for row in node.grid) + "]",
     Kronecker: lambda node: " ⊗ ".join(_tight(part, Level.PRODUCT) for part in node.args),

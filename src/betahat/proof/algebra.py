@@ -14,6 +14,7 @@ from betahat.errors import BetahatError, unknown
 from betahat.model import Assumption, Expr
 from betahat.model.base import described
 from betahat.model.operators import Moment
+from betahat.proof import designs
 from betahat.proof.attempts import Search, normal
 from betahat.proof.inequalities import certificate
 from betahat.proof.jets import Undefined
@@ -140,6 +141,8 @@ def _decide(lhs: Expr, rhs: Expr, relation: str, assumptions: tuple[Assumption, 
     if relation != "=" and rows != cols:
         return Verdict(UNDECIDED, reason="an inequality must be between scalars or square matrices")
     try:
+        if m.FromFormula in map(type, assumptions):
+            return designs.decide(lhs, rhs, relation, assumptions, quick, _decide)
         claim = prepare([lhs, rhs], assumptions)
         if quick:
             verdict = _proof(claim, relation, cache(lambda: _passes(claim, relation))) or Verdict(UNDECIDED)

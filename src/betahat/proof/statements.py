@@ -10,7 +10,7 @@ from betahat import model as m
 from betahat.errors import BetahatError, unknown
 from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
-from betahat.proof import algebra, prepare, witness
+from betahat.proof import algebra, designs, prepare, witness
 from betahat.proof.prepared import found_in
 from betahat.proof.unstated import searchable
 from betahat.proof.verdict import UNDECIDED, Undecided, Verdict, all_of
@@ -84,7 +84,7 @@ def normal_form(expr: Expr, assumptions: Sequence[Assumption], entries: bool = F
     Its divisors are not checked. Raises `Undecided` at a limit.
     """
     (expr,), assumptions, _ = _reduced([expr], assumptions)
-    return prepare.normal_form(expr, assumptions, entries)
+    return prepare.normal_form(designs.total_derivatives(expr, assumptions), assumptions, entries)
 
 
 def conflict(assumptions: Sequence[Assumption]) -> list[Assumption]:

@@ -26,6 +26,7 @@ from betahat.model import (
     written,
 )
 from betahat.model.algebra import is_zero
+from betahat.model.meanings import folded
 from betahat.proof import Undecided, decide, normal_form
 from betahat.proof.ratio import Ratio
 from betahat.proof.verdict import WRONG
@@ -179,6 +180,9 @@ def _candidates(expr: Expr, known: Known) -> Iterator[Expr]:
     small = m is not None and m.k.is_Integer and m.k <= MOST_PREDICTORS and m.n not in shape(expr)
     if (named := name_quantities.everywhere(expr, known)[0]) != expr:
         yield named
+    if m and m.design and (in_columns := folded(expr, m.meanings)) != expr:
+        has_moment = any(isinstance(part, Expectation) for part in parts_of(expr))
+        yield from (form for form in _candidates(in_columns, known) if has_moment or m.X not in free(form))
     in_matrices = []
     for form in _named_forms(expr, known, in_sums=False):
         in_matrices.append(form)

@@ -10,8 +10,11 @@ from typing import TYPE_CHECKING, Any
 import sympy as sp
 
 from betahat import model as m
+from betahat.formula import Operation, Variable
 from betahat.model import views
 from betahat.model.base import ONE, Expr, is_scalar, shape
+from betahat.model.design import is_statistic
+from betahat.model.meanings import QUOTE, input_of, meaning, name_of
 from betahat.model.text import Level
 from betahat.notation import Glyph
 from betahat.typeset import numerals
@@ -56,7 +59,17 @@ def _has_symbol(p: Printer, node: Expr) -> bool:
     return isinstance(node, m.Variable) or (isinstance(node, m.Named) and not p.notation.spells_out(node.name))
 
 
+def _input(p: Printer, node: Expr, index: str = "") -> Printed:
+    """A variable of a formula."""
+    match input_of(node):
+        case Operation("mean", (Variable(name),)):
+            return symbol(p.symbols.name(name, "bar"))
+    return symbol(p.symbols.name(name_of(node) or node.name[1:], index=index))
+
+
 def _quantity(p: Printer, node: Expr) -> Printed:
+    if node.name.startswith(QUOTE):
+        return _input(p, node)
     return symbol(p.symbols.quantity(node)) if _has_symbol(p, node) else p.show(node.definition)
 
 
@@ -75,6 +88,10 @@ def _constant(p: Printer, node: Expr) -> Printed:
 
 def _entry(p: Printer, node: Expr) -> Printed:
     source, row, col = node.args
+    if (meant := meaning(node)) is not None and p.notation.by_name:
+        return p.show(meant)
+    if (part := input_of(node)) and (p.notation.by_name or source.name.startswith(QUOTE)):
+        return _input(p, node, "" if is_statistic(part) else p.symbols.indices([row]))
     if _has_symbol(p, source):
         return symbol(p.symbols.entry(source, row, col))
     if isinstance(source, (m.Eye, m.Unit)):

@@ -11,7 +11,7 @@ import sympy as sp
 
 from betahat.errors import BetahatError
 from betahat.model import LinearModel, SumOver, fresh_index, plus
-from betahat.model.equations import Equations
+from betahat.model.equations import Equations, observed
 from betahat.model.views import WrittenOut
 from betahat.typeset.document import Display, System
 from betahat.typeset.formulas import Formulas
@@ -176,6 +176,8 @@ def display(block: Display, formulas: Formulas, room: float) -> Formula:
 
 def observation(model: LinearModel, i: Any, response: int = 1, most: int | None = None) -> Math:
     """The equation of observation i, with its slopes in a sum; with `most`, term by term."""
+    if model.design:
+        return equal(*observed(model, sp.S(i), response))
     j = fresh_index(model.i, sp.S(i))
     slopes = SumOver(model.coefficient(j, response) * model.x(i, j), j, 1, model.k)
     constant = [model.coefficient(0, response)] if model.intercept else []
@@ -215,6 +217,5 @@ def overview(source: LinearModel | Equations) -> System:
     if isinstance(source, Equations):
         return System(source)
     y, X, beta, epsilon = source.y, source.X, source.beta, source.epsilon
-    return System(
-        [equal(y, X * beta + epsilon), equal(WrittenOut(y), WrittenOut(X) * WrittenOut(beta) + WrittenOut(epsilon))]
-    )
+    matrices = equal(WrittenOut(y), WrittenOut(X) * WrittenOut(beta) + WrittenOut(epsilon))
+    return System([observation(source, source.i) if source.design else equal(y, X * beta + epsilon), matrices])

@@ -94,8 +94,9 @@ class Expansion(Displayed):
 
     def _sums(self) -> Iterator[Block]:
         m = self.model
-        yield prose("The normal equations {} are made of sums:", equal(m.X.T * m.X * m.beta_hat, m.X.T * m.y))
-        yield Display(*(equal(product, self._out(product)) for product in (m.X.T * m.X, m.X.T * m.y)), end=".")
+        left = m.X.T * m.W if m.weighted else m.X.T
+        yield prose("The normal equations {} are made of sums:", equal(left * m.X * m.beta_hat, left * m.y))
+        yield Display(*(equal(product, self._out(product)) for product in (left * m.X, left * m.y)), end=".")
 
 
 _VIEWS: dict[str, Callable[[Expansion], Iterator[Block]]] = {view: getattr(Expansion, f"_{view}") for view in VIEWS}

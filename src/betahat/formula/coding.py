@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import product
@@ -10,10 +11,10 @@ from math import prod
 
 from flint import fmpq, fmpq_mat
 
-from betahat.data.dependence import dependences
-from betahat.errors import BetahatError
-from betahat.formula import Factor, Kind, Term
-from betahat.formula.expressions import operation
+from betahat.errors import BetahatError, unknown
+from betahat.formula.expressions import Indicator, Variable, operation
+from betahat.formula.factors import Factor, Kind, condition
+from betahat.formula.terms import Term
 
 INTERCEPT = "Intercept"
 MOST_COEFFICIENTS = 300
@@ -21,8 +22,42 @@ MOST_COEFFICIENTS = 300
 _Column = dict[Factor, int]  # For each factor of its term, which of that factor's columns it takes.
 
 
-def code(terms: Sequence[Term]) -> tuple[list[Factor], dict[str, str]]:
-    """The columns of X, and the base levels that they leave out. Each factor has its `columns`, the base first."""
+def classified(factor: Factor, is_categorical: Callable[[str], bool]) -> Factor:
+    if factor.kind is Kind.NUMBERS:
+        return factor
+    if factor.kind is Kind.EITHER and not all(map(is_categorical, factor.sources)):
+        return factor
+    if isinstance(factor.expression, Variable):
+        return replace(factor, label=factor.expression.name, kind=Kind.CATEGORIES)
+    return factor if factor.columns else condition(factor.label, factor.expression)
+
+
+def is_categories(factor: Factor) -> bool:
+    """Whether it is a variable that is read as categories."""
+    return factor.kind is Kind.CATEGORIES and isinstance(factor.expression, Variable)
+
+
+def with_levels(factor: Factor, present: Callable[[str], Sequence[str]], orders: Mapping[str, Sequence[str]]) -> Factor:
+    """With a column for each level that is `present`, the base first."""
+    name, base = factor.label, factor.base
+    columns = dict(factor.columns) or {level: Indicator(name, level) for level in present(name)}
+    if len(columns) == 1:
+        raise BetahatError(f"{name} is {[*columns][0][:40]!r} in every row, so it has nothing to be compared with")
+    order = list(dict.fromkeys(factor.order or dict(factor.columns) or orders[name]))
+    if unlisted := [level for level in columns if level not in order]:
+        raise BetahatError(f"{name} has the level {unlisted[0][:40]!r}, which is not among the levels that are listed")
+    if isinstance(base, int):
+        base = order[base - 1] if 1 <= base <= len(order) else str(base)
+    if base is not None and base not in columns:
+        raise unknown(f"level of {name}", base, columns)
+    levels = sorted(filter(columns.__contains__, order), key=lambda level: level != base)
+    return replace(factor, columns=tuple((level, columns[level]) for level in levels))
+
+
+def code(written: Sequence[Term], factors: Mapping[Factor, Factor]) -> tuple[list[Factor], dict[str, str]]:
+    """The columns of X, and the base levels that they leave out. `factors` has each one with its levels."""
+    # Only now is factor(g) seen to be the same as g.
+    terms = list(dict.fromkeys(tuple(dict.fromkeys(factors[factor] for factor in term)) for term in written))
     columns: list[_Column] = []
     contrasted: list[Factor] = []
     for term, contrasts in zip(terms, _contrasts(terms), strict=True):
@@ -86,8 +121,15 @@ def _without_redundant(columns: list[_Column]) -> list[_Column]:
         places, cells = list(group), group.values()
         if any(0 in cell.values() for cell in cells):
             gram = fmpq_mat([[share(a, b) for a in cells] for b in cells])
-            redundant |= {places[found.column] for found in dependences(gram)}
+            redundant |= {places[column] for column in dependent(gram)}
     return [column for place, column in enumerate(columns) if place not in redundant]
+
+
+def dependent(matrix: fmpq_mat) -> list[int]:
+    """The columns that earlier ones span, counting from 0."""
+    reduced, rank = matrix.rref()
+    pivots = {next(place for place, value in enumerate(row) if value) for row in reduced.tolist()[:rank]}
+    return [place for place in range(matrix.ncols()) if place not in pivots]
 
 
 def _regressor(column: _Column, plain: set[Factor]) -> Factor:
