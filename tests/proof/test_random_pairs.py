@@ -1,3 +1,4 @@
+import pairs_random
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pairs import examine
@@ -13,3 +14,10 @@ def test_most_pairs_are_decided():
     statuses = [examine(seed)[1] for seed in range(100)]
     assert statuses.count("proved") > 35
     assert statuses.count("wrong") > 30
+
+
+def test_no_verdict_on_random_variables_disagrees_with_a_finite_law():
+    _, _, statuses, failures = zip(*map(pairs_random.examine, range(40)), strict=True)
+    assert not any(failures)
+    assert statuses.count("proved") > 10
+    assert statuses.count("wrong") > 7

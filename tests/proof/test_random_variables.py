@@ -47,6 +47,7 @@ mean = bh.model.SumOver(v.at(i), i, 1, n) / n
         (ANY, Var(y), E(Var(y, x)) + Var(E(y, x)), E(Var(y, x))),
         (ANY, E((y - E(w, x)) ** 2), E(rest**2) + E((E(y, x) - E(w, x)) ** 2), E(rest**2)),
         ([*ANY, (c, E(y, x))], E(c), E(y), c),
+        ([Random(x), Random(u, mu, given=x)], E(u * x**2), mu * E(x**2), mu * E(x) ** 2),
         (SKEDASTIC, Var(x * u), sigma**2 * E(x**4), sigma**2 * E(x**2) ** 2),
         (SKEDASTIC, Var(u), sigma**2 * E(x**2), sigma**2),
         (BINARY, Var(y - b0 - b1 * x, x), (b0 + b1 * x) * (1 - b0 - b1 * x), b0 + b1 * x),
@@ -84,6 +85,22 @@ def test_a_statement_is_proved_and_its_near_miss_is_wrong(assume, lhs, right, wr
     context = NOTHING.assume(*assume)
     assert bh.prove(lhs, right, context).status == "proved"
     assert bh.prove(lhs, wrong, context).status == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("larger", "smaller"),
+    [
+        (E(y**4), E(y**2) ** 2),
+        (Var(y), Var(E(y, x))),
+        (E(Var(y, x)), E(Var(y, [x, w]))),
+        (E((y - b0 - b1 * x) ** 2), E(rest**2)),
+    ],
+    ids=str,
+)
+def test_a_mean_square_orders_two_moments(larger, smaller):
+    context = NOTHING.assume(*ANY)
+    assert bh.prove(larger, smaller, context, relation=">=").status == "proved"
+    assert bh.prove(larger, smaller, context, relation="<=").status == "wrong"
 
 
 @pytest.mark.parametrize(

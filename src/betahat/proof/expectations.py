@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from betahat import model as m
@@ -13,6 +15,8 @@ from betahat.proof.words import Poly, add, poly_key, scale
 
 if TYPE_CHECKING:
     from betahat.proof.forms import Forms
+
+MOST_SQUARES = 8
 
 
 def expectation(forms: Forms, poly: Poly, given: tuple[Expr, ...]) -> Poly:
@@ -71,6 +75,16 @@ def _opaque(forms: Forms, word: str, value: Ratio, given: tuple[Expr, ...]) -> P
     if word and word == forms.flip(word) and rows is not ONE:
         return forms.symmetric(key, rows, lambda: m.Expectation(body, *given), dummies)
     return forms.opaque(key, rows, cols, lambda: m.Expectation(body, *given), dummies)
+
+
+def mean_squares(gap: Expr) -> Iterator[Expr]:
+    """What cannot be negative, among the scalars that are averaged and their conditional means."""
+    moments = [node for node in m.nodes_of(m.Expectation, gap) if m.free(node) <= m.free(gap)]
+    conditional = [node for node in moments if node.given]
+    parts = dict.fromkeys([*conditional, *(part for node in moments for part in (*_factors(node.arg), node.arg))])
+    scalars = [part for part in parts if m.is_scalar(part)][:MOST_SQUARES]
+    yield from map(m.Variance, scalars)
+    yield from (m.Expectation(m.Power(m.minus(u, v), 2)) for u, v in combinations(scalars, 2))
 
 
 def _tells_less(forms: Forms, given: tuple[Expr, ...], wider: tuple[Expr, ...]) -> bool:

@@ -6,6 +6,7 @@ from betahat import model as m
 from betahat.model import Expr
 from betahat.proof import bounds, squares
 from betahat.proof.attempts import Goal, normal
+from betahat.proof.expectations import mean_squares
 from betahat.proof.forms import Forms
 from betahat.proof.ratio import Ratio
 from betahat.proof.signs import NONNEGATIVE, POSITIVE, semidefinite
@@ -54,6 +55,8 @@ def certificate(strict: bool) -> Goal:
             if forms.signs.nonnegative(forms.scalar(normal(forms, larger))):  # Then a² ≥ b² gives a ≥ |b|.
                 squared = forms.scalar(normal(forms, m.Power(larger, 2) - m.Power(smaller, 2)))
                 value = squared if len(_roots(forms, squared)) < len(_roots(forms, value)) else value
+        for square in mean_squares(gap):
+            forms.signs.hint(square, NONNEGATIVE)
         if bounds.add_hints(forms, gap, value) and certified():
             return {}
         forms.signs.depth = 2

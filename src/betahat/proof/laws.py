@@ -114,7 +114,7 @@ class Laws:
         return self._stated([frozenset(pair) for pair in combinations(variables, 2)])
 
     def _stated(self, pairs: Sequence[frozenset[Expr]]) -> list[Assumption] | None:
-        facts = [self.independent[pair] for pair in pairs if pair in self.independent]
+        facts: list[Assumption] = [self.independent[pair] for pair in pairs if pair in self.independent]
         return facts if len(facts) == len(pairs) and are_joint(facts) else None
 
     @cached_property

@@ -68,7 +68,8 @@ def _defines(forms: Forms, fact: Assumption, lowered: Assumption, others: tuple[
         return variable in m.free(value) or any(depends(tree, variable) for tree in inner)
 
     for variable, value in solved_forms(lowered, others):
-        if variable not in forms.definitions and not depends(value, variable):
+        conditional = isinstance(value, m.Expectation) and value.given  # E(u | x) = μ does not define μ.
+        if variable not in forms.definitions and not depends(value, variable) and not conditional:
             forms.definitions[variable] = value, fact
             return True
     return False
