@@ -142,7 +142,7 @@ def _by_hypotheses(attempt: Attempt, sides: Sequence[Expr], given: Cited, own: M
     verdict = attempt(sides, given, quick)
     if verdict.status == WRONG and untold:
         raise Undecided(f"it may turn on what {untold} is, which we have no formula for")
-    if verdict.status in (PROVED, WRONG) or own.X.cols > MOST_WRITTEN_OUT:
+    if quick or verdict.status in (PROVED, WRONG) or own.X.cols > MOST_WRITTEN_OUT:
         return verdict
     proof, X = attempt(*_written_out(sides, given, own), True), m.text(own.written_out(own.X))
     return replace(proof, conditions=tuple(line.replace(X, "X") for line in proof.conditions)) if proof else verdict
