@@ -68,6 +68,7 @@ def test_a_column_follows_its_variable():
     assert sp.diff(m.x(1, 3), z) == (1 / z).doit() and sp.diff(m.x(2, 3), z) == 0
     assert sp.diff(m.x_bar(2), x) == (2 * x / 3).doit()
     assert sp.diff(m.equation(1).rhs, m.x(1, 3)) == m.coefficient(3)
+    assert str(m.equation(1).subs(m.X[0, 3], 7)).endswith("+ 7β_3 + ε_1")
     assert m.x(1, 2).subs(x, 5) == m.X.subs(x, 5)[0, 2] == 25
 
 

@@ -12,7 +12,8 @@ import sympy as sp
 from betahat.errors import BetahatError
 from betahat.model.algebra import Times, plus
 from betahat.model.base import Expr, Node, size
-from betahat.model.elements import Element, Sum, plain
+from betahat.model.elements import Element, Sum, plain, unwrapped
+from betahat.model.meanings import meaning
 from betahat.model.text import text
 from betahat.model.to_sympy import to_sympy
 from betahat.model.views import FEW
@@ -29,6 +30,11 @@ class Observation(sp.Eq):
 
     def _sympystr(self, _: Any) -> str:
         return f"{text(self.lhs)} = {text(self.rhs)}"
+
+    def _subs(self, old: Expr, new: Expr, **hints: Any) -> Expr:
+        """An entry of a formula's X or y stands here as its meaning, such as log(x₁)."""
+        meant = meaning(unwrapped(old))
+        return super()._subs(old if meant is None else plain(meant), new, **hints)
 
     def diff(self, *variables: Any, **options: Any) -> Expr:
         """The response is a function of the right side, so its own derivative stays unevaluated."""
