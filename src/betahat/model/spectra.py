@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, ClassVar
 
@@ -120,7 +121,7 @@ class SVD(_Decomposition):
     def _factored(self) -> Factored:
         return Factored(self.matrix, Times(self.U, self.D, Transposed(self.V)), method="SVD")
 
-    @property
+    @cached_property
     def assumptions(self) -> tuple[Assumption, ...]:
         return *_orthonormal(self.U), *_orthonormal(self.V), self._factored(), Greater(self.d, 0), Descending(self.d)
 
@@ -144,7 +145,7 @@ class Eigen(_Decomposition):
             raise ShapeError(f"{described(self.matrix)} is not square, so it has no eigenvalues")
         return Factored(self.matrix, Times(self.T, self.Lambda, Transposed(self.T)), method="Eigen")
 
-    @property
+    @cached_property
     def assumptions(self) -> tuple[Assumption, ...]:
         order = [Descending(self.values)] if self.ordered else []
         return *_orthonormal(self.T), self._factored(), symmetric(self.matrix), *order
@@ -164,6 +165,6 @@ class QR(_Decomposition):
             raise ShapeError(f"{described(self.matrix)} has more columns than rows, so it has no thin QR")
         return Factored(self.matrix, Times(self.Q, self.R), method="QR")
 
-    @property
+    @cached_property
     def assumptions(self) -> tuple[Assumption, ...]:
         return *_orthonormal(self.Q), self._factored(), Nonsingular(self.R), Triangular(self.R)

@@ -242,6 +242,12 @@ def _table(forms: Forms, node: Expr, indices: Indices) -> Poly:
 
 
 def _diagonal(forms: Forms, node: Expr, indices: Indices) -> Poly:
+    length = node.shape[0]
+    if isinstance(node.arg, m.Variable) and length.is_positive and length is not ONE and not _is_cut(forms, node):
+        column = forms.value(node.arg, indices)  # The usual case, without the cost of a sum's arithmetic on indices.
+        dummy = forms.dummy(length, forms.dummies_with(column))
+        row = {forms.flip(partition.unit_letter(forms, dummy, length)): forms.one}
+        return bases.diagonal(forms, forms.scalar(forms.multiply(row, column)), dummy)
     unit = m.Unit(_INDEX, node.shape[0])
     cell = m.Times(m.Entry(node.arg, _INDEX), unit, m.Transposed(unit))
     return forms.value(m.SumOver(cell, _INDEX, 1, node.shape[0]), indices)

@@ -181,6 +181,10 @@ def cost(expr: Expr) -> int:
     return weight(expr) + sum(map(_unworked, parts_of(expr)))
 
 
+_UNWORKED = {Trace: 5, Rank: 5, Table: 5, Ones: 1, Plim: 10**6}
+_UNWORKED |= dict.fromkeys([Determinant, SumOver, Unit, Kronecker, Vec], 3)
+
+
 def _unworked(part: Expr) -> int:
     if isinstance(part, OPERATORS):
         return 1000 + 100 * len(part.free)
@@ -188,18 +192,7 @@ def _unworked(part: Expr) -> int:
         return 3  # 1 − hᵢᵢ says more than mᵢᵢ.
     if isinstance(part, Entry) and weight(part) > 1:
         return 12
-    return {
-        Trace: 5,
-        Rank: 5,
-        Kronecker: 3,
-        Vec: 3,
-        Determinant: 3,
-        SumOver: 3,
-        Ones: 1,
-        Unit: 3,
-        Table: 5,
-        Plim: 10**6,
-    }.get(type(part), 0)
+    return _UNWORKED.get(type(part), 0)
 
 
 def rank(scalar: Expr) -> int:
