@@ -62,6 +62,11 @@ def test_gls_is_not_ols_without_an_intercept():
     assert bh.prove((m.X.T * C.inv() * m.X).inv() * m.X.T * C.inv() * m.y, m.beta_hat, m, C).status == "wrong"
 
 
+def test_a_power_of_zero_is_not_accepted_by_luck():
+    count = sp.Symbol("z", integer=True, nonnegative=True)
+    assert bh.prove(Power(rho, count), 0, plain, [(rho, 0)]).status == "undecided"
+
+
 def test_the_hypotheses_come_with_the_matrix():
     verdict = bh.prove(bh.Var(e(i)), s2, serial, relation=">=")
     assert verdict.status == "proved"

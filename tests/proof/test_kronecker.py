@@ -107,6 +107,7 @@ IDENTITIES = {  # The left side, the right side, a near miss, and the assumption
     "rank of ridge": (rank(F.T * F + s * Eye(r)), r, rank(F), []),
     "rank of a Kronecker product": (rank(kron(F, B)), rank(F) * rank(B), rank(F) + rank(B), []),
     "rank of within": (rank(qr - means), q * r - q, q * r - 1, []),
+    "rank of numbers": (rank(blocks([[1, 2, 3], [4, 5, 6], [7, 8, 9]])), 2, 3, []),
     "rank of a column": (rank(a), 1, q, [Differ(a, 0)]),
     "full row rank": (rank(R * (X.T * X).inv() * R.T), q, p, [(rank(R), q)]),
     "right inverse": (R * R.T * (R * R.T).inv(), Eye(q), 2 * Eye(q), [(rank(R), q)]),
@@ -157,7 +158,7 @@ def test_numbers():
         bh.substitute(rank(one), values={one: [[c, 0], [0, 1]]})
     with pytest.raises(bh.BetahatError, match="no plain SymPy form"):
         bh.to_sympy(vec(one))
-    assert isinstance(bh.to_sympy(kron(one, other)), sp.KroneckerProduct)
+    assert bh.prove(bh.to_sympy(kron(one, other)), kron(one, other)).status == "proved"
 
 
 @pytest.mark.parametrize(

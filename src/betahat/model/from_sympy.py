@@ -34,6 +34,7 @@ from betahat.model.base import ONE, Expr, is_scalar, written
 from betahat.model.elements import Element, is_error
 from betahat.model.indexing import Diagonal, Entry, ProductOver, SumOver, Table, blocks
 from betahat.model.operators import Gradient
+from betahat.model.structure import Kronecker
 
 
 class Unsupported(BetahatError):
@@ -157,6 +158,7 @@ _CONVERSIONS: list[tuple[Any, Callable[[Any], Expr]]] = [
     (Element, lambda expr: expr.node),
     (sp.Float, _number),
     (type(sp.E), lambda expr: Exp(ONE)),
+    (sp.KroneckerProduct, lambda expr: Kronecker(*expr.args)),
     (sp.Add, _add),
     (sp.Mul, _mul),
     (sp.Pow, lambda expr: _quotient([expr]) if _is_divisor(expr) else Power(*expr.args)),

@@ -86,7 +86,9 @@ def _several_families(problem: Problem) -> Assumption | None:
 
 
 def _may_change_sign(node: Expr) -> bool:
-    """A root may be that of a square, and so an absolute value."""
+    """A root may be that of a square, and so an absolute value; and 0ˢ jumps at s = 0."""
+    if isinstance(node, m.Power) and node.exponent.is_integer and node.exponent.is_zero is None:
+        return bool(m.free(node.base)) and not is_evidently_positive(node.base)
     if isinstance(node, m.Power) and not node.exponent.is_integer:
         return bool(node.free) and not is_evidently_positive(node.base)
     return isinstance(node, (m.Abs, m.Norm)) and bool(node.free)
@@ -101,7 +103,7 @@ def doubt(problem: Problem) -> str:
     if any(fact.least for fact in problem.laws.unstated.values()):
         return "the stated moments leave others open"
     parts = list(m.subexpressions(*problem.exprs, *(side for fact in problem.on_data for side in fact.operands)))
-    if rank := next((part for part in parts if isinstance(part, m.Rank) and part.free), None):
+    if rank := next((part for part in parts if isinstance(part, m.Rank) and (part.free or problem.found.sizes)), None):
         return f"{m.text(rank)} may be lower for data that no trial met"
     squared = {part.base for part in parts if isinstance(part, m.Power) and part.exponent.is_even}
     if root := next((part for part in parts if _may_change_sign(part) and part not in squared), None):

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from flint import fmpq_mat
+
 from betahat import model as m
 from betahat.model import Expr
 from betahat.model.base import ONE
@@ -57,6 +59,15 @@ def _independent_columns(forms: Forms, poly: Poly, rows: Expr, cols: Expr) -> bo
     return _is_definite(forms, poly, rows)
 
 
+def _of_numbers(forms: Forms, poly: Poly, rows: Expr, cols: Expr) -> Ratio | None:
+    if any(part.size is not ONE for side in (rows, cols) for part in partition.segments(forms, side)):
+        return None
+    cells = [[forms.scalar(cell) for cell in band] for band in partition.split(forms, poly, rows, cols)]
+    if not all(cell.is_constant for band in cells for cell in band):
+        return None
+    return forms.number(fmpq_mat([[cell.constant for cell in band] for band in cells]).rank())
+
+
 def _full(forms: Forms, poly: Poly, rows: Expr, cols: Expr) -> Ratio | None:
     return forms.size(cols) if _independent_columns(forms, poly, rows, cols) else None
 
@@ -106,7 +117,7 @@ def rank(forms: Forms, poly: Poly, rows: Expr, cols: Expr) -> Ratio:
         poly = scale(poly, forms.one / lead)
     mirror = forms.transpose(poly)
     ways = [(poly, rows, cols), (mirror, cols, rows)] if mirror else [(poly, rows, cols)]
-    for rule in (_full, _idempotent, _stripped, _gram, _of_factors):
+    for rule in (_of_numbers, _full, _idempotent, _stripped, _gram, _of_factors):
         for way in ways:
             value, facts = forms.apart(rule, forms, *way)
             if value is not None:
