@@ -33,7 +33,7 @@ SCALARS = {
     "Independent(x, u); Independent(w, u)": [XOR, "x = f(a); u = f(b); w = f(a, c)"],
     "Independent(x, u); Independent(w, u); Independent(x, w)": [XOR, APART],
     "MutuallyIndependent(x, u, w)": [APART],
-    "Cov(x, u) = 0; E(u) = 0": ["x = a; u = unit(a*a + s*f(b)); w = f(a, b, s)", CENTRED],
+    "Cov(x, u) = 0; E(u) = 0": ["x = a; u = unit(a*a + s*f(b)); w = f(a, b, s)", CENTRED, MIXED + "; w = x + t"],
     "Random(x, 0, 1); Random(u, 0, 1)": [ANY + "; x = unit(x); u = unit(u)"],
     "Random(x, 0, 1); Random(u, 0, 1); Independent(x, u)": [COLLIDER + "; x = unit(x); u = unit(u); w = w + x*u"],
     "Random(u, 0, given=x)": [CENTRED, MIXED],
@@ -68,7 +68,7 @@ ROWS = {
     "IID(v)": [UNALIKE + "; v = f(a); x = f(a.at(1))", "v = f(a); g = flip(v); z = each(a); x = t"],
     "IID(v); IID(g); Independent(v, g)": ["v = f(a); g = f(b); z = each(a, b); x = f(a.at(1), b.at(1))"],
     "IID(v); Random(g, 0, 1, iid=True, given=v)": [IID + "; g = unit(g, v); z = each(a, b); x = t"],
-    "Random(v, 0, 1, iid=True); Random(g, 0, 1, iid=True)": [IID + "; v = unit(v); g = unit(g); x = f(a.at(1))"],
+    "Random(v, 0, 1, iid=True); Random(g, 0, 1, iid=True)": [IID + "; v = unit(v); g = unit(g); z = each(a, t); x = t"],
 }
 MODELS = {
     ("random", ""): [UNALIKE + EXOGENOUS],

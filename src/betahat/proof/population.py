@@ -125,8 +125,10 @@ class _Population:
         parts = node.args if isinstance(node, m.Times) else node.args[:1] if isinstance(node, m.Over) else ()
         for place, part in enumerate(parts):
             before, after = node.args[:place], node.args[place + 1 :]
-            if isinstance(part, m.Transposed) and part.shape[1] == self.n and m.shape(m.times(*after))[0] == self.n:
-                return m.Times(*before, m.Row(part.arg, index), m.Transposed(m.Row(m.times(*after), index)))
+            if isinstance(part, m.Transposed) and part.shape[1] == self.n and any(map(self._holds_sample, after)):
+                rest = m.times(*after)
+                if m.shape(rest)[0] == self.n:
+                    return m.Times(*before, m.Row(part.arg, index), m.Transposed(m.Row(rest, index)))
             if self._holds_sample(part) and (term := self._term(part, index)) is not None:
                 return type(node)(*before, term, *after)
         return None
