@@ -88,7 +88,7 @@ class Search:
     def ranges(self) -> set[tuple[Expr, Expr]]:
         """A statement speaks only of those values of a free index for which all its entries exist."""
         bound = {index for node in m.nodes_of(Binder, *self.exprs) for index in node.bound}
-        return {use for uses in self.found.indices.values() for use in uses if bound.isdisjoint(use[0].free_symbols)}
+        return {use for index, uses in self.found.indices.items() for use in uses if bound & m.free(use[0]) <= {index}}
 
     def _signs(self, forms: Forms) -> Signs:
         return Signs(forms, self.facts, chain(self.exprs, _diagonal_squares(self.exprs)))

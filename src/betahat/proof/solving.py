@@ -96,6 +96,10 @@ def _meet(world: World, equations: Sequence[Equal], group: Sequence[Expr], rng: 
     return False
 
 
+def _is_column(product: Expr) -> bool:
+    return isinstance(product.args[1], m.Unit) and not m.is_scalar(product.args[0])
+
+
 def _assign(world: World, equations: Sequence[Equal], group: Sequence[Expr], _: Random) -> Iterator[None]:
     """A = B, A⁻¹ = B, or a column of A = B, where B does not hold A."""
     variable = group[0]
@@ -108,7 +112,7 @@ def _assign(world: World, equations: Sequence[Equal], group: Sequence[Expr], _: 
                 home[variable] = scope.value(other)
             elif isinstance(side, m.Power) and side.args == (variable, -1):
                 home[variable] = scope.value(other).inverse()
-            elif isinstance(side, m.Times) and side.args[:-1] == (variable,) and isinstance(side.args[1], m.Unit):
+            elif isinstance(side, m.Times) and side.args[:-1] == (variable,) and _is_column(side):
                 place = scope.integer(side.args[1].index)
                 pairs = zip(home[variable].rows, scope.value(other), strict=True)
                 home[variable] = Grid([[*row[: place - 1], value, *row[place:]] for row, value in pairs])

@@ -28,6 +28,22 @@ def by_name(symbols: Iterable[Expr]) -> list[Expr]:
     return sorted(symbols, key=lambda symbol: (symbol.name, type(symbol).__name__))
 
 
+def _uses(node: Expr) -> Iterable[tuple[Expr, Expr]]:
+    if isinstance(node, m.Entry):
+        return zip(node.args[1:], m.shape(node.matrix), strict=True)
+    if isinstance(node, (m.Row, m.Column)):
+        return [(node.index, m.shape(node.matrix)[isinstance(node, m.Column)])]
+    return [node.args] if isinstance(node, m.Unit) else ()
+
+
+def _free_uses(symbol: Expr, exprs: Iterable[Expr]) -> set[tuple[Expr, Expr]]:
+    """A sum over the same letter does not limit the free index."""
+    parts = {part for part in exprs if isinstance(part, m.Node) and symbol in part.free}
+    parts = {part for part in parts if not (isinstance(part, Binder) and symbol in part.bound)}
+    own = {use for part in parts for use in _uses(part)}
+    return own | _free_uses(symbol, (inner for part in parts for inner in part.operands)) if parts else own
+
+
 def survey(*exprs: Expr) -> Survey:
     found = Survey()
     uses: set[tuple[Expr, Expr]] = set()
@@ -37,13 +53,8 @@ def survey(*exprs: Expr) -> Survey:
         if not isinstance(node, m.Node):
             continue
         found.dimensions.update(node.shape)
-        if isinstance(node, m.Entry):
-            uses.update(zip(node.args[1:], m.shape(node.matrix), strict=True))
-        elif isinstance(node, (m.Row, m.Column)):
-            uses.add((node.index, m.shape(node.matrix)[isinstance(node, m.Column)]))
-        elif isinstance(node, m.Unit):
-            uses.add(node.args)
-        elif isinstance(node, Binder):
+        uses.update(_uses(node))
+        if isinstance(node, Binder):
             limits.update(node.args[1 + len(node.bound) :])
             bound.update(node.bound)
         elif isinstance(node, Moment):
@@ -51,17 +62,19 @@ def survey(*exprs: Expr) -> Survey:
     loose = frozenset().union(*map(m.free, exprs))
     sizes = {symbol for dimension in found.dimensions for symbol in dimension.free_symbols}
     sizes |= {symbol for limit in limits for symbol in limit.free_symbols if symbol in loose and symbol not in bound}
+    outside = {symbol: _free_uses(symbol, exprs) for symbol in loose & bound}
     for index, length in uses:
         symbols = index.free_symbols - sizes
         if not symbols:
             found.positions.add((index, length))
         for symbol in symbols & loose:
-            found.indices.setdefault(symbol, []).append((index, length))
+            if (index, length) in outside.get(symbol, uses):
+                found.indices.setdefault(symbol, []).append((index, length))
     rest = loose - sizes - found.indices.keys()
     counts = {symbol for symbol in rest if isinstance(symbol, sp.Symbol) and symbol.is_integer and symbol.is_positive}
     found.sizes, found.variables = by_name(sizes | counts), by_name(rest - counts)
     found.indices = {symbol: found.indices[symbol] for symbol in by_name(found.indices)}
-    found.dimensions |= limits
+    found.dimensions |= {limit for limit in limits if limit.is_Integer or not limit.is_nonpositive}
     return found
 
 
