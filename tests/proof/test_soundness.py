@@ -336,3 +336,20 @@ def test_a_free_index_meets_the_limits_of_a_sum():
     term = bh.Cov(m.y.at(m.j), m.y.at(m.i))
     whole, head, tail = (bh.model.SumOver(term, m.j, *limits) for limits in ((1, m.n), (1, 3), (3, m.n)))
     assert bh.prove(whole, head + tail, m).status == "wrong"
+
+
+def test_a_sum_over_its_letter_does_not_limit_a_free_index():
+    padded, total = b.blocks([[0], [b.Variable("b", m.k)]]), b.SumOver(b.Variable("a", m.k).at(j), j, 1, m.k)
+    assert status(padded.at(j) * total * b.Unit(1, m.p).at(j), 0) in ("proved", "tested")
+    assert status(b.Unit(m.p, m.p).at(j) * total, 0) == "wrong"
+
+
+def test_a_sum_may_start_below_zero():
+    assert [status(b.SumOver(j**power, j, -m.k, m.k), 0) for power in (1, 2)] == ["proved", "wrong"]
+
+
+def test_a_multiple_of_a_unit_vector_may_be_assumed():
+    assert [status(m.beta.at(place), 0, assume=[(m.beta, a * b.Unit(1, m.p))]) for place in (1, 2)] == [
+        "wrong",
+        "proved",
+    ]

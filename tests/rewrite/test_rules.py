@@ -15,6 +15,7 @@ from betahat.model import (
     Log,
     Norm,
     Over,
+    Plim,
     Times,
     Trace,
     Var,
@@ -100,9 +101,15 @@ CASES = [
     (r.split_derivative, gradient(a - a**2, a), gradient(a, a) - gradient(a**2, a), gradient(a * b, a)),
     (r.expand_for_gradient, gradient(u.T * (u - v), u), gradient(u.T * u - u.T * v, u), gradient(u.T * u, u)),
     (r.differentiate, gradient(u.T * A * u, u), A * u + A.T * u, u.T * u),
+    (r.take_limit, Plim(m.y_bar), E(y.at(m.i)), m.y_bar),
     (r.log_laws, Log(s2 * Exp(a)), Log(s2) + a, Log(a * b)),
 ]
-SPECIAL = {r.iterated_expectation: random, r.entries_as_sums: line, r.quadratic_variance: LinearModel(errors="normal")}
+SPECIAL = {
+    r.iterated_expectation: random,
+    r.take_limit: random,
+    r.entries_as_sums: line,
+    r.quadratic_variance: LinearModel(errors="normal"),
+}
 
 
 @pytest.mark.parametrize(

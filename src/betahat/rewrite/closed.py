@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 from betahat.errors import BetahatError
@@ -15,10 +15,12 @@ from betahat.model import (
     Expr,
     LinearModel,
     Node,
+    Plim,
     Plus,
     Variance,
     free,
     is_scalar,
+    nodes_of,
     shape,
     subexpressions,
     text,
@@ -27,20 +29,23 @@ from betahat.model import (
 )
 from betahat.model.algebra import is_zero
 from betahat.model.meanings import folded
+from betahat.model.operators import Moment
 from betahat.proof import Undecided, decide, normal_form
 from betahat.proof.ratio import Ratio
 from betahat.proof.verdict import WRONG
 from betahat.rewrite import rules as r
+from betahat.rewrite.central import in_central_moments
+from betahat.rewrite.fits import of_other_fits
 from betahat.rewrite.groups import vocabularies
 from betahat.rewrite.known import Known
 from betahat.rewrite.matching import put
-from betahat.rewrite.names import name_quantities
+from betahat.rewrite.names import name_quantities, unfolded
 from betahat.rewrite.readable import readable
 from betahat.rewrite.rule import TooLong, rewrite
 from betahat.rewrite.scalars import Fractions
 from betahat.rewrite.schedule import ALWAYS, TIDY
 from betahat.rewrite.steps import Step
-from betahat.rewrite.terms import NAMES, children, cost, is_inverse, parts_of, weight, zero_like
+from betahat.rewrite.terms import NAMES, children, cost, has_operators, is_inverse, parts_of, weight, zero_like
 from betahat.rewrite.words import Distribution, Words
 
 MOST_PREDICTORS = 3  # For a result in sums over the observations.
@@ -48,6 +53,7 @@ MOST_NAMES = 2
 BEAM = 3
 SHORT = 1  # A form that costs no more than this ends the search.
 SHORT_MATRIX = 8
+READABLE = 40
 MOST_WEIGHT = 2000
 
 Trades = list[tuple[int, Ratio]]  # Atoms, by their numbers, with what to put for them.
@@ -84,7 +90,7 @@ class _Naming:
 
     def __init__(self, known: Known, in_sums: bool) -> None:
         self.known, self.in_sums = known, in_sums
-        room = 64 if in_sums and known.model and known.model.k > 1 else 32
+        room = 64 if in_sums and known.model and known.model.k != 1 else 32
         self.fractions = Fractions(lambda atom: readable(atom, known, in_sums), room)
 
     def value(self, expr: Expr) -> Ratio:
@@ -175,6 +181,15 @@ def _grouped_forms(expr: Expr, known: Known) -> Iterator[Expr]:
             yield form
 
 
+def _central_forms(expr: Expr, known: Known) -> Iterator[Expr]:
+    if is_scalar(expr) and nodes_of((Moment, Plim), expr):
+        with suppress(Undecided, TooLong):
+            form = _normal_form(expr, known.assumptions, True)
+            if (central := in_central_moments(form)) != form:
+                fractions = Fractions(lambda atom: readable(atom, known, False))
+                yield fractions.write(fractions.read(central))
+
+
 def _candidates(expr: Expr, known: Known) -> Iterator[Expr]:
     m = known.model
     small = m is not None and m.k.is_Integer and m.k <= MOST_PREDICTORS and m.n not in shape(expr)
@@ -187,6 +202,8 @@ def _candidates(expr: Expr, known: Known) -> Iterator[Expr]:
     for form in _named_forms(expr, known, in_sums=False):
         in_matrices.append(form)
         yield form
+    if all(has_operators(form) for form in in_matrices):
+        yield from _central_forms(expr, known)
     if m and small and not any(_needs_no_sums(form, m) for form in in_matrices):
         yield from _named_forms(expr, known, in_sums=True)
     with suppress(TooLong):
@@ -223,6 +240,16 @@ def closed_form(expr: Expr, known: Known) -> Expr:
     return _closed_form(expr, known.model, known.extra)
 
 
+def opening(expr: Expr, known: Known) -> list[Expr]:
+    """The names of other fits that are worth opening, outermost first: all, if the closed form is then short."""
+    names, opened = [], expr
+    while found := of_other_fits(opened, known):
+        names.append(found[0])
+        opened = unfolded(opened, found[0])
+    stays = names and of_other_fits(closed_form(expr, known), known)
+    return names if stays and weight(closed_form(opened, known)) <= READABLE else []
+
+
 def normal(expr: Any, m: LinearModel | None = None, assume: Iterable[Any] = (), *, reason: str | None = None) -> Step:
     """The step `expr ~ N(mean, variance)`, with both moments worked out."""
     expr, known = written(expr), Known(m, assume)
@@ -243,6 +270,6 @@ def simplify(expr: Any, m: LinearModel | None = None, assume: Iterable[Any] = ()
     """
     expr, known = written(expr), Known(m, assume)
     require_value(expr, known)
-    found = closed_form(expr, known)
+    found = closed_form(reduce(unfolded, opening(expr, known), expr), known)
     in_symbols = not any(isinstance(part, Node) and not children(part) for part in parts_of(found))
     return to_sympy(found) if in_symbols and is_scalar(found) and cost(found) == weight(found) else found

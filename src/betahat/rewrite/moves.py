@@ -16,7 +16,7 @@ from betahat.rewrite.names import name_quantities
 from betahat.rewrite.rule import rewrite
 from betahat.rewrite.schedule import ALWAYS, AT_THE_END, OPENING, SOMETIMES, TIDY
 from betahat.rewrite.standard import STANDARD_FORMS
-from betahat.rewrite.terms import NAMES, OPERATORS, children, is_inverse, parts_of, weight
+from betahat.rewrite.terms import NAMES, OPERATORS, children, has_operators, is_inverse, parts_of, weight
 
 MOST_LINES = 16
 
@@ -30,10 +30,6 @@ _SLIGHT = (r.drop_zeros, r.drop_identities, r.scalars_first)
 
 def effort(chain: Chain) -> float:
     return sum(LINE + weight(step.rhs) / 4 + CITING * len(step.reason.statements) for step in chain.steps)
-
-
-def has_operators(expr: Expr) -> bool:
-    return any(isinstance(part, OPERATORS) for part in parts_of(expr))
 
 
 def settled(chain: Chain) -> Chain:

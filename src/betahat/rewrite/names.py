@@ -141,6 +141,12 @@ def _identities(m: LinearModel) -> Iterator[tuple[Expr, Expr]]:
 
 
 @lru_cache(maxsize=64)
+def quantities(m: LinearModel) -> frozenset[Expr]:
+    """Those that a result may be written in."""
+    return frozenset(name for _, name in _definitions(m))
+
+
+@lru_cache(maxsize=64)
 def _spellings(m: LinearModel) -> list[tuple[Expr, Expr, Any, frozenset[Expr]]]:
     """Each way of writing a quantity of the model: the form, its name, the reason, and the leaves of the form."""
     known, found = Known(m), []

@@ -9,6 +9,8 @@ from betahat.model import (
     Expr,
     Eye,
     Ones,
+    Over,
+    SumOver,
     Times,
     Transposed,
     Unit,
@@ -23,8 +25,9 @@ from betahat.rewrite.matching import unshadowed
 from betahat.rewrite.matrices import transpose
 from betahat.rewrite.names import name_quantities
 from betahat.rewrite.rule import rewrite, rule
+from betahat.rewrite.scalars import Fractions
 from betahat.rewrite.sums import entries, product_as_sum
-from betahat.rewrite.terms import ONE, cost, flipped, product
+from betahat.rewrite.terms import ONE, cost, factors, flipped, product
 
 
 @rule()
@@ -46,12 +49,20 @@ def _is_a_sum(node: Expr, known: Known, in_sums: bool) -> bool:
     return any(isinstance(part, (Ones, Column, Diagonal)) or part == column for part in parts)
 
 
+def _over_one_line(total: Expr) -> Expr:
+    """Σ d²/(d² + λ), and not Σ (1/(d² + λ))d²."""
+    if not isinstance(total, SumOver) or not any(isinstance(factor, Over) for factor in factors(total.body)):
+        return total
+    fractions = Fractions()
+    return total.with_operands(fractions.write(fractions.read(total.body)))
+
+
 def readable(atom: Expr, known: Known, in_sums: bool) -> Expr:
-    atom = rewrite(atom, [_pick_out, entries], known)[0]
+    atom = rewrite(atom, [_pick_out, entries, transpose], known)[0]
     ways = [atom]
     if isinstance(atom, Times) and is_scalar(atom):
         if _is_a_sum(atom, known, in_sums) and (found := product_as_sum.at_node(atom, known)):
-            return unshadowed(rewrite(found.result, [entries, scalars_first], known)[0])
+            return _over_one_line(unshadowed(rewrite(found.result, [entries, scalars_first], known)[0]))
         ways.append(transpose.everywhere(flipped(atom), known)[0])
     named = (name_quantities.everywhere(way, known)[0] for way in ways)
     return unshadowed(min(named, key=lambda way: (cost(way), text(way))))

@@ -16,14 +16,14 @@ from typing import Any
 from betahat.model import Expr, LinearModel, Trace
 from betahat.rewrite import rules as r
 from betahat.rewrite.chain import Chain
-from betahat.rewrite.closed import closed_form, require_value
+from betahat.rewrite.closed import closed_form, opening, require_value
 from betahat.rewrite.known import Known
 from betahat.rewrite.matching import likeness
-from betahat.rewrite.moves import LINE, continuations, effort, has_operators, settled
+from betahat.rewrite.moves import LINE, continuations, effort, settled
 from betahat.rewrite.rule import TooLong
 from betahat.rewrite.scalars import equal_as_fractions
 from betahat.rewrite.steps import Step
-from betahat.rewrite.terms import NAMES, OPERATORS, cost, flipped, parts_of, terms, weight
+from betahat.rewrite.terms import NAMES, OPERATORS, cost, flipped, has_operators, parts_of, terms, weight
 from betahat.rewrite.words import Words
 
 MOST_TRIED = 300
@@ -43,7 +43,7 @@ def _distance(line: Expr) -> float:
     return LINE + weight(line) / 2 + 8 * sum(isinstance(part, (*OPERATORS, Trace)) for part in parts_of(line))
 
 
-def _explore(root: Chain, opening: bool = False) -> Iterator[tuple[float, float, Chain]]:
+def _explore(root: Chain, spelling: bool = False) -> Iterator[tuple[float, float, Chain]]:
     """Chains from the root, the most promising first: the effort that any later one is likely to need, and its own."""
     order = count()
     queue: list[tuple[float, int, int, Chain]] = []
@@ -62,7 +62,7 @@ def _explore(root: Chain, opening: bool = False) -> Iterator[tuple[float, float,
         if not queue:
             return
         bound, _, spent, chain = heappop(queue)
-        found = [*continuations(chain, opening)]
+        found = [*continuations(chain, spelling)]
 
 
 def _reversed(step: Step) -> Step:
@@ -74,7 +74,7 @@ def _approaches(root: Chain, goal: Expr) -> dict[Hashable, tuple[float, tuple[St
     """Lines from which the goal is reached by reading backwards what its names stand for, with the effort of that."""
     found: dict[Hashable, tuple[float, tuple[Step, ...]]] = {}
     if weight(goal) <= 2 and not has_operators(root.result):
-        for _, _, chain in islice(_explore(_root(goal, root.known), opening=True), MOST_TRIED_BACK):
+        for _, _, chain in islice(_explore(_root(goal, root.known), spelling=True), MOST_TRIED_BACK):
             for length in range(1, len(chain.steps) + 1):
                 part = chain.with_steps(chain.steps[:length])
                 if effort(part) < found.get(likeness(part.result), (inf,))[0]:
@@ -102,7 +102,7 @@ def _search(root: Chain, goal: Expr) -> Chain:
         line = chain.result
         if chain.steps and likeness(line) == likeness(goal):
             return spent, chain.with_steps([*chain.steps[:-1], replace(chain.steps[-1], rhs=goal)])
-        if chain.steps and cost(line) <= cost(goal) and cost(goal) > 1:
+        if chain.steps and cost(line) <= cost(goal) and 1 < cost(goal) <= cost(root.result):
             return spent, chain
         if likeness(line) in approaches:
             more, steps = approaches[likeness(line)]
@@ -154,4 +154,8 @@ def explain(expr: Any, m: LinearModel | None = None, assume: Iterable[Any] = ())
     """A short chain, with reasons, from the expression to its closed form."""
     chain = Chain(expr, m, assume)
     require_value(chain.start, chain.known)
+    if names := opening(chain.start, chain.known):
+        chain = chain.unfold(*names)
+        if likeness(closed_form(chain.result, chain.known)) == likeness(chain.result):
+            return chain
     return explained(chain)

@@ -37,6 +37,7 @@ from betahat.model import (
     Trace,
     Transposed,
     Unit,
+    Variable,
     Vec,
     Zeros,
     is_scalar,
@@ -45,6 +46,7 @@ from betahat.model import (
     times,
 )
 from betahat.model.algebra import is_zero
+from betahat.model.elements import is_error
 from betahat.model.operators import Moment
 from betahat.model.views import Applied
 
@@ -166,6 +168,10 @@ def parts_of(expr: Expr) -> tuple[Expr, ...]:
     return tuple(dict.fromkeys([expr, *(part for child in children(expr) for part in parts_of(child))]))
 
 
+def has_operators(expr: Expr) -> bool:
+    return any(isinstance(part, OPERATORS) for part in parts_of(expr))
+
+
 @lru_cache(maxsize=1 << 14)
 def weight(expr: Expr) -> int:
     """How much there is to read."""
@@ -185,7 +191,15 @@ _UNWORKED = {Trace: 5, Rank: 5, Table: 5, Ones: 1, Plim: 10**6}
 _UNWORKED |= dict.fromkeys([Determinant, SumOver, Unit, Kronecker, Vec], 3)
 
 
+def _is_bare(expr: Expr) -> bool:
+    """A scalar variable, or one entry of the data or the errors."""
+    whole = expr.matrix if isinstance(expr, Entry) else expr
+    return is_scalar(expr) and (not isinstance(whole, Node) or isinstance(whole, Variable) or is_error(expr))
+
+
 def _unworked(part: Expr) -> int:
+    if isinstance(part, Moment) and all(_is_bare(operand) for operand in children(part)):
+        return 200  # It may be all that can be said.
     if isinstance(part, OPERATORS):
         return 1000 + 100 * len(part.free)
     if isinstance(part, Entry) and Eye in map(type, terms(getattr(part.matrix, "meaning", ONE))):
