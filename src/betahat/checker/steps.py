@@ -10,7 +10,6 @@ from betahat import model as m
 from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.hooks import Slip
 from betahat.checker.jobs.links import Link, Outcome
-from betahat.checker.jobs.population import of_population
 from betahat.checker.judge import Judge
 from betahat.checker.meanings.calculus import substituted
 from betahat.checker.meanings.roles import covariance
@@ -60,8 +59,6 @@ def step_of(judge: Judge, link: Link, outcome: Outcome, assumptions: tuple[m.Ass
     scope, record = judge.scope, judge.record
     state, subject = scope.state.copy(), link.chain.subject
     lhs, rhs = (side and record.valued(side.value) for side in (outcome.left, outcome.right))
-    if lhs is not None and rhs is not None:
-        lhs, rhs, assumptions = of_population(scope.m, lhs, rhs, assumptions)
     nameable = scope.m.regressors != "endogenous" or not has_moment(*(side for side in (lhs, rhs) if side is not None))
     before, judge.previous = judge.previous, (lhs, rhs) if lhs is not None and rhs is not None else judge.previous
     own = outcome.right or outcome.left or link.chain.last

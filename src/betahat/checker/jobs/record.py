@@ -10,7 +10,6 @@ import sympy as sp
 
 from betahat import model as m
 from betahat.checker.arithmetic import Ledger
-from betahat.checker.jobs.population import of_population
 from betahat.checker.meanings.calculus import substituted
 from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.text.lines import Line, Sentence
@@ -108,7 +107,7 @@ class Record:
         lhs, rhs = self.valued(m.written(lhs), extra), self.valued(m.written(rhs), extra)
         logged = {node.arg for node in m.subexpressions(lhs) if isinstance(node, m.Log)}
         positive = [m.Greater(each, 0) for each in sorted(self.foreign(lhs) & logged, key=str) if not each.is_positive]
-        return of_population(self.scope.m, lhs, rhs, (*self.assumptions(extra), *positive))
+        return lhs, rhs, (*self.assumptions(extra), *positive)
 
     def decide(self, lhs: Expr, rhs: Expr, relation: str = "=", extra: Sequence[Supposed] = ()) -> Verdict:
         return decide(*self._claim(lhs, rhs, extra), relation)
