@@ -21,21 +21,26 @@ import betahat as bh
 # A recipe sees `a`, `b`, `c`, independent and uniform on −1, 0, 1, and `s`, `t`, independent signs. `f(…)` is a new
 # arbitrary function each time, `few(…)` one with three values, and `unit(v, …)` is v standardised given the rest.
 ANY = "x = few(a, b, c); u = few(a, b, c); w = few(a, b, c)"
-APART = "x = f(a); u = f(b); w = f(c)"
+APART = "x = few(a, s); u = few(b, t); w = few(c)"
+OPPOSED = "x = unit(a); u = unit(b); w = -x - x*c*c/2"
 XOR = "x = f(s); u = f(t); w = f(s*t)"
 COLLIDER = "x = f(a); u = f(b); w = x*u + x + s"
 CENTRED = "x = f(a); u = unit(f(a, b), x)*f(a); w = few(a, b, c)"
 SPHERICAL = "x = f(a); u = unit(f(a, b), x); w = few(a, b, c) + t*f(b)"
-MIXED = "k = a*a*c*c; x = f(a); u = k*t + (1 - k)*unit(b); w = few(a, b, c, t)"  # Spherical, with few values.
+MIXED = "k = a*a*c*c; x = few(a); u = k*t + (1 - k)*unit(b); w = few(a, b, c, t)"  # Spherical, with few values.
 SCALARS = {
     "": [ANY, COLLIDER],
-    "Independent(x, u)": [COLLIDER, XOR, "x = f(a); u = f(b); w = f(a, b, c)"],
+    "Independent(x, u)": [COLLIDER, APART, XOR, "x = f(a); u = f(b); w = f(a, b, c)"],
     "Independent(x, u); Independent(w, u)": [XOR, "x = f(a); u = f(b); w = f(a, c)"],
     "Independent(x, u); Independent(w, u); Independent(x, w)": [XOR, APART],
     "MutuallyIndependent(x, u, w)": [APART],
-    "Cov(x, u) = 0; E(u) = 0": ["x = a; u = unit(a*a + s*f(b)); w = f(a, b, s)", CENTRED, MIXED + "; w = x + t"],
-    "Random(x, 0, 1); Random(u, 0, 1)": [ANY + "; x = unit(x); u = unit(u)"],
-    "Random(x, 0, 1); Random(u, 0, 1); Independent(x, u)": [COLLIDER + "; x = unit(x); u = unit(u); w = w + x*u"],
+    "Cov(x, u) = 0; E(u) = 0": [
+        "x = s*(1 + a*a); u = s*(4 - 5*a*a) + b; w = few(a, b, s)",
+        CENTRED,
+        MIXED + "; w = x + t",
+    ],
+    "Random(x, 0, 1); Random(u, 0, 1)": [ANY + "; x = unit(x); u = unit(u)", OPPOSED],
+    "Random(x, 0, 1); Random(u, 0, 1); Independent(x, u)": [OPPOSED, "x = t; u = unit(f(b)); w = f(b, c, t)"],
     "Random(u, 0, given=x)": [CENTRED, MIXED],
     "Random(u, 0, given=[x, w])": [
         "x = f(a); w = f(a, c); u = unit(f(a, b, c), x, w)*f(a, c)",
@@ -53,29 +58,33 @@ SCALARS = {
     "E(u, x) = E(u)": [CENTRED + "; u = u + 2", MIXED],
     "x**2 = x; E(u, x) = 1 + 2*x": [
         "x = a*a; u = 1 + 2*x + unit(f(a, b), x)*f(x); w = f(a, b, c)",
-        MIXED + "; x = a*a; u = 1 + 2*x + 2*b*few(a, c)",
+        MIXED + "; x = a*a; u = 1 + 2*x + 2*b*few(a, c); w = few(a, t)",
     ],
     "w = 1 + 2*x + u; E(u, x) = 0": [CENTRED + "; w = 1 + 2*x + u", "x = a; u = 2*b*few(a, c); w = 1 + 2*x + u"],
 }
 # With rows, `a`, `b` and `s` have one entry each for two observations, and `t` is common to both.
 IID = "v = f(a); g = f(a, b); z = f(a, b, s)"
-UNALIKE = "v = each(a, t); g = each(a, b, t); z = each(flip(a), b, t)"
+UNALIKE = "v = each(a, t); g = each(a, b, t); z = each(a, flip(a), b, t)"
 MODEL = "; y = 1 + 2*v + e"
-EXOGENOUS = "; e = unit(each(a, flip(a), b), v)" + MODEL
+EXOGENOUS = "; e = 2*unit(each(a, flip(a), b), v)" + MODEL
 ROWS = {
     "IID(v); IID(g); IID(z)": [IID + "; x = f(a.at(1), t)"],
     "IID(v); IID(g)": [IID + "; z = each(flip(a), b); x = f(a.at(1), b.at(2))"],
     "IID(v)": [UNALIKE + "; v = f(a); x = f(a.at(1))", "v = f(a); g = flip(v); z = each(a); x = t"],
-    "IID(v); IID(g); Independent(v, g)": ["v = f(a); g = f(b); z = each(a, b); x = f(a.at(1), b.at(1))"],
+    "IID(v); IID(g); Independent(v, g)": [
+        "v = f(a); g = f(b); z = each(a, b, flip(a), flip(b)); x = f(a.at(1), b.at(1))"
+    ],
     "IID(v); Random(g, 0, 1, iid=True, given=v)": [IID + "; g = unit(g, v); z = each(a, b); x = t"],
-    "Random(v, 0, 1, iid=True); Random(g, 0, 1, iid=True)": [IID + "; v = unit(v); g = unit(g); z = each(a, t); x = t"],
+    "Random(v, 0, 1, iid=True); Random(g, 0, 1, iid=True)": [
+        IID + "; v = unit(v); g = unit(g); z = each(a, flip(a), b, flip(b)); x = f(a.at(1))"
+    ],
 }
 MODELS = {
     ("random", ""): [UNALIKE + EXOGENOUS],
     ("random", "IID(X)"): [UNALIKE + "; v = f(a)" + EXOGENOUS],
     ("endogenous", ""): [UNALIKE + "; e = each(a, b, s)" + MODEL],
     ("endogenous", "E(e, X) = 0"): [UNALIKE + "; e = unit(each(a, b), v)*each(a, flip(a))" + MODEL],
-    ("endogenous", "E(v.at(i)*e.at(i)) = 0"): [UNALIKE + "; v = a; e = each(a*a, b)" + MODEL],
+    ("endogenous", "E(v.at(i)*e.at(i)) = 0"): [UNALIKE + "; e = unit(each(a, b))/v" + MODEL],
     ("endogenous", "IID(X); IID(y); IID(z)"): [IID + "; e = f(a, b, s)" + MODEL],
     ("endogenous", "IID(z); Independent(z, e)"): ["z = f(a); e = each(b, t); v = each(a, b, s)" + MODEL],
 }
@@ -193,7 +202,7 @@ def law(recipe, rows, seed):
 
     names = {name: Entrywise(column[:, :, None]) for name, column in zip(sources, columns, strict=True)}
     names |= {"f": f, "each": lambda *values: f(*values, alike=False), "unit": unit}
-    names["few"] = lambda *values: Entrywise(np.clip(lifted(f(*values)).round(), -1, 1) * random.normal() + 1)
+    names["few"] = lambda *values: Entrywise(np.clip(lifted(f(*values)).round(), -1, 1) + random.integers(2))
     exec(recipe, names | {"flip": lambda value: Entrywise(lifted(value)[:, ::-1])}, drawn := {})
     drawn = {name: Matrix(value) for name, value in drawn.items()}
     if "y" in drawn:
@@ -223,7 +232,7 @@ def laws(family, setting):
     """Each is checked against every assumption."""
     (regressors, assumed), rows = setting, 1 if family == "scalars" else 2
     found = [law(recipe, rows, seed) for recipe in FAMILIES[family][0][setting] for seed in range(LAWS_EACH)]
-    facts = [*filter(None, assumed.split("; ")), *["Random(e, 0, 1, X, True)"] * (regressors == "random")]
+    facts = [*filter(None, assumed.split("; ")), *["Random(e, 0, 4, X, True)"] * (regressors == "random")]
     samples = [a or b for a, b in re.findall(r"IID\((\w)\)|Random\((\w)[^;]*iid", assumed)]
     for values in found:
         assert all(holds(fact, values) for fact in facts), f"a law breaks {setting}"
