@@ -73,6 +73,9 @@ class MutuallyIndependent:
     """`MutuallyIndependent(u, v, w, …)`: each is independent of all the others together."""
 
     def __init__(self, *variables: Any) -> None:
-        parts = [written(variable) for variable in variables]
+        self.variables = parts = [written(variable) for variable in variables]
         words = f"{', '.join(map(text, parts))} are mutually independent"
         self.assumptions = tuple(JointlyIndependent(u, v, words, words=words) for u, v in combinations(parts, 2))
+
+    def __repr__(self) -> str:
+        return f"MutuallyIndependent({', '.join(map(text, self.variables))})"
