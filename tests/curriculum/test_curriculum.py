@@ -24,10 +24,8 @@ CASES = {
 
 # The steps, counted from 1, that may be left undecided or only tested.
 UNDECIDED = {
-    "asymptotics-3": {1, 2, 3, 4, 5},  # No data are found for equations that have a random variable on both sides.
     "likelihood-11": {4},  # After the first false step: the trials are too long.
     "other-estimators-5": {4},  # After the first false step: too few trials are valid.
-    "transformed-3": {7},  # The root of a product is not split into the roots of its factors.
 }
 
 

@@ -182,3 +182,26 @@ def test_the_posterior_comes_from_completing_the_square():
     for middle, status in ((centre, "proved"), (spread * X.T * Y / sigma**2, "wrong")):
         square = (beta - middle).T * spread.inv() * (beta - middle)
         assert bh.prove(bh.gradient(exponent - square, beta), 0, context).status == status
+
+
+def test_what_a_random_variable_bounds_is_not_taken_for_a_constant():
+    for law in (Random(x), Random(x, 0, 1, normal=True)):
+        assert bh.prove(Cov(x, w), 0, NOTHING, [law, w > x]).status == "undecided"
+
+
+def test_independence_of_the_errors_says_nothing_given_the_design():
+    m, Z = bh.LinearModel(k=1, regressors="random"), bh.Variable("z", n)
+    product, assume = Z.at(i) * m.epsilon.at(i), [IID(Z), Independent(Z, m.epsilon)]
+    assert [bh.prove(E(factor * product), 0, m, assume).status for factor in (1, m.x(i))] == ["proved", "undecided"]
+
+
+def test_an_equation_with_its_variable_on_both_sides_is_solved_only_if_it_can_be():
+    assume = [Random(u, 0, 1), (y, rho * y + u)]
+    assert bh.prove(Var(y), 1 / (1 - rho) ** 2, NOTHING, [*assume, rho < 1]).status == "proved"
+    assert bh.prove(Var(y), 1 / (1 - rho**2), NOTHING, [*assume, rho < 1]).status == "wrong"
+    assert bh.prove(Var(y), 1 / (1 - rho) ** 2, NOTHING, assume).status == "undecided"
+
+
+def test_a_covariance_is_bounded_by_the_variances():
+    assert bh.prove(Cov(x, y) ** 2, Var(x) * Var(y), NOTHING, ANY, relation="<=").status == "proved"
+    assert not bh.prove(Cov(x, y) ** 2, Var(x), NOTHING, ANY, relation="<=")

@@ -184,6 +184,11 @@ class IID(Assumption):
 
     variable: Expr
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.names:
+            raise BetahatError(f"only a variable can have i.i.d. rows, not {self.variable}")
+
     def _form(self) -> str:
         return "the rows of {} are i.i.d."
 

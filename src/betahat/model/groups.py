@@ -73,7 +73,8 @@ def _at_least(n: Expr, groups: Any) -> list[Assumption]:
 def _column(values: Any, length: Expr | None = None) -> Expr:
     """A column, which may be given by its general entry: `m.x(m.i)` stands for the whole predictor."""
     values = written(values)
-    if isinstance(values, Entry) and values.row == _ROW and _ROW not in free(values.matrix) | free(values.col):
+    general = isinstance(values, Entry) and values.row.is_Symbol and not values.row.is_positive
+    if general and values.row not in free(values.matrix) | free(values.col):
         values = values.matrix if shape(values.matrix)[1] is ONE else Column(values.matrix, values.col)
     elif is_scalar(values) and length is not None and _ROW in free(values):
         values = column_of(values, _ROW, length)

@@ -84,7 +84,7 @@ def _tried(claim: Prepared, relation: str) -> Verdict:
             return Verdict(WRONG, reason=reason)
         return Verdict(UNDECIDED, reason=f"every trial met {error}")
     if claim.partial and verdict.status == WRONG:
-        return Verdict(UNDECIDED, reason="we cannot combine moments with an equation in the random variables")
+        return Verdict(UNDECIDED, reason="it may follow from an assumption that we cannot combine with moments")
     try:
         if verdict.status != UNDECIDED:
             _require_data(claim)

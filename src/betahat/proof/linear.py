@@ -6,14 +6,16 @@ from functools import lru_cache
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
-from betahat.proof.attempts import reduced, vanishes
+from betahat.proof.attempts import Search, reduced, vanishes
 from betahat.proof.signs import is_evidently_positive
 from betahat.proof.verdict import Undecided
 
 
-def _cannot_be_zero(slope: Expr) -> bool:
+def _cannot_be_zero(slope: Expr, assumptions: tuple[Assumption, ...]) -> bool:
     top = slope.numerator if isinstance(slope, m.Over) else slope
-    return is_evidently_positive(top) or is_evidently_positive(m.Negated(top))
+    if is_evidently_positive(top) or is_evidently_positive(m.Negated(top)):
+        return True
+    return bool(assumptions) and Search([top], assumptions).within(lambda f: f.nonzero(f.number_of(top, {})), 1, {})
 
 
 @lru_cache(maxsize=1024)
@@ -24,7 +26,9 @@ def solution(gap: Expr, variable: Expr, target: Expr, assumptions: tuple[Assumpt
     try:
         rest, shifted = (m.replace(gap, {variable: fill(*m.shape(variable))}) for fill in (m.Zeros, m.Ones))
         slope = reduced(m.Entry(m.minus(shifted, rest), 1, 1), assumptions)
-        if _cannot_be_zero(slope) and vanishes(m.minus(gap, m.Plus(m.Times(slope, target), rest)), assumptions):
+        if _cannot_be_zero(slope, assumptions) and vanishes(
+            m.minus(gap, m.Plus(m.Times(slope, target), rest)), assumptions
+        ):
             return reduced(m.Over(m.Negated(rest), slope), assumptions)
     except Undecided:
         pass

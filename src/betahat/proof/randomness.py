@@ -15,6 +15,7 @@ from betahat.model import Assumption, Expr
 from betahat.model.assumptions import RANDOM_X, Comparison
 from betahat.model.operators import Moment
 from betahat.model.random import JointlyIndependent
+from betahat.proof.calculus import order
 from betahat.proof.laws import Laws, inside
 from betahat.proof.prepared import Prepared, found_in
 from betahat.proof.problem import CHECKED
@@ -53,21 +54,28 @@ def _errors_as_variable(claim: Prepared) -> None:
         claim.substitute({errors: own, _response(errors): m.Plus(mean, own)})
 
 
+def _joins(moment: Expr, other: Expr, response: Expr, designs: frozenset[Expr]) -> bool:
+    """Whether it turns on how the other variable, the errors and the design vary all together."""
+    own = m.Variable("#errors", *response.shape)
+    moment = m.replace(moment, {part: own for part in m.subexpressions(moment) if is_errors(part)})
+    if other not in moment.free or moment.free.isdisjoint({own, response}):
+        return False
+    try:
+        return not moment.free.isdisjoint(designs) or (response in moment.free and order(moment, own, response) > 1)
+    except Undecided:
+        return True
+
+
 def _independence_given_design(claim: Prepared) -> None:
-    """The model's laws are given a random design. What is independent of ε is taken to be so given that too."""
+    """The model's laws are given a random design, and what is independent of ε or y need not be so given that."""
     laws = claim.laws
     for fact in [fact for fact in claim.facts if isinstance(fact, m.Independent)]:
         for part, other in (fact.operands, fact.operands[::-1]):
             law = laws.means.get(_response(part) if is_errors(part) else part)
-            if (
-                law
-                and law.name
-                and claim.facts.get(fact) == (fact,)
-                and (designs := laws.ancestors(law.variable) - {other})
-            ):
-                if is_errors(part):
-                    claim.facts[fact] += (replace(fact, words=f"{fact}, also given {min(map(m.text, designs))}"),)
-                else:
+            if law and law.name and claim.facts.get(fact) == (fact,):
+                designs, moments = laws.ancestors(law.variable) - {other}, claim.find(Moment)
+                joined = not is_errors(part) or any(_joins(node, other, law.variable, designs) for node in moments)
+                if designs and joined:
                     claim.set_aside(fact)
 
 

@@ -34,7 +34,7 @@ def is_square(tree: Expr) -> bool:
         return is_square(tree.args[0])
     if not isinstance(tree, m.Times) or m.shape(first := tree.args[0])[0] != 1:
         return False
-    return first == m.Transposed(m.times(*tree.args[1:])) or tree.args[1:] == (m.Transposed(first),)
+    return first == m.Transposed(m.times(*tree.args[1:])) or tree.args[1:] in ((m.Transposed(first),), (first,))
 
 
 @lru_cache(maxsize=1024)

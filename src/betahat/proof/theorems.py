@@ -30,6 +30,9 @@ FISHER = _theorem("the definition of F", "If U ~ χ²(l) and V ~ χ²(m) are ind
 LARGE_NUMBERS = _theorem(
     "the law of large numbers", "The mean of n i.i.d. terms with a finite mean tends to it in probability."
 )
+CHEBYSHEV = _theorem(
+    "Chebyshev's inequality", "A statistic whose variance tends to zero tends in probability to the limit of its mean."
+)
 CENTRAL_LIMIT = _theorem(
     "the central limit theorem",
     "For the mean of n i.i.d. terms with a finite variance, √n times its error tends to a normal law of that variance.",

@@ -22,11 +22,11 @@ Definition = tuple[Assumption, dict[Expr, Expr]]
 _DERIVATIVES = (m.Gradient, m.At)
 
 
-def _isolated(fact: Assumption, variable: Expr) -> Expr | None:
+def _isolated(fact: Assumption, variable: Expr, bounds: tuple[Assumption, ...] = ()) -> Expr | None:
     """The value that the equation gives the variable. With a free index in it, it would say more than that."""
     if any(map(is_index, fact.names)) or found_in((Moment, *_DERIVATIVES), fact):
         return None
-    return solution(m.minus(*fact.operands), variable, variable)
+    return solution(m.minus(*fact.operands), variable, variable, bounds)
 
 
 def _moved(claim: Prepared, laws: Laws) -> Iterator[Definition]:
@@ -55,6 +55,7 @@ def _moved(claim: Prepared, laws: Laws) -> Iterator[Definition]:
 
 def _random(claim: Prepared, laws: Laws) -> Iterator[Definition]:
     """A constant that stands alone is defined first, then a random variable that does, then a sole constant."""
+    bounds = tuple(f for f in claim.facts if isinstance(f, (m.Greater, m.Differ)) and not laws.random & f.names)
     for fact in claim.facts:
         if not isinstance(fact, m.Equal):
             continue
@@ -67,8 +68,8 @@ def _random(claim: Prepared, laws: Laws) -> Iterator[Definition]:
         alone = sorted(solved_forms(fact, tuple(claim.facts)), key=lambda pair: pair[0] in observed)
         own = laws.undeclared(fact.names)
         linked = sorted(observed, key=lambda name: (name in laws.means, str(name))) if len(observed) > 1 else []
-        others = [*(own if len(own) == 1 else ()), *linked]
-        for variable, value in (*alone, *((name, _isolated(fact, name)) for name in others)):
+        others = [*(name for name in own if len(own) == 1 or name == fact.lhs), *linked]
+        for variable, value in (*alone, *((name, _isolated(fact, name, bounds)) for name in others)):
             modelled = variable in laws.parameters or (variable in laws.means and laws.means[variable].name)
             if value is not None and not modelled and laws.observed_in(value):
                 yield fact, {variable: value}
@@ -88,12 +89,15 @@ def _set_aside(claim: Prepared, laws: Laws) -> None:
     own = m.nodes_of(Moment, *claim.sides)
     for fact in list(claim.facts):
         observed = laws.observed_in(*fact.operands) if isinstance(fact, (Comparison, m.Indicator)) else frozenset()
-        lawful = not observed.isdisjoint(laws.means)
-        if not lawful and (not observed or not isinstance(fact, m.Equal) or _states_moment(fact)):
+        lawful = not observed.isdisjoint({*laws.means, *laws.normal})
+        bounded = isinstance(fact, m.Greater) and m.nodes_of(m.Variable, *laws.undeclared(fact.names))
+        if not lawful and (not observed or not (bounded or isinstance(fact, m.Equal)) or _states_moment(fact)):
+            continue
+        if not lawful and bounded and not _averages(own, bounded, observed):
             continue
         tied = [*laws.undeclared(fact.names), *((observed - laws.parameters) & laws.opaque.keys() if lawful else ())]
         if _averages(own, tied, observed):
-            raise Undecided(f"we cannot take moments of what the equation {fact} determines")
+            raise Undecided(f"we cannot take moments of what {fact} ties to a random variable")
         for other in list(claim.facts):
             if other is not fact and _averages(found_in(Moment, other), tied, observed):
                 claim.set_aside(other)

@@ -192,4 +192,6 @@ def constrain_covariances(claim: Prepared) -> None:
     if joined:
         joint = m.blocks([[block(u, v) for v in joined] for u in joined])
         own = [*(laws.covariances[variable] for variable in joined), *laws.crossed.values()]
-        claim.add(m.Greater(joint, 0, strict=False), tuple(source for law in own for source in claim.facts[law]))
+        pair = joint.shape == (2, 2)  # Its determinant is Cauchy–Schwarz.
+        for value in (joint, m.Determinant(joint))[: 1 + pair]:
+            claim.add(m.Greater(value, 0, strict=False), tuple(source for law in own for source in claim.facts[law]))

@@ -242,12 +242,13 @@ def closed_form(expr: Expr, known: Known) -> Expr:
 
 def opening(expr: Expr, known: Known) -> list[Expr]:
     """The names of other fits that are worth opening, outermost first: all, if the closed form is then short."""
+    if not of_other_fits(closed_form(expr, known), known):
+        return []
     names, opened = [], expr
     while found := of_other_fits(opened, known):
         names.append(found[0])
         opened = unfolded(opened, found[0])
-    stays = names and of_other_fits(closed_form(expr, known), known)
-    return names if stays and weight(closed_form(opened, known)) <= READABLE else []
+    return names if weight(closed_form(opened, known)) <= READABLE else []
 
 
 def normal(expr: Any, m: LinearModel | None = None, assume: Iterable[Any] = (), *, reason: str | None = None) -> Step:

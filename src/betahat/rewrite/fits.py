@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from betahat.model import Expr, Named
-from betahat.model.linear_model import model_or_generic
 from betahat.rewrite.known import Known
 from betahat.rewrite.names import quantities
 from betahat.rewrite.terms import parts_of
 
 
 def of_other_fits(expr: Expr, known: Known) -> list[Expr]:
-    own = quantities(model_or_generic(known.model))
+    own = quantities(known.model) if known.model else frozenset()
     usual = {name.name for name in own} - {"epsilon", "y_bar", "x_bar"}
-    names = (part for part in parts_of(expr) if isinstance(part, Named) and part.name in usual)
-    return [name for name in names if known.model is None or name not in own]
+    return [part for part in parts_of(expr) if isinstance(part, Named) and part.name in usual and part not in own]

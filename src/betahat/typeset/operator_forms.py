@@ -122,6 +122,7 @@ FORMS: dict[type, Callable[[Printer, Any], Printed]] = {
     m.Norm: lambda p, node: Printed(p.bracket(p.show(node.arg).tex, r"\lVert", r"\rVert")),
     m.SumOver: lambda p, node: _range(p, r"\sum", node),
     views.WithinGroup: _within_group,
+    **dict.fromkeys((m.AR1, m.Equicorrelated), lambda p, node: p.show(node.meaning)),
     m.ProductOver: lambda p, node: _range(p, r"\prod", node),
     m.Expectation: lambda p, node: _moment(p, p.notation.expectation, node),
     m.Variance: lambda p, node: _moment(p, p.notation.variance, node),

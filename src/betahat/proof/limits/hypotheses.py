@@ -12,8 +12,9 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.base import ONE
 from betahat.model.operators import Moment
-from betahat.proof import algebra, theorems
+from betahat.proof import algebra, prepare, theorems
 from betahat.proof.attempts import reduced, vanishes
+from betahat.proof.laws import Laws
 from betahat.proof.limits.expansion import Expansion, Known, Unknown
 from betahat.proof.limits.normal import letters, moments
 from betahat.proof.limits.rows import halves, is_long
@@ -174,10 +175,36 @@ class Limits:
             if not m.is_zero(moment) and self.decided(moment, zero(moment)).counterexample:
                 raise NoLimit(claim, moment)
 
+    def _in_mean_square(self, expr: Expr) -> Expr | None:
+        """The limit of its mean, where both its moments are known and its variance tends to zero."""
+        if not self.ready or m.shape(expr)[1] is not ONE or m.nodes_of(m.Plim, expr):
+            return None
+        with suppress(Undecided):
+            nodes = m.Expectation(expr), m.Variance(expr)
+            values = [prepare.normal_form(node, self.facts) for node in nodes]
+            drawn = Laws(prepare.in_force(tuple(self.facts))).random
+            if m.free(expr).isdisjoint(drawn) or not m.free(expr).isdisjoint(self.sample.moving - drawn):
+                return None
+            known = [algebra.decide(*pair, self.facts) for pair in zip(nodes, values, strict=True)]
+            if all(known) and not any(m.nodes_of(Moment, value) for value in values):
+                mean, variance = (self.limit(value, (False,)) for value in values)
+                if vanishing := algebra.decide(variance, zero(variance), self.facts):
+                    self.verdicts.append(all_of([*known, vanishing], theorems.CHEBYSHEV))
+                    return mean
+        return None
+
+    def _in_probability(self, expr: Expr) -> Expr:
+        try:
+            return self.limit(expr, (False, True))
+        except Unknown:
+            if (found := self._in_mean_square(expr)) is None:
+                raise
+            return found
+
     def without_plims(self, expr: Expr) -> Expr:
         values = {}
         for node in m.nodes_of(m.Plim, expr):
-            mean, variance = moments(self.limit(node.arg, (False, True)))
+            mean, variance = moments(self._in_probability(node.arg))
             if not m.is_zero(variance):
                 self._refute(variance, f"{m.text(node.arg)} stays random as {self.sample.n} grows")
                 if not (constant := algebra.decide(variance, zero(variance), self.facts)):

@@ -12,8 +12,10 @@ from betahat.model import Assumption, Expr
 from betahat.model.assumptions import ERROR_COVARIANCE, FIXED_X, RANDOM_X
 from betahat.model.operators import Moment
 from betahat.proof.limits.rows import is_long
+from betahat.proof.linear import solution
 from betahat.proof.premises import solved_forms
 from betahat.proof.prepared import found_in
+from betahat.proof.problem import is_plain
 from betahat.proof.randomness import is_errors
 from betahat.proof.survey import is_index, survey
 from betahat.proof.verdict import Undecided
@@ -138,9 +140,15 @@ class Sample:
 
     def _defined_by(self, fact: Assumption, others: tuple[Assumption, ...]) -> list[tuple[Expr, Expr]]:
         """λ/n = c does not define c: it may as well be λ that changes."""
+        solved = list(solved_forms(fact, others))
+        if isinstance(fact, m.Equal) and isinstance(fact.lhs, m.Variable) and fact.lhs not in self.definitions:
+            gap = m.minus(fact.lhs, rhs := self.defined(fact.rhs)[0])  # It may be one of simultaneous equations.
+            bounds = tuple(other for other in others if is_plain(other) and isinstance(other, (m.Greater, m.Differ)))
+            if fact.lhs in m.free(rhs) and (value := solution(gap, fact.lhs, fact.lhs, bounds)) is not None:
+                solved = [(fact.lhs, value)]
         return [
             (variable, value)
-            for variable, value in solved_forms(fact, others)
+            for variable, value in solved
             if variable not in (self.n, *self.iid, *self.definitions) and not self.is_row(value)
             if variable not in m.free(self.defined(value)[0])
             if variable in m.free(fact.operands[0]) or any(is_long(name, self.n) for name in m.free(value))
@@ -159,7 +167,8 @@ class Sample:
 
     def _spans_rows(self, part: Expr) -> bool:
         if isinstance(part, (m.Times, m.Norm, m.Trace)):
-            return any(m.shape(factor)[1].has(self.n) for factor in part.args) or (
+            factors = part.args[:-1] if isinstance(part, m.Times) else part.args
+            return any(m.shape(factor)[1].has(self.n) for factor in factors) or (
                 isinstance(part, m.Norm) and is_long(part.arg, self.n)
             )
         return part == self.n or (isinstance(part, (m.SumOver, m.ProductOver)) and part.upper.has(self.n))
