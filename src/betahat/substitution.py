@@ -26,9 +26,9 @@ from betahat.model.linear_model import model_or_generic
 from betahat.model.replacing import with_columns
 from betahat.model.to_sympy import element
 from betahat.proof import Grid, Undecided, Undefined, normal_form
-from betahat.proof.evaluate import Budget, Scope, Setting, whole
-from betahat.proof.grid import MOST_CELLS
 from betahat.proof.laws import Laws
+from betahat.proof.trials.evaluate import Budget, Scope, Setting, whole
+from betahat.proof.trials.grid import MOST_CELLS
 
 
 def _listed(value: Any) -> Any:

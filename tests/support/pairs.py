@@ -14,7 +14,7 @@ from numeric import Numeric, Shaky, agree, array
 
 from betahat import model as b
 from betahat.proof import Undecided, Undefined, decide, normal_form
-from betahat.proof.trials import Claim, run_trials
+from betahat.proof.trials.running import Claim, run_trials
 
 ONE = sp.S.One
 MODELS = [

@@ -6,11 +6,11 @@ from typing import Any
 
 from betahat.proof.algebra import plausible
 from betahat.proof.calculus import differential
-from betahat.proof.evaluate import evaluate
-from betahat.proof.grid import Grid
-from betahat.proof.jets import Undefined
-from betahat.proof.prepare import in_force
+from betahat.proof.restating.prepare import in_force
 from betahat.proof.statements import conflict, decide, normal_form, provable
+from betahat.proof.trials.evaluate import evaluate
+from betahat.proof.trials.grid import Grid
+from betahat.proof.trials.jets import Undefined
 from betahat.proof.verdict import Undecided, Verdict
 
 

@@ -15,16 +15,16 @@ from betahat.model import Assumption, Expr
 from betahat.model.base import described
 from betahat.model.operators import Moment
 from betahat.proof import designs
-from betahat.proof.attempts import Search, normal
-from betahat.proof.inequalities import certificate
-from betahat.proof.jets import Undefined
-from betahat.proof.prepare import prepare
-from betahat.proof.prepared import Prepared
-from betahat.proof.problem import CHECKED
-from betahat.proof.singular import why_singular
-from betahat.proof.trials import Claim, one_trial, run_trials
+from betahat.proof.normal.attempts import Search, normal
+from betahat.proof.normal.inequalities import certificate
+from betahat.proof.normal.singular import why_singular
+from betahat.proof.restating.prepare import prepare
+from betahat.proof.restating.prepared import Prepared
+from betahat.proof.trials.jets import Undefined
+from betahat.proof.trials.problem import CHECKED
+from betahat.proof.trials.running import Claim, one_trial, run_trials
+from betahat.proof.trials.witness import unmet
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG, Undecided, Verdict
-from betahat.proof.witness import unmet
 
 RELATIONS = {"=": "=", ">=": ">=", ">": ">", "<=": ">=", "<": ">"}
 

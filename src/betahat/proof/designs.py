@@ -22,9 +22,9 @@ from betahat.model.design import inputs_of
 from betahat.model.design_facts import FromFormula, OfColumns
 from betahat.model.meanings import Meanings, dependents, folded, meaning, meanings, spelled, through_columns
 from betahat.model.operators import Moment
-from betahat.proof import prepare
+from betahat.proof.restating import prepare
+from betahat.proof.trials.witness import unmet
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG, Undecided, Verdict, all_of
-from betahat.proof.witness import unmet
 
 MOST_COLUMNS, MOST_WRITTEN_OUT = 40, 5
 

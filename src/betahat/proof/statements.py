@@ -10,9 +10,11 @@ from betahat import model as m
 from betahat.errors import BetahatError, unknown
 from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
-from betahat.proof import algebra, designs, prepare, witness
-from betahat.proof.prepared import found_in
-from betahat.proof.unstated import searchable
+from betahat.proof import algebra, designs
+from betahat.proof.restating import prepare
+from betahat.proof.restating.prepared import found_in
+from betahat.proof.restating.unstated import searchable
+from betahat.proof.trials import witness
 from betahat.proof.verdict import UNDECIDED, Undecided, Verdict, all_of
 
 # Each is loaded when it is first needed, and has `(lhs, rhs, assumptions) -> Verdict`.

@@ -18,7 +18,7 @@ from betahat import model as m
 from betahat.checker.hooks import decimal, is_decimal
 from betahat.model import Expr
 from betahat.proof import Grid, Undecided, Undefined, evaluate
-from betahat.proof.jets import Number
+from betahat.proof.trials.jets import Number
 from betahat.rounding import significant, written
 
 MOST_INPUTS = 200

@@ -12,12 +12,12 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
 from betahat.proof import algebra
-from betahat.proof.attempts import reduced
 from betahat.proof.calculus import Lowering, degree, differential, shaped
 from betahat.proof.distributions.quantiles import defined
 from betahat.proof.laws import Given, HasCrossCovariance, Laws
-from betahat.proof.prepare import prepare
-from betahat.proof.prepared import Prepared, Sources
+from betahat.proof.normal.attempts import reduced
+from betahat.proof.restating.prepare import prepare
+from betahat.proof.restating.prepared import Prepared, Sources
 from betahat.proof.verdict import PROVED, UNDECIDED, WRONG, Undecided, Verdict, all_of
 
 _LAWS = (m.HasMean, m.HasCovariance, HasCrossCovariance, m.IsNormal, m.IsRandom, m.IsFixed, m.Independent, m.IID, Given)

@@ -9,9 +9,9 @@ import sympy as sp
 
 from betahat import model as m
 from betahat.model import Expr
-from betahat.proof.attempts import Search, normal
 from betahat.proof.distributions.normals import Normals
-from betahat.proof.forms import Forms
+from betahat.proof.normal.attempts import Search, normal
+from betahat.proof.normal.forms import Forms
 from betahat.proof.ratio import Ratio
 from betahat.proof.verdict import Undecided
 

@@ -10,14 +10,14 @@ from betahat.model import Assumption, Expr
 from betahat.model.base import ONE, described
 from betahat.model.operators import Moment
 from betahat.proof import algebra, theorems
-from betahat.proof.attempts import reduced, vanishes
 from betahat.proof.limits.hypotheses import Limits, NoLimit
 from betahat.proof.limits.normal import degree_of, letters, moments
 from betahat.proof.limits.series import (
     Noise,
     put,
 )
-from betahat.proof.prepared import found_in
+from betahat.proof.normal.attempts import reduced, vanishes
+from betahat.proof.restating.prepared import found_in
 from betahat.proof.verdict import WRONG, Undecided, Verdict, all_of
 
 

@@ -15,8 +15,7 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.base import ONE
 from betahat.model.operators import Moment
-from betahat.proof import algebra, prepare, theorems
-from betahat.proof.attempts import vanishes
+from betahat.proof import algebra, theorems
 from betahat.proof.limits import means
 from betahat.proof.limits.means import ROW, Held
 from betahat.proof.limits.rows import halves, is_long, opened
@@ -35,6 +34,8 @@ from betahat.proof.limits.series import (
     transposed,
     zero,
 )
+from betahat.proof.normal.attempts import vanishes
+from betahat.proof.restating import prepare
 from betahat.proof.verdict import PROVED, Undecided, Verdict, all_of
 
 HIGHEST_POWER = 12

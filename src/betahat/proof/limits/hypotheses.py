@@ -12,16 +12,17 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.base import ONE
 from betahat.model.operators import Moment
-from betahat.proof import algebra, prepare, theorems
-from betahat.proof.attempts import reduced, vanishes
+from betahat.proof import algebra, theorems
 from betahat.proof.laws import Laws
 from betahat.proof.limits.expansion import Expansion, Known, Unknown
 from betahat.proof.limits.normal import letters, moments
 from betahat.proof.limits.rows import halves, is_long
 from betahat.proof.limits.sample import Sample, assumed_limit, observed, with_iid_rows
 from betahat.proof.limits.series import Noise, Series, added, exact, inverse, linear, negated, product, put, zero
-from betahat.proof.prepared import found_in
-from betahat.proof.randomness import is_errors
+from betahat.proof.normal.attempts import reduced, vanishes
+from betahat.proof.restating import prepare
+from betahat.proof.restating.prepared import found_in
+from betahat.proof.restating.randomness import is_errors
 from betahat.proof.verdict import UNDECIDED, WRONG, Undecided, Verdict, all_of
 
 

@@ -8,7 +8,7 @@ from betahat import model as m
 from betahat.model import Expr
 from betahat.model.base import ONE
 from betahat.proof.limits.series import multiplied, transposed
-from betahat.proof.randomness import is_errors
+from betahat.proof.restating.randomness import is_errors
 from betahat.proof.verdict import Undecided
 
 Terms = list[tuple[Expr, Expr]]  # Σ data·coefficient: the data have n rows, and the coefficient has no side of n.

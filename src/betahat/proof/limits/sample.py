@@ -12,12 +12,12 @@ from betahat.model import Assumption, Expr
 from betahat.model.assumptions import ERROR_COVARIANCE, FIXED_X, RANDOM_X
 from betahat.model.operators import Moment
 from betahat.proof.limits.rows import is_long
-from betahat.proof.linear import solution
-from betahat.proof.premises import solved_forms
-from betahat.proof.prepared import found_in
-from betahat.proof.problem import is_plain
-from betahat.proof.randomness import is_errors
+from betahat.proof.normal.premises import solved_forms
+from betahat.proof.restating.linear import solution
+from betahat.proof.restating.prepared import found_in
+from betahat.proof.restating.randomness import is_errors
 from betahat.proof.survey import is_index, survey
+from betahat.proof.trials.problem import is_plain
 from betahat.proof.verdict import Undecided
 
 USUAL_SIZES = ("n", "N", "T")

@@ -1,0 +1,1 @@
+"""Normal forms: the engine that proves a statement for all sizes."""

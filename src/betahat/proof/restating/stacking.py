@@ -1,0 +1,50 @@
+"""A random matrix whose moments are stated through vec. Only a column has a covariance, so vec(Y) is the variable."""
+
+from __future__ import annotations
+
+from betahat import model as m
+from betahat.model import Assumption, Expr
+from betahat.model.operators import Moment
+from betahat.proof.restating.prepared import Prepared, found_in
+
+
+def _stacked(expr: Expr, matrix: Expr, column: Expr) -> Expr:
+    """vec(expr), by linearity and vec(AYB) = (B' ⊗ A)vec(Y) as far as they reach."""
+    if expr == matrix or matrix not in m.free(expr):
+        return column if expr == matrix else m.Vec(expr)
+    if isinstance(expr, m.Named):
+        return _stacked(expr.definition, matrix, column)
+    if isinstance(expr, (m.Plus, m.Negated)) and not any(map(m.is_scalar, expr.args)):
+        return expr.with_operands(*(_stacked(term, matrix, column) for term in expr.args))
+    if isinstance(expr, m.Times):
+        left, right = m.Times(*expr.args[:-1]) if len(expr.args) > 2 else expr.args[0], expr.args[-1]
+        fixed, moving = (right, left) if matrix in m.free(left) else (left, right)
+        rows, cols = expr.shape
+        if not m.is_scalar(fixed) and not m.is_scalar(moving):
+            fixed = m.Kronecker(m.Eye(cols), left) if moving is right else m.Kronecker(right.T, m.Eye(rows))
+        if not m.is_scalar(moving):
+            return m.Times(fixed, _stacked(moving, matrix, column))
+    return m.Vec(expr)
+
+
+def _by_columns(fact: Assumption, matrix: Expr) -> Assumption:
+    """A mean of the matrix, as that of its vec."""
+    if isinstance(fact, m.Equal) and isinstance(fact.lhs, m.Expectation) and matrix in m.free(fact.lhs.arg):
+        mean = fact.lhs.with_operands(m.Vec(fact.lhs.arg), *fact.lhs.given)
+        return m.Equal(mean, fact.rhs if m.is_zero(fact.rhs) and m.is_scalar(fact.rhs) else m.Vec(fact.rhs))
+    if isinstance(fact, (m.HasMean, m.IsNormal, m.IsRandom)) and fact.variable == matrix:
+        return fact.mapped(lambda side: side if m.is_scalar(side) else m.Vec(side))
+    return fact
+
+
+def stack_random_matrices(claim: Prepared) -> None:
+    """Only where the matrix then stands nowhere else, since nothing ties it to the new variable."""
+    inside = [node for fact in claim.facts for moment in found_in(Moment, fact) for node in m.nodes_of(m.Vec, moment)]
+    for matrix in dict.fromkeys(m.nodes_of(m.Variable, *inside)):
+        if 1 in matrix.shape:
+            continue
+        column = m.Variable(m.text(m.Vec(matrix)), m.Vec(matrix).rows)
+        trial = Prepared(claim.sides, {_by_columns(fact, matrix): sources for fact, sources in claim.facts.items()})
+        trial.substitute({node: _stacked(node.arg, matrix, column) for node in trial.find(m.Vec)})
+        if matrix not in trial.find(m.Variable):
+            claim.sides, claim.facts = trial.sides, trial.facts

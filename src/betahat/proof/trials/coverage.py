@@ -1,0 +1,111 @@
+"""What generic trials miss: equal indices, particular sizes, the far side of a sign, other families of solutions.
+
+Invariant: trials that agree are evidence only if they have met every such case. The first two are gone through. For
+the others we can only search, so they leave a doubt.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations, islice, product
+from math import prod
+
+from betahat import model as m
+from betahat.model import Assumption, Expr
+from betahat.model.operators import Moment
+from betahat.proof.calculus import degree
+from betahat.proof.normal.premises import solved_forms
+from betahat.proof.normal.signs import is_evidently_positive
+from betahat.proof.survey import survey
+from betahat.proof.trials.evaluate import whole
+from betahat.proof.trials.problem import Problem
+from betahat.proof.trials.sampling import SPARSE, around, draw_world, worlds
+from betahat.proof.trials.worlds import World, holds, index_range
+from betahat.proof.verdict import Undecided
+
+MOST_CASES = 5000
+CORNERS = 60
+SIZE_ATTEMPTS = 4
+
+
+def at_all_indices(world: World) -> Iterator[World]:
+    """The world at each choice of free indices near the ends and the named places, those with most equal first."""
+    problem, scope = world.problem, world.scope()
+    found, own = problem.found, survey(*problem.exprs).indices
+    indices = [index for index in found.indices if index in own or any(index in f.names for f in problem.on_indices)]
+    ranges = [index_range(scope, found, index) for index in indices]
+    places = [*(index for index, _ in found.positions), *(d for d in found.dimensions if m.free(d) <= {*found.sizes})]
+    marks = [*map(scope.integer, places), *(end for r in ranges for end in (r[0], r[-1]))]
+    choices = [[value for value in r if any(abs(value - mark) <= len(indices) for mark in marks)] for r in ranges]
+    if prod(map(len, choices)) > MOST_CASES:
+        raise Undecided(f"the free indices have more cases than the limit of {MOST_CASES:,}")
+    for values in sorted(product(*choices), key=lambda values: len(set(values))):
+        world.values.update(zip(indices, map(whole, values), strict=True))
+        if all(holds(fact, world.scope()) for fact in problem.on_indices):
+            yield world
+
+
+def at_special_sizes(problem: Problem) -> Iterator[World]:
+    """Each size at and just past every number in the statement, and equal to each other size."""
+    numbers = {1, *(int(number.floor()) for number in problem.numbers)}
+    values = sorted({number + step for number in numbers for step in (0, 1, 2)} - {0})
+    for pinned in (*product(problem.found.sizes, values), *combinations(problem.found.sizes, 2)):
+        special = Problem(problem.exprs, (*problem.assumptions, m.Equal(*pinned)))
+        special.budget = problem.budget
+        for world in islice(worlds(special, SIZE_ATTEMPTS), 1):
+            yield from at_all_indices(world)
+
+
+def corners(problem: Problem) -> Iterator[World]:
+    """Little numbers, singular matrices, and values on every side of the numbers in the statement."""
+    pools = (None, SPARSE, around(problem.numbers, 4))
+    found = (draw_world(problem, seed, small=seed // 3 % 4, pool=pools[seed % 3]) for seed in range(CORNERS))
+    return filter(None, found)
+
+
+def _is_linear(fact: Assumption) -> bool:
+    variables = [name for name in fact.names if not (name.is_Symbol and name.is_integer)]
+    try:
+        return all(degree(side, *variables) <= 1 for side in fact.operands)
+    except Undecided:
+        return False
+
+
+def _several_families(problem: Problem) -> Assumption | None:
+    """Linear equations have one family of solutions, and so have definitions of other variables on top of them."""
+    equations = [fact for fact in problem.on_data if isinstance(fact, m.Equal)]
+    others = tuple(problem.facts)
+
+    def defines(fact: Assumption) -> bool:
+        rest = frozenset().union(*(problem.laws.names_in(*e.operands) for e in equations if e is not fact))
+        return any(variable not in rest for variable, _ in solved_forms(fact, others))
+
+    while definition := next(filter(defines, equations), None):
+        equations.remove(definition)
+    return next((fact for fact in equations if not _is_linear(fact) or m.nodes_of(Moment, *fact.operands)), None)
+
+
+def _may_change_sign(node: Expr) -> bool:
+    """A root may be that of a square, and so an absolute value; and 0ˢ jumps at s = 0."""
+    if isinstance(node, m.Power) and node.exponent.is_integer and node.exponent.is_zero is None:
+        return bool(m.free(node.base)) and not is_evidently_positive(node.base)
+    if isinstance(node, m.Power) and not node.exponent.is_integer:
+        return bool(node.free) and not is_evidently_positive(node.base)
+    return isinstance(node, (m.Abs, m.Norm)) and bool(node.free)
+
+
+def doubt(problem: Problem) -> str:
+    """Why generic trials may not speak for all data; empty if they do."""
+    if fact := _several_families(problem):
+        return f"the solutions of {fact} may fall into families that no trial met"
+    if any(isinstance(fact, (m.Binary, m.Indicator)) for fact in problem.on_data):
+        return "the observations may fall into groups in a way that no trial met"
+    if any(fact.least for fact in problem.laws.unstated.values()):
+        return "the stated moments leave others open"
+    parts = list(m.subexpressions(*problem.exprs, *(side for fact in problem.on_data for side in fact.operands)))
+    if rank := next((part for part in parts if isinstance(part, m.Rank) and (part.free or problem.found.sizes)), None):
+        return f"{m.text(rank)} may be lower for data that no trial met"
+    squared = {part.base for part in parts if isinstance(part, m.Power) and part.exponent.is_even}
+    if root := next((part for part in parts if _may_change_sign(part) and part not in squared), None):
+        return f"{m.text(root)} may turn on a sign that no trial met"
+    return ""

@@ -1,0 +1,74 @@
+"""What a trial must find values for, and the assumptions that those values must meet."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import sympy as sp
+from flint import fmpq
+
+from betahat import model as m
+from betahat.model import Assumption, Expr
+from betahat.model.assumptions import Comparison, Nonsingular
+from betahat.model.operators import Moment
+from betahat.model.spectra import Pattern
+from betahat.proof.laws import HasCrossCovariance, Laws
+from betahat.proof.survey import survey
+from betahat.proof.trials.evaluate import Budget
+
+CHECKED = (Comparison, m.PositiveDefinite, Nonsingular, m.Binary, m.Indicator, Pattern)
+
+
+class Problem:
+    """Some expressions, with the assumptions that bear on them: those linked to them by a chain of shared variables."""
+
+    def __init__(self, exprs: Sequence[Expr], assumptions: Sequence[Assumption], required: Sequence[Assumption] = ()):
+        self.laws, self.budget = Laws(assumptions), Budget()
+        self.facts = list(dict.fromkeys(required))
+        waiting = [fact for fact in assumptions if fact not in self.facts]
+        while True:
+            self.found = survey(*exprs, *(operand for fact in self.facts for operand in fact.operands))
+            present = {*self.found.variables, *self.found.indices}
+            linked = [fact for fact in waiting if self._bears(fact, present)]
+            if not linked:
+                break
+            self.facts += linked
+            waiting = [fact for fact in waiting if fact not in linked]
+        order = {fact: place for place, fact in enumerate(assumptions)}
+        self.facts.sort(key=lambda fact: order.get(fact, len(order)))
+        checked = [fact for fact in self.facts if isinstance(fact, CHECKED)]
+        counts = {*self.found.sizes, *self.found.indices}
+        self.on_sizes = [fact for fact in checked if fact.names <= set(self.found.sizes) and is_plain(fact)]
+        self.on_indices = [f for f in checked if f.names <= counts and f not in self.on_sizes and is_plain(f)]
+        self.on_data = [fact for fact in checked if fact not in self.on_sizes and fact not in self.on_indices]
+        self.opaque = [v for v in self.found.variables if v in self.laws.opaque] if self.found.has_moments else []
+        nodes = m.nodes_of(Moment, *(side for fact in self.on_data for side in fact.operands)) if self.opaque else ()
+        given = {name for node in nodes for part in node.given for name in m.free(part)}
+        self.conditions = [variable for variable in self.opaque if variable in given]
+        self.exprs, self.assumptions = exprs, assumptions
+
+    @cached_property
+    def numbers(self) -> list[fmpq]:
+        """Those that are written in the expressions and in their inequalities. A sign may change at any of them."""
+        bounds = (side for f in self.facts if isinstance(f, m.Greater) or is_plain(f) for side in f.operands)
+        parts = [part for part in m.subexpressions(*self.exprs, *bounds) if not isinstance(part, m.Node)]
+        parts += [*self.found.dimensions, *(index for index, _ in self.found.positions)]
+        return sorted({abs(fmpq(number.p, number.q)) for part in parts for number in part.atoms(sp.Rational)})
+
+    def _bears(self, fact: Assumption, present: set[Expr]) -> bool:
+        if not isinstance(fact, CHECKED):
+            subjects = fact.operands[: 2 if isinstance(fact, (m.Independent, HasCrossCovariance)) else 1]
+            return self.found.has_moments and present.issuperset(subjects)
+        if not self.laws.names_in(*fact.operands).isdisjoint(present):
+            return True
+        if is_plain(fact):
+            return not fact.names.isdisjoint(self.found.sizes)
+        # A statement about sizes alone may follow from an equation in the data, as p = 3 does from tr(H) = 3.
+        counts = isinstance(fact, m.Equal) and all(map(m.is_scalar, fact.operands)) and not present
+        return counts and not set(self.found.sizes).isdisjoint(survey(*fact.operands).sizes)
+
+
+def is_plain(fact: Assumption) -> bool:
+    """About scalar symbols alone."""
+    return all(map(m.is_scalar, fact.operands)) and not any(isinstance(name, m.Variable) for name in fact.names)

@@ -1,0 +1,198 @@
+"""Seeded data that satisfy every assumption. However a world was found, it is used only after each one is verified."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import pairwise
+from random import Random
+
+import sympy as sp
+from flint import fmpq
+
+from betahat import model as m
+from betahat.model import Assumption, Expr
+from betahat.proof.normal.premises import interaction
+from betahat.proof.trials import grouping, solving
+from betahat.proof.trials.evaluate import Scope, Setting, whole
+from betahat.proof.trials.grid import Grid
+from betahat.proof.trials.jets import Undefined
+from betahat.proof.trials.problem import Problem
+from betahat.proof.trials.worlds import World, holds, index_range
+from betahat.proof.verdict import Undecided
+
+SIZE_ATTEMPTS = 60
+LITTLE, LARGEST_FLOOR, LARGEST_BOUND = 3, 200, 10**9
+REDRAWS = 12
+Pool = Sequence[fmpq]
+
+_GENERIC = [fmpq(sign * value) for sign in (1, -1) for value in range(2, 20)]
+_FRACTIONS = [*_GENERIC[:6], *(value / 20 for value in _GENERIC)]
+_POSITIVE, _NEGATIVE = _GENERIC[:18], _GENERIC[18:]
+_TINY = [value / 400 for value in _GENERIC]
+_SMALL = [fmpq(value) for value in (0, 1, 1, 2, 2, 3, -1)]
+SPARSE = [fmpq(value) for value in (0, 0, 0, 0, 1, 1, -1, 2)]
+
+
+def around(numbers: Sequence[fmpq], parts: int = 37) -> list[fmpq]:
+    """Values between the numbers and beyond them, of either sign."""
+    marks = sorted({fmpq(0), *numbers})
+    marks.append(2 * marks[-1] + 2)
+    between = [low + (high - low) * step / parts for low, high in pairwise(marks) for step in range(1, parts)]
+    return [sign * value for value in between for sign in (1, -1)]
+
+
+def _sizes(problem: Problem, rng: Random, small: int | None) -> dict[Expr, Grid] | None:
+    """Distinct values, so that no two counts agree by chance; or, for a counterexample, the least that will do."""
+    found = problem.found
+    pinned = [fact.operands for fact in problem.on_sizes if isinstance(fact, m.Equal)]
+    pinned = [(a, b) for pair in pinned for a, b in (pair, pair[::-1]) if a in found.sizes and a not in m.free(b)]
+    larger = {fact.lhs for fact in problem.on_sizes if isinstance(fact, m.Greater)}
+    fixed = sorted(side.p for side in found.dimensions if side.is_Integer and LITTLE < side.p <= LARGEST_FLOOR)
+    bounds = (side for fact in problem.on_sizes for side in fact.operands)
+    fixed += sorted({abs(n.p) for n in m.nodes_of(sp.Integer, *bounds) if LITTLE < abs(n.p) <= LARGEST_BOUND})
+    for attempt in range(SIZE_ATTEMPTS if found.sizes else 1):
+        room = attempt // 4
+        if small is None:
+            spare = max(0, 2 + room - len(larger))
+            picks = rng.sample(range(2, 2 + len(found.sizes) + spare), len(found.sizes))
+            picks = [pick + 4 * (size in larger) for size, pick in zip(found.sizes, picks, strict=True)]
+        else:
+            picks = [1 + small // 2 + rng.randint(0, room + small % 2) + 2 * (size in larger) for size in found.sizes]
+        if attempt > LITTLE and attempt % 2:  # A size may have to be small.
+            picks = [rng.randint(1, pick) for pick in picks]
+        if fixed:  # A generic size may have to exceed a fixed one.
+            picks = [pick + rng.choice([0, *fixed]) for pick in picks]
+        values = dict(zip(found.sizes, map(whole, picks), strict=True))
+        setting = Setting(problem.laws)
+        grouping.make_room(values, Scope(values, setting), problem.on_data)
+        for size, value in pinned:
+            values[size] = Scope(values, setting).value(value)
+        scope = Scope(values, setting)
+        try:
+            if (
+                all(holds(fact, scope) for fact in problem.on_sizes)
+                and all(
+                    scope.integer(side) > 0
+                    for side in found.dimensions
+                    if side.free_symbols <= values.keys() and not side.is_Integer
+                )
+                and all(1 <= scope.integer(index) <= scope.integer(length) for index, length in found.positions)
+            ):
+                return values
+        except Undefined:
+            continue
+    return None
+
+
+def _indices(world: World, rng: Random, equal: bool) -> bool:
+    found, scope = world.problem.found, world.scope()
+    ranges = [index_range(scope, found, index) for index in found.indices]
+    if not all(ranges):
+        return False
+    for attempt in range(20):
+        picks = [rng.choice(span) for span in ranges]
+        if equal and not attempt:
+            picks = [picks[0] if picks[0] in span else pick for span, pick in zip(ranges, picks, strict=True)]
+        elif not equal and attempt < 10 and len(set(picks)) < len(picks):
+            continue
+        world.values.update(zip(found.indices, map(whole, picks), strict=True))
+        if all(holds(fact, world.scope()) for fact in world.problem.on_indices):
+            return True
+    return False
+
+
+def _draw(variable: Expr, scope: Scope, facts: Sequence[Assumption], rng: Random, pool: Pool) -> Grid:
+    said = [f for f in facts if isinstance(f, m.Greater) and f.lhs == variable and m.is_zero(f.rhs)]
+    if said or variable.is_Symbol and (variable.is_nonnegative or variable.is_nonpositive):
+        sign = -1 if variable.is_Symbol and variable.is_nonpositive else 1
+        pool = [sign * value for value in pool if value > 0] or pool
+    if variable.is_Symbol:
+        pool = [value for value in pool if _may_be(variable, value)] or pool
+    height, width = map(scope.integer, m.shape(variable))
+    value = Grid.build(height, width, lambda *_: rng.choice(pool))
+    definite = any(isinstance(fact, m.PositiveDefinite) and fact.matrix == variable for fact in facts)
+    if definite or any(fact.orders_matrices for fact in said):
+        return value.T * value + Grid.identity(height)
+    return grouping.grouped(variable, value, scope, facts, rng)
+
+
+def _fill(world: World, variable: Expr, rng: Random, pool: Pool) -> None:
+    problem, scope = world.problem, world.scope()
+    unstated = problem.laws.unstated.get(variable)
+    pool = [fmpq(0)] if unstated and unstated.least else pool
+    for home in world.homes(variable):
+        home[variable] = _draw(variable, scope, problem.on_data, rng, pool)
+    if variable in problem.conditions:  # If x never took a value twice, E(u | x) = 0 would leave only u = 0.
+        for first, second in zip(world.outcomes[::2], world.outcomes[1::2], strict=True):
+            second[variable] = first[variable]
+
+
+def _redraw(world: World, rng: Random) -> None:
+    """While an inequality fails, draw one of its variables again, from values of another kind."""
+    problem = world.problem
+    bounds = [fact for fact in problem.on_data if isinstance(fact, (m.Greater, m.Differ))]
+    for count, bound in enumerate(bounds):
+        variables = [v for v in problem.found.variables if v in problem.laws.names_in(*bound.operands)]
+        for _ in range(REDRAWS if variables else 0):
+            if world.satisfies(bound):
+                break
+            variable = rng.choice(variables)
+            saved = [(home, home[variable]) for home in world.homes(variable)]
+            _fill(world, variable, rng, rng.choice([_POSITIVE, _NEGATIVE, _FRACTIONS, _TINY, around(problem.numbers)]))
+            for home, value in () if world.satisfies(*(b for b in bounds[:count] if variable in b.names)) else saved:
+                home[variable] = value
+
+
+def _interact(world: World) -> None:
+    """Work out each column that is an interaction with a dummy, since a solver would change the dummy too."""
+    facts = world.problem.facts
+    for column, value in filter(None, (interaction(fact, facts) for fact in facts if isinstance(fact, m.Equal))):
+        for outcome, home in enumerate(world.homes(column.matrix)):
+            with suppress(Undefined):
+                scope, old = world.scope(outcome), home[column.matrix]
+                place = scope.place(column.index, old.shape[1])
+                home[column.matrix] = grouping.with_column(old, place, scope.value(value))
+
+
+def draw_world(problem: Problem, seed: int, small: int | None = None, pool: Pool | None = None) -> World | None:
+    """`small` asks for little integers at sizes that grow with it. Seeds take turns at signs, fractions and indices."""
+    if any(side.is_nonpositive for variable in problem.found.variables for side in m.shape(variable)):
+        raise Undecided("a vector or a matrix has no entries")
+    rng = Random(seed)
+    sizes = _sizes(problem, rng, small)
+    if sizes is None:
+        return None
+    world = World(problem, sizes, corner=pool is not None)
+    if problem.found.indices and not _indices(world, rng, equal=seed % 2 == 1):
+        return None
+    pool = pool or (_SMALL if small is not None else (_GENERIC, _GENERIC, _GENERIC, _POSITIVE, _FRACTIONS)[seed % 5])
+    between = frozenset().union(*(m.free(fact.covariance) for fact in problem.laws.crossed.values()))
+    for variable in problem.found.variables:  # Variances bound a covariance.
+        _fill(world, variable, rng, _TINY if variable in between and small is None else pool)
+    _redraw(world, rng)
+    _interact(world)
+    equations = [fact for fact in problem.on_data if isinstance(fact, m.Equal)]
+    solved = solving.settle(world, equations, rng, seed)
+    return world if solved and world.satisfies(*problem.on_data) and _symbols_hold(world) else None
+
+
+def worlds(problem: Problem, attempts: int) -> Iterator[World]:
+    return (world for seed in range(attempts) if (world := draw_world(problem, seed)))
+
+
+@lru_cache(maxsize=4096)
+def _may_be(symbol: Expr, value: fmpq) -> bool:
+    number = sp.Rational(int(value.p), int(value.q))
+    return all(getattr(number, f"is_{name}") == holds for name, holds in symbol.assumptions0.items())
+
+
+def _symbols_hold(world: World) -> bool:
+    """Solving for a symbol can break what the symbol says of itself. A ball counts as a fraction of its sign."""
+    for symbol, grid in world.values.items():
+        if symbol.is_Symbol:
+            value = grid.scalar if grid.exact else fmpq((grid.scalar > 0) - (grid.scalar < 0), 2)
+            if not (grid.exact or value) or not _may_be(symbol, value):
+                return False
+    return True

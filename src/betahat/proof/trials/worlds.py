@@ -1,0 +1,83 @@
+"""Values for the variables of a problem, and whether they meet an assumption."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import product
+
+from betahat import model as m
+from betahat.model import Assumption, Expr
+from betahat.model.assumptions import Nonsingular
+from betahat.model.spectra import Pattern
+from betahat.proof.survey import Survey
+from betahat.proof.trials import grouping
+from betahat.proof.trials.evaluate import Scope, Setting, whole
+from betahat.proof.trials.grid import Grid
+from betahat.proof.trials.jets import Undefined, negligible
+from betahat.proof.trials.problem import Problem
+
+OUTCOMES = 6
+MOST_UNKNOWNS = 600  # So many indeterminates are kept for solving the assumed equations.
+
+
+class World:
+    """Values for a problem. An opaque variable has one value in each outcome; the first is the actual one.
+
+    A `corner` is meant to be special, where other worlds are meant to be generic.
+    """
+
+    def __init__(self, problem: Problem, values: dict[Expr, Grid], corner: bool) -> None:
+        self.problem, self.values, self.corner = problem, values, corner
+        self.outcomes: list[dict[Expr, Grid]] = [{} for _ in range(OUTCOMES if problem.opaque else 1)]
+
+    def scope(self, outcome: int = 0) -> Scope:
+        setting = Setting(self.problem.laws, self.outcomes if self.problem.opaque else (), self.problem.budget)
+        setting.indeterminates = MOST_UNKNOWNS
+        return Scope(self.values | self.outcomes[outcome], setting)
+
+    def homes(self, variable: Expr) -> list[dict[Expr, Grid]]:
+        return self.outcomes if variable in self.problem.opaque else [self.values]
+
+    def cases(self, fact: Assumption) -> Iterator[Scope]:
+        """An assumption must hold in every outcome, and for every allowed value of the indices in it."""
+        names, found = fact.names, self.problem.found
+        indices = [index for index in found.indices if index in names]
+        limits = [limit for limit in self.problem.on_indices if limit.names & found.indices.keys() <= names]
+        for outcome in range(1 if names.isdisjoint(self.problem.opaque) else len(self.outcomes)):
+            scope = self.scope(outcome)
+            scope.setting.as_normal = True  # Data need to meet a stated fourth moment under some law, not under all.
+            for values in product(*(index_range(scope, found, index) for index in indices)):
+                inner = scope.within(dict(zip(indices, map(whole, values), strict=True))) if indices else scope
+                if all(holds(limit, inner) for limit in limits):
+                    yield inner
+
+    def satisfies(self, *facts: Assumption) -> bool:
+        try:
+            return all(holds(fact, scope) for fact in facts for scope in self.cases(fact))
+        except Undefined:
+            return False
+
+
+def holds(fact: Assumption, scope: Scope) -> bool:
+    """A ball that contains zero is neither positive nor nonzero."""
+    if isinstance(fact, m.PositiveDefinite):
+        value = scope.value(fact.matrix)
+        return value.exact and value.definite(strict=True)
+    if isinstance(fact, Pattern):
+        return fact.fits(scope.value(fact.matrix).rows)
+    if isinstance(fact, Nonsingular):
+        return abs(scope.value(fact.matrix).determinant()) > 0
+    if isinstance(fact, (m.Binary, m.Indicator)):
+        return grouping.is_met(fact, scope.value(fact.operands[0]))
+    gap = scope.value(fact.operands[0]) - scope.value(fact.operands[1])
+    if isinstance(fact, m.Greater) and fact.orders_matrices:
+        return gap.exact and (gap + gap.T).definite(fact.strict)
+    if isinstance(fact, m.Greater):
+        return all(value > 0 if fact.strict else value >= 0 for value in gap)
+    return all(map(negligible, gap)) if isinstance(fact, m.Equal) else any(abs(value) > 0 for value in gap)
+
+
+def index_range(scope: Scope, found: Survey, symbol: Expr) -> range:
+    origin = scope.within(dict.fromkeys(found.indices, whole(0)))
+    spans = [(origin.integer(index), origin.integer(length)) for index, length in found.indices[symbol]]
+    return range(max(1 - offset for offset, _ in spans), min(length - offset for offset, length in spans) + 1)
