@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import count
 from typing import Any
 
@@ -27,9 +28,14 @@ def subexpressions(*roots: Expr, through_names: bool = True) -> Iterator[Expr]:
                 stack.extend(reversed(expr.operands))
 
 
+@lru_cache(maxsize=256, typed=True)
+def _parts(*roots: Expr) -> tuple[Expr, ...]:
+    return tuple(subexpressions(*roots))
+
+
 def nodes_of(kind: Any, *roots: Expr) -> list[Expr]:
     """The subexpressions of this class, or of one of these classes."""
-    return [node for node in subexpressions(*roots) if isinstance(node, kind)]
+    return [node for node in _parts(*roots) if isinstance(node, kind)]
 
 
 def fresh_index(*exprs: Expr) -> Expr:

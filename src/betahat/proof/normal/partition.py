@@ -119,6 +119,8 @@ def delta(forms: Forms, first: Expr, second: Expr) -> Ratio | None:
 def unit(forms: Forms, index: Expr, length: Expr) -> Poly:
     if length is ONE:
         return {"": forms.one}
+    if forms.lengths.get(index) == length and len(segments(forms, length)) == 1:  # Spares SymPy's slow questions.
+        return {unit_letter(forms, index, length): forms.one}
     if index.is_nonpositive or (index - length).is_positive:
         raise Undecided(f"index {index} is outside the range 1 to {length}")
     parts = segments(forms, length)

@@ -40,6 +40,8 @@ def is_square(tree: Expr) -> bool:
 @lru_cache(maxsize=1024)
 def is_evidently_positive(tree: Expr) -> bool:
     """A scalar that is positive by the signs of its symbols."""
+    if isinstance(tree, m.Power) and tree.base.is_Symbol and tree.exponent.is_Rational and tree.base.is_positive:
+        return True  # σ² is asked about in every proof.
     plain = m.is_scalar(tree) and all(name.is_Symbol for name in m.free(tree))
     return plain and bool(m.to_sympy(tree, unfold=True).is_positive)
 
