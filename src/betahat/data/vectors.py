@@ -13,6 +13,7 @@ from math import isqrt, lcm
 from flint import arb, fmpq, fmpz
 
 from betahat.data.precision import Value
+from betahat.formula.syntax import COMPARISONS
 
 
 @dataclass(frozen=True)
@@ -31,14 +32,6 @@ Vector = Exact | list[arb]
 LARGEST_BITS = 14_000
 _WORD_DIGITS = 15
 _ZEROED = str.maketrans("123456789", "0" * 9)
-_COMPARISONS = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-}
 
 
 class Undefined(ArithmeticError):
@@ -176,7 +169,7 @@ def _log(vector: Vector, base: int | None = None) -> Vector:
 
 
 def _compare(name: str) -> Callable[[Vector, Vector], Vector]:
-    return lambda left, right: Exact([int(_COMPARISONS[name](sign, 0)) for sign in signs(subtract(left, right))])
+    return lambda left, right: Exact([int(COMPARISONS[name](sign, 0)) for sign in signs(subtract(left, right))])
 
 
 _OPERATIONS: dict[str, Callable[..., Vector]] = {
@@ -194,7 +187,7 @@ _OPERATIONS: dict[str, Callable[..., Vector]] = {
     "log2": lambda vector: _log(vector, 2),
     "log10": lambda vector: _log(vector, 10),
     "log1p": lambda vector: _log(add(vector, Exact([1] * len(vector)))),
-    **{name: _compare(name) for name in _COMPARISONS},
+    **{name: _compare(name) for name in COMPARISONS},
 }
 
 

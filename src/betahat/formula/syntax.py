@@ -9,13 +9,14 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from operator import eq, ge, gt, le, lt, ne
 from typing import NamedTuple
 
 from betahat.errors import BetahatError
 
 NAME = r"[^\W\d][\w.\u0300-\u036f]*+(?: +[\w.\u0300-\u036f]++)*+"
 DEEPEST = 50
-COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+COMPARISONS = {"<": lt, "<=": le, ">": gt, ">=": ge, "==": eq, "!=": ne}
 
 # How tightly each operator binds. All group from the left, but for the power.
 _INFIX = {"~": 1, "|": 2, "&": 3, **dict.fromkeys(COMPARISONS, 5), "+": 6, "-": 6, "*": 7, "/": 7}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from statistics import median
@@ -12,6 +11,7 @@ import sympy as sp
 
 from betahat.errors import BetahatError, unknown
 from betahat.formula import Expression, Operation, leaves
+from betahat.formula.syntax import COMPARISONS
 from betahat.model.base import Expr, is_scalar, written
 from betahat.model.design import Input, is_statistic
 from betahat.model.design_facts import weights
@@ -36,12 +36,7 @@ _STATISTICS: dict[str, Callable[[Sequence[Expr]], Expr]] = {
     "max": max,
 }
 _CONDITIONS: dict[str, Callable[..., Any]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
+    **COMPARISONS,
     "&": lambda first, second: first != 0 and second != 0,
     "|": lambda first, second: first != 0 or second != 0,
     "!": lambda test: test == 0,

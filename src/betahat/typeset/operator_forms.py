@@ -58,6 +58,11 @@ def _range(p: Printer, sign: str, node: Expr) -> Printed:
     return Printed(f"{sign}{limits} {p.tight(body, Level.BIG_OPERATOR)}", Level.BIG_OPERATOR)
 
 
+def _autoregressive(p: Printer, node: Expr) -> Printed:
+    """By its general entry."""
+    return Printed(rf"\left[{p.show(node.meaning.body).tex}\right]", Level.ATOM)
+
+
 def _within_group(p: Printer, node: Expr) -> Printed:
     """Each observation has a double index. A name with a slot in it is printed as it stands."""
     pair, size = p.symbols.indices([node.group, node.member]), p.show(m.Entry(sizes_of(node.args[1]), node.group))
@@ -122,7 +127,8 @@ FORMS: dict[type, Callable[[Printer, Any], Printed]] = {
     m.Norm: lambda p, node: Printed(p.bracket(p.show(node.arg).tex, r"\lVert", r"\rVert")),
     m.SumOver: lambda p, node: _range(p, r"\sum", node),
     views.WithinGroup: _within_group,
-    **dict.fromkeys((m.AR1, m.Equicorrelated), lambda p, node: p.show(node.meaning)),
+    m.AR1: _autoregressive,
+    m.Equicorrelated: lambda p, node: p.show(node.meaning),
     m.ProductOver: lambda p, node: _range(p, r"\prod", node),
     m.Expectation: lambda p, node: _moment(p, p.notation.expectation, node),
     m.Variance: lambda p, node: _moment(p, p.notation.variance, node),
