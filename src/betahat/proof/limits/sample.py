@@ -140,6 +140,9 @@ class Sample:
 
     def _defined_by(self, fact: Assumption, others: tuple[Assumption, ...]) -> list[tuple[Expr, Expr]]:
         """λ/n = c does not define c: it may as well be λ that changes."""
+        left = fact.operands[0]
+        if isinstance(left, Moment) and left.given and not any(map(self._spans_rows, m.subexpressions(left))):
+            return []  # Var(εᵢ | xᵢ) = σ² is a condition on each row.
         solved = list(solved_forms(fact, others))
         if isinstance(fact, m.Equal) and isinstance(fact.lhs, m.Variable) and fact.lhs not in self.definitions:
             gap = m.minus(fact.lhs, rhs := self.defined(fact.rhs)[0])  # It may be one of simultaneous equations.

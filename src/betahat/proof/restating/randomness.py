@@ -45,7 +45,10 @@ def _errors_as_variable(claim: Prepared) -> None:
     """With endogenous regressors, what is said of the errors cannot be said of y instead."""
     laws = claim.laws
     subjects = [part for fact in claim.facts if isinstance(fact, _OF_WHOLE_VARIABLES) for part in fact.operands]
-    subjects += m.subexpressions(*(node for fact in claim.facts for node in found_in(m.Variance, fact) if node.given))
+    conditional = (node for fact in claim.facts for node in found_in(Moment, fact) if node.given)
+    subjects += m.subexpressions(
+        *(node for node in conditional if type(node) is m.Variance or type(node.arg) is m.Power)
+    )
     if errors := next((part for part in subjects if is_errors(part) and _response(part) not in laws.means), None):
         own = m.Variable("epsilon", *errors.shape)
         mean = m.Negated(m.replace(errors.definition, {_response(errors): m.Zeros(*errors.shape)}))

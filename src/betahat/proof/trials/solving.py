@@ -14,9 +14,11 @@ from betahat import model as m
 from betahat.model import Equal, Expr
 from betahat.model.operators import Moment
 from betahat.model.spectra import Descending, Factored
-from betahat.proof.trials import eigen, filling
+from betahat.proof.trials import eigen
+from betahat.proof.trials.filling import fill
 from betahat.proof.trials.grid import Grid
 from betahat.proof.trials.jets import ZERO, Monomial, Number, Undefined, indeterminate, negligible, power, terms_of
+from betahat.proof.trials.mirroring import mirror
 from betahat.proof.trials.worlds import MOST_UNKNOWNS, World
 from betahat.proof.verdict import Undecided
 
@@ -85,7 +87,7 @@ def _meet(world: World, equations: Sequence[Equal], group: Sequence[Expr], rng: 
     names_in = world.problem.laws.names_in
     touched = [one for one in equations[:-1] if not names_in(*one.operands).isdisjoint(group)] + [equations[-1]]
     saved = _slots(world, group)
-    for method in (filling.fill, _assign, _of_rank, _eigenpair, _linear, _roots, _binomial, _special, _factorise):
+    for method in (fill, mirror, _assign, _of_rank, _eigenpair, _linear, _roots, _binomial, _special, _factorise):
         try:
             if any(world.satisfies(*touched) for _ in method(world, touched, group, rng)):
                 return True
