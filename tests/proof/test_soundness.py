@@ -353,3 +353,8 @@ def test_a_multiple_of_a_unit_vector_may_be_assumed():
         "wrong",
         "proved",
     ]
+
+
+def test_the_root_of_a_moment_of_symbols_has_a_verdict():
+    assert status(b.sqrt(Var(a)), 1 + b.sqrt(Var(a)), assume=[b.IsRandom(a)]) == "wrong"
+    assert status(b.sqrt(Var(a)), 0, assume=[b.IsRandom(a)], relation=">=") == "proved"

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
+from betahat.model.from_sympy import Unsupported
 from betahat.model.groups import is_membership
 from betahat.model.views import WithinGroup
 from betahat.proof.normal import partition, sums
@@ -43,7 +44,10 @@ def is_evidently_positive(tree: Expr) -> bool:
     if isinstance(tree, m.Power) and tree.base.is_Symbol and tree.exponent.is_Rational and tree.base.is_positive:
         return True  # σ² is asked about in every proof.
     plain = m.is_scalar(tree) and all(name.is_Symbol for name in m.free(tree))
-    return plain and bool(m.to_sympy(tree, unfold=True).is_positive)
+    try:
+        return plain and bool(m.to_sympy(tree, unfold=True).is_positive)
+    except Unsupported:  # A moment or a derivative of symbols.
+        return False
 
 
 def semidefinite(fact: Assumption) -> Expr | None:
