@@ -89,7 +89,7 @@ def _set_aside(claim: Prepared, laws: Laws) -> None:
     own = m.nodes_of(Moment, *claim.sides)
     for fact in list(claim.facts):
         observed = laws.observed_in(*fact.operands) if isinstance(fact, (Comparison, m.Indicator)) else frozenset()
-        lawful = not observed.isdisjoint({*laws.means, *laws.normal})
+        lawful = not observed.isdisjoint(laws.means if _states_moment(fact) else {*laws.means, *laws.normal})
         bounded = isinstance(fact, m.Greater) and m.nodes_of(m.Variable, *laws.undeclared(fact.names))
         if not lawful and (not observed or not (bounded or isinstance(fact, m.Equal)) or _states_moment(fact)):
             continue
