@@ -55,6 +55,10 @@ def is_literal_zero(expr: Expr) -> bool:
     return expr is sp.S.Zero
 
 
+def zero_like(expr: Expr) -> Expr:
+    return sp.S.Zero if is_scalar(expr) else Zeros(*shape(expr))
+
+
 def is_zero(expr: Expr) -> bool:
     """Written as zero: the number, or a matrix of zeros."""
     return expr is sp.S.Zero or isinstance(expr, Zeros)

@@ -11,7 +11,7 @@ from math import gcd
 import sympy as sp
 
 from betahat.model import Expr, Eye, Negated, Over, Plus, Power, SumOver, Times, Trace, Transposed, is_scalar, shape
-from betahat.model.algebra import is_zero
+from betahat.model.algebra import is_zero, zero_like
 from betahat.model.operators import Gradient, Moment
 from betahat.rewrite.known import Known
 from betahat.rewrite.matching import likeness
@@ -33,7 +33,6 @@ from betahat.rewrite.terms import (
     terms,
     total,
     with_sign,
-    zero_like,
 )
 from betahat.rewrite.words import Aside
 

@@ -26,6 +26,7 @@ from betahat.model import (
     replace,
     shape,
 )
+from betahat.model.algebra import zero_like
 from betahat.model.operators import varied
 from betahat.proof import Undecided, differential
 from betahat.rewrite.algebra import (
@@ -60,7 +61,6 @@ from betahat.rewrite.terms import (
     terms,
     total,
     with_sign,
-    zero_like,
 )
 from betahat.rewrite.words import listed, say
 

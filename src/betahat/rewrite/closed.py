@@ -27,7 +27,7 @@ from betahat.model import (
     to_sympy,
     written,
 )
-from betahat.model.algebra import is_zero
+from betahat.model.algebra import is_zero, zero_like
 from betahat.model.meanings import folded
 from betahat.model.operators import Moment
 from betahat.proof import Undecided, decide, normal_form
@@ -45,7 +45,7 @@ from betahat.rewrite.rule import TooLong, rewrite
 from betahat.rewrite.scalars import Fractions
 from betahat.rewrite.schedule import ALWAYS, TIDY
 from betahat.rewrite.steps import Step
-from betahat.rewrite.terms import NAMES, children, cost, has_operators, is_inverse, parts_of, weight, zero_like
+from betahat.rewrite.terms import NAMES, children, cost, has_operators, is_inverse, parts_of, weight
 from betahat.rewrite.words import Distribution, Words
 
 MOST_PREDICTORS = 3  # For a result in sums over the observations.

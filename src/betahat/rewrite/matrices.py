@@ -25,7 +25,7 @@ from betahat.model import (
     shape,
     times,
 )
-from betahat.model.algebra import is_zero
+from betahat.model.algebra import is_zero, zero_like
 from betahat.rewrite.known import Known
 from betahat.rewrite.matching import occurs, put
 from betahat.rewrite.rule import Because, rule, since
@@ -45,7 +45,6 @@ from betahat.rewrite.terms import (
     terms,
     total,
     weight,
-    zero_like,
 )
 from betahat.rewrite.words import say
 

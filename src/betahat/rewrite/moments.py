@@ -29,6 +29,7 @@ from betahat.model import (
     shape,
     times,
 )
+from betahat.model.algebra import zero_like
 from betahat.model.operators import Moment
 from betahat.rewrite.algebra import collect, drop_identities, drop_zeros, multiplied
 from betahat.rewrite.known import Known
@@ -47,7 +48,6 @@ from betahat.rewrite.terms import (
     term_of,
     terms,
     total,
-    zero_like,
 )
 from betahat.rewrite.words import Aside, say
 

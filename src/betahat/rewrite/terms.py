@@ -45,7 +45,7 @@ from betahat.model import (
     shape,
     times,
 )
-from betahat.model.algebra import is_zero
+from betahat.model.algebra import is_zero, zero_like
 from betahat.model.elements import is_error
 from betahat.model.operators import Moment
 from betahat.model.views import Applied
@@ -54,10 +54,6 @@ ZERO, ONE = sp.S.Zero, sp.S.One
 OPERATORS = (Moment, Gradient, At, Probability, Quantile)
 _RANKS = {"beta": 2, "beta_hat": 2, "candidate": 2, "y_bar": 4, "y": 6, "epsilon": 6, "residuals": 6}
 NAMES = (Named, Applied)  # Each is shown by its name and has its definition as `meaning`.
-
-
-def zero_like(expr: Expr) -> Expr:
-    return ZERO if is_scalar(expr) else Zeros(*shape(expr))
 
 
 def identity(order: Expr) -> Expr:

@@ -13,6 +13,7 @@ import sympy as sp
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
+from betahat.model.algebra import zero_like
 from betahat.model.base import ONE
 from betahat.model.operators import Moment
 from betahat.proof import algebra, theorems
@@ -32,7 +33,6 @@ from betahat.proof.limits.series import (
     rebuilt,
     smooth,
     transposed,
-    zero,
 )
 from betahat.proof.normal.attempts import vanishes
 from betahat.proof.restating import prepare
@@ -164,7 +164,7 @@ class Expansion:
         """Without a lead that is zero."""
         if not self.errors or series.lead.is_Rational and series.lead or m.nodes_of(Noise, series.lead):
             return series
-        if not m.is_zero(series.lead) and not self.holds(series.lead, zero(series.lead)):
+        if not m.is_zero(series.lead) and not self.holds(series.lead, zero_like(series.lead)):
             return series
         noises = [] if series.error is None else m.nodes_of(Noise, series.error)
         for body, noise in self.summands:

@@ -10,6 +10,7 @@ import sympy as sp
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
+from betahat.model.algebra import zero_like
 from betahat.model.base import ONE
 from betahat.model.operators import Moment
 from betahat.proof import algebra, theorems
@@ -18,7 +19,7 @@ from betahat.proof.limits.expansion import Expansion, Known, Unknown
 from betahat.proof.limits.normal import letters, moments
 from betahat.proof.limits.rows import halves, is_long
 from betahat.proof.limits.sample import Sample, assumed_limit, observed, with_iid_rows
-from betahat.proof.limits.series import Noise, Series, added, exact, inverse, linear, negated, product, put, zero
+from betahat.proof.limits.series import Noise, Series, added, exact, inverse, linear, negated, product, put
 from betahat.proof.normal.attempts import reduced, vanishes
 from betahat.proof.restating import prepare
 from betahat.proof.restating.prepared import found_in
@@ -76,7 +77,8 @@ class Limits:
         try:
             self._add(fact, *self._in_moments(fact))
         except NoLimit as failure:  # That the limit exists says something too.
-            if replace(implied := m.Equal(failure.obstacle, zero(failure.obstacle)), words=str(fact)) in self.facts:
+            implied = m.Equal(failure.obstacle, zero_like(failure.obstacle))
+            if replace(implied, words=str(fact)) in self.facts:
                 raise Undecided(f"it cannot be that {fact}, since {failure}") from None
             self._add(fact, implied)
             self._assume(fact)
@@ -93,13 +95,13 @@ class Limits:
 
     def _take(self, fact: Assumption, statistic: Expr, value: Expr) -> None:
         (statistic, used), (value, *spread) = self.sample.defined(statistic), (value, *fact.operands[2:])
-        value, *spread = map(self.without_plims, (zero(statistic) if m.is_zero(value) else value, *spread))
+        value, *spread = map(self.without_plims, (zero_like(statistic) if m.is_zero(value) else value, *spread))
         if is_long(statistic, self.sample.n) or not all(map(self.sample.is_row, (value, *spread))):
             raise Undecided(f"in {fact}, the limit changes with the sample")
         witnesses = [m.Equal(m.Expectation(statistic), value), *(m.Equal(m.Variance(statistic), v) for v in spread)]
         for variance in spread:
             normal = m.Variable(f"ζ{len(self.known) or ''}", m.shape(statistic)[0])
-            self._add(fact, m.HasMean(normal, zero(normal)), m.HasCovariance(normal, variance))
+            self._add(fact, m.HasMean(normal, zero_like(normal)), m.HasCovariance(normal, variance))
             self._add(fact, m.Greater(variance, 0, strict=False))
             value = added(value, Noise(normal))
         rows, cols = m.shape(statistic)
@@ -173,7 +175,7 @@ class Limits:
     def _refute(self, value: Expr, claim: str) -> None:
         """Raises `NoLimit` if the value need not be zero."""
         for moment in moments(value):
-            if not m.is_zero(moment) and self.decided(moment, zero(moment)).counterexample:
+            if not m.is_zero(moment) and self.decided(moment, zero_like(moment)).counterexample:
                 raise NoLimit(claim, moment)
 
     def _in_mean_square(self, expr: Expr) -> Expr | None:
@@ -189,7 +191,7 @@ class Limits:
             known = [algebra.decide(*pair, self.facts) for pair in zip(nodes, values, strict=True)]
             if all(known) and not any(m.nodes_of(Moment, value) for value in values):
                 mean, variance = (self.limit(value, (False,)) for value in values)
-                if vanishing := algebra.decide(variance, zero(variance), self.facts):
+                if vanishing := algebra.decide(variance, zero_like(variance), self.facts):
                     self.verdicts.append(all_of([*known, vanishing], theorems.CHEBYSHEV))
                     return mean
         return None
@@ -208,7 +210,7 @@ class Limits:
             mean, variance = moments(self._in_probability(node.arg))
             if not m.is_zero(variance):
                 self._refute(variance, f"{m.text(node.arg)} stays random as {self.sample.n} grows")
-                if not (constant := algebra.decide(variance, zero(variance), self.facts)):
+                if not (constant := algebra.decide(variance, zero_like(variance), self.facts)):
                     raise Undecided(f"we cannot tell whether {m.text(node.arg)} tends to a constant")
                 self.verdicts.append(constant)
             values[node] = mean

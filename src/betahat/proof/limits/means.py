@@ -8,11 +8,11 @@ import sympy as sp
 
 from betahat import model as m
 from betahat.model import Expr
-from betahat.model.algebra import Unary
+from betahat.model.algebra import Unary, zero_like
 from betahat.model.base import ONE, Shape
 from betahat.model.operators import Moment
 from betahat.proof.limits.sample import Sample, observed
-from betahat.proof.limits.series import LINEAR, Noise, Series, added, multiplied, put, transposed, zero
+from betahat.proof.limits.series import LINEAR, Noise, Series, added, multiplied, put, transposed
 from betahat.proof.verdict import Undecided
 
 ROW = sp.Symbol("#row", integer=True)  # The index of the sum that is being expanded.
@@ -62,9 +62,9 @@ def total(body: Series, errors: bool) -> Series:
         raise Undecided("we cannot expand a sum whose terms share a factor that stays random")
     error = None
     if errors and body.error is not None:
-        zeros = {held: zero(held) for held in m.nodes_of(Held, body.error)}
+        zeros = {held: zero_like(held) for held in m.nodes_of(Held, body.error)}
         if m.is_zero(put(body.error, zeros)):
-            noise = Noise(body.lead) if ROW in m.free(body.lead) else zero(body.lead)
+            noise = Noise(body.lead) if ROW in m.free(body.lead) else zero_like(body.lead)
             error = added(noise, *(_taken_out(body.error, held, zeros) for held in zeros))
     return Series(body.power + 1, m.Expectation(on_row(body.lead)), error)
 

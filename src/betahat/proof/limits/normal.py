@@ -7,6 +7,7 @@ from math import inf
 
 from betahat import model as m
 from betahat.model import Expr
+from betahat.model.algebra import zero_like
 from betahat.model.base import ONE
 from betahat.proof.calculus import degree
 from betahat.proof.limits.means import ROW, on_row
@@ -15,7 +16,6 @@ from betahat.proof.limits.series import (
     Noise,
     put,
     transposed,
-    zero,
 )
 from betahat.proof.verdict import Undecided
 
@@ -49,9 +49,9 @@ def moments(limit: Expr) -> tuple[Expr, Expr]:
     """The mean and the variance of a limit that is normal or constant."""
     noises, rows = m.nodes_of(Noise, limit), m.shape(limit)[0]
     if not noises:
-        return limit, zero(m.Eye(rows))
+        return limit, zero_like(m.Eye(rows))
     if m.shape(limit)[1] is not ONE or degree_of(limit) > 1:
         raise Undecided("the limit is neither a constant nor a normal vector")
     if len({ROW if ROW in noise.free else noise for noise in noises}) > 1:
         raise Undecided("statistics that each have a normal limit need not have one together")
-    return put(limit, {noise: zero(noise) for noise in noises}), _variance(limit)
+    return put(limit, {noise: zero_like(noise) for noise in noises}), _variance(limit)

@@ -9,8 +9,8 @@ import sympy as sp
 
 from betahat import model as m
 from betahat.model import Expr
-from betahat.model.algebra import HALF, Unary
-from betahat.model.base import ONE, SCALAR, Shape
+from betahat.model.algebra import HALF, Unary, zero_like
+from betahat.model.base import ONE, Shape
 
 LINEAR = (m.Negated, m.Transposed, m.Trace, m.Entry, m.Row, m.Column, m.Diagonal, m.Vec, m.SumOver, m.Table)
 
@@ -34,21 +34,17 @@ class Series:
     def shifted(self) -> Series:
         """The same value, given that the lead is zero."""
         if self.error is None:
-            return Series(self.power, zero(self.lead), None)
+            return Series(self.power, zero_like(self.lead), None)
         return Series(self.power - HALF, self.error, None)
 
     def at(self, power: Expr) -> Series:
         """The same value against a power that is no smaller."""
-        gap, nothing = power - self.power, zero(self.lead)
+        gap, nothing = power - self.power, zero_like(self.lead)
         return Series(power, nothing, None if gap < HALF else self.lead if gap == HALF else nothing) if gap else self
 
 
-def zero(like: Expr) -> Expr:
-    return sp.S.Zero if m.shape(like) == SCALAR else m.Zeros(*like.shape)
-
-
 def exact(value: Expr, power: Expr = sp.S.Zero) -> Series:
-    return Series(power, value, zero(value))
+    return Series(power, value, zero_like(value))
 
 
 def added(*terms: Expr) -> Expr:
@@ -60,7 +56,7 @@ def multiplied(left: Expr, right: Expr) -> Expr:
     if left is ONE or right is ONE:
         return right if left is ONE else left
     if m.is_zero(left) or m.is_zero(right):
-        return zero(m.Times(left, right))
+        return zero_like(m.Times(left, right))
     if -ONE in (left, right):
         return negated(right if left == -ONE else left)
     divides = isinstance(right, m.Power) and right.exponent == -1 and m.is_scalar(right)
@@ -81,7 +77,7 @@ def rebuilt(node: Expr, *operands: Expr) -> Expr:
         return added(*operands)
     result = node.with_operands(*operands)
     factors = operands if isinstance(node, m.Times) else operands[:1] if isinstance(node, (m.Over, *LINEAR)) else ()
-    return zero(result) if any(map(m.is_zero, factors)) else result
+    return zero_like(result) if any(map(m.is_zero, factors)) else result
 
 
 def put(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
