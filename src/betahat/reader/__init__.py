@@ -4,7 +4,7 @@ A scanner (`latex`, `markdown`) finds the formulas of a document. Each becomes t
 (`typesetter`, `brackets`), then statements (`layout`, `statements`) whose sides are trees (`grammar`).
 """
 
-from betahat.reader.documents import FORMATS, read_document, read_expression, read_file, read_formula
+from betahat.reader.documents import FORMATS, directive, read_document, read_expression, read_file, read_formula
 from betahat.reader.source import ReadError, Span
 
-__all__ = ["FORMATS", "ReadError", "Span", "read_document", "read_expression", "read_file", "read_formula"]
+__all__ = ["FORMATS", "ReadError", "Span", "directive", "read_document", "read_expression", "read_file", "read_formula"]

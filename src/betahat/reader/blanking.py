@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 
 from betahat.reader.children import blanked_chunk
+from betahat.reader.source import Span
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=[\w#\"'-]+.*:|#)(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?=\n|$)")
 _QUOTE = re.compile(r"^(?: {0,3}>(?!=) ?)+", re.MULTILINE)
@@ -46,8 +47,15 @@ def front_matter_end(text: str) -> int:
     return match.end() if match else 0
 
 
-def blanked(text: str, keep_unlabelled: bool) -> tuple[str, int | None]:
-    """The text, and where a comment or a code block opens that is never closed. A `math` block becomes `$$`."""
+def blanked(text: str, keep_unlabelled: bool, origin: Span) -> tuple[str, int | None]:
+    """The text, and where a comment or a code block opens that is never closed. A `math` block becomes `$$`.
+
+    `origin` is where the text starts in its source, which is told what is skipped.
+    """
+
+    def at(offset: int) -> Span:
+        return origin._replace(start=origin.start + offset)
+
     position = front_matter_end(text)
     text = _blank(text[:position]) + _QUOTE.sub(lambda marks: _blank(marks[0]), text[position:])
     parts = [text[:position]]
@@ -61,6 +69,7 @@ def blanked(text: str, keep_unlabelled: bool) -> tuple[str, int | None]:
         pattern = rf"^[ \t]*{fence}{fence[0]}*[ \t]*$" if fence else "-->" if match["comment"] else f"</{match['tag']}>"
         closing = re.compile(pattern, re.MULTILINE).search(text, match.end())
         if closing is None:
+            at(match.start()).skip_to(at(len(text)).start - 1)
             return "".join(parts) + _blank(text[match.start() :]), match.start()
         opening, body, end = _blank(match[0]), text[match.end() : closing.start()], _blank(closing[0])
         title = _TITLE.fullmatch(match["language"] or "")
@@ -69,11 +78,13 @@ def blanked(text: str, keep_unlabelled: bool) -> tuple[str, int | None]:
             options = re.sub(r"(?m)\A\s*---\n(?:.*\n)*?---$|^[ \t]*:\w+:.*", lambda option: _blank(option[0]), body)
             parts += ["$$", titled[2:], options, "$$", end[2:]]
         elif _is_text(language, titled + body):
-            inner, unclosed = blanked(body, keep_unlabelled) if len(fence) < 9 else (body, None)
+            inner, unclosed = blanked(body, keep_unlabelled, at(match.end())) if len(fence) < 9 else (body, None)
             parts += [titled, inner if unclosed is None else body, end]
         elif fence and keep_unlabelled and language in _UNLABELLED:
+            at(match.start()).skip_to(at(closing.start()).start)
             parts += [opening, body, end]
         else:
+            at(match.start()).skip_to(at(closing.start()).start)
             chunk = text[match.start() : closing.end()]
             parts.append(_blank(chunk) if match["comment"] or language[:1] != "{" and fence else blanked_chunk(chunk))
         position = closing.end()

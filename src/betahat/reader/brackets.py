@@ -54,7 +54,9 @@ def _close(row: list[Glyph], opened: list[int], closing: Glyph) -> Glyph:
 
 
 def _group(bracket: str, opening: Glyph, body: list[Glyph], closing: Glyph) -> Glyph:
-    return Glyph("group", bracket, opening.span.to(closing.span), parts=[body], space=opening.space)
+    return Glyph(
+        "group", bracket, opening.span.to(closing.span), parts=[body], space=opening.space, boxed=opening.boxed
+    )
 
 
 def _level(row: list[Glyph]) -> list[Glyph]:

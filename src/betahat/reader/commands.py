@@ -295,6 +295,21 @@ def _substack(setter: Typesetter, token: Token) -> None:
         setter.row.append(Glyph("punctuation", ",", glyph.span) if glyph.kind == "row" else glyph)
 
 
+def _frame(setter: Typesetter, token: Token) -> None:
+    first = len(setter.row)
+    if token.text in symbols.DISCARDED:
+        _discard(setter, token)
+    elif token.text in symbols.TEXTS:
+        text_argument(setter, token, "roman")
+    else:
+        if token.text == r"\bbox":
+            setter.option()
+        if setter.peek() == "{":
+            setter.step()
+    for glyph in setter.row[first:]:
+        glyph.boxed = True
+
+
 def _all(names: Iterable[str], handler: Callable[[Typesetter, Token], object]) -> dict[str, Callable[..., object]]:
     return dict.fromkeys(names.split() if isinstance(names, str) else names, handler)
 
@@ -314,7 +329,7 @@ HANDLERS: dict[str, Callable[[Typesetter, Token], object]] = {
     **_all(symbols.FUNCTIONS, lambda setter, token: setter.word(token.text[1:], token.span, "operator")),
     **_all(r"\min \max \lim", lambda setter, token: setter.word(token.text[1:], token.span)),
     **_all(r"\over \choose \atop", lambda setter, token: setter.emit("over", token.text, token.span)),
-    **_all(r"\bbox \MoveEqLeft", lambda setter, token: setter.option()),
+    **_all(r"\MoveEqLeft", lambda setter, token: setter.option()),
     **_all(r"\binom \dbinom \tbinom", _binomial),
     **_all(r"\sqrt", _root),
     **_all(r"\hspace \mspace \hskip \kern \mkern \mskip", _space),
@@ -327,4 +342,5 @@ HANDLERS: dict[str, Callable[[Typesetter, Token], object]] = {
     **_all(r"\pdv \dv \odv", _derivative),
     **_all(r"\ref \eqref \cref \Cref \autoref", _reference),
     **_all(r"\substack", _substack),
+    **_all(symbols.FRAMES, _frame),
 }

@@ -11,17 +11,25 @@ from functools import partial
 
 from betahat.reader.source import ReadError
 from betahat.reader.stream import Macro, Stream, opens_test
-from betahat.reader.tokens import Token, spelled
+from betahat.reader.tokens import BLANKS, Token, spelled
 
 Action = Callable[[Stream, Token], list[Token]]
 
 
-def _take(stream: Stream, test: Token) -> tuple[list[Token], bool]:
+def _skip(branch: list[Token]) -> None:
+    if branch and not branch[0].depth and not branch[-1].depth:
+        source, start, _ = branch[0].span
+        source.skipped.append((start - 1, branch[-1].span.end - (branch[-1].text not in BLANKS)))
+
+
+def _take(stream: Stream, test: Token, kept: bool = False) -> tuple[list[Token], bool]:
     r"""The tokens up to the `\else` or `\fi` of a test, and whether it was an `\else`."""
     tokens: list[Token] = []
     depth = 0
     while token := stream.raw():
         if not depth and token.text in (r"\else", r"\fi"):
+            if not kept:
+                _skip([*tokens, token])
             return tokens, token.text == r"\else"
         declared = bool(tokens) and tokens[-1].text == r"\newif"
         depth += (opens_test(token.text) and not declared) - (token.text == r"\fi")
@@ -30,8 +38,8 @@ def _take(stream: Stream, test: Token) -> tuple[list[Token], bool]:
 
 
 def _branch(stream: Stream, test: Token, holds: bool) -> list[Token]:
-    first, has_else = _take(stream, test)
-    second = _take(stream, test)[0] if has_else else []
+    first, has_else = _take(stream, test, holds)
+    second = _take(stream, test, not holds)[0] if has_else else []
     chosen = first if holds else second
     if len(chosen) > 1 and chosen[-2].text == r"\expandafter":  # It was only there to get past the \fi.
         del chosen[-2]
@@ -68,7 +76,7 @@ def _set_switch(name: str, holds: bool, stream: Stream, command: Token) -> list[
     """One that is set under a test that we ignore has no known value."""
     stream.macros.defined.pop(name, None)
     if all(stream.macros.tests):
-        stream.macros.define(name, Macro((0,), action=partial(_enter, holds=holds)))
+        stream.define(name, Macro((0,), action=partial(_enter, holds=holds)))
     return []
 
 
@@ -76,8 +84,8 @@ def new_if(stream: Stream, command: Token) -> None:
     r"""`\newif\ifsol` defines `\ifsol`, which is false until `\soltrue`."""
     name = spelled(stream.argument(command))
     for word, holds in (("true", True), ("false", False)):
-        stream.macros.define(f"\\{name[3:]}{word}", Macro((0,), action=partial(_set_switch, name, holds)))
-    stream.macros.define(name, Macro((0,), action=partial(_enter, holds=False)))
+        stream.define(f"\\{name[3:]}{word}", Macro((0,), action=partial(_set_switch, name, holds)))
+    stream.define(name, Macro((0,), action=partial(_enter, holds=False)))
 
 
 def _same(stream: Stream, test: Token) -> list[Token]:
@@ -87,7 +95,9 @@ def _same(stream: Stream, test: Token) -> list[Token]:
 
 
 def _either(stream: Stream, test: Token, holds: bool) -> list[Token]:
-    return [stream.argument(test), stream.argument(test)][not holds]
+    branches = [stream.argument(test), stream.argument(test)]
+    _skip(branches[holds])
+    return branches[not holds]
 
 
 def _if_then_else(stream: Stream, test: Token) -> list[Token]:

@@ -2,12 +2,14 @@ r"""The commands that define macros: `\newcommand`, `\def`, `\let`, `\DeclareMat
 
 from __future__ import annotations
 
+from collections import ChainMap
 from collections.abc import Callable, Sequence
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 
 from betahat.reader.conditionals import ACTIONS, new_if
 from betahat.reader.source import ReadError, Source
-from betahat.reader.stream import Macro, Macros, Parameter, Stream
+from betahat.reader.stream import Definition, Macro, Macros, Parameter, Stream
 from betahat.reader.tokens import SPACE, Lexer, Token, made, spelled
 
 # Commands of well-known packages and of KaTeX that other commands can express. A document's own definition wins.
@@ -65,7 +67,7 @@ def _new_command(stream: Stream, command: Token) -> None:
     macro = Macro(_body(stream.argument(command), range(len(parameters))), parameters)
     known = stream.macros.defined.get(name)
     if command.text != r"\providecommand" or known is None or known is _packages().get(name):
-        stream.macros.define(name, macro)
+        stream.define(name, macro)
 
 
 def _document_command(stream: Stream, command: Token) -> None:
@@ -82,7 +84,7 @@ def _document_command(stream: Stream, command: Token) -> None:
             kind = {"s": "star", "o": "optional", "O": "optional"}.get(letter.text, "required")
             numbers.append(None if kind == "star" else sum(number is not None for number in numbers))
             parameters.append(Parameter(kind, default))
-    stream.macros.define(name, Macro(_body(stream.argument(command), numbers), tuple(parameters)))
+    stream.define(name, Macro(_body(stream.argument(command), numbers), tuple(parameters)))
 
 
 def _def(stream: Stream, command: Token) -> None:
@@ -100,19 +102,19 @@ def _def(stream: Stream, command: Token) -> None:
         else:
             parameters.append(Parameter("literal", delimiter=text))
     count = sum(parameter.kind != "literal" for parameter in parameters)
-    stream.macros.define(name, Macro(_body(stream.argument(command), range(count)), tuple(parameters)))
+    stream.define(name, Macro(_body(stream.argument(command), range(count)), tuple(parameters)))
 
 
 def _let(stream: Stream, command: Token) -> None:
     name = _name(stream, command)
     stream.take("=")
     meaning = spelled(stream.argument(command))
-    stream.macros.define(name, stream.macros.defined.get(meaning) or Macro((meaning,), built_in=True))
+    stream.define(name, stream.macros.defined.get(meaning) or Macro((meaning,), built_in=True))
 
 
 def _operator(stream: Stream, command: Token) -> None:
     name = _name(stream, command)
-    stream.macros.define(name, Macro((r"\operatorname", "{", *_body(stream.argument(command), ()), "}")))
+    stream.define(name, Macro((r"\operatorname", "{", *_body(stream.argument(command), ()), "}")))
 
 
 def _paired_delimiter(stream: Stream, command: Token) -> None:
@@ -121,7 +123,7 @@ def _paired_delimiter(stream: Stream, command: Token) -> None:
     left, right = (_body(stream.argument(command), ()) for _ in range(2))
     inside = _body(stream.argument(command), range(1, len(parameters) + 1)) if command.text.endswith("X") else (1,)
     body = (r"\left", *left, *inside, r"\right", *right)
-    stream.macros.define(name, Macro(body, (Parameter("star"), Parameter("optional"), *parameters)))
+    stream.define(name, Macro(body, (Parameter("star"), Parameter("optional"), *parameters)))
 
 
 def _new_environment(stream: Stream, command: Token) -> None:
@@ -131,14 +133,14 @@ def _new_environment(stream: Stream, command: Token) -> None:
     opening, closing = f"\\begin{{{name}}}", f"\\end{{{name}}}"
     # Only one that opens mathematics or a list is expanded. Any other means what its name says, such as "problem".
     if opening not in before and any(str(part).startswith((r"\begin{", r"\[", "$", r"\left")) for part in before):
-        stream.macros.define(opening, Macro(before, parameters))
-        stream.macros.define(closing, Macro(after))
+        stream.define(opening, Macro(before, parameters))
+        stream.define(closing, Macro(after))
 
 
 def _bold_symbol(stream: Stream, command: Token) -> None:
     name = _name(stream, command)
     body = [*made(r"\bm{", command.span), *stream.argument(command), *made("}", command.span)]
-    stream.macros.define(name, Macro(_body(body, ())))
+    stream.define(name, Macro(_body(body, ())))
 
 
 DEFINERS: dict[str, Callable[[Stream, Token], None]] = {
@@ -165,8 +167,27 @@ def _packages() -> dict[str, Macro]:
     while token := stream.raw():
         if token.text in DEFINERS:
             define(stream, token)
-    return stream.macros.defined
+    return dict(stream.macros.defined)
 
 
 def standard_macros() -> Macros:
     return Macros(_packages() | _CONDITIONALS)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class InForce:
+    """The macros at one place in a document: the standard ones, and the first `count` of its own."""
+
+    log: Sequence[Definition] = ()
+    count: int = 0
+
+    @cached_property
+    def _table(self) -> dict[str, Macro]:
+        return _packages() | _CONDITIONALS | {name: macro for _, name, macro in self.log[: self.count]}
+
+    def scratch(self) -> Macros:
+        """For reading one formula. What that defines goes no further."""
+        return Macros(ChainMap({}, self._table))
+
+
+STANDARD = InForce()

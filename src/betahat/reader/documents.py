@@ -9,18 +9,18 @@ from pathlib import Path
 
 from betahat.errors import BetahatError, unknown
 from betahat.reader import limits
-from betahat.reader.definitions import standard_macros
+from betahat.reader.definitions import STANDARD, InForce, standard_macros
+from betahat.reader.directives import Cut, cut, directive_at, put_back
 from betahat.reader.folder import Folder, load, source_of
-from betahat.reader.formulas import expanded, formula
+from betahat.reader.formulas import expanded, free_formula
 from betahat.reader.latex import LatexScanner, read_definitions
 from betahat.reader.markdown import HAS_MATHS, MarkdownScanner
 from betahat.reader.notebook import markdown_cells
 from betahat.reader.outline import Outline
-from betahat.reader.plain import plain_tokens
 from betahat.reader.sentences import read_line
 from betahat.reader.source import ReadError, Source, Span
 from betahat.reader.stream import Macros
-from betahat.reader.syntax import Blank, Document, Math, Node, Unreadable
+from betahat.reader.syntax import Blank, Directive, Document, Math, Node, Unreadable
 from betahat.reader.tokens import Lexer
 
 Paths = Iterable[str | os.PathLike[str]] | str | os.PathLike[str]
@@ -31,14 +31,14 @@ FORMATS = {
     **dict.fromkeys(("txt", "text"), "txt"),
     "ipynb": "ipynb",
 }
-_DELIMITED = re.compile(r"\s*(?:\$\$?(?=[^$])|\\[\[(])(.*?)(?:\$\$?|\\[\])])\s{0,99}", re.DOTALL)
 _LATEX_MARKS = re.compile(
     r"\\(?:begin\{(?:document|enumerate|proof)|(?:documentclass|usepackage|chapter|(?:sub)*section|item|textbf|input|include)\b)"
 )
 _BARE_LATEX = re.compile(r"^(?=.*\\(?!end)[a-zA-Z]{2}).*=", re.MULTILINE)
 
 
-def _format_of(text: str) -> str:
+def _format_of(source: Source) -> str:
+    text = cut(source, latex=False, bare=True).text
     if re.match(r'\s*\{\s*"(?:cells|metadata|nbformat)', text):
         return "ipynb"
     return "tex" if _LATEX_MARKS.search(text) and not re.search(r"^(?:```|#+ )", text, re.MULTILINE) else "txt"
@@ -55,22 +55,38 @@ def _macros(paths: Paths) -> Macros:
     return macros
 
 
-def _scan(source: Source, kind: str, macros: Macros, folder: Folder) -> Document:
-    outline, parts = Outline(), None
-    if kind == "ipynb":
-        source, parts = markdown_cells(source)
-    text = source.text
+def _scanner_for(text: str, kind: str) -> str:
+    """It is "tex" or "md" where formulas have delimiters, and else "bare" for LaTeX or "plain"."""
     is_marked = bool(HAS_MATHS.search(text))
     if kind in ("tex", "txt") and not is_marked and _BARE_LATEX.search(text) and not _LATEX_MARKS.search(text):
+        return "bare"
+    if kind == "tex" and re.search(r"[$\\]|^%|^<<", text, re.MULTILINE):
+        return "tex"
+    return "md" if is_marked else "plain"
+
+
+def _scan(whole: Source, kind: str, macros: Macros, folder: Folder) -> Document:
+    outline, parts = Outline(), None
+    if kind == "ipynb":
+        whole, parts = markdown_cells(whole)
+    source = cut(whole, latex=kind == "tex", bare=True)
+    scanner = _scanner_for(source.text, kind)
+    if kind != "txt" and scanner in ("tex", "md") and source is not whole:
+        source = cut(whole, latex=kind == "tex")
+    if parts and isinstance(source, Cut):
+        parts = [(source.offset_of(start), source.offset_of(end)) for start, end in parts]
+    if scanner == "bare":
         _scan_bare(source, macros, outline)
-    elif kind == "tex" and re.search(r"[$\\]|^%|^<<", text, re.MULTILINE):
-        scanner = LatexScanner(outline, macros, folder)
-        scanner.scan(source)
-        scanner.finish()
+    elif scanner == "tex":
+        latex = LatexScanner(outline, macros, folder)
+        latex.scan(source)
+        latex.finish()
     else:
-        MarkdownScanner(outline, macros, folder, source, plain=kind == "txt" or not is_marked).scan(parts)
+        MarkdownScanner(outline, macros, folder, source, plain=kind == "txt" or scanner == "plain").scan(parts)
     outline.flush()
-    return Document(source.name, tuple(outline.items), tuple(folder.read))
+    items = put_back(outline.items, [source, *outline.sources], macros.log, whole)
+    format = "md" if kind == "txt" and scanner == "md" else kind
+    return Document(whole.name, tuple(items), tuple(folder.read), whole, format, InForce(macros.log, len(macros.log)))
 
 
 def _scan_bare(source: Source, macros: Macros, outline: Outline) -> None:
@@ -87,7 +103,7 @@ def _scan_bare(source: Source, macros: Macros, outline: Outline) -> None:
 
 def _kind(format: str | None, source: Source) -> str:
     if format is None:
-        return _format_of(source.text)
+        return _format_of(source)
     if format.lower().lstrip(".") not in FORMATS:
         raise unknown("format", format, FORMATS)
     return FORMATS[format.lower().lstrip(".")]
@@ -120,13 +136,14 @@ def read_file(path: str | os.PathLike[str], format: str | None = None, macros: P
 def read_formula(text: str, name: str = "<formula>") -> Math:
     """One formula in LaTeX or plain text, with or without its dollar signs."""
     source = _given(text, name)
-    delimited = _DELIMITED.fullmatch(source.text)
-    start, end = delimited.span(1) if delimited else (0, len(source.text))
-    if delimited or "\\" in source.text:
-        tokens = expanded(Lexer(source, start, end), standard_macros())
-    else:
-        tokens = plain_tokens(source, start, end)
-    return formula(tokens, Span(source, 0, len(source.text)), display=True)
+    return free_formula(Span(source, 0, len(source.text)), STANDARD.scratch, latex_marks="\\")
+
+
+def directive(text: str, name: str = "<declaration>", like: Document | None = None) -> Directive:
+    """A declaration that stands in no file. Its formulas are read with the macros of the document `like`."""
+    source = _given(text, name)
+    start = len(source.text) - len(source.text.lstrip())
+    return directive_at(Span(source, start, start + len(source.text.strip())), like and like.macros or STANDARD)
 
 
 def read_expression(text: str, name: str = "<formula>") -> Node:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from betahat.errors import BetahatError
 from betahat.files import decode, read_bytes
 from betahat.reader import limits
-from betahat.reader.source import Source
+from betahat.reader.source import Source, Span
 
 _SIGNATURES = {
     b"%PDF-": "a PDF file; give the LaTeX or Markdown source that it was made from",
@@ -59,7 +60,7 @@ class Folder:
         raise BetahatError(f"{name} is not in the document's folder")
 
     @contextmanager
-    def included(self, name: str, suffix: str = "") -> Iterator[Source]:
+    def included(self, name: str, suffix: str = "", site: Span | None = None) -> Iterator[Source]:
         """Raises BetahatError where the file is missing, outside the folder, or past a limit."""
         path = self._find(name, suffix)
         real = os.path.realpath(path)
@@ -70,7 +71,7 @@ class Folder:
             raise BetahatError(
                 f"{name} is past the limit of {limits.INCLUDED_FILES} included files or {limits.FILE_BYTES / 1e6:g} MB"
             )
-        source = load(path)
+        source = replace(load(path), site=site)
         self._characters += len(source.text)
         self.read.append(real)
         self._open.append(real)

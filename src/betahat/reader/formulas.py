@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
 from itertools import islice
 
 from betahat.reader import limits
 from betahat.reader.definitions import DEFINERS, define
+from betahat.reader.plain import plain_tokens
 from betahat.reader.source import ReadError, Span
 from betahat.reader.statements import statements
 from betahat.reader.stream import Macros, Stream
 from betahat.reader.syntax import Math, Statement, Unreadable
 from betahat.reader.tokens import Fault, Lexer, Token
 from betahat.reader.typesetter import glyphs
+
+_DELIMITED = re.compile(r"\s*(?:\$\$?(?=[^$])|\\[\[(])(.*?)(?:\$\$?|\\[\])])\s{0,99}", re.DOTALL)
 
 
 def symbols_in(tokens: list[Token]) -> int:
@@ -40,3 +45,13 @@ def expanded(lexer: Lexer, macros: Macros) -> list[Token]:
     """It stops once there are more tokens than any document may hold."""
     stream = Stream(lexer, macros)
     return list(islice(iter(lambda: next_token(stream), None), limits.DOCUMENT_SYMBOLS + 1))
+
+
+def free_formula(span: Span, macros: Callable[[], Macros], latex_marks: str = "\\{}") -> Math:
+    """One formula that stands in no text. It is LaTeX if it has delimiters or one of the marks, and else plain text."""
+    source, start, end = span
+    if delimited := _DELIMITED.fullmatch(source.text, start, end):
+        start, end = delimited.span(1)
+    if delimited or any(mark in span.text for mark in latex_marks):
+        return formula(expanded(Lexer(source, start, end), macros()), span, display=True)
+    return formula(plain_tokens(source, start, end), span, display=True)

@@ -33,6 +33,7 @@ class Glyph:
     cells: Sequence[Sequence[list[Glyph]]] = ()
     space: int = 0
     joined: bool = False
+    boxed: bool = False
 
 
 def extent(glyphs: Sequence[Glyph]) -> Span:

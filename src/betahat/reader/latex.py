@@ -12,6 +12,7 @@ from betahat.errors import BetahatError
 from betahat.reader import limits, symbols
 from betahat.reader.children import ELSEWHERE, UNREAD, blanked_chunk, children_at
 from betahat.reader.delimiters import CLOSERS, OUTER_DISPLAYS, read_delimited
+from betahat.reader.directives import cut
 from betahat.reader.folder import Folder
 from betahat.reader.formulas import next_token
 from betahat.reader.outline import ITEM_LEVEL, PROBLEM_LEVEL, Outline, number_in
@@ -86,6 +87,7 @@ class LatexScanner:
         text = source.text
         if ">>=" in text:  # The code chunks of Sweave and knitr.
             text = _CHUNK.sub(lambda chunk: blanked_chunk(chunk[0]), text)
+            source.skipped.extend((chunk.start(), chunk.end() - 1) for chunk in _CHUNK.finditer(source.text))
         outer, self.stream = self.stream, Stream(Lexer(source, start, end, text), self.macros)
         while token := next_token(self.stream):
             try:
@@ -220,6 +222,7 @@ class LatexScanner:
 
     def _end(self, token: Token, name: str) -> None:
         if name == "document":
+            token.span.skip_to(len(token.span.source.text))
             self.stream.pending.clear()
             self.stream.lexer.position = self.stream.lexer.end
         elif name in _TABLES and self.tables:
@@ -252,6 +255,7 @@ class LatexScanner:
         lexer = self.stream.lexer
         match = re.compile(pattern).search(lexer.text, lexer.position, lexer.end)
         lexer.position = match.end() if match else lexer.end
+        opening.span.skip_to(match.start() if match else lexer.end)
         if not match:
             raise ReadError(f"this {opening.text} is never closed", opening.span)
 
@@ -284,8 +288,9 @@ class LatexScanner:
 
     def _include(self, name: str, span: Span) -> None:
         try:
-            with self.folder.included(name, ".tex") as source:
-                self.scan(source)
+            with self.folder.included(name, ".tex", span) as source:
+                self.outline.sources.append(cut(source, latex=True))
+                self.scan(self.outline.sources[-1])
         except BetahatError as error:
             self.outline.lose(str(error), span)
 

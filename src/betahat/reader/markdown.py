@@ -12,6 +12,7 @@ from betahat.reader.blanking import blanked, front_matter_end
 from betahat.reader.children import ELSEWHERE, UNREAD, children_at
 from betahat.reader.chunks import is_formula
 from betahat.reader.definitions import DEFINERS, define
+from betahat.reader.directives import cut
 from betahat.reader.folder import Folder
 from betahat.reader.formulas import expanded
 from betahat.reader.grids import drawn
@@ -75,7 +76,7 @@ class MarkdownScanner:
     def scan(self, parts: list[tuple[int, int]] | None = None) -> None:
         """`parts` are the cells of a notebook, which follow one another."""
         parts = parts or [(0, len(self.text))]
-        cells = [blanked(self.text[start:end], self.plain) for start, end in parts]
+        cells = [blanked(self.text[start:end], self.plain, self.span(start, end)) for start, end in parts]
         self.text = "".join(text for text, _ in cells)
         self.text = _ESCAPED.sub(lambda match: _UNESCAPED[match[0]].rjust(len(match[0])), self.text)
         if self.plain:
@@ -221,7 +222,9 @@ class MarkdownScanner:
     def _include(self, span: Span, names: list[str], end: int) -> int:
         for name in names:
             try:
-                with self.folder.included(name) as source:
+                with self.folder.included(name, site=span) as whole:
+                    source = cut(whole, latex=False)
+                    self.outline.sources.append(source)
                     plain = not HAS_MATHS.search(source.text)
                     MarkdownScanner(self.outline, self.macros, self.folder, source, plain).scan()
             except BetahatError as error:

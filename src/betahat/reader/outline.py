@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from dataclasses import replace
 from itertools import accumulate, pairwise, starmap
 
 from betahat.errors import BetahatError
@@ -11,7 +12,7 @@ from betahat.reader import limits, margins
 from betahat.reader.formulas import formula, symbols_in
 from betahat.reader.loose import with_loose_equations
 from betahat.reader.plain import plain_tokens
-from betahat.reader.source import Span
+from betahat.reader.source import Source, Span
 from betahat.reader.syntax import Cell, Heading, Item, Math, Prose, Table, Unreadable
 from betahat.reader.tokens import PARAGRAPH, Token, made
 
@@ -26,6 +27,7 @@ _PROBLEM = re.compile(
     r"|(?:[Pp]art )?\((?P<part>[a-h]|[ivx]{1,4})\)[.:]?|(?P<short>[a-h])\)|Part (?P<named>[a-hA-H1-9])[.:])(?=\s|$)"
 )
 _NUMBERED = re.compile(rf"\b{_NUMBER}|(?<=\()[a-z]{{1,4}}(?=\))|^[a-z](?=[.)]|$)")
+_FRAME = re.compile(r"\\(?:fbox|framebox|boxed|f?colorbox(?:\{[^{}]*\})+)\{[^{}$]*$")
 _NOT_BLANK = re.compile(r"\S")
 _NUMERIC = re.compile(r"[-+−]?\$?(?:\d[\d,]{0,40})?\.?\d{1,40}(?:[eE][-+]?\d+)?")
 
@@ -42,6 +44,7 @@ def _tidy(text: str) -> str:
 class Outline:
     def __init__(self) -> None:
         self.items: list[Item] = []
+        self.sources: list[Source] = []  # The texts that were read, less their directives.
         self._count = self._symbols = 0
         self._pieces: list[tuple[str, Span]] = []
         self._inline: tuple[Math, list[Token], Span] | None = None  # The last inline formula, less its tail.
@@ -135,6 +138,8 @@ class Outline:
             tokens, span = [*plain_tokens(*lead), *tokens], lead.to(span)
         tail = margins.after(span)
         math = self.formula([*tokens, *plain_tokens(*tail)] if tail else tokens, span.to(tail or span), display)
+        if _FRAME.search(span.source.text, max(0, span.start - 40), span.start):
+            math = replace(math, statements=tuple(replace(each, boxed=True) for each in math.statements))
         self._inline = math, tokens, span
         self.add(math)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,11 +13,17 @@ from betahat.errors import BetahatError
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Source:
-    """`stored` is for notebooks: where each line of `text` starts in the file, as (line, column)."""
+    """`stored` is for notebooks: where each line of `text` starts in the file, as (line, column).
+
+    `site` is the command that included it. `skipped` is filled as it is read, with the stretches that are not typeset:
+    code, verbatim text and false branches, each from the start of its opening mark to the start of its closing one.
+    """
 
     name: str
     text: str
     stored: tuple[tuple[int, int], ...] = ()
+    site: Span | None = None
+    skipped: list[tuple[int, int]] = field(default_factory=list)
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -57,6 +63,10 @@ class Span(NamedTuple):
         if other.source is not self.source:
             return self
         return Span(self.source, min(self.start, other.start), max(self.end, other.end))
+
+    def skip_to(self, end: int) -> None:
+        """Note that nothing is typeset from here to `end`."""
+        self.source.skipped.append((self.start, end))
 
     def __repr__(self) -> str:
         return f"{self.file}:{self.line}:{self.column}"

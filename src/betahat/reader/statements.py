@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from betahat.reader import symbols
-from betahat.reader.glyph import ENDINGS, SCRIPTS, Glyph, extent, first_word, flat_text, has, split
+from betahat.reader.glyph import ENDINGS, OPERANDS, SCRIPTS, Glyph, extent, first_word, flat_text, has, split
 from betahat.reader.grammar import Parser
 from betahat.reader.layout import Aside, Draft, lay_out
 from betahat.reader.roles import TAG, is_condition
@@ -37,7 +37,9 @@ def _statement(draft: Draft, depth: int) -> Statement:
     asides = [_remark("aside", *said, depth) if isinstance(said, Aside) else said for said in draft.remarks]
     label = _side(draft.label, extent(glyphs)) if draft.label else None
     relations = tuple(Relation(sign.span, sign.text, sign.detail) for sign in signs)
-    return Statement(extent(glyphs), sides, relations, draft.connective, draft.words, label, (*braces, *asides))
+    shown = [glyph.boxed for glyph in runs[-1] if glyph.kind in OPERANDS]
+    boxed = bool(shown) and all(shown)
+    return Statement(extent(glyphs), sides, relations, draft.connective, draft.words, label, (*braces, *asides), boxed)
 
 
 def _notes(glyphs: list[Glyph]) -> list[Glyph]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, MutableMapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from betahat.reader import limits
 from betahat.reader.source import ReadError, Span
@@ -39,18 +40,21 @@ class Macro:
     action: Callable[[Stream, Token], list[Token]] | None = None
 
 
+class Definition(NamedTuple):
+    span: Span
+    name: str
+    macro: Macro
+
+
 @dataclass
 class Macros:
     """The definitions in force, and how many more tokens they may produce in this document."""
 
-    defined: dict[str, Macro] = field(default_factory=dict)
+    defined: MutableMapping[str, Macro] = field(default_factory=dict)
     allowance: int = limits.EXPANSION_TOKENS
     runaway: dict[str, str] = field(default_factory=dict)
     tests: list[bool] = field(default_factory=list)  # For each open conditional, whether we know its value.
-
-    def define(self, name: str, macro: Macro) -> None:
-        self.defined[name] = macro
-        self.runaway.pop(name, None)
+    log: list[Definition] = field(default_factory=list)
 
 
 class Stream:
@@ -61,6 +65,11 @@ class Stream:
         self.last = Span(lexer.source, lexer.position, lexer.position)
         self._outermost, self._produced = "", 0
         macros.allowance += limits.EXPANSION_RATIO * (lexer.end - lexer.position)
+
+    def define(self, name: str, macro: Macro) -> None:
+        self.macros.defined[name] = macro
+        self.macros.runaway.pop(name, None)
+        self.macros.log.append(Definition(self.last, name, macro))
 
     def raw(self) -> Token | None:
         return self.pending.pop() if self.pending else self.lexer.next()

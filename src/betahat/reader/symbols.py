@@ -102,9 +102,10 @@ FONT_SWITCHES = _table({
     "bold": "bf bfseries boldmath", "script": "cal", "roman": "rm sf tt sc rmfamily", "": "it mit em sl unboldmath",
 })  # fmt: skip
 TEXTS = _table({
-    "roman": "text textrm textsf texttt textsc textup textnormal textmd mbox hbox fbox textit textsl emph",
+    "roman": "text textrm textsf texttt textsc textup textnormal textmd mbox hbox fbox framebox textit textsl emph",
     "bold": "textbf",
 })  # fmt: skip
+FRAMES = commands("boxed Aboxed bbox fbox framebox colorbox fcolorbox")
 FRACTIONS = commands("frac dfrac tfrac cfrac nicefrac sfrac")
 SIZES = _table({
     "left": "left mleft bigl Bigl biggl Biggl", "right": "right mright bigr Bigr biggr Biggr",
@@ -127,7 +128,7 @@ INVISIBLE = {
     ),
     # These show their argument as it is, which is read as any other group.
     *commands(
-        "boxed Aboxed ensuremath mathop mathrel mathbin mathord mathopen mathclose mathpunct mathinner smash mathclap "
+        "ensuremath mathop mathrel mathbin mathord mathopen mathclose mathpunct mathinner smash mathclap "
         "mathllap clap llap rlap lefteqn shoveleft shoveright cancel bcancel xcancel alert vcenter "
         "smashoperator mathrlap"
     ),

@@ -7,10 +7,15 @@ times X'. Spans take no part in equality, so the same formula typed twice gives 
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from operator import itemgetter
+from typing import TYPE_CHECKING
 
-from betahat.reader.source import Span
+from betahat.reader.source import Source, Span
+
+if TYPE_CHECKING:
+    from betahat.reader.definitions import InForce
 
 _LONGEST_LINE = 2000
 
@@ -243,6 +248,7 @@ class Statement(Node):
 
     `connective` joins it to the statement before: "" (none), "row", "," (also `;` and `\quad`), "and", "implies" or
     "iff". `words` is the text just before it inside the maths ("where", "so"). `label` is the `H_0` of `H_0: b = 0`.
+    It is `boxed` if it, or its last side, stands in a frame such as `\boxed`.
     """
 
     sides: tuple[Node, ...]
@@ -251,6 +257,7 @@ class Statement(Node):
     words: str = ""
     label: Node | None = None
     remarks: tuple[Remark, ...] = ()
+    boxed: bool = field(default=False, compare=False)
 
     @property
     def continues(self) -> bool:
@@ -339,11 +346,27 @@ class Table(Node):
     rows: tuple[tuple[Cell, ...], ...]
 
 
-Item = Prose | Heading | Table | Math | Unreadable
+@dataclass(frozen=True, slots=True)
+class Directive(Node):
+    """The TEXT of a comment `betahat: TEXT`. `read(start, end)` reads a slice of it as one formula, with its macros."""
+
+    text: str
+    read: Callable[[int, int], Math] = field(compare=False, repr=False)
+
+
+Item = Prose | Heading | Table | Math | Unreadable | Directive
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
+    """`source` is the main file (of a notebook, its text cells), and `macros` are those in force at its end.
+
+    `format` is "tex", "md", "ipynb" or "txt". Plain text that has dollar signs is "md".
+    """
+
     name: str
     items: tuple[Item, ...]
     included: tuple[str, ...] = ()  # The paths of the files that it read in.
+    source: Source | None = field(default=None, compare=False, repr=False)
+    format: str = field(default="tex", compare=False, repr=False)
+    macros: InForce | None = field(default=None, compare=False, repr=False)

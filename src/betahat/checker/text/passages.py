@@ -15,6 +15,7 @@ from betahat.checker.text.symbols import inside, is_list, is_literal, name_of, s
 from betahat.checker.text.unsigned import with_sign
 from betahat.reader import Span
 from betahat.reader import syntax as s
+from betahat.reader.directives import without_directives
 from betahat.reader.loose import with_loose_equations
 from betahat.reader.printing import show
 from betahat.reader.trees import product, walk
@@ -302,7 +303,7 @@ def _counts_with_n(formulas: list[s.Math]) -> bool:
 
 
 def segments_of(document: s.Document) -> list[Segment]:
-    items = with_loose_equations(with_spoken_equations(document.items))
+    items = with_loose_equations(with_spoken_equations(without_directives(document.items)))
     formulas = [item for item in items if isinstance(item, s.Math)]
     cutter = _Cutter("n" if _counts_with_n(formulas) else "j" if _counts_with_j(formulas) else "i")
     displayed = [isinstance(item, s.Math) and item.display for item in items] + [False]

@@ -1,0 +1,201 @@
+"""Declaration comments. A text is read with them cut out, so they change nothing else; then they are put back.
+
+What they say is not parsed here.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import accumulate
+from math import inf
+
+from betahat.errors import BetahatError
+from betahat.reader import limits
+from betahat.reader.definitions import InForce
+from betahat.reader.formulas import free_formula
+from betahat.reader.source import Source, Span
+from betahat.reader.stream import Definition
+from betahat.reader.syntax import Directive, Item, Math, Node, Prose
+
+_PREFIX = r"betahat[ \t]*:"
+_HTML = rf"<!--\s*{_PREFIX}(?P<html>(?s:(?!<!--).)*?)-->"
+_BARE = rf"^[ \t]*{_PREFIX}(?!=)(?P<bare>.*)"
+_PERCENT = rf"(?<!%)%++[ \t]*{_PREFIX}(?P<percent>.*)"
+# The last choices of each are passed over: an escaped %, code, and other comments.
+_IN_LATEX = rf"{_PERCENT}|\\(?:verb\*?|lstinline)(?P<mark>[^\s{{a-z]).{{0,999}}?(?P=mark)|\\.|%.*"
+_IN_MARKDOWN = rf"{_PERCENT}|\\%|(?<!`)(?P<mark>`++)[^\n]{{1,999}}?(?P=mark)|<!--.{{0,999}}?-->"
+_MARGIN = re.compile(r"[ \t>]*")
+_REST = re.compile(r"[ \t]*(?:\n|\Z)")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Cut(Source):
+    """The text of `whole` less its directives. Each of `said` was cut at one of `places`, which moved by `shifts`."""
+
+    whole: Source = field(kw_only=True)
+    said: Sequence[Span] = ()
+    places: Sequence[int] = ()
+    shifts: Sequence[int] = ()
+
+    def start_of(self, offset: int) -> int:
+        return offset + self.shifts[bisect_right(self.places, offset)]
+
+    def end_of(self, offset: int) -> int:
+        return offset + self.shifts[bisect_left(self.places, offset)]
+
+    def offset_of(self, offset: int) -> int:
+        """From the whole text to this one."""
+        return offset - self.shifts[bisect_left(self.said, offset, key=lambda span: span.start)]
+
+
+def _found(source: Source, latex: bool, bare: bool) -> Iterator[tuple[Span, int, int]]:
+    """What each directive says, and the stretch that goes with it: its whole line, if it has one to itself."""
+    text, done = source.text, 0
+    pattern = "|".join([_HTML, *[_BARE] * bare, _IN_LATEX if latex else _IN_MARKDOWN])
+    for match in re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE):
+        if match.lastgroup not in ("html", "bare", "percent"):
+            continue
+        said, (start, end) = match[match.lastgroup], match.span()
+        if match.lastgroup == "percent" and not latex and said.count("$$") == 1 and said.rstrip().endswith("$$"):
+            said = said.rstrip()[:-2]  # Markdown ends the display there, comment or not.
+            end = match.start("percent") + len(said)
+        first = match.start(match.lastgroup) + len(said) - len(said.lstrip())
+        line = text.rfind("\n", done, start) + 1 or done
+        if text[line - 1 : line] in "\n" and _MARGIN.fullmatch(text, line, start) and (rest := _REST.match(text, end)):
+            start, end = line, rest.end()
+        yield Span(source, first, first + len(said.strip())), start, end
+        done = end
+
+
+def cut(source: Source, latex: bool, bare: bool = False) -> Source:
+    """The source less its directives. With `bare`, a line needs no comment sign to be one."""
+    found = list(_found(source, latex, bare)) if re.search(_PREFIX, source.text, re.IGNORECASE) else []
+    if not found:
+        return source
+    if len(found) > limits.ITEMS:
+        raise BetahatError(f"{source.name} is past the limit of {limits.ITEMS:,} declarations")
+    said, starts, ends = zip(*found, strict=True)
+    text = "".join(source.text[start:end] for start, end in zip((0, *ends), (*starts, None), strict=True))
+    shifts = [0, *accumulate(end - start for start, end in zip(starts, ends, strict=True))]
+    places = [start - shift for start, shift in zip(starts, shifts, strict=False)]
+    return Cut(source.name, text, site=source.site, whole=source, said=said, places=places, shifts=shifts)
+
+
+def _restored(span: Span) -> Span:
+    source, start, end = span
+    if not isinstance(source, Cut):
+        return span
+    start = source.start_of(start)
+    return Span(source.whole, start, max(start, source.end_of(end)))
+
+
+def _restore(value: object) -> None:
+    """Move the spans of nodes that were just made, and that nobody else holds yet, into the whole text."""
+    stack = [value]
+    while stack:
+        value = stack.pop()
+        if type(value) is tuple:
+            stack += value
+        elif isinstance(value, Node):
+            for name in value.__dataclass_fields__:
+                part = getattr(value, name)
+                if type(part) is Span:
+                    object.__setattr__(value, name, _restored(part))
+                elif name == "lines":
+                    object.__setattr__(value, name, tuple((offset, _restored(span)) for offset, span in part))
+                else:
+                    stack.append(part)
+
+
+def _order(source: Source, offset: float, main: Source) -> tuple[float, ...]:
+    """Where a place comes in the reading of a document. A file of macros comes first."""
+    if source.site:
+        site = _restored(source.site)
+        return (*_order(site.source, site.start, main), offset)
+    return (offset if source is main else -inf,)
+
+
+def _formula(said: Span, macros: InForce, start: int, end: int) -> Math:
+    start, end, _ = slice(start, end).indices(said.end - said.start)
+    return free_formula(Span(said.source, said.start + start, said.start + max(start, end)), macros.scratch)
+
+
+def directive_at(said: Span, macros: InForce) -> Directive:
+    return Directive(said, said.text, partial(_formula, said, macros))
+
+
+def _typeset(source: Cut) -> Iterator[Span]:
+    """The directives that stand in no code, verbatim text or false branch."""
+    skipped, reach = sorted(source.skipped, reverse=True), -1
+    for said, place in zip(source.said, source.places, strict=True):
+        while skipped and skipped[-1][0] < place:
+            reach = max(reach, skipped.pop()[1])
+        if place > reach:
+            yield said
+
+
+def _directives(sources: Iterable[Cut], log: Sequence[Definition], main: Source) -> Iterator[Directive]:
+    def order(span: Span) -> tuple[float, ...]:
+        return _order(span.source, span.start, main)
+
+    macros, count = InForce(log, 0), 0
+    for said in sorted((said for source in sources for said in _typeset(source)), key=order):
+        while count < len(log) and order(_restored(log[count].span)) < order(said):
+            count += 1
+        macros = macros if macros.count == count else InForce(log, count)
+        yield directive_at(said, macros)
+
+
+def _lines(prose: Prose, first: int, last: int) -> Prose:
+    lines, end = prose.lines[first:last], prose.lines[last][0] if last < len(prose.lines) else None
+    start = lines[0][0]
+    moved = tuple((offset - start, span) for offset, span in lines)
+    return Prose(lines[0][1].to(lines[-1][1]), prose.text[start:end], moved)
+
+
+def put_back(items: Sequence[Item], sources: Iterable[Source], log: Sequence[Definition], main: Source) -> list[Item]:
+    """The items that were read from `sources`, with the directives among them. One inside an item comes before it."""
+    cuts = [source for source in sources if isinstance(source, Cut)]
+    if not cuts:
+        return list(items)
+    _restore(tuple(items))
+    for source in cuts:
+        source.whole.skipped.extend((source.start_of(start), source.start_of(end)) for start, end in source.skipped)
+    waiting = list(_directives(cuts, log, main))[::-1]
+    result: list[Item] = []
+
+    def due(source: Source, offset: int) -> list[Directive]:
+        found = []
+        while waiting and _order(*waiting[-1].span[:2], main) < _order(source, offset, main):
+            found.append(waiting.pop())
+        return found
+
+    for item in items:
+        if not isinstance(item, Prose):
+            result += [*due(item.span.source, item.span.end), item]
+            continue
+        first = 0
+        for index, (_, line) in enumerate(item.lines):
+            if found := due(line.source, line.start):
+                result += [_lines(item, first, index), *found] if index else found
+                first = index
+        result.append(_lines(item, first, len(item.lines)) if first else item)
+    return result + waiting[::-1]
+
+
+def without_directives(items: Iterable[Item]) -> list[Item]:
+    """The items as they would be had the text no directives."""
+    result: list[Item] = []
+    divided = False
+    for item in items:
+        if divided and isinstance(item, Prose) and result and isinstance(last := result[-1], Prose):
+            lines = (*last.lines, *((offset + len(last.text), span) for offset, span in item.lines))
+            result[-1] = replace(last, span=last.span.to(item.span), text=last.text + item.text, lines=lines)
+        elif not isinstance(item, Directive):
+            result.append(item)
+        divided = isinstance(item, Directive)
+    return result
