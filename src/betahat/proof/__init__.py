@@ -6,6 +6,7 @@ from typing import Any
 
 from betahat.proof.algebra import plausible
 from betahat.proof.calculus import differential
+from betahat.proof.restating.linear import cannot_be_zero
 from betahat.proof.restating.prepare import in_force
 from betahat.proof.statements import conflict, decide, normal_form, provable
 from betahat.proof.trials.evaluate import evaluate

@@ -171,14 +171,18 @@ def provable(lhs: Any, rhs: Any, assumptions: Sequence[Assumption] = ()) -> bool
     return bool(_decide(*_oriented(lhs, rhs, "="), tuple(assumptions), quick=True))
 
 
-def plausible(lhs: Any, rhs: Any, assumptions: Sequence[Assumption] = (), relation: str = "=") -> bool:
-    """Whether one exact trial agrees: a quick guide for searches, and no verdict."""
-    lhs, rhs, relation = _oriented(lhs, rhs, relation)
+@lru_cache(maxsize=4096)
+def _plausible(lhs: Expr, rhs: Expr, relation: str, assumptions: tuple[Assumption, ...]) -> bool:
     try:
         if not _conform(lhs, rhs):
             return False
         claim = prepare([lhs, rhs], assumptions)
         agrees = one_trial(Claim(claim.sides[0], claim.sides[1], relation), tuple(claim.facts))
-        return bool(_decide(lhs, rhs, relation, tuple(assumptions), quick=True)) if agrees is None else agrees
+        return bool(_decide(lhs, rhs, relation, assumptions, quick=True)) if agrees is None else agrees
     except (Undecided, BetahatError, RecursionError):
         return False
+
+
+def plausible(lhs: Any, rhs: Any, assumptions: Sequence[Assumption] = (), relation: str = "=") -> bool:
+    """Whether one exact trial agrees: a quick guide for searches, and no verdict."""
+    return _plausible(*_oriented(lhs, rhs, relation), tuple(assumptions))

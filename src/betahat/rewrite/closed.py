@@ -60,7 +60,7 @@ Trades = list[tuple[int, Ratio]]  # Atoms, by their numbers, with what to put fo
 
 
 @lru_cache(maxsize=1 << 10)
-def _normal_form(expr: Expr, assumptions: tuple[Assumption, ...], entries: bool = False) -> Expr:
+def reduced(expr: Expr, assumptions: tuple[Assumption, ...], entries: bool = False) -> Expr:
     found = normal_form(expr, assumptions, entries)
     if weight(found) > MOST_WEIGHT:
         raise TooLong("the normal form is too long to write")
@@ -94,7 +94,7 @@ class _Naming:
         self.fractions = Fractions(lambda atom: readable(atom, known, in_sums), room)
 
     def value(self, expr: Expr) -> Ratio:
-        return self.fractions.read(_normal_form(expr, self.known.assumptions, self.in_sums))
+        return self.fractions.read(reduced(expr, self.known.assumptions, self.in_sums))
 
     def after(self, value: Ratio, trades: Trades) -> Ratio:
         for variable, new in trades:
@@ -184,15 +184,23 @@ def _grouped_forms(expr: Expr, known: Known) -> Iterator[Expr]:
 def _central_forms(expr: Expr, known: Known) -> Iterator[Expr]:
     if is_scalar(expr) and nodes_of((Moment, Plim), expr):
         with suppress(Undecided, TooLong):
-            form = _normal_form(expr, known.assumptions, True)
+            form = reduced(expr, known.assumptions, True)
             if (central := in_central_moments(form)) != form:
                 fractions = Fractions(lambda atom: readable(atom, known, False))
                 yield fractions.write(fractions.read(central))
 
 
+def _suits_sums(expr: Expr, m: LinearModel | None) -> bool:
+    return m is not None and m.k.is_Integer and m.k <= MOST_PREDICTORS and m.n not in shape(expr)
+
+
+def in_centred_sums(expr: Expr, known: Known) -> Expr:
+    """The normal form, with x̄, S_xy and the like named. It is not verified."""
+    return next(_Naming(known, _suits_sums(expr, known.model)).forms(expr))
+
+
 def _candidates(expr: Expr, known: Known) -> Iterator[Expr]:
     m = known.model
-    small = m is not None and m.k.is_Integer and m.k <= MOST_PREDICTORS and m.n not in shape(expr)
     if (named := name_quantities.everywhere(expr, known)[0]) != expr:
         yield named
     if m and m.design and (in_columns := folded(expr, m.meanings)) != expr:
@@ -204,7 +212,7 @@ def _candidates(expr: Expr, known: Known) -> Iterator[Expr]:
         yield form
     if all(has_operators(form) for form in in_matrices):
         yield from _central_forms(expr, known)
-    if m and small and not any(_needs_no_sums(form, m) for form in in_matrices):
+    if m and _suits_sums(expr, m) and not any(_needs_no_sums(form, m) for form in in_matrices):
         yield from _named_forms(expr, known, in_sums=True)
     with suppress(TooLong):
         yield name_quantities.everywhere(rewrite(expr, [*TIDY, *ALWAYS], known)[0], known)[0]

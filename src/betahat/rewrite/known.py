@@ -42,10 +42,11 @@ def _essence(expr: Expr) -> Hashable:
 class Known:
     """The model and the assumptions under which an expression is rewritten."""
 
-    def __init__(self, model: LinearModel | None = None, assume: Iterable[Any] = ()) -> None:
+    def __init__(self, model: LinearModel | None = None, assume: Iterable[Any] = (), defaults: bool = True) -> None:
+        """Without `defaults`, the model only lends its names, and `assume` is all that holds."""
         self.model = None if model is None else model_or_generic(model)
         self.extra = tuple(assumptions_in(assume))
-        self.assumptions = (*(model.assumptions if model else ()), *self.extra)
+        self.assumptions = (*(model.assumptions if model and defaults else ()), *self.extra)
         self.laws = in_force(self.assumptions)
         self.random = frozenset(fact.variable for fact in self.laws if isinstance(fact, (HasMean, IsRandom)))
         self.open_questions: frozenset[Hashable] = frozenset()

@@ -11,7 +11,7 @@ from betahat.proof.normal.signs import is_evidently_positive
 from betahat.proof.verdict import Undecided
 
 
-def _cannot_be_zero(slope: Expr, assumptions: tuple[Assumption, ...]) -> bool:
+def cannot_be_zero(slope: Expr, assumptions: tuple[Assumption, ...]) -> bool:
     top = slope.numerator if isinstance(slope, m.Over) else slope
     if is_evidently_positive(top) or is_evidently_positive(m.Negated(top)):
         return True
@@ -26,7 +26,7 @@ def solution(gap: Expr, variable: Expr, target: Expr, assumptions: tuple[Assumpt
     try:
         rest, shifted = (m.replace(gap, {variable: fill(*m.shape(variable))}) for fill in (m.Zeros, m.Ones))
         slope = reduced(m.Entry(m.minus(shifted, rest), 1, 1), assumptions)
-        if _cannot_be_zero(slope, assumptions) and vanishes(
+        if cannot_be_zero(slope, assumptions) and vanishes(
             m.minus(gap, m.Plus(m.Times(slope, target), rest)), assumptions
         ):
             return reduced(m.Over(m.Negated(rest), slope), assumptions)
