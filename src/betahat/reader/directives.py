@@ -29,6 +29,10 @@ _PERCENT = rf"(?<!%)%++[ \t]*{_PREFIX}(?P<percent>.*)"
 _IN_LATEX = rf"{_PERCENT}|\\(?:verb\*?|lstinline)(?P<mark>[^\s{{a-z]).{{0,999}}?(?P=mark)|\\.|%.*"
 _IN_MARKDOWN = rf"{_PERCENT}|\\%|(?<!`)(?P<mark>`++)[^\n]{{1,999}}?(?P=mark)|<!--.{{0,999}}?-->"
 _MARGIN = re.compile(r"[ \t>]*")
+# What would end a comment, or be run as code from inside one, is written as a numbered character, as in HTML.
+_ACTIVE = r"[\0-\x08\n-\x1f\x7f-\x9f\u2028\u2029]|&(?=#\d+;)|\\(?=Sexpr)|(?<=\$)\$\Z"
+_ACTIVE_IN_HTML = rf"{_ACTIVE}|`|(?<=-)-|(?<=\{{\{{)<"
+_NUMBERED = re.compile(r"&#(\d{1,4});")
 _REST = re.compile(r"[ \t]*(?:\n|\Z)")
 
 
@@ -82,10 +86,12 @@ def cut(source: Source, latex: bool, bare: bool = False) -> Source:
     text = "".join(source.text[start:end] for start, end in zip((0, *ends), (*starts, None), strict=True))
     shifts = [0, *accumulate(end - start for start, end in zip(starts, ends, strict=True))]
     places = [start - shift for start, shift in zip(starts, shifts, strict=False)]
+    source.skipped.extend((start, end - 1) for start, end in zip(starts, ends, strict=True))
     return Cut(source.name, text, site=source.site, whole=source, said=said, places=places, shifts=shifts)
 
 
-def _restored(span: Span) -> Span:
+def restored(span: Span) -> Span:
+    """The same place in the whole text."""
     source, start, end = span
     if not isinstance(source, Cut):
         return span
@@ -104,9 +110,9 @@ def _restore(value: object) -> None:
             for name in value.__dataclass_fields__:
                 part = getattr(value, name)
                 if type(part) is Span:
-                    object.__setattr__(value, name, _restored(part))
+                    object.__setattr__(value, name, restored(part))
                 elif name == "lines":
-                    object.__setattr__(value, name, tuple((offset, _restored(span)) for offset, span in part))
+                    object.__setattr__(value, name, tuple((offset, restored(span)) for offset, span in part))
                 else:
                     stack.append(part)
 
@@ -114,9 +120,21 @@ def _restore(value: object) -> None:
 def _order(source: Source, offset: float, main: Source) -> tuple[float, ...]:
     """Where a place comes in the reading of a document. A file of macros comes first."""
     if source.site:
-        site = _restored(source.site)
+        site = restored(source.site)
         return (*_order(site.source, site.start, main), offset)
     return (offset if source is main else -inf,)
+
+
+def escaped(text: str, html: bool) -> str:
+    """As it must be written in a comment."""
+    return re.sub(_ACTIVE_IN_HTML if html else _ACTIVE, lambda match: f"&#{ord(match[0])};", text)
+
+
+def _unescaped(said: Span) -> Span:
+    text = _NUMBERED.sub(lambda match: chr(int(match[1])), said.text)
+    if text == said.text:
+        return said
+    return Span(Source(said.file, text, ((said.line, said.column),) * (text.count("\n") + 1)), 0, len(text))
 
 
 def _formula(said: Span, macros: InForce, start: int, end: int) -> Math:
@@ -125,7 +143,8 @@ def _formula(said: Span, macros: InForce, start: int, end: int) -> Math:
 
 
 def directive_at(said: Span, macros: InForce) -> Directive:
-    return Directive(said, said.text, partial(_formula, said, macros))
+    meant = _unescaped(said)
+    return Directive(said, meant.text, partial(_formula, meant, macros))
 
 
 def _typeset(source: Cut) -> Iterator[Span]:
@@ -144,7 +163,7 @@ def _directives(sources: Iterable[Cut], log: Sequence[Definition], main: Source)
 
     macros, count = InForce(log, 0), 0
     for said in sorted((said for source in sources for said in _typeset(source)), key=order):
-        while count < len(log) and order(_restored(log[count].span)) < order(said):
+        while count < len(log) and order(restored(log[count].span)) < order(said):
             count += 1
         macros = macros if macros.count == count else InForce(log, count)
         yield directive_at(said, macros)

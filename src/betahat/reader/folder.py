@@ -24,7 +24,7 @@ _SIGNATURES = {
 
 
 def source_of(text: str, name: str) -> Source:
-    return Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+    return Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), typed=text)
 
 
 def load(path: str | Path, limit: int = limits.FILE_BYTES) -> Source:

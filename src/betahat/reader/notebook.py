@@ -37,9 +37,8 @@ def _cells(file: Source) -> list[dict]:
     return cells
 
 
-def markdown_cells(file: Source) -> tuple[Source, list[tuple[int, int]]]:
-    """The text, and where each cell starts and ends in it."""
-    texts, stored, parts, length = [], [], [], 0
+def text_cells(file: Source) -> Iterator[tuple[list[str], list[int]]]:
+    """The strings of each cell that is typeset, and where they start in the file."""
     keys = _SOURCE.finditer(file.text)
     for cell in _cells(file):
         strings = cell.get("source", [])
@@ -47,8 +46,14 @@ def markdown_cells(file: Source) -> tuple[Source, list[tuple[int, int]]]:
         if not all(isinstance(string, str) for string in strings):
             raise BetahatError(f"{file.name} is not a valid notebook: the source of a cell is not text")
         offsets = _offsets(file, keys, cell["source"]) if strings else []
-        if not strings or cell.get("cell_type") != "markdown" and not _TYPESET.match(strings[0]):
-            continue
+        if strings and (cell.get("cell_type") == "markdown" or _TYPESET.match(strings[0])):
+            yield strings, offsets
+
+
+def markdown_cells(file: Source) -> tuple[Source, list[tuple[int, int]]]:
+    """The text, and where each cell starts and ends in it."""
+    texts, stored, parts, length = [], [], [], 0
+    for strings, offsets in text_cells(file):
         stored.append(file.place(offsets[0]))
         for string, offset, following in zip(strings, offsets, [*offsets[1:], offsets[-1]], strict=True):
             stored += [file.place(offset)] * string.count("\n")
@@ -59,4 +64,4 @@ def markdown_cells(file: Source) -> tuple[Source, list[tuple[int, int]]]:
         parts.append((length, length := length + len(texts[-1])))
     if length > limits.FILE_BYTES:
         raise BetahatError(f"the text of {file.name} is larger than the limit of {limits.FILE_BYTES / 1e6:g} MB")
-    return Source(file.name, "".join(texts), (*stored, stored[-1]) if stored else ()), parts
+    return Source(file.name, "".join(texts), (*stored, stored[-1]) if stored else (), file.typed), parts

@@ -15,13 +15,15 @@ from betahat.errors import BetahatError
 class Source:
     """`stored` is for notebooks: where each line of `text` starts in the file, as (line, column).
 
-    `site` is the command that included it. `skipped` is filled as it is read, with the stretches that are not typeset:
-    code, verbatim text and false branches, each from the start of its opening mark to the start of its closing one.
+    `typed` is the whole file with its own line ends, and `site` the command that included it. `skipped` is filled as
+    it is read, with the stretches that are not typeset: code, comments, verbatim text and false branches. A place is
+    in one if it is after its start and not after its end.
     """
 
     name: str
     text: str
     stored: tuple[tuple[int, int], ...] = ()
+    typed: str = ""
     site: Span | None = None
     skipped: list[tuple[int, int]] = field(default_factory=list)
 
