@@ -54,7 +54,7 @@ LAYOUTS = {
     r"a = b \ \ \ \ c = d ~~~ (1)": "a = b ;, c = d «aside: 1»",
     r"a = b \text{ by (1)} = 3\,\mathrm{cm} = c": "a = b = 3 = c «aside: by (1)» «aside: cm»",
     r"a &= b \quad \Big| -2 \\ c &= d": "a = b «aside: | -2» ;row c = d",
-    r"a \mathrel{\mathop:}= b \perp\!\!\!\perp c \text{ if and only if } d = e": "a := b ⊥ c ;iff d = e",
+    r"a \mathrel{\mathop:}= b \perp\!\!\!\perp c \text{ if and only if } d = e": "a := b ⊥[independent] c ;iff d = e",
     r"a &= b \\ \intertext{Expanding} &= c \\ &\text{Cancelling} \\ &= d": (
         "a = b = c = d «aside: Expanding» «aside: Cancelling»"
     ),

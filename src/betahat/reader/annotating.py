@@ -20,7 +20,7 @@ _LINE_END = re.compile(r"\r\n?|\n")
 _MARGIN = re.compile(r"(?:[ \t]*>(?!=))*[ \t]*")
 _BULLET = re.compile(r"(?:\d{1,9}[.)]|[-*+])[ \t]+")
 # A line of Markdown that leaves no paragraph open.
-_CLOSED = re.compile(r"$|[#|<]|```|~~~|:[:\w]|%%|[-=*_ ]+$|\(.*\)=$|.*(?:\$\$|\\\]|\\end\{[\w*]+\})[^$]{0,40}$")
+_CLOSED = re.compile(r"$|[#|<]|```|~~~|:[:\w]|%%|[-=*_ ]+$|\(.*\)=$|.*(?:\$\$|\\end\{[\w*]+\})[^$]{0,40}$")
 _CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.")  # Of a string in JSON.
 
 

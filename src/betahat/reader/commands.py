@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from betahat.reader import symbols, tokens
 from betahat.reader.brackets import nested
 from betahat.reader.glyph import SCRIPTS, WIDE_SPACE, Glyph, extent, flat_text
+from betahat.reader.relations import annotate
 from betahat.reader.source import ReadError
 from betahat.reader.tokens import Token
 from betahat.reader.words import text_argument
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from betahat.reader.typesetter import Typesetter
 
 _LENGTH = re.compile(r"\s*[-+]?[\d.]*\s*(?:pt|em|ex|mm|cm|in|mu|bp|px|\\[a-z]+skip|\\jot)\s*")
-_DEFINING = {"def", "df", "defn", "definition", "Delta", "by def", "by definition"}
 _NOT_SYMBOLS = {"^": "hat", r"\wedge": "hat", r"\sim": "tilde", "-": "bar", r"\rightarrow": "vec", r"\to": "vec"}
 
 
@@ -33,16 +33,18 @@ def _script(setter: Typesetter, token: Token) -> None:
         if single and setter.ahead(1).isdigit():
             raise ReadError(f"only one digit follows {token.text} unless there are braces", setter.since(token))
 
-    font = setter.font
+    font, setter.scripts = setter.font, setter.scripts + 1
     try:
         body = nested(setter.aside(content))
     finally:
-        setter.font = font
+        setter.font, setter.scripts = font, setter.scripts - 1
     if len(body) == 1 and body[0].kind in SCRIPTS:  # A script of nothing, as a macro such as ^\T may give.
         body = body[0].parts[0]
     if setter.row and setter.row[-1].text in "∪∩" and setter.row[-1].kind == "operator":
         setter.row[-1].kind, setter.row[-1].text = "big", "union" if setter.row[-1].text == "∪" else "intersection"
-    if body:
+    if setter.row and setter.row[-1].kind in ("relation", "arrow") and setter.row[-1].text in ("→", "~", "implies"):
+        annotate(setter.row[-1], body)
+    elif body:
         setter.emit("sup" if token.text == "^" else "sub", "", setter.since(token), "", body)
 
 
@@ -183,7 +185,7 @@ def _note(setter: Typesetter, token: Token, about: list[Glyph], said: list[Glyph
     setter.row += about
     setter.cover(len(setter.row) - len(about), token)
     if [glyph.kind for glyph in about] == ["relation"]:
-        _annotate(about[0], said)
+        annotate(about[0], said)
     elif said:
         setter.emit("note", "", setter.since(token), "", nested([g for g in about if g.kind != "note"]), said)
 
@@ -206,7 +208,7 @@ def _stack(setter: Typesetter, token: Token) -> None:
     base = setter.aside(lambda: setter.inline(token))
     kinds = [glyph.kind for glyph in base if glyph.kind not in SCRIPTS]
     if kinds in (["relation"], ["arrow"]):
-        _annotate(base[0], said)
+        annotate(base[0], said)
         base[0].span = setter.since(token)
         setter.row.append(base[0])
     elif kinds == ["big"]:
@@ -216,21 +218,22 @@ def _stack(setter: Typesetter, token: Token) -> None:
         _note(setter, token, base, said)
 
 
-def _annotate(relation: Glyph, said: list[Glyph]) -> None:
-    note = flat_text(said)
-    if relation.text == "=" and note.strip(". ") in _DEFINING:
-        relation.text = ":="
-    elif relation.text == "=" and note in (".", "·"):
-        relation.text = "≈"
-    else:
-        relation.detail = note
-
-
 def _long_arrow(setter: Typesetter, token: Token) -> None:
-    setter.option()
-    said = setter.argument(token)
+    under, over = setter.option(), setter.argument(token)
     kind, text = symbols.SIMPLE[{r"\xlongequal": "="}.get(token.text, "\\" + token.text[2:])]
-    _annotate(setter.emit(kind, text, setter.since(token)), said)
+    sign = setter.emit(kind, text, setter.since(token))
+    annotate(sign, under or [])
+    annotate(sign, over)
+
+
+def _build_relation(setter: Typesetter, token: Token) -> None:
+    r"""Plain TeX's `\buildrel note \over sign`."""
+    said = setter.argument(token)
+    if not setter.take(r"\over"):
+        raise ReadError(r"\buildrel lacks its \over", token.span)
+    setter.inline(token)
+    if setter.row:
+        annotate(setter.row[-1], said)
 
 
 def _not(setter: Typesetter, token: Token) -> None:
@@ -338,6 +341,7 @@ HANDLERS: dict[str, Callable[[Typesetter, Token], object]] = {
     **_all(r"\underbrace \overbrace \underbracket \overbracket", _brace),
     **_all(r"\overset \underset \stackrel \cancelto", _stack),
     **_all(r"\xrightarrow \xleftarrow \xRightarrow \xLeftrightarrow \xlongequal", _long_arrow),
+    **_all(r"\buildrel", _build_relation),
     **_all(r"\not", _not),
     **_all(r"\pdv \dv \odv", _derivative),
     **_all(r"\ref \eqref \cref \Cref \autoref", _reference),

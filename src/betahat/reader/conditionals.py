@@ -136,7 +136,7 @@ ACTIONS: dict[str, Action] = {
     r"\unless": _unless,
     r"\else": _else,
     r"\fi": _fi,
-    r"\ifmmode": lambda stream, test: _branch(stream, test, True),
+    r"\ifmmode": partial(_branch, holds=True),
     r"\ifx": _same,
     r"\ifthenelse": _if_then_else,
     **dict.fromkeys((r"\ifstrempty", r"\ifblank", r"\IfNoValueTF"), _if_empty),

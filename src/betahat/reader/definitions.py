@@ -26,7 +26,8 @@ _PACKAGES = r"""
 \def\qand{\qq{and}} \def\qfor{\qq{for}} \def\qif{\qq{if}} \def\qsince{\qq{since}} \def\qc{,\quad}
 \def\R{\mathbb{R}} \def\Reals{\mathbb{R}} \def\reals{\mathbb{R}} \def\num#1{#1} \def\numprint#1{#1}
 \def\SI#1#2{#1\text{ #2}} \def\eqno{\qquad} \def\leqno{\qquad} \def\hdotsfor#1{\cdots} \def\dotfill{\cdots}
-\def\splitfrac#1#2{#1 #2} \def\splitdfrac#1#2{#1 #2} \def\pmod#1{\quad(\text{mod }#1)}
+\def\mathpalette#1#2{#1\relax{#2}} \def\splitfrac#1#2{#1 #2} \def\splitdfrac#1#2{#1 #2}
+\def\pmod#1{\quad(\text{mod }#1)}
 """
 _CONDITIONALS = {name: Macro((0,), action=action) for name, action in ACTIONS.items()}
 

@@ -17,6 +17,7 @@ from betahat.reader.latex import LatexScanner, read_definitions
 from betahat.reader.markdown import HAS_MATHS, MarkdownScanner
 from betahat.reader.notebook import markdown_cells
 from betahat.reader.outline import Outline
+from betahat.reader.roots import lacks_macros, read_preamble, root_of
 from betahat.reader.sentences import read_line
 from betahat.reader.source import ReadError, Source, Span
 from betahat.reader.stream import Macros
@@ -44,9 +45,13 @@ def _format_of(source: Source) -> str:
     return "tex" if _LATEX_MARKS.search(text) and not re.search(r"^(?:```|#+ )", text, re.MULTILINE) else "txt"
 
 
+def _paths(paths: Paths) -> list[Path]:
+    return [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
 def _macros(paths: Paths) -> Macros:
     macros = standard_macros()
-    for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
+    for path in _paths(paths):
         source, folder = load(path), Folder(path.parent)
         if FORMATS.get(path.suffix[1:].lower()) in ("md", "ipynb"):
             _scan(source, FORMATS[path.suffix[1:].lower()], macros, folder)
@@ -130,7 +135,13 @@ def read_file(path: str | os.PathLike[str], format: str | None = None, macros: P
         format = by_suffix
     source = load(os.fspath(path), limits.NOTEBOOK_BYTES if format == "ipynb" else limits.FILE_BYTES)
     folder = Folder(None if os.fspath(path) == "-" else file.parent)
-    return _scan(source, _kind(format, source), _macros(macros), folder)
+    paths = _paths(macros)
+    document = _scan(source, _kind(format, source), _macros(paths), folder)
+    if folder.path and not paths and lacks_macros(document) and (preamble := root_of(file)):
+        inherited, folder = standard_macros(), Folder(folder.path)
+        read_preamble(preamble, inherited, folder)
+        return _scan(source_of(source.typed, source.name), "tex", inherited, folder)
+    return document
 
 
 def read_formula(text: str, name: str = "<formula>") -> Math:

@@ -24,9 +24,10 @@ def environment(setter: Typesetter, token: Token) -> None:
         setter.index = min(end, (setter.option_end() or setter.index - 1) + 1)
     if name in symbols.WITH_COLUMNS and setter.peek() == "{":
         setter.skip_argument()
-    lists, setter.lists = setter.lists, 0
+    outer, setter.lists = (setter.lists, setter.in_column), 0
+    setter.in_column = name in symbols.MATRICES and all(each.text != "&" for each in setter.tokens[setter.index : end])
     body = setter.aside(lambda: setter.within(end))
-    setter.lists = lists
+    setter.lists, setter.in_column = outer
     if name in symbols.MATRICES:
         _matrix(setter, token, symbols.MATRICES[name], body)
     else:

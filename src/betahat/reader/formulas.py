@@ -20,7 +20,7 @@ _DELIMITED = re.compile(r"\s*(?:\$\$?(?=[^$])|\\[\[(])(.*?)(?:\$\$?|\\[\])])\s{0
 
 
 def symbols_in(tokens: list[Token]) -> int:
-    return sum(len(token.text) if token.text.isalpha() else 1 for token in tokens)
+    return sum([len(token.text) if token.text.isalpha() else 1 for token in tokens])
 
 
 def formula(tokens: list[Token], span: Span, display: bool) -> Math:

@@ -5,6 +5,7 @@ Every glyph is consumed or a ReadError is raised, so nothing is dropped.
 
 from __future__ import annotations
 
+from collections.abc import Container
 from dataclasses import replace
 
 from betahat.reader import limits, syntax
@@ -12,7 +13,9 @@ from betahat.reader.brackets import is_transpose
 from betahat.reader.glyph import OPERANDS, SCRIPTS, UNSEEN, Glyph, extent, has, split
 from betahat.reader.matrices import blocks, entries
 from betahat.reader.operators import big_operator, derivative
+from betahat.reader.relations import relation
 from betahat.reader.source import ReadError, Span
+from betahat.reader.subscripts import with_dots
 from betahat.reader.syntax import Blank, Group, Matrix, Name, Node, Number, Sign, Sub, Sum, Sup
 from betahat.reader.trees import height, product
 
@@ -35,6 +38,8 @@ class Parser:
 
     def inner(self, glyphs: list[Glyph], span: Span) -> Node:
         """A row that may be a bare list."""
+        if len(glyphs) == 1 and (leaf := _leaf(glyphs[0])):  # As most scripts are.
+            return leaf
         items, given = self._list(glyphs, span)
         return items[0] if len(items) == 1 and not given else Group(extent(glyphs), "", items, given)
 
@@ -50,6 +55,8 @@ class Parser:
 
     def _items(self, glyphs: list[Glyph], span: Span) -> tuple[Node, ...]:
         runs, _ = split(glyphs, lambda glyph: glyph.kind == "punctuation" and glyph.text in ",;")
+        if len(runs) > 1 and has(runs[-1][:1], "dots") and len(runs[-1]) > 1 and runs[-1][1].kind in OPERANDS:
+            runs[-1:] = runs[-1][:1], runs[-1][1:]  # The last comma of 1, ..., n is often left out.
         return tuple(self._chain(run, span) for run in runs)
 
     def _chain(self, glyphs: list[Glyph], span: Span) -> Node:
@@ -57,7 +64,7 @@ class Parser:
         if not signs:
             return self._whole(glyphs, span)
         sides = tuple(self._whole(run, signs[0].span) for run in runs)
-        return syntax.Chain(extent(glyphs), sides, tuple(syntax.Relation(s.span, s.text, s.detail) for s in signs))
+        return syntax.Chain(extent(glyphs), sides, tuple(map(relation, signs)))
 
     def _whole(self, glyphs: list[Glyph], span: Span) -> Node:
         if not glyphs:
@@ -118,17 +125,20 @@ class Parser:
             return terms[0]
         return Sum(first.span.to(terms[-1].span), tuple(signs), tuple(terms))
 
-    def term(self, summand: bool = False) -> Node:
-        """In a `summand`, a later sum is left to the caller."""
+    def is_big(self, kinds: Container[str], ahead: int = 0) -> bool:
+        return self.kind(ahead) == "big" and self.glyphs[self.index + ahead].text in kinds
+
+    def term(self, until: Container[str] = ()) -> Node:
+        """A later operator of one of the kinds `until` is left to the caller."""
         self.depth += 1
         self.wraps += 1
         try:
             if self.depth > limits.NESTING:
                 raise ReadError(limits.TOO_DEEP, self.glyphs[min(self.index, len(self.glyphs) - 1)].span)
-            node = self._product(summand)
-            while self._is_operator() and not (summand and self.kind(1) == "big"):
+            node = self._product(until)
+            while self._is_operator() and not self.is_big(until, 1):
                 operator = self.take().text
-                right = self._product(summand)
+                right = self._product(until)
                 span, self.wraps = node.span.to(right.span), self.wraps + 1
                 if operator == "/":
                     node = syntax.Fraction(span, node, right, slash=True)
@@ -142,12 +152,12 @@ class Parser:
         kind = self.kind()
         return kind == "operator" or kind == "punctuation" and self.glyphs[self.index].text == "."
 
-    def _product(self, summand: bool) -> Node:
+    def _product(self, until: Container[str]) -> Node:
         if self.kind() == "sign" and self.kind(1) != "sign":
-            sign, operand = self.take(), self._product(summand)
+            sign, operand = self.take(), self._product(until)
             return Sum(sign.span.to(operand.span), (sign.text,), (operand,))
         factors: list[Node] = []
-        while (kind := self.kind()) in _STARTS and not (kind == "big" and summand and factors):
+        while (kind := self.kind()) in _STARTS and not (factors and self.is_big(until)):
             if kind == "big":
                 factors.append(big_operator(self))
             else:
@@ -178,7 +188,7 @@ class Parser:
             for script in sorted(scripts, key=lambda glyph: glyph.kind != "sub"):
                 span = node.span.to(script.span)
                 if script.kind == "sub":
-                    node, self.wraps = Sub(span, node, self.script(script)), self.wraps + 1
+                    node, self.wraps = Sub(span, node, self.script(with_dots(script, node))), self.wraps + 1
                     continue
                 for power in self._powers(script.parts[0] if script.parts else [script], script.span):
                     node, self.wraps = Sup(span, node, power), self.wraps + 1
@@ -201,7 +211,7 @@ class Parser:
         return marks[:start] + middle + marks[end:]
 
     def script(self, script: Glyph) -> Node:
-        """A script. One that is no expression, such as the `i.` of a group mean, is its signs side by side."""
+        """A script. One that is no expression, such as the `i+` of a row's total, is its signs side by side."""
         glyphs = script.parts[0]
         if any(glyph.kind == "big" for glyph in glyphs[-1:]):
             glyphs = [*glyphs[:-1], replace(glyphs[-1], kind="word", detail="roman")]
@@ -252,6 +262,8 @@ class Parser:
         if not glyph.cells:
             raise ReadError("this matrix is empty", span)
         rows = entries(glyph.cells, bracket == "cases")
+        if bracket in ("(", "[") and len(rows) == len(rows[0]) == 1 and [g.kind for g in rows[0][0]] == ["matrix"]:
+            return Group(span, bracket, (self.inner(rows[0][0], span),))  # It only serves as a pair of tall brackets.
         return Matrix(
             span, bracket, tuple(tuple(self.inner(c, span) if c else Blank(span) for c in row) for row in rows)
         )

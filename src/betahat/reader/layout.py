@@ -5,7 +5,8 @@ A row is cut into pieces at `&`, `\quad`, commas, arrows and words. Each piece t
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from typing import NamedTuple
 
 from betahat.reader import symbols
@@ -224,6 +225,16 @@ def _connective(between: list[Glyph], words: str, started: bool) -> str:
     return "implies" if word in _IMPLYING else "," if started else "row"
 
 
+def _dots_apart(draft: Draft, following: Draft | None) -> list[Draft]:
+    """The dots of "a = 0, ..., z = 0" are a statement of their own, and no part of the side before them."""
+    *rest, last = draft.glyphs
+    if last.kind != "dots" or not (draft.related and following and following.related and following.connective == ","):
+        return [draft]
+    if not has(rest[-1:], "punctuation") or has(rest[:-1], "punctuation"):
+        return [draft]
+    return [replace(draft, glyphs=rest[:-1]), Draft([last], ",", "", False)]
+
+
 def lay_out(glyphs: list[Glyph], in_remark: bool) -> list[Draft]:
     layout = _Layout(in_remark)
     for row in split(glyphs, lambda glyph: glyph.kind == "row")[0]:
@@ -232,4 +243,4 @@ def lay_out(glyphs: list[Glyph], in_remark: bool) -> list[Draft]:
     words = [glyph for glyph in layout.between if glyph.kind == "text" and glyph.text]
     if words and layout.current and not in_remark:
         layout.current.remarks.append(Remark(extent(words), "aside", " ".join(glyph.text for glyph in words)))
-    return layout.drafts
+    return [part for pair in zip_longest(layout.drafts, layout.drafts[1:]) for part in _dots_apart(*pair)]

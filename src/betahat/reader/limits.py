@@ -3,6 +3,7 @@
 FILE_BYTES = 10_000_000
 NOTEBOOK_BYTES = 100_000_000  # Mostly pictures, which are skipped.
 INCLUDED_FILES = 500
+NEIGHBOURS = 100  # LaTeX files in a folder, among which the main file of a chapter is looked for.
 INCLUDE_DEPTH = 10
 ITEMS = 50_000  # Formulas, headings and cells of tables, in one document.
 DOCUMENT_SYMBOLS = 1_000_000  # In all its formulas.

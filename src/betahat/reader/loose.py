@@ -49,7 +49,9 @@ def _equation(prose: Prose, start: int, end: int, before: Item | None, after: It
     left, right = prose.text[start : sign.start()].strip(), prose.text[sign.end() : end].strip()
     follows = isinstance(before, Math) and start <= prose.text.startswith(" ")
     leads = isinstance(after, Math) and len(prose.text) - end <= 2 and not prose.text[end:].strip()
-    in_symbols = not has_words(right.partition(", ")[0]) or SIGN.search(right) or re.search("[/^(*]", right)
+    in_symbols = (
+        not has_words(right.partition(", ")[0]) or SIGN.search(right) or re.search(r"[/^*]|(?<![a-z]{3} )\(", right)
+    )
     is_word = left.lstrip("(").isalpha() and has_words(left)
     is_datum = is_word and not (leads or follows or re.search(r"[^\W\d]", right))
     if not (left or follows) or not (right or leads) or not in_symbols or is_datum:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,7 +19,7 @@ from betahat.reader.formulas import expanded
 from betahat.reader.grids import drawn
 from betahat.reader.latex import INPUTS, LatexScanner, read_definitions
 from betahat.reader.loose import SIGN
-from betahat.reader.outline import ITEM_LEVEL, Outline
+from betahat.reader.outline import ITEM_LEVEL, NO_WIDTH, Outline
 from betahat.reader.source import ReadError, Source, Span
 from betahat.reader.stream import Macros, Stream
 from betahat.reader.syntax import Cell, Heading, Item
@@ -38,7 +39,7 @@ _ARGUMENTS = re.compile(r"(?:\[[^\]\n]{0,200}\])?(?:\{[^}\n]{1,500}\}){1,2}")
 _HEADING = re.compile(r"[ \t]{0,3}(#{1,6})[ \t]+(.*?)(?:\{[-#.][^{}\n]*\})?[ \t#]{0,9}(?=\n|$)")
 _UNDERLINED = re.compile(r"([^\s=$\\][^\n=]*)\n(===+|---+)[ \t]*(?=\n|$)")
 _LIST_ITEM = re.compile(r"([ \t]*)(?:(\d{1,3}|[a-h])[.)]|\((\d{1,2}|[a-h]|[ivx]{1,4})\)|[-*+•])[ \t]+(?![-+*/=^])")
-_TABLE = re.compile(r"[^\n|]*\|.*\n(?=[^\n|]*\|)[ \t|:]*-[-|: \t+]*(?:\n[^\n|]*\|.*)*")
+_TABLE = re.compile(r"[^\n|]*\|.*\n(?=[^\n|]*\|)[ \t|:]*-[-|: \t+]*+(?=\n|$)(?:\n[^\n|]*\|.*)*")
 _CELL = re.compile(r"(?:\$[^$\n]{1,300}\$(?!\d)|\\.|[^|\n])+|(?<=\|)(?=\|)")
 _DATUM = r"[-+−]?\d*\.?\d+"
 _DATA_ROW = rf"[ \t]*[^\s=,|]+(?:[ \t,|]++{_DATUM}(?![^\s,|]))++[ \t|]*+(?=\n|$)"
@@ -55,12 +56,20 @@ _TEXT_COMMAND = re.compile(r"\\(?:text\w*|mbox|hbox|tag\*?|intertext) ?$")
 _BROKEN_DISPLAY = re.compile(r"\n[ \t]*\n\s*(?:#+ |[A-Z][a-z]+,? [a-z$]|[a-z]{2,} [a-z]{2,} )")
 _MATHS_AS_CODE = re.compile(r"(?!r |\{)(?=.*=)[^\"$]*(?:['^]|[^\0-~])[^\"$]*")
 # Escapes that were meant for Markdown and not for TeX. Nor was a % after a number meant to start a comment.
-_ESCAPED = re.compile(r"(?<!\\)\\[*_]|&(?:amp|lt|gt|nbsp);|(?<=\d)%")
+_ESCAPED = re.compile(r"(?<!\\)\\[*_]|&(?:[a-zA-Z]\w{1,8}|#\d{1,6}|#[xX][\da-fA-F]{1,5});|(?<=\d)%")
 _UNESCAPED = {r"\*": "*", r"\_": "_", "&amp;": "&", "&lt;": "<", "&gt;": ">", "&nbsp;": " ", "%": "％"}
 _LONGEST_CODE = 1000
 _LONGEST_WITH_TEXT = 5000  # Or each $ inside a \text would be followed to the end of the paragraph.
 
 Action = Callable[[], int]
+
+
+def _unescaped(match: re.Match[str]) -> str:
+    """It keeps its length. An entity for a character of ASCII stays, since that is typed so as not to be mark-up."""
+    if match[0] in _UNESCAPED:
+        return _UNESCAPED[match[0]].rjust(len(match[0]))
+    character = html.unescape(match[0])
+    return character.ljust(len(match[0]), NO_WIDTH) if len(character) == 1 and not character.isascii() else match[0]
 
 
 class MarkdownScanner:
@@ -78,7 +87,7 @@ class MarkdownScanner:
         parts = parts or [(0, len(self.text))]
         cells = [blanked(self.text[start:end], self.plain, self.span(start, end)) for start, end in parts]
         self.text = "".join(text for text, _ in cells)
-        self.text = _ESCAPED.sub(lambda match: _UNESCAPED[match[0]].rjust(len(match[0])), self.text)
+        self.text = _ESCAPED.sub(_unescaped, self.text)
         if self.plain:
             self.text = _AROUND_WORDS.sub(lambda mark_up: " " * len(mark_up[0]), self.text)
         self._front_matter()

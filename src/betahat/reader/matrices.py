@@ -13,6 +13,8 @@ def _entry(cell: list[Glyph], is_case: bool) -> list[Glyph]:
     cell = [glyph for glyph in cell if glyph.kind not in UNSEEN]
     if is_case and len(cell) > 1:  # Without its "if".
         cell = [glyph for glyph in cell if glyph.kind != "text"]
+    if len(cell) > 2 and cell[0].text == cell[-1].text == "-":  # The rules on either side of a row vector.
+        cell = cell[1:-1]
     while cell and cell[-1].kind == "punctuation":
         cell.pop()
     return cell

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from betahat.reader import limits
+from betahat.reader import limits, symbols
+from betahat.reader.glyph import Glyph, flat_text
 from betahat.reader.source import ReadError
 from betahat.reader.tokens import Token
 
@@ -13,10 +14,15 @@ if TYPE_CHECKING:
     from betahat.reader.typesetter import Typesetter
 
 DIGITS = frozenset("0123456789")
+_SQUARED = ("sigma", "R", "s")  # With these a 2 that was typed on the line is a square.
+_NUMBERED = ("b", "beta", "x")
 _NUMBER = re.compile(
     r"(?P<whole>\d{1,3}(?:(?:\{,\}|\\,|(?P<comma>,))\d{3}(?!\d))+|\d*)(?:(?:\.|\{[,.]\})(?P<part>\d+))?"
 )
 _EXPONENT = re.compile(r"[eE][-+]?\d{1,3}(?![\d_.])")
+_DECIMAL_COMMA = re.compile(r"(\d+),(\d++)(?![>_]|\.\d|,(?:\d|\.|…|\\[lc]?dots)|\.\.|…|\\[lc]?dots)")
+_IN_LIST = re.compile(r"(?:,|(?:(?<![a-zA-Z])[ijklt]|df|d\.f\.)\W*= ?|\\in ?)$")  # Indices and degrees of freedom too.
+_AFTER_LETTER = re.compile(r"(?<![\w}\\])(?<!hat )[a-zA-Z] ?= ?$")
 _LONGEST = 3 * limits.DIGITS  # Tokens, of which separators can be half.
 
 
@@ -38,6 +44,9 @@ def set_number(setter: Typesetter, first: Token) -> None:
     written = digits = setter.ahead(stop - setter.index)
     if len(digits) <= limits.DIGITS and stop < setter.end and setter.tokens[stop].text in (*".,{eE", "\\,"):
         written, digits = _read_number(setter.ahead(_LONGEST), bool(setter.lists))
+        if written.isdigit() and (decimal := _decimal(setter, first)):
+            written, digits = decimal, decimal.replace(",", ".")
+    script = written.isdigit() and _script_kind(setter, first, digits)
     setter.index += len(written.replace("\\,", ","))
     font, span = number_font(setter), setter.since(first)
     if len(digits.partition("e")[0].replace(".", "")) > limits.DIGITS:
@@ -45,7 +54,41 @@ def set_number(setter: Typesetter, first: Token) -> None:
     if font and digits == "11":  # Two vectors of ones.
         setter.emit("number", "1", span, font)
         digits = "1"
-    setter.emit("number", digits, span, font)
+    if script:
+        setter.emit(script, "", span, "", [Glyph("number", digits, span)])
+    else:
+        setter.emit("number", digits, span, font)
+
+
+def _decimal(setter: Typesetter, first: Token) -> str:
+    """The number with a decimal comma that starts here, unless it is in brackets or part of a list."""
+    ahead = setter.ahead(_LONGEST)
+    before = "".join(token.text for token in setter.tokens[max(0, setter.index - 12) : setter.index])
+    match = _DECIMAL_COMMA.match(ahead)
+    if not match or setter.lists or setter.in_column or _IN_LIST.search(before):
+        return ""
+    is_alone = _AFTER_LETTER.search(before) and not re.match(r" ?[^\s,;.]", ahead[match.end() :])
+    if is_alone and int(match[2]) == int(match[1]) + 1:
+        setter.index += match.end()
+        cause = f"{match[0]} may be a decimal or a list; write {match[1]}.{match[2]}, or put a space after the comma"
+        raise ReadError(cause, setter.since(first))
+    return match[0]
+
+
+def _script_kind(setter: Typesetter, first: Token, digits: str) -> str:
+    """Digits that touch a letter are its "sub", as in b1, or its "sup", as in R2. In H1 the 1 may be a vector."""
+    last = setter.row[-1] if setter.row else None
+    if not last or last.kind not in ("letter", "accent") or last.span.end != first.span.start:
+        return ""
+    typed = setter.tokens[setter.index - 1].text
+    if setter.scripts or setter.font or first.depth or f"\\{typed}" in symbols.FUNCTIONS:
+        return ""
+    letter = flat_text(last.parts[0] if last.parts else [last])
+    if len(setter.numbered.get(typed, ())) > 1:
+        return "sub"
+    if digits == "1":
+        return "sub" if letter in _NUMBERED and last.text != "bar" else ""
+    return "sup" if digits == "2" and letter in _SQUARED else "sub"
 
 
 def _read_number(text: str, in_list: bool) -> tuple[str, str]:

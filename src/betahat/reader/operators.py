@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from betahat.reader import syntax
+from betahat.reader import symbols, syntax
 from betahat.reader.glyph import SCRIPTS, Glyph, extent, has, split
 from betahat.reader.source import ReadError, Span
 from betahat.reader.syntax import BigOperator, Blank, Group, Name, Node, Product, Sub, Sup
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from betahat.reader.grammar import Parser
 
 _LONGEST_DERIVATIVE = 30
+_ANY = frozenset(symbols.BIG.values())
+_ENDED_BY = {"sum": _ANY, "prod": _ANY, "plim": frozenset({"plim"})}  # The operators that are no part of a body.
 
 
 def _factors(node: Node) -> list[Node]:
@@ -34,10 +36,10 @@ def _bound(operator: BigOperator) -> str:
 def big_operator(parser: Parser) -> Node:
     sign = parser.take()
     lower, upper = parser.limits()
-    body = parser.term(summand=sign.text in ("sum", "prod"))
+    body = parser.term(_ENDED_BY.get(sign.text, ()))
     node = BigOperator(sign.span.to(body.span), sign.text, body, lower, upper)
     dotted = parser.kind() == "operator" and parser.glyphs[parser.index].text in "·*×/"
-    if parser.kind(dotted) != "big":
+    if parser.kind(dotted) != "big" or sign.text == "plim":
         return node
     # Whether the next sum is inside this one depends on its indices, so it is read, and given back if it is not.
     start = parser.index
@@ -48,7 +50,7 @@ def big_operator(parser: Parser) -> Node:
         parser.index = start
         return node
     parser.index = start + dotted
-    second = parser.term(summand=True)
+    second = parser.term(_ANY)
     span = body.span.to(second.span)
     inside = syntax.Fraction(span, body, second, True) if operator == "/" else product(_factors(body) + [second])
     return replace(node, span=node.span.to(span), body=inside)

@@ -17,6 +17,7 @@ from betahat.reader.syntax import Cell, Heading, Item, Math, Prose, Table, Unrea
 from betahat.reader.tokens import PARAGRAPH, Token, made
 
 PROBLEM_LEVEL, ITEM_LEVEL = 7, 8
+NO_WIDTH = "\u200b"
 _LONGEST_JOINED = 120
 _MOST_PIECES = 20_000  # Longer prose is cut at the end of a sentence, since each word's place takes memory.
 _NUMBER = r"\d{1,3}(?:\.\d{1,3}){0,2}(?: ?\([a-z]{1,3}\)|[a-z]\b)?"
@@ -28,6 +29,7 @@ _PROBLEM = re.compile(
 )
 _NUMBERED = re.compile(rf"\b{_NUMBER}|(?<=\()[a-z]{{1,4}}(?=\))|^[a-z](?=[.)]|$)")
 _FRAME = re.compile(r"\\(?:fbox|framebox|boxed|f?colorbox(?:\{[^{}]*\})+)\{[^{}$]*$")
+_WORD = re.compile("[a-z]{3}")
 _NOT_BLANK = re.compile(r"\S")
 _NUMERIC = re.compile(r"[-+−]?\$?(?:\d[\d,]{0,40})?\.?\d{1,40}(?:[eE][-+]?\d+)?")
 
@@ -38,7 +40,7 @@ def number_in(title: str) -> str:
 
 
 def _tidy(text: str) -> str:
-    return re.sub(r"\s+", lambda space: PARAGRAPH if PARAGRAPH in space[0] else " ", text)
+    return re.sub(r"\s+", lambda space: PARAGRAPH if PARAGRAPH in space[0] else " ", text.replace(NO_WIDTH, ""))
 
 
 class Outline:
@@ -126,6 +128,8 @@ class Outline:
         if display:
             self.add(self.formula(tokens, span, display))
             return
+        if len(tokens) > 1 and tokens[-1].text == "-" and _WORD.match(span.source.text, span.end):
+            tokens = tokens[:-1]  # The hyphen of $p-$value.
         last = self._inline if self._inline and self.items and self.items[-1] is self._inline[0] else None
         gap = margins.between(last[2], span) if last else None
         if gap and last:

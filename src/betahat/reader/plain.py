@@ -69,6 +69,7 @@ _NAMES = "|".join(sorted((name for name in GREEK if len(name) > 3), key=len, rev
 _SCRIPTED = rf"(?:{_NAMES}|[^\W\d_])"
 _PIECE = re.compile(
     r"""(?P<space>[^\S\n]+)
+      | (?P<arrow>(?:->|→)(?:[pd]|a\.s\.)(?=\ [^-−+*/^=])|(?<=\ )--?[pd]--?>)
       | (?P<accent>[_.-]?(?:hat|bar|tilde)(?![a-z(])|\ hat\b)
       | (?P<times>(?<=\d\ )x(?=\ \d)|(?<=\b[nN]\ )x(?=\ (?:[pknKN1]\b|\([pk]\ ?\+)))
       | (?P<star>(?<=[^\s*\d])\*(?=[\'ᵀ^),]|\ +[-−+=≈]\ |\ *=|$))
@@ -81,7 +82,8 @@ _PIECE = re.compile(
 )
 _POWER = re.compile(rf" ?[-−]?(?:[0-9]+(?:\.[0-9]+)?|{_SCRIPTED})")
 _INDEX = re.compile(
-    r"[a-z]=[01](?=\^)|[0-9]+|[a-zA-Z][a-zA-Z0-9]{0,20}?(?=[a-zA-Z]_(?!hat|bar)|(?:hat|bar)\b|[^a-zA-Z0-9]|$)"
+    r"[a-z]=[01](?=\^)|\.{1,3}[ijkt]?|[ijkt]{1,2}\.{1,2}(?=[)^]| [-−+=])|"
+    r"[0-9]+|[a-zA-Z][a-zA-Z0-9]{0,20}?(?=[a-zA-Z]_(?!hat|bar)|(?:hat|bar)\b|[^a-zA-Z0-9]|$)"
 )
 _SYLLABLE = re.compile(rf"{_NAMES}|(?<=.)(?:hat|bar|tilde)|.")
 _INDEXED = re.compile(r"(?:[a-hk-oq-zA-HK-OQ-Z](?:i[ij]?|j))+")
@@ -126,6 +128,8 @@ class _Translator:
             self.put(self.after.pop(start), start, stop)
         elif (kind == "word" or text in "Σ∑") and (phrase := PHRASE.match(self.text, start, end)):
             return self._phrase(phrase, end)
+        elif kind == "arrow":
+            self.put(rf"\to^{{{text.strip('->→')}}}", start, stop)
         elif kind == "star":
             self.put("^*", start, stop)
         elif kind == "space":

@@ -18,6 +18,7 @@ from betahat.reader.glyph import (
     flat_text,
     has,
 )
+from betahat.reader.relations import SQUIGGLE
 
 _MANNER = re.compile(r"i\.?i\.?d\.?|ind(ep(endent(ly)?)?)?\.?|approx(imately)?\.?")
 TAG = re.compile(r"\((\d+(\.\d+)*[a-z]?|[ivx]+|[*†]+|[A-Z]\.?\d+)\)")
@@ -44,7 +45,12 @@ def is_bracketed_remark(glyph: Glyph, apart: bool) -> bool:
     if glyph.kind != "group" or glyph.text not in ("(", "[") or not glyph.parts[0]:
         return False
     body = glyph.parts[0]
-    if body[0].kind == "text" and first_word(body[0].text) in symbols.LINKING:
+    if (
+        body[0].text in ("=", "≈")
+        and len(body) > 1
+        or body[0].kind == "text"
+        and first_word(body[0].text) in symbols.LINKING
+    ):
         return True
     if apart:
         worded = has(body, "text") or len(body) == 1 and body[0].kind == "word"
@@ -63,7 +69,7 @@ def named(row: list[Glyph], is_first: bool) -> list[Glyph]:
         glyph = row[index]
         before = result[seen[place - 1]] if place else None
         after = row[seen[place + 1]] if place + 1 < len(seen) else None
-        if glyph.kind == "relation" and glyph.text == "→" and not glyph.detail:
+        if glyph.kind == "relation" and glyph.text == "→" and glyph.detail in ("", SQUIGGLE):
             if signs and index < signs[-1] and (before is None or signs[0] < index):
                 result[index] = replace(glyph, kind="arrow", text="implies")
         elif before and before.text == "~" and after and _MANNER.fullmatch(glyph.text):

@@ -62,9 +62,10 @@ class Span(NamedTuple):
 
     def to(self, other: Span) -> Span:
         """The smallest span that holds both."""
-        if other.source is not self.source:
+        (source, start, end), (theirs, first, last) = self, other
+        if theirs is not source:
             return self
-        return Span(self.source, min(self.start, other.start), max(self.end, other.end))
+        return Span(source, start if start < first else first, end if end > last else last)
 
     def skip_to(self, end: int) -> None:
         """Note that nothing is typeset from here to `end`."""

@@ -8,9 +8,10 @@ from betahat.reader import symbols
 from betahat.reader.glyph import ENDINGS, OPERANDS, SCRIPTS, Glyph, extent, first_word, flat_text, has, split
 from betahat.reader.grammar import Parser
 from betahat.reader.layout import Aside, Draft, lay_out
+from betahat.reader.relations import mode_of, relation
 from betahat.reader.roles import TAG, is_condition
 from betahat.reader.source import ReadError, Span
-from betahat.reader.syntax import Blank, Name, Node, Relation, Remark, Statement, Unreadable
+from betahat.reader.syntax import Blank, Name, Node, Remark, Statement, Unreadable
 
 _DEEPEST_REMARK = 3
 
@@ -26,7 +27,7 @@ def _side(glyphs: list[Glyph], place: Span) -> Node:
 
 def _statement(draft: Draft, depth: int) -> Statement:
     glyphs = draft.glyphs
-    for index, glyph in enumerate(glyphs[:-1]):  # The scripts of a relation sign are its note: \sim_{iid}, \to_p.
+    for index, glyph in enumerate(glyphs[:-1]):  # The scripts of a relation sign are its note: =_d, \ge_{st}.
         if glyph.kind == "relation" and glyphs[index + 1].kind in SCRIPTS:
             glyph.detail = flat_text(glyphs[index + 1].parts[0])
             glyphs[index + 1] = replace(glyphs[index + 1], kind="gap")
@@ -36,7 +37,9 @@ def _statement(draft: Draft, depth: int) -> Statement:
     braces = [_brace(note, depth) for note in _notes(glyphs)] if depth < _DEEPEST_REMARK else []
     asides = [_remark("aside", *said, depth) if isinstance(said, Aside) else said for said in draft.remarks]
     label = _side(draft.label, extent(glyphs)) if draft.label else None
-    relations = tuple(Relation(sign.span, sign.text, sign.detail) for sign in signs)
+    if signs and signs[-1].text == "→" and not signs[-1].detail and asides:  # As in \to b \text{ a.s.}
+        signs[-1].detail = mode_of("→", asides[0].text)
+    relations = tuple(map(relation, signs))
     shown = [glyph.boxed for glyph in runs[-1] if glyph.kind in OPERANDS]
     boxed = bool(shown) and all(shown)
     return Statement(extent(glyphs), sides, relations, draft.connective, draft.words, label, (*braces, *asides), boxed)

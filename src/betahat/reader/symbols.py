@@ -36,9 +36,11 @@ RELATIONS = _table({
     "≺": "prec ≺", "⪯": "preceq preccurlyeq ⪯ ≼", "≻": "succ ≻", "⪰": "succeq succcurlyeq ⪰ ≽",
     "≪": "ll lesssim ≪", "≫": "gg gtrsim ≫", "≠": "ne neq ≠", "∈": "in ∈", "∉": "notin ∉", "≁": "nsim ≁",
     "⊂": "subset subseteq subsetneq ⊂ ⊆", "⊃": "supset supseteq ni ⊃ ⊇", "∝": "propto ∝",
-    "→": "to rightarrow longrightarrow rightsquigarrow leadsto downarrow uparrow → ⟶",
-    "←": "gets leftarrow longleftarrow ←", "↦": "mapsto longmapsto ↦", "⊥": "perp bot Perp ⊥ ⟂ ⫫",
+    "→": "to rightarrow longrightarrow rightsquigarrow leadsto downarrow uparrow → ⟶ ⇝",
+    "←": "gets leftarrow longleftarrow ←", "↦": "mapsto longmapsto ↦", "⊥": "perp bot Perp upmodels ⊥ ⟂ ⫫",
 })  # fmt: skip
+# The notes that some signs have by their shape.
+NOTES = _table({"⇝": "rightsquigarrow leadsto ⇝", "independent": "Perp upmodels ⫫"})
 NEGATED = {"=": "≠", "≡": "≠", "≈": "≠", "∈": "∉", "⊂": "∉", "~": "≁", "⊥": "≁", "<": "≥", ">": "≤", "≤": ">", "≥": "<"}
 ARROWS = _table({
     "implies": "Rightarrow Longrightarrow implies therefore ⇒ ⟹ ∴",
@@ -61,6 +63,7 @@ BIG = _table({
 })  # fmt: skip
 BIG_WORDS = {
     **{word: word for word in ("argmin", "argmax", "plim", "lim", "min", "max")},
+    **dict.fromkeys(("Plim", "PLIM", "p-lim", "P-lim"), "plim"),
     **{"minimize": "min", "minimise": "min", "maximize": "max", "maximise": "max"},
 }
 _KINDS = {
@@ -102,7 +105,8 @@ FONT_SWITCHES = _table({
     "bold": "bf bfseries boldmath", "script": "cal", "roman": "rm sf tt sc rmfamily", "": "it mit em sl unboldmath",
 })  # fmt: skip
 TEXTS = _table({
-    "roman": "text textrm textsf texttt textsc textup textnormal textmd mbox hbox fbox framebox textit textsl emph",
+    "roman": "text textrm textsf texttt textsc textup textnormal textmd mbox hbox fbox framebox textit textsl emph "
+             "clap llap rlap",
     "bold": "textbf",
 })  # fmt: skip
 FRAMES = commands("boxed Aboxed bbox fbox framebox colorbox fcolorbox")
@@ -129,7 +133,7 @@ INVISIBLE = {
     # These show their argument as it is, which is read as any other group.
     *commands(
         "ensuremath mathop mathrel mathbin mathord mathopen mathclose mathpunct mathinner smash mathclap "
-        "mathllap clap llap rlap lefteqn shoveleft shoveright cancel bcancel xcancel alert vcenter "
+        "mathllap lefteqn shoveleft shoveright cancel bcancel xcancel alert vcenter "
         "smashoperator mathrlap"
     ),
 }

@@ -51,7 +51,7 @@ class Number(Node):
 class Sign(Node):
     r"""A sign that stands alone, mostly as a script: ' (any prime), ⊤ (`\top`, `\intercal`, ᵀ), * † + - ⊥ · ∞ ∅ ?.
 
-    `^T` and `^t` stay Names, since they may be powers.
+    `^T` and `^t` stay Names, since they may be powers. Each dot of `y_{i.}` or `y_{\cdot\cdot}` is one "·".
     """
 
     text: str
@@ -153,7 +153,8 @@ class BigOperator(Node):
 
     It is the last factor of its Product, or is followed by another sum: `\sum x_i \sum y_i` is a Product of two. The
     second is nested in the first instead when it follows at once or uses the first's index without binding it.
-    `lower` is a Chain for `i = 1` or `j \ne i`. `\sum a / \sum b` is a Fraction of two sums.
+    `lower` is a Chain for `i = 1` or `j \ne i`. `\sum a / \sum b` is a Fraction of two sums. A later plim
+    is likewise no part of the body of a plim.
     """
 
     kind: str
@@ -213,6 +214,8 @@ class Relation(Node):
     r"""`sign` is one of = := =: ≡ ≈ ~ < ≤ > ≥ ≺ ⪯ ≻ ⪰ ≪ ≫ ≠ ∈ ∉ ⊂ ∝ → ← ↦ ⊥ ≁.
 
     `\triangleq` and `\overset{def}{=}` are ":=". `note` is any other text set over or under the sign: "iid", "set".
+    However they are spelled, modes of convergence are "p", "d" or "a.s." on →, "asymptotically" is "a" on ~, and a
+    double ⊥ is "independent".
     """
 
     sign: str

@@ -6,6 +6,8 @@ Nothing is raised for a bad command. It becomes an "error" glyph, so that only i
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
+from itertools import pairwise
 
 from betahat.reader import commands, limits, symbols
 from betahat.reader.brackets import nested
@@ -15,6 +17,8 @@ from betahat.reader.numerals import DIGITS, number_font, set_number, starts_numb
 from betahat.reader.source import ReadError, Span
 from betahat.reader.tokens import BLANKS, Fault, Token, spelled
 from betahat.reader.unicode import respelled
+
+UNKNOWN = "unknown command"
 
 _EXACT = ("relation", "error")  # Messages point at these.
 # Typed without \text, these are still words: no product is spelled so.
@@ -48,6 +52,17 @@ class Typesetter:
         self.font, self.space, self.depth = "", 0, 0
         self.width = 0  # Of the spacing commands since the last glyph.
         self.lists = 0  # Open brackets and scripts, where a comma divides a list and not thousands.
+        self.scripts = 0  # How many are open.
+        self.in_column = False  # Of a matrix without &, where a comma may divide entries.
+
+    @cached_property
+    def numbered(self) -> dict[str, set[str]]:
+        """The digits that directly follow each token."""
+        found: dict[str, set[str]] = {}
+        for one, other in pairwise(self.tokens):
+            if other.text in DIGITS and one.text != "}":
+                found.setdefault(one.text, set()).add(other.text)
+        return found
 
     def emit(self, kind: str, text: str, span: Span, detail: str = "", *parts: list[Glyph]) -> Glyph:
         glyph = Glyph(kind, text, span, detail, parts, space=self.space)
@@ -202,15 +217,17 @@ class Typesetter:
     def symbol(self, token: Token, side: str = "") -> None:
         kind, text = symbols.SIMPLE[token.text]
         last = self.row[-1] if self.row else None
-        if last and (last.text, text) in ((":", "="), ("⊥", "⊥")) and not self.space:  # One sign, built from two.
-            last.kind, last.text, last.span = kind, last.text.strip("⊥") + text, last.span.to(token.span)
+        if last and (last.text, text) == (":", "=") and not self.space:  # One sign, built from two.
+            last.kind, last.text, last.span = kind, ":=", last.span.to(token.span)
+        elif last and text == "⊥" and last.text in ("⊥", "≁"):
+            last.detail, last.span = "independent", last.span.to(token.span)
         elif kind == "letter":
             self.emit(kind, text, token.span, "bold" if self.font == "bold" else "")
         elif kind == "bar":
             self.emit(kind, text, token.span, {"\\l": "left", "\\r": "right"}.get(token.text[:2], side))
         else:
             self.lists = max(0, self.lists + (kind == "open") - (kind == "close"))
-            self.emit(kind, text, token.span)
+            self.emit(kind, text, token.span, symbols.NOTES.get(token.text, ""))
 
     def letters(self, token: Token) -> None:
         text = token.text
@@ -227,6 +244,13 @@ class Typesetter:
     def word(self, text: str, span: Span, font: str = "roman") -> None:
         last = self.row[-1] if self.row else None
         is_double = last is not None and last.detail == "blackboard" and last.text + text in ("Var", "Cov", "Corr")
+        if (
+            text == "lim"
+            and [glyph.text for glyph in self.row[-2:]] == ["p", "-"]
+            and "\\text" in self.row[-1].span.text
+        ):
+            self.row.pop()
+            last = self.row[-1]
         if last and (is_double or (last.text, text) in _TWO_PARTS):
             text, span = last.text + text, self.row.pop().span.to(span)
         if text in symbols.BIG_WORDS:
@@ -246,7 +270,7 @@ def _complaint(token: Token) -> str:
     if text == "}" or text.startswith("\\end{"):
         return f"this {text} closes nothing"
     if text.startswith("\\") and text[1:].isalpha():
-        return f"unknown command {text}; if another file defines it, name that file with --macros"
+        return f"{UNKNOWN} {text}; if another file defines it, name that file with --macros"
     return f"unexpected {text if text.isprintable() else ascii(text)} in a formula"
 
 

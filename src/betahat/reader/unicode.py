@@ -46,6 +46,8 @@ def last_symbol(tokens: list[Token]) -> list[Token]:
 
 
 def respelled(tokens: list[Token]) -> list[Token]:
+    if "".join([token.text for token in tokens]).isascii():
+        return list(tokens)
     result: list[Token] = []
     script = ""  # The kind of script that the previous character was, so that ⁻¹ is one.
     for token in tokens:
