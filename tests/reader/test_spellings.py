@@ -16,7 +16,7 @@ SPELLINGS = {
     "a →[a.s.] b": [r"a \xrightarrow{\text{a.s.}} b", r"a \overset{a.s}{\to} b"],
     "a →[p] b «aside: in probability»": [r"a \to b \quad \text{in probability}"],
     "a = c →[p] b = d": [r"a = c \to_p b = d"],
-    "a = c ;implies b = d": [r"a = c \to b = d", r"a = c \leadsto b = d"],
+    "a = c ;implies b = d": [r"a = c \to b = d", r"a = c \leadsto b = d", r"a = c \overset{(d)}\implies b = d"],
     "P (a →[p] b)": [r"P(a \to_p b)"],
     "a →[n→∞] b": [r"a \xrightarrow{n\to\infty} b"],
     "a → p + b": ["a ->p + b"],

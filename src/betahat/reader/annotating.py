@@ -18,9 +18,12 @@ from betahat.reader.syntax import Document, Prose
 _FORMS = {"tex": "% betahat: {}", "txt": "betahat: {}", "md": "<!-- betahat: {} -->"}
 _LINE_END = re.compile(r"\r\n?|\n")
 _MARGIN = re.compile(r"(?:[ \t]*>(?!=))*[ \t]*")
-_BULLET = re.compile(r"(?:\d{1,9}[.)]|[-*+])[ \t]+")
+_BULLET = re.compile(r"(?:\(?(?:\d{1,9}|[a-z]|[ivx]{1,5})[.)]|[-*+])[ \t]+")
 # A line of Markdown that leaves no paragraph open.
 _CLOSED = re.compile(r"$|[#|<]|```|~~~|:[:\w]|%%|[-=*_ ]+$|\(.*\)=$|.*(?:\$\$|\\end\{[\w*]+\})[^$]{0,40}$")
+# Pandoc hands these to TeX as they stand, so a comment of HTML would be typeset there.
+_RAW_BLOCK = re.compile(r"(?ms)^[ \t]*```+ ?\{=(?:la)?tex\}.{0,20000}?```")
+_ENVIRONMENT = re.compile(r"(?ms)^[ \t]*\\begin\{(\w+\*?)\}.{0,20000}?\\end\{\1\}")
 _CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.")  # Of a string in JSON.
 
 
@@ -39,6 +42,7 @@ def _anchors(document: Document) -> Callable[[Span], int]:
     text, front = source.text, front_matter_end(source.text) if document.format != "tex" else 0
     items = (item.span for item in document.items if not isinstance(item, Prose))
     closed = [*source.skipped, *((start, end - 1) for own, start, end in items if own is source)]
+    closed += [(block.start(), block.end() - 1) for block in _RAW_BLOCK.finditer(text)]
     starts: list[int] = []  # No line may be put after one of these, up to its end.
     ends: list[int] = []
     for start, end in sorted((_line_start(text, start), end) for start, end in closed):
@@ -94,9 +98,12 @@ def _margin(text: str, offset: int, format: str) -> str:
         return max(outer, margin, key=len) + " " * (4 + (bullet.end() if bullet else 0))
     if not last:
         outer, last = next((pair for pair in above if pair[1]), ("", ""))
-    bullet = _BULLET.match(line)
-    in_list = outer.count(">") == margin.count(">") and (len(outer) > len(margin) or _BULLET.match(last))
-    return margin + " " * bullet.end() if bullet and in_list else margin
+    if not (bullet := _BULLET.match(line)):
+        return margin
+    if outer.count(">") == margin.count(">") and len(outer) >= len(margin):
+        earlier = _BULLET.match(last)
+        return outer + " " * earlier.end() if earlier else margin + " " * bullet.end() * (outer != margin)
+    return re.sub(r"(?:^|(?<=> )) {1,3}$", "", margin)  # Pandoc would take an indented one for a paragraph.
 
 
 def _lines(text: str, offset: int, format: str, notes: list[str]) -> list[str]:
@@ -106,10 +113,12 @@ def _lines(text: str, offset: int, format: str, notes: list[str]) -> list[str]:
 
 def _in_text(source: Source, typed: str, format: str, notes: dict[int, list[str]]) -> Iterator[tuple[int, str]]:
     ends = list(_LINE_END.finditer(typed))
+    raw = [block.span() for block in _ENVIRONMENT.finditer(source.text)] if format == "md" else []
     for offset, said in notes.items():
         row, column = source.place(offset)
         ending = ends[min(row, len(ends)) - 1][0] if ends else "\n"
-        lines = "".join(line + ending for line in _lines(source.text, offset, format, said))
+        form = "tex" if any(start < offset < end for start, end in raw) else format
+        lines = "".join(line + ending for line in _lines(source.text, offset, form, said))
         yield (len(typed), ending + lines) if column > 1 else (ends[row - 2].end() if row > 1 else 0, lines)
 
 

@@ -23,7 +23,7 @@ from betahat.reader.syntax import Directive, Item, Math, Node, Prose
 
 _PREFIX = r"betahat[ \t]*:"
 _HTML = rf"<!--\s*{_PREFIX}(?P<html>(?s:(?!<!--).)*?)-->"
-_BARE = rf"^[ \t]*{_PREFIX}(?!=)(?P<bare>.*)"
+_BARE = rf"^[ \t>]*{_PREFIX}(?!=)(?P<bare>.*)"
 _PERCENT = rf"(?<!%)%++[ \t]*{_PREFIX}(?P<percent>.*)"
 # The last choices of each are passed over: an escaped %, code, and other comments.
 _IN_LATEX = rf"{_PERCENT}|\\(?:verb\*?|lstinline)(?P<mark>[^\s{{a-z]).{{0,999}}?(?P=mark)|\\.|%.*"

@@ -33,7 +33,7 @@ def mode_of(sign: str, note: str) -> str:
 
 def annotate(sign: Glyph, said: list[Glyph]) -> None:
     note = flat_text(said)
-    if sign.text == "implies" and mode_of("→", note):
+    if sign.text == "implies" and "(" not in note and mode_of("→", note):  # But (d) over ⇒ cites an equation.
         sign.kind, sign.text = "relation", "→"
     if sign.text == "=" and note.strip(". ") in _DEFINING:
         sign.text = ":="
