@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
 import sympy as sp
 
 from betahat.errors import BetahatError
+from betahat.model.algebra import Over, Times, Transposed, minus, times
 from betahat.model.assumptions import IID, Assumption, Equal, Independent, IsNormal, IsRandom
 from betahat.model.atoms import Variable
-from betahat.model.base import Expr, free, shape, written
-from betahat.model.operators import E, Var
+from betahat.model.base import Expr, free, is_scalar, shape, written
+from betahat.model.distributions import Distribution
+from betahat.model.operators import Covariance, E, Moment, Var
 from betahat.model.text import text
 
 
@@ -29,6 +33,35 @@ class IsNormalGiven(IsNormal):
 
     def _form(self) -> str:
         return "{} is normal given " + ", ".join(map(text, self.given))
+
+
+@dataclass(frozen=True)
+class HasLaw(Assumption):
+    """`HasLaw(U, ChiSquare(df))`, of a scalar variable. Nothing is independent of it unless that is stated too."""
+
+    variable: Expr
+    law: Distribution
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.law, Distribution) or not all(map(is_scalar, self.operands)):
+            raise BetahatError(f"the law of {text(self.variable)} must be that of a scalar, such as ChiSquare(df)")
+
+    @cached_property
+    def operands(self) -> tuple[Expr, ...]:
+        return self.variable, *self.law.parameters
+
+    def mapped(self, change: Callable[[Expr], Expr]) -> HasLaw:
+        variable, *parameters = new = tuple(map(change, self.operands))
+        law = Distribution(self.law.name, *parameters)
+        return self if new == self.operands else replace(self, variable=variable, law=law)
+
+    @property
+    def phrase(self) -> tuple[Any, ...]:
+        return self.variable, " has the law ", self.law
+
+    def __str__(self) -> str:
+        return self.words or f"{text(self.variable)} ~ {self.law}"
 
 
 @dataclass(frozen=True)
@@ -79,3 +112,22 @@ class MutuallyIndependent:
 
     def __repr__(self) -> str:
         return f"MutuallyIndependent({', '.join(map(text, self.variables))})"
+
+
+def moment_at(moment: Expr, values: Mapping[Expr, int]) -> Expr:
+    """`moment_at(E(w, [f, s]), {f: 0})` is E(w | f = 0, s), for scalars that are assumed `Binary`.
+
+    With d the indicator of the event, that is E(dw | s)/E(d | s).
+    """
+    if not isinstance(moment, Moment) or not values or any(v not in (0, 1) for v in values.values()):
+        raise BetahatError("a moment can be taken only at the values 0 and 1 of variables that have no others")
+    event = times(*(name if value == 1 else minus(1, name) for name, value in values.items()))
+    given = [condition for condition in moment.given if condition not in values]
+
+    def mean(expr: Expr) -> Expr:
+        return Over(E(Times(event, expr), given), E(event, given))
+
+    if not isinstance(moment, Covariance):
+        return mean(moment.arg)
+    first, second = moment.args[0], moment.args[moment.arity - 1]
+    return minus(mean(Times(first, Transposed(second))), Times(mean(first), Transposed(mean(second))))

@@ -16,7 +16,7 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.indexing import Binder
 from betahat.model.operators import Moment, varied
-from betahat.proof.laws import NEEDS_NORMAL, Laws
+from betahat.proof.laws import NEEDS_NORMAL, Laws, common_variance
 from betahat.proof.verdict import Undecided
 
 HIGHEST_MOMENT = 6
@@ -219,12 +219,7 @@ class Lowering:
         for u, v in pairs:
             if found := self.laws.covariance(u, v):
                 used.add(found[1])
-                a, length = _index(), m.shape(v)[0]
-                if length == 1:
-                    terms.append(term((u, found[0]), (v, sp.S.One)))
-                    continue
-                unit = m.Unit(a, length)
-                terms.append(m.SumOver(term((u, m.Times(found[0], unit)), (v, unit)), a, 1, length))
+                terms.append(_over_entries(term, u, v, found[0]))
         return terms
 
     def _covariance(self, node: Expr, groups: Sequence[Group], used: set[Assumption]) -> Expr:
@@ -257,6 +252,19 @@ class Lowering:
         laws = [self.laws.means[variable] for variable in group]
         used.update(laws)
         return m.replace(_total(terms, expr), {law.variable: shaped(law.mean, law.variable) for law in laws})
+
+
+def _over_entries(term: Callable[[Move, Move], Expr], u: Expr, v: Expr, covariance: Expr) -> Expr:
+    a, b, (rows, cols) = _index(), _index(), m.shape(v)
+    if m.is_scalar(v):
+        return term((u, covariance), (v, sp.S.One))
+    if cols == 1:
+        unit = m.Unit(a, rows)
+        return m.SumOver(term((u, m.Times(covariance, unit)), (v, unit)), a, 1, rows)
+    if (variance := common_variance(v, covariance)) is None:
+        raise Undecided(f"the entries of {m.text(v)} may be correlated")
+    cell = m.Unit(a, rows) * m.Unit(b, cols).T
+    return m.SumOver(m.SumOver(term((u, m.Times(variance, cell)), (v, cell)), b, 1, cols), a, 1, rows)
 
 
 def _second_differential(expr: Expr, u: Move, v: Move) -> Expr:

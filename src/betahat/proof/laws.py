@@ -75,6 +75,14 @@ def inside(moment: Expr) -> frozenset[Expr]:
     return frozenset().union(*map(m.free, moment.args[: moment.arity]))
 
 
+def common_variance(matrix: Expr, covariance: Expr) -> Expr | None:
+    """σ², if the covariance of the vec of a matrix is written σ²I. No other is known for a matrix."""
+    factors = covariance.args if isinstance(covariance, m.Times) else (covariance,)
+    scalars = [factor for factor in factors if m.is_scalar(factor)]
+    spherical = [factor for factor in factors if factor not in scalars] == [m.Eye(m.Vec(matrix).rows)]
+    return m.times(*scalars) if spherical else None
+
+
 class Laws:
     """Variables with a mean have computable moments. The `opaque` ones are random and have none."""
 

@@ -207,8 +207,13 @@ def _terms(*sides: Expr) -> Counter:
 def _guesses(lhs: Expr, rhs: Expr, known: Known) -> Iterator[Assumption]:
     """They end at the equation itself, since whatever comes after that says less."""
     itself, longest = _terms(lhs, rhs), min(LONGEST, weight(lhs) + weight(rhs))
+    names = m.free(m.minus(lhs, rhs)).union(*(fact.names for fact in known.assumptions))  # The core has its own too.
     for guess in takewhile(lambda guess: _terms(*guess.operands) != itself, _from_difference(lhs, rhs, known)):
-        if sum(map(weight, guess.operands)) <= longest and not _is_absurd(guess, known):
+        if (
+            sum(map(weight, guess.operands)) <= longest
+            and all(n.is_Symbol or n in names for n in guess.names)
+            and not _is_absurd(guess, known)
+        ):
             yield guess
 
 

@@ -14,7 +14,7 @@ from betahat.model.operators import Moment
 from betahat.proof import algebra
 from betahat.proof.calculus import Lowering, degree, differential, shaped
 from betahat.proof.distributions.quantiles import defined
-from betahat.proof.laws import Given, HasCrossCovariance, Laws
+from betahat.proof.laws import Given, HasCrossCovariance, Laws, common_variance
 from betahat.proof.normal.attempts import reduced
 from betahat.proof.restating.prepare import prepare
 from betahat.proof.restating.prepared import Prepared, Sources
@@ -70,6 +70,9 @@ class Normals:
             raise Undecided(f"{m.text(unknown[0])} is not known")
         random = involved(laws, *self.values)
         normal = {v for v in random if v in laws.normal and v in laws.means and v in laws.covariances}
+        normal -= {
+            v for v in normal if m.shape(v)[1] != 1 and common_variance(v, laws.covariances[v].covariance) is None
+        }
         spreads = (laws.covariances[v].covariance for v in normal)
         self.given = involved(laws, *given, *(random - normal), *spreads)
         self.variables = sorted(normal - self.given, key=lambda v: (len(laws.ancestors(v)), str(v)))
@@ -114,7 +117,7 @@ class Normals:
         for place, v in enumerate(self.variables):
             noise = m.Variable(f"#z{place}", *m.shape(v))
             self._parts[v] = m.Plus(self.centred(laws.means[v].mean), noise)
-            self.spreads[noise] = shaped(laws.covariances[v].covariance, m.Variance(noise))
+            self.spreads[noise] = shaped(laws.covariances[v].covariance, m.Variance(m.Vec(noise)))
         own = [law for z, spread in self.spreads.items() for law in (m.HasMean(z, 0), m.HasCovariance(z, spread))]
         pairs = m.MutuallyIndependent(*self.spreads).assumptions
         self.lower = Lowering(Laws([*own, *map(m.IsNormal, self.spreads), *pairs]))
@@ -138,7 +141,8 @@ class Normals:
 
     def _point(self, name: str) -> dict[Expr, Expr]:
         """Any value that the centred vectors can take: Σu, which matters where Σ is singular."""
-        return {z: m.Times(spread, m.Variable(z.name + name, *z.shape)) for z, spread in self.spreads.items()}
+        spreads = {z: spread if z.cols == 1 else common_variance(z, spread) for z, spread in self.spreads.items()}
+        return {z: m.Times(spread, m.Variable(z.name + name, *z.shape)) for z, spread in spreads.items()}
 
     def at(self, form: Expr, point: str | None) -> Expr:
         """Its value at the point of this name, or at the mean."""

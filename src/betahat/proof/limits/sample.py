@@ -22,7 +22,7 @@ from betahat.proof.verdict import Undecided
 
 USUAL_SIZES = ("n", "N", "T")
 _DIAGONAL = (m.Eye, m.Diagonal, m.Times, m.Over, m.Power, m.Plus, m.Named)  # These keep a matrix diagonal.
-_LAWS = (m.IsRandom, m.IsNormal, m.HasMean, m.HasCovariance)
+_LAWS = (m.IsRandom, m.IsNormal, m.HasMean, m.HasCovariance, m.HasLaw)
 
 
 @lru_cache(maxsize=4096)

@@ -41,6 +41,16 @@ def _general_entry(side: Expr, fact: Assumption, others: Sequence[Assumption]) -
     return _every_index(fact, others) == (side.row, side.matrix.shape[0])
 
 
+def _general_cell(side: Expr, fact: Assumption, others: Sequence[Assumption]) -> bool:
+    """Whether the side is entry i, t of a matrix variable, in an assumption that is made for every i and t."""
+    if not (isinstance(side, m.Entry) and isinstance(side.matrix, m.Variable) and side.row != side.col):
+        return False
+    whole = {index: {(index, length)} for index, length in zip(side.args[1:], side.matrix.shape, strict=True)}
+    limits = (set(filter(is_index, other.names)) | (other.names & whole.keys()) for other in others if is_plain(other))
+    limited = any(indices and indices <= whole.keys() for indices in limits)
+    return not limited and {index: set(uses) for index, uses in survey(*fact.operands).indices.items()} == whole
+
+
 @lru_cache(maxsize=256)
 def solved_forms(fact: Assumption, others: tuple[Assumption, ...]) -> list[tuple[Expr, Expr]]:
     """The ways in which an equation gives a variable its value."""
@@ -59,6 +69,8 @@ def solved_forms(fact: Assumption, others: tuple[Assumption, ...]) -> list[tuple
             found.append((base, m.sqrt(value)))
         elif _general_entry(side, fact, others):
             found.append((side.matrix, m.column_of(value, side.row, side.matrix.shape[0])))
+        elif _general_cell(side, fact, others):
+            found.append((side.matrix, m.Table(value, side.row, side.col, *side.matrix.shape)))
     return [(variable, value) for variable, value in found if variable not in m.free(value)]
 
 

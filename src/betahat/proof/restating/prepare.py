@@ -15,6 +15,7 @@ from betahat.proof.restating import spectral
 from betahat.proof.restating.population import as_population
 from betahat.proof.restating.prepared import Prepared
 from betahat.proof.restating.randomness import (
+    binary_as_equations,
     check_independence,
     declare_independent,
     declare_random,
@@ -22,6 +23,7 @@ from betahat.proof.restating.randomness import (
     separate_errors,
 )
 from betahat.proof.restating.relevance import relevant
+from betahat.proof.restating.scalar_laws import expand_laws
 from betahat.proof.restating.stated import apply_stated
 from betahat.proof.restating.ties import untie
 from betahat.proof.restating.unstated import constrain_covariances, open_unstated, take_conditional_laws
@@ -83,6 +85,8 @@ def _untied(claim: Prepared) -> None:
 
 def _restated(sides: Sequence[Expr], assumptions: Sequence[Assumption]) -> Prepared:
     claim = Prepared(list(sides), {fact: (fact,) for fact in relevant(sides, assumptions)})
+    expand_laws(claim)
+    binary_as_equations(claim)
     spectral.restate(claim)
     _untied(claim)
     if as_population(claim):

@@ -123,6 +123,12 @@ def declare_random(claim: Prepared) -> None:
                 claim.add(m.IsRandom(name), sources)
 
 
+def binary_as_equations(claim: Prepared) -> None:
+    """A scalar has no entries to draw both values from. Its square is itself in every outcome."""
+    for fact in [fact for fact in claim.facts if isinstance(fact, m.Binary) and m.is_scalar(fact.column)]:
+        claim.restate(fact, m.Equal(m.Power(fact.column, 2), fact.column))
+
+
 def doubtful_factors(claim: Prepared) -> list[Expr]:
     """In E(z'ε) = 0, z may be random or fixed. In E(Cy) = β, C is a choice of weights."""
     laws, found = claim.laws, set[Expr]()
@@ -166,6 +172,12 @@ def separate_errors(claim: Prepared) -> None:
             for fact in filter(None, (law, spread, laws.normal.get(response))):
                 moved = {"mean": m.Zeros(*response.shape)} if fact is law else {}
                 claim.restate(fact, replace(fact, variable=errors, **moved))
+            for fact in [fact for pair, fact in laws.independent.items() if response in pair]:
+                other = fact.first if fact.second == response else fact.second
+                if any(is_errors(part) for source in claim.facts[fact] for part in source.operands):
+                    claim.restate(fact, replace(fact, first=other, second=errors))
+                else:
+                    claim.set_aside(fact)
             claim.substitute({response: m.Plus(law.mean, errors)})
 
 

@@ -1,10 +1,16 @@
-"""A random matrix whose moments are stated through vec. Only a column has a covariance, so vec(Y) is the variable."""
+"""A random matrix whose moments are stated through vec. Only a column has a covariance, so vec(Y) is the variable.
+
+Uncorrelated entries of one variance, as the errors of a panel are, need no order. That matrix stays the variable.
+"""
 
 from __future__ import annotations
+
+from dataclasses import replace
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
+from betahat.proof.laws import common_variance
 from betahat.proof.restating.prepared import Prepared, found_in
 
 
@@ -37,8 +43,16 @@ def _by_columns(fact: Assumption, matrix: Expr) -> Assumption:
     return fact
 
 
+def _keep_spherical(claim: Prepared) -> None:
+    for law in [fact for fact in claim.facts if isinstance(fact, m.HasCovariance) and isinstance(fact.variable, m.Vec)]:
+        matrix, stacked = law.variable.arg, law.variable in m.subexpressions(*claim.sides)
+        if not stacked and matrix in claim.laws.means and common_variance(matrix, law.covariance) is not None:
+            claim.restate(law, replace(law, variable=matrix))
+
+
 def stack_random_matrices(claim: Prepared) -> None:
     """Only where the matrix then stands nowhere else, since nothing ties it to the new variable."""
+    _keep_spherical(claim)
     inside = [node for fact in claim.facts for moment in found_in(Moment, fact) for node in m.nodes_of(m.Vec, moment)]
     for matrix in dict.fromkeys(m.nodes_of(m.Variable, *inside)):
         if 1 in matrix.shape:

@@ -19,6 +19,7 @@ from betahat.proof.ratio import MOST_BITS
 from betahat.proof.trials import eigen, jets
 from betahat.proof.trials.grid import Grid
 from betahat.proof.trials.jets import ONE, ZERO, Monomial, Number, Undefined
+from betahat.proof.trials.quantiles import quantile
 from betahat.proof.verdict import Undecided
 
 MOST_STEPS = 500_000
@@ -283,6 +284,7 @@ _RULES: dict[type, Callable[[Scope, Any], Grid]] = {
     m.Kronecker: lambda scope, node: Grid.kronecker(*map(scope.value, node.args)),
     m.Vec: lambda scope, node: Grid([[value] for value in scope.value(node.arg).T]),
     m.Rank: lambda scope, node: whole(scope.value(node.arg).rank()),
+    m.Quantile: lambda scope, node: Grid.of(quantile(node.distribution.name, *map(scope.scalar, node.operands))),
     m.Gradient: _gradient,
     m.At: lambda scope, node: scope.within({node.variable: scope.value(node.value)}).value(node.body),
     m.Expectation: _expectation,

@@ -118,6 +118,10 @@ def _draw(variable: Expr, scope: Scope, facts: Sequence[Assumption], rng: Random
     return grouping.grouped(variable, value, scope, facts, rng)
 
 
+def _is_binary(variable: Expr, problem: Problem) -> bool:
+    return m.is_scalar(variable) and m.Equal(m.Power(variable, 2), variable) in problem.on_data
+
+
 def _fill(world: World, variable: Expr, rng: Random, pool: Pool) -> None:
     problem, scope = world.problem, world.scope()
     unstated = problem.laws.unstated.get(variable)
@@ -127,6 +131,9 @@ def _fill(world: World, variable: Expr, rng: Random, pool: Pool) -> None:
     if variable in problem.conditions:  # If x never took a value twice, E(u | x) = 0 would leave only u = 0.
         for first, second in zip(world.outcomes[::2], world.outcomes[1::2], strict=True):
             second[variable] = first[variable]
+    if variable in problem.opaque and _is_binary(variable, problem) and rng.random() < 1 / 2:
+        for first, second in zip(world.outcomes[::2], world.outcomes[1::2], strict=True):  # Both, whatever is given.
+            first[variable], second[variable] = map(whole, rng.sample((0, 1), 2))
 
 
 def _redraw(world: World, rng: Random) -> None:

@@ -34,12 +34,18 @@ def settle(world: World, equations: Sequence[Equal], rng: Random, turn: int) -> 
         return settle(world, before, rng, turn) and all(_decompose(world, one, rng) for one in factored)
     if turn % 2:  # X = QR is easily met after Q'Q = I, and not before.
         equations = sorted(equations, key=lambda one: any(isinstance(side, m.Variable) for side in one.operands))
+    equations = sorted(equations, key=_gives_a_root)
     for count, equation in enumerate(equations, 1):
         if not equation.name and not world.corner and world.satisfies(equation):
             continue  # Solving it all the same would make the data special.
         if not any(_meet(world, equations[:count], group, rng) for group in _choices(world, equation, turn)):
             return world.satisfies(*equations[:count]) and settle(world, equations[count:], rng, turn)
     return True
+
+
+def _gives_a_root(equation: Equal) -> bool:
+    """As Var(x) = σ² does. No linear equation can be solved once σ is inexact, so these come last."""
+    return isinstance(equation.lhs, Moment) and isinstance(equation.rhs, m.Power) and equation.rhs.base.is_Symbol
 
 
 def _decompose(world: World, equation: Factored, rng: Random) -> bool:

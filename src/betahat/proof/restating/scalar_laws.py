@@ -1,0 +1,49 @@
+"""A stated law as normal variables, of which the engines know the moments.
+
+Any U ~ χ²(ν) is z'z for a standard normal z: take √U times a direction that is uniform and independent of all else.
+So z is independent of just what U is, and neither a proof nor a counterexample is lost.
+"""
+
+from __future__ import annotations
+
+from betahat import model as m
+from betahat.model import Assumption, Expr
+from betahat.proof.restating.prepared import Prepared
+from betahat.proof.survey import is_index
+from betahat.proof.verdict import Undecided
+
+
+def _whole_freedom(law: m.Distribution) -> Expr | None:
+    df = m.to_sympy(law.parameters[0], unfold=True) if law.name == "chi2" else None
+    return df if df is not None and df.is_integer and not any(map(is_index, df.free_symbols)) else None
+
+
+def _as_squares(claim: Prepared, variable: Expr, df: Expr, sources: tuple[Assumption, ...]) -> None:
+    z = m.Variable(f"z({m.text(variable)})", df)
+    for fact in [fact for fact in claim.facts if isinstance(fact, m.Independent) and variable in fact.operands]:
+        claim.restate(fact, fact.mapped(lambda operand: z if operand == variable else operand))
+    for fact in m.Random(z, m.Zeros(df), m.Eye(df), normal=True).assumptions:
+        claim.add(fact, sources)
+    claim.substitute({variable: m.Times(z.T, z)}, sources)
+
+
+def expand_laws(claim: Prepared) -> None:
+    """Of a variable with any other law we know only that it is random."""
+    while fact := next((fact for fact in claim.facts if isinstance(fact, m.HasLaw)), None):
+        variable, law, sources = fact.variable, fact.law, claim.facts.pop(fact)
+        rivals = (m.HasLaw, m.IsFixed) if law.name == "N" else (m.HasLaw, m.IsFixed, m.IsNormal)
+        for other in claim.facts:
+            if isinstance(other, rivals) and other.variable == variable:
+                raise Undecided(f"we cannot combine the assumptions {fact} and {other}")
+        random = claim.laws.random.union(other.variable for other in claim.facts if isinstance(other, m.HasLaw))
+        if any(random & m.free(parameter) for parameter in law.parameters):
+            raise Undecided(f"in {fact}, a parameter is random; state the moments given its value")
+        plain = m.free(variable) == {variable}
+        if plain and (df := _whole_freedom(law)) is not None:
+            _as_squares(claim, variable, df, sources)
+        elif plain and law.name == "N":
+            for each in m.Random(variable, *law.parameters, normal=True).assumptions:
+                claim.add(each, sources)
+        else:
+            claim.partial |= not plain or variable in claim.find(type(variable))
+            claim.add(m.IsRandom(variable), sources)
