@@ -18,6 +18,8 @@ q = sp.Symbol("q", integer=True, positive=True)
 Z, W, gamma = Variable("Z", n, p), Variable("W", n, q), Variable("gamma", q)
 lam = sp.Symbol("lambda", real=True)
 inverse, ridge = (X.T * X).inv(), (X.T * X + lam * m.Eye(p)).inv() * X.T * y
+plane, tied = LinearModel(k=2), LinearModel(k=1, regressors="endogenous")
+apart = m.Eye(n) - W * (W.T * W).inv() * W.T
 random = [m.IsRandom(x), m.IsRandom(u)]
 
 CASES = [
@@ -47,6 +49,10 @@ CASES = [
     (Var(uneven.beta_hat), sigma**2 * inverse, uneven, [], "every error has the variance σ²"),
     (Var(drawn.beta_hat), sigma**2 * inverse, drawn, [], "X is fixed"),
     (E(endogenous.beta_hat, X), full.beta, endogenous, [], "E(ε | X) = 0"),
+    (m.Plim(tied.estimate(1)), tied.coefficient(1), tied, [], "Cov(x_i, ε_i) = 0"),
+    (Cov(plane.estimate(1), plane.estimate(2)), 0, plane, [], "S_{1,2} = 0"),
+    (E(line.estimate(1)), line.coefficient(1), line, [m.Equal(E(line.y), line.X * line.beta + lam * a)], "λ = 0"),
+    ((Z.T * apart * Z).inv() * Z.T * apart * a, (Z.T * Z).inv() * Z.T * a, None, [], "W'Z = 0"),
     # It holds already; it is its own condition; the assumptions forbid the condition; the condition is absurd.
     (E(full.beta_hat), full.beta, full, [], None),
     (A * B, B * A, None, [], None),
@@ -61,6 +67,7 @@ CASES = [
     (A * a, 2 * A * a + a, None, [m.Equal(A, m.Eye(n))], None),
     (full.ss_residual, 0, full, [], None),
     (origin.sum(origin.x(i) ** 2), origin.sum(origin.x(i)), origin, [], None),
+    (u**2, u, None, [m.HasLaw(u, m.ChiSquare(3))], None),
     (X, y, full, [], None),
 ]
 

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain, islice, pairwise, product, takewhile
+from itertools import chain, combinations, islice, pairwise, product, takewhile
 from typing import Any
 
 from betahat import model as m
@@ -19,7 +19,8 @@ from betahat.model import Assumption, Expr, LinearModel
 from betahat.model import assumptions as facts
 from betahat.model.algebra import zero_like
 from betahat.model.operators import Moment
-from betahat.proof import Undecided, cannot_be_zero, provable
+from betahat.proof import Undecided, cannot_be_zero, decide, provable
+from betahat.proof.verdict import PROVED, TESTED, WRONG
 from betahat.rewrite.central import in_central_moments
 from betahat.rewrite.closed import in_centred_sums, reduced
 from betahat.rewrite.known import Known
@@ -28,6 +29,7 @@ from betahat.rewrite.rule import TooLong
 from betahat.rewrite.scalars import lowest_terms
 from betahat.rewrite.terms import (
     ONE,
+    ZERO,
     Term,
     factors,
     flipped,
@@ -72,6 +74,10 @@ def _defaults(gap: Expr, assumptions: Sequence[Assumption], model: LinearModel) 
         return
     yield from (fact for fact in model.assumptions if fact.name and fact not in assumptions)
     if model.regressors == "endogenous":
+        samples = [fact.variable for fact in assumptions if isinstance(fact, m.IID) and fact.variable in m.free(gap)]
+        entries = [z.at(model.i) for z in samples if m.shape(z) == model.y.shape and z not in (X, model.y)]
+        entries += [model.x(model.i)] if model.k == 1 else []
+        yield from (m.Equal(m.Cov(entry, model.epsilon.at(model.i)), 0) for entry in entries)
         yield m.Equal(m.E(model.epsilon, X), 0)
         return
     if model.errors == "heteroskedastic" and not model.weighted:
@@ -147,12 +153,16 @@ def _middle(parts: Sequence[Term]) -> Iterator[Expr]:
 
 
 def _of_matrices(form: Expr) -> Iterator[m.Equal]:
-    """That a matrix is symmetric, that two commute, and that what is inverted is the identity."""
+    """That a matrix is symmetric, that two commute or are orthogonal, and that what is inverted is the identity."""
     parts = parts_of(form)
-    squares = [part for part in parts if isinstance(part, m.Variable) and is_square(part)]
-    yield from (m.Equal(A.T, A) for A in squares)
-    pairs = (pair for part in parts for pair in pairwise(factors(part)) if set(pair) <= set(squares))
-    yield from (m.Equal(A * B, B * A) for A, B in (sorted(pair, key=m.text) for pair in pairs) if A != B)
+    matrices = [part for part in parts if isinstance(part, m.Variable) and ONE not in part.shape]
+    pairs = {pair for part in parts for pair in pairwise(factors(part))}
+    yield from (m.Equal(A.T, A) for A in matrices if is_square(A))
+    for A, B in combinations(sorted(matrices, key=m.text), 2):
+        if A.shape == B.shape and is_square(A) and pairs & {(A, B), (B, A)}:
+            yield m.Equal(A * B, B * A)
+        elif not is_square(A) and pairs & {(A.T, B), (B.T, A)}:
+            yield _equation(A.T * B)
     grams = (part.base for part in parts if is_inverse(part) and is_square(part) and _is_square_sum(factors(part.base)))
     yield from (m.Equal(gram, identity(gram.rows)) for gram in grams)
 
@@ -162,8 +172,8 @@ def _vanishing(sides: Sequence[Expr], form: Expr, known: Known) -> Iterator[m.Eq
     own = (known.model.X, known.model.y, known.model.beta) if known.model else ()
     for name in sorted(m.free(form).difference(own, known.random), key=lambda name: (not m.is_scalar(name), str(name))):
         if not name.is_integer and not (name.is_Symbol and name.is_nonzero):
-            left = [m.replace(side, {name: zero_like(name)}) for side in sides]
-            if known.holds(*left) and (any(map(m.is_zero, sides)) or not known.holds(left[0], zero_like(left[0]))):
+            gap, left = (m.replace(expr, {name: zero_like(name)}) for expr in (form, sides[0]))
+            if known.holds(gap, ZERO) and (any(map(m.is_zero, sides)) or not known.holds(left, ZERO)):
                 yield m.Equal(name, zero_like(name))
 
 
@@ -177,7 +187,7 @@ def _is_absurd(hypothesis: m.Equal, known: Known) -> bool:
             return True
     if all(name.is_integer for name in hypothesis.names) and len(hypothesis.names) < 2:
         return not (model and lhs == model.k) or m.is_zero(rhs)
-    if m.is_zero(rhs) and (_is_square_sum(factors(lhs)) or isinstance(lhs, m.Variance) or lhs in known.random):
+    if lhs in known.random or (m.is_zero(rhs) and (_is_square_sum(factors(lhs)) or isinstance(lhs, m.Variance))):
         return True
     return m.is_scalar(lhs) and cannot_be_zero(m.minus(lhs, rhs), known.assumptions)
 
@@ -188,7 +198,7 @@ def _from_difference(lhs: Expr, rhs: Expr, known: Known) -> Iterator[m.Equal]:
     form = reduced(gap, known.assumptions)
     if weight(form) > LONGEST_DIFFERENCE:
         return
-    in_sums = m.nodes_of((m.Unit, m.Ones), form)
+    in_sums = m.nodes_of((m.Unit, m.Ones, m.Entry), form)
     zeros = _numerators(in_central_moments(in_centred_sums(gap, known) if in_sums else form))
     sums = list(map(_as_words, zeros))
     products = [zero for parts in sums for zero in _zero_products([part.word for part in parts], known)]
@@ -217,13 +227,23 @@ def _guesses(lhs: Expr, rhs: Expr, known: Known) -> Iterator[Assumption]:
             yield guess
 
 
+def _suffices(lhs: Expr, rhs: Expr, given: Sequence[Assumption], guess: Assumption) -> bool:
+    """`provable` is quicker to say no, but gives up where data are hard to find, as they are for S₁₂ = 0."""
+    judge = decide if isinstance(guess.operands[0], m.Named) else provable
+    return bool(judge(lhs, rhs, supposing(given, guess)))
+
+
 @lru_cache(maxsize=1 << 10)
 def _condition(lhs: Expr, rhs: Expr, given: tuple[Assumption, ...], model: LinearModel | None) -> Assumption | None:
+    status = decide(lhs, rhs, given).status
+    if status in (PROVED, TESTED):
+        return None
     with suppress(Undecided, TooLong, BetahatError, RecursionError):
-        gap, known = m.minus(lhs, rhs), Known(model, given, defaults=False)
-        guesses = chain(_defaults(gap, given, model) if model else (), islice(_guesses(lhs, rhs, known), MOST_GUESSES))
-        found = next((guess for guess in guesses if provable(lhs, rhs, supposing(given, guess))), None)
-        return found if found and not provable(lhs, rhs, given) else None
+        defaults = _defaults(m.minus(lhs, rhs), given, model) if model else ()
+        # A counterexample rests on two moments, which normal errors can have too.
+        defaults = (fact for fact in defaults if status != WRONG or not isinstance(fact, m.IsNormal))
+        guesses = chain(defaults, islice(_guesses(lhs, rhs, Known(model, given, defaults=False)), MOST_GUESSES))
+        return next((guess for guess in guesses if _suffices(lhs, rhs, given, guess)), None)
     return None
 
 

@@ -11,7 +11,7 @@ from betahat.proof import Undecided, Undefined, decide, evaluate
 from betahat.typeset.assumptions import phrase
 
 U, V, Z = (m.Variable(name, 1) for name in "UVZ")
-a, b = sp.symbols("a b", integer=True, positive=True)
+a, b, n = sp.symbols("a b n", integer=True, positive=True)
 real = sp.Symbol("r", positive=True)
 LAWS = [HasLaw(U, ChiSquare(a)), HasLaw(V, ChiSquare(b)), HasLaw(Z, Normal(0, 1))]
 APART = [*LAWS, *m.MutuallyIndependent(U, V, Z).assumptions]
@@ -50,7 +50,8 @@ def test_what_follows_from_stated_laws(lhs, rhs, miss, assumptions):
         (E(U), real, [HasLaw(U, ChiSquare(real))]),
         (E(U), 0, [HasLaw(U, StudentT(a))]),
         (E(U), 2 * a, [HasLaw(U / 2, ChiSquare(a))]),
-        (m.Plim(U / sp.Symbol("n", integer=True, positive=True)), 0, [LAWS[0]]),
+        (m.Plim(U), U, LAWS),
+        (m.Plim(U), a, LAWS),
     ],
 )
 def test_what_stays_open(lhs, rhs, assumptions):
@@ -60,6 +61,16 @@ def test_what_stays_open(lhs, rhs, assumptions):
 @pytest.mark.parametrize("power", [1, 2, 3])
 def test_moments_against_scipy(power):
     assert decide(E(U**power), round(stats.chi2(5).moment(power)), [HasLaw(U, ChiSquare(5))])
+
+
+def test_a_limit_follows_the_degrees_of_freedom():
+    growing = [HasLaw(U, ChiSquare(n))]
+    assert decide(m.Plim(U / n), 1, growing) and decide(m.Plim(U / n), 0, LAWS)
+    assert decide(m.Plim(U / n), 0, growing).status == "wrong"
+
+
+def test_a_result_is_in_the_stated_variable():
+    assert m.text(bh.simplify(U * E(U) + U, bh.Context(), LAWS)) == "(a + 1)U"
 
 
 def test_a_stated_law_is_printed():

@@ -120,8 +120,10 @@ def normal_form(expr: Expr, assumptions: Sequence[Assumption], entries: bool = F
 def in_force(assumptions: tuple[Assumption, ...]) -> tuple[Assumption, ...]:
     """What is random, with each mean and covariance that the assumptions settle: a guide for searches."""
     try:
-        laws = _restated([], assumptions).laws
+        claim = _restated([], assumptions)
     except Undecided:
         return assumptions
+    laws = claim.laws
     settled = [law for law in (*laws.means.values(), *laws.covariances.values()) if law.names.isdisjoint(laws.unstated)]
-    return *settled, *(m.IsRandom(v) for v in (*laws.opaque, *laws.means) if laws.means.get(v) not in settled)
+    random = *laws.opaque, *laws.means, *claim.squares.values()
+    return *settled, *(m.IsRandom(v) for v in random if laws.means.get(v) not in settled)

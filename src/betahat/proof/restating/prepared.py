@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -34,6 +34,7 @@ class Prepared:
     partial: bool = False
     doubtful: Sequence[Expr] = ()
     replaced: Assumption | None = None
+    squares: dict[Expr, Expr] = field(default_factory=dict)  # Each z'z of ours, with the χ² variable that it is.
 
     @property
     def laws(self) -> Laws:
@@ -61,5 +62,5 @@ class Prepared:
 
     def shown(self, expr: Expr) -> Expr:
         """With each of our own variables as what it stands for."""
-        meanings = self.laws.meanings
+        meanings = self.laws.meanings | self.squares
         return m.replace(m.replace(expr, meanings), meanings) if meanings else expr  # A moment may be of a row.

@@ -22,8 +22,9 @@ def _as_squares(claim: Prepared, variable: Expr, df: Expr, sources: tuple[Assump
     z = m.Variable(f"z({m.text(variable)})", df)
     for fact in [fact for fact in claim.facts if isinstance(fact, m.Independent) and variable in fact.operands]:
         claim.restate(fact, fact.mapped(lambda operand: z if operand == variable else operand))
-    for fact in m.Random(z, m.Zeros(df), m.Eye(df), normal=True).assumptions:
-        claim.add(fact, sources)
+    for law in m.Random(z, m.Zeros(df), m.Eye(df), normal=True).assumptions:
+        claim.add(law, sources)
+    claim.squares[m.Times(z.T, z) if df != 1 else m.Power(z, 2)] = variable
     claim.substitute({variable: m.Times(z.T, z)}, sources)
 
 
