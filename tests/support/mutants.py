@@ -3,7 +3,7 @@
 from itertools import accumulate
 from typing import NamedTuple
 
-from betahat.checker.text.symbols import is_transpose
+from betahat.checker.formulas.symbols import is_transpose
 from betahat.reader import syntax as s
 from betahat.reader.trees import children
 

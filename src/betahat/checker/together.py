@@ -22,7 +22,7 @@ from betahat.checker.report import ARITHMETIC, GIVEN
 from betahat.checker.text.cues import ASSUME, Mood
 from betahat.checker.text.lines import Line, Sentence
 from betahat.checker.text.passages import segments_of
-from betahat.checker.text.shorthand import spelled_out
+from betahat.checker.formulas.shorthand import spelled_out
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr, LinearModel, ShapeError
 from betahat.model.assumptions import assumption

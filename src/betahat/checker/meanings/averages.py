@@ -10,7 +10,7 @@ from betahat.checker.meanings.names import Found, observing, whole
 from betahat.checker.meanings.scope import Scope, Unknown, index_symbol
 from betahat.checker.meanings.spellings import FIRM, FREE, SOFT, USUAL
 from betahat.checker.meanings.subscripts import indices
-from betahat.checker.text.symbols import (
+from betahat.checker.formulas.symbols import (
     Symbol,
     Written,
 )

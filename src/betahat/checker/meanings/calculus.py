@@ -13,7 +13,7 @@ from betahat import model as m
 from betahat.checker.meanings.functions import Applied, split_call
 from betahat.checker.meanings.names import definition, observing
 from betahat.checker.meanings.scope import Definition, Scope, Unknown
-from betahat.checker.text.symbols import (
+from betahat.checker.formulas.symbols import (
     LIKELIHOODS,
     factors,
     index_letters,

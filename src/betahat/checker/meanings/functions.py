@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from betahat import model as m
 from betahat.checker.meanings import dots, moments
 from betahat.checker.meanings.scope import Scope, Unknown
-from betahat.checker.text.symbols import is_number, is_transpose, name_of, symbols_in
+from betahat.checker.formulas.symbols import is_number, is_transpose, name_of, symbols_in
 from betahat.model import Expr
 from betahat.reader import syntax as s
 from betahat.reader.trees import product, spelling

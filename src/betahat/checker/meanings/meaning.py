@@ -18,7 +18,7 @@ from betahat.checker.meanings.scope import Scope, Unknown, meaningless
 from betahat.checker.meanings.scripts import raised, subscripted
 from betahat.checker.meanings.spellings import DATA, Standing
 from betahat.checker.text import cues
-from betahat.checker.text.symbols import (
+from betahat.checker.formulas.symbols import (
     LIKELIHOODS,
     Written,
     inside,

@@ -12,7 +12,7 @@ from betahat.checker.meanings.averages import centred_products
 from betahat.checker.meanings.names import whole
 from betahat.checker.meanings.scope import Scope, Unknown
 from betahat.checker.meanings.sums import at_each_observation
-from betahat.checker.text.symbols import Symbol, Written, inside, is_number, name_of, symbols_in, written
+from betahat.checker.formulas.symbols import Symbol, Written, inside, is_number, name_of, symbols_in, written
 from betahat.model import Expr
 from betahat.reader import syntax as s
 

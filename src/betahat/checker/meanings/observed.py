@@ -14,8 +14,8 @@ from betahat.checker.meanings.subscripts import coefficient_place, entry, index_
 from betahat.checker.meanings.variables import variable
 from betahat.checker.readings.inference import is_polynomial, is_whole
 from betahat.checker.readings.setting import choices
-from betahat.checker.text.shorthand import NEW_POINT
-from betahat.checker.text.symbols import (
+from betahat.checker.formulas.shorthand import NEW_POINT
+from betahat.checker.formulas.symbols import (
     OBSERVATION_LETTERS,
     Symbol,
     Written,

@@ -13,8 +13,8 @@ from betahat.checker.meanings.names import (
 from betahat.checker.meanings.roles import letter
 from betahat.checker.meanings.scope import Scope
 from betahat.checker.meanings.spellings import FREE, SOFT, USUAL
-from betahat.checker.text.shorthand import NEW_POINT
-from betahat.checker.text.symbols import (
+from betahat.checker.formulas.shorthand import NEW_POINT
+from betahat.checker.formulas.symbols import (
     Symbol,
     Written,
     is_transpose,

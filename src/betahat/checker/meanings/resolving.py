@@ -23,7 +23,7 @@ from betahat.checker.meanings.spellings import FREE, Standing
 from betahat.checker.meanings.subscripts import indices
 from betahat.checker.meanings.variables import variable
 from betahat.checker.meanings.vocabulary import meanings
-from betahat.checker.text.symbols import (
+from betahat.checker.formulas.symbols import (
     Symbol,
     Written,
     index_letters,

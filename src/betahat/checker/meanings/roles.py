@@ -8,7 +8,7 @@ import sympy as sp
 
 from betahat import model as m
 from betahat.checker.meanings.scope import Scope, Unknown
-from betahat.checker.text.symbols import COVARIANCES
+from betahat.checker.formulas.symbols import COVARIANCES
 from betahat.model import Expr
 from betahat.reader import syntax as s
 

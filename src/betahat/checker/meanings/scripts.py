@@ -7,7 +7,7 @@ import sympy as sp
 from betahat import model as m
 from betahat.checker.meanings.scope import Scope, Unknown, meaningless
 from betahat.checker.meanings.subscripts import coefficient_place, entry, indices
-from betahat.checker.text.symbols import (
+from betahat.checker.formulas.symbols import (
     factors,
     inside,
     is_transpose,

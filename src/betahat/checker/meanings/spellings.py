@@ -8,7 +8,7 @@ from enum import IntEnum
 from functools import cache
 
 from betahat.checker.meanings.scope import Scope
-from betahat.checker.text.symbols import COVARIANCES
+from betahat.checker.formulas.symbols import COVARIANCES
 
 
 class Standing(IntEnum):

@@ -6,7 +6,7 @@ import sympy as sp
 
 from betahat import model as m
 from betahat.checker.meanings.scope import Scope, Unknown, index_symbol
-from betahat.checker.text.symbols import (
+from betahat.checker.formulas.symbols import (
     INDEX_LETTERS,
     OBSERVATION_LETTERS,
     index_parts,

@@ -9,7 +9,7 @@ import sympy as sp
 from betahat import model as m
 from betahat.checker.meanings.names import observing
 from betahat.checker.meanings.scope import Scope, Unknown, index_symbol
-from betahat.checker.text.symbols import index_letters, index_parts, symbols_in
+from betahat.checker.formulas.symbols import index_letters, index_parts, symbols_in
 from betahat.model import Expr
 from betahat.reader import syntax as s
 

@@ -9,7 +9,7 @@ import sympy as sp
 from betahat import model as m
 from betahat.checker.meanings.scope import Scope
 from betahat.checker.readings.setting import size_symbol
-from betahat.checker.text.symbols import COVARIANCES, Symbol
+from betahat.checker.formulas.symbols import COVARIANCES, Symbol
 from betahat.model import Assumption, Expr
 
 _SQUARE = frozenset(["definite", "symmetric", "idempotent", "invertible", "diagonal", "square", "orthogonal"])

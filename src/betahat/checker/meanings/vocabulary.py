@@ -18,7 +18,7 @@ from betahat.checker.meanings.spellings import (
     circumstances,
     spelled,
 )
-from betahat.checker.text.symbols import COVARIANCES, Symbol, name_of
+from betahat.checker.formulas.symbols import COVARIANCES, Symbol, name_of
 from betahat.notation import Notation
 
 _ESTIMATE_IS = re.compile(

@@ -8,7 +8,7 @@ from operator import eq, is_
 
 from betahat.checker.mistakes.parts import reorderings, runs
 from betahat.checker.mistakes.spans import changed
-from betahat.checker.text.symbols import inside, is_transpose
+from betahat.checker.formulas.symbols import inside, is_transpose
 from betahat.reader import Span
 from betahat.reader import syntax as s
 from betahat.reader.printing import show

@@ -1,0 +1,1 @@
+"""The language of declarations, in which all that a verdict takes from words is written."""

@@ -1,0 +1,152 @@
+"""A script: the lines of a document with its declarations among them. It is all that a verdict depends on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from betahat.checker.declarations import forms as d
+from betahat.checker.declarations.parsing import declarations_in
+from betahat.checker.formulas.lines import Entry, Line, Role
+from betahat.checker.formulas.symbols import family_name, name_of
+from betahat.reader import Span, directive
+from betahat.reader import syntax as s
+
+Step = Line | s.Table | s.Unreadable | d.Declaration
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A declaration that the words at `span` suggest, to stand before the entry at `place`."""
+
+    place: int
+    text: str
+    span: Span
+
+
+@lru_cache(maxsize=4096)
+def _parsed(text: str) -> d.Declaration:
+    return next(declarations_in(directive(text)))[1]
+
+
+def _subjects(declaration: d.Declaration) -> set[object]:
+    """What a declaration speaks of, so that a writer's own can overrule a proposal on the same thing."""
+    match declaration:
+        case d.Described():
+            return set(map(family_name, declaration.symbols))
+        case d.Meaning():
+            return {family_name(declaration.symbol), name_of(declaration.symbol)}
+        case d.Model():
+            words = (word.split()[-1] for word in declaration.words)
+            return {("model", topic) for topic in (*words, *(question for question, _ in declaration.choices))}
+        case d.Unread():
+            return {declaration.subject}
+    return set()
+
+
+def _settled(declaration: d.Declaration) -> set[object]:
+    """A writer who states a hypothesis has taken in hand the set-up that it is about."""
+    own, stated = _subjects(declaration), isinstance(declaration, d.Stated) and declaration.role is not Role.CLAIM
+    if ("model", "errors") in own:
+        return own | {d.Subject.ERRORS}
+    return own | set(d.Subject) if stated or isinstance(declaration, d.Model) else own
+
+
+def kept(entries: Sequence[Entry], proposals: Sequence[Proposal]) -> list[Proposal]:
+    """Those that can be read and that the writer has not overruled, in the same problem or before the first."""
+    proposals = sorted((each for each in proposals if not isinstance(_parsed(each.text), d.Faulty)), key=lambda each: each.place)
+    starts = [each.place for each in proposals if each.text == "problem"]
+    own: dict[int, set[object]] = {}
+    jobs, waiting = set[int](), False
+    for place, entry in enumerate(entries):
+        if isinstance(entry, s.Directive):
+            for _, declaration in declarations_in(entry):
+                own.setdefault(sum(start <= place for start in starts), set()).update(_settled(declaration))
+                waiting = waiting or isinstance(declaration, d.Job)
+        elif waiting and isinstance(entry, Line) and entry.is_step:
+            jobs.add(place)
+            waiting = False
+
+    def is_overruled(proposal: Proposal) -> bool:
+        declaration, problem = _parsed(proposal.text), sum(start <= proposal.place for start in starts)
+        if isinstance(declaration, d.Job):
+            return proposal.place in jobs
+        return not _subjects(declaration).isdisjoint(own.get(problem, set()) | own.get(0, set()))
+
+    return [each for each in proposals if not is_overruled(each)] if own else proposals
+
+
+def _merged(entries: Sequence[Entry], proposals: Sequence[Proposal]) -> Iterator[Entry | d.Declaration]:
+    """Each declaration where it takes effect."""
+    proposed = list(reversed(proposals))
+    waiting: list[tuple[int, d.Declaration]] = []
+    count = 0
+    for place, entry in enumerate([*entries, None]):
+        while proposed and proposed[-1].place <= place:
+            proposal = proposed.pop()
+            yield replace(_parsed(proposal.text), span=proposal.span, worded=True)
+        if isinstance(entry, s.Directive):
+            waiting += [(count + after, declaration) for after, declaration in declarations_in(entry)]
+        elif entry is not None:
+            yield entry
+            count += isinstance(entry, Line) and entry.is_step
+        if waiting:
+            yield from (declaration for due, declaration in waiting if due <= count)
+            waiting = [pair for pair in waiting if pair[0] > count]
+    for _, declaration in waiting:
+        yield _unmet(declaration)
+
+
+def _unmet(declaration: d.Declaration) -> d.Faulty:
+    return d.Faulty("no formula follows this declaration", span=declaration.span, text=declaration.text)
+
+
+def script_of(entries: Sequence[Entry], proposals: Sequence[Proposal]) -> list[Step]:
+    """Each job goes to its line, and a declaration's own formula becomes a line."""
+    merged = list(_merged(entries, proposals))
+    cut = any(isinstance(each, d.Marker) and each.word in ("problem", "section") for each in merged)
+    script: list[Step] = []
+    jobs: list[d.Job] = []
+    for place, entry in enumerate(merged):
+        if isinstance(entry, d.Job):
+            jobs.append(entry)
+        elif isinstance(entry, d.Stated):
+            script += _own_lines(entry, merged[place + 1 : place + 12])
+        elif isinstance(entry, s.Heading):
+            word = "section" if entry.kind == "section" else "problem" * (entry.kind == "problem" and entry.number.isdigit())
+            script += [d.Marker(word, span=entry.span)] if word and not cut else []
+        elif not isinstance(entry, (s.Prose, s.Directive)):
+            script.append(entry)
+        if isinstance(entry, Line) and entry.is_step:
+            while jobs:
+                _assign(jobs.pop(0), entry)
+    return script + [_unmet(job) for job in jobs]
+
+
+def _assign(job: d.Job, line: Line) -> None:
+    if job.left is None:
+        line.role = job.role
+    elif line.statement.relations:
+        left = replace(job.left, span=line.statement.relations[0].span)
+        sign, *others = line.statement.relations
+        line.statement = replace(line.statement, sides=(left, *line.statement.sides[1:]), relations=(replace(sign, note=""), *others))
+        line.continued = None
+
+
+def _own_lines(stated: d.Stated, following: Sequence[Entry | d.Declaration]) -> Iterator[Line]:
+    """A claim whose last side is a bare formula of the text is reported at that formula."""
+    lines = [each for each in following if isinstance(each, Line)]
+    for statement in stated.statements:
+        claims = stated.role in (Role.CLAIM, Role.MAYBE)
+        bare = next((each for each in lines if claims and each.statement.sides == statement.sides[-1:]), None)
+        span = bare.span if bare else stated.span if stated.worded else None
+        if span:
+            sides = (*statement.sides[:-1], *(bare.statement.sides if bare else statement.sides[-1:]))
+            relations = tuple(replace(each, span=span) for each in statement.relations)
+            statement = replace(statement, span=span, sides=sides, relations=relations)
+        near = bare or next(iter(lines), None)
+        yield Line(
+            statement, False, near.paragraph if near else 0, near.problem if near else "", stated.role,
+            declared=True, worded=stated.worded and not bare,
+        )  # fmt: skip

@@ -1,1 +1,0 @@
-"""What becomes of a refuted step: it is carried, doubtful or wrong."""

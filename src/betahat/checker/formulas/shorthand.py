@@ -1,0 +1,167 @@
+"""Writers' shorthand, spelled out in the syntax tree before anything is given a meaning."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from betahat.checker.formulas.symbols import is_number, is_transpose, name_of, written
+from betahat.reader import syntax as s
+from betahat.reader.trees import join_words, product, rebuild, spelling, walk
+
+WORD = re.compile(
+    r"[Vv]ar|VAR|[Cc]ov|COV|[Cc]orr?|[Tt]r|[Tt]race|det|log|ln|exp|sqrt|diag|rank|sd|SD|se|SE|[Bb]ias|plim|df|"
+    r"(?:S|s|SS|SP)(?:xx|xy|yx|yy|XX|XY|YX|YY|zx|zy|xz)|[A-Z]?(?:SS|MS)(?:[A-Z]{0,2}|[Rr]e[gs]|[Tt]ot(?:al)?)|"
+    r"[A-Z]RSS|RMSE|RSE|PRESS|VIF|[AB]IC|NLL|IQ|GPA|GDP|"
+    r"(?=[A-Za-z]*[aeiou])(?![a-z]*(?:[xy]{2}|[ab][xy]$))[A-Za-z][a-z]{3,}|(?=[a-z]*[aeiou])[ac-mo-w]{3}"
+)
+NEW_POINT = re.compile(r"0|h|new|star|\*|n\+1|f|h\(new\)|test|p")
+
+
+def spelled_out(node: s.Node) -> s.Node:
+    """Letters that spell SSE, Var or wage become one name, while those of HX stay a product."""
+    return _mended(join_words(node, lambda word: bool(WORD.fullmatch(word))))
+
+
+def _mended(node: Any) -> Any:
+    if isinstance(node, (s.Name, s.Number)):
+        return node
+    node = rebuild(node, _mended)
+    if isinstance(node, s.Sum):
+        return _widened(_parted(node))
+    if isinstance(node, s.Sup) and name_of(node.base) in ("SS", "MS"):  # SS⁻¹ is no sum of squares.
+        first, second = (s.Name(node.base.span, letter) for letter in name_of(node.base))
+        return s.Product(node.span, (first, replace(node, base=second)))
+    if isinstance(node, s.Sup) and is_number(node.base, "11") and is_transpose(node.script):
+        ones = s.Number(node.base.span, "1", "bold")
+        return s.Product(node.span, (ones, replace(node, base=ones)))
+    if isinstance(node, s.Group):
+        return replace(node, items=tuple(piece for item in node.items for piece in _listed(item)))
+    if (
+        isinstance(node, s.BigOperator)
+        and node.upper
+        and isinstance(node.lower, s.Sum)
+        and spelling(node.lower) == "i-1"
+    ):
+        return replace(
+            node, lower=s.Chain(node.span, node.lower.terms, (s.Relation(node.span, "="),))
+        )  # A slip of the key.
+    return _at_a_point(node) if isinstance(node, s.Product) else node
+
+
+def _listed(item: s.Node) -> list[s.Node]:
+    """Dots that lack their commas are an item of their own."""
+    if not isinstance(item, s.Product) or len(item.factors) > 3 or s.Dots(item.span) not in item.factors:
+        return [item]
+    return list(item.factors)
+
+
+def _parted(node: s.Sum) -> s.Sum:
+    """Dots that lack their + are a term, and dots down the page, between equations, are nothing."""
+    signs, terms = list[str](), list[s.Node]()
+    for sign, term in zip(node.signs, node.terms, strict=True):
+        parts = term.factors if isinstance(term, s.Product) else ()
+        if parts and parts[0] == s.Dots(node.span):
+            pieces = [parts[0], product(list(parts[1:]))]
+        elif parts and isinstance(last := parts[-1], s.Dots):
+            pieces = [product(list(parts[:-1])), *[last] * (last.direction == "across")]
+        else:
+            pieces = [term]
+        signs, terms = signs + [sign] * len(pieces), terms + pieces
+    return replace(node, signs=tuple(signs), terms=tuple(terms))
+
+
+def _widened(node: s.Sum) -> s.Node:
+    """Unlike Σ, min takes in every term that follows it."""
+    first, *rest = node.terms
+    if node.signs[0] != "+" or not isinstance(first, s.BigOperator) or not first.kind.endswith(("min", "max")):
+        return node
+    if any(isinstance(term, s.BigOperator) and term.kind == first.kind for term in rest):
+        return node
+    return replace(first, span=node.span, body=replace(node, terms=(first.body, *rest)))
+
+
+def _label(node: s.Node) -> s.Node | None:
+    """The subscript of x₀, x* or xᵢ."""
+    found = written(node.sides[-1] if isinstance(node, s.Chain) else node)
+    if not found or found.symbol.letter not in "xX" or found.symbol.accent:
+        return None
+    if found.symbol.sup == "star" and not found.index:
+        return s.Sign(node.span, "*")
+    return found.index if NEW_POINT.fullmatch(found.symbol.sub) or found.symbol.sub == "i" else None
+
+
+def _pointed(head: s.Node, call: s.Node) -> s.Node | None:
+    """ŷ(x₀) and Ê(y | x₀) are ŷ₀; y(x₀) is y₀; E(y | x₀) is μ₀."""
+    if not isinstance(call, s.Group) or len(call.items) != 1 or len(call.given) > 1:
+        return None
+    name, span, (item,) = name_of(head), head.span.to(call.span), call.items
+    label = _label(call.given[0] if call.given else item)
+    if not call.given:
+        return s.Sub(span, head, label) if label and name in ("y", "Y", "y_hat", "Y_hat", "epsilon") else None
+    if name == "E_hat" and name_of(item) in ("y", "Y"):
+        fitted = s.Accent(span, "hat", item)
+        return s.Sub(span, fitted, label) if label else fitted if name_of(call.given[0]) in ("x", "X") else None
+    new = label and spelling(label) != "i" and name == "E" and name_of(item) in ("y", "Y")
+    return s.Sub(span, s.Name(span, "mu"), label) if label and new else None
+
+
+def _at_a_point(node: s.Product) -> s.Node:
+    parts: list[s.Node] = []
+    for part in node.factors:
+        if parts and (pointed := _pointed(parts[-1], part)):
+            parts[-1] = pointed
+        else:
+            parts.append(part)
+    return node if len(parts) == len(node.factors) else product(parts)
+
+
+def renamed(node: Any, old: str, new: str) -> Any:
+    if isinstance(node, s.Name):
+        return replace(node, text=new) if node.text == old else node
+    return rebuild(node, lambda child: renamed(child, old, new))
+
+
+def at_one_point(math: s.Math) -> s.Math:
+    """Beside ŷ(x), a bare x is a new point and a bare ε its error."""
+    pairs = (
+        pair
+        for node in walk(math)
+        if isinstance(node, s.Product)
+        for pair in zip(node.factors, node.factors[1:], strict=False)
+    )
+    if not any(
+        name_of(head) == "y_hat" and isinstance(call, s.Group) and name_of(call.items[0]) == "x" for head, call in pairs
+    ):
+        return math
+
+    def visit(node: s.Node) -> s.Node:
+        if name_of(node) in ("x", "epsilon"):
+            return s.Sub(node.span, node, s.Number(node.span, "0"))
+        return node if written(node) else rebuild(node, visit)
+
+    return rebuild(math, visit)
+
+
+def _counts_with_j(formulas: Sequence[s.Math]) -> bool:
+    """Whether an equation has a j on its left and on the error at its end, in a text that has no index i."""
+    if any(re.search(r"_\{?i|_\{j[a-z]", formula.span.text) for formula in formulas):
+        return False
+    sums = (each.sides[:2] for formula in formulas for each in formula.statements if each.relations)
+    ends = ((name_of(left), name_of(right.terms[-1])) for left, right in sums if isinstance(right, s.Sum))
+    return any(left.endswith("_j") and last in ("epsilon_j", "u_j", "e_j") for left, last in ends)
+
+
+def _counts_with_n(formulas: Sequence[s.Math]) -> bool:
+    """Whether n is the index of the text's sums, and never their upper limit."""
+    if not any(re.search(r"[_{ ]n\b", formula.span.text) for formula in formulas):
+        return False
+    sums = [node for formula in formulas for node in walk(formula) if isinstance(node, s.BigOperator)]
+    from_n = any(isinstance(node.lower, s.Chain) and name_of(node.lower.sides[0]) == "n" for node in sums)
+    return from_n and not any(node.upper and name_of(node.upper) == "n" for node in sums)
+
+
+def observation_letter(formulas: Sequence[s.Math]) -> str:
+    return "n" if _counts_with_n(formulas) else "j" if _counts_with_j(formulas) else "i"

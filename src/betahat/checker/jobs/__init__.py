@@ -1,1 +1,0 @@
-"""The jobs of a relation sign, and the record of what a problem has established."""

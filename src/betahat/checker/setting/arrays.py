@@ -1,0 +1,66 @@
+"""What a table, or a matrix that is written out, shows of the size of the data."""
+
+from __future__ import annotations
+
+import re
+
+from betahat.checker.formulas.symbols import factors, inside, is_literal, is_number, is_transpose, name_of, symbols_in
+from betahat.checker.setting.usage import HINT, IMPLIED, STATED, Usage
+from betahat.reader import syntax as s
+from betahat.reader.trees import walk
+
+_COEFFICIENTS = re.compile(r"(?:beta|b|theta|w)(?:_hat)?")
+_BLOCK = re.compile(r"[A-Z].*|\w_[a-h]")
+
+
+def note_table(usage: Usage, table: s.Table) -> None:
+    heads = {cell.text.strip().lower() for row in table.rows for cell in row}
+    if heads & {"x", "x_i", "xi"} and heads & {"y", "y_i", "yi"}:
+        usage.vote("design", 1, IMPLIED)
+        usage.features.add("data")
+    if "total" in heads and heads & {"regression", "error", "residual", "model"}:
+        usage.vote("intercept", True, IMPLIED)
+        usage.features.add("data")
+
+
+def _has_a_row_per_coefficient(node: s.Node) -> bool:
+    """β or its estimate, X'y, X'X or its inverse."""
+    if _COEFFICIENTS.fullmatch(name_of(node)):
+        return True
+    inverted = isinstance(node, s.Sup) and isinstance(node.script, s.Sum)
+    match factors(inside(node.base if isinstance(node, s.Sup) and inverted else node)):
+        case (s.Sup(base=base, script=script), second):
+            return name_of(base) == "X" and is_transpose(script) and name_of(second) in ("X", "y", "Y")
+    return False
+
+
+def _is_block(cell: s.Node) -> bool:
+    """X₁'X₂ or X'Z, unlike ΣXᵢ."""
+    summed = any(isinstance(node, s.BigOperator) for node in walk(cell))
+    return not summed and any(found.symbol.name.startswith(("X_", "Z")) for found, _ in symbols_in(cell))
+
+
+def note_array(usage: Usage, left: s.Node, right: s.Node) -> None:
+    """A matrix with every entry shown gives away n or the number of columns of X."""
+    name, names = name_of(left), [found.symbol.name for found, _ in symbols_in(right)]
+    if name == "X" and names == ["X_1", "X_2"] and isinstance(right, (s.Group, s.Matrix)):
+        usage.vectors.update(names)
+    *before, matrix = factors(right)
+    if not isinstance(matrix, s.Matrix) or any(isinstance(part, s.Matrix) for part in before):
+        return
+    cells = [cell for row in matrix.rows for cell in row]
+    if any(isinstance(cell, s.Dots) for cell in cells):
+        return
+    numeric = all(map(is_literal, cells))
+    if len(cells) == 2 and any(_BLOCK.fullmatch(name_of(cell)) for cell in cells):
+        if name == "X" and is_number(cells[0], "1"):
+            usage.vote("design", None, STATED)
+            usage.vote("intercept", True, STATED)
+    elif name == "X" and len(matrix.rows) > 1 and len(cells) > 2:
+        usage.vote("n", len(matrix.rows), STATED)
+        usage.vote("columns", len(matrix.rows[0]), STATED)
+        usage.vote("intercept", all(is_number(row[0], "1") for row in matrix.rows), STATED)
+    elif name in ("y", "Y") and (numeric or len(cells) > 2):
+        usage.vote("n", len(cells), STATED)
+    elif _has_a_row_per_coefficient(left) and not any(map(_is_block, cells)):
+        usage.vote("columns", len(matrix.rows), STATED if numeric else HINT)

@@ -1,0 +1,132 @@
+"""What follows from the symbols of a stretch taken together."""
+
+from __future__ import annotations
+
+import re
+
+from betahat.checker.setting.equations import Equation
+from betahat.checker.setting.usage import COEFFICIENT_LETTERS, EQUATION, HINT, IMPLIED, OPTION, STATED, Usage
+
+_TELLTALE = re.compile(
+    r"(?:beta|y|Y|w|theta)_hat.*|S_(?:xx|xy|XX|XY)|epsilon_i|SS[ERT]O?|[RTE]SS|(?:b|beta|theta)_[01]"
+)
+_OF_SAMPLE = re.compile(r"\w+_(?:hat|bar|tilde).*|b(?:_.*)?|S_.*|SS[ERT]O?|[RTE]SS|[nNHM]|I(?:_n)?")
+
+
+def main_equation(usage: Usage) -> Equation | None:
+    """The longest model of the response, which is the true one where a shorter one is fitted."""
+    letters = {equation.terms[-1].coefficient.letter for equation in usage.equations if equation.matrix}
+    scalar = [each for each in usage.equations if not each.matrix and each.terms[-1].coefficient.letter in letters]
+    responses = [equation.response for equation in scalar or usage.equations]
+    response = next((name for name in responses if name in "yY"), responses[0] if responses else "")
+    found = [equation for equation in usage.equations if equation.response == response]
+    return max(found, key=lambda each: (not each.matrix, len(each.terms), bool(each.error)), default=None)
+
+
+def numbered(usage: Usage) -> set[int]:
+    """The numbers of the single coefficients. A β₀ that X multiplies is a whole vector."""
+    letters = [letter for letter in COEFFICIENT_LETTERS if letter != "w" or "w_0" in usage.used]
+    pattern = re.compile(rf"(?:{'|'.join(letters)})(?:_hat|_tilde)?_(\d)")
+    return {int(found[1]) for name in usage.used if (found := pattern.fullmatch(name)) and not is_whole(usage, name)}
+
+
+def is_whole(usage: Usage, name: str) -> bool:
+    vector = name in usage.applied or name in usage.shapes or (name, "vector") in usage.properties
+    return name.endswith("_0") and vector and name[:-1] + "1" not in usage.used
+
+
+def partitioned(usage: Usage) -> bool:
+    return bool({"X_1", "X_2"} & usage.vectors) and not usage.uses("X_n", "X_i", "X_N")
+
+
+def is_polynomial(usage: Usage) -> bool:
+    """β₂x² among three coefficients or more. With two, it is a term of a line's normal equations."""
+    return usage.has("powers") and len(numbered(usage)) > 2
+
+
+def is_population(usage: Usage) -> bool:
+    """It takes moments of random variables, and has no sample: no index, sum, estimate or design."""
+    equation = main_equation(usage)
+    if not (usage.has("moments") or usage.has("law of X")) or usage.has("sum", "limits", "data") or usage.fits:
+        return False
+    if equation and equation.matrix and not usage.has("cross moments"):
+        return False
+    own = usage.meant | usage.in_moments if not equation else usage.meant
+    sampled = any(_OF_SAMPLE.fullmatch(name) for name in usage.used - own - {"I", "N"}) or usage.indexed
+    about = equation or not (usage.in_moments | usage.conditions).isdisjoint("xXzZ") or usage.has("cross moments")
+    return bool(about) and not sampled and not (usage.has("gram") and not usage.has("cross moments"))
+
+
+def is_regression(usage: Usage) -> bool:
+    """Whether the usual letters are those of one linear model. Unless that is declared, the formulas show it."""
+    said = usage.answers("regression")
+    if usage.answers("regression", OPTION):
+        return True
+    if False in said or usage.has("layout", "groups") and not usage.equations or is_population(usage):
+        return False
+    if said != [None] or usage.equations or usage.has("gram", "data", "ridge", "weights", "instruments"):
+        return True
+    design = "X" in usage.vectors and usage.has("matrices") and usage.uses("beta", "H", "theta", "lambda", "epsilon")
+    predictor = usage.uses("x_i", "X") or "x" in usage.used & usage.indexed
+    fit = predictor and usage.uses("w", "theta", "beta") and usage.uses("y_i", "y", "Y", "t")
+    return bool(design or fit) or any(map(_TELLTALE.fullmatch, usage.used))
+
+
+def _counts_from_two(usage: Usage, scalars: bool) -> bool:
+    """Whether β₁ is the intercept, since there is no first predictor for it to multiply."""
+    predictors = {found[1] for name in usage.used if (found := re.fullmatch(r"[xX](?:_bar)?_[it]?,?(\d),?[it]?", name))}
+    predictors = set() if usage.uses("x_n", "X_n") else predictors
+    return None not in usage.answers("design", STATED) and "1" not in predictors and bool(scalars or predictors)
+
+
+def inferred(raw: Usage) -> Usage:
+    """With the votes that follow from a stretch's symbols taken together."""
+    usage = Usage().absorb(raw)
+    equation = main_equation(usage)
+    if equation and not equation.matrix:
+        _from_scalar_equation(usage, equation)
+    _from_symbols(usage, equation)
+    for columns in usage.answers("columns"):
+        only_intercept = usage.answers("intercept", STATED) == [True] and not any(usage.answers("design", IMPLIED))
+        intercept = usage.answers("intercept") != [False] if columns > 1 else only_intercept
+        usage.vote("design", columns - intercept, STATED if usage.answers("columns", STATED) else HINT)
+        usage.vote("intercept", intercept, HINT)
+    if usage.has("instruments", "cross moments") and usage.answers("regressors", STATED) != ["fixed"]:
+        usage.vote("regressors", "random" if usage.has("given X") else "endogenous", EQUATION)
+    elif usage.has("limits"):
+        usage.vote("regressors", "random", HINT)
+    return usage
+
+
+def _from_scalar_equation(usage: Usage, equation: Equation) -> None:
+    usage.vote("design", None if equation.dotted else len(equation.slopes), EQUATION)
+    first = equation.terms[0].coefficient.sub
+    if equation.intercept:
+        usage.vote("intercept", True, EQUATION)
+    elif not equation.dotted:  # The x₀ of β₀x₀ may be the constant.
+        usage.vote("intercept", False, HINT if first == "0" else EQUATION)
+    usage.vote("first", int(equation.intercept and first == "1"), EQUATION)
+
+
+def _from_symbols(usage: Usage, equation: Equation | None) -> None:
+    numbers = numbered(usage)
+    rows = bool({"x_i", "X_i"} & usage.vectors)
+    scalars = not rows and bool({"x", "X"} & usage.indexed or usage.uses("x_bar", "X_bar"))
+    if partitioned(usage) or (equation and equation.matrix and len(equation.terms) > 1):
+        usage.vote("design", None, EQUATION)
+    elif numbers and max(numbers) > 1 and 0 not in numbers and _counts_from_two(usage, scalars):
+        usage.vote("design", max(numbers) - 1, IMPLIED)
+        usage.vote("intercept", True, IMPLIED)
+        usage.vote("first", 1, IMPLIED)
+    elif numbers and (numbers != {0} or scalars) and None not in usage.answers("design", STATED):
+        alone = not scalars and numbers != {0, 1} and max(numbers) < 2
+        usage.vote("design", None if alone and usage.has("matrices") else max(*numbers, 1), HINT if alone else IMPLIED)
+        if 0 in numbers:
+            usage.vote("intercept", True, IMPLIED)
+    elif scalars:
+        plainly = not usage.has("matrices") or "x_bar" in usage.used - usage.vectors
+        usage.vote("design", 1, IMPLIED if plainly else HINT)
+    elif rows or usage.has("matrices") or equation:
+        usage.vote("design", None, HINT)
+    if 0 in numbers:
+        usage.vote("intercept", True, HINT)

@@ -1,0 +1,179 @@
+"""Which of a text's letters are its response, design, coefficients, errors and sizes."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from betahat.checker.setting.equations import Equation, Term
+from betahat.checker.setting.inference import main_equation, numbered, partitioned
+from betahat.checker.setting.usage import STATED, Usage
+from betahat.notation import Notation
+
+# The letters of an intercept and a slope, and whether they are the truth rather than estimates.
+_PAIRS = (("alpha", "beta", True), ("a", "b", False), ("b", "w", False), ("b", "m", False), ("c", "m", False))
+
+
+@dataclass(frozen=True)
+class Block:
+    """One part of a partitioned model: the names of its regressors ("" for the constant) and of their coefficients."""
+
+    regressor: str
+    coefficient: str
+    single: bool = False  # It is one column.
+
+
+@dataclass
+class Letters:
+    """Which of the text's letters play which part. `coefficients` gives each name's number, and whether it is true."""
+
+    responses: set[str] = field(default_factory=lambda: {"y", "Y"})
+    designs: set[str] = field(default_factory=lambda: {"X"})
+    errors: set[str] = field(default_factory=lambda: {"epsilon", "eps", "u"})
+    coefficient: str = "beta"
+    truth: str = ""  # The name of the true coefficients where it is not their plain letter, as in y = Xw* + ε.
+    predictors: dict[str, int] = field(default_factory=dict)
+    coefficients: dict[str, tuple[int, bool]] = field(default_factory=dict)
+    blocks: tuple[Block, ...] = ()
+    columns: tuple[Term, ...] = ()  # The terms of a model whose regressors are formulas, such as x².
+    fitted: tuple[str, ...] = ()  # The estimates of the blocks, where the text's residuals are those of them all.
+    rows: str = "n"
+    counts: tuple[str, ...] = ()
+
+
+def side_by_side(usage: Usage) -> str:
+    """The letter of the matrix of coefficients, where there are several responses as in Y = XB + E."""
+    if not ({"Y", "X"} <= usage.used and usage.has("responses")):
+        return ""
+    if "B_hat" in usage.used or ("B" in usage.used and (usage.uses("E", "U") or "Y" in usage.shapes)):
+        return "B"
+    return "W" if {"W", "W_hat"} <= usage.used else ""
+
+
+def has_letter(usage: Usage, letter: str) -> bool:
+    return usage.uses(letter, f"{letter}_hat", f"{letter}_star")
+
+
+def _may_be_coefficients(usage: Usage, letter: str) -> bool:
+    """It is used as a vector, or has numbered entries, or is in the equation of a model."""
+    names = {name for name in usage.used if name.split("_")[0] == letter}
+    modelled = any(term.coefficient.letter == letter for each in usage.equations for term in each.terms)
+    return bool(any(re.search(r"_[\dj]$", name) for name in names) or modelled or names & (usage.vectors | usage.applied))
+
+
+def letters_of(usage: Usage, book: Notation | None) -> Letters:
+    letters, equation = Letters(), main_equation(usage)
+    families = {name.split("_")[0] for name in usage.used if not re.fullmatch(r"w_[ijt1n]", name)}
+    families -= {equation.response} if equation else set()
+    if "w" in usage.vectors and not _may_be_coefficients(usage, "beta"):  # Then β is the precision of the noise.
+        families.discard("beta")
+    families -= {"w"} if "w" in usage.assigned | usage.meant and not usage.has("gram") else set()
+    letters.coefficient = next((letter for letter in ("beta", "theta", "w") if letter in families), "beta")
+    if "Phi" in usage.used and "X" not in usage.used:
+        letters.designs.add("Phi")
+    if "t" in usage.vectors | usage.indexed | usage.applied and not usage.uses("y", "Y", "y_i", "Y_i"):
+        letters.responses.add("t")
+    if not usage.uses("epsilon", "V", "D") and not any(name == "U" for name, _ in usage.properties):
+        letters.errors.add("U")
+    if any(name.startswith("e_hat") for name in usage.used):
+        letters.errors.add("e")
+    if several := side_by_side(usage):
+        letters.coefficient = several
+        letters.errors |= {"E", "U"}
+    if book:
+        letters.errors |= {book.glyph("epsilon").letter, book.entry_glyph("epsilon").letter}
+    _find_blocks(letters, equation, usage)
+    if equation:
+        _learn(letters, equation, usage)
+    elif not usage.has("matrices") and not numbered(usage) and usage.answers("intercept") != [False]:
+        letters.coefficients = _paired_coefficients(usage) or _lone_slope(usage)
+    if "alpha" in letters.coefficients and "beta" in letters.coefficients:
+        letters.coefficients |= {name: (place, False) for place, name in enumerate("ab") if name in usage.used}
+    letters.rows = _rows(letters, usage, book)
+    letters.counts = tuple(name for name in _counts(usage) if name != letters.rows)
+    return letters
+
+
+def _find_blocks(letters: Letters, equation: Equation | None, usage: Usage) -> None:
+    fit = next((each for each in usage.fits if each.matrix and len(each.slopes) == 2 == len(each.terms)), None)
+    if equation and equation.matrix and len(equation.terms) > 1 and equation.plain and not equation.dotted:
+        terms = sorted(equation.terms, key=lambda term: term.regressor is None)
+        letters.blocks = tuple(
+            Block(term.regressor or "", term.coefficient.name, _is_one_column(usage, term)) for term in terms
+        )
+    elif partitioned(usage):
+        names = [(f"X_{part}", f"{letters.coefficient}_{part}") for part in "12"]
+        letters.blocks = tuple(Block(*pair, usage.shape_text(pair[0])[1] == "1") for pair in names)
+    elif fit and fit.error and fit.plain and fit.response in "yY" and "_i" not in str(fit.terms[0].regressor):
+        pairs = zip(fit.terms, ("beta", "gamma"), strict=True)
+        letters.blocks = tuple(Block(str(term.regressor), name, _is_one_column(usage, term)) for term, name in pairs)
+        letters.fitted = tuple(term.coefficient.name for term in fit.terms)
+
+
+def _is_one_column(usage: Usage, term: Term) -> bool:
+    """A part of the model is one column if the text says so, or writes it as it would a scalar term: γz, or dτ."""
+    regressor, coefficient = term.regressor, term.coefficient.name
+    if regressor is None or regressor in usage.shapes:
+        return regressor is None or usage.shape_text(regressor)[1] == "1"
+    if coefficient in usage.shapes:
+        return usage.shape_text(coefficient) == ("1", "1")
+    plain = not term.matrix and regressor.islower() and coefficient not in usage.vectors
+    return plain or (coefficient, "scalar") in usage.properties or (regressor, "vector") in usage.properties
+
+
+def _paired_coefficients(usage: Usage) -> dict[str, tuple[int, bool]]:
+    """Of a usual pair of letters, the slope is the one that stands before x."""
+    found: dict[str, tuple[int, bool]] = {}
+    for intercept, slope, true in _PAIRS:
+        if intercept in usage.slopes and slope not in usage.slopes:
+            intercept, slope = slope, intercept
+        if has_letter(usage, intercept) and has_letter(usage, slope) and slope not in found:
+            found = {intercept: (0, true), slope: (1, true)} | found
+    return found
+
+
+def _lone_slope(usage: Usage) -> dict[str, tuple[int, bool]]:
+    """Beside centred sums, a bare β or b is the slope of a line that has an intercept."""
+    centred = usage.uses("S_xx", "S_xy", "s_x", "S_XX") or {"x_bar", "y_bar"} <= usage.used
+    return {name: (1, name != "b") for name in ("beta", "b") if centred and has_letter(usage, name)}
+
+
+def _rows(letters: Letters, usage: Usage, book: Notation | None) -> str:
+    """The letter for the number of observations."""
+    if book and book.observations in usage.used | usage.sizes:
+        return book.observations
+    possible = (usage.uncalled - usage.vectors - ({"m"} & (usage.assigned | usage.meant))) | usage.sizes
+    names = [*usage.answers("rows"), *usage.limits, *(name for name in "nNm" if name in possible)]
+    return next((name for name in names if len(name) == 1 and name.isalpha() and name not in letters.coefficients), "n")
+
+
+def _counts(usage: Usage) -> list[str]:
+    """The letters that may count predictors or columns, the declared ones first."""
+    declared = [each[-1] for each in list(usage.votes) if each.startswith("counts ") and usage.answers(each, STATED)]
+    others = {name for name, said in usage.properties if said != "count"} | usage.meant | usage.penalties
+    unexplained = usage.used - usage.vectors - usage.assigned - others
+    seen = [name for name in "kpKdD" if name in usage.sizes or (name in "kpK" and name in unexplained)]
+    return list(dict.fromkeys(declared + seen))
+
+
+def _learn(letters: Letters, equation: Equation, usage: Usage) -> None:
+    letters.responses.add(equation.response)
+    alike = (each for each in usage.equations if each.terms == equation.terms or each.matrix != equation.matrix)
+    errors = {each.error for each in alike if each.error and each.response == equation.response} | {equation.error}
+    letters.errors = (letters.errors - {each.error for each in usage.equations} | errors) - {""}
+    slopes = equation.slopes
+    if equation.matrix and slopes[0].regressor:
+        letters.coefficient = slopes[0].coefficient.letter
+        if slopes[0].coefficient.sup == "star" and not (letters.coefficient == "beta" and "beta" in usage.used):
+            letters.truth = slopes[0].coefficient.name
+        if len(equation.terms) == 1 and slopes[0].regressor[0].isupper():
+            letters.designs.add(slopes[0].regressor)
+    elif equation.dotted:
+        letters.coefficient = slopes[0].coefficient.letter
+    elif not equation.matrix and len(equation.terms) - len(slopes) <= 1:
+        for term in equation.terms:
+            letters.coefficients[term.coefficient.name] = (slopes.index(term) + 1 if term in slopes else 0, True)
+        if equation.plain:  # A j is an index.
+            letters.predictors = {str(term.regressor).removesuffix("_j"): place + 1 for place, term in enumerate(slopes)}
+        else:
+            letters.columns = tuple(slopes)

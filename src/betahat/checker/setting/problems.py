@@ -1,0 +1,160 @@
+"""Cutting a script into parts: the stretches for which one model and one set of letters hold."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from betahat.checker.declarations import forms as d
+from betahat.checker.declarations.script import Step
+from betahat.checker.formulas.lines import Line
+from betahat.checker.setting.inference import inferred, is_regression
+from betahat.checker.setting.survey import usage_of
+from betahat.checker.setting.usage import EQUATION, HINT, IMPLIED, STATED, Usage
+
+MOST_LINES = 120  # A longer stretch is cut at a paragraph, which keeps the time linear in the length of a book.
+_EVERYWHERE = frozenset(["E", "Var", "Cov", "I", "n", "i", "x", "y", "x_i", "y_i", "X", "Y"])
+_CONVENTION = re.compile(r"counts \w|first|order|rows")
+_METHODS = {"ridge", "weights", "instruments", "omitted variables", "layout", "groups", "heteroskedastic errors"}
+
+
+@dataclass
+class Part:
+    """A part that `follows` goes on with the problem of the one before. One that is `apart` opens a section."""
+
+    entries: list[Step] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+    follows: bool = False
+    apart: bool = False
+    preamble: bool = False  # It stands before the first problem, so what it assumes holds for all.
+
+    @property
+    def lines(self) -> list[Line]:
+        return [entry for entry in self.entries if isinstance(entry, Line)]
+
+
+def _paragraphs(script: Sequence[Step]) -> Iterator[tuple[str, list[Step]]]:
+    """Each with the marker that opens it. A declaration goes with the next line, unless a marker comes first."""
+    runs: list[tuple[str, list[Step]]] = [("", [])]
+    for entry in script:
+        if isinstance(entry, d.Marker) and entry.word in ("problem", "section"):
+            runs.append((entry.word, []))
+        else:
+            runs[-1][1].append(entry)
+    for marker, entries in runs:
+        paragraph, numbers = next((each.paragraph for each in entries[::-1] if _is_written(each)), 0), []  # type: ignore[union-attr]
+        for entry in reversed(entries):
+            numbers.append(paragraph := entry.paragraph if _is_written(entry) else paragraph)  # type: ignore[union-attr]
+        groups = [[entry for _, entry in own] for _, own in groupby(zip(numbers[::-1], entries, strict=True), lambda pair: pair[0])]
+        for own in groups or [[]]:
+            for start in range(0, len(own) or 1, MOST_LINES):
+                yield marker, own[start : start + MOST_LINES]
+                marker = ""
+
+
+def _is_written(entry: Step) -> bool:
+    return isinstance(entry, Line) and entry.is_step and not entry.declared
+
+
+def _stretches(script: Sequence[Step]) -> Iterator[tuple[str, list[Step], Usage]]:
+    """Sections, cut before each paragraph that states anew a model, data or a shape, and where they grow long."""
+    marker, entries, usage = "", list[Step](), Usage()
+    for opening, own in _paragraphs(script):
+        found = usage_of(own)
+        restated = _anew(usage, found) or "model" in usage.fixed & found.fixed
+        if opening or (entries and (restated or len(entries) + len(own) > MOST_LINES)):
+            yield marker, entries, usage
+            marker, entries, usage = opening, [], Usage()
+        entries += own
+        usage.absorb(found)
+    yield marker, entries, usage
+
+
+def _anew(first: Usage, second: Usage) -> bool:
+    reshaped = any(first.shapes.get(name, shape)[0] != shape[0] for name, shape in second.shapes.items())
+    reshaped = reshaped or any(first.shape_text(name) not in (("", ""), second.shape_text(name)) for name in second.shapes)
+    return reshaped or bool(first.fixed & second.fixed - {"model"})
+
+
+def _conflict(first: Usage, second: Usage, section: bool, goes_on: bool) -> bool:
+    if first.equations and second.equations and first.equations[0].terms != second.equations[0].terms:
+        ours, theirs = first.equations[0], second.equations[0]
+        if ours.response != theirs.response or first.has("omitted variables") or second.has("omitted variables"):
+            return section and ours.response != theirs.response
+        if ours.matrix == theirs.matrix:
+            return True
+    for question in ("design", "intercept", "n", "columns", "rows", "regressors"):
+        before, after = first.answers(question, STATED), second.answers(question, STATED)
+        if before and after and set(before).isdisjoint(after):
+            return True
+    designs = [set(usage.answers("design")) for usage in (first, second)]
+    shifts = all(designs) and designs[0].isdisjoint(designs[1]) and not {2, 3} & {*first.answers("design", EQUATION)}
+    shifts = shifts and (not goes_on or bool(second.answers("design", STATED)) or not first.answers("design", STATED))
+    unrelated = is_regression(first) != is_regression(second) and not goes_on
+    return section and (shifts or unrelated or bool(second.features & _METHODS - first.features))
+
+
+def _goes_on(first: Usage, second: Usage) -> bool:
+    """It sets up nothing of its own, and uses several symbols of the text before it, or one that this has defined."""
+    own = (first.assigned | first.shapes.keys()) - {"", "X", "y", "Y"}
+    shared = len(first.used & second.used - _EVERYWHERE) > 1
+    anew = second.equations or second.shapes or ("X" in first.in_moments) != ("X" in second.in_moments)
+    return not anew and (shared or not own.isdisjoint(second.used))
+
+
+def _cut(script: Sequence[Step]) -> list[Part]:
+    parts = [Part(preamble=any(isinstance(each, d.Marker) and each.word == "problem" for each in script))]
+    lengthy = sum(map(_is_written, script)) > MOST_LINES
+    for marker, entries, usage in _stretches(script):
+        last, section = parts[-1], marker == "section"
+        stated = any(map(_is_written, last.entries))
+        goes_on = not lengthy and _goes_on(last.usage, usage)
+        conflict = stated and any(map(_is_written, entries))
+        conflict = conflict and (
+            _anew(last.usage, usage) or _conflict(inferred(last.usage), inferred(usage), section, goes_on)
+        )
+        reused = any(said == "arbitrary" and name in last.usage.used for name, said in usage.properties)
+        long = len(last.entries) + len(entries) > MOST_LINES or (section and (lengthy or reused))
+        if marker == "problem" or conflict or (stated and long):
+            follows = marker != "problem" and (goes_on or not conflict)
+            parts.append(last := Part(follows=follows, apart=section, preamble=last.preamble and marker != "problem"))
+        last.entries += entries
+        last.usage.absorb(usage)
+    return parts
+
+
+def _inherit(part: Part, earlier: Usage, surely: bool) -> None:
+    """A part keeps what an earlier one set up, where it says nothing itself."""
+    usage = part.usage
+    silent = not usage.answers("design") or usage.answers("design")[:1] == earlier.answers("design")[:1]
+    for question, votes in list(earlier.votes.items()):
+        if _CONVENTION.fullmatch(question) or silent and (surely or question not in ("n", "columns")):
+            kept = surely and not usage.answers(question, STATED) and not (part.apart and question == "design")
+            for answer in earlier.answers(question) if question != "regression" or surely else ():
+                usage.vote(question, answer, max(min(rank for rank, _ in votes), IMPLIED) if kept else HINT)
+    if silent and not usage.equations and not usage.has("layout", "groups"):
+        usage.equations += earlier.equations
+    if surely:
+        anew = {name for name, _ in usage.properties if name != "X"} | usage.assigned if part.apart else set()
+        usage.shapes = {name: shape for name, shape in earlier.shapes.items() if name not in anew} | usage.shapes
+        usage.properties |= {said for said in earlier.properties if said[0] not in anew}
+        usage.sizes |= earlier.sizes - usage.assigned - usage.vectors
+        usage.features |= earlier.features & ({"normal"} if part.apart else {"normal", *d.METHODS})
+
+
+def parts_of(script: Sequence[Step]) -> list[Part]:
+    parts = _cut(script)
+    shared, earlier, conventions = Usage(), None, Usage()
+    for part in parts:
+        own = inferred(part.usage)
+        shared.absorb(part.usage) if part.preamble else _inherit(part, shared, surely=True)
+        part.usage = inferred(part.usage)
+        if earlier:
+            _inherit(part, earlier, part.follows)
+        if (part.follows or part.apart) and not any(each.error for each in part.usage.equations):
+            part.usage.equations += conventions.equations  # The model that a text opens with is the likeliest.
+        conventions.equations += [each for each in own.equations if each.matrix and each.error][: not conventions.equations]
+        earlier = part.usage if part.follows or own.equations or own.votes.keys() - {"regression"} else earlier
+    return parts
