@@ -40,7 +40,7 @@ OF_FIT = (
     *("residual variance", "ML variance", "residual standard error", "degrees of freedom", "F statistic"),
 )
 OF_SAMPLE = ("mean", "sample variance", "sample deviation", "sample covariance", "sample correlation", "count", "share")
-OF_MODEL = ("errors", "ridge estimator", "GLS estimator", "IV estimator", "log-likelihood", "error variance")
+OF_MODEL = ("errors", "ridge estimator", "GLS estimator", "IV estimator", "log-likelihood", "error variance", "t statistic")
 CONSTANTS = ("ones", "matrix of ones", "centring matrix")
 QUANTITIES = (*OF_FIT, *OF_SAMPLE, *OF_MODEL, *CONSTANTS, "eigenvalues", "projection")
 

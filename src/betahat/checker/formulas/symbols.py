@@ -13,6 +13,8 @@ INDEX_LETTERS = frozenset("ijkltsm")
 OBSERVATION_LETTERS = frozenset("it")
 LIKELIHOODS = frozenset(["L", "ell", "l"])
 COVARIANCES = ("Omega", "Sigma", "V", "Psi")
+SIGNS = {"=": "=", ":=": "=", "=:": "=", "≡": "=", "≈": "≈", "<": "<", "≤": "<=", ">": ">", "≥": ">="}
+SIGNS |= {"≺": "<", "⪯": "<=", "≻": ">", "⪰": ">="}
 _MARKS = {"*": "star", "†": "dagger", "⊥": "perp", "+": "plus"}
 _SAME = {"vartheta": "theta", "varepsilon": "epsilon", "varphi": "phi", "varrho": "rho"}
 

@@ -1,51 +1,52 @@
-"""Means and sums of products over the observations: x̄, Sxy, sₓ and r."""
+"""Means and sums of products over the observations: x̄, Sxy, sₓ and r, and counts and means where a dummy is 0 or 1."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 
 from betahat import model as m
+from betahat.checker.formulas.symbols import Symbol, Written, written
 from betahat.checker.meanings.names import Found, observing, whole
-from betahat.checker.meanings.scope import Scope, Unknown, index_symbol
+from betahat.checker.meanings.scope import Mark, Scope, Unknown, index_symbol
 from betahat.checker.meanings.spellings import FIRM, FREE, SOFT, USUAL
 from betahat.checker.meanings.subscripts import indices
-from betahat.checker.formulas.symbols import (
-    Symbol,
-    Written,
-)
+from betahat.checker.meanings.variables import family
 from betahat.model import Expr
 from betahat.reader import syntax as s
 
-Resolver = Callable[[Scope, Written], Found]  # Gives the value of the symbol that is averaged.
-_PRODUCTS = re.compile(r"(S|SS|SP|SC|s|r|SST|SXX)_([a-zA-Z]|[\dxyzXYZ]{2}|[xz]u|\d)(_squared)?")
+_PRODUCTS = re.compile(r"(S|SS|SP|SC|s|r|SST|SXX)_([a-zA-Z]{1,2}|\d{1,2}|\d[yY]|[yY]\d)(_squared)?")
 
 
-def _values(resolve: Resolver, scope: Scope, found: Written, index: Expr) -> tuple[Expr, object]:
+def values_of(scope: Scope, found: Written, index: Expr) -> Found:
     """A variable at one observation."""
-    span = scope.line.statement.span
-    symbol = found.symbol
-    known = (
-        (symbol.letter in "xXyY" and scope.observed) or symbol.name in scope.letters.predictors or whole(scope, symbol)
-    )
-    if not known and not found.index:
+    symbol, span = found.symbol, scope.line.statement.span
+    data = scope.regression and (symbol.letter in "yY" or (symbol.letter in "xX" and scope.observed))
+    if not (data or found.index or symbol.name in scope.letters.predictors or whole(scope, symbol)):
         found = Written(symbol._replace(sub=index.name), found.bold, s.Name(span, index.name))
     bound, scope.bound = scope.bound, scope.bound | {index.name: index}
     try:
         with observing(scope, index):
-            value, standing = resolve(
-                scope, found._replace(bold=found.bold and symbol.letter == "x" and scope.m.k != 1)
-            )
+            value, standing = scope.resolve(found._replace(bold=found.bold and symbol.letter == "x" and scope.m.k != 1))
     finally:
         scope.bound = bound
     if m.shape(value) == (scope.m.n, 1):
         value = m.Entry(value, index)
+    elif m.shape(value)[0] == scope.m.n and isinstance(value, m.Variable):
+        value = m.Row(value, index)
     for node in m.subexpressions(value, through_names=False):
         if isinstance(node, m.Entry) and node.row == index:
             scope.conform(m.shape(node.matrix)[0], scope.m.n)
     if index not in m.free(value):
         raise Unknown(f"we cannot tell what {m.text(value)} is averaged over")
     return value, standing
+
+
+def at_each_observation(scope: Scope, node: s.Node) -> Expr:
+    """The meaning of a formula in which a bare x or y is that of observation i, as in Σxy."""
+    if found := written(node):
+        return values_of(scope, found, scope.m.i)[0]
+    with observing(scope, scope.m.i):
+        return scope.build(node)
 
 
 def mean(scope: Scope, value: Expr, index: Expr, name: str = "") -> Expr:
@@ -55,74 +56,117 @@ def mean(scope: Scope, value: Expr, index: Expr, name: str = "") -> Expr:
     if isinstance(value, m.Entry) and value.matrix == model.X and value.row == index:
         return model.x_bar(value.col - int(model.intercept))
     average = m.Over(1, model.n) * model.sum(value, index)
-    return (
-        m.Named(average, name, indices=sorted(m.free(average) & set(scope.bound.values()), key=str))
-        if name
-        else average
-    )
+    places = sorted(m.free(average) & set(scope.bound.values()), key=str)
+    return m.Named(average, name, indices=places) if name else average
 
 
-def _free_index(scope: Scope, found: Written) -> Expr:
-    return index_symbol(next(letter for letter in "ilst" if letter not in found.symbol.sub))
+def share_of(scope: Scope, member: Expr, value: Expr | None, name: str) -> Expr:
+    """The number of observations for which `member` is 1, or the mean of a value over them. Both are written for i."""
+    count = scope.m.sum(member)
+    return m.Named(count if value is None else m.Over(scope.m.sum(m.times(member, value)), count), name)
 
 
-def barred(resolve: Resolver, scope: Scope, found: Written) -> Found | None:
+def _only_dummy(scope: Scope) -> Expr | None:
+    dummies = [name for name, word in scope.properties if word == "binary"]
+    if len(dummies) != 1:
+        return None
+    letter, _, sub = dummies[0].partition("_")
+    return None if sub else values_of(scope, Written(Symbol(letter)), scope.m.i)[0]
+
+
+def by_dummy(scope: Scope, found: Written) -> Found | None:
+    """Where one variable is 0 or 1, n₁ and ȳ₁ are the count and the mean of the observations for which it is 1."""
+    symbol = found.symbol
+    counts = symbol.letter in "nN" and not symbol.accent
+    if symbol.sub not in ("0", "1") or not (counts or symbol.accent == "bar") or (dummy := _only_dummy(scope)) is None:
+        return None
+    if scope.usage.uses(symbol._replace(sub="2").name):
+        return None
+    scope.mark(Mark.SOFT, symbol.name)
+    value = None if counts else values_of(scope, Written(Symbol(symbol.letter)), scope.m.i)[0]
+    return share_of(scope, dummy if symbol.sub == "1" else m.minus(1, dummy), value, symbol.name), USUAL
+
+
+def barred(scope: Scope, found: Written) -> Found | None:
     symbol = found.symbol
     if symbol.accent != "bar" or symbol.sup == "squared":
         return None
     plain = found._replace(symbol=symbol._replace(accent=""))
     if symbol.sub in ("n", "N", "·", "."):
         plain = Written(plain.symbol.base, found.bold)
-    elif symbol.sub and (symbol.letter not in "xX" or not indices(scope, found.index)):
+    elif symbol.sub and (symbol.letter not in "xX" or not indices(scope, found.index) or not scope.observed):
         return None
-    index = _free_index(scope, plain)
-    value, standing = _values(resolve, scope, plain, index)
-    return mean(
-        scope, value, index, symbol.name
-    ), FIRM if standing != FREE or plain.symbol.name in scope.clues.indexed else SOFT
+    index = index_symbol(next(letter for letter in "ilst" if letter not in symbol.sub))
+    value, standing = values_of(scope, plain, index)
+    firm = standing != FREE or plain.symbol.name in scope.usage.indexed
+    return mean(scope, value, index, symbol.name), FIRM if firm else SOFT
 
 
-def centred_products(scope: Scope, first: Expr, second: Expr, index: Expr) -> Expr:
+def centred_products(scope: Scope, first: Expr, second: Expr) -> Expr:
+    index = scope.m.i
     left, right = (m.minus(value, mean(scope, value, index)) for value in (first, second))
     return scope.m.sum(m.Power(left, 2) if left == right else m.times(left, right), index)
 
 
-def products(resolve: Resolver, scope: Scope, found: Written) -> Found | None:
+def correlation(scope: Scope, first: Expr, second: Expr) -> Expr:
+    spread = m.times(*(centred_products(scope, value, value) for value in (first, second)))
+    return centred_products(scope, first, second) / m.sqrt(spread)
+
+
+def _is_data(scope: Scope, letter: str) -> bool:
+    usage = scope.usage
+    if letter.isdigit():
+        return scope.observed and scope.m.k != 1
+    if letter in "xX" and scope.observed:
+        return scope.m.k == 1 or "x" in scope.letters.predictors
+    known = letter in usage.indexed | scope.letters.predictors.keys() or f"{letter}_bar" in usage.used
+    return letter in "xyzXYZ" or (known and letter not in "ijkle") or letter == "u"
+
+
+def products(scope: Scope, found: Written) -> Found | None:
     """Sxy and its kin: with a small s it is divided by n − 1, and r is the correlation."""
     name = {"SXX": "S_XX", "SXY": "S_XY", "SYY": "S_YY"}.get(found.symbol.name, found.symbol.name).replace(",", "")
     name = re.sub("^rho_hat_", "r_", re.sub("^sigma_hat_(?=[xyXY])", "s_", name))
-    match = _PRODUCTS.fullmatch(name)
-    if not match or not set(match[2].lower()[:1]) <= set("xyz0123456789"):
+    if not (match := _PRODUCTS.fullmatch(name)) or match[2] == "u":
         return None
-    kind, pair, squared = match[1], match[2] * (3 - len(match[2])), bool(match[3])
-    alone = len(match[2]) == 1
-    if (alone and kind == "r") or (pair.isdigit() and (scope.m.k == 1 or alone and kind != "SST")):
-        return None
+    kind, pair, squared, alone = match[1], match[2] * (3 - len(match[2])), bool(match[3]), len(match[2]) == 1
     deviation = alone and kind in "sS"
-    if squared != (deviation and squared) or (
-        not pair.isdigit() and "x" in pair.lower() and scope.m.k != 1 and "x" not in scope.letters.predictors
-    ):
+    if (alone and (kind == "r" or pair.isdigit() and kind != "SST")) or (squared and not deviation):
         return None
-    index, span = scope.m.i, scope.line.statement.span
-    capitals = "X" in scope.clues.indexed and "x" in scope.clues.indexed
+    if not all(_is_data(scope, letter) for letter in pair):
+        return None
+    span, capitals = scope.line.statement.span, {"X", "x"} <= scope.usage.indexed
     spelled = [
-        Written(Symbol("x", sub=each), index=s.Number(span, each))
-        if each.isdigit()
-        else Written(Symbol(each.upper() if capitals else each))
+        Written(Symbol("x", sub=each), index=s.Number(span, each)) if each.isdigit() else Written(Symbol(each.upper() if capitals else each))
         for each in pair
     ]
-    first, second = (_values(resolve, scope, each, index)[0] for each in spelled)
-    total = m.Named(centred_products(scope, first, second, index), f"S_{pair.lower()}", scope.m.labels)
+    first, second = (values_of(scope, each, scope.m.i)[0] for each in spelled)
+    total = m.Named(centred_products(scope, first, second), f"S_{pair.lower()}", scope.m.labels)
     if kind == "r":
-        spread = m.times(*(centred_products(scope, value, value, index) for value in (first, second)))
-        return m.Named(total / m.sqrt(spread), name), USUAL
+        return m.Named(correlation(scope, first, second), name), USUAL
+    own = scope.introducing == found.symbol.name
     if kind == "s" or deviation:
-        divisor = scope.ask("the divisor of a sample variance", ("n-1", "n", "1")[: 2 + (scope.declaring or not alone)])
-        total = total if divisor == "1" else total / (scope.m.n - (divisor == "n-1") * 1)
-        return m.Named(m.sqrt(total) if deviation and not squared else total, name), FIRM
-    divisor = scope.ask(
-        "the divisor of S", ("1", "n-1", "n") if scope.declaring or "S divided" in scope.seen else ("1",)
-    )
+        divisor = scope.ask("the divisor of a sample variance", ("n-1", "n", "1")[: 2 + (own or not alone)])
+    else:
+        divisor = scope.ask("the divisor of S", ("1", "n-1", "n")) if own or "the divisor of S" in scope.state.answers else "1"
     if divisor != "1":
-        scope.mark("symbol", "S divided")
-    return total if divisor == "1" else m.Named(total / (scope.m.n - (divisor == "n-1") * 1), name), FIRM
+        total = total / (scope.m.n - (divisor == "n-1") * 1)
+    plain = divisor == "1" and kind != "s" and not deviation
+    return total if plain else m.Named(m.sqrt(total) if deviation and not squared else total, name), FIRM
+
+
+def column_for(scope: Scope, node: s.Node) -> Expr:
+    """All the observations of a variable: a column, or a matrix with a row for each."""
+    found = written(node)
+    if found and not found.index and not found.symbol.capital and not scope.usage.has("matrices"):
+        return m.column_of(at_each_observation(scope, node), scope.m.i, scope.m.n)
+    with observing(scope, None if scope.usage.has("matrices") else scope.m.i):
+        value = scope.build(node)
+    if isinstance(value, m.Row) and value.index == scope.m.i:
+        return value.matrix
+    if m.is_scalar(value) and scope.m.i in m.free(value):
+        value = m.column_of(value, scope.m.i, scope.m.n)
+    elif m.is_scalar(value) and found and not m.free(value) - {value}:
+        value = family(scope, found.symbol)
+    scope.conform(m.shape(value)[0], scope.m.n)
+    return value

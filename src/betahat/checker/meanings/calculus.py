@@ -11,8 +11,10 @@ import sympy as sp
 
 from betahat import model as m
 from betahat.checker.meanings.functions import Applied, split_call
+from betahat.checker.meanings.hypotheses import substituted
+from betahat.checker.meanings.roles import log_likelihood
 from betahat.checker.meanings.names import definition, observing
-from betahat.checker.meanings.scope import Definition, Scope, Unknown
+from betahat.checker.meanings.scope import Mark, Definition, Scope, Unknown
 from betahat.checker.formulas.symbols import (
     LIKELIHOODS,
     factors,
@@ -42,25 +44,22 @@ def moving(scope: Scope, on: bool = True) -> Iterator[None]:
 def usual_function(scope: Scope, name: str) -> Definition | None:
     """What S, J, ℓ and the like mean where the text does not say."""
     model = scope.m
-    squares, variance = m.times(model.epsilon.T, model.epsilon), m.Power(model.sigma, 2)
-    likelihood = "likelihood" in scope.clues.topics
-    if likelihood and name in (*LIKELIHOODS, "LL"):
-        log = m.minus(
-            m.Negated(m.Over(model.n, 2) * m.Log(m.times(2, sp.pi, variance))), squares / m.times(2, variance)
-        )
-        return Definition(m.Named(m.Exp(log) if name == "L" else log, name), parameters=(model.beta, variance))
+    squares = m.times(model.epsilon.T, model.epsilon)
+    if not scope.regression:
+        return None
+    if (scope.usage.has("likelihood") and name in (*LIKELIHOODS, "LL")) or scope.named.get(name) == "log_likelihood":
+        value = m.Exp(log_likelihood(scope)) if name == "L" and name not in scope.named else log_likelihood(scope)
+        return Definition(m.Named(value, name), parameters=(model.beta, m.Power(model.sigma, 2)))
     if SUMS_OF_SQUARES.fullmatch(name):
         scales = ["1", "1/2", "1/n", "1/2n"]
     elif _LOSSES.fullmatch(name):
         scales = ["1/n", "1/2n"] if name == "MSE" else ["1/2", "1", "1/n", "1/2n"]
-        scope.mark("guess", name)
+        scope.mark(Mark.GUESS, name)
     else:
         return None
-    if scope.clues.topics & {"ridge", "gls", "restricted"} and len(name) == 1:
-        scope.mark("guess", name)
-    question = f"the scale of {name}"
-    in_use = [scope.answers.get(question, scales[0])] if scope.declaring and question in scope.questions else []
-    scale = scope.ask(question, in_use or scales)
+    if scope.usage.has("ridge", "weights", "restrictions") and len(name) == 1:
+        scope.mark(Mark.GUESS, name)
+    scale = scope.ask(f"the scale of {name}", scales)
     divisor = {"1": None, "1/2": 2, "1/n": model.n, "1/2n": 2 * model.n}[scale]
     return Definition(m.Named(squares if divisor is None else squares / divisor, name), parameters=(model.beta,))
 
@@ -69,7 +68,7 @@ def is_function(scope: Scope, node: s.Node) -> bool:
     """Whether a symbol names a function of the parameters, as S and ℓ do."""
     name = name_of(node)
     made = scope.state.definitions.get(name)
-    return bool(made.parameters) if made else name in LIKELIHOODS and "likelihood" in scope.clues.topics
+    return bool(made.parameters) if made else name in LIKELIHOODS and scope.usage.has("likelihood")
 
 
 def _function(scope: Scope, head: s.Node, group: s.Group | None) -> Definition | None:
@@ -79,7 +78,7 @@ def _function(scope: Scope, head: s.Node, group: s.Group | None) -> Definition |
     arguments = group.items if group else ()
     if (
         name in scope.state.variables
-        or name in scope.undefined
+        or "unknown" in scope.said(name)
         or (arguments and _is_data(scope, arguments[0]))
         or not all(is_parameter(scope, item) for item in arguments)
     ):
@@ -123,15 +122,6 @@ def parameters_of(scope: Scope, items: Sequence[s.Node]) -> tuple[Expr, ...]:
     return tuple(values)
 
 
-def substituted(body: Expr, mapping: dict[Expr, Expr]) -> Expr:
-    """With a value for σ², σ itself is its root."""
-    mapping = {key: value for key, value in mapping.items() if key != value}
-    for key, value in list(mapping.items()):
-        if isinstance(key, m.Power) and key.exponent == 2:
-            mapping |= {key.base: m.sqrt(value), m.Power(key.base, 4): m.Power(value, 2)}
-    return m.replace(body, mapping) if mapping else body
-
-
 def _arguments(scope: Scope, function: Definition, group: s.Group) -> dict[Expr, Expr]:
     values, parameters = list(parameters_of(scope, group.items)), list(function.parameters)
     width = m.shape(parameters[0])[0]
@@ -160,9 +150,9 @@ def _primed(head: s.Node) -> tuple[s.Node, int]:
 
 def _can_only_be_call(scope: Scope, name: str, group: s.Group) -> bool:
     """g(a, b), g(a | b) and f(a) are not products."""
-    if name in scope.clues.vectors or any(isinstance(item, s.Number) for item in group.items):
+    if name in scope.usage.vectors or any(isinstance(item, s.Number) for item in group.items):
         return False
-    usual = name in "fgp" and name not in scope.clues.uncalled
+    usual = name in "fgp" and name not in scope.usage.uncalled
     return bool(len(group.items) > 1 or group.given or (usual and scope.size(name) is None))
 
 
@@ -219,7 +209,7 @@ def derivative(scope: Scope, node: s.Derivative) -> Expr:
     for variable in variables * (node.order if len(variables) == 1 else 1):
         if (
             varied(variable) not in m.free(body)
-            and (names := scope.marked("guess") & {each.name for each in m.free(body)})
+            and (names := scope.marked(Mark.GUESS) & {each.name for each in m.free(body)})
             and (written(inside(node.body)) or group)
         ):
             raise Unknown(f"the function {min(names)} is not defined")
@@ -228,7 +218,7 @@ def derivative(scope: Scope, node: s.Derivative) -> Expr:
     if m.is_scalar(body):
         return body
     if 1 in m.shape(body) and not any(map(m.is_scalar, variables)):
-        as_row = scope.ask("a gradient is a row", (False, True)[: 2 - ("columns" in scope.clues.topics)])
+        as_row = scope.ask("a gradient is a row", (False, True))
         return m.Transposed(body) if as_row and m.shape(body)[1] == 1 else body
     return m.Transposed(body) if 1 not in m.shape(body) and scope.option("layout", (False, True)) else body
 

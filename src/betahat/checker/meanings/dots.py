@@ -132,7 +132,7 @@ def _open_size(scope: Scope, node: s.Node, cells: Sequence[Expr], grid: list[lis
     if any(cell != 0 for cell in cells) or all(m.is_scalar(cell) for row in grid for cell in row):
         return sp.S.One
     size = scope.flexible(f"size(0, line {node.span.line}:{node.span.column})")
-    scope.state.variables[str(size)] = (m.Zeros(size), ())
+    scope.state.variables[str(size)] = m.Zeros(size)
     return size
 
 

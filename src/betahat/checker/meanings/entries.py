@@ -13,10 +13,10 @@ from betahat.checker.meanings.names import (
     whole,
 )
 from betahat.checker.meanings.roles import ROLES
-from betahat.checker.meanings.scope import Scope
+from betahat.checker.meanings.scope import Mark, Scope
 from betahat.checker.meanings.spellings import DEFINED, FREE, SOFT, Standing
 from betahat.checker.meanings.subscripts import coefficient_place, entry, indices
-from betahat.checker.meanings.variables import variable
+from betahat.checker.meanings.variables import family, variable
 from betahat.checker.meanings.vocabulary import meanings
 from betahat.checker.formulas.symbols import (
     Symbol,
@@ -35,7 +35,7 @@ def _entry_of(scope: Scope, value: Expr, found: Written) -> Expr | None:
     observed = rows == scope.m.n and (
         scope.m.n != scope.m.p or found.symbol.letter not in (scope.letters.coefficient, "b")
     )
-    if rows == scope.m.p and columns in (1, rows) and not observed:
+    if scope.regression and rows == scope.m.p and columns in (1, rows) and not observed:
         place = [coefficient_place(scope, number) for number in place]
     elif 0 in place or (rows, columns) == (1, 1):
         return None
@@ -50,7 +50,7 @@ def _inverse_gram(scope: Scope, symbol: Symbol) -> Found | None:
     """C with two indices, where the text does not say what it is, is (X'X)⁻¹."""
     if symbol.name != "C" or not scope.regression or definition(scope, "C") or "C" in scope.state.variables:
         return None
-    scope.mark("soft", "C")
+    scope.mark(Mark.SOFT, "C")
     return m.Named(m.Power(scope.m.X.T * scope.m.X, -1), "C"), SOFT
 
 
@@ -59,10 +59,10 @@ def _is_labelled_matrix(scope: Scope, base: Symbol, found: Written) -> bool:
     if not base.capital or index_letters(found) or base.letter in scope.letters.responses | scope.letters.errors:
         return False
     paired = len(indices(scope, found.index, pair=True) or ()) == 2
-    if not (paired and base.name in ("H", "P", "M", "C", *scope.state.definitions)):
+    if not (paired and (base.name in ("H", "P", "M", "C", *scope.state.definitions) or "symmetric" in scope.said(base.name))):
         return True
     # Beside C₉ or C₁₀₀, the digits of C₁₀ are one number.
-    return any(re.fullmatch(rf"{re.escape(base.name)}_(?:[3-9]|\d{{3,}})", name) for name in scope.clues.used)
+    return any(re.fullmatch(rf"{re.escape(base.name)}_(?:[3-9]|\d{{3,}})", name) for name in scope.usage.used)
 
 
 def known_entry(scope: Scope, found: Written) -> Found | None:
@@ -86,7 +86,7 @@ def known_entry(scope: Scope, found: Written) -> Found | None:
             return m.Entry(m.Eye(scope.m.n), *place), SOFT
         capital = base._replace(letter=base.letter.capitalize())
         capital = (
-            Symbol("P") if base.name == "h" and "P" in scope.clues.used and "H" not in scope.clues.used else capital
+            Symbol("P") if base.name == "h" and "P" in scope.usage.used and "H" not in scope.usage.used else capital
         )
         value, standing = _inverse_gram(scope, capital) or whole(scope, capital) or (variable(scope, capital), FREE)
         rows, columns = m.shape(value)
@@ -95,6 +95,8 @@ def known_entry(scope: Scope, found: Written) -> Found | None:
     if _is_labelled_matrix(scope, base, found):
         return None
     known = _inverse_gram(scope, base) or whole(scope, base)
+    if not known and (base.name in scope.usage.shapes or base.capital and scope.said(base.name) and not index_letters(found)):
+        known = variable(scope, base), FREE
     value = _entry_of(scope, known[0], found) if known else None
     return None if value is None or not known else (value, known[1])
 
@@ -116,35 +118,44 @@ def _of_several(scope: Scope, known: Found, found: Written) -> Found | None:
     ), standing
 
 
+def _line_of(scope: Scope, base: Symbol, index: Expr) -> Expr:
+    """A vector aᵢ is a row of A. It is a column if it counts with j, or if the columns of A are orthonormal."""
+    capital = base._replace(letter=base.letter.capitalize())
+    said = scope.said(capital.name)
+    matrix = (whole(scope, capital) or (variable(scope, capital), FREE))[0]
+    down = said & {"orthogonal", "orthonormal columns"} or (index.is_Symbol and index.name in "jkm")
+    return m.Column(matrix, index) if down else m.Row(matrix, index)
+
+
 def unknown_entry(scope: Scope, found: Written) -> Found | None:
     """aᵢ and aᵢⱼ are entries of a column or a matrix of the text's own."""
-    symbol, clues = found.symbol, scope.clues
+    symbol, usage = found.symbol, scope.usage
     base = symbol if found.upper and not found.index else symbol.base
     place = indices(scope, found.upper or found.index)
-    in_matrix = base.name in clues.vectors and any(isinstance(node, s.Matrix) for node in scope.line.nodes)
-    listed = scope.line.has_dots or base.name in clues.indexed or in_matrix
+    in_matrix = base.name in usage.vectors and any(isinstance(node, s.Matrix) for node in scope.line.nodes)
+    listed = scope.line.has_dots or base.name in usage.indexed or in_matrix
     if place and len(place) == 2 and index_letters(found):
         return entry(variable(scope, base._replace(letter=base.letter.capitalize())), *place), FREE
     if place and len(place) == 1 and place != [0] and (index_letters(found) or listed or not place[0].is_Integer):
-        if base._replace(sub="i").name in clues.vectors:
-            matrix = variable(scope, base._replace(letter=base.letter.capitalize()))
-            return m.Row(matrix, place[0]), FREE
-        lettered = not clues.assigned.isdisjoint({"a_i", "c_i", "k_i", "w_i"} - {f"{base.name}_i"})
+        if base._replace(sub="i").name in usage.vectors:
+            return _line_of(scope, base, place[0]), FREE
+        lettered = not usage.assigned.isdisjoint({"a_i", "c_i", "k_i", "w_i"} - {f"{base.name}_i"})
         taken = lettered and base.name != "k"  # Where the slope's weights have a letter, cᵢ are a rival's.
         if (
             base.name in ("k", "c", "w")
             and not taken
-            and not clues.properties & {(base.name, "fixed"), (base.name, "positive")}
+            and not usage.properties & {(base.name, "fixed"), (base.name, "positive")}
         ):
             roles, _ = meanings(scope, base._replace(sub="i"))
             if roles and scope.ask(f"{base.name}_i", ["free", *roles]) != "free":
                 return entry(ROLES[roles[0]](scope), place[0]), SOFT
-        column = variable(scope, base, family=True)
+        column = family(scope, base, scope.m.n if base.name in scope.letters.regressors else None)
         if place[0] == scope.m.n or (
             len(place[0].free_symbols) == 1 and place[0].free_symbols <= scope.m.p.free_symbols
         ):
             scope.conform(m.shape(column)[0], place[0])
         return entry(column, place[0]), FREE
-    if not found.index and symbol.name in clues.indexed and scope.observation is not None and symbol.name in "zZw":
-        return entry(variable(scope, symbol, family=True), scope.observation), FREE
+    observed = symbol.name in usage.indexed | usage.in_moments | scope.letters.regressors
+    if not found.index and observed and scope.observation is not None and symbol.name not in usage.vectors:
+        return entry(family(scope, symbol, scope.m.n), scope.observation), FREE
     return None

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 
 from betahat import model as m
 from betahat.checker.meanings import dots, moments
-from betahat.checker.meanings.scope import Scope, Unknown
+from betahat.checker.meanings.scope import Mark, Scope, Unknown
 from betahat.checker.formulas.symbols import is_number, is_transpose, name_of, symbols_in
 from betahat.model import Expr
 from betahat.reader import syntax as s
@@ -30,7 +29,10 @@ _SPELLINGS = {
     "sqrt": "sqrt",
     "diag": "diag Diag",
     "rank": "rank Rank rk",
-    "other": "sin cos tan sign sgn max min vec dim Pr plim span logit erf",
+    "vec": "vec Vec",
+    "plim": "plim",
+    "Pr": "Pr Prob",
+    "other": "sin cos tan sign sgn max min dim span logit erf",
 }
 _FUNCTIONS = {spelling: name for name, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _WITH_SUBSCRIPT = {"E": "E", "Var": "Var", "Cov": "Cov", "log": "other"}
@@ -56,8 +58,8 @@ def is_bare_expectation(scope: Scope, node: s.Node) -> bool:
     """In regression an E that the text has not introduced. In bold or with several responses, it is the errors."""
     if not (isinstance(node, s.Name) and node.text == "E" and node.font != "bold"):
         return False
-    own = "E" in (*scope.state.definitions, *scope.pending, *scope.clues.shapes) or "B_hat" in scope.clues.used
-    return not own and scope.m.q == 1 and (scope.regression or bool(scope.clues.in_moments))
+    own = "E" in (*scope.state.definitions, *scope.usage.meant, *scope.usage.shapes) or scope.said("E") or "B_hat" in scope.usage.used
+    return not own and scope.m.q == 1 and (scope.regression or bool(scope.usage.in_moments))
 
 
 def _diag(scope: Scope, items: Sequence[s.Node], _: object) -> Expr:
@@ -69,21 +71,9 @@ def _diag(scope: Scope, items: Sequence[s.Node], _: object) -> Expr:
     return m.Diagonal(value)
 
 
-def _rank(scope: Scope, items: Sequence[s.Node], _: object) -> Expr:
-    """That of X is assumed, and that of a projection is its trace."""
-    from betahat.proof import provable
-
-    value, X = scope.build(items[0]), scope.m.X
-    if value in (X, X.T, X.T * X):
-        return m.written(scope.m.p)
-    if m.shape(value)[0] == m.shape(value)[1] and provable(value * value, value, scope.assumptions):
-        return m.Trace(value)
-    raise Unknown("the rank of a matrix that is not a projection is outside what we can decide")
-
-
 def _logarithm(scope: Scope, items: Sequence[s.Node], _: object) -> Expr:
     value = scope.build(items[0])
-    if m.shape(value)[1] == 1 != m.shape(value)[0] and not scope.marked("guess"):
+    if m.shape(value)[1] == 1 != m.shape(value)[0] and not scope.marked(Mark.GUESS):
         raise Unknown("the logarithm of each entry of a vector is outside what we can decide")
     return m.Log(scope.scalar(value))
 
@@ -105,7 +95,10 @@ _MEANINGS: dict[str, tuple[Function, tuple[int, ...]]] = {
     "exp": (lambda scope, items, _: m.Exp(scope.scalar(scope.build(items[0]))), (1,)),
     "sqrt": (lambda scope, items, _: m.sqrt(scope.square(scope.build(items[0]))), (1,)),
     "diag": (_diag, tuple(range(1, 99))),
-    "rank": (_rank, (1,)),
+    "rank": (lambda scope, items, _: m.Rank(scope.build(items[0])), (1,)),
+    "vec": (lambda scope, items, _: m.Vec(scope.build(items[0])), (1,)),
+    "plim": (lambda scope, items, _: m.Plim(scope.build(items[0])), (1,)),
+    "Pr": (moments.probability, (1,)),
 }
 
 
@@ -129,18 +122,18 @@ def _spread_in_brackets(scope: Scope, spelled: str, group: s.Group) -> str:
 
 def _is_event(node: s.Node) -> bool:
     """What follows the P of a probability: a relation, or words."""
-    return isinstance(node, s.Chain) or " " in spelling(node) or bool(re.search("text|mbox", node.span.text))
+    return isinstance(node, s.Chain) or " " in spelling(node) or getattr(node, "font", "") == "roman"
 
 
 def _named_function(scope: Scope, head: s.Name, group: s.Group | None) -> str:
     if head.text in scope.state.definitions and head.font != "blackboard":
         return ""
-    if head.text == "V" and group and (head.font == "blackboard" or "V" not in scope.clues.uncalled):
+    if head.text == "V" and group and (head.font == "blackboard" or "V" not in scope.usage.uncalled):
         return "Var"
     if head.text == "MSE" and group and len(group.items) == 1 and moments.is_estimate(group.items[0]):
         return "MSE"
     if head.text == "P" and group and any(map(_is_event, group.items)):
-        return "other"
+        return "Pr"
     return _FUNCTIONS.get(head.text, "")
 
 

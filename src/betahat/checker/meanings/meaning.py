@@ -12,12 +12,13 @@ import sympy as sp
 from betahat import model as m
 from betahat.checker.hooks import decimal
 from betahat.checker.meanings import calculus, dots, functions, moments, optima, sums
-from betahat.checker.meanings.averages import mean
+from betahat.checker.meanings.averages import at_each_observation, mean
+from betahat.checker.meanings.variables import size_of
+from betahat.checker.meanings.quantiles import quantile
 from betahat.checker.meanings.resolving import resolve, resolve_square
-from betahat.checker.meanings.scope import Scope, Unknown, meaningless
+from betahat.checker.meanings.scope import Mark, Scope, Unknown, meaningless
 from betahat.checker.meanings.scripts import raised, subscripted
 from betahat.checker.meanings.spellings import DATA, Standing
-from betahat.checker.text import cues
 from betahat.checker.formulas.symbols import (
     LIKELIHOODS,
     Written,
@@ -52,24 +53,20 @@ class Meaning(Scope):
         if isinstance(node, s.Sup) and not written(node):
             return self._square(found, node.base)
         symbol = found.symbol
-        if symbol.name in self.state.definitions:
+        if symbol.name in self.state.definitions or symbol.name in self.usage.meant - self.named.keys():
             return resolve(self, found)
-        if symbol.letter == "I" and not (symbol.accent or symbol.sup):
+        if symbol.letter == "I" and not (symbol.accent or symbol.sup or "I" in self.usage.in_moments | self.usage.indexed - self.usage.sizes and symbol.sub in "ti"):
             return m.Eye(self.stated_size(node, found.index)), DATA
         if self._is_likelihood(symbol.name) and (usual := calculus.usual_function(self, symbol.name)):
             return usual.value, Standing.SOFT
-        if self._lacks_its_predictor(symbol.name):
-            raise Unknown(f"with several predictors, we cannot tell of which one {symbol.name} is")
         return self._deviation(found) or resolve(self, found)
 
-    def _lacks_its_predictor(self, name: str) -> bool:
-        """The sums of simple regression do not overrule words that speak of several predictors."""
-        undefined = name in ("S_xx", "S_xy") and name not in self.clues.assigned
-        return undefined and bool(cues.SEVERAL_PREDICTORS.search(self.line.before))
+    def resolve(self, found: Written) -> tuple[Expr, Standing]:
+        return resolve(self, found)
 
     def _is_likelihood(self, name: str) -> bool:
         free = name not in self.pending and name not in self.bound
-        return name in LIKELIHOODS and free and "likelihood" in self.clues.topics
+        return free and (name in LIKELIHOODS and self.usage.has("likelihood") or self.named.get(name) == "log_likelihood")
 
     def _square(self, found: Written, base: s.Node) -> tuple[Expr, Standing]:
         """σ² or R² as a name of its own, or else as the square of its letter."""
@@ -86,15 +83,17 @@ class Meaning(Scope):
     def _deviation(self, found: Written) -> tuple[Expr, Standing] | None:
         """s or σ as the root of a variance that has a meaning."""
         symbol = found.symbol
-        variables = {*self.letters.predictors, *self.clues.in_moments - {"s", "sigma"}}
-        if symbol.letter not in ("s", "S", "sigma") or symbol.name in variables:
+        variables = {*self.letters.predictors, *self.usage.in_moments - {"s", "sigma"}}
+        if symbol.letter == "Sigma" and (spread := moments.spread_of_subscript(self, found)):
+            return spread, Standing.USUAL
+        if symbol.letter not in ("s", "S", "sigma", "tau") or symbol.name in variables:
             return None
         if spread := moments.spread_of_subscript(self, found):
             return m.sqrt(spread), Standing.FIRM
-        if symbol.letter == "S" and symbol.squared.name not in self.state.definitions.keys() | self.seen:
+        if symbol.letter == "S" and symbol.squared.name not in self.state.definitions.keys() | self.seen | self.usage.meant:
             return None
         square = resolve_square(self, found._replace(symbol=symbol.squared))
-        if not square or (symbol.letter == "s" and "s" in self.clues.vectors):
+        if not square or (symbol.letter == "s" and "s" in self.usage.vectors):
             return None
         value, standing = square
         return m.sqrt(value), min(standing, Standing.USUAL) if standing <= Standing.FIRM else standing
@@ -105,12 +104,7 @@ class Meaning(Scope):
         index = inside(index)
         if isinstance(index, s.Binary):
             index = index.right if which else index.left
-        if isinstance(index, s.Name) and self.size(index.text) is None:
-            self.clues.sizes.add(index.text)
-        size = m.base.size(self.build(index))
-        if not m.is_scalar(size) or not size.is_integer:
-            raise Unknown(f"we cannot tell the size {spelling(index)}")
-        return size
+        return size_of(self, index)
 
 
 def _unsupported(scope: Scope, node: s.Node) -> Expr:
@@ -133,7 +127,7 @@ def _number(scope: Meaning, node: s.Number) -> Expr:
         raise Unknown(f"a number of more than {MOST_DIGITS} digits is past the limit")
     if (
         digits == "1"
-        and (node.font or "1" in scope.clues.vectors | scope.clues.applied)
+        and (node.font or "1" in scope.usage.vectors | scope.usage.applied)
         and scope.option(id(node), (bool(node.font), not node.font))
     ):
         return m.Ones(scope.local_size(node))
@@ -151,7 +145,7 @@ def _accent(scope: Meaning, node: s.Accent) -> Expr:
     if node.kind in ("vec", "under"):
         return m.Ones(scope.local_size(node)) if is_number(node.base, "1") else scope.build(node.base)
     if node.kind == "bar":
-        return mean(scope, sums.at_each_observation(scope, node.base), scope.m.i)
+        return mean(scope, at_each_observation(scope, node.base), scope.m.i)
     if node.kind == "hat" and isinstance(node.base, s.Product) and functions.is_reserved(node.base.factors[0]):
         return scope.build(
             s.Product(node.span, (s.Accent(node.span, "hat", node.base.factors[0]), *node.base.factors[1:]))
@@ -161,6 +155,8 @@ def _accent(scope: Meaning, node: s.Accent) -> Expr:
 
 def _sub(scope: Meaning, node: s.Sub) -> Expr:
     base = node.base
+    if (level := quantile(scope, node)) is not None:
+        return level
     if written(node):
         return _symbol(scope, node)
     if isinstance(base, s.Accent) and isinstance(base.base, s.Number):
@@ -174,6 +170,8 @@ def _sub(scope: Meaning, node: s.Sub) -> Expr:
         if spelling(node.index) not in ("2", "F"):
             raise Unknown("only the Euclidean norm is within what we can decide")
         return scope.build(base)
+    if isinstance(base, s.Accent) and base.kind == "bar" and spelling(node.index) == "i":  # A mean keeps its index.
+        return scope.build(base)
     return subscripted(scope, scope.build(base), node)
 
 
@@ -184,6 +182,8 @@ def _is_exponential(node: s.Sup) -> bool:
 
 
 def _sup(scope: Meaning, node: s.Sup) -> Expr:
+    if (level := quantile(scope, node)) is not None:
+        return level
     if written_or_square(node):
         return _symbol(scope, node)
     if _is_exponential(node):
@@ -195,8 +195,8 @@ def _sup(scope: Meaning, node: s.Sup) -> Expr:
         raise Unknown(f"we cannot tell what the superscript of {node.span.text[:30]} means")
     base = _ones(scope, node.base) if is_transpose(node.script) else scope.build(node.base)
     primed = isinstance(node.script, s.Sign) and node.script.text == "'" and written(node.base)
-    if primed and m.is_scalar(base) and "gram" not in scope.clues.topics:
-        scope.mark("variant", name_of(node.base) + "'")  # A prime may make a new name.
+    if primed and m.is_scalar(base) and not scope.usage.has("gram"):
+        scope.mark(Mark.VARIANT, name_of(node.base) + "'")  # A prime may make a new name.
     return raised(scope, base, node.script)
 
 
@@ -242,6 +242,8 @@ def _on_the_line(scope: Meaning, parts: tuple[s.Node, ...]) -> Expr | None:
 
 
 def _binary(scope: Meaning, node: s.Binary) -> Expr:
+    if node.operator == "⊗":
+        return m.Kronecker(scope.build(node.left), scope.build(node.right))
     if node.operator not in "·×":
         return _unsupported(scope, node)
     left, right = scope.build(node.left), scope.build(node.right)
@@ -268,7 +270,7 @@ def _product(scope: Meaning, node: s.Product) -> Expr:
             place += 2
         else:
             if _may_be_call(parts[place:]) and name_of(parts[place]) not in scope.state.definitions:
-                scope.mark("variant", name_of(parts[place]) + "(…)")
+                scope.mark(Mark.VARIANT, name_of(parts[place]) + "(…)")
             follows_matrix = values and m.shape(values[-1])[1] != 1
             value, place = (_ones if follows_matrix else Meaning.build)(scope, parts[place]), place + 1
         values.append(value)
@@ -349,6 +351,8 @@ def _name(scope: Meaning, node: s.Name) -> Expr:
 
 
 def _big_operator(scope: Meaning, node: s.BigOperator) -> Expr:
+    if node.kind == "plim":
+        return m.Plim(scope.build(node.body))
     return sums.over_range(scope, node) if node.kind in ("sum", "prod") else optima.optimum(scope, node)
 
 

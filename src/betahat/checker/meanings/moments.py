@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 import sympy as sp
 
 from betahat import model as m
-from betahat.checker.meanings.averages import centred_products
+from betahat.checker.meanings.averages import at_each_observation, centred_products
 from betahat.checker.meanings.names import whole
-from betahat.checker.meanings.scope import Scope, Unknown
-from betahat.checker.meanings.sums import at_each_observation
-from betahat.checker.formulas.symbols import Symbol, Written, inside, is_number, name_of, symbols_in, written
+from betahat.checker.meanings.scope import Mark, Scope, Unknown
+from betahat.checker.formulas.symbols import family_name, Symbol, Written, inside, is_number, name_of, symbols_in, written
 from betahat.model import Expr
+from betahat.proof import normal_form
 from betahat.reader import syntax as s
 
 
 def _random(scope: Scope) -> set[Expr]:
-    return {fact.operands[0] for fact in scope.assumptions if isinstance(fact, (m.HasMean, m.IsRandom))}
+    return {fact.operands[0] for fact in scope.assumptions if isinstance(fact, (m.HasMean, m.IsRandom, m.IID))}
 
 
 def _sets_a_point(condition: s.Node) -> bool:
@@ -34,27 +33,51 @@ def moment(scope: Scope, kind: type, values: Sequence[Expr], given: Sequence[s.N
         return sp.S.Zero
     random = _random(scope)
     for value in values:
-        unexplained = {each.name for each in m.free(value)} & scope.marked("guess")
+        unexplained = {each.name for each in m.free(value)} & scope.marked(Mark.GUESS)
         if unexplained and random.isdisjoint(m.free(value)):
             raise Unknown(f"we cannot tell what is random in {m.text(value)}")
     conditions: list[Expr] = []
+    point: dict[Expr, Expr] = {}
     for node in given:
-        if _sets_a_point(node):
-            raise Unknown("we cannot tell what the predictors are set to here")
         item = node.sides[0] if isinstance(node, s.Chain) else node
-        if not isinstance(item, s.Dots):
-            conditions += sorted(m.free(scope.build(item)) & random, key=str)
+        if isinstance(item, s.Dots):
+            continue
+        value = scope.build(item)
+        random = _random(scope)
+        if _sets_a_point(node):
+            if not (isinstance(node, s.Chain) and value in random and m.is_scalar(value)):
+                raise Unknown("we cannot tell what the predictors are set to here")
+            point[value] = scope.scalar(scope.build(node.sides[-1]))
+        one_row = scope.m.regressors == "endogenous" or not scope.regression
+        conditions += [value] if one_row and m.free(value) & random else sorted(m.free(value) & random, key=str)
     if scope.m.y in conditions:
         raise Unknown("a moment conditional on the responses is outside what we can decide")
     if kind is not m.Expectation:
         values = [m.Transposed(value) if m.shape(value)[0] == 1 != m.shape(value)[1] else value for value in values]
-    return kind(*values, *dict.fromkeys(conditions))
+    whole = kind(*values, *dict.fromkeys(conditions))
+    return m.replace(normal_form(whole, scope.assumptions), point) if point else whole
+
+
+def probability(scope: Scope, items: Sequence[s.Node], given: Sequence[s.Node]) -> Expr:
+    """Of a ≤ b or a ≤ b ≤ c; or of y = 1 for a y that is 0 or 1, which is its mean."""
+    (event,) = items
+    signs = {relation.sign for relation in event.relations} if isinstance(event, s.Chain) else set()
+    if isinstance(event, s.Chain) and signs == {"="} and "binary" in scope.said(family_name(event.sides[0])):
+        value = scope.build(event.sides[0])
+        if is_number(event.sides[1], "0") or is_number(event.sides[1], "1"):
+            return moment(scope, m.Expectation, [value if is_number(event.sides[1], "1") else m.minus(1, value)], given)
+    if given or not isinstance(event, s.Chain) or not (signs <= set("<≤") or signs <= set(">≥")):
+        raise Unknown("this probability is outside what we can decide")
+    sides = [scope.scalar(scope.build(side)) for side in event.sides][:: 1 if signs <= set("<≤") else -1]
+    if len(sides) == 2 and isinstance(sides[0], m.Abs):
+        sides = [m.Negated(sides[1]), sides[0].arg, sides[1]]
+    return m.Probability(*sides)
 
 
 def expectation(scope: Scope, items: Sequence[s.Node], given: Sequence[s.Node]) -> Expr:
     """With one predictor, E(y | x = 3) is a point on the line."""
     model, at = scope.m, given[0].sides[-1] if len(given) == 1 and isinstance(given[0], s.Chain) else None
-    if at and model.k == 1 and name_of(items[0]) in scope.letters.responses and name_of(at) not in ("x", "x_i"):
+    if at and scope.observed and model.k == 1 and name_of(items[0]) in scope.letters.responses and name_of(at) not in ("x", "x_i"):
         line = m.times(model.coefficient(1), scope.scalar(scope.build(at)))
         return m.plus(model.coefficient(0), line) if model.intercept else line
     return moment(scope, m.Expectation, [scope.build(items[0])], given)
@@ -64,10 +87,11 @@ def _of_sample(scope: Scope, items: Sequence[s.Node], estimated: bool) -> Expr |
     """Cov(x, y) and Var(x) may be those of the data."""
     letters = {found.symbol.name for item in items for found, _ in symbols_in(item)}
     bare = all(written(item) for item in items) and letters <= {"x", "X", "y", "Y", "z", "x_i", "y_i", "X_i", "Y_i"}
-    if not bare or scope.m.k != 1 or not (estimated or "x" in "".join(letters).lower() or "sample" in scope.line.words):
+    if not bare or scope.m.k != 1 or not scope.regression or not (estimated or "x" in "".join(letters).lower()):
         return None
-    likely = estimated or "sample" in scope.line.words or any(found.symbol.accent for found in scope.line.symbols)
-    if scope.m.regressors == "endogenous" and not likely:
+    likely = estimated or any(found.symbol.accent or found.symbol.letter in "rR" for found in scope.line.symbols)
+    likely = likely and not scope.usage.has("limits")
+    if scope.m.regressors != "fixed" and not likely and scope.usage.has("cross moments", "limits", "instruments"):
         return None
     divisor = scope.option("sample", ("n-1", "", "n") if likely else ("", "n-1", "n"))
     if not divisor:
@@ -75,7 +99,7 @@ def _of_sample(scope: Scope, items: Sequence[s.Node], estimated: bool) -> Expr |
     first, second = (at_each_observation(scope, item) for item in (items[0], items[-1]))
     if scope.m.i not in m.free(first) & m.free(second):
         raise Unknown("we cannot tell of which data this is the sample moment")
-    return centred_products(scope, first, second, scope.m.i) / (scope.m.n - 1 if divisor == "n-1" else scope.m.n)
+    return centred_products(scope, first, second) / (scope.m.n - 1 if divisor == "n-1" else scope.m.n)
 
 
 def covariance(scope: Scope, items: Sequence[s.Node], given: Sequence[s.Node], estimated: bool = False) -> Expr:
@@ -87,9 +111,9 @@ def covariance(scope: Scope, items: Sequence[s.Node], given: Sequence[s.Node], e
 
 def _estimated(scope: Scope, variance: Expr) -> Expr:
     """A variance with σ² replaced by its estimate."""
-    if scope.clues.topics & {"heteroskedastic", "gls", "iv"} or re.search("White|robust|sandwich", scope.line.words):
-        scope.mark("variant", "the estimated variance")
-    estimate = whole(scope, Symbol("sigma", "hat", sup="squared")) if "sigma_hat" in scope.clues.used else None
+    if scope.usage.has("heteroskedastic errors", "weights", "instruments"):
+        scope.mark(Mark.VARIANT, "the estimated variance")
+    estimate = whole(scope, Symbol("sigma", "hat", sup="squared")) if "sigma_hat" in scope.usage.used else None
     return m.times(m.Over(estimate[0] if estimate else scope.m.s_squared, m.Power(scope.m.sigma, 2)), variance)
 
 
@@ -143,6 +167,8 @@ def is_estimate(node: s.Node) -> bool:
 def spread_of_subscript(scope: Scope, found: Written) -> Expr | None:
     """σ with an estimator for its subscript: that estimator's variance. With s, or with a hat, it is estimated."""
     symbol, index = found.symbol, found.index
+    if symbol.letter == "Sigma" and index is not None and not symbol.accent and is_estimate(index):
+        return covariance(scope, [index], ()) if symbol.name not in scope.state.definitions else None
     if (
         symbol.letter not in ("s", "S", "sigma")
         or index is None

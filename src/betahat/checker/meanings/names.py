@@ -9,7 +9,7 @@ import sympy as sp
 
 from betahat import model as m
 from betahat.checker.meanings.roles import ESTIMATORS, ROLES
-from betahat.checker.meanings.scope import Definition, Scope
+from betahat.checker.meanings.scope import Mark, Definition, Scope
 from betahat.checker.meanings.spellings import DATA, DEFINED, FREE, SOFT, Standing
 from betahat.checker.meanings.subscripts import indices
 from betahat.checker.meanings.variables import variable
@@ -33,13 +33,13 @@ def observing(scope: Scope, index: Expr | None) -> Iterator[None]:
 
 
 def definition(scope: Scope, name: str) -> Definition | None:
-    if name not in scope.state.definitions and name in scope.pending and ("defining", name) not in scope.state.marks:
-        scope.mark("defining", name)
+    if name not in scope.state.definitions and name in scope.pending and (Mark.DEFINING, name) not in scope.state.marks:
+        scope.mark(Mark.DEFINING, name)
         with observing(scope, None):
             scope.pending[name]()
     if found := scope.state.definitions.get(name):
         scope.state.marks |= found.marks
-        scope.mark("defined", name)
+        scope.mark(Mark.DEFINED, name)
     return found
 
 
@@ -60,15 +60,16 @@ def whole(scope: Scope, symbol: Symbol) -> Found | None:
     role = scope.ask(name, roles)
     if role == "free":
         coefficients = symbol.letter in (scope.letters.coefficient, "b") and (
-            symbol.letter != "b" or "b" in scope.clues.applied | scope.clues.vectors
+            symbol.letter != "b" or "b" in scope.usage.applied | scope.usage.vectors
         )
         return variable(
-            scope, symbol, scope.m.beta if coefficients and "matrices" in scope.clues.topics else None
+            scope, symbol, scope.m.beta if coefficients and scope.usage.has("matrices") else None
         ), FREE
     with observing(scope, None):
         value = ROLES[role](scope)
-    scope.mark("soft" if standing == SOFT else "known", name)
-    scope.mark("role", role)
+    if standing == SOFT:
+        scope.mark(Mark.SOFT, name)
+    scope.mark(Mark.ROLE, role)
     if role in ESTIMATORS and value != scope.m.beta_hat:
         value = m.Named(value, name)
         scope.state.definitions[name] = Definition(value)
@@ -116,7 +117,7 @@ def as_exact(scope: Scope, found: Written) -> Found | None:
             return _moved(scope, defined.value), DEFINED
     if not found.bold and not symbol.accent and (size := scope.size(symbol.name)) is not None:
         return m.written(size), DATA
-    return (sp.pi, DATA) if symbol.name == "pi" and ("pi", "scalar") not in scope.clues.properties else None
+    return (sp.pi, DATA) if symbol.name == "pi" and not scope.said("pi") and "pi" not in scope.letters.coefficients else None
 
 
 def as_known(scope: Scope, found: Written) -> Found | None:

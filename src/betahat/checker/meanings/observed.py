@@ -12,8 +12,7 @@ from betahat.checker.meanings.scope import Scope, Unknown
 from betahat.checker.meanings.spellings import DATA, FIRM, FREE, SOFT, USUAL
 from betahat.checker.meanings.subscripts import coefficient_place, entry, index_value, indices, is_observation
 from betahat.checker.meanings.variables import variable
-from betahat.checker.readings.inference import is_polynomial, is_whole
-from betahat.checker.readings.setting import choices
+from betahat.checker.setting.inference import is_polynomial, is_whole
 from betahat.checker.formulas.shorthand import NEW_POINT
 from betahat.checker.formulas.symbols import (
     OBSERVATION_LETTERS,
@@ -23,6 +22,8 @@ from betahat.checker.formulas.symbols import (
     index_parts,
     written,
 )
+from betahat.checker.setting.models import Partitioned
+from betahat.checker.meanings.hypotheses import DEFAULT
 from betahat.model import Expr
 from betahat.reader import syntax as s
 from betahat.reader.trees import spelling
@@ -52,7 +53,7 @@ def named_variable(scope: Scope, found: Written) -> Found | None:
     ):
         rest = "".join(spelling(part) for other, part in enumerate(parts) if other != place)
         name = symbol._replace(sub=rest).name
-        if name in letters.predictors and not (name in "xX" and (found.bold or "matrices" in scope.clues.topics)):
+        if name in letters.predictors and not (name in "xX" and (found.bold or scope.usage.has("matrices"))):
             observation = None if place is None else index_value(scope, parts[place])
             if place is None or (observation is not None and not NEW_POINT.fullmatch(spelling(parts[place]))):
                 return _at(scope, letters.predictors[name] + int(scope.m.intercept), observation), DATA
@@ -62,7 +63,8 @@ def named_variable(scope: Scope, found: Written) -> Found | None:
 def predictor(scope: Scope, found: Written) -> Found | None:
     symbol, model = found.symbol, scope.m
     if (
-        symbol.letter not in "xX"
+        not scope.observed
+        or symbol.letter not in "xX"
         or symbol.accent
         or symbol.sup
         or NEW_POINT.fullmatch(symbol.sub)
@@ -83,14 +85,14 @@ def predictor(scope: Scope, found: Written) -> Found | None:
         place = [index_value(scope, found.upper), *place]
     elif len(place) == 2:
         first, second = (is_observation(part) for part in (*index_parts(found.index), None)[:2])
-        order = first != second or scope.ask("order", choices(scope.clues, "order", "observation", "predictor"))
+        order = first != second or scope.ask("order", scope.usage.answers("order") or ("observation", "predictor"))
         place = place[::-1] if (second and not first) or (first == second and order == "predictor") else place
     if len(place) == 2 and place[0] == 0:
         point = new_observation(scope, Written(Symbol(symbol.letter, sub="0"), True))
         return point and (entry(point[0], coefficient_place(scope, place[1])), FREE)
     if len(place) == 2:
         return _at(scope, coefficient_place(scope, place[1]), place[0]), DATA
-    rows = found.bold or symbol._replace(sub="i").name in scope.clues.vectors
+    rows = found.bold or symbol._replace(sub="i").name in scope.usage.vectors
     single = model.k == 1 and not (rows and model.intercept)
     if not place:
         if model.k == 1 and (symbol.letter == "x" or (scope.observation is not None and not found.bold)):
@@ -101,14 +103,14 @@ def predictor(scope: Scope, found: Written) -> Found | None:
     last = any(
         other.symbol.letter == symbol.letter and other.symbol.sub == scope.letters.rows for other in scope.line.symbols
     )
-    if not rows and is_polynomial(scope.clues):  # The other columns stay free, so what is proved holds for powers too.
+    if not rows and is_polynomial(scope.usage):  # The other columns stay free, so what is proved holds for powers too.
         return _at(scope, sp.Integer(1 + model.intercept), place[0]), DATA
     if found.upper or symbol.sub in OBSERVATION_LETTERS or last or model.k == 1 and not _first_predictor(scope, found):
         return (_at(scope, model.p, place[0]) if single else _row(scope, place[0])), DATA
     if (
         scope.observation is None
         and index_letters(found)
-        and f"{symbol.letter}_i" in scope.clues.used
+        and f"{symbol.letter}_i" in scope.usage.used
         and scope.ask(f"{symbol.name} is a row", (True, False))
     ):
         return _row(scope, place[0]), DATA
@@ -117,14 +119,14 @@ def predictor(scope: Scope, found: Written) -> Found | None:
 
 def _first_predictor(scope: Scope, found: Written) -> bool:
     """With one predictor, x₁ is its first value unless the text numbers the predictor."""
-    return found.symbol.sub == "1" and f"{found.symbol.letter}_2" not in scope.clues.used
+    return found.symbol.sub == "1" and f"{found.symbol.letter}_2" not in scope.usage.used
 
 
 def _is_iterate(scope: Scope, symbol: Symbol) -> bool:
     """Beside θₜ₊₁, the vector θₜ is one round of an iteration."""
     following = symbol._replace(sub=f"{symbol.sub[:1]}+1").name
-    counted = symbol.sub[:1] in ("t", "k") and following in scope.clues.used and not scope.line.has_dots
-    return counted and "matrices" in scope.clues.topics
+    counted = symbol.sub[:1] in ("t", "k") and following in scope.usage.used and not scope.line.has_dots
+    return counted and scope.usage.has("matrices")
 
 
 def coefficient(scope: Scope, found: Written) -> Found | None:
@@ -133,8 +135,8 @@ def coefficient(scope: Scope, found: Written) -> Found | None:
     plain = symbol._replace(accent="", sup="").name
     if not scope.regression:
         return None
-    if symbol.letter in (letters.coefficient, "b") and not symbol.accent and is_whole(scope.clues, symbol.name):
-        true = symbol.letter != "b" and symbol.letter not in scope.clues.used
+    if symbol.letter in (letters.coefficient, "b") and not symbol.accent and is_whole(scope.usage, symbol.name):
+        true = symbol.letter != "b" and symbol.letter not in scope.usage.used
         return (scope.m.beta, DATA) if true else (variable(scope, symbol, scope.m.beta), FREE)
     if symbol.letter == letters.coefficient and _is_iterate(scope, symbol):
         return variable(scope, symbol, scope.m.beta), FREE
@@ -152,16 +154,21 @@ def coefficient(scope: Scope, found: Written) -> Found | None:
         vector = whole(scope, Symbol(letters.coefficient, "hat", label)) if not symbol.sub or not symbol.sup else None
         if vector and vector[1] != FREE and m.shape(vector[0]) == m.shape(scope.m.beta):  # The slope β̂_IV.
             return entry(vector[0], sp.Integer(letters.coefficients[symbol.letter][0] + scope.m.intercept)), vector[1]
-    for part, (matrix, coefficients) in enumerate(letters.blocks if hasattr(scope.m, "parts") else ()):
-        if symbol.name in (matrix, coefficients):
-            return scope.m.parts[part][symbol.name == coefficients], DATA  # type: ignore[attr-defined]
-        estimate = (plain == coefficients and symbol.accent in ("hat", "tilde")) or symbol.name == f"b_{part + 1}"
+    return _of_block(scope, symbol) if isinstance(scope.m, Partitioned) else None
+
+
+def _of_block(scope: Scope, symbol: Symbol) -> Found | None:
+    letters, plain = scope.letters, symbol._replace(accent="", sup="").name
+    for part, block in enumerate(letters.blocks):
+        if symbol.name in (block.regressor, block.coefficient):
+            return scope.m.parts[part][symbol.name == block.coefficient], DATA  # type: ignore[attr-defined]
         if letters.fitted and symbol.name == letters.fitted[part]:
             return m.Named(part_estimate(scope, part, False), symbol.name), FIRM
-        if estimate and matrix != "X" and not symbol.sup:
+        estimate = (plain == block.coefficient and symbol.accent in ("hat", "tilde")) or symbol.name == f"b_{part + 1}"
+        if estimate and not (part == 0 and scope.m.short) and not symbol.sup and symbol.name not in scope.named:  # type: ignore[attr-defined]
             alone = symbol.accent == "tilde"
-            either = (alone, not alone) if alone or "omitted" in scope.clues.topics else (False,)
-            value = part_estimate(scope, part, scope.ask(f"{symbol.name} is fitted alone", either))
+            either = (alone, not alone) if alone or scope.usage.has("omitted variables") else (False,)
+            value = part_estimate(scope, part, scope.ask(symbol.name, either))
             return m.Named(value, symbol.name), SOFT if alone else FIRM
     return None
 
@@ -171,11 +178,11 @@ def projection(scope: Scope, found: Written) -> Found | None:
     symbol = found.symbol
     if symbol.letter not in ("P", "H", "M") or symbol.accent or symbol.sup or found.index is None or symbol.sub == "X":
         return None
-    if symbol.sub in ("1", "2") and hasattr(scope.m, "parts"):
+    if symbol.sub in ("1", "2") and isinstance(scope.m, Partitioned):
         matrix = scope.m.parts[int(symbol.sub) - 1][0]
-    elif (inner := written(found.index)) and inner.symbol.capital and inner.symbol.name in scope.clues.used:
+    elif (inner := written(found.index)) and inner.symbol.capital and inner.symbol.name in scope.usage.used:
         matrix = scope.build(found.index)
-    elif symbol.sub == "1" and symbol.letter != "M" or (symbol.sub == "1" and "1" in scope.clues.vectors):
+    elif symbol.sub == "1" and symbol.letter != "M" or (symbol.sub == "1" and "1" in scope.usage.vectors):
         matrix = scope.m.ones
     else:
         return None
@@ -195,5 +202,6 @@ def variances(scope: Scope, found: Written) -> Found | None:
     ):
         return None
     every = scope.m.variances
-    scope.state.variables["variances"] = (every, (m.Greater(every, 0, words="the error variances are positive"),))
+    scope.state.variables["variances"] = every
+    scope.state.implied["variances"] = (DEFAULT.of(m.Greater(every, 0, words="the error variances are positive")),)
     return entry(every, place[0]) if place else every, DATA

@@ -7,7 +7,8 @@ from contextlib import suppress
 from functools import lru_cache
 
 from betahat import model as m
-from betahat.checker.meanings.calculus import gradient_of, moving, parameters_of, substituted
+from betahat.checker.meanings.calculus import gradient_of, moving, parameters_of
+from betahat.checker.meanings.hypotheses import substituted
 from betahat.checker.meanings.scope import Scope, Unknown
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr

@@ -11,7 +11,7 @@ from betahat.checker.meanings.names import (
     whole,
 )
 from betahat.checker.meanings.roles import letter
-from betahat.checker.meanings.scope import Scope
+from betahat.checker.meanings.scope import Mark, Scope
 from betahat.checker.meanings.spellings import FREE, SOFT, USUAL
 from betahat.checker.formulas.shorthand import NEW_POINT
 from betahat.checker.formulas.symbols import (
@@ -20,6 +20,7 @@ from betahat.checker.formulas.symbols import (
     is_transpose,
     name_of,
 )
+from betahat.checker.meanings.hypotheses import DEFAULT
 from betahat.model import Expr
 from betahat.reader import syntax as s
 
@@ -27,11 +28,11 @@ from betahat.reader import syntax as s
 def _is_at_new_point(scope: Scope, symbol: Symbol) -> bool:
     """Whether a symbol has one label, such as 0 or "new", that marks a point outside the sample."""
     label = symbol.sub or symbol.sup
-    if not scope.regression or not NEW_POINT.fullmatch(label) or (symbol.sub and symbol.sup):
+    if not scope.observed or not NEW_POINT.fullmatch(label) or (symbol.sub and symbol.sup):
         return False
-    if label in ("star", "*") and {"x_star", "X_star"}.isdisjoint(scope.clues.used):
+    if label in ("star", "*") and {"x_star", "X_star"}.isdisjoint(scope.usage.used):
         return False
-    random = symbol.letter == "x" and symbol.name in scope.clues.in_moments
+    random = symbol.letter == "x" and symbol.name in scope.usage.in_moments
     return not random and not (label == "p" and scope.line.has_dots)
 
 
@@ -58,15 +59,15 @@ def new_error(scope: Scope, name: str = "epsilon_new", rows: Expr | int = 1, ave
     error = m.Variable(name, rows)
     variance = m.Power(scope.m.sigma, 2) if averaged == 1 else m.Power(scope.m.sigma, 2) / averaged
     mean = m.HasMean(error, 0, words="the new error has mean zero, and is independent of the sample")
-    normal = [m.IsNormal(error)] if scope.m.errors == "normal" else []
+    normal = [m.IsNormal(error)] if m.IsNormal in map(type, scope.assumptions) else []
     spread = m.HasCovariance(error, variance if rows == 1 else variance * m.Eye(rows))
-    scope.state.variables[name] = (error, (mean, spread, *normal))
+    scope.state.variables[name], scope.state.implied[name] = error, tuple(map(DEFAULT.of, (mean, spread, *normal)))
     return error
 
 
 def _is_batch(scope: Scope, symbol: Symbol) -> bool:
     """ȳ₀ is the mean of m new responses, unless there is a ȳ₁ to make it that of a group."""
-    used = scope.clues.used
+    used = scope.usage.used
     return "m" in used and scope.letters.rows != "m" and symbol._replace(sub="1").name not in used
 
 
@@ -76,17 +77,18 @@ def new_observation(scope: Scope, found: Written) -> Found | None:
     label = symbol.sub or symbol.sup
     if not _is_at_new_point(scope, symbol):
         return None
-    points = sorted(name for name in scope.clues.used if name[:2] in ("x_", "X_") and NEW_POINT.fullmatch(name[2:]))
+    points = sorted(name for name in scope.usage.used if name[:2] in ("x_", "X_") and NEW_POINT.fullmatch(name[2:]))
     name = symbol.name if symbol.name in points else next(iter(points), f"x_{label}")
     if name[0] == "X" and model.k != 1 and name != "X_h":
         return None
     point, value = _point(scope, found, name)
     if symbol.name == name:
         leads = [m.Equal(point.at(1), 1)] if model.intercept and model.k != 1 else []
-        scope.state.variables[name] = (value if model.k == 1 else point, tuple(leads))
+        scope.state.variables[name] = value if model.k == 1 else point
+        scope.state.implied[name] = tuple(map(DEFAULT.of, leads))
         return value, FREE
     if symbol.accent == "bar" and symbol.letter in letters.responses and _is_batch(scope, symbol):
-        scope.mark("soft", symbol.name)
+        scope.mark(Mark.SOFT, symbol.name)
         error = new_error(scope, "epsilon_bar_new", averaged=letter(scope, "m"))
         return m.Named(m.times(m.Transposed(point), model.beta) + error, symbol.name), SOFT
     estimated = symbol.accent == "hat" and (symbol.letter in letters.responses or symbol.letter == "mu")
@@ -97,7 +99,6 @@ def new_observation(scope: Scope, found: Written) -> Found | None:
     if estimated or symbol.letter == "mu":
         return m.Named(line, symbol.name), USUAL if estimated else SOFT
     error = new_error(scope)
-    scope.mark("new", symbol.name)
     if (
         symbol.letter == "e"
         and "e" not in letters.errors
@@ -117,7 +118,8 @@ def left_out(scope: Scope, found: Written) -> Found | None:
         return None
     unit = m.Unit(model.i, model.n)
     X, y = (m.Named((model.identity - unit * unit.T) * data, f"{data.name}_(i)") for data in (model.X, model.y))
-    row, inverse = model.row(model.i), m.Power(model.X.T * model.X - model.row(model.i) * model.row(model.i).T, -1)
+    row, fit = model.row(model.i), model.fit.without(model.i)
+    inverse = m.Power(model.X.T * model.X - row * row.T, -1)
     estimate = m.Named(inverse * (model.X.T * model.y - row * model.y.at(model.i)), "beta_hat_(i)")
     if symbol.accent == "hat" and symbol.letter in letters.responses:
         return model.X * estimate if found.bold and len(label) < 4 else row.T * estimate, SOFT
@@ -128,6 +130,9 @@ def left_out(scope: Scope, found: Written) -> Found | None:
         "b": estimate,
         f"{letters.coefficient}_hat": estimate,
         "e": model.y.at(model.i) - row.T * estimate,
+        **dict.fromkeys(("s", "sigma_hat"), m.sqrt(fit.s_squared)),
+        **dict.fromkeys(("RSS", "SSE"), fit.ss_residual),
+        "MSE": fit.s_squared,
     }
     value = values.get(symbol.base.name)
     return None if value is None else (value, USUAL if symbol.letter == "e" else SOFT)

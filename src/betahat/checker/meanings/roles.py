@@ -20,27 +20,27 @@ def letter(scope: Scope, text: str, index: str = "") -> Expr:
 
 
 def _ridge(scope: Scope) -> Expr:
-    X, used = scope.m.X, scope.clues.used
-    penalty = letter(scope, "lambda" if "lambda" in used else min(scope.clues.penalties, default="lambda"))
+    X, used = scope.m.X, scope.usage.used
+    penalty = letter(scope, "lambda" if "lambda" in used else min(scope.usage.penalties, default="lambda"))
     scale = {"1": (), "n": (scope.m.n,), "2": (2,), "1/2": (sp.S.Half,), "1/n": (1 / scope.m.n,)}
     penalty = m.times(*scale[scope.ask("the scale of the penalty", list(scale))], penalty)
-    return (X.T * X + penalty * m.Eye(scope.m.p)).inv() * X.T * scope.m.y
+    return m.Regression(scope.m.y, X, penalty=scope.scalar(penalty)).beta_hat.definition
 
 
 def covariance(scope: Scope) -> Expr | None:
     """That of the errors, as it stands now."""
-    laws = (fact for fact in scope.facts if isinstance(fact, m.HasCovariance) and fact.variable == scope.m.y)
+    laws = (fact for fact in scope.assumptions if isinstance(fact, m.HasCovariance) and fact.variable == scope.m.y)
     return next((law.covariance for law in laws), None)
 
 
 def _weighted(scope: Scope, weights_first: bool) -> Expr:
-    model, used, spread = scope.m, scope.clues.used, covariance(scope)
+    model, used, spread = scope.m, scope.usage.used, covariance(scope)
     spherical = (model.sigma**2 * model.identity, m.Power(model.sigma, 2) * model.identity)
     found: list[Callable[[], Expr]] = [] if spread is None or spread in spherical else [lambda: spread**-1]
     found += [lambda name=name: m.Power(letter(scope, name), -1) for name in COVARIANCES if name in used]
     if "W" in used:
         found.insert(0 if weights_first else len(found), lambda: letter(scope, "W"))
-    if "w" in scope.clues.indexed:
+    if "w" in scope.usage.indexed:
         found.insert(
             0 if weights_first else len(found),
             lambda: m.Diagonal(m.column_of(letter(scope, "w", "i"), model.i, model.n)),
@@ -48,20 +48,18 @@ def _weighted(scope: Scope, weights_first: bool) -> Expr:
     if not found:
         raise Unknown("the weights of this estimator are not given")
     weights = found[scope.ask("the weights", range(len(found))) if weights_first else 0]()
-    return m.Power(scope.multiply(model.X.T, weights, model.X), -1) * scope.multiply(model.X.T, weights, model.y)
+    scope.match(weights, model.identity)
+    return m.Regression(model.y, model.X, weights=weights).beta_hat.definition
 
 
 def _instrumental(scope: Scope) -> Expr:
     model = scope.m
-    if model.k == 1 and "matrices" not in scope.clues.topics:
-        column = m.column_of(letter(scope, "Z" if "Z" in scope.clues.indexed else "z", "i"), model.i, model.n)
+    if model.k == 1 and not scope.usage.has("matrices"):
+        column = m.column_of(letter(scope, "Z" if "Z" in scope.usage.indexed else "z", "i"), model.i, model.n)
         Z = m.blocks([[model.ones, column]]) if model.intercept else column
     else:
         Z = letter(scope, "Z")
-    if m.shape(Z) == m.shape(model.X):
-        return (Z.T * model.X).inv() * Z.T * model.y
-    projection = project(Z)
-    return (model.X.T * projection * model.X).inv() * model.X.T * projection * model.y
+    return m.Regression(model.y, model.X, instruments=Z).beta_hat.definition
 
 
 def project(matrix: Expr) -> Expr:
@@ -71,8 +69,9 @@ def project(matrix: Expr) -> Expr:
 def part_estimate(scope: Scope, part: int, alone: bool) -> Expr:
     """The coefficients of one part of a partitioned model, fitted alone or beside the other."""
     parts = scope.m.parts  # type: ignore[attr-defined]
-    own = parts[part][0]
-    left = own.T if alone else own.T * m.Named(scope.m.identity - project(parts[1 - part][0]), f"M_{2 - part}")
+    own, others = parts[part][0], [design for place, (design, _) in enumerate(parts) if place != part]
+    rest = m.blocks([others]) if len(others) > 1 else others[0]
+    left = own.T if alone else own.T * m.Named(scope.m.identity - project(rest), f"M_{2 - part}")
     return (left * own).inv() * left * scope.m.y
 
 
@@ -89,6 +88,12 @@ def _solution(scope: Scope) -> Expr:
     if (value := scope.estimate()) is None:
         raise Unknown("we cannot find the optimum of this criterion")
     return value
+
+
+def log_likelihood(scope: Scope) -> Expr:
+    model, variance = scope.m, m.Power(scope.m.sigma, 2)
+    constant = m.Over(model.n, 2) * m.Log(m.times(2, sp.pi, variance))
+    return m.minus(m.Negated(constant), m.times(model.epsilon.T, model.epsilon) / m.times(2, variance))
 
 
 def _slope_weights(scope: Scope) -> Expr:
@@ -123,6 +128,9 @@ ROLES: dict[str, Callable[[Scope], Expr]] = {role: _of_model(role) for role in _
     "ss_fitted": lambda scope: scope.m.fitted.T * scope.m.fitted,
     "correlation": lambda scope: scope.m.named("r", scope.m.s_xy() / m.sqrt(scope.m.s_xx() * scope.m.s_yy())),
     "residual_df": lambda scope: m.minus(scope.m.n, scope.m.p),
+    "error_variance": lambda scope: m.Power(scope.m.sigma, 2),
+    "residual": lambda scope: scope.m.residuals.at(scope.m.i),
+    "log_likelihood": log_likelihood,
     "slope": lambda scope: scope.m.estimate(1),
     "intercept": lambda scope: scope.m.estimate(0),
     "slope_weights": _slope_weights,

@@ -1,7 +1,8 @@
 """What a problem's symbols stand for so far, and the search through what a formula leaves open.
 
-There are three kinds of openness. A *question* (what does SSR mean?) has one answer for the whole problem. An *option*
-(is 1/2x a half of x?) belongs to one formula. A *flexible size* is bound by the first use that constrains it.
+There are three kinds of openness. A *question* (what does SSR mean?) is answered by the first step that turns on it,
+and then stays answered. An *option* (is 1/2x a half of x?) belongs to one formula. A *flexible size* is bound by the
+first use that constrains it.
 """
 
 from __future__ import annotations
@@ -9,17 +10,19 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from typing import Any, Generic, TypeVar
 
 import sympy as sp
 
 from betahat import model as m
-from betahat.checker.readings.clues import Clues
-from betahat.checker.readings.inference import is_regression
-from betahat.checker.readings.letters import letters_of
-from betahat.checker.readings.setting import Options, settle, size_symbol, what_it_counts
-from betahat.checker.readings.stated_model import model_of
-from betahat.checker.text.lines import Line, Sentence
+from betahat.checker.formulas.lines import Line
+from betahat.checker.formulas.symbols import Written
+from betahat.checker.meanings.hypotheses import Hypotheses, Hypothesis
+from betahat.checker.setting.inference import is_regression
+from betahat.checker.setting.letters import letters_of
+from betahat.checker.setting.models import Options, choices_of, model_of, size_symbol, what_it_counts
+from betahat.checker.setting.usage import STATED, Usage
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr, ShapeError
 from betahat.model.algebra import is_literal_zero
@@ -46,6 +49,25 @@ class Restart(Exception):
     """A size that earlier steps left flexible is now known."""
 
 
+class Mark(Enum):
+    """How a symbol came by its meaning."""
+
+    SYMBOL = auto()  # It was met, whatever it means.
+    DEFINED = auto()
+    ROLE = auto()  # The name is that of a usual quantity, such as "residuals".
+    GUESS = auto()  # Nothing is said of it, so it is arbitrary.
+    SOFT = auto()  # It has a usual meaning, but often others too.
+    VARIANT = auto()  # It has a meaning that we do not know.
+    INHERITED = auto()  # An earlier problem defined it.
+    AHEAD = auto()  # A later line defines it.
+    DEFINING = auto()
+    LITERAL = auto()  # It is defined as a number.
+    PARAMETER = auto()
+
+
+Marks = frozenset[tuple[Mark, str]]
+
+
 @dataclass(frozen=True)
 class Definition:
     """kᵢ has `indices` and S(β) has `parameters`. A function is `moving` if its parameter is written as an estimate."""
@@ -54,23 +76,22 @@ class Definition:
     indices: tuple[Expr, ...] = ()
     parameters: tuple[Expr, ...] = ()
     moving: bool = False
-    marks: frozenset[tuple[str, str]] = frozenset()
+    marks: Marks = frozenset()
 
 
 @dataclass
 class State:
-    """All that an attempt may change. `marks` say what it relied on, as (kind, name)."""
+    """All that an attempt may change. `implied` are the hypotheses that come with a symbol, by its name."""
 
     sizes: dict[Expr, Expr] = field(default_factory=dict)
     definitions: dict[str, Definition] = field(default_factory=dict)
-    variables: dict[str, tuple[Expr, tuple[Assumption, ...]]] = field(default_factory=dict)
+    variables: dict[str, Expr] = field(default_factory=dict)
+    implied: dict[str, tuple[Hypothesis, ...]] = field(default_factory=dict)
     answers: dict[str, Any] = field(default_factory=dict)
-    marks: set[tuple[str, str]] = field(default_factory=set)
+    marks: set[tuple[Mark, str]] = field(default_factory=set)
 
     def copy(self) -> State:
-        return State(
-            dict(self.sizes), dict(self.definitions), dict(self.variables), dict(self.answers), set(self.marks)
-        )
+        return State(*(part.copy() for part in vars(self).values()))
 
 
 @dataclass
@@ -87,28 +108,22 @@ def index_symbol(letter: str) -> Expr:
 class Scope:
     """`observation` is the index that a bare x or y is given; `moving` makes the estimate a variable."""
 
-    def __init__(self, clues: Clues, options: Options, answers: dict[str, Any], sizes: dict[Expr, Expr]) -> None:
-        self.clues, self.options, self.answers = clues, options, answers
+    def __init__(self, usage: Usage, options: Options, sizes: dict[Expr, Expr]) -> None:
+        self.usage, self.options = usage, options
         self.state = State(dict(sizes))
-        self.questions: dict[str, Sequence[Any]] = {}
-        self.declaring = False  # Questions act as options, since this formula is what answers them.
-        self.regression = is_regression(clues)
-        self.observed = self.regression or clues.used.isdisjoint("xyXY") and "x_i" not in clues.vectors
-        self.letters = letters_of(clues, options.notation)
-        self.setting = settle(clues, self.letters, options, self.ask)
-        self.m = options.model or model_of(self.setting)
-        self.general = set(self.questions)
-        self.facts: list[Assumption] = list(self.m.assumptions)
+        self.regression = is_regression(usage)
+        self.letters = letters_of(usage, options.notation)
+        self.choices = choices_of(usage, self.letters, options)
+        self.m = options.model or model_of(self.choices)
+        self.observed = self.regression and not self.letters.columns  # x is read from the design.
+        self.hypotheses = Hypotheses()
+        self.properties: dict[tuple[str, str], Hypothesis] = {}  # Those in force, each with where it is declared.
+        self.named: dict[str, str] = {}  # The role that a declaration gives to a name.
         self.pending: dict[str, Callable[[], None]] = {}  # Definitions that stand elsewhere, made on demand.
         self.estimate: Callable[..., Expr | None] = lambda *_: None  # Where the criterion in force has its optimum.
         self.supplied: dict[str, Expr] = {}  # The caller's own variables, by name.
         self.seen: set[str] = set()
-        self.declared: set[str] = set()  # Free symbols that an assumption has explained.
-        self.undefined: set[str] = set()  # Symbols whose definition we could not follow.
-        self.stated: set[tuple[str, str]] = set()
-        self.withdrawn: set[Assumption] = set()
-        self.built_in: dict[Expr, Assumption] = {}  # What a variable is by its very making: positive, or diagonal.
-        self._origins: dict[object, list[Line | Sentence]] = {}
+        self.introducing = ""  # The symbol whose first formula is being read, which reopens its question.
         self.line = Line(s.Statement(None, ()))  # type: ignore[arg-type]
         self.bound: dict[str, Expr] = {}
         self.observation: Expr | None = None
@@ -122,44 +137,33 @@ class Scope:
     def build(self, node: s.Node) -> Expr:
         raise NotImplementedError
 
-    def mark(self, kind: str, name: str) -> None:
+    def resolve(self, found: Written) -> tuple[Expr, Any]:
+        raise NotImplementedError
+
+    def mark(self, kind: Mark, name: str) -> None:
         self.state.marks.add((kind, name))
 
-    def note(self, fact: Assumption, origin: Line | Sentence) -> None:
-        """Where the text states a fact. One of the standard model's keeps its name, whatever is put into it."""
-        for key in filter(None, (fact.name, (type(fact), fact.operands))):
-            self._origins.setdefault(key, []).append(origin)
+    def marked(self, *kinds: Mark) -> set[str]:
+        return {name for kind, name in self.state.marks if kind in kinds}
 
-    def origin_of(self, fact: Assumption, line: Line) -> Line | Sentence | None:
-        """The latest statement of a fact up to a line, or failing that the first after it."""
-        exact = self._origins.get((type(fact), fact.operands), [])
-        earlier = (
-            each for each in reversed(exact or self._origins.get(fact.name, [])) if each.sentence <= line.sentence
-        )
-        return next(earlier, exact[0] if exact else None)
+    def said(self, name: str) -> set[str]:
+        """All that the problem declares of a symbol, or that its use implies."""
+        return {word for each, word in self.usage.properties | self.usage.usual if each == name}
 
-    def marked(self, kind: str) -> set[str]:
-        return {name for each, name in self.state.marks if each == kind}
+    @property
+    def in_force(self) -> tuple[Hypothesis, ...]:
+        return self.hypotheses.beside(each for own in self.state.implied.values() for each in own)
 
     @property
     def assumptions(self) -> tuple[Assumption, ...]:
-        return (
-            *self.facts,
-            *(fact for _, facts in self.state.variables.values() for fact in facts if fact not in self.withdrawn),
-        )
+        return self.hypotheses.facts(self.in_force)
 
     def ask(self, question: str, answers: Sequence[T]) -> T:
-        if question in self.state.answers:
-            return self.state.answers[question]
         if len(answers) == 1:
             return answers[0]
-        if self.declaring:
-            answer = self.state.answers[question] = self.option(question, answers)
-            return answer
-        self.questions[question] = answers
-        self.mark("question", question)
-        answer = self.answers.get(question, answers[0])
-        return answer if answer in answers else answers[0]
+        if self.state.answers.get(question, self) not in answers or question == self.introducing:
+            self.state.answers[question] = self.option(question, answers)
+        return self.state.answers[question]
 
     def option(self, key: Hashable, choices: Sequence[T]) -> T:
         self._offered[key] = len(choices)
@@ -167,12 +171,15 @@ class Scope:
 
     def size(self, letter: str) -> Expr | None:
         """What a letter counts, if it counts anything."""
-        if letter == self.letters.rows or (letter in "nN" and letter not in self.clues.sizes | self.clues.vectors):
+        usage = self.usage
+        if letter == self.letters.rows or (letter in "nN" and letter not in usage.sizes | usage.vectors | usage.meant):
             return self.m.n
-        if letter in self.letters.counts:
-            predictors = not self.m.intercept or what_it_counts(self.clues, letter, self.ask) == "predictors"
-            return self.m.k if predictors else self.m.p
-        return size_symbol(letter) if letter in self.clues.sizes else None
+        if letter in self.letters.counts and self.regression:
+            usual = what_it_counts(usage, letter)
+            is_open = self.m.intercept and self.m.k.is_Integer and not usage.answers(f"counts {letter}", STATED)
+            counts = self.ask(f"counts {letter}", sorted(("predictors", "columns"), key=usual.__ne__)[: 1 + is_open])
+            return self.m.k if counts == "predictors" or not self.m.intercept else self.m.p
+        return size_symbol(letter) if letter in usage.sizes else None
 
     def flexible(self, name: str, *never: Expr) -> Expr:
         size = size_symbol(name)
@@ -261,7 +268,7 @@ class Scope:
     def keep(self, attempt: Attempt[Any], start: State) -> None:
         self.state = attempt.state
         bound = self.state.sizes.keys() - start.sizes.keys()
-        if bound and any(side.free_symbols & bound for value, _ in start.variables.values() for side in m.shape(value)):
+        if bound and any(side.free_symbols & bound for value in start.variables.values() for side in m.shape(value)):
             raise Restart
 
     def kept_sizes(self) -> dict[Expr, Expr]:

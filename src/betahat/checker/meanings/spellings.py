@@ -74,12 +74,13 @@ _SPELLINGS = (
     ("R_bar_squared|R_(?i:a|adj|adjusted)_squared", "adjusted_r_squared", FIRM),
     ("[Ss]lope", "?slope", USUAL),
     ("[Ii]ntercept", "?intercept", USUAL),
+    ("[Rr]esidual", "residual", USUAL),
     ("RSE|SER", "root_mean_square", USUAL),
     ("F|F_star", "f_statistic", SOFT),
     ("df_(?i:e|res|error)", "residual_df", USUAL),
     ("[kcw]_i", "?slope_weights", SOFT),
 )
-# The roles of a symbol that the prose names, where there are more than the one named.
+# The roles of a symbol that a declaration names, where there are more than the one named.
 AS_NAMED = {
     "residuals": "residuals ?at_any_beta ?negated_errors negated_residuals",
     "fitted": "fitted ?weights",
@@ -93,10 +94,10 @@ _PATTERNS = [(re.compile(pattern), roles.split(), standing) for pattern, roles, 
 
 def circumstances(scope: Scope) -> dict[str, Callable[[], object]]:
     """Each gives the role that it allows, True for the role of its own name, or something false."""
-    clues, model, topics, used = scope.clues, scope.m, scope.clues.topics, scope.clues.used
+    usage, model, used, introducing = scope.usage, scope.m, scope.usage.used, bool(scope.introducing)
     coefficient = scope.letters.coefficient
     hatted = any(name.startswith(f"{coefficient}_hat") for name in used)
-    unhatted = not clues.in_moments and not {"estimate"} & scope.seen
+    unhatted = not usage.in_moments and not {"estimate"} & scope.seen
 
     def solution() -> object:
         return scope.estimate() not in (None, model.beta_hat)
@@ -104,14 +105,12 @@ def circumstances(scope: Scope) -> dict[str, Callable[[], object]]:
     return {
         "solution": solution,
         "optimum": lambda: scope.estimate() is not None and "solution",
-        "ridge": lambda: "ridge" in topics or "lambda" in used,
+        "ridge": lambda: usage.has("ridge") or "lambda" in used or usage.penalties,
         "gls": lambda: not used.isdisjoint(COVARIANCES),
-        "wls": lambda: "gls" in topics or (scope.declaring and not used.isdisjoint((*COVARIANCES, "W"))),
-        "iv": lambda: "iv" in topics,
+        "wls": lambda: usage.has("weights") or (introducing and usage.uses(*COVARIANCES, "W")),
+        "iv": lambda: usage.has("instruments"),
         "long": lambda: (
-            scope.letters.blocks
-            and scope.letters.blocks[0][0] == "X"
-            and ("omitted" not in topics or "both" in topics or not used.isdisjoint(("beta_tilde", "gamma_hat")))
+            getattr(model, "short", False) and (not usage.has("omitted variables") or introducing or usage.uses("beta_tilde", "gamma_hat"))
         ),
         "at_any_beta": lambda: unhatted and "epsilon",
         "negated_errors": lambda: unhatted,
@@ -120,34 +119,33 @@ def circumstances(scope: Scope) -> dict[str, Callable[[], object]]:
             and (
                 coefficient != "beta"
                 or "estimate" not in scope.seen
-                and (not used.isdisjoint("LJSQ") or "minimum" in topics)
+                and (usage.uses(*"LJSQ") or usage.has("min", "argmin"))
             )
             and "prediction"
         ),
         "slope": lambda: model.k == 1,
         "intercept": lambda: model.k == 1 and model.intercept,
-        "short": lambda: "omitted" in topics and model.k in (2, 3),
+        "short": lambda: usage.has("omitted variables") and model.k in (2, 3),
         "candidate": lambda: (hatted or coefficient != "beta") and "free",
         "predicting": lambda: unhatted and not hatted and coefficient != "beta" and "prediction",
         "prediction": lambda: unhatted,
         "ss_errors": lambda: unhatted,
         "ms_errors": lambda: unhatted,
         "epsilon": lambda: (
-            (scope.declaring and unhatted or "residual" not in topics)
-            and not any(name.split("_")[0] in scope.letters.errors for name in used)
+            not any(name.split("_")[0] in scope.letters.errors for name in used)
         ),
-        "correlation": lambda: model.k == 1 and "r" not in clues.indexed | clues.vectors,
+        "correlation": lambda: model.k == 1 and "r" not in usage.indexed | usage.vectors,
         "transforming": lambda: not used.isdisjoint(COVARIANCES) and "free",
-        "restriction": lambda: ("R" in used or "restricted" in topics) and "free",
+        "restriction": lambda: ("R" in used or usage.has("restrictions")) and "free",
         "projector": lambda: "H" not in used and "P" not in used and "hat_matrix",
         "S_yy": lambda: not model.intercept,
         "ss_fitted": lambda: not model.intercept,
         "centred_r_squared": lambda: not model.intercept,
         "residual_ssr": lambda: not used.isdisjoint(("ESS", "u_hat", "u_hat_i", "u_i", "u")) and "ss_residual",
-        "y_variance": lambda: scope.declaring or "regression" not in topics,
-        "x_variance": lambda: scope.declaring and model.k == 1,
-        "likelihood": lambda: "likelihood" in topics and "ml_variance",
-        "slope_weights": lambda: model.k == 1 and model.intercept and not ("gls" in topics or model.weighted),
+        "y_variance": lambda: introducing,
+        "x_variance": lambda: introducing and model.k == 1,
+        "likelihood": lambda: usage.has("likelihood") and "ml_variance",
+        "slope_weights": lambda: model.k == 1 and model.intercept and not (usage.has("weights") or model.weighted),
     }
 
 

@@ -50,7 +50,7 @@ def entry(matrix: Expr, *place: Expr) -> Expr:
 
 
 def coefficient_place(scope: Scope, number: Expr) -> Expr:
-    return number + int(scope.m.intercept and not scope.setting.first)
+    return number + int(scope.m.intercept and not scope.choices.first)
 
 
 def is_observation(node: s.Node | None) -> bool:

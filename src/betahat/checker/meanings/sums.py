@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import sympy as sp
 
 from betahat import model as m
+from betahat.checker.meanings import layouts
+from betahat.checker.meanings.averages import values_of
+from betahat.reader.trees import walk
 from betahat.checker.meanings.names import observing
 from betahat.checker.meanings.scope import Scope, Unknown, index_symbol
-from betahat.checker.formulas.symbols import index_letters, index_parts, symbols_in
+from betahat.checker.formulas.symbols import Written, is_number, index_letters, index_parts, symbols_in
 from betahat.model import Expr
 from betahat.reader import syntax as s
-
-
-def at_each_observation(scope: Scope, node: s.Node, index: Expr | None = None) -> Expr:
-    """The meaning of a formula in which a bare x or y is that of observation i, as in Σxy."""
-    with observing(scope, scope.m.i if index is None else index):
-        return scope.build(node)
 
 
 def _uses(body: Expr, index: Expr) -> list[tuple[Expr, Expr]]:
@@ -36,8 +34,8 @@ def _guess_index(scope: Scope, node: s.BigOperator) -> str:
     letters = [letter for found, _ in symbols_in(node.body) for letter in index_letters(found)]
     inner = {
         name
-        for sub in scope.line.nodes
-        if isinstance(sub, s.BigOperator) and sub is not node and node.span.start <= sub.span.start < node.span.end
+        for sub in walk(node.body)
+        if isinstance(sub, s.BigOperator) and sub.kind in ("sum", "prod") and _subset(scope, sub) is None
         for name in _bound_by(sub)[0]
     }
     own = [letter for letter in letters if letter not in inner] or letters
@@ -62,8 +60,25 @@ def _bound_by(node: s.BigOperator) -> tuple[list[str], s.Node | None, s.Node | N
     return names, start, skipped
 
 
+def _subset(scope: Scope, node: s.BigOperator) -> Callable[[Expr], Expr] | None:
+    """Under Σ, the condition dᵢ = 1 picks observations. This gives the factor that is 1 for those, and else 0."""
+    chain = next((each for each in walk(node.lower) if isinstance(each, s.Chain)), None) if node.lower else None
+    subject = next((found for found, _ in symbols_in(chain.sides[-2]) if found.index), None) if chain else None
+    if not (chain and subject and node.kind == "sum" and "binary" in scope.said(subject.symbol.base.name)):
+        return None
+    if chain.relations[-1].sign != "=" or getattr(chain.sides[-1], "digits", "") not in ("0", "1"):
+        return None
+
+    def member(index: Expr) -> Expr:
+        dummy = values_of(scope, Written(subject.symbol.base), index)[0]
+        return dummy if is_number(chain.sides[-1], "1") else m.minus(1, dummy)
+
+    return member
+
+
 def over_range(scope: Scope, node: s.BigOperator) -> Expr:
-    names, start, skipped = _bound_by(node)
+    subset = _subset(scope, node)
+    names, start, skipped = _bound_by(node) if subset is None else ([], None, None)
     if names in (["n"], ["N"]) and start is None:
         names = []
     if isinstance(skipped, s.Name) and names and skipped.text not in scope.bound:
@@ -82,13 +97,18 @@ def over_range(scope: Scope, node: s.BigOperator) -> Expr:
     indexed = any(
         index_letters(found) or found.index and index.name in found.symbol.sub for found, _ in symbols_in(node.body)
     )
-    matrices = any(found.bold or found.symbol.name in scope.clues.vectors for found, _ in symbols_in(node.body))
+    matrices = any(found.bold or found.symbol.name in scope.usage.vectors for found, _ in symbols_in(node.body))
     outer, scope.bound = scope.bound, scope.bound | {index.name: index}
+    counted = any(found.symbol.name == index.name for found, _ in symbols_in(node.body))
     try:
-        with observing(scope, None if indexed and (matrices or scope.observation is None) else index):
+        with observing(scope, None if counted and not indexed or indexed and (matrices or scope.observation is None) else index):
             body = scope.build(node.body)
     finally:
         scope.bound = outer
+    if (groups := layouts.groups_of(scope)) and index.name == "j" and node.kind == "sum" and left_out is None:
+        return layouts.within_group(groups, body, index, layouts.UNIT)
+    if subset is not None:
+        body = m.times(subset(index), body)
     lower, upper = _limits(scope, node, start, _uses(body, index), index)
     if node.kind == "prod":
         total = m.ProductOver(scope.scalar(body), index, lower, upper)

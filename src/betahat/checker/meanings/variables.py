@@ -1,179 +1,197 @@
-"""Symbols that the vocabulary does not know: their shapes, and what may be assumed of them."""
+"""Letters with no other meaning are variables: their shapes, and the hypotheses that their properties give."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from dataclasses import replace
 
 import sympy as sp
 
 from betahat import model as m
-from betahat.checker.meanings.scope import Scope
-from betahat.checker.readings.setting import size_symbol
-from betahat.checker.formulas.symbols import COVARIANCES, Symbol
+from betahat.checker.declarations.forms import OF_SQUARE
+from betahat.checker.formulas.symbols import COVARIANCES, Symbol, name_of, symbols_in
+from betahat.checker.meanings.hypotheses import DEFAULT, Hypothesis
+from betahat.checker.meanings.scope import Mark, Scope, Unknown
 from betahat.model import Assumption, Expr
+from betahat.reader import syntax as s
 
-_SQUARE = frozenset(["definite", "symmetric", "idempotent", "invertible", "diagonal", "square", "orthogonal"])
 _POSITIVE = ("lambda", "sigma", "tau")
-# The factors of a decomposition that the prose names.
-_FACTORS = {
-    "svd": {"U": "orthonormal", "V": "orthogonal", "D": "diagonal", "Sigma": "diagonal", "S": "diagonal"},
-    "qr": {"Q": "orthonormal", "R": "invertible"},
-    "spectral": {"Q": "orthogonal", "U": "orthogonal", "V": "orthogonal", "Lambda": "diagonal", "D": "diagonal"},
-}
+_USUALLY_RANDOM = frozenset(["x", "y", "z", "u", "v", "e", "epsilon", "eta", "nu", "xi"])
 
 
 def _is_vector(scope: Scope, name: str) -> bool:
     """If λ is a vector, so are λ* and λ̂."""
-    return not scope.clues.vectors.isdisjoint((name, re.sub(r"_(?:star|hat)$", "", name)))
+    return not scope.usage.vectors.isdisjoint((name, re.sub(r"_(?:star|hat)$", "", name)))
 
 
-def properties(scope: Scope, name: str) -> set[str]:
-    """What the prose says of a symbol or, failing that, what its letter means in regression."""
-    clues = scope.clues
-    said = {word for each, word in clues.properties if each == name}
-    usual = {table[name] for topic, table in _FACTORS.items() if topic in clues.topics and name in table}
-    if "orthonormal" in said | usual:
-        said.discard("orthogonal")
-    if not usual and (name in COVARIANCES[:2] or (name in ("V", "W") and clues.topics & {"gls", "heteroskedastic"})):
-        usual = {"definite"}
-    if "positive" in said and name[0].isupper() and "matrix" in said:
-        usual.add("definite")
-    if (name.split("_")[0] in _POSITIVE and not _is_vector(scope, name)) or (name == "w" and "gls" in clues.topics):
+def _is_random(scope: Scope, symbol: Symbol) -> bool:
+    usage, name = scope.usage, symbol.name
+    if name in usage.in_moments | usage.conditions:
+        return True
+    if scope.regression:
+        return name in "Zz" and scope.m.regressors != "fixed"
+    errors = {each.error for each in usage.equations} | set(map(name_of, usage.errors))
+    sampled = usage.indexed and symbol.letter in "xX" and not usage.has("limits", "cross moments")
+    usual = symbol.letter.lower() in _USUALLY_RANDOM and symbol.letter not in "VE" and not sampled
+    return usage.has("moments", "limits") and (name in errors or usual)
+
+
+def _usual(scope: Scope, symbol: Symbol) -> set[str]:
+    """What its letter, or its place in a decomposition, says of a symbol."""
+    usage, name, said = scope.usage, symbol.name, scope.said(symbol.name)
+    usual = {word for each, word in usage.usual if each == name}
+    weights = usage.has("weights", "heteroskedastic errors")
+    if not usual and (name in COVARIANCES[:2] or (name in ("V", "W") and weights)) and "diagonal" not in said:
+        usual.add("positive definite")
+    if (symbol.letter in _POSITIVE and len(symbol.sub) != 2 and not _is_vector(scope, name) and not usage.has("eigenvectors")) or (name == "w" and weights):
         usual.add("positive")
-    if (name in clues.in_moments and "fixed" not in said) or (name in "Zz" and scope.m.regressors != "fixed"):
+    if "fixed" not in said and _is_random(scope, symbol):
         usual.add("random")
-    return said | usual
+    return usual - ({"positive"} if "nonzero" in said else set())
 
 
-def parse_size(scope: Scope, text: str) -> Expr:
-    """A size as prose gives it, such as k+1."""
-    total = sp.S.Zero
-    for sign, part in re.findall(r"([+-]?)([^+-]+)", text):
-        value = sp.Integer(part) if part.isdigit() else scope.size(part)
-        total += (size_symbol(part) if value is None else value) * (-1 if sign == "-" else 1)
-    return total
+def size_of(scope: Scope, node: s.Node | None) -> Expr:
+    """Every letter in a size is a count."""
+    if node is None:
+        return sp.S.One
+    for found, _ in symbols_in(node):
+        if scope.size(found.symbol.name) is None:
+            scope.usage.sizes.add(found.symbol.name)
+    size = m.base.size(scope.scalar(scope.build(node)))
+    if not size.is_integer or size.is_nonpositive:
+        raise Unknown(f"we cannot tell the size {m.text(size)}")
+    return size
 
 
 def _shape(scope: Scope, symbol: Symbol, said: set[str], like: Expr | None) -> tuple[Expr, Expr]:
-    name, clues, one = symbol.name, scope.clues, sp.S.One
-    if name in clues.shapes and "?" not in "".join(clues.shapes[name]):
-        return parse_size(scope, clues.shapes[name][0]), parse_size(scope, clues.shapes[name][1])
-    if like is not None:
+    name, usage, one = symbol.name, scope.usage, sp.S.One
+    if name in usage.shapes:
+        return size_of(scope, usage.shapes[name][0]), size_of(scope, usage.shapes[name][1])
+    if like is not None and "scalar" not in said:
         return m.shape(like)
-    rows = scope.flexible(f"rows({name})")
-    wide = [one] * ("matrix" in said or f"{name.lower()}_i" in clues.vectors)  # One column would excuse any product.
-    if symbol.letter in "XZ" and symbol.capital and "vector" not in said and ("matrices" in clues.topics):
-        never = [scope.m.n, *wide, *[scope.m.p] * ("overidentified" in clues.topics and name == "Z")]
-        return scope.m.n if name == "Z" else rows, scope.flexible(f"columns({name})", *never)
+    rows, square = scope.flexible(f"rows({name})"), not said.isdisjoint((*OF_SQUARE, "square"))
+    wide = [one] * ("matrix" in said or f"{name.lower()}_i" in usage.vectors)  # One column would excuse any product.
+    if "row vector" in said:
+        return one, rows
     if "vector" in said and "matrix" not in said:
         return rows, one
+    if symbol.letter in "XZ" and usage.has("matrices") and (scope.regression or "random" not in said):
+        return scope.m.n if name == "Z" and not usage.has("⊗") else rows, scope.flexible(f"columns({name})", scope.m.n, *wide)
     worded = len(symbol.letter) > 1 and symbol.letter[1:].lower() != symbol.letter[1:] or symbol.letter == "const"
-    if (
-        said & {"scalar", "positive"} and not said & _SQUARE and "matrix" not in said and name not in clues.vectors
-    ) or worded:
+    plain = said & {"scalar", "positive", "binary"} and not square and "matrix" not in said and name not in usage.vectors
+    if plain or worded or not (usage.has("matrices") or square or "matrix" in said or symbol.capital or _is_vector(scope, name) or name in usage.applied):
         return one, one
+    if "random" in said and not square and "matrix" not in said and symbol.letter not in COVARIANCES:
+        return (rows, one) if usage.has("matrices") or _is_vector(scope, name) else (one, one)
     if symbol.capital:
-        return rows, rows if said & _SQUARE else scope.flexible(f"columns({name})", *wide)
-    if _is_vector(scope, name) or (symbol.letter == "y" and "gram" in clues.topics):
+        return rows, rows if square else scope.flexible(f"columns({name})", *wide)
+    if _is_vector(scope, name) or (symbol.letter == "y" and usage.has("gram")):
         return rows, one
-    if "matrices" not in clues.topics and name not in clues.applied:
-        return one, one
-    return (
-        (rows, one)
-        if scope.ask(f"{name} is a vector", (name in clues.applied, name not in clues.applied))
-        else (one, one)
-    )
+    applied = name in usage.applied
+    return (rows, one) if scope.ask(f"{name} is a vector", (applied, not applied)) else (one, one)
 
 
-def facts_of(scope: Scope, value: Expr, said: set[str]) -> list[Assumption]:
+def _gram(value: Expr, words: str) -> list[Assumption]:
     rows, columns = m.shape(value)
-    facts: list[Assumption] = []
-    if rows == columns and not m.is_scalar(value):
-        table = {
-            "symmetric": lambda: m.symmetric(value),
-            "definite": lambda: m.PositiveDefinite(value),
-            "invertible": lambda: m.Nonsingular(value),
-            "idempotent": lambda: m.Equal(value * value, value, words=f"{value} is idempotent"),
-            "orthogonal": lambda: m.Equal(value * value.T, m.Eye(rows)),
-        }
-        facts += [make() for word, make in table.items() if word in said]
-    if said & {"orthogonal", "orthonormal"} and columns != 1:
-        facts.append(m.Equal(value.T * value, m.Eye(columns)))
-    if "independent" in said and columns not in (1, rows):
-        facts += [m.PositiveDefinite(value.T * value), m.Greater(rows, columns)]
-    if "positive" in said and columns == 1 and isinstance(value, m.Variable):
-        facts.append(m.Greater(value, 0))
-    if rows == scope.m.n and columns != 1 and columns != rows and not columns.is_Integer and columns != scope.m.p:
-        facts.append(m.Greater(rows, columns))
-    return facts
+    full = m.PositiveDefinite(m.Transposed(value) * value, words=words)
+    return [full, *[m.Greater(rows, columns)] * (columns not in (1, rows) and (rows - columns).is_positive is None)]
 
 
-def _law(scope: Scope, value: Expr) -> list[Assumption]:
-    """One random vector has a mean and a covariance. Several may depend on each other in any way."""
-    others = {name for name in scope.clues.in_moments if name and name != value.name}
-    rows, columns = m.shape(value)
-    if others - scope.letters.errors - {"y"} or columns != 1 or scope.m.regressors != "fixed":
-        return [m.IsRandom(value)]
-    spread = m.Variable(f"Sigma_{value.name}", rows, rows)
-    return [
-        m.HasMean(value, m.Variable(f"mu_{value.name}", rows)),
-        m.HasCovariance(value, spread),
-        m.PositiveDefinite(spread),
-    ]
+_OF_SQUARE: dict[str, Callable[[Expr], list[Assumption]]] = {
+    "symmetric": lambda value: [m.symmetric(value)],
+    "positive definite": lambda value: [m.PositiveDefinite(value)],
+    "semidefinite": lambda value: [m.symmetric(value), m.Greater(value, 0, strict=False)],
+    "invertible": lambda value: [m.Nonsingular(value)],
+    "idempotent": lambda value: [m.Equal(value * value, value, words=f"{value} is idempotent")],
+    "orthogonal": lambda value: [m.Equal(each, m.Eye(value.shape[0])) for each in (value.T * value, value * value.T)],
+    "diagonal": lambda value: [m.Equal(value, m.Diagonal(m.Variable(f"{value.name}_diagonal", value.shape[0])))],
+}
+_OF_ANY: dict[str, Callable[[Expr], list[Assumption]]] = {
+    "orthonormal columns": lambda value: [m.Equal(m.Transposed(value) * value, m.Eye(m.shape(value)[1]))],
+    "full column rank": lambda value: _gram(value, f"{m.text(value)} has full column rank"),
+    "full row rank": lambda value: [m.PositiveDefinite(value * m.Transposed(value), words=f"{value} has full row rank")],
+    "positive": lambda value: [m.Greater(value, 0)] * (m.shape(value)[1] == 1),
+    "nonzero": lambda value: [m.Differ(value, 0) if m.is_scalar(value) else m.Greater(m.Norm(value).square, 0)],
+    "binary": lambda value: (
+        [m.Equal(m.Power(value, 2), value)] if m.is_scalar(value) else list(m.Dummy(value).assumptions)
+    ),
+    "random": lambda value: [m.IsRandom(value)],
+    "iid": lambda value: [m.IsRandom(value) if m.is_scalar(value) else m.IID(value)],
+    "normal": lambda value: [m.IsRandom(value), m.IsNormal(value)],
+}
 
 
-def _build_in(scope: Scope, value: Expr, fact: Assumption, name: str, word: str) -> None:
-    if value not in scope.built_in and (sentence := scope.clues.heard.get((name, word))):
-        scope.note(fact, sentence)
-    scope.built_in[value] = fact
+def facts_of(value: Expr, word: str) -> list[Assumption]:
+    """What a property says of a value; nothing where it is no hypothesis."""
+    if word in _OF_SQUARE and m.shape(value)[0] == m.shape(value)[1]:
+        return _OF_SQUARE[word](value) if not m.is_scalar(value) or word == "invertible" else []
+    word = "orthonormal columns" if word == "orthogonal" and m.shape(value)[1] != 1 else word
+    return _OF_ANY[word](value) if word in _OF_ANY else []
 
 
-def _note_described(scope: Scope, value: Expr, said: set[str], facts: list[Assumption]) -> None:
-    """Which sentence gave each fact. One that comes from the letter alone has none."""
-    unplaced = [fact for fact in facts if not scope.origin_of(fact, scope.line)]
-    for word in sorted(said) if unplaced else ():
-        if sentence := scope.clues.heard.get((value.name, word)):
-            own = _law(scope, value)[:2] if word == "random" else facts_of(scope, value, {word})
-            for fact in (set(own) - set(facts_of(scope, value, set()))).intersection(unplaced):
-                scope.note(fact, sentence)
+def _made(scope: Scope, name: str, shape: tuple[Expr, Expr], words: dict[str, Hypothesis]) -> tuple[Expr, list[Hypothesis]]:
+    """A positive scalar and a diagonal matrix are so by their making, which the proof core finds easier."""
+    earlier = scope.state.variables.get(name)
+    lasting = {word for word, origin in words.items() if not origin.supposed}
+    if shape == (1, 1) and words.keys().isdisjoint(("random", "normal", "iid")):
+        if "positive" in lasting and (earlier is None or earlier.is_positive):
+            value = sp.Symbol(name, positive=True)
+            return value, [words.pop("positive").of(m.Greater(value, 0), built_in=True)]
+        return sp.Symbol(name, real=True), []
+    if "diagonal" in lasting and shape[0] == shape[1] and not isinstance(earlier, m.Variable):
+        entries = m.Variable(name.lower(), shape[0])
+        value, origin = m.Named(m.Diagonal(entries), name), words.pop("diagonal")
+        scope.state.variables[f"{name.lower()}_i"] = entries
+        signed = (words.pop(word) for word in ("positive definite", "positive", "invertible") if word in words)
+        found = [each.of(m.Greater(entries, 0)) for each in [*signed][:1]]
+        return value, [origin.of(m.Equal(value, value.definition, words=f"{value} is diagonal"), built_in=True), *found]
+    return m.Variable(name, *shape), []
 
 
-def variable(scope: Scope, symbol: Symbol, like: Expr | None = None, family: bool = False) -> Expr:
-    """The free variable that a symbol names. A `family` is the column of all the aᵢ."""
-    name = symbol.name
+def variable(scope: Scope, symbol: Symbol, like: Expr | None = None, shape: tuple[Expr, Expr] | None = None) -> Expr:
+    """The variable that a symbol names. With a `shape`, it holds all the members of a family such as aᵢ."""
+    name, usage = symbol.name, scope.usage
+    words = dict.fromkeys(sorted(_usual(scope, symbol)), DEFAULT)
+    words |= {word: origin for (each, word), origin in scope.properties.items() if each == name}
+    if "orthonormal columns" in words:
+        words.pop("orthogonal", None)
+    said = scope.said(name) | words.keys()
     if name in scope.supplied:
-        return scope.supplied[name]
-    said = properties(scope, name) | (properties(scope, f"{name}_i") if family else set())
-    if not said - {"random", "estimator"} and name not in scope.clues.shapes and name != "Z":
-        scope.mark("guess", name)
-    if "special" in said:
-        scope.mark("variant", name)
-    rows, columns = (scope.flexible(f"rows({name})"), sp.S.One) if family else _shape(scope, symbol, said, like)
-    if family and name in scope.clues.shapes:
-        rows = parse_size(scope, scope.clues.shapes[name][0])
-    since = [((each, word), number) for each, word, number in scope.clues.from_sentence]
-    later = {word for (each, word), number in since if each == name and number > scope.line.sentence + 1}
-    general = isinstance(scope.state.variables.get(name, (None,))[0], m.Variable)  # Then it cannot turn diagonal.
-    if general and any(each == (name, "diagonal") and number <= scope.line.sentence for each, number in since):
-        scope.mark("variant", name)
-    facts: list[Assumption]
-    if (rows, columns) == (1, 1) and "random" not in said:
-        value, facts = sp.Symbol(name, **({"positive": True} if "positive" in said else {"real": True})), []
-        if "positive" in said:
-            _build_in(scope, value, m.Greater(value, 0), name, "positive")
-    elif "diagonal" in said - later and rows == columns and not (family or general):
-        entries = m.Variable(name.lower(), rows)
-        value, facts = (
-            m.Named(m.Diagonal(entries), name),
-            [m.Greater(entries, 0)] if said != {"diagonal", "matrix"} else [],
-        )
-        _build_in(scope, entries, m.Equal(value, value.definition, words=f"{value} is diagonal"), name, "diagonal")
+        value, implied = scope.supplied[name], []
     else:
-        value = m.Variable(name, rows, columns)
-        facts = facts_of(scope, value, said - later) + (_law(scope, value) if "random" in said else [])
-        _note_described(scope, value, said - later, facts)
-    scope.state.variables[f"{name}_i" if family and name in scope.clues.used - scope.clues.vectors else name] = (
-        value,
-        tuple(facts),
-    )
+        if not said - {"random"} and name not in usage.shapes and name != "Z":
+            scope.mark(Mark.GUESS, name)
+        if "unknown" in said:
+            scope.mark(Mark.VARIANT, name)
+        if shape and name in usage.shapes and shape[1] == 1:
+            shape = size_of(scope, usage.shapes[name][0]), shape[1]
+        if shape and "random" in words and shape[0] == scope.m.n and (usage.has("limits", "iid rows") or scope.m.regressors == "endogenous"):
+            words["iid"] = words.pop("random")
+        apart = shape and name in usage.used - usage.vectors and name not in usage.in_moments
+        value, implied = _made(scope, name, shape or _shape(scope, symbol, said, like), words)
+        name = f"{name}_i" if apart else name
+    implied += [origin.of(fact) for word, origin in words.items() for fact in facts_of(value, word)]
+    rows, columns = m.shape(value)
+    if rows == scope.m.n and columns not in (1, rows, scope.m.p) and not columns.is_Integer:
+        implied.append(DEFAULT.of(m.Greater(rows, columns)))
+    scope.state.variables[name], scope.state.implied[name] = value, tuple(implied)
+    return value
+
+
+def family(scope: Scope, symbol: Symbol, rows: Expr | None = None) -> Expr:
+    """The column of all the aᵢ. That of dⱼ is the diagonal of D, where D is diagonal."""
+    capital = symbol._replace(letter=symbol.letter.capitalize())
+    if capital != symbol and "diagonal" in scope.said(capital.name) and capital.name not in scope.state.definitions:
+        if isinstance(matrix := variable(scope, capital), m.Named):
+            return matrix.definition.arg
+    return variable(scope, symbol, shape=(scope.flexible(f"rows({symbol.name})") if rows is None else rows, sp.S.One))
+
+
+def opaque(scope: Scope, node: s.Node, key: str, matrix: bool) -> Expr:
+    """Something that we give no meaning, as an arbitrary variable of its own, which may be random."""
+    scope.mark(Mark.VARIANT, key)
+    shape = (scope.flexible(f"rows({key})"), scope.flexible(f"columns({key})")) if matrix else (1, 1)
+    value = scope.state.variables[key] = m.Variable(key, *shape)
+    scope.state.implied[key] = (replace(DEFAULT, content=m.IsRandom(value)),)
     return value

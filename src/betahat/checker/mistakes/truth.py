@@ -9,7 +9,7 @@ from flint import fmpq
 
 from betahat import model as m
 from betahat.checker.hooks import Slip
-from betahat.checker.meanings.calculus import substituted
+from betahat.checker.meanings.hypotheses import substituted
 from betahat.checker.report import EQUATION, Step
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr

@@ -1,10 +1,10 @@
-"""What a table, or a matrix that is written out, shows of the size of the data."""
+"""What a table or a matrix that is written out shows of the data, and what a decomposition shows of its factors."""
 
 from __future__ import annotations
 
 import re
 
-from betahat.checker.formulas.symbols import factors, inside, is_literal, is_number, is_transpose, name_of, symbols_in
+from betahat.checker.formulas.symbols import COVARIANCES, factors, inside, is_literal, is_number, is_transpose, name_of, symbols_in
 from betahat.checker.setting.usage import HINT, IMPLIED, STATED, Usage
 from betahat.reader import syntax as s
 from betahat.reader.trees import walk
@@ -64,3 +64,23 @@ def note_array(usage: Usage, left: s.Node, right: s.Node) -> None:
         usage.vote("n", len(cells), STATED)
     elif _has_a_row_per_coefficient(left) and not any(map(_is_block, cells)):
         usage.vote("columns", len(matrix.rows), STATED if numeric else HINT)
+
+
+def note_factors(usage: Usage, left: s.Node, right: s.Node) -> None:
+    """X = QR, X = UDV', A = TΛT', and C'C = Ω⁻¹ or CΩC' = I, which make C square."""
+    for whole, product in ((left, right), (right, left)):
+        names, others = ([found.symbol.name for found, _ in symbols_in(node)] for node in (product, whole))
+        if len(names) not in (2, 3) or len(factors(product)) != len(names) or not names[0][0].isupper():
+            continue
+        closed = isinstance(last := factors(product)[-1], s.Sup) and is_transpose(last.script)
+        words: tuple[str, ...] = ()
+        if others == ["X"] and names == ["Q", "R"]:
+            words = "orthonormal columns", "invertible"
+        elif len(others) == 1 and closed and names[0::2] == ["U", "V"]:
+            words = "orthonormal columns", "diagonal", "orthogonal"
+            usage.usual.add((names[1], "positive"))
+        elif closed and names[0] == names[-1] != "X" and names[1] in ("Lambda", "D") and names[0] not in others:
+            words = "orthogonal", "diagonal"
+        elif names[0] == names[-1] != "X" and len({*others} - {"sigma"}) == 1 and names[0] not in others:
+            words = ("invertible",) * (not {*others, names[1]}.isdisjoint((*COVARIANCES, "W")))
+        usage.usual.update(zip(names, words, strict=False))

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from betahat.checker.setting.equations import Equation, Term
+from betahat.checker.setting.equations import Equation, Term, variable_name
+from betahat.checker.formulas.symbols import symbols_in
 from betahat.checker.setting.inference import main_equation, numbered, partitioned
 from betahat.checker.setting.usage import STATED, Usage
 from betahat.notation import Notation
@@ -36,6 +37,7 @@ class Letters:
     coefficients: dict[str, tuple[int, bool]] = field(default_factory=dict)
     blocks: tuple[Block, ...] = ()
     columns: tuple[Term, ...] = ()  # The terms of a model whose regressors are formulas, such as x².
+    regressors: set[str] = field(default_factory=set)  # The variables in those formulas.
     fitted: tuple[str, ...] = ()  # The estimates of the blocks, where the text's residuals are those of them all.
     rows: str = "n"
     counts: tuple[str, ...] = ()
@@ -177,3 +179,5 @@ def _learn(letters: Letters, equation: Equation, usage: Usage) -> None:
             letters.predictors = {str(term.regressor).removesuffix("_j"): place + 1 for place, term in enumerate(slopes)}
         else:
             letters.columns = tuple(slopes)
+            inner = (found for term in slopes for found, _ in symbols_in(term.nodes[1]))
+            letters.regressors = {variable_name(each) for each in inner if not each.symbol.accent} - {"log", "ln", "exp"}

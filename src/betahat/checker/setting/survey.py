@@ -25,7 +25,7 @@ from betahat.checker.formulas.symbols import (
     symbols_in,
     written,
 )
-from betahat.checker.setting.arrays import note_array, note_table
+from betahat.checker.setting.arrays import note_array, note_factors, note_table
 from betahat.checker.setting.equations import equation_in, is_layout
 from betahat.checker.setting.usage import COEFFICIENT_LETTERS, HINT, STATED, Usage
 from betahat.reader import syntax as s
@@ -81,9 +81,11 @@ def _line(usage: Usage, line: Line) -> None:
     statement = line.statement
     if is_layout(statement):
         usage.features.add("layout")
+        usage.errors.append(children(statement.sides[1])[-1])
     elif equation := equation_in(statement):
         (usage.fits if equation.fit else usage.equations).append(equation)
         usage.fixed.update(["model"] * (not equation.fit))
+        usage.errors += children(statement.sides[1])[-1:] if equation.error and not equation.fit else []
     products = (node.factors for node in line.nodes if isinstance(node, s.Product))
     called = {id(head) for parts in products for head, group in pairwise(parts) if isinstance(group, s.Group)}
     for found, node in (pair for side in statement.sides for pair in symbols_in(side)):
@@ -153,6 +155,8 @@ def _node(usage: Usage, node: s.Node) -> None:
         usage.features.add("matrices")
         terms = (term for item in node.items for term in (item.terms if isinstance(item, s.Sum) else [item]))
         usage.vectors.update(name_of(factors(term)[-1]) for term in terms)
+    elif isinstance(node, s.Binary) and node.operator == "⊗":
+        usage.features |= {"⊗", "matrices"}
     elif isinstance(node, s.BigOperator):
         _big_operator(usage, node)
     elif isinstance(node, s.Sum):
@@ -258,6 +262,7 @@ def _relation(usage: Usage, line: Line, left: s.Node, relation: s.Relation, righ
     elif relation.sign == "≠" and _leading_name(left).lower() in ("cov", "e") and letters & {"x", "X"}:
         usage.vote("regressors", "endogenous", STATED) if letters & {"u", "epsilon", "e"} else None
     elif relation.sign in ("=", "≡", ":="):
+        note_factors(usage, left, right)
         note_array(usage, line.statement.sides[0], right)
         _note_vectors(usage, (left, right))
         if name in ("X", "y", "Y") and is_literal(right):

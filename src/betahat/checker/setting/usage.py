@@ -30,9 +30,11 @@ class Usage:
     votes: dict[str, list[tuple[int, Any]]] = field(default_factory=lambda: defaultdict(list))
     equations: list[Equation] = field(default_factory=list)
     fits: list[Equation] = field(default_factory=list)
+    errors: list[s.Node] = field(default_factory=list)  # The last term of each model, as it is written.
     limits: list[str] = field(default_factory=list)  # The upper limits of sums over observations.
     shapes: dict[str, tuple[s.Node, s.Node | None]] = field(default_factory=dict)
     properties: set[tuple[str, str]] = _set()
+    usual: set[tuple[str, str]] = _set()  # Properties that a decomposition such as X = QR implies.
     meant: set[str] = _set()  # Given a meaning by a declaration.
     used: set[str] = _set()
     indexed: set[str] = _set()

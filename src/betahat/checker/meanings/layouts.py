@@ -1,0 +1,98 @@
+"""Observations with two indices: a panel or a balanced layout is a matrix, and unequal groups have an indicator."""
+
+from __future__ import annotations
+
+from betahat import model as m
+from betahat.checker.formulas.symbols import Written, index_letters, index_parts
+from betahat.checker.meanings.hypotheses import DEFAULT
+from betahat.checker.meanings.names import Found, as_family
+from betahat.checker.meanings.scope import Mark, Scope, Unknown, index_symbol
+from betahat.checker.meanings.spellings import DATA, FIRM, FREE
+from betahat.checker.meanings.subscripts import index_value
+from betahat.checker.meanings.variables import family, variable
+from betahat.model import Expr
+from betahat.reader import syntax as s
+
+UNIT, WITHIN = map(index_symbol, "ij")
+
+
+def is_laid_out(scope: Scope) -> bool:
+    return not scope.regression and (scope.usage.has("layout", "groups") or not scope.usage.paired.isdisjoint("yYu"))
+
+
+def groups_of(scope: Scope) -> m.Groups | None:
+    if not (is_laid_out(scope) and scope.usage.has("groups")):
+        return None
+    groups = m.Groups(scope.m.n, scope.flexible("size(groups)"))
+    scope.state.variables["the groups"] = groups.D
+    scope.state.implied["the groups"] = tuple(map(DEFAULT.of, groups.assumptions))
+    return groups
+
+
+def within_group(groups: m.Groups, body: Expr, index: Expr, group: Expr) -> Expr:
+    """The index runs over all the observations, and the indicator picks those of the group."""
+    return m.SumOver(m.times(m.Entry(groups.D, index, group), body), index, 1, groups.n)
+
+
+def _extents(scope: Scope) -> tuple[Expr, Expr]:
+    return scope.flexible("size(units)"), scope.flexible("size(periods)")
+
+
+def _entry(scope: Scope, found: Written, unit: Expr, within: Expr) -> Expr:
+    """yᵢⱼ, whether the text has defined it or not."""
+    bound, scope.bound = scope.bound, scope.bound | {"i": unit, "j": within}
+    span = scope.line.statement.span
+    member = found._replace(index=s.Product(span, (s.Name(span, "i"), s.Name(span, "j"))))
+    try:
+        defined = as_family(scope, member._replace(symbol=found.symbol._replace(sub="ij")))
+    finally:
+        scope.bound = bound
+    if defined:
+        return defined[0]
+    if groups := groups_of(scope):
+        return m.Entry(family(scope, found.symbol.base, groups.n), within)
+    return m.Entry(variable(scope, found.symbol.base, shape=_extents(scope)), unit, within)
+
+
+def _mean(scope: Scope, found: Written, unit: Expr | None, within: Expr | None) -> Expr:
+    """Over whichever index is left out."""
+    plain, groups = found._replace(symbol=found.symbol._replace(accent="")), groups_of(scope)
+    taken = [each for each in (unit, within) if each is not None]
+    over_units = m.fresh_index(*taken) if unit is None else unit
+    over_within = m.fresh_index(over_units, *taken) if within is None else within
+    value = _entry(scope, plain, over_units, over_within)
+    units, periods = (groups.r, groups.n) if groups else _extents(scope)
+    if within is None:
+        value = within_group(groups, value, over_within, over_units) if groups else m.SumOver(value, over_within, 1, periods)
+    elif groups:
+        raise Unknown("in groups of unequal size, a mean over the groups has no meaning")
+    value = m.SumOver(value, over_units, 1, units) if unit is None else value
+    if groups:
+        count = groups.n if unit is None else groups.size(unit)
+    else:
+        count = (units if unit is None else 1) * (periods if within is None else 1)
+    return m.Named(m.Over(value, count), found.symbol.base.name, indices=taken)
+
+
+def laid_out(scope: Scope, found: Written) -> Found | None:
+    symbol, usage = found.symbol, scope.usage
+    if not is_laid_out(scope) or found.bold or symbol._replace(sub="it").name in usage.vectors:
+        return None
+    place = [None if isinstance(part, s.Sign) else index_value(scope, part) for part in index_parts(found.index)]
+    groups, letters = groups_of(scope), index_letters(found)
+    if symbol.accent == "bar" and symbol._replace(accent="", sub="").name in usage.paired and len(place) <= 2:
+        if len(place) == 1 and letters not in (("i",), ("k",)):
+            place = [None, *place]
+        return _mean(scope, found, *(*place, None, None)[:2]), FIRM
+    if groups and symbol.letter in "nN" and (len(place) == 1 and letters or symbol.sub in ("T", "·")):
+        return (groups.size(place[0]) if letters else m.written(groups.n)), DATA
+    if len(place) == 2 and None not in place and symbol.base.name in usage.paired:
+        if groups and not (letters == ("i", "j") and "j" in scope.bound):
+            scope.mark(Mark.VARIANT, symbol.name)
+        if groups and letters != ("i", "j"):
+            raise Unknown(f"in groups of unequal size we follow only the subscript ij, and not {symbol.sub}")
+        return _entry(scope, found, *place), FREE
+    if len(place) == 1 and letters and not symbol.accent:
+        units, periods = (groups.r, groups.n) if groups else _extents(scope)
+        return m.Entry(family(scope, symbol.base, units if letters[0] in "ik" else periods), place[0]), FREE
+    return None
