@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -23,6 +23,7 @@ IDENTITY, DEFINITION, ASSUMPTION, EQUATION, ARITHMETIC = (
     "arithmetic",
 )
 DISTRIBUTION = "distribution"
+THE_MODEL = "the model"  # The message of the equation that states it.
 
 LONGEST_SOURCE = 1500
 
@@ -32,7 +33,7 @@ class Step:
     """One relation sign with its two sides, a formula that could not be read, or a sentence that assumes `facts`.
 
     `line` and `column` count from 1 and point at the sign. `mark` is the offending slice of `source`. A side is None
-    where it could not be built. For `~`, `rhs` is the mean and `variance` the variance. `subject` is the first member
+    where it could not be built. A law has a `family` and `parameters`, of which `rhs` is the first. `subject` is the first member
     of the chain. `problem` is the heading that the step stands under, and `assumptions` are all those in force.
     """
 
@@ -52,20 +53,31 @@ class Step:
     problem: str = ""
     lhs: Expr | None = field(default=None, repr=False)
     rhs: Expr | None = field(default=None, repr=False)
-    variance: Expr | None = field(default=None, repr=False)
+    family: str | None = None
+    parameters: tuple[Expr, ...] = field(default=(), repr=False)
     subject: Expr | None = field(default=None, repr=False)
     assumptions: tuple[Assumption, ...] = field(default=(), repr=False)
     used: tuple[Assumption, ...] = field(default=(), repr=False)
     model: LinearModel | None = field(default=None, repr=False)
     syntax: tuple[Node, Node] | None = field(default=None, repr=False, compare=False)
+    needs: str | None = None
+    fix: str | None = None
+
+    @property
+    def variance(self) -> Expr | None:
+        """Of a law that is given by two moments."""
+        return self.parameters[1] if self.family in ("N", "") else None
+
+    def right_side(self, spell: Callable[[Expr], str] = text) -> str:
+        law = f"{'χ²' if self.family == 'chi2' else self.family}({', '.join(map(spell, self.parameters))})"
+        return spell(self.rhs) if self.family is None else law
 
     @property
     def read_as(self) -> str:
         """How we read the step, in plain text; empty where a side could not be built."""
         if self.lhs is None or self.rhs is None:
             return ""
-        right = text(self.rhs) if self.variance is None else f"N({text(self.rhs)}, {text(self.variance)})"
-        return f"{text(self.lhs)} {self.relation} {right}"
+        return f"{text(self.lhs)} {self.relation} {self.right_side()}"
 
     @property
     def repaired(self) -> str | None:
@@ -86,6 +98,8 @@ class Step:
             "repaired": self.repaired,
             "counterexample": self.counterexample and str(self.counterexample),
             "facts": list(self.facts),
+            "needs": self.needs,
+            "fix": self.fix,
         }
 
 

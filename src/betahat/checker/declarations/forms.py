@@ -50,6 +50,7 @@ class Subject(Enum):
 
     ERRORS = "errors"
     REGRESSORS = "regressors"
+    COLUMNS = "columns"  # What the design is made of, which bears on its rank.
     INTERCEPT = "intercept"
     SAMPLE = "sample"
     FIT = "fit"

@@ -123,6 +123,8 @@ class Scope:
         self.estimate: Callable[..., Expr | None] = lambda *_: None  # Where the criterion in force has its optimum.
         self.supplied: dict[str, Expr] = {}  # The caller's own variables, by name.
         self.seen: set[str] = set()
+        self.introduced: set[str] = set()  # The usual symbols that have had their first formula.
+        self.opaque = False  # What has no meaning is an arbitrary variable.
         self.introducing = ""  # The symbol whose first formula is being read, which reopens its question.
         self.line = Line(s.Statement(None, ()))  # type: ignore[arg-type]
         self.bound: dict[str, Expr] = {}

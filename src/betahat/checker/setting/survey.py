@@ -226,7 +226,8 @@ def _neighbours(usage: Usage, part: s.Node, following: s.Node) -> None:
 def _moment(usage: Usage, call: s.Group) -> None:
     usage.features.add("moments")
     usage.conditions.update(family_name(each.sides[0] if isinstance(each, s.Chain) else each) for each in call.given)
-    names = map(family_name, call.items)
+    names = list(map(family_name, call.items))
+    usage.covaried.update(names[:1] if len(names) == 2 and names[0] == names[1] else ())
     usage.in_moments.update(name for name in names if name and not re.match("beta|theta|w$", name))
     for item in call.items:
         letters = {found.symbol.letter.lower() for found, _ in symbols_in(item)}

@@ -43,6 +43,7 @@ class Usage:
     applied: set[str] = _set()  # Something that a matrix multiplies.
     uncalled: set[str] = _set()  # Seen without a bracket after it.
     in_moments: set[str] = _set()  # The whole operand of E, Var or Cov.
+    covaried: set[str] = _set()  # Two members of the family have a covariance that is written.
     conditions: set[str] = _set()  # What a moment is conditional on.
     assigned: set[str] = _set()  # Set equal to something that is no count.
     slopes: set[str] = _set()  # What stands just before x.

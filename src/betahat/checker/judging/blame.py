@@ -1,0 +1,242 @@
+"""A refutation is `wrong` only when no guess can be to blame, and a proof stands only on defaults that no words deny."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from betahat import model as m
+from betahat.checker.arithmetic.forms import has_moment
+from betahat.checker.declarations.forms import Subject, Unread
+from betahat.checker.formulas.entries import UNWRITTEN
+from betahat.checker.formulas.lines import Role
+from betahat.checker.formulas.symbols import is_literal, name_of, symbols_in, target_of, written
+from betahat.checker.hooks import Mistake
+from betahat.checker.judging.links import Link, Outcome
+from betahat.checker.judging.record import Record, extras, holds
+from betahat.checker.meanings.hypotheses import substituted
+from betahat.checker.meanings.scope import Mark
+from betahat.checker.mistakes.truth import is_formal
+from betahat.checker.report import ARITHMETIC, DISTRIBUTION, IDENTITY
+from betahat.model import Expr
+from betahat.model import assumptions as names
+from betahat.proof.verdict import WRONG
+from betahat.reader import syntax as s
+
+_OF_ERRORS = (names.MEAN_ZERO_ERRORS, names.ERROR_COVARIANCE, names.NORMAL_ERRORS)
+# The defaults that each subject bears on.
+_DEFAULTS = {
+    Subject.ERRORS: _OF_ERRORS,
+    Subject.INTERCEPT: (names.INTERCEPT,),
+    Subject.COLUMNS: (names.FULL_RANK,),
+    Subject.MODEL: (*_OF_ERRORS, names.INTERCEPT),
+}
+_OF_DATA = frozenset(["y", "X", "beta", "sigma", "epsilon", "ones", "all_ones", "centering"])
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Why a step is undecided, the guess that it turns on, and the declaration that would settle it."""
+
+    message: str
+    needs: str = ""
+    fix: object = ""
+
+
+def _quoted(unread: Unread) -> Doubt:
+    words = " ".join(unread.note.split())
+    about = "the model" if unread.subject is Subject.MODEL else f"the {unread.subject.value}"
+    message = f'it turns on "{words}", which says something of {about} that we could not follow'
+    return Doubt(message, f'what "{words}" assumes', unread.subject)
+
+
+def _shown(name: str) -> str:
+    return m.text(m.Variable(name, 1))
+
+
+def doubt_of_proof(record: Record, outcome: Outcome) -> Doubt | None:
+    """A proof may rest on a default, or on the usual fit, that words which we could not follow have changed."""
+    if not record.unread or outcome.verdict is None:
+        return None
+    values, used = [side.value for side in outcome.sides], {fact.name for fact in outcome.verdict.used}
+    used |= set(_OF_ERRORS) if not outcome.verdict and has_moment(*values) else set()
+    defaults = used & {fact.name for fact in record.defaults(*used)}.union(each.content.name for each in outcome.extra)
+    fitted = {role for side in outcome.sides for role in side.marked(Mark.ROLE)} - _OF_DATA
+    for unread in record.unread:
+        if defaults.intersection(_DEFAULTS.get(unread.subject, ())):
+            return _quoted(unread)
+        of_fit = unread.subject in (Subject.FIT, Subject.MODEL) and fitted and outcome.kind == IDENTITY
+        if of_fit and len(values) == 2 and not is_formal(values[0], values[1], record.assumptions()):
+            return _quoted(unread)
+    return None
+
+
+@dataclass(frozen=True)
+class Refuted:
+    record: Record
+    link: Link
+    outcome: Outcome
+    name_mistake: Callable[[], Mistake | None]
+
+    @property
+    def values(self) -> list[Expr]:
+        return [side.value for side in self.outcome.sides]
+
+    def marked(self, *kinds: Mark) -> set[str]:
+        """The names with such a mark, other than those that the text has explained."""
+        marks = self.record.scope.state.marks.union(*(side.marks for side in self.outcome.sides))
+        return {name for kind, name in marks if kind in kinds} - self.record.explained
+
+    @cached_property
+    def spelled(self) -> list[set[str]]:
+        """The names on each side, both with and without their subscripts."""
+        sides = ([found.symbol for found, _ in symbols_in(node)] for node in (self.link.left, self.link.right))
+        return [{name for symbol in symbols for name in (symbol.name, symbol.base.name)} for symbols in sides]
+
+    @cached_property
+    def is_slip(self) -> bool:
+        """Whether it is one small edit from an identity that holds whatever its letters mean."""
+        mistake = self.name_mistake()
+        if not mistake or self.link.opens and written(self.link.left):
+            return False
+        own = [side and side.value for side in (self.outcome.left, self.outcome.right)]
+        lhs, rhs = (old if new is None else new for old, new in zip(own, (mistake.lhs, mistake.rhs), strict=True))
+        if lhs is None or rhs is None or [lhs, rhs] == own or lhs == rhs:
+            return False
+        return is_formal(lhs, rhs, [fact for fact in self.record.assumptions() if isinstance(fact, m.IsRandom)])
+
+
+def _not_asserted(step: Refuted) -> Doubt | None:
+    if step.link.line.role is Role.MAYBE:
+        return Doubt("it is false, but the text may not be asserting it", "whether this is asserted", "skip")
+    if step.link.relation.note == UNWRITTEN:
+        return Doubt("we are not sure what this is set equal to; as we read it, it is false", "its left side", "skip")
+    return None
+
+
+def _inexact(step: Refuted) -> Doubt | None:
+    link, line, outcome = step.link, step.link.line, step.outcome
+    if outcome.kind == ARITHMETIC and line.has_dots and any(isinstance(node, s.Matrix) for node in line.nodes):
+        return Doubt("the dots leave out numbers that the arithmetic needs")
+    if outcome.error and is_literal(link.right) and (len(step.values) == 2 or name_of(link.left) == "X"):
+        shapes = zip(*map(m.shape, step.values), strict=True) if name_of(link.left) != "X" else ()
+        if all(ours == theirs or (theirs != 1 and not ours.is_Integer) for ours, theirs in shapes):
+            return Doubt("we cannot tell how many observations or predictors this example has", "the size of X", ("X", "shape"))
+    return Doubt("an approximation between formulas is outside what we can decide") if link.sign == "≈" else None
+
+
+def _unknown(step: Refuted) -> Doubt | None:
+    if not (unknown := step.marked(Mark.VARIANT)) or step.is_slip:
+        return None
+    name = min(unknown)
+    return Doubt(f"we do not know what {_shown(name)} stands for here", f"the meaning of {_shown(name)}", (name, "meaning"))
+
+
+def _unread(step: Refuted) -> Doubt | None:
+    """A special case of the data can close a gap that no rule of algebra does."""
+    record, outcome, link = step.record, step.outcome, step.link
+    random = outcome.kind == DISTRIBUTION or has_moment(*step.values)
+    for unread in reversed(record.unread):
+        if unread.subject is Subject.ERRORS and not random or outcome.kind == ARITHMETIC and not m.free(m.minus(*step.values) if len(step.values) == 2 and not outcome.error else m.written(0)):
+            continue
+        if outcome.error and unread.subject not in (Subject.MODEL, Subject.SAMPLE):
+            continue
+        rearranges = not link.opens and step.spelled[1] <= step.spelled[0]
+        if not (step.is_slip or (rearranges and step.name_mistake())) or (step.values[1:] and not outcome.error and outcome.condition()):
+            return _quoted(unread)
+    return None
+
+
+def _guessed(step: Refuted) -> Doubt | None:
+    """A guess matters where its symbol stands alone, or comes in on one side only."""
+    link, sides, kinds = step.link, step.outcome.sides, (Mark.GUESS, Mark.SOFT, Mark.INHERITED)
+    guessed = step.marked(*kinds)
+    on_left, on_right = (guessed & names for names in step.spelled)
+    if len(sides) == 2:
+        on_left, on_right = on_left | guessed & sides[0].marked(*kinds), on_right | guessed & sides[1].marked(*kinds)
+    alone = any((target := target_of(node)) and target.name in guessed for node in link.new_sides)
+    unstated = step.record.scope.usage.answers("regression") == [None] and not step.record.scope.regression
+    if link.opens and (alone or unstated):
+        unexplained = guessed
+    elif link.opens and not link.chain.differentiates:
+        unexplained = on_left ^ on_right | step.marked(Mark.INHERITED)
+    else:
+        unexplained = on_right - on_left
+    if step.outcome.error and not sides:
+        unexplained = step.marked(Mark.SOFT, Mark.INHERITED, Mark.AHEAD) | (unexplained if link.opens else set())
+    if not unexplained:
+        return None
+    name = min(unexplained)
+    message = f"it is false if {_shown(name)} is what we took it for, but the text does not say what that is"
+    return Doubt(message, f"the meaning of {_shown(name)}", (name, "meaning"))
+
+
+def _misshapen(step: Refuted) -> Doubt | None:
+    """A shape error in which a shape is ours: a vector in a text without any, or a width that it denies."""
+    scope, usage = step.record.scope, step.record.scope.usage
+    if not step.outcome.error:
+        return None
+    scalars = usage.indexed or scope.m.k.is_Integer or "x" in usage.used
+    if scalars and not (usage.has("matrices") or usage.vectors or any(isinstance(each, s.Matrix) for each in step.link.line.nodes)):
+        return Doubt("we read a symbol as a vector, in a text that has none", "the size of X", ("X", "shape"))
+    rows, columns = usage.shape_text("X")
+    if (usage.answers("columns") == [1] and scope.m.p == 2) or (columns in ("n", "N") and rows in ("d", "D", "p", "k")):
+        return Doubt("the text gives X another shape than a design has", "the size of X", "model: none")
+    return None
+
+
+def _other_meaning(step: Refuted) -> Doubt | None:
+    """A letter with a usual meaning is set equal to a formula in something that this meaning has no part of."""
+    link, record, sides = step.link, step.record, step.outcome.sides
+    if not (link.opens and link.sign == "=" and len(sides) == 2 and step.outcome.kind == IDENTITY and not step.outcome.error):
+        return None
+    left, right = (record.valued(side.value) for side in sides)
+    new = record.foreign(right) - record.foreign(left)
+    usual = written(link.left) and not sides[0].marked(Mark.DEFINED)
+    logs = [bool(m.nodes_of((m.Log, m.Exp), value)) for value in (left, right)]
+    if usual and ((new and not has_moment(right)) or logs == [False, True]):
+        return Doubt("the left side may not have its usual meaning here", "the meaning of the left side", (name_of(link.left), "meaning"))
+    unwritten = not any(name.startswith("sigma") for name in record.scope.usage.used)
+    others = sorted(each.name for each in new if m.is_scalar(each))
+    if has_moment(left) and others and unwritten and record.defaults(names.ERROR_COVARIANCE):
+        return Doubt(f"{_shown(others[0])} may be the variance of the errors", "the variance of the errors", Subject.ERRORS)
+    return None
+
+
+def _at_estimate(step: Refuted) -> Doubt | None:
+    """A text with no model and no hats may mean the estimate by β."""
+    scope, values, link = step.record.scope, step.values, step.link
+    unhatted = not scope.usage.equations and not any("_hat" in name for name in scope.usage.used)
+    if not (unhatted and link.opens and link.sign == "=" and len(values) == 2 and step.outcome.kind == IDENTITY):
+        return None
+    of_truth = has_moment(*values) or "epsilon" in step.marked(Mark.ROLE) or link.chain.differentiates
+    if of_truth or step.marked(Mark.PARAMETER) or all(scope.m.beta not in m.free(value) for value in values):
+        return None
+    point = step.record.solution or {scope.m.beta: scope.m.beta_hat}
+    held = step.record.plausible(*(substituted(value, point) for value in values))
+    return Doubt("it holds only at the estimate", "whether this is being solved", "solve") if held else None
+
+
+def _lapsed(step: Refuted) -> Doubt | None:
+    """What was supposed earlier, or a line that we could not decide, may still be meant."""
+    record, values = step.record, step.values
+    if len(values) != 2 or step.link.sign != "=" or step.outcome.error:
+        return None
+    names = m.free(values[0]) | m.free(values[1])
+    lemmas = extras(*(m.Equal(each.lhs, each.rhs) for each in record.lemmas[-4:] if not has_moment(each.lhs)))
+    for extra in (record.scope.hypotheses.lapsed[-6:], *([each] for each in lemmas)):
+        if any(names & each.content.names for each in extra):
+            verdict = record.decide(*values, extra=extra)
+            if holds(verdict) or (verdict.status != WRONG and record.foreign(*values) & extra[0].content.names):
+                fact = next((each.content for each in extra if each.content in verdict.used), extra[-1].content)
+                return Doubt(f"it may rest on {fact}, which is not in force here", str(fact), fact)
+    return None
+
+
+_RULES = (_not_asserted, _inexact, _unknown, _unread, _guessed, _lapsed, _misshapen, _at_estimate, _other_meaning)
+
+
+def doubt_of_refutation(step: Refuted) -> Doubt | None:
+    rules = _RULES if step.marked(Mark.SYMBOL, Mark.DEFINED) or step.spelled[0] | step.spelled[1] else _RULES[:2]
+    return next(filter(None, (rule(step) for rule in rules)), None)

@@ -1,0 +1,90 @@
+"""The equation of a model. That of the problem's own is given; any other defines its response or its error."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from betahat import model as m
+from betahat.checker.declarations.forms import Subject
+from betahat.checker.formulas.lines import STATED, Role
+from betahat.checker.formulas.symbols import factors, name_of, symbols_in, target_of, written
+from betahat.checker.judging.defining import introduce, is_fresh
+from betahat.checker.judging.links import Link, Outcome, both_sides
+from betahat.checker.judging.record import Record, origin_of
+from betahat.checker.meanings.out_of_sample import new_error
+from betahat.checker.meanings.scope import Definition, Mark
+from betahat.checker.report import ASSUMPTION, GIVEN, THE_MODEL
+from betahat.checker.setting.equations import equation_in, is_layout
+from betahat.checker.setting.inference import main_equation
+from betahat.model import ShapeError
+from betahat.model import assumptions as names
+from betahat.proof.verdict import PROVED, TESTED
+from betahat.reader import syntax as s
+
+
+def as_model(record: Record, link: Link, as_claim: Callable[[Link], Outcome]) -> Outcome | None:
+    """None where the link is no model."""
+    scope, line = record.scope, link.line
+    equation, main = equation_in(line.statement), main_equation(scope.usage)
+    if link.sign != "=" or line.role is Role.MAYBE:
+        return None
+    if not (equation and equation.error and not equation.fit or is_layout(line.statement)):
+        return _other_form(record, link) if scope.regression else None
+    response, error = target_of(link.left), target_of(link.right.terms[-1])  # type: ignore[attr-defined]
+    ours = scope.regression and equation and equation.error in scope.letters.errors and equation.response in scope.letters.responses
+    if not ours and response and is_fresh(record, response) and line.role is not Role.CLAIM:
+        _replicate(record, link)
+        return replace(introduce(record, link, response, link.right), kind=ASSUMPTION)
+    if not ours and error and is_fresh(record, error) and isinstance(link.right, s.Sum):
+        rest = link.right.terms[:-1]
+        return introduce(record, link, error, s.Sum(link.right.span, ("+", *"-" * len(rest)), (link.left, *rest)))
+    outcome = as_claim(link)
+    if outcome.status in (PROVED, TESTED) and ours and (line.role is not Role.CLAIM or equation == main):
+        record.restate(origin_of(line), *record.defaults(names.INTERCEPT) * equation.intercept)  # type: ignore[union-attr]
+        return replace(outcome, status=GIVEN, message=THE_MODEL, kind=ASSUMPTION)
+    stated = (line.role is not Role.CLAIM or equation == main) and not isinstance(outcome.error, ShapeError)
+    if outcome.status not in (PROVED, TESTED, GIVEN) and ours and stated:
+        if not scope.usage.has("omitted variables"):
+            record.doubt_model(line, Subject.SAMPLE if equation != main else Subject.MODEL)
+        return Outcome(GIVEN, "a model", ASSUMPTION)
+    return outcome
+
+
+def _replicate(record: Record, link: Link) -> None:
+    """y* = Xβ + ε*, with errors that are declared independent, is a new sample at the same design."""
+    scope, error = record.scope, written(link.right.terms[-1])  # type: ignore[attr-defined]
+    ours = error and error.symbol.letter in scope.letters.errors and name_of(factors(link.right.terms[0])[0]) == "X"  # type: ignore[attr-defined]
+    if scope.regression and error and ours and "independent" in scope.said(error.symbol.name):
+        scope.state.definitions[error.symbol.name] = Definition(new_error(scope, error.symbol.name, scope.m.n))
+
+
+def _other_form(record: Record, link: Link) -> Outcome | None:
+    """y = f(x) + ε and log y = … + ε are models that we do not follow, and y = Xβ may be only the form of a line."""
+    scope, line = record.scope, link.line
+    left, right = ([found.symbol for found, _ in symbols_in(node)] for node in (link.left, link.right))
+    transformed = len(left) == 2 and left[0].name in ("log", "ln")
+    if not (link.closes and right and (written(link.left) or transformed)) or line.role is Role.CLAIM:
+        return None
+    responses, errors = scope.letters.responses, scope.letters.errors
+    if left[-1].letter not in responses or left[-1].accent or left[-1].sup or left[-1].sub[:1].isdigit():
+        return None
+    if any(symbol.letter in {*responses, "e", "H", "M", "P"} or symbol.accent == "bar" for symbol in right):
+        return None
+    has_error = right[-1].letter in errors and not right[-1].accent and isinstance(link.right, s.Sum)
+    estimated = any(symbol.accent or (symbol.letter == "b" and symbol.sub) for symbol in right)
+    if (has_error and estimated) or not (has_error or line.role in STATED):
+        return None
+    state = scope.state
+    built = scope.first(lambda: both_sides(scope, link))
+    guessed, scope.state = scope.marked(Mark.GUESS), state
+    if isinstance(built.error, ShapeError) and not (transformed or guessed):
+        return None
+    if built.value and record.plausible(*(each.value for each in built.value)):
+        return None
+    if built.value and estimated and not record.plausible(built.value[1].value, m.Entry(scope.m.fitted, scope.m.i)):
+        return None
+    if has_error and {symbol.name for symbol in right} == {"X", scope.letters.coefficient, right[-1].name}:
+        return None
+    record.doubt_model(line, Subject.SAMPLE) if has_error or not estimated else None
+    return Outcome(GIVEN, "a model", ASSUMPTION)

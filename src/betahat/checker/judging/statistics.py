@@ -1,0 +1,158 @@
+"""Statistics that a text sets up by a formula of its own. One that departs from the usual form is not taken on trust."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+
+import sympy as sp
+
+from betahat import model as m
+from betahat.checker.arithmetic.amounts import first_miss
+from betahat.checker.formulas.symbols import LIKELIHOODS, Target
+from betahat.checker.judging.record import Record
+from betahat.checker.meanings.roles import log_likelihood
+from betahat.model import Expr, LinearModel
+
+MOST_COEFFICIENTS = 6
+_CONSTANTS = frozenset(["const", "constant", "c", "C"])
+_OTHER_ERRORS = ("heteroskedastic errors", "weights", "instruments", "ridge", "restrictions")
+
+
+def _estimates(model: LinearModel) -> Iterator[tuple[Expr, Expr]]:
+    """Each estimate, with its variance in units of σ²."""
+    for place in range(1, min(int(model.p), MOST_COEFFICIENTS) + 1) if model.p.is_Integer else (1, 2, 3):
+        yield model.beta_hat.at(place), m.Entry(m.Power(model.X.T * model.X, -1), place, place)
+
+
+def _same_number(record: Record, quantity: Expr, number: Expr) -> bool:
+    ours, theirs = (record.ledger.books[2].amount(each) for each in (quantity, number))
+    return bool(ours and theirs and ours.exists and theirs.exists and first_miss(ours, theirs) is None)
+
+
+def _is_centred(record: Record, value: Expr, estimate: Expr) -> bool:
+    """Whether a value is the estimate, perhaps less a number or a parameter."""
+    terms = [term for term in (value.args if isinstance(value, m.Plus) else (value,)) if record.scope.m.y in m.free(term)]
+    return len(terms) == 1 and m.is_scalar(terms[0]) and record.plausible(terms[0], estimate)
+
+
+def intended_ratio(record: Record, target: Target, value: Expr) -> Expr | None:
+    """The t ratio that a fraction should have been. None if it is that ratio, or if we cannot tell what it is for."""
+    scope, model = record.scope, record.scope.m
+    called = scope.named.get(target.name) == "t_statistic"
+    if not (called or target.name in ("t", "T", "t_star", "t_obs", "t_stat")) or not isinstance(value, m.Over):
+        return None
+    if record.foreign(value) or scope.usage.has(*_OTHER_ERRORS) or not m.is_scalar(value) or record.unread:
+        return None
+    top, bottom = value.operands
+    for estimate, spread in _estimates(model):
+        error = m.sqrt(model.s_squared * spread)
+        if not m.free(value):
+            upside_down = record.ledger.books and _same_number(record, error, top)
+            if upside_down and _same_number(record, estimate, bottom) and not _same_number(record, estimate, top):
+                return m.Over(estimate, error)
+        elif called and _is_centred(record, bottom, estimate):
+            return m.Over(bottom, error)
+        elif called and _is_centred(record, top, estimate):
+            variances = (model.s_squared, m.Power(model.sigma, 2), model.ss_residual / model.n)
+            usual = any(record.plausible(bottom, m.sqrt(variance * spread)) for variance in variances)
+            return None if usual else m.Over(top, error)
+    return None
+
+
+def _t_number(record: Record, target: Target, value: Expr) -> str:
+    """It may still be right, for a null value other than zero."""
+    model, difference = record.scope.m, isinstance(value, m.Over) and isinstance(value.operands[0], m.Plus)
+    if record.scope.named.get(target.name) != "t_statistic" or m.free(value) or difference or not record.ledger.books:
+        return ""
+    ratios = (m.Over(estimate, m.sqrt(model.s_squared * spread)) for estimate, spread in _estimates(model))
+    known = [ratio for ratio in ratios if record.ledger.books[2].amount(ratio)]
+    amiss = len(known) == 1 and m.is_scalar(value) and not _same_number(record, known[0], value)
+    return "this is not the estimate over its standard error, so we cannot tell what is tested" * amiss
+
+
+def _standardised_residual(record: Record, target: Target, value: Expr) -> str:
+    model = record.scope.m
+    residual, leverage = model.residuals.at(model.i), m.Entry(model.hat_matrix, model.i, model.i)
+    if target.name not in "rz" or not (isinstance(value, m.Over) and value.operands[0] == residual) or record.foreign(value):
+        return ""
+    scales = (model.s_squared, m.Power(model.sigma, 2), model.ss_residual / model.n, m.written(1))
+    variances = (m.times(scale, share) for scale in scales for share in (m.minus(1, leverage), 1))
+    usual = any(record.plausible(m.Power(value.operands[1], 2), variance) for variance in variances)
+    return "" if usual else "this does not divide the residual by its standard deviation"
+
+
+def _is_r_squared(node: Expr) -> bool:
+    squared = isinstance(node, m.Power) and node.exponent == 2
+    base = node.base if squared else node
+    name = getattr(base.matrix if isinstance(base, m.Entry) else base, "name", "")
+    return name[:1] in ("R", "r") and name[1:2] in ("", "_") and (squared or name.endswith("squared"))
+
+
+def _inflation(record: Record, target: Target, value: Expr) -> str:
+    squares = {node for node in m.subexpressions(value, through_names=False) if _is_r_squared(node)}
+    if target.symbol.letter != "VIF" or len(squares) != 1:
+        return ""
+    return "" if record.plausible(value, m.Over(1, m.minus(1, squares.pop()))) else "this is not 1/(1 − R²)"
+
+
+def _nested_test(record: Record, target: Target, value: Expr) -> str:
+    """The larger model has the smaller sum of squares and the larger R², and it alone belongs in the denominator."""
+    if target.name not in ("F", "F_star") or not isinstance(value, m.Over):
+        return ""
+    top, bottom = (list(m.subexpressions(each, through_names=False)) for each in value.operands)
+    gap = next((node for node in top if isinstance(node, m.Plus) and len(node.args) == 2), None)
+    if gap is None or not isinstance(gap.args[1], m.Negated):
+        return ""
+    first, second = gap.args[0], gap.args[1].arg
+    squares = all(re.search(r"RSS|SSR|SSE|ss_residual", getattr(each, "name", "")) for each in (first, second))
+    larger, smaller = (first, second) if _is_r_squared(first) else (second, first) if squares else (None, None)
+    amiss = smaller in bottom and larger not in bottom and "ss_regression" not in str(gap)
+    return "the denominator seems to be that of the smaller model" * amiss
+
+
+def _likelihood(record: Record, target: Target, value: Expr) -> str:
+    """It may leave out what does not depend on its parameters, and a logarithm may be negated or doubled."""
+    scope, model, made = record.scope, record.scope.m, record.scope.state.definitions.get(target.name)
+    if not (target.name in LIKELIHOODS and scope.usage.has("likelihood") and made) or target.indices or target.symbol.sub:
+        return ""
+    own = {each.name for each in record.foreign(value)} - _CONSTANTS
+    if own or scope.usage.has(*_OTHER_ERRORS) or model.sigma not in m.free(value) or model.i in m.free(value):
+        return ""
+    varied = [each for each in (model.beta, model.sigma) if any(each in m.free(given) for given in made.parameters)]
+    varied = varied if made.parameters else [model.beta, model.sigma]
+    if not (varied and m.is_scalar(value)) or not record.plausible(m.Variance(model.y), model.covariance):
+        return ""
+    usual = log_likelihood(scope)
+    usual = usual if model.beta in m.free(value) else m.replace(usual, {model.beta: model.beta_hat})
+    if m.nodes_of(m.Exp, value) and model.sigma in varied:  # Only the power of 2π may be left out.
+        gap = m.minus(m.Log(value), usual)
+        fits = record.plausible(gap, 0) or record.plausible(gap, m.Over(model.n, 2) * m.Log(m.times(2, sp.pi)))
+    else:
+        forms = (m.Log(value),) if m.nodes_of(m.Exp, value) else (value, m.Negated(value), m.Over(value, -2))
+        fits = any(all(record.plausible(m.Gradient(m.minus(form, usual), each), 0) for each in varied) for form in forms)
+    return "" if fits else "this is not the likelihood of the model as we read it"
+
+
+def _root(record: Record, target: Target, value: Expr) -> str:
+    model = record.scope.m
+    named = target.name in ("R", "R_bar") and m.is_scalar(value) and m.free(value)
+    square = named and any(record.plausible(value, each) for each in (model.r_squared, model.adjusted_r_squared))
+    return "this is R², and not its root" * bool(square)
+
+
+def _projection(record: Record, target: Target, value: Expr) -> str:
+    model, inverts = record.scope.m, any(node.exponent == -1 for node in m.nodes_of(m.Power, value))
+    amiss = target.name in ("H", "P", "M") and inverts and m.free(value) == m.free(model.X)
+    rows, columns = m.shape(value)
+    return f"{target.name} is usually a projection, but this matrix is not square" * (amiss and model.n == rows != columns)
+
+
+_CHECKS: tuple[Callable[[Record, Target, Expr], str], ...] = (
+    *(_t_number, _standardised_residual, _inflation, _nested_test, _likelihood, _root, _projection),
+)
+
+
+def departure(record: Record, target: Target, value: Expr) -> str:
+    """How a definition departs from the usual form of its symbol; empty if it does not."""
+    return next(filter(None, (check(record, target, value) for check in _CHECKS)), "")
