@@ -1,64 +1,37 @@
-"""Checking a whole document: one reading for each problem, and a report of every step."""
+"""Checking a whole document: words propose declarations, and the script of lines and declarations is judged."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import replace
-from heapq import merge
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from betahat import notation as notations
-from betahat.checker.faults.tempering import is_unexplained, misreadings, temper
-from betahat.checker.jobs.hypotheses import Hypotheses
-from betahat.checker.memory import Memory
-from betahat.checker.readings.problems import problems_of
-from betahat.checker.readings.setting import Options
-from betahat.checker.report import Reading, Report, Step
-from betahat.checker.runs import Run, best_run
-from betahat.checker.steps import describe
+from betahat.checker.declarations import forms as d
+from betahat.checker.declarations.parsing import declarations_in
+from betahat.checker.declarations.script import Proposal, kept, script_of
+from betahat.checker.formulas.entries import entries_of
+from betahat.checker.formulas.lines import Entry
+from betahat.checker.judging.reporting import hypotheses_of, reading_of, steps_of
+from betahat.checker.judging.run import runs_of
+from betahat.checker.prose.proposing import proposals_for
+from betahat.checker.report import Hypothesis, Reading, Report, Step
+from betahat.checker.setting.models import Options
 from betahat.errors import BetahatError, unknown
-from betahat.model import LinearModel, ShapeError
-from betahat.reader import read_document, read_file
+from betahat.model import LinearModel
+from betahat.reader import directive, read_document, read_file
 from betahat.reader import syntax as s
+from betahat.reader.annotating import COMMENTS
 
-WORDY_TEXT, LONG_TEXT = 300, 800  # Words. So much prose gives symbols meanings that we do not see.
-LOST_IN_PROBLEM, LOST_IN_DOCUMENT = 3, 6  # Chains that we cannot follow, from which on refutations are tempered.
-
-
-def _runs(document: s.Document, options: Options) -> Iterator[Run]:
-    memory = Memory()
-    for number, problem in enumerate(problems_of(document)):
-        memory.open(problem, first=not number)
-        options.pin(problem.clues)
-        run = best_run(problem, options, memory)
-        memory.close(problem, not number, run.judge.record, run.outcomes)
-        yield run
-
-
-def _checked(document: s.Document, options: Options) -> Iterator[tuple[Run, list[Step]]]:
-    runs = [run for run in _runs(document, options) if run.steps]
-    lost = [misreadings(run.outcomes) for run in runs]
-    words = sum(item.text.count(" ") for item in document.items if isinstance(item, s.Prose))
-    misfits = sum(
-        link.opens and isinstance(outcome.error, ShapeError) for run in runs for link, outcome in run.outcomes
-    )
-    unsure = sum(lost) >= (LOST_IN_DOCUMENT if words < LONG_TEXT else 1)
-    unsure = unsure or (words >= WORDY_TEXT and misfits > 0 and misfits + sum(lost) > 1)
-    for run, own in zip(runs, lost, strict=True):
-        if unsure or own >= LOST_IN_PROBLEM:
-            temper(run.outcomes)
-        steps = [make() for make in run.steps]
-        if is_unexplained(run.outcomes, steps):
-            temper(run.outcomes, named={(step.line, step.column) for step in steps if step.mistake})
-            steps = [make() for make in run.steps]
-        yield run, steps
+_MARKS = re.compile(r"^\s*(?:(?:%|<!--)?\s*betahat:\s*|[%#].*)?|\s*(?:-->)?\s*$")  # Of a comment, or a remark.
+_PINNED = ("n", "k", "intercept", "errors", "regressors")
 
 
 def options_of(model: LinearModel | None, notation: Any, pinned: dict[str, Any]) -> Options:
-    for name in pinned.keys() - {"n", "k", "intercept", "errors", "regressors"}:
-        raise unknown("option", name, ("n", "k", "intercept", "errors", "regressors", "model", "notation"))
+    for name in pinned.keys() - _PINNED:
+        raise unknown("option", name, (*_PINNED, "model", "notation", "declare", "strict"))
     given = {name: value for name, value in pinned.items() if value is not None}
     pinned_model = model or LinearModel(**given)  # It refuses what is not valid.
     if (pinned_model.n - pinned_model.p).is_Integer and pinned_model.n < pinned_model.p:
@@ -66,35 +39,61 @@ def options_of(model: LinearModel | None, notation: Any, pinned: dict[str, Any])
     return Options(model, None if notation is None else notations.load(notation), **given)
 
 
+def declared(texts: str | Sequence[str], document: s.Document | None = None, name: str = "<declare>") -> list[s.Directive]:
+    """The caller's declarations, one to a line. Raises `BetahatError` for one that cannot be read."""
+    found = []
+    for line in (line for text in ([texts] if isinstance(texts, str) else texts) for line in text.splitlines()):
+        text = _MARKS.sub("", line)
+        found += [directive(text, name, document)] if text else []
+    for _, declaration in (pair for each in found for pair in declarations_in(each)):
+        if isinstance(declaration, d.Faulty):
+            raise BetahatError(f"{name}: {declaration.text}: {declaration.cause}")
+    return found
+
+
+def read(document: s.Document, declare: str | Sequence[str], strict: bool) -> tuple[list[Entry], list[Proposal]]:
+    """The entries, with the caller's declarations first, and what the words add to them."""
+    entries: list[Entry] = [*declared(declare, document), *entries_of(document)]
+    return entries, [] if strict else kept(entries, proposals_for(entries))
+
+
 def check_document(
-    document: s.Document, model: LinearModel | None = None, notation: Any = None, in_words: bool = False, **pinned: Any
+    document: s.Document,
+    model: LinearModel | None = None,
+    notation: Any = None,
+    declare: str | Sequence[str] = (),
+    strict: bool = False,
+    **pinned: Any,
 ) -> Report:
     """`model` pins the whole model; n, k, intercept, errors and regressors pin one thing each.
 
-    With `in_words`, a hypothesis that is taken from words is a step too. Marking looks at formulas alone.
+    `declare` are declarations for the whole document. With `strict`, its words are not read.
     """
-    numbered: list[tuple[int, Step]] = []
+    options = options_of(model, notation, pinned)
+    steps: list[Step] = []
     readings: list[Reading] = []
-    hypotheses = Hypotheses()
-    for run, own in _checked(document, options_of(model, notation, pinned)):
-        numbered += zip(run.sentences, own, strict=True)
-        hypotheses.add(run.judge.scope, run.judged)
-        reading = replace(describe(run.judge), problem=own[0].problem, line=own[0].line)
-        if not readings or readings[-1].summary != reading.summary:
-            readings.append(reading)
-    steps = (step for _, step in merge(hypotheses.worded() if in_words else (), numbered, key=itemgetter(0)))
-    return Report(tuple(steps), tuple(readings), document.name, notation, hypotheses.needed)
+    assumes: dict[str, Hypothesis] = {}
+    for run in runs_of(script_of(*read(document, declare, strict)), options):
+        if not (own := list(steps_of(run, COMMENTS[document.format]))):
+            continue
+        steps += own
+        for each in hypotheses_of(run):
+            assumes[each.text] = each if each.text not in assumes or not assumes[each.text].stated else assumes[each.text]
+        reading = replace(reading_of(run), problem=own[0].problem, line=own[0].line)
+        readings += [reading] * (not readings or readings[-1].summary != reading.summary)
+    needed = sorted(assumes.values(), key=lambda each: (not each.stated, each.line or 0))
+    return Report(tuple(steps), tuple(readings), document.name, notation, tuple(needed))
 
 
 def check(
     text: str, format: str | None = "tex", *, name: str = "<text>", macros: Sequence[str | Path] = (), **options: Any
 ) -> Report:
     """Judge every step of a text. The options are those of `check_document`."""
-    return check_document(read_document(text, format, name, macros), in_words=True, **options)
+    return check_document(read_document(text, format, name, macros), **options)
 
 
 def check_file(
     path: str | Path, format: str | None = None, *, macros: Sequence[str | Path] = (), **options: Any
 ) -> Report:
     """Judge every step of a file, or of standard input for "-"."""
-    return check_document(read_file(path, format, macros), in_words=True, **options)
+    return check_document(read_file(path, format, macros), **options)

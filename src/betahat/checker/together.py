@@ -3,56 +3,61 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from betahat import model as m
-from betahat.checker.checking import options_of
-from betahat.checker.jobs import assuming
-from betahat.checker.jobs.links import Chain, Link, both_sides, enter
-from betahat.checker.jobs.record import Record
-from betahat.checker.judge import Judge
+from betahat.checker.checking import options_of, read
+from betahat.checker.declarations import forms as d
+from betahat.checker.declarations.parsing import declarations_in
+from betahat.checker.declarations.script import Step, script_of
+from betahat.checker.formulas.entries import entries_of
+from betahat.checker.formulas.lines import Line, Role
+from betahat.checker.formulas.shorthand import spelled_out
+from betahat.checker.formulas.symbols import Symbol, Written
+from betahat.checker.judging import assuming, laws
+from betahat.checker.judging.links import Link, both_sides, enter
+from betahat.checker.judging.run import Memory, Run
+from betahat.checker.meanings.hypotheses import Hypothesis
 from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.meanings.scope import Restart
-from betahat.checker.meanings.variables import facts_of
-from betahat.checker.readings.inference import inferred
-from betahat.checker.readings.problems import clues_of
 from betahat.checker.report import ARITHMETIC, GIVEN
-from betahat.checker.text.cues import ASSUME, Mood
-from betahat.checker.text.lines import Line, Sentence
-from betahat.checker.text.passages import segments_of
-from betahat.checker.formulas.shorthand import spelled_out
+from betahat.checker.setting.inference import inferred
+from betahat.checker.setting.problems import Part
+from betahat.checker.setting.survey import usage_of
+from betahat.checker.setting.usage import HINT
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr, LinearModel, ShapeError
 from betahat.model.assumptions import assumption
-from betahat.reader import ReadError, read_document, read_expression, read_formula
+from betahat.reader import ReadError, directive, read_document, read_expression, read_formula
 from betahat.reader import syntax as s
 
-_PROSE = (" is ", " are ", " has ", " be ")
+_ADVICE = "write an equation, an inequality, a declaration such as 'A : symmetric', or 'A is symmetric'"
 
 
-def _stated(text: str) -> tuple[list[Line], list[Sentence]]:
-    """The lines and the sentences of one assumption."""
-    if any(word in f" {text} " for word in _PROSE):
-        (segment, *_) = segments_of(read_document(text, "md" if "$" in text else "txt", "<assumption>"))
-        sentences = segment.sentences
-        said = clues_of([], sentences)
-        in_words = said.shapes or said.votes or said.properties or "normal" in said.topics or "full" in text
-        if not in_words and not any(line.statement.relations for line in segment.lines):
-            raise BetahatError(
-                f"we cannot tell what {text!r} assumes: write an equation, an inequality or 'A is symmetric'"
-            )
-        return segment.lines, sentences
-    statements = read_formula(text, "<assumption>").statements
-    for node in (side for statement in statements for side in statement.sides):
-        if isinstance(node, s.Unreadable):
-            raise ReadError(node.cause, node.at)
-    if not all(statement.relations for statement in statements):
-        raise BetahatError(f"{text!r} is not an assumption: write an equation, an inequality or 'A is symmetric'")
-    conditions = (each for statement in statements for remark in statement.remarks for each in remark.statements)
-    lines = [Line(replace(each, sides=tuple(map(spelled_out, each.sides)))) for each in statements]
-    return lines + [line for line in map(Line, conditions) if assuming.index_condition(line)], []
+def hypotheses_in(text: str, name: str = "<assumption>") -> list[Step]:
+    """A declaration, a formula or a sentence. Whatever formula it holds is laid down."""
+    own = directive(text, name)
+    if not any(isinstance(each, d.Faulty) for _, each in declarations_in(own)):
+        return script_of([own], [])
+    if any(word in f" {text} " for word in (" is ", " are ", " has ", " have ", " be ")):
+        document = read_document(text, "md" if "$" in text else "txt", name)
+        script = script_of(*read(document, (), False, every=True))
+        script = [each for each in script if not (isinstance(each, d.Model) and ("regression", None) in each.choices)]
+    else:
+        math = read_formula(text, name)
+        script = script_of(entries_of(s.Document(name, (math,))), [])
+    lines = [each for each in script if isinstance(each, Line) and each.is_step]
+    for side in (side for line in lines for side in line.statement.sides if isinstance(side, s.Unreadable)):
+        raise ReadError(side.cause, side.at)
+    understood = [each for each in script if isinstance(each, d.Declaration) and not isinstance(each, (d.Marker, d.Unread))]
+    if not (lines or understood):
+        raise BetahatError(f"we cannot tell what {text!r} assumes: {_ADVICE}")
+    for line in lines:
+        line.role = Role.ASSUME if line.role is not Role.DEFINE else line.role
+    return script
 
 
 def _built(scope: Meaning, job: Any) -> Any:
@@ -62,49 +67,54 @@ def _built(scope: Meaning, job: Any) -> Any:
     return attempt.value
 
 
-def _assume(judge: Judge, line: Line) -> None:
+def _assume(run: Run, entry: Step) -> None:
     """Whatever the caller assumes is taken, even where a text would have had to prove it."""
-    scope, record = judge.scope, judge.record
-    line.mood = Mood(ASSUME, True)
-    outcomes = [outcome for _, outcome in judge.line(line)]
-    for place, outcome in enumerate(outcomes):
-        if outcome.status != GIVEN or outcome.message == "a model" or outcome.kind == ARITHMETIC:
-            statement = line.statement
-            own = Line(replace(statement, sides=statement.sides[place:], relations=statement.relations[place:]))
-            link = Link.of(own)
+    scope, record = run.scope, run.judge.record
+    for judged in list(run.take(entry)):
+        if judged.trouble:
+            raise BetahatError(judged.trouble)
+        link, outcome = judged.link, judged.outcome
+        if link and outcome and (outcome.status != GIVEN or outcome.message == "a model" or outcome.kind == ARITHMETIC):
+            link = Link.of(Line(s.Statement(link.line.span, (link.left, link.right), (link.relation,))))
             left, right = _built(scope, partial(both_sides, scope, link))
             if not record.decide(left.value, right.value) or link.sign != "=":
-                fact = assuming.comparison(left.value, right.value, link.sign)
-                if fact is None:
-                    raise BetahatError(f"we cannot assume {link.line.statement.span.text!r}")
-                record.suppose(fact)
-    record.supposed += assuming.index_condition(line)
-    record.slips.clear()
+                if (fact := assuming.comparison(left.value, right.value, link.sign)) is None:
+                    raise BetahatError(f"we cannot assume {link.line.span.text!r}")
+                scope.hypotheses.add(Hypothesis(fact))
+    if isinstance(entry, Line) and entry.statement.relations and not entry.aside:
+        scope.hypotheses.add(*assuming.index_condition(entry))
 
 
-def _read(nodes: list[s.Node], line: Line, scope: Meaning, record: Record) -> list[Expr]:
-    scope.line, scope.pending = line, {}
-    if len(nodes) == 2:
-        link = Link.of(line)
-        start, readings = scope.state, list[Any]()
-        for attempt in scope.attempts(partial(both_sides, scope, link)):
-            if attempt.value and (not readings or record.plausible(*(side.value for side in attempt.value))):
-                readings.append(attempt)
-                if record.plausible(*(side.value for side in attempt.value)):
-                    break
-        scope.state = start
-        if readings:
-            scope.keep(readings[-1], start)
-            return [side.value for side in readings[-1].value or ()]
+def _read(run: Run, line: Line) -> list[Expr]:
+    """Of the readings of an equation, one under which it holds."""
+    scope, record, nodes = run.scope, run.judge.record, line.statement.sides
+    scope.line, scope.hypotheses.local = line, []
+    link = Link.of(replace(line, statement=s.Statement(line.span, (nodes[0], nodes[-1]), (s.Relation(line.span, "="),))))
+    start = scope.state
+    for attempt in scope.attempts(partial(both_sides, scope, link)) if len(nodes) == 2 else ():
+        if attempt.value and record.plausible(*(side.value for side in attempt.value)):
+            scope.keep(attempt, start)
+            return [side.value for side in attempt.value]
+    scope.state = start
+    if len(nodes) == 2 and line.statement.relations[0].sign == "=" and (sides := scope.first(partial(both_sides, scope, link)).value):
+        return [side.value for side in sides]
 
     def job() -> list[Expr]:
-        enter(
-            scope,
-            Link(line, Chain(nodes[0], nodes[0]), nodes[0], s.Relation(nodes[0].span, "="), nodes[-1], True, True),
-        )
-        return [scope.build(node) for node in nodes]
+        enter(scope, link)
+        values = [scope.build(node) for node in nodes]
+        if line.statement.relations[:1] and line.statement.relations[0].sign == "~" and len(values) == 3:
+            scope.match(m.Eye(m.shape(values[0])[0]), values[2])
+        return values
 
-    return _built(scope, job) if nodes else []
+    return _built(scope, job)
+
+
+def law_of(text: str) -> tuple[str, tuple[s.Node, ...]]:
+    """The family and the parameters of a law such as \\chi^2_{n-p}."""
+    found = laws.law_in(spelled_out(read_expression(text)))
+    if not found or not found[0]:
+        raise BetahatError(f"{text!r} is not a law: write N(mean, variance), t_df, F(df, df) or \\chi^2_df")
+    return found
 
 
 def read_together(
@@ -112,44 +122,36 @@ def read_together(
 ) -> tuple[list[Expr], tuple[Assumption, ...], LinearModel]:
     """The meaning of each text, every assumption (the model's, the caller's, those that symbols imply) and the model.
 
-    Two texts are the sides of one equation, and share their shapes. Whatever is not a string is passed through, and
-    its variables are known to the strings by name. Without a model, the symbols imply one.
+    Two texts are the sides of one equation, and share their shapes. Whatever is not a string or syntax is passed
+    through, and its variables are known to the strings by name. Without a model, the symbols imply one.
     """
     assume = [assume] if isinstance(assume, str) else assume
-    nodes = [spelled_out(read_expression(text)) for text in texts if isinstance(text, str)]
+    texts = [spelled_out(read_expression(text)) if isinstance(text, str) else text for text in texts]
+    nodes = tuple(text for text in texts if isinstance(text, s.Node))
     own = [assumption(each) for each in assume if not isinstance(each, str)]
-    stated = [_stated(each) for each in assume if isinstance(each, str)]
-    lines = [line for found, _ in stated for line in found]
-    span = nodes[0].span if nodes else None
-    line = Line(s.Statement(span, tuple(nodes), tuple(s.Relation(node.span, "=") for node in nodes[1:])))  # type: ignore[arg-type]
-    raw = clues_of([*lines, *[line] * bool(nodes)], [sentence for _, sentences in stated for sentence in sentences])
-    if not any(found.index or found.symbol.accent == "bar" for found in line.symbols):
-        raw.topics.add("matrices")
-    clues = inferred(raw)
+    script = [entry for each in assume if isinstance(each, str) for entry in hypotheses_in(each)]
+    sign = "=" if len(nodes) == 2 and nodes[0].span.source is not nodes[1].span.source or len(nodes) < 2 else "~"
+    lines = [Line(s.Statement(nodes[0].span, nodes, tuple(s.Relation(node.span, sign) for node in nodes[1:])))] if nodes else []
+    usage = usage_of([*script, *lines])
+    if not any(found.index or found.symbol.accent == "bar" for line in lines for found in line.symbols) and not usage.has("moments", "law of X") or usage.uses("X", "H", "e", "beta_hat"):
+        usage.features.update(["matrices"] * (not any(found.index or found.symbol.accent == "bar" for line in lines for found in line.symbols)))
+    usage = inferred(usage)
+    usage.vote("intercept", True, HINT) if not usage.answers("intercept") else None
     options = options_of(model, notation, {})
-    options.pin(clues)
-    supplied = [m.written(text) for text in texts if not isinstance(text, str)] + [
-        side for fact in own for side in fact.operands
-    ]
+    options.pin(usage)
+    supplied = [m.written(text) for text in texts if not isinstance(text, s.Node)] + [side for fact in own for side in fact.operands]
     sizes: dict[Expr, Expr] = {}
     while True:
-        scope = Meaning(clues, options, {"intercept": True}, sizes)
-        scope.supplied = {each.name: each for expr in supplied for each in m.free(expr)}
-        scope.facts += own
-        scope.facts += [
-            fact
-            for name, value in scope.supplied.items()
-            for fact in facts_of(scope, value, {word for each, word in clues.properties if each == name})
-        ]
-        judge = Judge(scope, lines)
-        try:
-            for each in lines:
-                _assume(judge, each)
-            values = map(judge.record.valued, _read(nodes, line, scope, judge.record))
-            return (
-                [next(values) if isinstance(text, str) else m.written(text) for text in texts],
-                judge.record.assumptions(),
-                scope.m,
-            )
-        except Restart:
-            sizes = scope.kept_sizes()
+        run = Run(Part(script, usage), options, Memory(), sizes)
+        scope, record = run.scope, run.judge.record
+        with suppress(Restart):
+            scope.supplied = {each.name: each for expr in supplied for each in m.free(expr)}
+            run.open()
+            scope.hypotheses.add(*map(Hypothesis, own))
+            for entry in script:
+                _assume(run, entry)
+            for name in scope.supplied.keys() & {name for name, _ in scope.properties}:
+                scope.first(partial(scope.resolve, Written(Symbol(name))))
+            values = map(record.valued, _read(run, lines[0]) if lines else ())
+            return [next(values) if isinstance(text, s.Node) else m.written(text) for text in texts], record.assumptions(), scope.m
+        sizes = scope.kept_sizes()

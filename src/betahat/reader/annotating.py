@@ -15,7 +15,7 @@ from betahat.reader.notebook import text_cells
 from betahat.reader.source import Source, Span
 from betahat.reader.syntax import Document, Prose
 
-_FORMS = {"tex": "% betahat: {}", "txt": "betahat: {}", "md": "<!-- betahat: {} -->"}
+COMMENTS = {"tex": "% betahat: {}", "txt": "betahat: {}", **dict.fromkeys(("md", "ipynb"), "<!-- betahat: {} -->")}
 _LINE_END = re.compile(r"\r\n?|\n")
 _MARGIN = re.compile(r"(?:[ \t]*>(?!=))*[ \t]*")
 _BULLET = re.compile(r"(?:\(?(?:\d{1,9}|[a-z]|[ivx]{1,5})[.)]|[-*+])[ \t]+")
@@ -108,7 +108,7 @@ def _margin(text: str, offset: int, format: str) -> str:
 
 def _lines(text: str, offset: int, format: str, notes: list[str]) -> list[str]:
     margin = _margin(text, offset, format)
-    return [margin + _FORMS[format].format(escaped(note.strip(), html=format == "md")) for note in notes]
+    return [margin + COMMENTS[format].format(escaped(note.strip(), html=format == "md")) for note in notes]
 
 
 def _in_text(source: Source, typed: str, format: str, notes: dict[int, list[str]]) -> Iterator[tuple[int, str]]:

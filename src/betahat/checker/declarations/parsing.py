@@ -141,12 +141,14 @@ def _model(text: _Text) -> dict[str, Any]:
     return {"choices": tuple(choices), "words": tuple(words)}
 
 
-def _declaration(text: _Text, **own: Any) -> d.Declaration:
+def _declaration(text: _Text, /, **own: Any) -> d.Declaration:
     word = re.match(r"[a-z]*", str(text))[0]  # type: ignore[index]
     rest, colons = text.part(len(word)), text.outer(re.compile(":(?!=)"))
     after_colon = rest.part(str(rest).startswith(":"))
     if word in MARKERS and not str(rest):
         return d.Marker(word, **own)
+    if word == "solve":
+        return d.Stated(Role.OPEN, rest.statements(), **own)
     if word in _ROLES and not str(rest):
         return d.Job(_ROLES[word], **own)
     if word == "left":
@@ -158,7 +160,7 @@ def _declaration(text: _Text, **own: Any) -> d.Declaration:
     if word == "model":
         stated = re.search(r"=|\\sim|~", str(rest))
         return d.Stated(Role.GIVEN, after_colon.relations(), **own) if stated else d.Model(**_model(after_colon), **own)
-    if word in ("suppose", "assume") and (colons or str(rest).startswith("model")):
+    if word in ("suppose", "assume") and (colons or str(rest).startswith(("model", "unread"))):
         return _declaration(rest, **own | {"supposed": word == "suppose"})
     if word in _ROLES and word != "skip":
         return d.Stated(_ROLES[word], rest.relations(), **own)

@@ -14,6 +14,7 @@ from betahat.reader.loose import with_loose_equations
 from betahat.reader.printing import show
 from betahat.reader.trees import product, walk
 
+_CLOSED = re.compile(r"[^.]\.(?:\s|\$|\\[\]),;]|\\\\|\\(?:end|label|tag)\{[^}]*\}|\\qedhere|\\e[a-z]*)*$")
 UNWRITTEN = "unwritten"  # The note of an = that we supplied or joined up. It is never called wrong.
 
 
@@ -141,7 +142,10 @@ class _Cutter:
             self.directives = [each for each in self.directives if each not in later]
             self.flush(keep_points=not statement.relations)
             self.directives = later
-            self.entries += [line, *self._remarks(line)]
+            self.entries += (own := [line, *self._remarks(line)])
+            for each in own:
+                each.set_off = math.display
+            own[-1].closes_sentence = statement is math.statements[-1] and bool(_CLOSED.search(math.span.text[-60:]))
             previous, self.quiet = line, True
 
     def _join(self, line: Line) -> None:

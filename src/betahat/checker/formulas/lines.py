@@ -47,6 +47,8 @@ class Line:
     label: bool = False
     declared: bool = False
     worded: bool = False  # It is declared by the words at its span.
+    set_off: bool = False  # It is part of a display, perhaps as an aside.
+    closes_sentence: bool = False
 
     @cached_property
     def nodes(self) -> list[s.Node]:

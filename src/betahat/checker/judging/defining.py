@@ -19,6 +19,7 @@ from betahat.checker.formulas.symbols import (
     target_of,
     written,
 )
+from betahat.checker.judging import moments
 from betahat.checker.judging.links import Link, Outcome, Side, both_sides, enter
 from betahat.checker.judging.record import Record, holds, is_constant, origin_of
 from betahat.checker.meanings import calculus, definitions
@@ -165,9 +166,11 @@ def _new_on_the_right(record: Record, link: Link) -> Target | None:
     misnumbered = len(target.symbol.sub) == 1 and any(each.base == target.symbol.base for each in numbered)
     supposed = link.line.role in (Role.ASSUME, Role.SUPPOSE) or link.line.statement.label is not None
     described = scope.said(target.name) - {"scalar", "vector", "matrix"} or key_of(target) in scope.pending
-    random = {found.symbol.name for found, _ in symbols_in(link.left)} & {"E", "Var", "Cov", "var", "cov"}
-    stated = random and (link.line.role in STATED or record.setting_up) and link.opens
-    return target if standing == FREE and not (supposed or misnumbered or described or stated) else None
+    if standing != FREE or supposed or misnumbered or described:
+        return None
+    state = scope.state
+    left, scope.state = scope.first(lambda: (enter(scope, link), scope.build(link.left))[1]).value, state
+    return None if left is not None and moments.is_primitive(record, left) else target
 
 
 def _on_the_left(record: Record, link: Link, target: Target, solved_for: set[Expr]) -> Outcome | None:

@@ -84,10 +84,18 @@ def _is_stated(record: Record, link: Link, subject: Expr, parameters: list[Expr]
 
 def _assume(record: Record, link: Link, family: str, subject: Expr, parameters: list[Expr], given: list[Expr]) -> Outcome:
     scope, model, origin = record.scope, record.scope.m, origin_of(link.line)
-    if family not in ("N", ""):
+    own = isinstance(subject, m.Variable) and m.is_scalar(subject)
+    if family not in ("N", "") and not own:
         return assuming.not_understood(record, link.line, "we cannot take this law as a hypothesis")
+    if family and own and not given:
+        record.explain(subject, *parameters)
+        scope.hypotheses.add(origin.of(m.HasLaw(subject, m.Distribution(family, *parameters))))
+        return assuming.given("")
     if scope.regression and subject == model.beta:
-        return assuming.not_understood(record, link.line, "we cannot treat the coefficients as random")
+        record.explain(*parameters)
+        laws = (m.HasMean(subject, parameters[0]), m.HasCovariance(subject, parameters[1]), *[m.IsNormal(subject)] * bool(family))
+        scope.hypotheses.add(*map(origin.of, laws))
+        return assuming.given("")
     of_errors = scope.regression and model.y in m.free(subject)
     given = [model.X] if of_errors and model.regressors == "random" else given
     for kind, value in zip((m.Expectation, m.Variance), parameters, strict=True):

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import replace
 
 import sympy as sp
 
 from betahat import model as m
 from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.declarations import forms as d
-from betahat.checker.judging.record import Record, is_constant
+from betahat.checker.judging.record import Record, extras, is_constant
+from betahat.checker.meanings.layouts import is_laid_out
 from betahat.checker.meanings.hypotheses import Hypothesis, is_index
 from betahat.checker.meanings.scope import index_symbol
 from betahat.model import Expr
@@ -106,6 +106,21 @@ def _for_these_indices(record: Record, fact: m.Equal, origin: Hypothesis) -> boo
     return True
 
 
+def _of_family(record: Record, moment: Expr, spread: tuple[Expr, tuple[Expr, ...]], value: Expr, origin: Hypothesis) -> None:
+    """The variance of each member of a family. They are uncorrelated, unless the text writes a covariance of two."""
+    scope, (family, place) = record.scope, spread
+    said = scope.said(family.name) & {"iid", "independent", "uncorrelated"} or scope.usage.has("uncorrelated errors")
+    whole = family if m.shape(family)[1] == 1 else m.Vec(family)
+    covariance, words = _matrix_of(value, place, m.shape(whole)[0]), f"{m.text(moment)} = {m.text(value)}"
+    if family.name in scope.usage.covaried and not said:
+        scope.hypotheses.add(origin.of(m.Equal(moment, value)))
+    elif is_laid_out(scope):
+        means = [fact for fact in record.assumptions() if isinstance(fact, m.HasMean) and fact.variable == family]
+        scope.hypotheses.add(*extras(m.HasMean(family, 0)) * (not means), origin.of(m.HasCovariance(whole, covariance, words=words)))
+    else:
+        scope.hypotheses.add(origin.of(m.Equal(m.Variance(whole), covariance, words=f"{words}, and its values are uncorrelated")))
+
+
 def _restated(record: Record, moment: Expr, origin: Hypothesis) -> None:
     """E(ε) = 0 and Var(ε) = σ²I follow from the defaults, and are also how a text states them."""
     model, spread = record.scope.m, spread_of(record, moment)
@@ -128,12 +143,9 @@ def state(record: Record, moment: Expr, value: Expr, origin: Hypothesis) -> bool
         if not _of_errors(record, spread[1], value, origin):
             return False
     elif spread and spread[1] and not scope.usage.has("correlated errors") and not moment.given:
-        whole = spread[0] if m.shape(spread[0])[1] == 1 else m.Vec(spread[0])
-        fact = m.Equal(m.Variance(whole), _matrix_of(value, spread[1], m.shape(whole)[0]))
-        said = scope.said(spread[0].name) & {"iid", "independent", "uncorrelated"} or scope.usage.has("uncorrelated errors")
-        covaried = spread[0].name in scope.usage.covaried and not said
-        words = f"{m.text(moment)} = {m.text(value)}, and its values are uncorrelated"
-        scope.hypotheses.add(origin.of(m.Equal(moment, value) if covaried else replace(fact, words=words)))
+        _of_family(record, moment, spread, value, origin)
+    elif isinstance(moment, m.Expectation) and value == 0 and (noise := noise_in(record, moment.arg)) and noise[1] and is_laid_out(scope):
+        scope.hypotheses.add(origin.of(m.HasMean(noise[0], 0)))
     else:
         return _for_these_indices(record, m.Equal(moment, value if value is not sp.S.Zero else 0), origin)
     if spread and spread[0] == model.y and not spread[1]:

@@ -49,6 +49,10 @@ def is_reserved(node: s.Node) -> bool:
     return isinstance(node, s.Name) and len(node.text) > 1 and node.text in _FUNCTIONS
 
 
+def is_defined_function(node: s.Node) -> bool:
+    return _FUNCTIONS.get(name_of(node)) in _MEANINGS
+
+
 def needs_argument(node: s.Node) -> bool:
     """se and bias may also stand alone, for a number."""
     return is_reserved(node) and _FUNCTIONS[name_of(node)] not in ("se", "sd", "bias", "Corr")

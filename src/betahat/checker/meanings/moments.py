@@ -12,7 +12,6 @@ from betahat.checker.meanings.names import whole
 from betahat.checker.meanings.scope import Mark, Scope, Unknown
 from betahat.checker.formulas.symbols import family_name, Symbol, Written, inside, is_number, name_of, symbols_in, written
 from betahat.model import Expr
-from betahat.proof import normal_form
 from betahat.reader import syntax as s
 
 
@@ -55,7 +54,7 @@ def moment(scope: Scope, kind: type, values: Sequence[Expr], given: Sequence[s.N
     if kind is not m.Expectation:
         values = [m.Transposed(value) if m.shape(value)[0] == 1 != m.shape(value)[1] else value for value in values]
     whole = kind(*values, *dict.fromkeys(conditions))
-    return m.replace(normal_form(whole, scope.assumptions), point) if point else whole
+    return m.moment_at(whole, point) if point else whole
 
 
 def probability(scope: Scope, items: Sequence[s.Node], given: Sequence[s.Node]) -> Expr:

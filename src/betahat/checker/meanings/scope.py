@@ -124,7 +124,7 @@ class Scope:
         self.supplied: dict[str, Expr] = {}  # The caller's own variables, by name.
         self.seen: set[str] = set()
         self.introduced: set[str] = set()  # The usual symbols that have had their first formula.
-        self.opaque = False  # What has no meaning is an arbitrary variable.
+        self.ahead: set[str] = set()  # The pending definitions that a later line makes.
         self.introducing = ""  # The symbol whose first formula is being read, which reopens its question.
         self.line = Line(s.Statement(None, ()))  # type: ignore[arg-type]
         self.bound: dict[str, Expr] = {}

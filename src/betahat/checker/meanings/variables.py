@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 
 import sympy as sp
 
@@ -114,7 +113,7 @@ _OF_ANY: dict[str, Callable[[Expr], list[Assumption]]] = {
     "positive": lambda value: [m.Greater(value, 0)] * (m.shape(value)[1] == 1),
     "nonzero": lambda value: [m.Differ(value, 0) if m.is_scalar(value) else m.Greater(m.Norm(value).square, 0)],
     "binary": lambda value: (
-        [m.Equal(m.Power(value, 2), value)] if m.is_scalar(value) else list(m.Dummy(value).assumptions)
+        [m.Binary(value) if isinstance(value, m.Variable) else m.Equal(m.Power(value, 2), value)] if m.is_scalar(value) else list(m.Dummy(value).assumptions)
     ),
     "random": lambda value: [m.IsRandom(value)],
     "iid": lambda value: [m.IsRandom(value) if m.is_scalar(value) else m.IID(value)],
@@ -186,12 +185,3 @@ def family(scope: Scope, symbol: Symbol, rows: Expr | None = None) -> Expr:
         if isinstance(matrix := variable(scope, capital), m.Named):
             return matrix.definition.arg
     return variable(scope, symbol, shape=(scope.flexible(f"rows({symbol.name})") if rows is None else rows, sp.S.One))
-
-
-def opaque(scope: Scope, node: s.Node, key: str, matrix: bool) -> Expr:
-    """Something that we give no meaning, as an arbitrary variable of its own, which may be random."""
-    scope.mark(Mark.VARIANT, key)
-    shape = (scope.flexible(f"rows({key})"), scope.flexible(f"columns({key})")) if matrix else (1, 1)
-    value = scope.state.variables[key] = m.Variable(key, *shape)
-    scope.state.implied[key] = (replace(DEFAULT, content=m.IsRandom(value)),)
-    return value

@@ -1,0 +1,182 @@
+"""What a sentence says of its symbols, and of the errors: shapes, properties, moments and independence."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from betahat.checker.formulas.spelling import spelled
+from betahat.checker.prose.sentences import NAMED, SYMBOL, VALUE, Sentence, Token
+from betahat.checker.prose.words import ERRORS, listed, matching, phrase, table
+
+_PROPERTIES = table({
+    "positive definite": r"positive.definite|p\.d\.|spd|(?:variance.)?covariance matrix(?! of)",
+    "semidefinite": r"(?:semi|non.?negative).?definite",
+    "symmetric": r"symmetric|square.root|(?:orthogonal )?projection",
+    "idempotent": r"idempotent|projection",
+    "full column rank": r"full.column.rank|independent columns|full.rank",
+    "full row rank": r"full.row.rank|independent rows",
+    "invertible": r"invertible|non-?singular",
+    "orthogonal": r"(?:orthogonal|orthonormal)(?! (?:to|projection|columns|complement))",
+    "orthonormal columns": r"orthonormal columns",
+    "diagonal": r"(?<!the )(?<!off-)diagonal(?! (?:entr|elem))|the diagonal matrix",
+    "positive": r"(?<!semi-)positive(?!.(?:semi|def))|weights|precision",
+    "nonzero": r"non-?zero",
+    "square": r"square(?! root)",
+    "matrix": r"matri(?:x|ces)",
+    "row vector": r"row vector",
+    "vector": r"(?<!row )vectors?|contrast",
+    "scalar": r"scalars?|(?:real )?numbers?(?! of)|real|constants?(?! (?:\S+ )?(?:matri|vector|var))|fraction|proportion|share",
+    "random": r"(?<!non-)(?<!non )random(?! sampl)",
+    "fixed": r"fixed|constants?(?! var)|non-?random|non-?stochastic|known|deterministic|conformable",
+    "arbitrary": r"arbitrary|any(?! other (?:linear|unbiased))|candidate|trial",
+    "binary": r"binary|dumm(?:y|ies)|indicators?|(?:only the values )?(?:0|zero) (?:or|and) (?:1|one)|(?:1|one) (?:for|if) [^;]* and (?:0|zero) (?:for|otherwise|if)",
+    "iid": r"iid",
+    "independent": r"(?<!linearly )independent(?:ly)?(?! (?:of|columns|rows|variables?))",
+    "uncorrelated": r"uncorrelated(?! with)",
+    "normal": r"normal(?:ly)?(?! equation)|gaussian",
+})  # fmt: skip
+_SUBJECT = re.compile(rf"(?P<symbols>{listed(NAMED)})(?:'s)?|(?<![\w-])(?P<errors>{ERRORS})(?: (?P<own>{SYMBOL}))?(?![\w-])")
+_VERB = re.compile(
+    r",? ?\(?(?:which |that |all |both |each |still |now )*(?:is|are|be|denotes?|ha(?:s|ve|ving)|being|takes?|equals|with|the|an?|of|for the|symmetric|positive|fixed|iid)\b|,? ?\(?⟦M"
+)
+_CLAUSE_END = re.compile(
+    r"[;:](?![^⟦]*⟧)|\b(?:where|so|then|hence|thus|if|because|since|whose|let|but|while)\b|(?<!such )(?<!^ )\bthat\b|,? (?:and )?(?:the|an?) (?!same|common|constant var)(?=[^,]* (?:is|are|has|have)\b)|"
+    rf"(?<!with )(?<!of )(?<!variance )(?<!mean )(?<!rank ){NAMED}(?= (?:is|are|be|has|have|the|an?)\b)|{NAMED}, which|\b(?:and|,) ⟦[DR]|⟦R"
+)
+_ADJECTIVES = re.compile(r"(?:\b(?:an?|the|some|with|for|and|let|of|is|are|then|has|have|in|on)\b|[;:(⟧](?![^⟦]*⟧)|^)(?!.*(?:\b(?:an?|the|some|with|for|is|are|then|let|of|has|have|in|on)\b|[;:](?![^⟦]*⟧)|⟦[^M]))(.*)$")
+_DENIED = re.compile(r"\b(?:not|neither|nor|never|non-(?!random|stoch|sing|zero|neg))(?: (?:necessarily|be|assumed|to|an?|even|required))* ?[\w-]+(?: or \w+)?")
+_LENGTH = re.compile(rf"({VALUE})[- ](?:dimensional )?vector|of (?:length|dimension) ({VALUE})")
+_ROWS_AND_COLUMNS = re.compile(rf"({VALUE}|\d+) rows and ({VALUE}|\d+) (?:[a-z]+ ){{0,2}}columns")
+_RESTRICTED = phrase(r"eigen\w+|null space|kernel|unit (?:vector|length|norm)|sum(?:ming|s)? to|(?:orthogonal|perpendicular) to|(?:column space|span|range) of|triangular")
+_NUMBER = rf"(?:{VALUE}|zero|one|\d+(?:\.\d+)?)"
+_MOMENT = re.compile(
+    r"\b(?P<kind>mean|expectation|expected value|variance|(?:variance.)?covariance|standard deviation|correlation)s?"
+    rf"(?: matrix| vector)?(?: is| are| equal to| of)?[ -](?P<values>{listed(_NUMBER)})(?! (?:is|are|has|half)\b)|"
+    r"\b(?P<zero>zero)[ -](?:mean|expectation)|\b(?P<unit>unit) variance"
+)
+_UNRELATED = re.compile(rf"\b(uncorrelated with|independent of) ({listed(SYMBOL)})")
+_RANK = re.compile(rf"\brank ({VALUE})")
+_OF_ERRORS = {"independent": "uncorrelated errors", "uncorrelated": "uncorrelated errors", "iid": "uncorrelated errors", "normal": "normal errors"}
+_ERROR_MOMENT = re.compile(rf"\b(?:error|noise|disturbance) (variance|covariance)(?: matrix)?(?: is| be| to be| equals)? ({_NUMBER})(?! half)")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """`symbols` is empty for the errors. `words` are those that describe it, before it and after it."""
+
+    symbols: list[Token]
+    before: str
+    after: str
+    start: int
+
+    @property
+    def words(self) -> str:
+        return _DENIED.sub("", f"{self.before} ; {self.after}")
+
+
+def subjects(sentence: Sentence) -> Iterator[Subject]:
+    text = sentence.text
+    for found in _SUBJECT.finditer(text):
+        before, rest = text[max(0, found.start() - 120) : found.start()], text[found.end() : found.end() + 400]
+        governed = re.search(r"\b(?:of|on|with|than|to|variances?|means?|rank|deviations?) (?:the \w+ )?$", before) and not re.match(r",? (?:which|is|are|be|has|have)\b", rest)
+        verb = _VERB.match(rest) or (found["errors"] and re.match(r" [a-z]", rest))
+        after = _CLAUSE_END.split(rest.replace(", which", "", rest.startswith(", which")), maxsplit=1)[0] if verb and not (governed and found["symbols"] and not before.endswith("with ")) else ""
+        leading = _ADJECTIVES.search(re.sub(rf"({VALUE})-", "n-", before))
+        adjectives = leading[1] if leading and not leading[1].rstrip().endswith((" and", ",")) else ""
+        symbols = sentence.tokens_in(found["symbols"] or found["own"])
+        if re.search(rf"{VALUE}-(?:dimensional )?vectors? $", before):
+            adjectives = before[before.rindex("⟦") :]
+        if any(each.line and each.line.is_step for each in symbols[:-1]):  # In "A = …, and B is", only B is described.
+            yield Subject(symbols[:1], adjectives, "", found.start())
+            symbols, adjectives = symbols[-1:], ""
+        yield Subject(symbols, adjectives, after, found.start())
+
+
+def _shape(sentence: Sentence, words: str) -> str:
+    if found := re.search(r"⟦M[^⟧]*⟧", words):
+        return sentence.tokens_in(found[0])[0].latex
+    if found := _ROWS_AND_COLUMNS.search(words):
+        return r" \times ".join(value_of(sentence, each) for each in found.groups())
+    found = _LENGTH.search(words)
+    return rf"{sentence.tokens_in(found[0])[0].latex} \times 1" if found else ""
+
+
+def value_of(sentence: Sentence, text: str) -> str:
+    """A formula that follows "variance" gives the value on its left."""
+    tokens = sentence.tokens_in(text)
+    return tokens[0].latex if tokens else {"zero": "0", "one": "1"}.get(text, text)
+
+
+def properties(sentence: Sentence, subject: Subject) -> list[str]:
+    words = _UNRELATED.sub("", _MOMENT.sub("", subject.words))
+    found = [*filter(None, [_shape(sentence, words)]), *matching(_PROPERTIES, words)]
+    rank = _RANK.search(words)
+    if rank and found and r"\times" in found[0]:
+        rows, columns = (size.strip("() ") for size in found[0].split(r"\times"))
+        count = sentence.tokens_in(rank[0])[0].latex
+        found += ["full column rank"] * (count == columns) + ["full row rank"] * (count == rows != columns)
+    if "semidefinite" in found and "positive definite" in found:
+        found.remove("positive definite")
+    if "positive" in found and "matrix" in found and "diagonal" not in found:
+        found.append("positive definite") if "weights" in words or "weight" in words else None
+    return found + ["unknown"] * bool(_RESTRICTED.search(words))
+
+
+def _moment(kind: str, variables: list[str], value: str, is_pair: bool) -> Iterator[str]:
+    if kind == "correlation" or (kind == "covariance" and is_pair):
+        if len(variables) == 2:
+            operator = f"\\mathrm{{{'Corr' if kind == 'correlation' else 'Cov'}}}({variables[0]}, {variables[1]})"
+            yield f"let {value} = {operator}" if kind == "correlation" else f"given {operator} = {value}"
+        return
+    operator = "E" if kind in ("mean", "expectation", "expected value") else r"\mathrm{Var}"
+    value = f"{value}^2" if kind == "standard deviation" and value.isalnum() or kind == "standard deviation" and "_" in value or kind == "standard deviation" and value.startswith("\\") else value
+    yield from (f"given {operator}({each}) = {value}" for each in variables)
+
+
+def moments(sentence: Sentence, subject: Subject, error: str) -> Iterator[str]:
+    """`error` is the text's own spelling of one error, or of them all."""
+    variables = [each.latex for each in subject.symbols]
+    found = list(_MOMENT.finditer(subject.words))
+    for each in found:
+        kind = "mean" if each["zero"] else "variance" if each["unit"] else each["kind"].removeprefix("variance").strip("- ") or "variance"
+        values = [value_of(sentence, text) for text in re.findall(_NUMBER, each["values"] or "")] or ["0" if each["zero"] else "1"]
+        if not variables:
+            yield from _of_errors(kind, values[0], error)
+        elif len(values) == len(variables) > 1:
+            for variable, value in zip(variables, values, strict=True):
+                yield from _moment(kind, [variable], value, False)
+        else:
+            yield from _moment(kind, variables, values[0], any(other["kind"] == "variance" for other in found))
+    for relation, others in _UNRELATED.findall(subject.words) if variables else ():
+        for first, second in ((one, other.latex) for one in variables for other in sentence.tokens_in(others)):
+            yield f"{first}, {second} : independent" if "indep" in relation else rf"given \mathrm{{Cov}}({first}, {second}) = 0"
+
+
+def _of_errors(kind: str, value: str, error: str) -> Iterator[str]:
+    if (kind, value) in (("mean", "0"), ("expectation", "0")):
+        yield "model: mean-zero errors"
+    elif (kind, value) in (("variance", r"\sigma^2"), ("standard deviation", r"\sigma")):
+        yield "model: homoskedastic errors"
+    elif kind != "correlation":
+        whole = re.search(r"(?<![a-z])[A-Z]|\\[A-Z]", value) and not re.search(r"_\{?[it]\b", value)
+        variable = re.sub(r"_(?:[it]|\{[it]\})$", "", error) if whole else error if "_" in error else f"{error}_i"
+        yield from (text.replace("given", "assume", 1) for text in _moment(kind, [variable], value, False))
+
+
+def of_errors(subject: Subject) -> list[str]:
+    found = [_OF_ERRORS[word] for word in matching(_PROPERTIES, subject.words) if word in _OF_ERRORS]
+    return found + ["homoskedastic errors"] * bool(re.search(r"(?:constant|equal|common|same) variances?(?! ⟦)", subject.words))
+
+
+def error_moments(sentence: Sentence, error: str) -> Iterator[str]:
+    """ "The error variance is τ²"."""
+    for kind, value in _ERROR_MOMENT.findall(sentence.text):
+        token = next(iter(sentence.tokens_in(value)), None)
+        if not (token and token.line and token.line.is_step) and not (token and "hat" in token.name):
+            yield from _of_errors(kind, value_of(sentence, value), error)
+
+
+def spelled_relation(token: Token) -> str:
+    return spelled(token.line.statement) if token.line else ""

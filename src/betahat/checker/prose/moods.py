@@ -1,0 +1,99 @@
+"""What the words before a formula make of it: a definition, a hypothesis, a conclusion, or something not asserted."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from betahat.checker.declarations.script import Proposal
+from betahat.checker.formulas.lines import Role
+from betahat.checker.prose.sentences import FORMULA, Sentence
+from betahat.checker.prose.words import phrase
+
+CONTEXT = 300  # Characters of a sentence, before a formula, that bear on it.
+# The last of these before a formula gives its role.
+_CUES = {
+    "define": r"let(?!'s| us)|letting|defin(?:e|ed|es|ing)|denot(?:e|ed|es|ing)|put|abbreviat\w+|call|redefine",
+    "assume": r"assum\w+|suppos\w+|such that|s\.t\.|subject to|impos\w+|provided|requir\w+|throughout",
+    "suppose": r"if|when(?:ever)?|under|unless|in (?:the|this) (?:special )?case|imagine",
+    "given": r"writ(?:e|ing)|set|setting|tak(?:e|ing)|consider|choos(?:e|ing)|pick|introduc\w+|fix|partition\w*|where|"
+    r"with|here|for(?: any| all| every| each| some)?|given(?! by)|satisf\w+|obeys?|constraints?|conditions?|must|needs?|"
+    r"restrictions?|propert(?:y|ies)|hypothes[ie]s|only if|iff|(?:chosen|scaled|normali[sz]ed|centred|coded) so(?: that)?",
+    "open": r"using|uses?|used|as|recall(?:ing)?|by|have|notice|note|observe|see|can be written|can write|rewrit\w+",
+    "claim": r"then|so|thus|hence|therefore|since|because|giv(?:es|ing)|get|obtain\w*|yield\w*|show[sn]?|showed|answer|"
+    r"prove[sd]?|verify|follows|implies|becomes?|find|found|conclude|leads?|reduces?|simplif\w+|expand\w*|"
+    r"substitut\w+|equals|claim|consequently|whence",
+    "maybe": r"not (?:true|the case|generally|in general|follow|satisfy|have|imply|conclude|(?:assum|suppos|impos)\w+)|"
+    r"(?<!or )false|incorrect(?:ly)?|wrong(?:ly)?|tempt\w+|cannot (?:write|say|conclude|use)|whether(?=[^:]*$)|"
+    r"mistake\w*|rather than|instead of|for (?:a )?contradiction|(?:student|classmate|friend|colleague) (?:wrote|claims)|"
+    r"reject|(?:thought|believed|guessed)(?: that)?|true or false|first (?:attempt|try|guess)",
+}
+_CUE = phrase("|".join(f"(?P<{role}>{words})" for role, words in _CUES.items()))
+_DENIED_AFTER = re.compile(
+    r"\W*(?:which |but (?:that|this) )?(?:is|was|would be) (?:false|wrong|incorrect|not true|nonsense|absurd)|"
+    r"\W*(?:which )?(?:does not|need not|fails to|cannot) (?:hold|be right)|[^⟦]*\?$"
+)
+_ASSUMED_AFTER = re.compile(r",? (?:so|and|which) (?:we |let us |let's )?(?:\w+ )?assume(?: that| this| so)?\s*$")
+_OPEN_LIST = phrase(r"assume|suppose|let|define|put|given|satisf\w+|conditions|constraints|assumptions")
+_RULE = phrase(r"rules?|identity|property|for (?:any|all) (?!⟦)|for (?:scalars|a random)|in general|recall")
+_SOLVING = phrase(
+    r"to (?:be )?(?:zero|0|⟦X[^⟧]*⟧)|(?:is|are|be|equals?) (?:zero|0)|vanish\w*|first.order|focs?|solv\w+|solutions?|"
+    r"(?:normal|estimating) equations?|moment conditions?|orthogonal to|m(?:in|ax)im(?:i[sz]\w+|um)|optim\w+|"
+    r"stationar\w+|critical|closed.form|equat(?:e|ing)"
+)
+_SYSTEM = phrase(r"(?:normal|estimating) equations?|(?:moment|first.order) conditions?|focs?|solves?|system")
+_CONDITION = re.compile(rf"[, ]*\(?(?:if|when|whenever|provided|assuming|as long as|for)(?: that)? ({FORMULA})[ ,.)]*$")
+
+
+def _role(before: str, after: str) -> Role:
+    """A cue that does not stand next to its formula only marks it as part of the set-up."""
+    if _DENIED_AFTER.match(after):
+        return Role.MAYBE
+    if _ASSUMED_AFTER.match(after):
+        return Role.ASSUME
+    cues = list(_CUE.finditer(before))
+    if any(cue.lastgroup == "maybe" for cue in cues[-2:]):
+        return Role.MAYBE
+    for cue in reversed(cues):
+        kind, rest = cue.lastgroup or "", before[cue.end() :]
+        if kind == "open" and cue is not cues[0] and (cue[0] in ("as", "by") or cues[0].lastgroup == "assume" and "we " not in before):
+            continue
+        listing = _OPEN_LIST.fullmatch(cue[0]) or re.match(r"\W*[^.]*\band\b[^.]*⟦[DR]", after) or rest.endswith("and ")
+        if kind != "claim" and re.search(r"[,;]\s*(?:the [\w -]+ (?:is|are):?\s*)?$", rest) and not listing:
+            return Role.OPEN
+        words = re.findall(r"[a-z]+", re.sub(r"⟦[^⟧]*⟧|\b(?:and|that|also|now|further|both|in addition)\b", "", rest))
+        direct = len(words) <= 1 and not re.search(rf"{FORMULA}\s*$", rest)
+        if kind in ("assume", "suppose") and not direct or kind == "define" and re.search(rf"{FORMULA}\s*$", rest) and cue[0] == "call":
+            return Role.GIVEN
+        return Role("" if kind == "open" else kind)
+    return Role.OPEN
+
+
+def roles(sentence: Sentence) -> Iterator[Proposal]:
+    formulas, lead = sentence.formulas(), sentence.lead.text[-CONTEXT:] if sentence.lead else ""
+    solving = _SOLVING.search(f"{lead} {sentence.text}")
+    for number, (token, before, after) in enumerate(formulas):
+        line, role = token.line, _role(before[-CONTEXT:], after[:CONTEXT])
+        if not line or line.continued and role is not Role.MAYBE:
+            continue
+        if solving and not number:
+            yield Proposal(token.place, "solve", sentence.span)
+        if (condition := _CONDITION.match(after)) and role is not Role.SUPPOSE and (own := sentence.tokens_in(condition[1])[0].line):
+            yield from _condition(sentence, token.place, own)
+        single = len(line.statement.relations) == 1 and line.statement.relations[0].sign == "="
+        if role in (Role.OPEN, Role.CLAIM, Role.GIVEN) and single and "⟦D" != sentence.text[len(before) :][:2] and _RULE.search(f"{before[-80:]} {after[:80]}"):
+            role = Role.RULE
+        elif role is Role.OPEN and _SYSTEM.search(before):
+            role = Role.GIVEN
+        if role is not Role.OPEN and (line.role is Role.OPEN or role is Role.MAYBE):
+            yield Proposal(token.place, role.value, sentence.span)
+
+
+def _condition(sentence: Sentence, place: int, line: object) -> Iterator[Proposal]:
+    """A condition that closes its sentence holds for what comes before it."""
+    from betahat.checker.formulas.spelling import spelled
+    from betahat.checker.formulas.symbols import INDEX_LETTERS, is_list, name_of
+
+    statement = line.statement  # type: ignore[attr-defined]
+    if len(statement.relations) == 1 and name_of(statement.sides[0]) not in INDEX_LETTERS and not is_list(statement.sides[1]) and statement.relations[0].sign != "∈":
+        yield Proposal(place, f"suppose {spelled(statement)}", sentence.span)

@@ -1,0 +1,269 @@
+"""Noun phrases that give a symbol its meaning: a quantity of a fit, a moment of a variable, or a mean over a group.
+
+A phrase is modifiers, a head and complements. If its head names something definite but the rest is not understood, the
+symbol is declared unknown, so that a formula for it is neither trusted nor refuted.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from betahat.checker.formulas.symbols import written_or_square
+from betahat.checker.meanings.quantities import ROLES
+from betahat.checker.meanings.spellings import DATA, FIRM, FREE, spelled
+from betahat.checker.prose.sentences import NAMED, SYMBOL, VALUE, Sentence, Token
+from betahat.checker.prose.words import listed
+
+_ESTIMATE = r"(?:estimat(?:or|e)s?|solution|coefficients|(?:coefficient |weight )?vector|fit)"
+_HEADS = {
+    "residual sum of squares": r"(?:residual|error) sums? of squares|sums? of (?:the )?squared (?:residuals|errors)|unexplained (?:variation|variability|sum of squares)|rss",
+    "regression sum of squares": r"(?:regression|explained|model) sums? of squares|explained (?:variation|variability)",
+    "total sum of squares": r"total sums? of squares",
+    "hat matrix": r"hat.matri(?:x|ces)",
+    "residual maker": r"residual.maker(?: matrix)?|annihilator(?: matrix)?",
+    "centring matrix": r"(?:centring|demeaning) matrix",
+    "matrix of ones": r"matrix of (?:all )?(?:ones|1'?s)|all.ones matrix",
+    "ones": r"(?:vector|column) of (?:\S+ )?(?:ones|1'?s)|(?:all.)?ones vector",
+    "residual standard error": r"residual standard (?:error|deviation)",
+    "degrees of freedom": r"(?:residual|error) degrees of freedom",
+    "error variance": r"(?:error|noise) variance",
+    "ML variance": r"(?:maximum.likelihood|ml) (?:variance )?(?:estimat(?:or|e)|one|version)|mle",
+    "residual variance": r"unbiased (?:variance )?(?:estimat(?:or|e)|one|version)|(?:usual )?variance estimat(?:or|e)|residual (?:variance|mean square)|(?:restricted|residual) maximum.likelihood estimat(?:or|e)|reml estimat(?:or|e)",
+    "residuals": r"residuals?(?: vectors?)?|vector of residuals",
+    "errors": r"(?:errors|disturbances?)(?: terms?)?|error (?:vector|term)|vector of errors",
+    "fitted values": r"fitted (?:values?|vector)",
+    "leverage": r"leverage",
+    "R squared": r"r.squared|coefficient of determination",
+    "F statistic": r"(?:overall|global|anova) (?:f|⟦S\d+:F⟧).statistic",
+    "t statistic": r"(?:(?:t|⟦S\d+:t⟧|test).)?statistic|(?:t|⟦S\d+:t⟧).ratio",
+    "log-likelihood": r"log.likelihood(?: function)?",
+    "ridge estimator": rf"ridge(?: regression)? {_ESTIMATE}",
+    "GLS estimator": rf"(?:gls|wls|(?:generali[sz]ed|weighted) least.squares)(?: \(\w+\))? {_ESTIMATE}",
+    "IV estimator": rf"(?:iv|2sls|instrumental.variables?|two.stage least.squares)(?: \(\w+\))? {_ESTIMATE}",
+    "coefficients": rf"(?:ols|least.squares) {_ESTIMATE}|coefficients?(?: vector)?|ols",
+    "slope": r"slope(?: coefficient| estimat(?:or|e))?",
+    "intercept": r"intercept(?: estimat(?:or|e))?",
+    "variance": r"(?:variance.)?covariance matrix|variances?",
+    "covariance": r"covariance",
+    "deviation": r"standard deviations?",
+    "correlation": r"correlation(?: coefficient)?",
+    "mean": r"means?|averages?|expectation|expected value",
+    "bias": r"bias",
+    "gradient": r"gradient",
+    "eigenvalues": r"eigenvalues",
+    "projection": r"(?:orthogonal )?project(?:ion|or)s?(?: matrix)?",
+    "count": r"number|fraction|proportion|share",
+    "": r"hessian(?: matrix)?|derivative|standard error|prediction(?: error)?|margin|trace|determinant|m(?:in|ax)imi[sz]er|optimum",
+}
+_HEAD = re.compile("|".join(rf"(?P<h{number}>{words})\b" for number, words in enumerate(_HEADS.values())).replace(r"⟧)\b", "⟧)"))
+_NEUTRAL = frozenset(
+    "usual ordinary ols least squares least-squares estimated fitted corresponding resulting familiar standard classical "
+    "unrestricted unconstrained ith th regression overall sample population true orthogonal own observed unobserved "
+    "vector old original full theoretical symmetric idempotent fixed known so-called centred corrected".split()
+)
+_DETERMINER = r"(?:the|an?|its|their|our|her|his|this)"
+_STOP = r"(?:is|are|be|of|and|or|to|for|with|in|on|as|by|that|we|then|so|let|from|at|gives?|has|have|where|when|if)"
+_PHRASE = re.compile(rf"(?:(?P<determiner>{_DETERMINER}) )?(?P<modifiers>(?:(?!{_STOP} )(?:[a-z][\w'-]*|⟦M[^⟧]*⟧|{SYMBOL}-?th|\(\w+\)) ){{0,3}}?)(?P<head>{_HEAD.pattern})(?![\w-])")
+_TERM = rf"(?:{VALUE}|(?:an? |the )?(?:constant|intercept)(?: term)?|(?:the )?(?:same |new |fitted )?(?:[a-z]+ )?{VALUE}|(?:the )?(?:fitted values|(?!and |on |with )[a-z]+))"
+_ON = rf"(?P<response>{_TERM}) (?:is regressed |regressed )?on (?P<regressors>{listed(_TERM)})"
+_FIT = re.compile(rf"(?:regress(?:ing)?|regression of|ols of|fit of|line of|when) {_ON}")
+_COMPLEMENTS = re.compile(
+    rf" (?:(?:of|from|in|for) (?:the |a )?(?:(?:ols|least.squares|simple|linear|joint) )*(?:(?:regression|fit|line) of |regressing )|of |when ){_ON}|"
+    rf" (?:of|on|for) (?P<part>{SYMBOL})(?= in | when )|"
+    r" (?:of|from|in) (?P<same>that|this|the same|the (?:new|second|larger|long|auxiliary|short)) (?:regression|fit|line)|"
+    rf" (?:of the fit )?(?:without|omitting|leaving out|deleting|when) (?:that |the )?(?:case|observation|row|point)(?: (?P<without>{SYMBOL}))?(?: is (?:left out|omitted|deleted))?|"
+    rf" of (?:the )?(?:case|observation) {SYMBOL}|"
+    rf" (?:of|between|on(?:to)? the column spaces? of) (?P<of>{_TERM}(?:(?: and | with |, ){_TERM})?)|"
+    rf" with respect to (?P<by>{SYMBOL})|"
+    rf" (?:over|among|for|of) (?:the |those )?(?:{SYMBOL} )?(?:observations |cases |units )?(?:with|that have|where|for which) (?P<where>⟦D[^⟧]*⟧)|"
+    r" (?:of|for|in) (?:the|an?|our) (?:model|regression|fit|design)(?: with (?:an )?intercept)?| as usual| vector"
+)
+_CLOSE = re.compile(r"\s*(?:$|[,;:.()]|(?:and|with|so|then|we|which|is|are|as|in|where|by|has|have|satisf\w+|for the)\b|⟦)")
+_AFTER = re.compile(
+    rf"(?P<symbols>{listed(NAMED)})(?:,? (?:is|are|be|denotes?|stands? for|means|represents?|for|as)(?: called| now| just)? |,? (?={_DETERMINER} )| ?\()"
+)
+_BEFORE = re.compile(rf"(?:,? |:? (?:(?:is|are|be|by)(?: given by| defined (?:as|by)| denoted(?: by)?| called| therefore| then| now| thus)?:? )?)(?P<symbols>{listed(NAMED)})")
+_ELLIPTIC = re.compile(rf"({SYMBOL}) (?:is|denotes|means|(?:stands )?for|(?=the )) ?(?:the )?(explained|regression|model|residual|error|unexplained|total)(?: (?:one|part))?(?= *(?:[,;.)]|$)| and )")
+_RESPECTIVELY = re.compile(rf"({SYMBOL}) and ({SYMBOL}) (?:are|be|denote) the (\w+) and (?:the )?(\w+) sums? of squares")
+_GLOSS = re.compile(rf"\b([a-z]{{3,}}) ({SYMBOL})")
+
+
+@dataclass
+class Memory:
+    """What earlier sentences of the problem give a later one to refer to."""
+
+    nouns: dict[str, str] = field(default_factory=dict)
+    fit: str = ""
+    topic: str = ""  # The last thing that "its" can mean.
+
+
+@dataclass
+class Phrase:
+    head: str
+    modifiers: set[str]
+    parts: dict[str, str]
+    end: int
+    closed: bool
+    determiner: str
+
+
+def _phrase(text: str, start: int) -> Phrase | None:
+    found = _PHRASE.match(text, start)
+    if not found:
+        return None
+    head = next(name for number, name in enumerate(_HEADS) if found[f"h{number}"])
+    end, parts = found.end(), dict[str, str]()
+    while complement := _COMPLEMENTS.match(text, end):
+        end = complement.end()
+        parts |= {key: value for key, value in complement.groupdict().items() if value}
+        parts |= {"left out": "i"} if re.match(r" (?:of the fit )?(?:without|omitting|leaving|deleting|when \w* ?(?:case|observation))", complement[0]) else {}
+    modifiers = set(re.sub(r"⟦[^⟧]*⟧-?|[()]", "", found["modifiers"]).split())
+    return Phrase(head, modifiers, parts | {"words": found["head"]}, end, bool(_CLOSE.match(text, end)), found["determiner"] or "")
+
+
+def _term(sentence: Sentence, memory: Memory, text: str) -> str:
+    if tokens := sentence.tokens_in(text):
+        return tokens[-1].latex
+    noun = text.split()[-1].replace("term", "constant")
+    return {"constant": "1", "intercept": "1", "residuals": r"y - \hat{y}", "values": r"\hat{y}"}.get(noun) or memory.nouns.get(noun, "")
+
+
+def _terms(sentence: Sentence, memory: Memory, text: str) -> list[str]:
+    return [_term(sentence, memory, each) for each in re.split(r",? and |, | with ", text)]
+
+
+def _fit(sentence: Sentence, memory: Memory, response: str, regressors: str) -> str:
+    """A fit on variables has a constant, unless the sentence says otherwise. One on matrices has only those."""
+    of, on = _term(sentence, memory, response), _terms(sentence, memory, regressors)
+    while on and not on[-1]:
+        on.pop()
+    if not (of and on and all(on)):
+        return ""
+    matrices = any(re.match(r"(?:\\boldsymbol\{)?[A-Z](?!_[it])|\\begin", each) for each in on) and not of.isupper()
+    origin = re.search(r"no (?:constant|intercept)|origin|without (?:an? )?(?:constant|intercept)", sentence.text)
+    on = ["1"] * ("1" in on or not (matrices or origin)) + [each for each in on if each != "1"]
+    return f" of {of} on {', '.join(on)}"
+
+
+def _is_usual(token: Token, quantity: str) -> bool:
+    """Whether the symbol's spelling already gives it that meaning, or makes it data."""
+    found = written_or_square(token.node)
+    if not found:
+        return True
+    symbol = found.symbol
+    if symbol.letter in ("beta", "b", "alpha", "theta", "w") and quantity in ("slope", "intercept", "coefficients"):
+        return not symbol.accent and symbol.letter != "b" or symbol.accent == "hat" and not symbol.sup and symbol.sub[1:] == "" or symbol.sub[:1].isdigit()
+    return symbol.letter in "xXZ" or (symbol.letter in "yY" and not symbol.accent) or (quantity == "leverage" and symbol.letter == "h")
+
+
+def _moment(sentence: Sentence, memory: Memory, token: Token, phrase: Phrase) -> str:
+    of = _terms(sentence, memory, phrase.parts["of"]) if "of" in phrase.parts else [memory.topic] * (phrase.determiner == "its")
+    symbol = written_or_square(token.node).symbol  # type: ignore[union-attr]
+    sampled = "sample" in phrase.modifiers or symbol.accent == "bar" or (symbol.letter in "srS" and phrase.head != "bias")
+    if symbol.accent == "bar" and "where" in phrase.parts:
+        of = of or [symbol.letter if len(symbol.letter) == 1 else f"\\{symbol.letter}"]
+        return f" be mean of {of[0]} where {_condition(sentence, phrase)}"
+    if not of or not all(of) or (len(of) == 2) != (phrase.head in ("covariance", "correlation")) and not (phrase.head == "covariance" and len(of) == 1):
+        return " be sample correlation" if phrase.head == "correlation" and not of and sampled else ""
+    if sampled:
+        return f" be {'sample ' * (phrase.head != 'mean')}{phrase.head} of {', '.join(of)}"
+    operator = {"variance": "Var", "covariance": "Cov", "deviation": "sd", "correlation": "Corr", "mean": "E", "bias": "bias"}
+    return rf" = \mathrm{{{operator[phrase.head]}}}({', '.join(of)})"
+
+
+def _condition(sentence: Sentence, phrase: Phrase) -> str:
+    from betahat.checker.formulas.spelling import spelled as latex
+
+    return latex(sentence.tokens_in(phrase.parts["where"])[0].line.statement)  # type: ignore[union-attr]
+
+
+def _meaning(sentence: Sentence, memory: Memory, token: Token, phrase: Phrase, nearby: str) -> str:
+    """What follows `let NAME`; empty if the phrase is not understood."""
+    head, parts, modifiers = phrase.head, phrase.parts, phrase.modifiers - _NEUTRAL
+    refers = "same" in parts or bool(modifiers & {"new", "auxiliary", "second"})
+    if modifiers - {"new", "auxiliary", "second"} or not phrase.closed or not head:
+        return ""
+    if head in ("variance", "covariance", "deviation", "correlation", "mean", "bias"):
+        return "" if refers else _moment(sentence, memory, token, phrase)
+    of = _terms(sentence, memory, parts["of"]) if "of" in parts else []
+    if head == "gradient":
+        return rf" = \nabla_{{{_term(sentence, memory, parts['by'])}}} ({of[0]})" if "by" in parts and of and of[0] else ""
+    if head == "count":
+        return f" be {'count' if parts['words'] == 'number' else 'share'} where {_condition(sentence, phrase)}" if "where" in parts else ""
+    if head in ("eigenvalues", "projection"):
+        return f" be {head} of {of[0]}" if len(of) == 1 and of[0] else ""
+    fit = _fit(sentence, memory, parts["response"], parts["regressors"]) if "response" in parts else memory.fit if refers else nearby
+    if ("response" in parts or refers) and not fit:
+        return ""
+    part = _term(sentence, memory, parts["part"]) if "part" in parts else ""
+    if of and not (head in ("coefficients", "ML variance", "residual variance") or of == ["X"]):
+        return ""
+    if "left out" in parts:
+        fit += f" without {_term(sentence, memory, parts.get('without', '')) if 'without' in parts else 'i'}"
+    if fit and head in ("errors", "error variance", "ones", "matrix of ones", "centring matrix", "t statistic"):
+        fit = ""
+    return f" be {head}{f' for {part}' * bool(part and fit)}{fit}"
+
+
+def _named(sentence: Sentence, text: str) -> Iterator[tuple[list[Token], Phrase, int]]:
+    """Each phrase with the symbols that it describes, and where it starts."""
+    taken = set[int]()
+    for found in _AFTER.finditer(text):
+        governed = re.search(r"\b(?:of|on|with|to) $", text[: found.start()]) and not re.search(r"\b(?:is|are|be|denotes?) $", found[0])
+        if not governed and (phrase := _phrase(text, found.end())) and (phrase.determiner or not found[0].endswith(("(", "for ", "as ")) or phrase.head in ROLES):
+            tokens = sentence.tokens_in(found["symbols"])
+            if not (tokens[-1].line and tokens[-1].line.is_step and (tokens[-1].line.display or not re.search(r"\b(?:is|are|be|denotes?|for|as) $", found[0]) and _BEFORE.match(text, phrase.end))):
+                taken.add(phrase.end)
+                yield [each for each in tokens if each is tokens[-1] or not (each.line and each.line.is_step)], phrase, found.end()
+    for start in re.finditer(r"(?:^|(?<=[ (]))(?=[a-z])", text):
+        governed = re.search(r"\b(?:of|for|on|to|than|is|be|are|from|by|in) (?:the |an? )?$", text[: start.start()])
+        bare = not re.match(rf"{_DETERMINER} ", text[start.start() :]) and not re.search(r"(?:^|\b(?:with|and|gives?|has|have|yields?|,)) ?$", text[: start.start()])
+        if governed or bare or not (phrase := _phrase(text, start.start())) or phrase.end in taken:
+            continue
+        if (found := _BEFORE.match(text, phrase.end)) and (phrase.determiner or phrase.head in ROLES):
+            taken.add(phrase.end)
+            phrase.closed, tokens = True, sentence.tokens_in(found["symbols"])
+            yield tokens[:1] if any(each.line and each.line.is_step for each in tokens) or not phrase.parts["words"].endswith("s") else tokens, phrase, start.start()
+
+
+def meanings(sentence: Sentence, memory: Memory, laid_down: set[int]) -> Iterator[tuple[Token, str]]:
+    """Declarations, each with its symbol. `laid_down` are the places of the formulas that the words make definitions."""
+    text = _RESPECTIVELY.sub(r"\1 is the \3 sum of squares; \2 is the \4 sum of squares", sentence.text)
+    text = _ELLIPTIC.sub(r"\1 is the \2 sum of squares", text)
+    memory.nouns |= {noun: sentence.tokens_in(token)[0].latex for noun, token in _GLOSS.findall(text) if not re.fullmatch(f"{_STOP}|{_DETERMINER}", noun)}
+    fits = [(found.start(), _fit(sentence, memory, found["response"], found["regressors"])) for found in _FIT.finditer(text)]
+    for tokens, phrase, start in _named(sentence, text):
+        clause = text.rfind(";", 0, start)
+        nearby = next((fit for place, fit in reversed(fits) if clause < place < start), "")
+        memory.fit = nearby or memory.fit
+        for token in tokens:
+            if declaration := _declaration(sentence, memory, token, phrase, nearby, token.place in laid_down):
+                yield token, declaration
+    memory.fit = fits[-1][1] if fits else memory.fit
+    values = sentence.tokens_in("".join(re.findall(VALUE, sentence.text)))
+    memory.topic = values[0].latex if values else memory.topic
+
+
+def _declaration(sentence: Sentence, memory: Memory, token: Token, phrase: Phrase, nearby: str, laid_down: bool) -> str:
+    if not (found := written_or_square(token.node)):
+        return ""
+    symbol, head = found.symbol, phrase.head
+    roles, standing = spelled(symbol.name)
+    is_variance = symbol.letter in ("sigma", "s", "S") and symbol.sup.endswith("squared")
+    if head in ("ML variance", "residual variance") and not is_variance or head == "t statistic" and symbol.letter not in "tT":
+        return ""
+    if head == "errors" and (standing == DATA or symbol.letter not in "eruvwE") or head == "error variance" and (symbol.accent or symbol.letter in "sS" or standing == DATA and symbol.sup):
+        return ""
+    meaning = _meaning(sentence, memory, token, phrase, nearby)
+    if meaning.startswith(" be ") and " of " not in meaning.removeprefix(f" be {head}") and " without " not in meaning:
+        fits = standing < FIRM or ROLES.get(head) in " ".join(roles).replace("?", "").split() if head in ROLES else standing < FIRM
+        fits = fits or (head.endswith("estimator") and symbol.letter in ("beta", "theta", "w"))
+        if _is_usual(token, head) or not fits or (head.endswith("estimator") and symbol.letter in ("W", "V", "Omega", "Sigma", "lambda")):
+            return ""
+    if meaning:
+        return f"let {token.latex}{meaning}"
+    usual = standing >= FIRM or _is_usual(token, head) or symbol.accent == "bar" and not symbol.sub or (standing > FREE and ROLES.get(head) in roles)
+    primitive = head in ("variance", "covariance", "deviation", "mean", "correlation") and not (token.line and token.line.is_step) and standing == FREE
+    return "" if usual or laid_down or primitive or head in ("count", "projection", "errors", "t statistic", "log-likelihood") else f"{token.latex} : unknown"
