@@ -14,7 +14,8 @@ import random
 import sys
 from collections import Counter
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
 
@@ -25,11 +26,13 @@ from samples import sample
 from sympy import Rational
 
 from betahat import model as b
-from betahat.checker import check, mistakes, runs
+from betahat.checker import check, mistakes
+from betahat.checker.formulas.lines import STATED
 from betahat.checker.hooks import Mistake, is_decimal
-from betahat.checker.jobs.assuming import STATING
-from betahat.checker.jobs.links import side
-from betahat.checker.meanings.calculus import substituted
+from betahat.checker.judging import reporting
+from betahat.checker.judging.judge import Judge
+from betahat.checker.judging.links import side
+from betahat.checker.meanings.hypotheses import substituted
 from betahat.checker.meanings.scope import Restart
 from betahat.reader import syntax as s
 
@@ -51,8 +54,7 @@ class Seen:
 
 def _readings(judge, link, outcome):
     scope, own = judge.scope, outcome.right or outcome.left
-    state = scope.state.copy()
-    record = replace(judge.record, supposed=list(judge.record.supposed), local=list(judge.record.local))
+    state, hypotheses = scope.state.copy(), copy(scope.hypotheses)
 
     def readings(node, like):
         def job():
@@ -61,7 +63,8 @@ def _readings(judge, link, outcome):
             return value
 
         scope.state, scope.line, scope.observation, scope.moving = state.copy(), link.line, own.observation, own.moving
-        found = [attempt.error or record.valued(attempt.value) for attempt in scope.attempts(job)]
+        scope.hypotheses = hypotheses
+        found = [attempt.error or judge.record.valued(attempt.value) for attempt in scope.attempts(job)]
         return found if all(isinstance(each, b.ShapeError) or not isinstance(each, Exception) for each in found) else []
 
     return readings
@@ -69,13 +72,18 @@ def _readings(judge, link, outcome):
 
 @contextmanager
 def _watching(seen):
-    step_of = runs.step_of
+    line, step_of, readings = Judge.line, reporting.step_of, {}
 
-    def watched(judge, link, outcome, facts):
-        readings, make = _readings(judge, link, outcome), step_of(judge, link, outcome, facts)
-        return lambda: seen.append(Seen(make(), link, outcome.point, readings)) or seen[-1].step
+    def judged(judge, own):
+        for link, outcome in line(judge, own):
+            readings[id(link)] = _readings(judge, link, outcome)
+            yield link, outcome
 
-    with patch.object(runs, "step_of", watched):
+    def reported(record, link, outcome):
+        seen.append(Seen(step_of(record, link, outcome), link, outcome.point, readings[id(link)]))
+        return seen[-1].step
+
+    with patch.object(Judge, "line", judged), patch.object(reporting, "step_of", reported):
         yield
 
 
@@ -169,7 +177,7 @@ def outcome(case, seen, right, mutant):
     step, false = own[0].step, is_false(seen, node, right)
     if not false:
         return "not judged" if false is None else "true, called wrong" if step.status == "wrong" else "true", step
-    stated = seen.link.line.mood.kind in STATING or seen.link.relation.sign in ("≡", ":=")
+    stated = seen.link.line.role in STATED or seen.link.relation.sign in ("≡", ":=")
     if step.status == "given" and (stated or step.kind == "arithmetic" and not b.free(step.rhs)):
         return "laid down", step
     if step.status in PASSING:
