@@ -40,7 +40,8 @@ PAIRS = [
     (r"Let $S = X(X'X + \lambda I)^{-1}X'$ in ridge regression. \[ S^2 = S%s \]", r"\cdot S", "correct", "", "wrong"),
     (FIT + r"We do not assume that $R\beta = r$. \[ E(R\hat\beta) = %s \]", r"R\beta", "incomplete", "r", "incomplete"),
     (r"$\sum_{i=1}^{10} i = %s$", "55", "correct", "5", "wrong"),
-    (MODEL + r"The new residual is $u = e - Hz$. \[ X'u = %sX'z \]", "-", "correct", "", "wrong"),
+    (MODEL + r"The new residual is $u = e - Hz$. \[ X'u = %sX'z \]", "-", "incomplete", "", "wrong"),
+    (MODEL + r"Let $u = e - Hz$. \[ X'u = %sX'z \]", "-", "correct", "", "wrong"),
     (
         MODEL + r"The information is $\mathcal I = X'X/\sigma^2$. $Var(\hat\beta) = \mathcal I^{%s}$",
         "-1",

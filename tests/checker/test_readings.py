@@ -48,7 +48,7 @@ CASES = [
     (LINE + "provided the $x$'s sum to zero, " + UNCENTRED_SLOPE, "correct"),
     (LINE + "the deviations of the $x$'s sum to zero. Then " + UNCENTRED_SLOPE, "wrong"),
     (r"Take the noise variance to be one. Then $E[RSS] = n-p$.", "correct"),
-    (r"Take the noise variance to be one half. Then $E[RSS] = n-p$.", "wrong"),
+    (r"Take the noise variance to be one half. Then $E[RSS] = n-p$.", "incomplete"),
     (r"In the linear model $y = H\theta+w$, $\hat\theta = (H^TH)^{-1}H^Ty$.", "correct"),
     (r"In the linear model $y = H\theta+w$, $\hat\theta = (H^TH)H^Ty$.", "wrong"),
     (r"With $X \in \mathbb{R}^{d\times n}$, least squares gives $w = (XX^T)^{-1}Xy$.", "incomplete"),

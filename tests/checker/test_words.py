@@ -15,7 +15,7 @@ PAIRS = [
     (SUMS, "**explained**, SSR is **residual**", "correct", "residual and SSR is explained", "wrong"),
     (r"We get $p = %s$. The slope is $\hat\beta_1 = S_{xy}/S_{xx}$.", "0.03", "correct", "3", "incomplete"),
     (GRADIENT, "Here is what I coded", "wrong", "The columns are coded", "incomplete"),
-    (GRADIENT, "I coded the gradient", "wrong", "I coded the levels as 1 and -1", "incomplete"),
+    (GRADIENT, "I coded the gradient", "wrong", "I coded the levels as 1 and -1", "wrong"),  # No coding mends a sign.
     (SOLVED + "\n\n%s logistic regression.", "Tomorrow:", "wrong", "This was", "incomplete"),
     (SOLVED + "\n\nNext week: logistic regression.%s", "", "wrong", " There $H' = H$.", "incomplete"),
     (HAT + "$HH = $%s", " $H$", "correct", "", "incomplete"),
