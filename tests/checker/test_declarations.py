@@ -213,13 +213,8 @@ FORMS = {
     "model equation": (r"model y_i = \beta_0 + \beta_1x_i + u_i", "tr(H) = @", "2", "1"),
     "a note": ('A : symmetric "as in the lecture; see p. 3"', "A' = @", "A", "-A"),
 }
-PAIRS = {
-    f"{kind}: {name}": row
-    for kind, table in dict(
-        form=FORMS, shape=SHAPES, property=PROPERTIES, quantity=QUANTITIES, clause=CLAUSES, model=SETTINGS
-    ).items()
-    for name, row in table.items()
-}
+TABLES = {"form": FORMS | SHAPES | PROPERTIES, "quantity": QUANTITIES, "clause": CLAUSES, "model": SETTINGS}
+PAIRS = {f"{kind}: {name}": row for kind, table in TABLES.items() for name, row in table.items()}
 
 
 @pytest.mark.parametrize(("declared", "claim", "right", "wrong"), PAIRS.values(), ids=PAIRS)
