@@ -60,6 +60,18 @@ def paper(folder: Path, steps: int) -> Path:
     return path
 
 
+def problem(number: int, factor: int) -> str:
+    """Three steps. Problems with different factors share none, so that the prover's caches do not flatter the result."""
+    return (
+        f"\\section*{{Problem {number}}}\nLet $H$ be the hat matrix of a regression.\n"
+        f"\\[ (I - H)({factor}I - H) = {factor}I - {factor + 1}H + HH = {factor}I - {factor}H = {factor}(I - H) \\]\n"
+    )
+
+
+def problems(count: int) -> str:
+    return "".join(problem(number, number + 1) for number in range(1, count + 1))
+
+
 def submissions(folder: Path, count: int) -> Path:
     """For the example assignment. No two share their steps, so the prover's caches do not flatter the result."""
     (folder := folder / f"class-{count}").mkdir(exist_ok=True)

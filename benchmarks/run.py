@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 import inputs
 import peers
-from timing import Peer, Row, betahat, compare, process, shown, table
+from timing import RUNS, Peer, Row, betahat, call, compare, once, process, ratio, shown, table
 
 import betahat as bh
 
@@ -92,6 +92,26 @@ def substitute(folder: Path, huge: bool) -> Iterator[Row]:
         yield compare(f"predict at n = {n:,}, k = {k}", lambda w=weights, X=X: list(bh.predict(w, X)), peer=peer)
 
 
+def by_length() -> Iterator[Row]:
+    """If time is linear in length, a problem costs the same however many there are."""
+    each = {count: call(partial(bh.check, inputs.problems(count))) / count for count in (10, 100, 400)}
+    for count, seconds in each.items():
+        row = {"Job": f"{count} problems of 3 steps", "API": shown(count * seconds)}
+        yield row | {"Per problem, against 10": ratio(seconds / each[10])}
+
+
+def after_an_edit(count: int = 100) -> Row:
+    """Each edit changes the last side of the middle problem. That step is also checked alone, with other numbers."""
+    text, factor = inputs.problems(count), count // 2
+    first = call(partial(bh.check, text))
+    side, detours = f"= {factor}(I - H)", [f"= ({factor + n} - {n})(I - H)" for n in range(1, 2 * RUNS + 1)]
+    assert text.count(side) == 1
+    again = min(once(partial(bh.check, text.replace(side, each))) for each in detours[:RUNS])
+    step = min(once(partial(bh.check, f"${factor}I - {factor}H {each}$")) for each in detours[RUNS:])
+    row = {"Job": f"{count} problems again, after one edit", "API": shown(again)}
+    return row | {"Against one step": ratio(again / step), "Against the first check": ratio(again / first)}
+
+
 def check(folder: Path, huge: bool) -> Iterator[Row]:
     def checked(paths: list[Path]) -> list:
         return [step for path in paths for step in bh.check_file(path).steps]
@@ -111,6 +131,8 @@ def check(folder: Path, huge: bool) -> Iterator[Row]:
     for pages in (30, 300):
         book = inputs.paper(folder, 10 * pages)
         yield compare(f"{pages} pages of 10 steps", partial(checked, [book]), ["check", book])
+    yield from by_length()
+    yield after_an_edit()
 
 
 def fit(folder: Path, huge: bool) -> Iterator[Row]:

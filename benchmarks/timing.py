@@ -36,13 +36,17 @@ def forget() -> None:
     gc.collect()
 
 
+def once(job: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
 def call(job: Callable[[], object]) -> float:
     times: list[float] = []
     while not _enough(times):
         forget()
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
+        times.append(once(job))
     return min(times)
 
 
