@@ -140,6 +140,10 @@ def _is_allowed(record: Record, link: Link, lhs: Expr, rhs: Expr) -> bool:
     if sign != "=":
         bounded = _is_atomic(record, lhs) and _is_atomic(record, rhs) and bool(m.free(lhs) | m.free(rhs))
         return bounded or (role is not Role.CLAIM and rhs == 0 and sign == "≠" and moments.is_primitive(record, lhs) and moments.is_open(record, lhs))
+    model = record.scope.m
+    restricts = m.free(lhs) | m.free(rhs) <= {model.beta} and m.free(lhs) and not m.nodes_of(m.Gradient, lhs)
+    if restricts and record.scope.usage.equations and role is Role.OPEN and not link.line.display and (link.opens or link.chain.assumes):
+        return True  # No data can make an identity of β₁ + β₂ = 1.
     ends = link.closes and link.chain.length == 1 and is_plain(rhs) and link.chain.assumes  # a = b = 0.
     return role in (Role.GIVEN, Role.DEFINE) and (link.opens or ends) and _may_be_set_up(record, link, lhs, rhs)
 
@@ -157,9 +161,11 @@ def assume(record: Record, link: Link, left: Side, right: Side) -> Outcome | Non
         record.doubt_model(line, Subject.SAMPLE)
         return given(fact, left, right) if line.role is not Role.CLAIM else None
     if is_equation and not is_value and not record.plausible(lhs, rhs, extra=extras(fact)):
-        if line.role not in (Role.ASSUME, Role.SUPPOSE):
+        if line.role not in (Role.ASSUME, Role.SUPPOSE) and not record.foreign(lhs):
             return None
         return not_understood(record, line, "we found no data that meet this and the other hypotheses", Subject.SAMPLE)
+    if is_equation and lhs.is_integer and rhs.is_Integer and not is_index(lhs):  # The model cannot change its size.
+        record.doubt_model(line, Subject.SAMPLE)
     if not any(map(is_index, fact.operands)):
         scope.hypotheses.add(origin_of(line).of(fact, value=is_value))
     if is_equation:

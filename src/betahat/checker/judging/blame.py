@@ -11,12 +11,14 @@ from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.declarations.forms import Subject, Unread
 from betahat.checker.formulas.entries import UNWRITTEN
 from betahat.checker.formulas.lines import Role
-from betahat.checker.formulas.symbols import is_literal, name_of, symbols_in, target_of, written
+from betahat.checker.formulas.symbols import factors, is_literal, name_of, symbols_in, target_of, written, written_or_square
 from betahat.checker.hooks import Mistake
 from betahat.checker.judging.links import Link, Outcome
 from betahat.checker.judging.record import Record, extras, holds
 from betahat.checker.meanings.hypotheses import substituted
 from betahat.checker.meanings.scope import Mark
+from betahat.checker.meanings.spellings import spelled
+from betahat.checker.setting.models import Partitioned
 from betahat.checker.mistakes.truth import is_formal
 from betahat.checker.report import ARITHMETIC, DISTRIBUTION, IDENTITY
 from betahat.model import Expr
@@ -110,6 +112,9 @@ class Refuted:
 def _not_asserted(step: Refuted) -> Doubt | None:
     if step.link.line.role is Role.MAYBE:
         return Doubt("it is false, but the text may not be asserting it", "whether this is asserted", "skip")
+    if step.link.line.declared and step.link.line.role is Role.GIVEN:
+        step.record.doubt_model(step.link.line, Subject.ERRORS)
+        return Doubt("as we read these words, they conflict with the model", "what these words assume", "assume …")
     if step.link.relation.note == UNWRITTEN:
         return Doubt("we are not sure what this is set equal to; as we read it, it is false", "its left side", "skip")
     return None
@@ -119,15 +124,16 @@ def _inexact(step: Refuted) -> Doubt | None:
     link, line, outcome = step.link, step.link.line, step.outcome
     if outcome.kind == ARITHMETIC and line.has_dots and any(isinstance(node, s.Matrix) for node in line.nodes):
         return Doubt("the dots leave out numbers that the arithmetic needs")
-    if outcome.error and is_literal(link.right) and (len(step.values) == 2 or name_of(link.left) == "X"):
+    spelled_out = is_literal(link.right) or any(isinstance(each, s.Matrix) for each in factors(link.right))
+    if outcome.error and spelled_out and (len(step.values) == 2 or name_of(link.left) == "X"):
         shapes = zip(*map(m.shape, step.values), strict=True) if name_of(link.left) != "X" else ()
-        if all(ours == theirs or (theirs != 1 and not ours.is_Integer) for ours, theirs in shapes):
+        if all(ours == theirs or (theirs.is_Integer and theirs != 1 and not ours.is_Integer) for ours, theirs in shapes):
             return Doubt("we cannot tell how many observations or predictors this example has", "the size of X", ("X", "shape"))
     return Doubt("an approximation between formulas is outside what we can decide") if link.sign == "≈" else None
 
 
 def _unknown(step: Refuted) -> Doubt | None:
-    if not (unknown := step.marked(Mark.VARIANT)) or step.is_slip:
+    if not (unknown := step.marked(Mark.VARIANT)) or (not step.link.opens and step.is_slip):
         return None
     name = min(unknown)
     return Doubt(f"we do not know what {_shown(name)} stands for here", f"the meaning of {_shown(name)}", (name, "meaning"))
@@ -142,7 +148,7 @@ def _unread(step: Refuted) -> Doubt | None:
             continue
         if outcome.error and unread.subject not in (Subject.MODEL, Subject.SAMPLE):
             continue
-        rearranges = not link.opens and step.spelled[1] <= step.spelled[0]
+        rearranges = not link.opens and (step.spelled[1] <= step.spelled[0] or unread.subject is not Subject.ERRORS)
         if not (step.is_slip or (rearranges and step.name_mistake())) or (step.values[1:] and not outcome.error and outcome.condition()):
             return _quoted(unread)
     return None
@@ -180,6 +186,11 @@ def _misshapen(step: Refuted) -> Doubt | None:
     scalars = usage.indexed or scope.m.k.is_Integer or "x" in usage.used
     if scalars and not (usage.has("matrices") or usage.vectors or any(isinstance(each, s.Matrix) for each in step.link.line.nodes)):
         return Doubt("we read a symbol as a vector, in a text that has none", "the size of X", ("X", "shape"))
+    name = name_of(step.link.left)
+    if len(step.values) == 2 and name in scope.named and scope.named[name] not in spelled(name)[0]:
+        return Doubt(f"it does not have the shape of what we took {_shown(name)} for", f"the meaning of {_shown(name)}", (name, "meaning"))
+    if isinstance(scope.m, Partitioned) and step.link.line.role is Role.DEFINE and "X_1" not in usage.shapes:
+        return Doubt("the text does not give the widths of the blocks", "the size of X_1", ("X_1", "shape"))
     rows, columns = usage.shape_text("X")
     if (usage.answers("columns") == [1] and scope.m.p == 2) or (columns in ("n", "N") and rows in ("d", "D", "p", "k")):
         return Doubt("the text gives X another shape than a design has", "the size of X", "model: none")
@@ -193,10 +204,13 @@ def _other_meaning(step: Refuted) -> Doubt | None:
         return None
     left, right = (record.valued(side.value) for side in sides)
     new = record.foreign(right) - record.foreign(left)
-    usual = written(link.left) and not sides[0].marked(Mark.DEFINED)
+    usual = written_or_square(link.left) and not sides[0].marked(Mark.DEFINED)
     logs = [bool(m.nodes_of((m.Log, m.Exp), value)) for value in (left, right)]
     if usual and ((new and not has_moment(right)) or logs == [False, True]):
         return Doubt("the left side may not have its usual meaning here", "the meaning of the left side", (name_of(link.left), "meaning"))
+    lone = sorted({each.name for each in record.foreign(left) ^ record.foreign(right)} - record.explained)
+    if lone and not (has_moment(left, right) or link.chain.differentiates or step.is_slip):
+        return Doubt(f"it is false unless more is known of {_shown(lone[0])}", f"what is assumed of {_shown(lone[0])}", "assume")
     unwritten = not any(name.startswith("sigma") for name in record.scope.usage.used)
     others = sorted(each.name for each in new if m.is_scalar(each))
     if has_moment(left) and others and unwritten and record.defaults(names.ERROR_COVARIANCE):

@@ -110,7 +110,7 @@ class Claims:
             for job in (self._up_to_a_constant, self._with_more, self._against_unbiasedness):
                 if outcome := job(link, left, right):
                     return outcome
-        stated = link.line.role in LAID_DOWN or not (solved and self.solving.under_way)
+        stated = link.line.role in LAID_DOWN or (link.line.role is Role.GIVEN and self.record.foreign(right.value)) or not (solved and self.solving.under_way)
         if stated and (assumed := assuming.assume(self.record, link, left, right)):
             return assumed
         if solved:
@@ -125,7 +125,7 @@ class Claims:
             if not (made and record.foreign(made.value) and model.y in m.free(made.value)):
                 continue
             number = written(node).symbol.sub  # type: ignore[union-attr]
-            truth = model.coefficient(int(number)) if number.isdigit() and m.is_scalar(made.value) else model.beta
+            truth = model.coefficient(int(number) if number.isdigit() else 1) if m.is_scalar(made.value) and (number.isdigit() or model.k == 1) else model.beta
             with suppress(BetahatError):
                 bias = m.minus(m.replace(m.unfold(made.value), {model.y: model.X * model.beta}), truth)
                 found.append(origin.of(m.Equal(m.Gradient(bias, model.beta), 0, words=f"{made.value} is unbiased")))
@@ -137,8 +137,8 @@ class Claims:
         derives = record.foreign(rhs) and model.beta in m.free(rhs) and record.foreign(lhs)  # E(β̃) = β + DXβ.
         if record.foreign(lhs, rhs) and not derives and (unbiased := self._unbiased()):
             yield unbiased
-        indices = sorted(filter(is_index, m.free(lhs) - m.free(rhs) or m.free(lhs)), key=str)
-        if len(indices) == 2 and has_moment(lhs) and not scope.hypotheses.local and link.line.role is not Role.CLAIM:
+        indices = sorted(filter(is_index, m.free(lhs)), key=str)
+        if len(indices) == 2 and has_moment(lhs) and not scope.hypotheses.local:
             yield extras(m.Differ(*indices))
         open_question = scope.regression and not (model.intercept or scope.usage.answers("intercept") or scope.options.model)
         if open_question and m.nodes_of((m.Ones, m.SumOver), lhs, rhs) and link.line.role not in STATED:

@@ -9,7 +9,8 @@ from itertools import combinations
 from betahat import model as m
 from betahat.checker.declarations import forms as d
 from betahat.checker.formulas.lines import Line
-from betahat.checker.formulas.symbols import COVARIANCES, Target, family_name, target_of
+from betahat.checker.formulas.shorthand import NEW_POINT
+from betahat.checker.formulas.symbols import COVARIANCES, Target, family_name, symbols_in, target_of
 from betahat.checker.judging import moments
 from betahat.checker.judging.record import Record, origin_of
 from betahat.checker.meanings import definitions
@@ -96,7 +97,7 @@ def fitted_meanings(scope: Meaning, equation: Equation, statement: s.Statement) 
     main, span = main_equation(scope.usage), statement.span
     regressors = [term.regressor for term in equation.terms]
     response = statement.sides[0]
-    if equation.dotted or not target_of(response) or equation is main:
+    if equation.dotted or any(NEW_POINT.fullmatch(found.symbol.sub) for found, _ in symbols_in(response)) or not target_of(response) or equation is main:
         return
     if equation.fit and not equation.error:
         response = _unaccented(response)

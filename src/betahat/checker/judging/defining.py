@@ -112,9 +112,9 @@ def _function_standing(record: Record, link: Link, target: Target) -> Standing:
     if letters.isdisjoint(scope.letters.responses) or not of_parameters or not scope.regression:
         return FREE
     plain = letters.isdisjoint(("E", "log")) and not any(getattr(node, "bracket", "") == "|" for node in link.line.nodes)
-    if plain and calculus.SUMS_OF_SQUARES.fullmatch(target.name) and not usage.has("ridge", "weights", "restrictions"):
+    if plain and calculus.SUMS_OF_SQUARES.fullmatch(target.name) and not usage.has("ridge", "weights", "restrictions", "powers"):
         return FIRM if len(target.name) > 1 else USUAL
-    likelihood = usage.has("likelihood") and target.name in LIKELIHOODS and "pi" in letters
+    likelihood = usage.has("likelihood") and target.name in LIKELIHOODS and {"pi", "sigma"} <= letters
     return FIRM if likelihood and "unknown" not in scope.said(target.name) else FREE
 
 
@@ -186,6 +186,11 @@ def _on_the_left(record: Record, link: Link, target: Target, solved_for: set[Exp
         return introduce(record, link, target, link.right)
     if standing == DATA and not target.indices and (outcome := _decomposition(record, link, target)):
         return outcome
+    right = _right_value(record, link) if isinstance(value, m.Entry) or target.name in scope.state.variables else None
+    if right is not None and standing == FREE and value in m.free(right):
+        return None
+    if right is not None and isinstance(value, m.Entry) and m.shape(right) == m.shape(value.matrix) != (1, 1) and is_coefficient(scope, target):
+        standing = FREE if name_of(link.left) not in scope.seen else standing  # Then b₀ names a vector, and is no entry.
     standing = _in_context(record, link, target, standing)
     if standing == DATA or _mentions(link.right, target):
         return None
@@ -198,6 +203,12 @@ def _on_the_left(record: Record, link: Link, target: Target, solved_for: set[Exp
         return None
     outcome = introduce(record, link, target, link.right)
     return unsupported(outcome, target) if _is_concluded(record, link, target) else outcome
+
+
+def _right_value(record: Record, link: Link) -> Expr | None:
+    scope, state = record.scope, record.scope.state
+    value, scope.state = scope.first(lambda: (enter(scope, link), scope.build(link.right))[1]).value, state
+    return value
 
 
 def _is_concluded(record: Record, link: Link, target: Target) -> bool:

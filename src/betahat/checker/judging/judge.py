@@ -46,12 +46,14 @@ class Judge:
         chain = self.chains.get(line.continued) if line.continued else None
         chain = self.chains[line] = chain or Chain(statement.sides[0], statement.sides[0])
         rights = list(zip(statement.relations, statement.sides[1:], strict=True))
-        solving = False
+        solving, answers = False, dict(self.scope.state.answers)
         for place, (relation, right) in enumerate(rights, 1):
             link = Link(line, chain, chain.node, relation, right, chain.length == 0, place == len(rights))
             for case, outcome in self._cases(link):
                 yield case, outcome
                 solving = solving or _is_about_solution(outcome)
+        if line.role is Role.MAYBE:  # What is not asserted settles no meaning.
+            self.scope.state.answers = answers
         in_passing = not line.display or line.aside or line.role in (Role.DEFINE, Role.ASSUME, Role.SUPPOSE, Role.GIVEN)
         if not (solving or in_passing or chain.differentiates or chain.slipped):
             self.solving.stop()

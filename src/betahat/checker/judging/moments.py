@@ -148,10 +148,6 @@ def state(record: Record, moment: Expr, value: Expr, origin: Hypothesis) -> bool
         scope.hypotheses.add(origin.of(m.HasMean(noise[0], 0)))
     else:
         return _for_these_indices(record, m.Equal(moment, value if value is not sp.S.Zero else 0), origin)
-    if spread and spread[0] == model.y and not spread[1]:
-        record.unread = [each for each in record.unread if not _is_answered(each)]
+    if spread and spread[0] == model.y and (not spread[1] or m.free(value) - {model.sigma}):  # It says what words did.
+        record.unread = [each for each in record.unread if each.subject is not d.Subject.ERRORS]
     return True
-
-
-def _is_answered(unread: d.Unread) -> bool:
-    return unread.subject is d.Subject.ERRORS and not unread.text

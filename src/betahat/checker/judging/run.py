@@ -179,7 +179,7 @@ class Run:
         for other in self.steps[place + 1 : place + AHEAD]:
             self._look_ahead(line, other, names)
         after = [other for other in self.steps[place + 1 : place + 2] if other.aside or not other.display and other.paragraph == line.paragraph and not self._opens_next(place + 1)]
-        before = (other for other in self.steps[max(0, place - AHEAD) : place][::-1] if other.paragraph == line.paragraph and not other.aside)
+        before = (other for other in self.steps[max(0, place - AHEAD) : place][::-1] if line.paragraph - other.paragraph <= (other is self.steps[place - 1] and line.display) and not other.aside)
         conditions = (assuming.index_condition(other) for other in (*after, *before) if other.statement.relations)
         scope.hypotheses.local = next(filter(None, conditions), list[Hypothesis]()) or (scope.hypotheses.local if line.continued else [])
 

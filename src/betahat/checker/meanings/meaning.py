@@ -22,7 +22,9 @@ from betahat.checker.meanings.spellings import DATA, Standing
 from betahat.checker.formulas.symbols import (
     LIKELIHOODS,
     Written,
+    index_letters,
     inside,
+    symbols_in,
     is_literal,
     is_number,
     is_transpose,
@@ -33,7 +35,7 @@ from betahat.checker.formulas.symbols import (
 from betahat.model import Expr, ShapeError
 from betahat.model.algebra import is_literal_zero
 from betahat.reader import syntax as s
-from betahat.reader.trees import spelling
+from betahat.reader.trees import spelling, walk
 
 MOST_DIGITS = 300
 
@@ -313,7 +315,28 @@ def _broadcast(scope: Scope, terms: list[Expr]) -> list[Expr]:
     return [term * scope.m.ones if is_mean else term for term, is_mean in zip(terms, means, strict=True)]
 
 
+def _under_the_sign(scope: Meaning, node: s.Sum) -> s.Sum:
+    """In Σᵢ 1 − hᵢᵢ, the sum may run on over the terms that have its index."""
+    for place, term in enumerate(node.terms[:-1]):
+        if isinstance(term, s.BigOperator) and term.kind == "sum" and node.signs[place] == "+":
+            index = name_of(term.lower.sides[0] if isinstance(term.lower, s.Chain) else term.lower) if term.lower else "i"
+            end = place + 1
+            while end < len(node.terms) and index not in scope.bound and _has_loose(node.terms[end], index):
+                end += 1
+            if end > place + 1 and scope.option(id(term), (False, True)):
+                body = s.Sum(node.span, ("+", *node.signs[place + 1 : end]), (term.body, *node.terms[place + 1 : end]))
+                terms = (*node.terms[:place], replace(term, body=s.Group(node.span, "(", (body,))), *node.terms[end:])
+                return replace(node, signs=(*node.signs[: place + 1], *node.signs[end:]), terms=terms)
+    return node
+
+
+def _has_loose(term: s.Node, index: str) -> bool:
+    summed = any(isinstance(node, s.BigOperator) for node in walk(term))
+    return not summed and any(index in index_letters(found) for found, _ in symbols_in(term))
+
+
 def _sum(scope: Meaning, node: s.Sum) -> Expr:
+    node = _under_the_sign(scope, node)
     if node.signs[1:] == ("±",):  # An interval, as the row of its ends.
         ends = (_sum(scope, replace(node, signs=(node.signs[0], sign))) for sign in "-+")
         return m.blocks([[scope.scalar(end) for end in ends]])

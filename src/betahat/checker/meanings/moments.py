@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import sympy as sp
 
 from betahat import model as m
+from betahat.checker.meanings import averages
 from betahat.checker.meanings.averages import at_each_observation, centred_products
 from betahat.checker.meanings.names import whole
 from betahat.checker.meanings.scope import Mark, Scope, Unknown
@@ -30,6 +31,8 @@ def _sets_a_point(condition: s.Node) -> bool:
 def moment(scope: Scope, kind: type, values: Sequence[Expr], given: Sequence[s.Node]) -> Expr:
     if any(value is sp.S.Zero for value in values):
         return sp.S.Zero
+    if scope.moving and scope.regression and any({scope.m.beta, scope.m.y} <= m.free(value) for value in values):
+        raise Unknown("under an expectation we cannot vary the coefficients apart from the true ones")
     random = _random(scope)
     for value in values:
         unexplained = {each.name for each in m.free(value)} & scope.marked(Mark.GUESS)
@@ -122,6 +125,8 @@ def standard_error(scope: Scope, items: Sequence[s.Node], given: Sequence[s.Node
 
 
 def correlation(scope: Scope, items: Sequence[s.Node], given: Sequence[s.Node]) -> Expr:
+    if not given and _of_sample(scope, items, False) is not None:
+        return averages.correlation(scope, *(at_each_observation(scope, item) for item in items))
     spreads = (scope.scalar(covariance(scope, [item, item], given)) for item in items)
     return m.Over(covariance(scope, items, given), m.sqrt(m.times(*spreads)))
 

@@ -47,10 +47,16 @@ def _moved(scope: Scope, value: Expr) -> Expr:
     return m.replace(value, {scope.m.beta_hat: scope.m.beta}) if scope.moving else value
 
 
+def _is_meant(scope: Scope, symbol: Symbol, found: Definition) -> bool:
+    """Beside the function β̂(λ), a bare β̂ may keep its usual meaning."""
+    either = found.parameters and symbol.name == f"{scope.letters.coefficient}_hat"
+    return not found.indices and (not either or scope.ask(f"{symbol.name} is the function", (False, True)))
+
+
 def whole(scope: Scope, symbol: Symbol) -> Found | None:
     """A symbol that needs no index, if it is defined or known."""
     name = symbol.name
-    if (found := definition(scope, name)) and not found.indices:
+    if (found := definition(scope, name)) and _is_meant(scope, symbol, found):
         return _moved(scope, found.value), DEFINED
     roles, standing = meanings(scope, symbol)
     if not roles:
@@ -70,7 +76,7 @@ def whole(scope: Scope, symbol: Symbol) -> Found | None:
     if standing == SOFT:
         scope.mark(Mark.SOFT, name)
     scope.mark(Mark.ROLE, role)
-    if role in ESTIMATORS and value != scope.m.beta_hat:
+    if role in ESTIMATORS and value != scope.m.beta_hat and name not in scope.state.definitions:
         value = m.Named(value, name)
         scope.state.definitions[name] = Definition(value)
     elif role not in ESTIMATORS and standing != DATA and not scope.moving:
@@ -111,7 +117,7 @@ def as_exact(scope: Scope, found: Written) -> Found | None:
         return None
     if symbol.name in scope.bound:
         return scope.bound[symbol.name], DATA
-    if (defined := definition(scope, symbol.name)) and not defined.indices:
+    if (defined := definition(scope, symbol.name)) and _is_meant(scope, symbol, defined):
         one = symbol.letter in scope.letters.coefficients and not found.bold  # The slope β̂, though all are β̂ too.
         if not (one and scope.m.p != 1 and m.shape(defined.value) == m.shape(scope.m.beta)):
             return _moved(scope, defined.value), DEFINED

@@ -110,6 +110,8 @@ def _beside_labelled(scope: Scope, symbol: Symbol, roles: list[str]) -> list[str
 def _as_candidate(scope: Scope, symbol: Symbol, roles: list[str]) -> list[str]:
     """In a text that has β̂, b is any vector of coefficients."""
     hatted = f"{scope.letters.coefficient}_hat" in scope.usage.used
+    if symbol.name == "b" and "b" in scope.usage.in_moments:
+        return [role for role in roles if role != "free"]
     return ["free"] if symbol.name == "b" and roles[:1] == ["free"] and hatted and not scope.introducing else roles
 
 

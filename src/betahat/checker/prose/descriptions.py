@@ -13,17 +13,17 @@ from betahat.checker.prose.words import ERRORS, listed, matching, phrase, table
 _PROPERTIES = table({
     "positive definite": r"positive.definite|p\.d\.|spd|(?:variance.)?covariance matrix(?! of)",
     "semidefinite": r"(?:semi|non.?negative).?definite",
-    "symmetric": r"symmetric|square.root|(?:orthogonal )?projection",
-    "idempotent": r"idempotent|projection",
+    "symmetric": r"symmetric|square.root|project(?:ion|or)",
+    "idempotent": r"idempotent|project(?:ion|or)",
     "full column rank": r"full.column.rank|independent columns|full.rank",
     "full row rank": r"full.row.rank|independent rows",
     "invertible": r"invertible|non-?singular",
-    "orthogonal": r"(?:orthogonal|orthonormal)(?! (?:to|projection|columns|complement))",
+    "orthogonal": r"(?:orthogonal|orthonormal)(?! (?:to|project|columns|complement))",
     "orthonormal columns": r"orthonormal columns",
     "diagonal": r"(?<!the )(?<!off-)diagonal(?! (?:entr|elem))|the diagonal matrix",
-    "positive": r"(?<!semi-)positive(?!.(?:semi|def))|weights|precision",
+    "positive": r"(?<!semi-)positive(?!.(?:semi|def))|precision",
     "nonzero": r"non-?zero",
-    "square": r"square(?! root)",
+    "square": r"(?<!mean )square(?! root)",
     "matrix": r"matri(?:x|ces)",
     "row vector": r"row vector",
     "vector": r"(?<!row )vectors?|contrast",
@@ -39,17 +39,18 @@ _PROPERTIES = table({
 })  # fmt: skip
 _SUBJECT = re.compile(rf"(?P<symbols>{listed(NAMED)})(?:'s)?|(?<![\w-])(?P<errors>{ERRORS})(?: (?P<own>{SYMBOL}))?(?![\w-])")
 _VERB = re.compile(
-    r",? ?\(?(?:which |that |all |both |each |still |now )*(?:is|are|be|denotes?|ha(?:s|ve|ving)|being|takes?|equals|with|the|an?|of|for the|symmetric|positive|fixed|iid)\b|,? ?\(?⟦M"
+    r",? ?\(?(?:which |that |all |both |each |still |now )*(?:is|are|be|denotes?|ha(?:s|ve|ving)|being|takes?|equals|with|the|an?|of|for the|symmetric|positive|fixed|iid|independent|known|orthogonal|perpendicular|in|lying|lies)\b|,? ?\(?⟦M"
 )
 _CLAUSE_END = re.compile(
-    r"[;:](?![^⟦]*⟧)|\b(?:where|so|then|hence|thus|if|because|since|whose|let|but|while)\b|(?<!such )(?<!^ )\bthat\b|,? (?:and )?(?:the|an?) (?!same|common|constant var)(?=[^,]* (?:is|are|has|have)\b)|"
+    r"[;:](?![^⟦]*⟧)|\b(?:where|so|then|hence|thus|if|because|since|let|but|while|than)\b|(?<=whose)|of (?:an?|the) (?!same)|with ⟦[SD]|(?<!such )(?<!^ )\bthat\b|,? (?:and )?(?:the|an?) (?!same|common|constant var)(?=[^,]* (?:is|are|has|have)\b)|"
     rf"(?<!with )(?<!of )(?<!variance )(?<!mean )(?<!rank ){NAMED}(?= (?:is|are|be|has|have|the|an?)\b)|{NAMED}, which|\b(?:and|,) ⟦[DR]|⟦R"
 )
-_ADJECTIVES = re.compile(r"(?:\b(?:an?|the|some|with|for|and|let|of|is|are|then|has|have|in|on)\b|[;:(⟧](?![^⟦]*⟧)|^)(?!.*(?:\b(?:an?|the|some|with|for|is|are|then|let|of|has|have|in|on)\b|[;:](?![^⟦]*⟧)|⟦[^M]))(.*)$")
+_ADJECTIVES = re.compile(r"(?:\b(?:an?|the|some|with|for|and|let|of|is|are|then|has|have|in|on|than|whose)\b|[;:(⟧](?![^⟦]*⟧)|^)(?!.*(?:\b(?:an?|the|some|with|for|is|are|then|let|of|has|have|in|on|than|whose)\b|[;:](?![^⟦]*⟧)|⟦[^M]))(.*)$")
+_OF_MOMENT = re.compile(r"\b(?:mean|(?:co)?variance|deviation|expectation|rank|length|dimension|size)s?(?: matrix| vector)?(?: is| of)? $")
 _DENIED = re.compile(r"\b(?:not|neither|nor|never|non-(?!random|stoch|sing|zero|neg))(?: (?:necessarily|be|assumed|to|an?|even|required))* ?[\w-]+(?: or \w+)?")
 _LENGTH = re.compile(rf"({VALUE})[- ](?:dimensional )?vector|of (?:length|dimension) ({VALUE})")
 _ROWS_AND_COLUMNS = re.compile(rf"({VALUE}|\d+) rows and ({VALUE}|\d+) (?:[a-z]+ ){{0,2}}columns")
-_RESTRICTED = phrase(r"eigen\w+|null space|kernel|unit (?:vector|length|norm)|sum(?:ming|s)? to|(?:orthogonal|perpendicular) to|(?:column space|span|range) of|triangular")
+_RESTRICTED = phrase(r"eigen\w+|null space|kernel|unit (?:vector|length|norm)|sum(?:ming|s)? to|(?:orthogonal|perpendicular) to|in the (?:column space|span|range)|triangular|whose")
 _NUMBER = rf"(?:{VALUE}|zero|one|\d+(?:\.\d+)?)"
 _MOMENT = re.compile(
     r"\b(?P<kind>mean|expectation|expected value|variance|(?:variance.)?covariance|standard deviation|correlation)s?"
@@ -86,6 +87,12 @@ def subjects(sentence: Sentence) -> Iterator[Subject]:
         leading = _ADJECTIVES.search(re.sub(rf"({VALUE})-", "n-", before))
         adjectives = leading[1] if leading and not leading[1].rstrip().endswith((" and", ",")) else ""
         symbols = sentence.tokens_in(found["symbols"] or found["own"])
+        if found["symbols"]:
+            adjectives = "" if _OF_MOMENT.search(before) else re.split(rf"{ERRORS}|⟧ (?:\w+ ?)+,", adjectives)[-1]
+            is_formula = bool(symbols[-1].line and symbols[-1].line.is_step)
+            attached = not is_formula or re.match(r",? ?\(?(?:which|is|are|be|denotes?|an?|the|⟦M)", rest)
+            after = after if attached and not re.search(ERRORS, after) else ""
+            adjectives = re.sub(r"\bany\b", "", adjectives) if is_formula else adjectives
         if re.search(rf"{VALUE}-(?:dimensional )?vectors? $", before):
             adjectives = before[before.rindex("⟦") :]
         if any(each.line and each.line.is_step for each in symbols[:-1]):  # In "A = …, and B is", only B is described.
@@ -119,9 +126,12 @@ def properties(sentence: Sentence, subject: Subject) -> list[str]:
         found += ["full column rank"] * (count == columns) + ["full row rank"] * (count == rows != columns)
     if "semidefinite" in found and "positive definite" in found:
         found.remove("positive definite")
-    if "positive" in found and "matrix" in found and "diagonal" not in found:
-        found.append("positive definite") if "weights" in words or "weight" in words else None
-    return found + ["unknown"] * bool(_RESTRICTED.search(words))
+    letters = {each.name for each in subject.symbols}
+    if letters <= {"w", "W"} and re.search(r"\bweights\b|weight(?:ing)? matri", words) and "vector" not in found:
+        found.append("positive definite" if "W" in letters else "positive")
+    if letters <= set("nNkKpq") and not (found and r"\times" in found[0]) and {"matrix", "vector"}.isdisjoint(found):
+        return []  # In "k fixed regressors", it is the regressors that are fixed.
+    return found + ["unknown"] * bool(_RESTRICTED.search(words) and "X" not in letters)
 
 
 def _moment(kind: str, variables: list[str], value: str, is_pair: bool) -> Iterator[str]:
@@ -138,7 +148,7 @@ def _moment(kind: str, variables: list[str], value: str, is_pair: bool) -> Itera
 def moments(sentence: Sentence, subject: Subject, error: str) -> Iterator[str]:
     """`error` is the text's own spelling of one error, or of them all."""
     variables = [each.latex for each in subject.symbols]
-    found = list(_MOMENT.finditer(subject.words))
+    found = [] if re.match(r" (?:is|be|denotes?) the ", subject.after) else list(_MOMENT.finditer(subject.words))
     for each in found:
         kind = "mean" if each["zero"] else "variance" if each["unit"] else each["kind"].removeprefix("variance").strip("- ") or "variance"
         values = [value_of(sentence, text) for text in re.findall(_NUMBER, each["values"] or "")] or ["0" if each["zero"] else "1"]

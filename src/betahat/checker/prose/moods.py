@@ -14,13 +14,13 @@ CONTEXT = 300  # Characters of a sentence, before a formula, that bear on it.
 # The last of these before a formula gives its role.
 _CUES = {
     "define": r"let(?!'s| us)|letting|defin(?:e|ed|es|ing)|denot(?:e|ed|es|ing)|put|abbreviat\w+|call|redefine",
-    "assume": r"assum\w+|suppos\w+|such that|s\.t\.|subject to|impos\w+|provided|requir\w+|throughout",
+    "assume": r"assum\w+|suppos\w+|such that|s\.t\.|subject to|impos\w+|provided|requir(?:e|es|ing)|throughout",
     "suppose": r"if|when(?:ever)?|under|unless|in (?:the|this) (?:special )?case|imagine",
     "given": r"writ(?:e|ing)|set|setting|tak(?:e|ing)|consider|choos(?:e|ing)|pick|introduc\w+|fix|partition\w*|where|"
-    r"with|here|for(?: any| all| every| each| some)?|given(?! by)|satisf\w+|obeys?|constraints?|conditions?|must|needs?|"
+    r"with|here|for(?: any| all| every| each| some)?|given(?! by)|satisf\w+|obeys?|constraints?|conditions?|must|needs?|demand|"
     r"restrictions?|propert(?:y|ies)|hypothes[ie]s|only if|iff|(?:chosen|scaled|normali[sz]ed|centred|coded) so(?: that)?",
     "open": r"using|uses?|used|as|recall(?:ing)?|by|have|notice|note|observe|see|can be written|can write|rewrit\w+",
-    "claim": r"then|so|thus|hence|therefore|since|because|giv(?:es|ing)|get|obtain\w*|yield\w*|show[sn]?|showed|answer|"
+    "claim": r"then|so|thus|hence|therefore|since|because|giv(?:es|ing)|(?:we|to|i|you|and) get|obtain\w*|yield\w*|show[sn]?|showed|answer|"
     r"prove[sd]?|verify|follows|implies|becomes?|find|found|conclude|leads?|reduces?|simplif\w+|expand\w*|"
     r"substitut\w+|equals|claim|consequently|whence",
     "maybe": r"not (?:true|the case|generally|in general|follow|satisfy|have|imply|conclude|(?:assum|suppos|impos)\w+)|"
@@ -31,7 +31,7 @@ _CUES = {
 _CUE = phrase("|".join(f"(?P<{role}>{words})" for role, words in _CUES.items()))
 _DENIED_AFTER = re.compile(
     r"\W*(?:which |but (?:that|this) )?(?:is|was|would be) (?:false|wrong|incorrect|not true|nonsense|absurd)|"
-    r"\W*(?:which )?(?:does not|need not|fails to|cannot) (?:hold|be right)|[^⟦]*\?$"
+    r"\W*(?:which )?(?:does not|need not|fails to|cannot) (?:hold|be right)|(?: for [\w ]+)?\?$"
 )
 _ASSUMED_AFTER = re.compile(r",? (?:so|and|which) (?:we |let us |let's )?(?:\w+ )?assume(?: that| this| so)?\s*$")
 _OPEN_LIST = phrase(r"assume|suppose|let|define|put|given|satisf\w+|conditions|constraints|assumptions")
@@ -47,7 +47,7 @@ _CONDITION = re.compile(rf"[, ]*\(?(?:if|when|whenever|provided|assuming|as long
 
 def _role(before: str, after: str) -> Role:
     """A cue that does not stand next to its formula only marks it as part of the set-up."""
-    if _DENIED_AFTER.match(after):
+    if _DENIED_AFTER.match(after) and not (after.endswith("?") and re.match(r"\W*(?:what|how|why|which)\b", before)):
         return Role.MAYBE
     if _ASSUMED_AFTER.match(after):
         return Role.ASSUME
@@ -58,10 +58,16 @@ def _role(before: str, after: str) -> Role:
         kind, rest = cue.lastgroup or "", before[cue.end() :]
         if kind == "open" and cue is not cues[0] and (cue[0] in ("as", "by") or cues[0].lastgroup == "assume" and "we " not in before):
             continue
+        if re.search(FORMULA, rest) and "⟧ ⟦" in f"{rest}⟦" and kind == "given":  # A new line of a list of results.
+            return Role.OPEN
+        words = re.findall(r"[a-z]+", re.sub(r"⟦[^⟧]*⟧|\b(?:and|that|also|now|further|both|in addition)\b", "", rest))
+        if cue[0] == "for" and len(words) > (":" not in rest) * 3:
+            continue
+        if kind == "given" and re.search(r"\b(?:every|any|all|always)(?: \w+)? $", before[: cue.start()]) and cue[0].startswith("satisf"):
+            return Role.CLAIM
         listing = _OPEN_LIST.fullmatch(cue[0]) or re.match(r"\W*[^.]*\band\b[^.]*⟦[DR]", after) or rest.endswith("and ")
         if kind != "claim" and re.search(r"[,;]\s*(?:the [\w -]+ (?:is|are):?\s*)?$", rest) and not listing:
             return Role.OPEN
-        words = re.findall(r"[a-z]+", re.sub(r"⟦[^⟧]*⟧|\b(?:and|that|also|now|further|both|in addition)\b", "", rest))
         direct = len(words) <= 1 and not re.search(rf"{FORMULA}\s*$", rest)
         if kind in ("assume", "suppose") and not direct or kind == "define" and re.search(rf"{FORMULA}\s*$", rest) and cue[0] == "call":
             return Role.GIVEN
@@ -76,6 +82,8 @@ def roles(sentence: Sentence) -> Iterator[Proposal]:
         line, role = token.line, _role(before[-CONTEXT:], after[:CONTEXT])
         if not line or line.continued and role is not Role.MAYBE:
             continue
+        if role is Role.DEFINE and token.name in (each.name for each, _, _ in formulas[:number]):
+            role = Role.OPEN
         if solving and not number:
             yield Proposal(token.place, "solve", sentence.span)
         if (condition := _CONDITION.match(after)) and role is not Role.SUPPOSE and (own := sentence.tokens_in(condition[1])[0].line):

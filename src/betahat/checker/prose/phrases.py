@@ -10,7 +10,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from betahat.checker.formulas.symbols import written_or_square
+from betahat.checker.declarations.forms import OF_FIT
+from betahat.checker.formulas.symbols import LIKELIHOODS, written_or_square
 from betahat.checker.meanings.quantities import ROLES
 from betahat.checker.meanings.spellings import DATA, FIRM, FREE, spelled
 from betahat.checker.prose.sentences import NAMED, SYMBOL, VALUE, Sentence, Token
@@ -42,7 +43,7 @@ _HEADS = {
     "ridge estimator": rf"ridge(?: regression)? {_ESTIMATE}",
     "GLS estimator": rf"(?:gls|wls|(?:generali[sz]ed|weighted) least.squares)(?: \(\w+\))? {_ESTIMATE}",
     "IV estimator": rf"(?:iv|2sls|instrumental.variables?|two.stage least.squares)(?: \(\w+\))? {_ESTIMATE}",
-    "coefficients": rf"(?:ols|least.squares) {_ESTIMATE}|coefficients?(?: vector)?|ols",
+    "coefficients": rf"(?:ols|least.squares) {_ESTIMATE}|coefficients?(?: vector)?|ols(?! (?!and |so |with |for )[a-z])",
     "slope": r"slope(?: coefficient| estimat(?:or|e))?",
     "intercept": r"intercept(?: estimat(?:or|e))?",
     "variance": r"(?:variance.)?covariance matrix|variances?",
@@ -61,14 +62,14 @@ _HEAD = re.compile("|".join(rf"(?P<h{number}>{words})\b" for number, words in en
 _NEUTRAL = frozenset(
     "usual ordinary ols least squares least-squares estimated fitted corresponding resulting familiar standard classical "
     "unrestricted unconstrained ith th regression overall sample population true orthogonal own observed unobserved "
-    "vector old original full theoretical symmetric idempotent fixed known so-called centred corrected".split()
+    "vector old original full theoretical symmetric idempotent fixed known so-called centred corrected raw".split()
 )
-_DETERMINER = r"(?:the|an?|its|their|our|her|his|this)"
+_DETERMINER = r"(?:the|an?|each|its|their|our|her|his|this)"
 _STOP = r"(?:is|are|be|of|and|or|to|for|with|in|on|as|by|that|we|then|so|let|from|at|gives?|has|have|where|when|if)"
-_PHRASE = re.compile(rf"(?:(?P<determiner>{_DETERMINER}) )?(?P<modifiers>(?:(?!{_STOP} )(?:[a-z][\w'-]*|⟦M[^⟧]*⟧|{SYMBOL}-?th|\(\w+\)) ){{0,3}}?)(?P<head>{_HEAD.pattern})(?![\w-])")
+_PHRASE = re.compile(rf"(?:(?P<determiner>{_DETERMINER}) )?(?P<modifiers>(?:(?!(?:{_STOP}|{_DETERMINER}) )(?:[a-z][\w'-]*|⟦M[^⟧]*⟧|{SYMBOL}-?th|\(\w+\)) ){{0,3}}?)(?P<head>{_HEAD.pattern})(?![\w-])")
 _TERM = rf"(?:{VALUE}|(?:an? |the )?(?:constant|intercept)(?: term)?|(?:the )?(?:same |new |fitted )?(?:[a-z]+ )?{VALUE}|(?:the )?(?:fitted values|(?!and |on |with )[a-z]+))"
-_ON = rf"(?P<response>{_TERM}) (?:is regressed |regressed )?on (?P<regressors>{listed(_TERM)})"
-_FIT = re.compile(rf"(?:regress(?:ing)?|regression of|ols of|fit of|line of|when) {_ON}")
+_ON = rf"(?P<response>{_TERM}) (?:(?:is |was |are |were )?regressed )?on (?P<regressors>{listed(_TERM)})"
+_FIT = re.compile(rf"(?:regress(?:ing|es|ed)?|regression of|ols of|fit of|line of|when) {_ON}|(?=\S+ (?:is|was|are|were) regressed ){_ON.replace('P<', 'P<own_')}")
 _COMPLEMENTS = re.compile(
     rf" (?:(?:of|from|in|for) (?:the |a )?(?:(?:ols|least.squares|simple|linear|joint) )*(?:(?:regression|fit|line) of |regressing )|of |when ){_ON}|"
     rf" (?:of|on|for) (?P<part>{SYMBOL})(?= in | when )|"
@@ -86,7 +87,12 @@ _AFTER = re.compile(
 )
 _BEFORE = re.compile(rf"(?:,? |:? (?:(?:is|are|be|by)(?: given by| defined (?:as|by)| denoted(?: by)?| called| therefore| then| now| thus)?:? )?)(?P<symbols>{listed(NAMED)})")
 _ELLIPTIC = re.compile(rf"({SYMBOL}) (?:is|denotes|means|(?:stands )?for|(?=the )) ?(?:the )?(explained|regression|model|residual|error|unexplained|total)(?: (?:one|part))?(?= *(?:[,;.)]|$)| and )")
-_RESPECTIVELY = re.compile(rf"({SYMBOL}) and ({SYMBOL}) (?:are|be|denote) the (\w+) and (?:the )?(\w+) sums? of squares")
+_KINDS = rf"the (?P<kinds>{listed('(?:the )?(?:total|model|regression|explained|residual|error)')}) sums of squares"
+_RESPECTIVELY = (
+    re.compile(rf"(?P<symbols>{listed(SYMBOL)}) (?:are|be|denote|for) {_KINDS}"),
+    re.compile(rf"{_KINDS}(?: by| are)? (?P<symbols>{listed(NAMED)})"),
+)
+_OTHER_FIT = re.compile(r"\b(?:new|auxiliary|second|short|long|reverse|extra|another|rescal\w+|instead|one more)\b")
 _GLOSS = re.compile(rf"\b([a-z]{{3,}}) ({SYMBOL})")
 
 
@@ -97,6 +103,7 @@ class Memory:
     nouns: dict[str, str] = field(default_factory=dict)
     fit: str = ""
     topic: str = ""  # The last thing that "its" can mean.
+    several: bool = False  # There is more than one fit, so "the slope" need not be the model's.
 
 
 @dataclass
@@ -211,33 +218,59 @@ def _named(sentence: Sentence, text: str) -> Iterator[tuple[list[Token], Phrase,
     """Each phrase with the symbols that it describes, and where it starts."""
     taken = set[int]()
     for found in _AFTER.finditer(text):
-        governed = re.search(r"\b(?:of|on|with|to) $", text[: found.start()]) and not re.search(r"\b(?:is|are|be|denotes?) $", found[0])
-        if not governed and (phrase := _phrase(text, found.end())) and (phrase.determiner or not found[0].endswith(("(", "for ", "as ")) or phrase.head in ROLES):
+        governed = re.search(r"\b(?:of|on|to) $", text[: found.start()]) and not re.search(r"\b(?:is|are|be|denotes?) $", found[0])
+        phrase = None if governed else _phrase(text, found.end())
+        opens_clause = phrase and found[0].endswith(", ") and re.match(r" (?:is|are|has|have|becomes|satisf\w+|\w+s)\b", text[phrase.end :])
+        if phrase and not opens_clause and (phrase.determiner or not found[0].endswith(("(", "for ", "as ")) or phrase.head in ROLES):
             tokens = sentence.tokens_in(found["symbols"])
             if not (tokens[-1].line and tokens[-1].line.is_step and (tokens[-1].line.display or not re.search(r"\b(?:is|are|be|denotes?|for|as) $", found[0]) and _BEFORE.match(text, phrase.end))):
                 taken.add(phrase.end)
                 yield [each for each in tokens if each is tokens[-1] or not (each.line and each.line.is_step)], phrase, found.end()
     for start in re.finditer(r"(?:^|(?<=[ (]))(?=[a-z])", text):
-        governed = re.search(r"\b(?:of|for|on|to|than|is|be|are|from|by|in) (?:the |an? )?$", text[: start.start()])
+        governed = re.search(r"\b(?:of|for|on|to|at|than|is|be|are|from|by|in) (?:the |an? )?$", text[: start.start()])
         bare = not re.match(rf"{_DETERMINER} ", text[start.start() :]) and not re.search(r"(?:^|\b(?:with|and|gives?|has|have|yields?|,)) ?$", text[: start.start()])
         if governed or bare or not (phrase := _phrase(text, start.start())) or phrase.end in taken:
             continue
-        if (found := _BEFORE.match(text, phrase.end)) and (phrase.determiner or phrase.head in ROLES):
+        if (found := _BEFORE.match(text, phrase.end)) and (phrase.determiner or phrase.head in ROLES and found[0][0] == " "):
             taken.add(phrase.end)
             phrase.closed, tokens = True, sentence.tokens_in(found["symbols"])
             yield tokens[:1] if any(each.line and each.line.is_step for each in tokens) or not phrase.parts["words"].endswith("s") else tokens, phrase, start.start()
 
 
+def _one_by_one(found: re.Match[str]) -> str:
+    pairs = zip(re.findall(NAMED, found["symbols"]), re.findall(r"\b(?!the|and)\w+", found["kinds"]), strict=False)
+    return "; ".join(f"the {kind} sum of squares is {symbol}" for symbol, kind in pairs)
+
+
+def _each_coefficient(
+    sentence: Sentence, memory: Memory, tokens: list[Token], phrase: Phrase, nearby: str
+) -> Iterator[tuple[Token, str]]:
+    """Those of a fit, in the order of its regressors."""
+    parts = phrase.parts
+    fit = _fit(sentence, memory, parts["response"], parts["regressors"]) if "response" in parts else nearby
+    regressors = fit.partition(" on ")[2].split(", ")
+    if fit and len(regressors) - len(tokens) in (0, regressors[0] == "1"):
+        for token, regressor in zip(tokens, regressors[-len(tokens) :], strict=True):
+            yield token, f"let {token.latex} be coefficients for {regressor}{fit}"
+
+
 def meanings(sentence: Sentence, memory: Memory, laid_down: set[int]) -> Iterator[tuple[Token, str]]:
     """Declarations, each with its symbol. `laid_down` are the places of the formulas that the words make definitions."""
-    text = _RESPECTIVELY.sub(r"\1 is the \3 sum of squares; \2 is the \4 sum of squares", sentence.text)
-    text = _ELLIPTIC.sub(r"\1 is the \2 sum of squares", text)
+    text = sentence.text
+    for pattern in _RESPECTIVELY:
+        text = pattern.sub(_one_by_one, text)
+    if re.search(r"sums? of squares|:(?:SS|[RET]SS)", text):
+        text = _ELLIPTIC.sub(r"\1 is the \2 sum of squares", text)
+    memory.several = memory.several or bool(_OTHER_FIT.search(text))
     memory.nouns |= {noun: sentence.tokens_in(token)[0].latex for noun, token in _GLOSS.findall(text) if not re.fullmatch(f"{_STOP}|{_DETERMINER}", noun)}
-    fits = [(found.start(), _fit(sentence, memory, found["response"], found["regressors"])) for found in _FIT.finditer(text)]
+    fits = [(found.start(), _fit(sentence, memory, *filter(None, found.groups()))) for found in _FIT.finditer(text)]
     for tokens, phrase, start in _named(sentence, text):
         clause = text.rfind(";", 0, start)
         nearby = next((fit for place, fit in reversed(fits) if clause < place < start), "")
         memory.fit = nearby or memory.fit
+        if phrase.head == "coefficients" and len(tokens) > 1:
+            yield from _each_coefficient(sentence, memory, tokens, phrase, nearby)
+            continue
         for token in tokens:
             if declaration := _declaration(sentence, memory, token, phrase, nearby, token.place in laid_down):
                 yield token, declaration
@@ -250,7 +283,7 @@ def _declaration(sentence: Sentence, memory: Memory, token: Token, phrase: Phras
     if not (found := written_or_square(token.node)):
         return ""
     symbol, head = found.symbol, phrase.head
-    roles, standing = spelled(symbol.name)
+    roles, standing = spelled(token.name)
     is_variance = symbol.letter in ("sigma", "s", "S") and symbol.sup.endswith("squared")
     if head in ("ML variance", "residual variance") and not is_variance or head == "t statistic" and symbol.letter not in "tT":
         return ""
@@ -260,7 +293,9 @@ def _declaration(sentence: Sentence, memory: Memory, token: Token, phrase: Phras
     if meaning.startswith(" be ") and " of " not in meaning.removeprefix(f" be {head}") and " without " not in meaning:
         fits = standing < FIRM or ROLES.get(head) in " ".join(roles).replace("?", "").split() if head in ROLES else standing < FIRM
         fits = fits or (head.endswith("estimator") and symbol.letter in ("beta", "theta", "w"))
-        if _is_usual(token, head) or not fits or (head.endswith("estimator") and symbol.letter in ("W", "V", "Omega", "Sigma", "lambda")):
+        if (memory.several or phrase.determiner in ("its", "her", "his", "their")) and head in OF_FIT and ROLES.get(head) not in roles and not _is_usual(token, head):
+            meaning = meaning + memory.fit if memory.fit and phrase.determiner != "the" and not memory.several else ""
+        elif _is_usual(token, head) or symbol.letter in LIKELIHOODS or not fits or (head.endswith("estimator") and symbol.letter in ("W", "V", "Omega", "Sigma", "lambda")):
             return ""
     if meaning:
         return f"let {token.latex}{meaning}"

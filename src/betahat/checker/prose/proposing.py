@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from betahat.checker.declarations.forms import OF_LAW, SHAPES, Subject
@@ -21,11 +22,12 @@ _NUMBERED = re.compile(r"\W*(?:problem|question|exercise|example|task|q)\b\W*\d|
 _PART = re.compile(r"\(\s*[b-z]\s*\)|\d[b-z]\b|solution|answer|proof|\(cont(?:inued|\.|'d)?\)\s*$", re.IGNORECASE)
 _FROM_HERE_ON = phrase(r"if|when|now|special case|in addition|further|only")
 _UNBIASED = phrase(
-    r"(?<!show )(?<!prove )(?<!of )(?<!check )unbiasedness|(?:another|any|other|let|assum\w+|suppos\w+|requir\w+|want|"
+    r"(?<!show )(?<!prove )(?<!of )(?<!check )unbiasedness|competitor|rival|(?:another|any|other|let|assum\w+|suppos\w+|requir\w+|want|"
     r"need|to be|to make|since|because|if|among|consider|take)\b(?:(?!show|prove|check|then|so )[^.]){0,70}\bunbiased"
 )
 _IS_UNBIASED = re.compile(r"(⟦D\d+:sigma_(?:hat|tilde)_squared⟧),? (?:which )?(?:is unbiased|has no bias)(?: for \S+)?\s*(?:$|[.;]|,? (?:because|since))")
 _BY_LIKELIHOOD = re.compile(r"\bby maximum.likelihood,? (?:we \w+ )?(⟦D\d+:sigma_(?:hat|tilde)_squared⟧)")
+_DISTINCT = re.compile(r"\b(?:different|distinct) (?:\w+ )?⟦S\d+:[ijst]⟧(?: and|,) ⟦S\d+:[ijst]⟧")
 _DROPPED = phrase(r"(?:drop|remov|relax)\w* (?:that|this) assumption|no longer assum\w+")
 _CONCLUDES = re.compile(r"\W*(?:so|thus|hence|therefore|then|but|since|because|as|note|notice|recall)\b")
 
@@ -41,7 +43,7 @@ def _marker(heading: s.Heading, titled: bool) -> str:
 class _Problem:
     """The sentences of one problem, and what the proposers keep from one to the next."""
 
-    def __init__(self, sentences: list[Sentence], entries: Sequence[Entry]) -> None:
+    def __init__(self, sentences: list[Sentence], entries: Sequence[Entry], every: bool) -> None:
         self.sentences, self.memory = sentences, phrases.Memory()
         own = enumerate(entries[sentences[0].place : sentences[-1].end + 1], sentences[0].place)
         self.lines = [(place, entry) for place, entry in own if isinstance(entry, Line) and entry.is_step]
@@ -50,12 +52,14 @@ class _Problem:
             for found in line.symbols:
                 for name in (found.symbol.name, found.symbol.base.name, found.symbol.squared.name, found.symbol.letter.capitalize()):
                     self.first_use.setdefault(name, place)
+        for sentence in sentences if every else ():
+            self.first_use = {token.name: sentence.place for token in sentence.tokens} | self.first_use
         models = (line.statement for _, line in self.lines if is_layout(line.statement) or getattr(equation_in(line.statement), "error", ""))
         self.error = next((spelled(each.sides[1].terms[-1]) for each in models if not equation_in(each) or not equation_in(each).fit), r"\epsilon")  # type: ignore[attr-defined, union-attr]
         self.said: set[str] = set()
 
     def proposals(self) -> Iterator[Proposal]:
-        if not self.lines:
+        if not self.first_use:
             for sentence in self.sentences:
                 yield from self._of_model(sentence)
             return
@@ -89,9 +93,10 @@ class _Problem:
     def _of_sentence(self, sentence: Sentence) -> Iterator[Proposal]:
         if sentence.heading and _marker(sentence.heading, False):
             self.said.clear()
-        after_all = sentence.place > self.lines[-1][0]
+        after_all = bool(self.lines) and sentence.place > self.lines[-1][0]
         if not after_all or re.search(r"\b(?:above|throughout|here|assum\w+)\b", sentence.text):
-            yield from self._of_model(sentence)
+            first = self.lines[0][0] if after_all else None
+            yield from (each if first is None else replace(each, place=first) for each in self._of_model(sentence))
         yield from spoken.equations(sentence)
         if sentence.heading:
             yield from self._unread(sentence)
@@ -105,6 +110,8 @@ class _Problem:
                 yield Proposal(sentence.place, text, sentence.span)
         yield from self._descriptions(sentence, named)
         yield from self._estimates(sentence)
+        if found := _DISTINCT.search(sentence.text):
+            yield Proposal(sentence.place, r"suppose {} \ne {}".format(*(each.latex for each in sentence.tokens_in(found[0]))), sentence.span)
         if _DROPPED.search(sentence.text):
             yield Proposal(sentence.place, "problem", sentence.span)
         yield from self._unread(sentence) if not after_all else ()
@@ -127,7 +134,7 @@ class _Problem:
                 said = [word for word in said if word in (*SHAPES, *OF_LAW, "symmetric", "invertible", "unknown") or r"\times" in word]
             said = [word for word in said if word != "unknown" or named.isdisjoint(each.name for each in symbols)]
             if said:
-                start = sentence.place if _FROM_HERE_ON.search(text) else min(sentence.place, *(self.first_use[each.name] for each in symbols))
+                start = sentence.place if _FROM_HERE_ON.search(text) or "arbitrary" in said else min(sentence.place, *(self.first_use[each.name] for each in symbols))
                 yield Proposal(start, f"{mood}{', '.join(each.latex for each in symbols)} : {', '.join(said)}", sentence.span)
             if (symbols or not subject.symbols) and not settings.DENIED.search(subject.after):
                 found += descriptions.moments(sentence, subject, self.error)
@@ -151,7 +158,8 @@ class _Problem:
                 yield Proposal(sentence.place, f"{spelled(rivals[-1])} : unbiased", sentence.span)
 
 
-def proposals_for(entries: Sequence[Entry]) -> list[Proposal]:
+def proposals_for(entries: Sequence[Entry], every: bool = False) -> list[Proposal]:
+    """Only for the symbols that a formula uses, unless it is for `every` one."""
     sentences = sentences_of(entries)
     titled = any(each.heading and _marker(each.heading, True) == "problem" for each in sentences)
     found: list[Proposal] = []
@@ -161,4 +169,4 @@ def proposals_for(entries: Sequence[Entry]) -> list[Proposal]:
             problems += [[]] * (marker == "problem" or len(problems[-1]) > 40)
             found.append(Proposal(sentence.place + 1, marker, sentence.span))
         problems[-1].append(sentence)
-    return found + [each for own in problems if own for each in _Problem(own, entries).proposals()]
+    return found + [each for own in problems if own for each in _Problem(own, entries, every).proposals()]

@@ -12,7 +12,7 @@ _CENTRED = r"(?:are|is|be|ha(?:ve|s) been|were) (?:both |all |already |mean.)?(?
 _ALL_CENTRED = rf"(?:data|variables|both(?: variables)?) {_CENTRED}|after subtracting (?:the|its) mean from (?:each|every) variable|(?:data|variables) (?:are )?in deviations?"
 _NO_INTERCEPT = (
     r"(?:no|without(?: an?| the| any)?|not (?:include|contain|have)(?: an?)?|(?:drop|omit|suppress)\w* the)[ -]"
-    r"(?:intercept|constant(?: term| column)?(?! var)|column of ones|bias term)|through the origin|zero.intercept|"
+    r"(?:intercept|constant(?: term| column)?(?! var)|column of ones|bias(?: term|(?=[.,]|$)))|through the origin|zero.intercept|"
     r"(?:intercept|constant)(?: term)? (?:is |was )?(?:suppressed|omitted|(?:forced|set|fixed|constrained) (?:to|at) (?:be )?(?:zero|0))"
 )
 REGRESSION = phrase(
@@ -21,7 +21,7 @@ REGRESSION = phrase(
     r"gauss.{1,2}markov|instrument\w*|squared (?:error|loss)|error variance|annihilator"
 )
 _CHOICES = table({
-    "1 predictor": rf"simple(?: linear)? (?:regression|model|least)|slr|(?:one|single) {REGRESSORS}|straight.line|"
+    "1 predictor": rf"simple(?: linear)? (?:regression|model|least)|slr|(?<!adding )(?<!adding a )(?<!add )(?:one|single) {REGRESSORS}|straight.line|"
     r"least.squares line|bivariate regression|regression line",
     "2 predictors": rf"two (?:centred )?{REGRESSORS}",
     "3 predictors": rf"three {REGRESSORS}",
@@ -34,7 +34,7 @@ _CHOICES = table({
     "ridge": r"ridge|tikhonov|regulari[sz]\w+|penal\w+|weight decay",
     "weights": r"gls|wls|(?:generali[sz]ed|weighted) (?:least|ls|regression|sum of squares?d?|(?:straight )?line|estimat\w+)|aitken|whiten\w*",
     "instruments": r"(?<!\()iv|2sls|tsls|instrument(?:s|al|ed)|(?:an|the|valid|one|single|weak) instrument(?! is calibr| reads)|endogen\w+",
-    "omitted variables": r"regress\w* .{0,30}on \S+ (?:only|alone)|omit\w+|short regression|misspecif\w+|underfit\w*|true model|le(?:ave|aves|aving|ft) out",
+    "omitted variables": r"regress\w* .{0,30}on \S+ (?:only|alone)|omit\w+|short regression|misspecif\w+|underfit\w*|true model|le(?:ave|aves|aving|ft) out(?! of the fit|$)|only \S+ is (?:used|included)",
     "likelihood": r"(?:log.?)?likelihood|mles?|log.?lik",
     "least squares": r"ols|ordinary|unpenali[sz]ed|unregulari[sz]ed|usual (?:least|estim\w+)|least.squares (?:estimat\w+|solution)",
     "restrictions": r"restrict\w+|constrain\w+|lagrang\w+",
@@ -48,6 +48,8 @@ _HYPOTHESES = table({
     "heteroskedastic errors": r"(?:(?:errors?|they) (?:are|is)|under|with|of) (?:conditional )?heteroskedastic\w*|"
     rf"{ERRORS} (?:have|with) (?:unequal|different|non.?constant) variances?",
     "homoskedastic errors": r"(?:(?:errors|they) are|under|with|assum\w+) (?:conditional )?homoskedastic\w*|spherical errors|errors are spherical",
+    "mean-zero errors": rf"{ERRORS} (?:that )?(?:averages? (?:out )?to zero|are (?:centred|unbiased))",
+    "uncorrelated errors": rf"{ERRORS} [^;]*?\b(?:no correlation|unrelated to (?:one another|each other)|no two (?:of them )?are correlated)",
     "normal errors": r"(?:under|assum\w+|by|with) normality|normal (?:linear )?(?:regression )?model|gaussian (?:linear )?model",
 })  # fmt: skip
 _INTERCEPT = phrase(
@@ -63,6 +65,7 @@ _NUMBER_OF = re.compile(
     rf"(⟦S[^⟧]*⟧) (?:is |be |denotes? |counts )?the (?:number of )?(?:({REGRESSORS})|(observations|cases|rows)|columns|coefficients|parameters)"
     r"(?:,? \(?(?:(not counting|not including|excluding|apart from|besides)|(counting|including)) the (?:intercept|constant))?"
 )
+_R_ORIGIN = re.compile(r"lm\([^~]*~ ?(?:0 ?\+|- ?1|[^,)]*(?:- ?1|\+ ?0) ?[,)])")
 PASSING = phrase(r"if|when(?:ever)?|under|in the (?:special )?case")
 DENIED = phrase(r"not|no longer|unless|without|even|whether|never")
 _CONDITIONAL = phrase(r"if|unless")
@@ -87,6 +90,7 @@ def choices(sentence: Sentence) -> list[str]:
     """What holds for the whole problem."""
     text = sentence.text
     found = [*matching(_CHOICES, text), *_counts(sentence)]
+    found += ["no intercept"] * bool("lm(" in text and _R_ORIGIN.search(sentence.span.text))
     found += ["intercept"] * bool(_INTERCEPT.search(_CHOICES["no intercept"].sub("…", text)))
     return [word for word in found if "intercept" not in word or not _CONDITIONAL.search(text)]
 

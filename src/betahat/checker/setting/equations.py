@@ -170,6 +170,8 @@ def _equation(left: s.Node, sign: str, right: s.Node) -> Equation | None:
         return _read(response, right, False, False) if response.symbol.letter in "yY" else None
     if response.symbol.accent in ("", "tilde") and (model := _read(response, right, True, False)):
         return model
+    if response.symbol.letter in (COEFFICIENTS - {"mu"}) | {"b"} or response.symbol.accent == "bar":
+        return None
     return _read(response, right, True, True) or (_read(response, right, False, True) if response.symbol.accent else None)
 
 

@@ -23,6 +23,13 @@ def main_equation(usage: Usage) -> Equation | None:
     return max(found, key=lambda each: (not each.matrix, len(each.terms), bool(each.error)), default=None)
 
 
+def fitted_line(usage: Usage) -> Equation | None:
+    """The fit of y on x alone, where the text has no model."""
+    lines = (each for each in usage.fits if each.response in ("y", "Y", "y_hat", "Y_hat") and not (each.matrix or each.dotted))
+    line = next(lines, None)
+    return line if line and not usage.equations and [term.regressor for term in line.slopes] in (["x"], ["X"]) else None
+
+
 def numbered(usage: Usage) -> set[int]:
     """The numbers of the single coefficients. A β₀ that X multiplies is a whole vector."""
     letters = [letter for letter in COEFFICIENT_LETTERS if letter != "w" or "w_0" in usage.used]
@@ -85,10 +92,15 @@ def inferred(raw: Usage) -> Usage:
     equation = main_equation(usage)
     if equation and not equation.matrix:
         _from_scalar_equation(usage, equation)
+    elif (line := fitted_line(usage)) and len(usage.fits) == 1:
+        _from_scalar_equation(usage, line)
+    elif equation and usage.has("row times coefficients"):
+        usage.vectors.add("x_i")
     _from_symbols(usage, equation)
     for columns in usage.answers("columns"):
         only_intercept = usage.answers("intercept", STATED) == [True] and not any(usage.answers("design", IMPLIED))
         intercept = usage.answers("intercept") != [False] if columns > 1 else only_intercept
+        intercept = intercept and (columns not in usage.answers("design", STATED) or bool(usage.answers("intercept", STATED)))
         usage.vote("design", columns - intercept, STATED if usage.answers("columns", STATED) else HINT)
         usage.vote("intercept", intercept, HINT)
     if usage.has("instruments", "cross moments") and usage.answers("regressors", STATED) != ["fixed"]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from betahat.checker.setting.equations import Equation, Term, variable_name
 from betahat.checker.formulas.symbols import symbols_in
-from betahat.checker.setting.inference import main_equation, numbered, partitioned
+from betahat.checker.setting.inference import fitted_line, main_equation, numbered, partitioned
 from betahat.checker.setting.usage import STATED, Usage
 from betahat.notation import Notation
 
@@ -73,7 +73,7 @@ def letters_of(usage: Usage, book: Notation | None) -> Letters:
     letters.coefficient = next((letter for letter in ("beta", "theta", "w") if letter in families), "beta")
     if "Phi" in usage.used and "X" not in usage.used:
         letters.designs.add("Phi")
-    if "t" in usage.vectors | usage.indexed | usage.applied and not usage.uses("y", "Y", "y_i", "Y_i"):
+    if "t" in usage.vectors | usage.indexed | usage.applied and not usage.uses("y", "Y", "y_i", "Y_i", "e_i", "e"):
         letters.responses.add("t")
     if not usage.uses("epsilon", "V", "D") and not any(name == "U" for name, _ in usage.properties):
         letters.errors.add("U")
@@ -87,6 +87,9 @@ def letters_of(usage: Usage, book: Notation | None) -> Letters:
     _find_blocks(letters, equation, usage)
     if equation:
         _learn(letters, equation, usage)
+    elif (line := fitted_line(usage)) and line.intercept and line.terms[0].regressor is None:
+        plain = [term.coefficient._replace(accent="") for term in line.terms]
+        letters.coefficients = {each.name: (place, each.letter not in "abcd") for place, each in enumerate(plain)}
     elif not usage.has("matrices") and not numbered(usage) and usage.answers("intercept") != [False]:
         letters.coefficients = _paired_coefficients(usage) or _lone_slope(usage)
     if "alpha" in letters.coefficients and "beta" in letters.coefficients:
@@ -136,7 +139,7 @@ def _paired_coefficients(usage: Usage) -> dict[str, tuple[int, bool]]:
 
 def _lone_slope(usage: Usage) -> dict[str, tuple[int, bool]]:
     """Beside centred sums, a bare β or b is the slope of a line that has an intercept."""
-    centred = usage.uses("S_xx", "S_xy", "s_x", "S_XX") or {"x_bar", "y_bar"} <= usage.used
+    centred = usage.uses("S_xx", "S_xy", "s_x", "S_XX") or usage.answers("intercept") == [True]
     return {name: (1, name != "b") for name in ("beta", "b") if centred and has_letter(usage, name)}
 
 

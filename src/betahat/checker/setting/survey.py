@@ -214,6 +214,8 @@ def _neighbours(usage: Usage, part: s.Node, following: s.Node) -> None:
         usage.features.add("gram")
     if after in ("x", "x_i", "X_i"):
         usage.slopes.add(name.removesuffix("_hat"))
+    if name == "x_i" and after in ("beta", "beta_hat", "b"):
+        usage.features.add("row times coefficients")
     raised = isinstance(following, s.Sup) and isinstance(following.script, s.Number)
     if raised and _LATER_COEFFICIENT.fullmatch(name) and name_of(children(following)[0]) in ("x_i", "X_i", "x_t"):
         usage.features.add("powers")
@@ -251,7 +253,7 @@ def _leading_name(node: s.Node) -> str:
 def _relation(usage: Usage, line: Line, left: s.Node, relation: s.Relation, right: s.Node) -> None:
     name, letters = name_of(left), {found.symbol.letter for found, _ in symbols_in(left)}
     if relation.sign == "∈" and isinstance(right, (s.Sup, s.Name)):
-        _member(usage, left, right)
+        _member(usage, left if name or isinstance(left, s.Group) else line.statement.sides[0], right)
     elif relation.sign == "→" or relation.note == "a":
         usage.features.update(["limits"] * bool(relation.note))
     elif relation.sign == "~":
