@@ -49,6 +49,8 @@ _HOMES = {
     "load_assignment": "classroom.assignment",
     "mark": "classroom.marking",
     "expand": "typeset",
+    "annotate": "checker",
+    "annotate_file": "checker",
     "check": "checker",
     "check_file": "checker",
     "gradient": "model",

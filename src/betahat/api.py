@@ -49,7 +49,7 @@ class Decision(Verdict, Displayed):
 
 
 def understood(
-    values: Sequence[Any], given: Setting, assume: Iterable[Any] = (), notation: Any = None
+    values: Sequence[Any], given: Setting, assume: Iterable[Any] = (), notation: Any = None, relation: str = "="
 ) -> tuple[list[Expr], tuple[Assumption, ...], LinearModel | None]:
     """Expressions on the model's symbols, every assumption in force, and the model, which strings alone may imply."""
     context = given if isinstance(given, Context) else None
@@ -68,10 +68,21 @@ def understood(
     if any(isinstance(value, str) for value in (*values, *stated)):
         from betahat.checker import read_together
 
-        values, assumptions, m = read_together(values, m if objects else given, notation=notation, assume=stated)
+        values, assumptions, m = read_together(values, m if objects else given, notation, stated, relation)
     if m:
         refuse_second_model(values, assumptions, m)
     return list(values), assumptions, m
+
+
+def _parts(rhs: Any, relation: str) -> tuple[str, Sequence[Any]]:
+    """The family and the parameters of a law, or no family and the one side."""
+    if isinstance(rhs, Distribution):
+        return rhs.name, rhs.parameters
+    if isinstance(rhs, str) and relation in ("~", "->d"):
+        from betahat.checker.together import law_of
+
+        return law_of(rhs)
+    return "", [rhs]
 
 
 def prove(
@@ -85,9 +96,9 @@ def prove(
 ) -> Decision:
     """Decide `lhs relation rhs` for all data and all sizes that the model leaves open."""
     try:
-        law = rhs if isinstance(rhs, Distribution) else None
-        (lhs, *parts), assumptions, model = understood([lhs, *(law.parameters if law else [rhs])], m, assume, notation)
-        rhs = Distribution(law.name, *parts) if law else parts[0]
+        family, parts = _parts(rhs, relation)
+        (lhs, *parts), assumptions, model = understood([lhs, *parts], m, assume, notation, relation)
+        rhs = Distribution(family, *parts) if family else parts[0]
     except ShapeError as error:
         return Decision(WRONG, reason=str(error))
     return Decision(**vars(decide(lhs, rhs, assumptions, relation)), statement=(lhs, relation, rhs), model=model)

@@ -59,3 +59,14 @@ def test_chromium_lays_the_page_out_on_a_narrow_screen(report, tmp_path):
     assert seen["statuses"] == [step.status for step in report.steps]
     assert (seen["overflow"], seen["fetched"]) == (0, 0)
     assert seen["tallest"] > 30  # A matrix is stacked, so the MathML was understood.
+
+
+def test_a_step_shows_what_it_needs_and_the_line_to_add_as_text():
+    step = Step(1, "a = b", "undecided", "why", needs="the meaning of <b>", fix="<!-- betahat: let b = … -->")
+    page = as_page([Report((step,))])
+    assert "the meaning of &lt;b&gt;" in page and "<code>&lt;!-- betahat: let b = … --&gt;</code>" in page
+
+
+def test_a_law_is_typeset_with_its_family():
+    page = as_page([check(r"$X$ is $n \times p$. Then $e'e/\sigma^2 \sim \chi^2_{n-p}$", errors="normal")])
+    assert "χ" in page.partition("<summary")[2].partition("</summary>")[0]

@@ -64,3 +64,23 @@ def test_a_shape_error_is_read_back_with_its_macros_expanded():
     report = check(r"\newcommand{\G}{(X'X)^{-1}} In a regression, $\hat\beta = \G X y$.")
     assert "read as:  β̂ = (X' X)⁻¹ X y\n" in str(report)
     assert "β̂ = (X&#39; X)⁻¹ X y" in report._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("message", "needs", "fix", "shown"),
+    [
+        ("it fails", "it holds if x̄ = 0", "% betahat: assume …", ["needs:    x̄ = 0", "add:      % betahat: assume …"]),
+        ('it turns on "a b"', 'what "a b" assumes', "…", ["needs:    what the quoted words assume", "add:      …"]),
+        ("it may rest on A = B", "A = B", "\x1b" + "a " * 60, ["add:      �" + "a " * 60]),
+        ("it fails", "a change to the formula", None, []),
+    ],
+)
+def test_a_step_says_what_would_settle_it_without_repeating_its_message(message, needs, fix, shown):
+    lines = as_text(Report((Step(1, "a = b", "undecided", message, needs=needs, fix=fix),))).split("\n")
+    assert lines[3:-2] == [f"    {line}" for line in shown]
+
+
+@pytest.mark.parametrize("notation", [None, "default"])
+def test_a_law_is_shown_with_its_family(notation):
+    report = check(r"$e'e/\sigma^2 \sim \chi^2_{n-p}$", errors="normal", notation=notation)
+    assert "~ χ²(n − p)" in str(report)

@@ -164,8 +164,6 @@ def test_a_damaged_member_of_a_zip_is_named(folder):
 
 
 def test_a_crash_within_the_checker_is_for_review_and_never_a_zero(folder, monkeypatch):
-    usual = checking._checked
-    monkeypatch.setattr(
-        checking, "_checked", lambda own, *rest: 1 / 0 if "Boom" in repr(own.items) else usual(own, *rest)
-    )
+    usual = checking.read
+    monkeypatch.setattr(checking, "read", lambda own, *rest: 1 / 0 if "Boom" in repr(own.items) else usual(own, *rest))
     assert totals(folder({"a.tex": PROOF, "b.tex": f"Boom. {RESTATED}"})) == {"a": 4, "b": None}

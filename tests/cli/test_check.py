@@ -150,3 +150,50 @@ def test_an_included_file_is_not_overwritten(folder, capsys):
     assert check("main.tex -o residuals.txt") == 2
     assert "also an input" in capsys.readouterr().err
     assert (folder / "residuals.txt").read_text() == FILES["residuals.txt"]
+
+
+WORDED = "Let $A$ be symmetric.\r\nThen $A'A = AA$.\r\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "passes"),
+    [
+        ([], True),
+        (["--strict"], False),
+        (["--strict", "--declare", "A : symmetric"], True),
+        (["--strict", "--declare", "A : square", "--declare", "own.txt"], True),
+        (["--declare", "A : square"], False),
+    ],
+)
+def test_declarations_replace_the_words(folder, arguments, passes):
+    (folder / "a.tex").write_text(WORDED)
+    (folder / "own.txt").write_text("# Ours\n\n% betahat: assume A' = A\n")
+    assert (main(["check", "a.tex", *arguments]) == 0) == passes
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--declare", "A : symetric"], "did you mean 'symmetric'"),
+        (["--declare", "absent.txt"], "cannot read absent.txt"),
+        (["--declare", "residuals.txt", "-o", "residuals.txt"], "also an input"),
+        (["--annotate", "-o", "right.tex"], "also an input"),
+        (["--annotate", "wrong.md"], "takes one file"),
+        (["--annotate", "--json"], "--json cannot be given with --annotate"),
+        (["--annotate", "--no-intercept"], "--intercept cannot be given with --annotate"),
+        (["--assignment", "a.toml", "--strict"], "--strict cannot be given with --assignment"),
+    ],
+)
+def test_a_bad_declaration_or_annotation_is_refused_and_changes_nothing(folder, capsys, arguments, message):
+    assert main(["check", "right.tex", *arguments]) == 2
+    out, error = capsys.readouterr()
+    assert message in error and error.count("\n") == 1 and not out
+    assert {name: (folder / name).read_text() for name in FILES} == FILES
+
+
+def test_an_annotated_copy_keeps_its_line_ends_and_passes_strictly(folder, capsysbinary):
+    (folder / "a.tex").write_bytes(WORDED.encode())
+    assert check("a.tex --annotate") == check("a.tex --annotate -o b.tex") == 0
+    printed = capsysbinary.readouterr().out
+    assert printed == (folder / "b.tex").read_bytes() and printed.count(b"\n") == printed.count(b"\r\n") > 2
+    assert check("b.tex --strict") == 0

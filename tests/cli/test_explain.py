@@ -15,6 +15,8 @@ from betahat.cli.main import main
         (["tr(H)", "--no-intercept"], "= k "),
         (["A A y", "--assume", "A A = A"], "= Ay "),
         (["A A y"], "No shorter form"),
+        (["A' y - A y", "--assume", "A : symmetric"], "= 0 "),
+        ([r"\operatorname{plim} \hat\beta", "--regressors", "random"], "= β "),
     ],
 )
 def test_the_chain_ends_in_the_closed_form(arguments, last, capsys):

@@ -11,12 +11,12 @@ from typing import Any
 from betahat import notation as notations
 from betahat.checker.declarations import forms as d
 from betahat.checker.declarations.parsing import declarations_in
-from betahat.checker.declarations.script import Proposal, kept, script_of
+from betahat.checker.declarations.script import Proposal, script_of
 from betahat.checker.formulas.entries import entries_of
-from betahat.checker.formulas.lines import Entry
+from betahat.checker.formulas.lines import STATED, Entry
 from betahat.checker.judging.reporting import hypotheses_of, reading_of, steps_of
 from betahat.checker.judging.run import runs_of
-from betahat.checker.prose.proposing import proposals_for
+from betahat.checker.proposals import proposals_among
 from betahat.checker.report import Hypothesis, Reading, Report, Step
 from betahat.checker.setting.models import Options
 from betahat.errors import BetahatError, unknown
@@ -26,6 +26,9 @@ from betahat.reader import syntax as s
 from betahat.reader.annotating import COMMENTS
 
 _MARKS = re.compile(r"^\s*(?:(?:%|<!--)?\s*betahat:\s*|[%#].*)?|\s*(?:-->)?\s*$")  # Of a comment, or a remark.
+DECLARED = "<declare>"  # The file name of the caller's declarations.
+# No formula or sentence opens so.
+LIKE_DECLARATION = re.compile(r"model ?:|(?:[^=:$]+ |\S{1,2}):[^=$]*$")
 _PINNED = ("n", "k", "intercept", "errors", "regressors")
 
 
@@ -39,22 +42,41 @@ def options_of(model: LinearModel | None, notation: Any, pinned: dict[str, Any])
     return Options(model, None if notation is None else notations.load(notation), **given)
 
 
-def declared(texts: str | Sequence[str], document: s.Document | None = None, name: str = "<declare>") -> list[s.Directive]:
+def declared(texts: str | Sequence[str], document: s.Document | None = None) -> list[s.Directive]:
     """The caller's declarations, one to a line. Raises `BetahatError` for one that cannot be read."""
     found = []
     for line in (line for text in ([texts] if isinstance(texts, str) else texts) for line in text.splitlines()):
         text = _MARKS.sub("", line)
-        found += [directive(text, name, document)] if text else []
-    for _, declaration in (pair for each in found for pair in declarations_in(each)):
-        if isinstance(declaration, d.Faulty):
-            raise BetahatError(f"{name}: {declaration.text}: {declaration.cause}")
+        found += [directive(text, DECLARED, document)] if text else []
+    for each in found:
+        refuse_faulty(each)
     return found
 
 
-def read(document: s.Document, declare: str | Sequence[str], strict: bool) -> tuple[list[Entry], list[Proposal]]:
-    """The entries, with the caller's declarations first, and what the words add to them."""
+def sets_up(said: s.Directive) -> bool:
+    """Whether it can be read, and only describes, defines or assumes: it points at no formula of a text."""
+    return all(
+        not after
+        and (isinstance(each, (d.Described, d.Meaning, d.Model)) or isinstance(each, d.Stated) and each.role in STATED)
+        for after, each in declarations_in(said)
+    )
+
+
+def refuse_faulty(said: s.Directive) -> None:
+    for _, declaration in declarations_in(said):
+        if isinstance(declaration, d.Faulty):
+            raise BetahatError(f"{declaration.text}: {declaration.cause}")
+
+
+def read(
+    document: s.Document, declare: str | Sequence[str] = (), strict: bool = False, every: bool = False
+) -> tuple[list[Entry], list[Proposal]]:
+    """The entries, with the caller's declarations first, and what the words add to them.
+
+    With `every`, the words also speak of symbols that no formula uses.
+    """
     entries: list[Entry] = [*declared(declare, document), *entries_of(document)]
-    return entries, [] if strict else kept(entries, proposals_for(entries))
+    return entries, [] if strict else proposals_among(entries, every)
 
 
 def check_document(
@@ -78,7 +100,8 @@ def check_document(
             continue
         steps += own
         for each in hypotheses_of(run):
-            assumes[each.text] = each if each.text not in assumes or not assumes[each.text].stated else assumes[each.text]
+            if not assumes.setdefault(each.text, each).stated:
+                assumes[each.text] = each
         reading = replace(reading_of(run), problem=own[0].problem, line=own[0].line)
         readings += [reading] * (not readings or readings[-1].summary != reading.summary)
     needed = sorted(assumes.values(), key=lambda each: (not each.stated, each.line or 0))

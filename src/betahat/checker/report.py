@@ -68,6 +68,11 @@ class Step:
         """Of a law that is given by two moments."""
         return self.parameters[1] if self.family in ("N", "") else None
 
+    @property
+    def in_words(self) -> bool:
+        """Whether it is a sentence or a declaration that was taken as it stands, and no formula."""
+        return self.status == GIVEN and self.syntax is None
+
     def right_side(self, spell: Callable[[Expr], str] = text) -> str:
         law = f"{'χ²' if self.family == 'chi2' else self.family}({', '.join(map(spell, self.parameters))})"
         return spell(self.rhs) if self.family is None else law

@@ -9,42 +9,47 @@ from functools import partial
 from typing import Any
 
 from betahat import model as m
-from betahat.checker.checking import options_of, read
+from betahat.checker.checking import LIKE_DECLARATION, options_of, read, refuse_faulty, sets_up
 from betahat.checker.declarations import forms as d
-from betahat.checker.declarations.parsing import declarations_in
 from betahat.checker.declarations.script import Step, script_of
 from betahat.checker.formulas.entries import entries_of
 from betahat.checker.formulas.lines import Line, Role
 from betahat.checker.formulas.shorthand import spelled_out
+from betahat.checker.formulas.spelling import spelled
 from betahat.checker.formulas.symbols import Symbol, Written
-from betahat.checker.judging import assuming, laws
+from betahat.checker.judging import assuming, declaring, laws
 from betahat.checker.judging.links import Link, both_sides, enter
 from betahat.checker.judging.run import Memory, Run
 from betahat.checker.meanings.hypotheses import Hypothesis
 from betahat.checker.meanings.meaning import Meaning
-from betahat.checker.meanings.scope import Restart
+from betahat.checker.meanings.scope import Restart, Unknown
 from betahat.checker.report import ARITHMETIC, GIVEN
 from betahat.checker.setting.inference import inferred
 from betahat.checker.setting.problems import Part
 from betahat.checker.setting.survey import usage_of
-from betahat.checker.setting.usage import HINT
+from betahat.checker.setting.usage import HINT, Usage
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr, LinearModel, ShapeError
 from betahat.model.assumptions import assumption
 from betahat.reader import ReadError, directive, read_document, read_expression, read_formula
 from betahat.reader import syntax as s
 
+LAWS = ("~", "->d")
+_UNLIKE = (*LAWS, "independent")  # Their sides need not have one shape.
 _ADVICE = "write an equation, an inequality, a declaration such as 'A : symmetric', or 'A is symmetric'"
 
 
 def hypotheses_in(text: str, name: str = "<assumption>") -> list[Step]:
     """A declaration, a formula or a sentence. Whatever formula it holds is laid down."""
     own = directive(text, name)
-    if not any(isinstance(each, d.Faulty) for _, each in declarations_in(own)):
+    if sets_up(own):
         return script_of([own], [])
-    if any(word in f" {text} " for word in (" is ", " are ", " has ", " have ", " be ")):
+    is_sentence = any(word in f" {text} " for word in (" is ", " are ", " has ", " have ", " be "))
+    if not is_sentence and (LIKE_DECLARATION.match(text) or text.startswith(("let ", "assume "))):
+        refuse_faulty(own)
+    if is_sentence:
         document = read_document(text, "md" if "$" in text else "txt", name)
-        script = script_of(*read(document, (), False, every=True))
+        script = script_of(*read(document, every=True))
         script = [each for each in script if not (isinstance(each, d.Model) and ("regression", None) in each.choices)]
     else:
         math = read_formula(text, name)
@@ -52,7 +57,9 @@ def hypotheses_in(text: str, name: str = "<assumption>") -> list[Step]:
     lines = [each for each in script if isinstance(each, Line) and each.is_step]
     for side in (side for line in lines for side in line.statement.sides if isinstance(side, s.Unreadable)):
         raise ReadError(side.cause, side.at)
-    understood = [each for each in script if isinstance(each, d.Declaration) and not isinstance(each, (d.Marker, d.Unread))]
+    understood = [
+        each for each in script if isinstance(each, d.Declaration) and not isinstance(each, (d.Marker, d.Unread))
+    ]
     if not (lines or understood):
         raise BetahatError(f"we cannot tell what {text!r} assumes: {_ADVICE}")
     for line in lines:
@@ -85,61 +92,93 @@ def _assume(run: Run, entry: Step) -> None:
         scope.hypotheses.add(*assuming.index_condition(entry))
 
 
-def _read(run: Run, line: Line) -> list[Expr]:
-    """Of the readings of an equation, one under which it holds."""
-    scope, record, nodes = run.scope, run.judge.record, line.statement.sides
-    scope.line, scope.hypotheses.local = line, []
-    link = Link.of(replace(line, statement=s.Statement(line.span, (nodes[0], nodes[-1]), (s.Relation(line.span, "="),))))
-    start = scope.state
-    for attempt in scope.attempts(partial(both_sides, scope, link)) if len(nodes) == 2 else ():
+def _try_out(scope: Meaning, meaning: d.Meaning) -> None:
+    try:
+        declaring.check_meaning(scope, meaning)
+    except Unknown as error:
+        raise BetahatError(f"{meaning.text}: {error}") from None
+
+
+def _sides(run: Run, link: Link) -> list[Expr] | None:
+    """Of the readings of an equation, one under which it holds, or else the first."""
+    scope, record, start = run.scope, run.judge.record, run.scope.state
+    for attempt in scope.attempts(partial(both_sides, scope, link)):
         if attempt.value and record.plausible(*(side.value for side in attempt.value)):
             scope.keep(attempt, start)
             return [side.value for side in attempt.value]
     scope.state = start
-    if len(nodes) == 2 and line.statement.relations[0].sign == "=" and (sides := scope.first(partial(both_sides, scope, link)).value):
-        return [side.value for side in sides]
+    sides = scope.first(partial(both_sides, scope, link)).value
+    return [side.value for side in sides] if sides else None
+
+
+def _read(run: Run, line: Line, texts: Sequence[Any], relation: str) -> list[Expr]:
+    """The value of each of `texts`, of which `line` holds those that are syntax."""
+    scope, nodes = run.scope, line.statement.sides
+    scope.line, scope.hypotheses.local = line, []
+    link = Link.of(
+        replace(line, statement=s.Statement(line.span, (nodes[0], nodes[-1]), (s.Relation(line.span, "="),)))
+    )
+    if len(nodes) == len(texts) == 2 and relation not in _UNLIKE and (sides := _sides(run, link)):
+        return sides
 
     def job() -> list[Expr]:
         enter(scope, link)
-        values = [scope.build(node) for node in nodes]
-        if line.statement.relations[:1] and line.statement.relations[0].sign == "~" and len(values) == 3:
+        values = [scope.build(text) if isinstance(text, s.Node) else m.written(text) for text in texts]
+        if relation in LAWS and len(values) == 3:  # The sizes of I and 0 in N(0, σ²I) are those of the left side.
+            scope.match(values[0], values[1])
             scope.match(m.Eye(m.shape(values[0])[0]), values[2])
         return values
 
     return _built(scope, job)
 
 
-def law_of(text: str) -> tuple[str, tuple[s.Node, ...]]:
+def law_of(text: str) -> tuple[str, list[str]]:
     """The family and the parameters of a law such as \\chi^2_{n-p}."""
     found = laws.law_in(spelled_out(read_expression(text)))
     if not found or not found[0]:
         raise BetahatError(f"{text!r} is not a law: write N(mean, variance), t_df, F(df, df) or \\chi^2_df")
-    return found
+    return found[0], list(map(spelled, found[1]))
+
+
+def _usage(script: list[Step], lines: list[Line]) -> Usage:
+    """Loose formulas are about matrices and a model with an intercept, unless their symbols show otherwise."""
+    usage = usage_of([*script, *lines])
+    indexed = any(found.index or found.symbol.accent == "bar" for line in lines for found in line.symbols)
+    laws_stated = any(
+        sign.sign == "~" for each in script if isinstance(each, Line) for sign in each.statement.relations
+    )
+    if not indexed and (not (laws_stated or usage.has("moments", "law of X")) or usage.uses("X", "H", "e", "beta_hat")):
+        usage.features.add("matrices")
+    usage = inferred(usage)
+    if not usage.answers("intercept"):
+        usage.vote("intercept", True, HINT)
+    return usage
 
 
 def read_together(
-    texts: Sequence[Any], model: LinearModel | None = None, notation: Any = None, assume: Sequence[Any] = ()
+    texts: Sequence[Any],
+    model: LinearModel | None = None,
+    notation: Any = None,
+    assume: Sequence[Any] = (),
+    relation: str = "=",
 ) -> tuple[list[Expr], tuple[Assumption, ...], LinearModel]:
     """The meaning of each text, every assumption (the model's, the caller's, those that symbols imply) and the model.
 
-    Two texts are the sides of one equation, and share their shapes. Whatever is not a string or syntax is passed
-    through, and its variables are known to the strings by name. Without a model, the symbols imply one.
+    Two texts are the sides of `relation`; under a law, the first is followed by its parameters. Whatever is not a
+    string is passed through, and its variables are known to the strings by name. Without a model, the symbols
+    imply one.
     """
     assume = [assume] if isinstance(assume, str) else assume
     texts = [spelled_out(read_expression(text)) if isinstance(text, str) else text for text in texts]
     nodes = tuple(text for text in texts if isinstance(text, s.Node))
     own = [assumption(each) for each in assume if not isinstance(each, str)]
     script = [entry for each in assume if isinstance(each, str) for entry in hypotheses_in(each)]
-    sign = "=" if len(nodes) == 2 and nodes[0].span.source is not nodes[1].span.source or len(nodes) < 2 else "~"
-    lines = [Line(s.Statement(nodes[0].span, nodes, tuple(s.Relation(node.span, sign) for node in nodes[1:])))] if nodes else []
-    usage = usage_of([*script, *lines])
-    if not any(found.index or found.symbol.accent == "bar" for line in lines for found in line.symbols) and not usage.has("moments", "law of X") or usage.uses("X", "H", "e", "beta_hat"):
-        usage.features.update(["matrices"] * (not any(found.index or found.symbol.accent == "bar" for line in lines for found in line.symbols)))
-    usage = inferred(usage)
-    usage.vote("intercept", True, HINT) if not usage.answers("intercept") else None
-    options = options_of(model, notation, {})
+    signs = tuple(s.Relation(node.span, "≠" if relation in _UNLIKE else "=") for node in nodes[1:])
+    lines = [Line(s.Statement(nodes[0].span, nodes, signs))] if nodes else []
+    usage, options = _usage(script, lines), options_of(model, notation, {})
     options.pin(usage)
-    supplied = [m.written(text) for text in texts if not isinstance(text, s.Node)] + [side for fact in own for side in fact.operands]
+    supplied = [m.written(text) for text in texts if not isinstance(text, s.Node)]
+    supplied += [side for fact in own for side in fact.operands]
     sizes: dict[Expr, Expr] = {}
     while True:
         run = Run(Part(script, usage), options, Memory(), sizes)
@@ -150,8 +189,12 @@ def read_together(
             scope.hypotheses.add(*map(Hypothesis, own))
             for entry in script:
                 _assume(run, entry)
+            for meaning in (each for each in script if isinstance(each, d.Meaning)):
+                _try_out(scope, meaning)
             for name in scope.supplied.keys() & {name for name, _ in scope.properties}:
                 scope.first(partial(scope.resolve, Written(Symbol(name))))
-            values = map(record.valued, _read(run, lines[0]) if lines else ())
-            return [next(values) if isinstance(text, s.Node) else m.written(text) for text in texts], record.assumptions(), scope.m
+            values = _read(run, lines[0], texts, relation) if lines else texts
+            pairs = zip(texts, values, strict=True)
+            values = [record.valued(value) if isinstance(text, s.Node) else m.written(text) for text, value in pairs]
+            return values, record.assumptions(), scope.m
         sizes = scope.kept_sizes()

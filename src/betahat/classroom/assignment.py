@@ -16,6 +16,7 @@ from typing import Any
 
 from betahat import notation as notations
 from betahat.checker import Step, check_document
+from betahat.checker.checking import LIKE_DECLARATION, refuse_faulty, sets_up
 from betahat.checker.report import ASSUMPTION, DISTRIBUTION, GIVEN
 from betahat.classroom.answers.forms import form
 from betahat.classroom.fields import Fields, parsed
@@ -24,7 +25,7 @@ from betahat.errors import BetahatError
 from betahat.files import read_text, write_file
 from betahat.model import LinearModel
 from betahat.proof.verdict import PROVED, UNDECIDED, WRONG
-from betahat.reader import read_document
+from betahat.reader import directive, read_document
 from betahat.reader import syntax as s
 
 FORMAT = 1
@@ -149,7 +150,8 @@ class _Reader:
         self.checked = cache(self._checked)  # What the top of the file gives is the same for every problem.
 
     def _checked(self, model: LinearModel, items: tuple[s.Item, ...]) -> tuple[Step, ...]:
-        return check_document(s.Document(OURS, items), model, self.notation).steps
+        steps = check_document(s.Document(OURS, items), model, self.notation).steps
+        return tuple(step for step in steps if not step.in_words)
 
     def model(self, own: Fields) -> LinearModel:
         options: dict[str, Any] = {}
@@ -166,14 +168,28 @@ class _Reader:
         """The steps that `items` add."""
         return self.checked(model, before + items)[len(self.checked(model, before)) :]
 
+    def readings(self, table: Fields, text: str) -> Iterator[tuple[s.Item, ...]]:
+        """A given is a declaration, or else a sentence, a definition or an assumption."""
+        said = directive(text, OURS, read_document("", "tex", OURS, self.macros))
+        if sets_up(said):
+            yield (said,)
+            return
+        if LIKE_DECLARATION.match(text) and not _is_sentence(text):
+            try:
+                refuse_faulty(said)
+            except BetahatError as error:
+                raise table.error("given", error, text) from None
+        defines = re.match(r"[^=<>']*=", text)
+        for lead in ("Let ", "Assume ")[not defines :]:  # xᵢ² = xᵢ only looks like a definition.
+            yield _items(text, self.macros, lead)
+
     def given(self, own: Fields, model: LinearModel) -> tuple[tuple[s.Item, ...], tuple[Step | str, ...], list[str]]:
         unused: list[str] = []
         given: tuple[s.Item, ...] = ()
         premises: list[Step | str] = []
         for table, text in ((each, text) for each in (self.top, own) for text in each.texts("given")):
-            defines = re.match(r"[^=<>']*=", text)
-            for lead in ("Let ", "Assume ")[not defines :]:  # xᵢ² = xᵢ only looks like a definition.
-                steps = self.steps(model, given, items := _items(text, self.macros, lead))
+            for items in self.readings(table, text):
+                steps = self.steps(model, given, items)
                 if not (faults := [step for step in steps if step.status not in (GIVEN, PROVED)]):
                     break
             for step in faults:
@@ -182,7 +198,7 @@ class _Reader:
             unused += [text] * bool(faults)
             given += items
             formula = len(steps) == 1 and steps[0].read_as and steps[0].relation in RELATIONS and not _is_sentence(text)
-            premises.append(steps[0] if formula else " ".join(text.replace("$", "").split()))
+            premises.append(steps[0] if formula else " ".join(text.replace("$", "").replace(r"\times", "×").split()))
         return given, tuple(premises), unused
 
     def proved(self, table: Fields, key: str, model: LinearModel, given: tuple[s.Item, ...]) -> Iterator[Step]:
@@ -230,7 +246,8 @@ def _fault(step: Step, key: str) -> str:
     if step.kind == DISTRIBUTION or step.relation not in RELATIONS and step.lhs is not None:
         return "is no equation or inequality; for a distribution, claim its mean and its variance"
     if step.status != PROVED:
-        return f"is {step.status}, and so not proved: {step.message}"
+        advice = "; if it is a definition, list it under given" * ("betahat: let " in (step.fix or ""))
+        return f"is {step.status}, and so not proved: {step.message}{advice}"
     return "has the same thing on both sides" if key == "claim" and form(step.lhs) == form(step.rhs) else ""
 
 

@@ -20,6 +20,7 @@ from betahat.classroom.submissions import Submission, as_named, read_submission,
 from betahat.model import LinearModel
 from betahat.proof.verdict import WRONG
 from betahat.reader import syntax as s
+from betahat.reader.directives import without_directives
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,9 @@ def _checked(
         for step in report.steps
     )
     own = (
-        replace(step, file=as_named(step.file), message=as_named(step.message)) for step in steps if step.file != OURS
+        replace(step, file=as_named(step.file), message=as_named(step.message), fix=None)
+        for step in steps
+        if step.file != OURS
     )
     return replace(report, steps=tuple(own))
 
@@ -97,11 +100,12 @@ class _Paper:
     def _by_section(self, report: Report) -> list[list[Step]]:
         """A misplaced answer stands in one place: what is shown for another problem is no part of it."""
         starts = sorted(section.items[0].span.line for section in self.sections if section.items)
-        return [list(steps) for _, steps in groupby(report.steps, lambda step: bisect(starts, step.line))]
+        formulas = (step for step in report.steps if not step.in_words)
+        return [list(steps) for _, steps in groupby(formulas, lambda step: bisect(starts, step.line))]
 
     def mark(self, problem: Problem) -> Mark:
         own, notation = self._own(problem), self.assignment.notation
-        steps = [step for step in self.steps if step.problem == problem.id]
+        steps = [step for step in self.steps if step.problem == problem.id and not step.in_words]
         mark = score(problem, steps, own, notation)
         shared = any(len(section.problems) > 1 and _has_equation(section.items) for section in own)
         if shared and any(step.status in (WRONG, CARRIED) for step in steps):
@@ -174,6 +178,8 @@ def _marks(assignment: Assignment, papers: Sequence[_Paper], unread: Sequence[st
 
 def mark_submission(assignment: Assignment, submission: Submission) -> Marked:
     documents, unread = read_submission(submission, assignment.macros)
+    # A student's declarations could hide a slip or change what the claim means, so only the assignment's hold.
+    documents = [replace(document, items=tuple(without_directives(document.items))) for document in documents]
     documents = [document for document in documents if _has_equation(document.items)] or [
         document for document in documents if document.items
     ]

@@ -79,9 +79,8 @@ def run(args: Namespace) -> int:
 
 def mark_files(args: Namespace, files: list[str]) -> int:
     """`betahat check --assignment`: exits with 0 for full marks, 1 where any are lost, and 3 for review alone."""
-    own = ("notation", "format", "macros", "n", "k", "intercept", "errors", "regressors")
-    if clash := next((name for name in own if getattr(args, name) not in (None, [])), None):
-        raise BetahatError(f"--{clash} cannot be given with --assignment, which settles how the file is read")
+    own = ("notation", "format", "macros", "declare", "strict", "n", "k", "intercept", "errors", "regressors")
+    options.refuse_beside(args, "assignment", own, "settles how the file is read")
     if "-" in files:
         raise BetahatError("--assignment needs the file, zip or folder that you will hand in")
     options.refuse_overwriting(args.output, [args.assignment])

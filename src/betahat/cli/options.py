@@ -71,6 +71,12 @@ def model_if_given(args: Namespace) -> Any:
     return model(args) if args.no_intercept or any(value is not None for value in given) else None
 
 
+def refuse_beside(args: Namespace, option: str, others: Iterable[str], reason: str) -> None:
+    """Each of `others` is None or an empty list unless it was given."""
+    if clash := next((name for name in others if getattr(args, name) not in (None, [])), None):
+        raise BetahatError(f"--{clash} cannot be given with --{option}, which {reason}")
+
+
 def refuse_overwriting(output: str | None, inputs: Iterable[str | os.PathLike[str] | None]) -> None:
     if output is not None and os.path.isfile(output):
         for path in inputs:

@@ -19,12 +19,14 @@ from betahat.checker.views.presentation import (
     place,
     rests_on,
     tally,
+    wanting,
 )
 from betahat.model import Expr
 from betahat.typeset import fill, latex, mathml
 from betahat.typeset.templating import Folder
 
 _SIGNS = {"<=": r"\le", ">=": r"\ge", "≤": r"\le", "≥": r"\ge", "~": r"\sim", "≈": r"\approx", "≠": r"\ne"}
+_FAMILIES = {"chi2": r"\chi^2"}
 
 
 def _typeset(step: Step, notation: Any, *parts: str | Expr) -> list[Any]:
@@ -43,9 +45,12 @@ def typeset_step(step: Step, notation: Any) -> list[Any]:
     if step.lhs is None or step.rhs is None:
         return []
     sign = f"{{}} {_SIGNS.get(step.relation, step.relation)} "
-    if step.variance is None:
+    if step.family is None:
         return _typeset(step, notation, step.lhs, sign + "%s", step.rhs)
-    return _typeset(step, notation, step.lhs, sign + r"N\big(%s,", step.rhs, r"\;%s\big)", step.variance)
+    opening, (first, *second) = sign + _FAMILIES.get(step.family, step.family) + r"\big(%s", step.parameters
+    if not second:
+        return _typeset(step, notation, step.lhs, opening + r"\big)", first)
+    return _typeset(step, notation, step.lhs, opening + ",", first, r"\;%s\big)", *second)
 
 
 def _example(step: Step, notation: Any) -> dict[str, Any] | None:
@@ -79,6 +84,8 @@ def _step(step: Step, report: Report, notation: Any) -> dict[str, Any]:
         "example": example,
         "repair": repair,
         "repaired": one_line(step.repaired or ""),
+        "needs": wanting(step),
+        "fix": one_line(step.fix or ""),
     }
 
 

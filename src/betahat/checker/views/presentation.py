@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from betahat.checker.report import CARRIED, GIVEN, UNREADABLE, Hypothesis, Reading, Report, Step
@@ -53,9 +54,8 @@ def read_as(step: Step, notation: Any = None) -> str:
     """`Step.read_as`, in a pinned notation."""
     if notation is None or not step.read_as:
         return step.read_as
-    lhs, rhs = (spelled(side, step, notation) for side in (step.lhs, step.rhs))
-    right = rhs if step.variance is None else f"N({rhs}, {spelled(step.variance, step, notation)})"
-    return f"{lhs} {step.relation} {right}"
+    spell = partial(spelled, step=step, notation=notation)
+    return f"{spell(step.lhs)} {step.relation} {step.right_side(spell)}"
 
 
 def _lettered(node: s.Node) -> s.Node:
@@ -110,14 +110,26 @@ def rests_on(report: Report, most: int | None = None) -> list[tuple[str, list[st
 
 
 def in_words(step: Step) -> str:
-    """What a sentence assumes; empty for a formula."""
-    return one_line(step.message) if step.status == GIVEN and step.syntax is None else ""
+    """What a sentence or a declaration assumes; empty for a formula."""
+    return one_line(step.message) if step.in_words else ""
 
 
 def explanation(step: Step) -> str:
     """The step's message, less the counterexample, which is shown apart."""
     message = step.message.replace(str(step.counterexample), "") if step.counterexample else step.message
     return one_line(message).strip(" ;:")
+
+
+def wanting(step: Step) -> str:
+    """What a declaration would have to say, less what the message has said. Any other need is a change to the work."""
+    if not (step.fix and step.needs) or step.needs in step.message:
+        return ""
+    needs = re.sub(
+        r'^what (".*") assumes$',
+        lambda said: "what the quoted words assume" if said[1] in step.message else said[0],
+        step.needs,
+    )
+    return one_line(needs.removeprefix("it holds if "))
 
 
 def in_order(report: Report) -> Iterator[str | Reading | Step]:

@@ -23,6 +23,7 @@ from betahat.checker.views.presentation import (
     rests_on,
     spelled,
     tally,
+    wanting,
 )
 from betahat.model import Variable
 
@@ -103,9 +104,12 @@ class _Writer:
             "why": explanation(step),
             "example": self.example(step),
             "repaired": step.repair and read_as(step.repair, self.notation),
+            "needs": wanting(step),
         }
         for label, text in details.items():
             lines += self.wrapped(f"{_INDENT}{label + ':':{_LABEL}}", text) if text else []
+        if step.fix:  # It is to be copied, so it stays on one line.
+            lines.append(self.paint(f"{_INDENT}{'add:':{_LABEL}}", "quiet") + one_line(step.fix))
         return lines
 
     def summary(self) -> str:
