@@ -61,7 +61,7 @@ def paper(folder: Path, steps: int) -> Path:
 
 
 def problem(number: int, factor: int) -> str:
-    """Three steps. Problems with different factors share none, so that the prover's caches do not flatter the result."""
+    """Three steps. Problems with different factors share none, so the prover's caches do not flatter the result."""
     return (
         f"\\section*{{Problem {number}}}\nLet $H$ be the hat matrix of a regression.\n"
         f"\\[ (I - H)({factor}I - H) = {factor}I - {factor + 1}H + HH = {factor}I - {factor}H = {factor}(I - H) \\]\n"
