@@ -13,7 +13,7 @@ from betahat.checker.formulas.lines import Entry, Line
 from betahat.checker.proposals import steps_before, unwritten
 from betahat.reader import Span, annotated, read_document, read_file
 from betahat.reader import syntax as s
-from betahat.reader.annotating import _anchors as anchors
+from betahat.reader.annotating import anchors
 
 
 def _reading(document: s.Document, declare: str | Sequence[str]) -> tuple[list[Entry], list[Proposal]]:

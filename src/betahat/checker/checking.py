@@ -28,7 +28,7 @@ from betahat.reader.annotating import COMMENTS
 _MARKS = re.compile(r"^\s*(?:(?:%|<!--)?\s*betahat:\s*|[%#].*)?|\s*(?:-->)?\s*$")  # Of a comment, or a remark.
 DECLARED = "<declare>"  # The file name of the caller's declarations.
 # No formula or sentence opens so.
-LIKE_DECLARATION = re.compile(r"model ?:|(?:[^=:$]+ |\S{1,2}):[^=$]*$")
+LIKE_DECLARATION = re.compile(r"model ?:|[^=:$]+ : [^=$]*$")
 _PINNED = ("n", "k", "intercept", "errors", "regressors")
 
 

@@ -33,8 +33,9 @@ class Step:
     """One relation sign with its two sides, a formula that could not be read, or a sentence that assumes `facts`.
 
     `line` and `column` count from 1 and point at the sign. `mark` is the offending slice of `source`. A side is None
-    where it could not be built. A law has a `family` and `parameters`, of which `rhs` is the first. `subject` is the first member
-    of the chain. `problem` is the heading that the step stands under, and `assumptions` are all those in force.
+    where it could not be built. A law has a `family` and `parameters`, of which `rhs` is the first. `subject` is the
+    first member of the chain. `problem` is the heading that the step stands under, and `assumptions` are all those in
+    force. A step that is not accepted says what it `needs`, and its `fix` is a comment that would supply that.
     """
 
     line: int

@@ -34,8 +34,8 @@ from betahat.model.assumptions import assumption
 from betahat.reader import ReadError, directive, read_document, read_expression, read_formula
 from betahat.reader import syntax as s
 
-LAWS = ("~", "->d")
-_UNLIKE = (*LAWS, "independent")  # Their sides need not have one shape.
+_LAWS = ("~", "->d")
+_UNLIKE = (*_LAWS, "independent")  # Their sides need not have one shape.
 _ADVICE = "write an equation, an inequality, a declaration such as 'A : symmetric', or 'A is symmetric'"
 
 
@@ -124,7 +124,7 @@ def _read(run: Run, line: Line, texts: Sequence[Any], relation: str) -> list[Exp
     def job() -> list[Expr]:
         enter(scope, link)
         values = [scope.build(text) if isinstance(text, s.Node) else m.written(text) for text in texts]
-        if relation in LAWS and len(values) == 3:  # The sizes of I and 0 in N(0, σ²I) are those of the left side.
+        if relation in _LAWS and len(values) == 3:  # The sizes of I and 0 in N(0, σ²I) are those of the left side.
             scope.match(values[0], values[1])
             scope.match(m.Eye(m.shape(values[0])[0]), values[2])
         return values
@@ -173,6 +173,7 @@ def read_together(
     nodes = tuple(text for text in texts if isinstance(text, s.Node))
     own = [assumption(each) for each in assume if not isinstance(each, str)]
     script = [entry for each in assume if isinstance(each, str) for entry in hypotheses_in(each)]
+    # A written ~ would be surveyed as a law that the text states, and an = as a clue to the shapes.
     signs = tuple(s.Relation(node.span, "≠" if relation in _UNLIKE else "=") for node in nodes[1:])
     lines = [Line(s.Statement(nodes[0].span, nodes, signs))] if nodes else []
     usage, options = _usage(script, lines), options_of(model, notation, {})

@@ -86,7 +86,8 @@ def _annotate(args: Namespace, files: list[str]) -> int:
 
     document = read_file(files[0], args.format, args.macros)
     options.refuse_overwriting(args.output, document.included)
-    content = annotate_document(document, _declarations(args)).encode()  # As bytes, it keeps its line ends.
+    # As bytes, it keeps its line ends.
+    content = annotate_document(document, _declarations(args)).encode(errors="replace")
     if args.output in (None, "-"):
         sys.stdout.buffer.write(content)
     else:

@@ -8,8 +8,8 @@ from dataclasses import replace
 from itertools import islice
 
 from betahat import model as m
-from betahat.checker.hooks import Mistake, Slip
 from betahat.checker.formulas.symbols import SIGNS
+from betahat.checker.hooks import Mistake, Slip
 from betahat.checker.mistakes.numbers import numeric_mistake
 from betahat.checker.mistakes.parts import sites, visible
 from betahat.checker.mistakes.rules import RULES

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from operator import eq, is_
 
+from betahat.checker.formulas.symbols import inside, is_transpose
 from betahat.checker.mistakes.parts import reorderings, runs
 from betahat.checker.mistakes.spans import changed
-from betahat.checker.formulas.symbols import inside, is_transpose
 from betahat.reader import Span
 from betahat.reader import syntax as s
 from betahat.reader.printing import show
