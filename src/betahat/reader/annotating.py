@@ -37,7 +37,7 @@ def _line_start(text: str, offset: int) -> int:
     return text.rfind("\n", 0, max(offset, 0)) + 1
 
 
-def _anchors(document: Document) -> Callable[[Span], int]:
+def anchors(document: Document) -> Callable[[Span], int]:
     source = _source(document)
     text, front = source.text, front_matter_end(source.text) if document.format != "tex" else 0
     items = (item.span for item in document.items if not isinstance(item, Prose))
@@ -68,7 +68,7 @@ def anchor(document: Document, span: Span) -> Span:
 
     For a place in the front matter, or in no file of the document, it is the first line after any front matter.
     """
-    offset = _anchors(document)(span)
+    offset = anchors(document)(span)
     return Span(_source(document), offset, offset)
 
 
@@ -153,7 +153,7 @@ def _in_notebook(name: str, typed: str, notes: dict[int, list[str]]) -> Iterator
 
 def annotated(document: Document, notes: Sequence[tuple[Span, str]]) -> str:
     """The text of the main file, with each note written as a declaration at the `anchor` of its span."""
-    source, place = _source(document), _anchors(document)
+    source, place = _source(document), anchors(document)
     placed: dict[int, list[str]] = {}
     for span, note in notes:
         placed.setdefault(place(span), []).append(note)

@@ -102,10 +102,9 @@ def _described(names: _Text, rest: _Text) -> dict[str, Any]:
 
 def _quantity(text: _Text) -> d.Quantity:
     text = text.part(4 * str(text).startswith("the "))
-    name = max((each for each in d.QUANTITIES if f"{text} ".startswith(f"{each} ")), key=len, default="")
-    clauses = [found for found in text.outer(_CLAUSE) if found.start() >= len(name)]
-    if not name or str(text.part(len(name), clauses[0].start() if clauses else None)):
-        raise unknown("quantity", str(text), d.QUANTITIES)
+    start = max((len(each) for each in d.QUANTITIES if str(text).startswith(each)), default=0)
+    clauses = [found for found in text.outer(_CLAUSE) if found.start() >= start]
+    name = _word(text.part(0, clauses[0].start() if clauses else None), "quantity", d.QUANTITIES)
     parts: dict[str, Any] = {}
     for clause, end in zip(clauses, [*(each.start() for each in clauses[1:]), None], strict=False):
         key, part = _CLAUSES[clause[1]], text.part(clause.end(), end)

@@ -8,11 +8,16 @@ from functools import lru_cache
 
 from betahat.checker.declarations import forms as d
 from betahat.checker.declarations.parsing import declarations_in
-from betahat.checker.formulas.lines import Entry, Line, Role
-from betahat.checker.formulas.symbols import family_name, name_of
+from betahat.checker.formulas.lines import STATED, Entry, Line, Role
+from betahat.checker.formulas.symbols import family_name, name_of, spelled_in
 from betahat.reader import Span, directive
 from betahat.reader import syntax as s
 
+_ANSWERS = {
+    **dict.fromkeys(("predictors", "design"), d.Subject.REGRESSORS),
+    **{"errors": d.Subject.ERRORS, "intercept": d.Subject.INTERCEPT, "rank": d.Subject.COLUMNS},
+    **{"regression": d.Subject.MODEL, "response": d.Subject.SAMPLE},
+}
 Step = Line | s.Table | s.Unreadable | d.Declaration
 
 
@@ -47,10 +52,12 @@ def _subjects(declaration: d.Declaration) -> set[object]:
 
 def _settled(declaration: d.Declaration) -> set[object]:
     """A writer who states a hypothesis has taken in hand the set-up that it is about."""
-    own, stated = _subjects(declaration), isinstance(declaration, d.Stated) and declaration.role is not Role.CLAIM
-    if ("model", "errors") in own:
-        return own | {d.Subject.ERRORS}
-    return own | set(d.Subject) if stated or isinstance(declaration, d.Model) else own
+    own = _subjects(declaration)
+    if isinstance(declaration, d.Stated) and declaration.role in STATED:
+        sides = [side for statement in declaration.statements for side in statement.sides]
+        of_errors = not spelled_in(*sides).isdisjoint(("E", "Var", "var", "Cov", "cov", "epsilon", "u"))
+        return {d.Subject.ERRORS} if of_errors else {d.Subject.REGRESSORS, d.Subject.SAMPLE}
+    return own | {subject for topic, subject in _ANSWERS.items() if ("model", topic) in own}
 
 
 def kept(entries: Sequence[Entry], proposals: Sequence[Proposal]) -> list[Proposal]:

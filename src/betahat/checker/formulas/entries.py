@@ -30,6 +30,9 @@ def cleaned(statement: s.Statement, follows: bool = False) -> s.Statement:
         first = product(list(first.factors[1:]))
     if rest and is_list(first) and statement.relations[0].sign == "=":
         first = first.items[-1]
+    elif rest and is_list(first) and isinstance(member := first.items[0], s.Sub) and statement.relations[0].sign in "<≤>≥":
+        dotted = any(isinstance(item, s.Dots) for item in first.items)  # λ₁, …, λₚ > 0 is said of every λᵢ.
+        first = replace(member, index=s.Name(member.span, "i")) if dotted else first
     return replace(statement, sides=(first, *rest), label=None if _is_captioned(statement) else statement.label)
 
 

@@ -85,7 +85,9 @@ def _may_be_set_up(record: Record, link: Link, lhs: Expr, rhs: Expr) -> bool:
     if of_response and not (centred or scope.usage.has("restrictions") and record.foreign(lhs, rhs)):
         return False
     if record.foreign(lhs, rhs):
-        return is_plain(rhs) or (link.closes and (_is_lone(rhs) or _is_lone(lhs) or isinstance(rhs, m.Entry)))
+        own = record.foreign(rhs)
+        factored = isinstance(rhs, m.Times) and not m.is_scalar(rhs) and m.shape(rhs)[1] != 1 and len(own) > 1 and all(scope.said(each.name) or scope.said(each.name.capitalize()) for each in own)
+        return is_plain(rhs) or factored or (link.closes and (_is_lone(rhs) or _is_lone(lhs) or isinstance(rhs, m.Entry)))
     inverts = any(node.exponent == -1 and not m.is_scalar(node) for node in m.nodes_of(m.Power, lhs))
     return is_plain(rhs) and not inverts
 
@@ -110,6 +112,8 @@ def _states_moment(record: Record, link: Link, lhs: Expr, rhs: Expr) -> bool:
     if record.plausible(lhs, rhs):
         return role in STATED or (role is Role.OPEN and record.setting_up and link.closes and model.epsilon in m.subexpressions(lhs))
     spread = moments.spread_of(record, lhs)
+    if moments.is_of_two_errors(record, lhs) and record.foreign(rhs):
+        return True
     if not spread or not (role in STATED or record.defaults("error-covariance")) or _is_rescaled(record, rhs):
         return role is Role.DEFINE and bool(spread)
     of_design = model.X in m.free(rhs) and (not spread[1] or model.hat_matrix in m.subexpressions(rhs))
@@ -139,10 +143,13 @@ def _is_allowed(record: Record, link: Link, lhs: Expr, rhs: Expr) -> bool:
         return not m.nodes_of(m.Gradient, lhs, rhs) and (link.closes or sign != "=" or is_plain(rhs) or _is_lone(rhs) or len(link.line.statement.relations) == 2 and not link.line.display)
     if sign != "=":
         bounded = _is_atomic(record, lhs) and _is_atomic(record, rhs) and bool(m.free(lhs) | m.free(rhs))
+        bounded = bounded and (role is not Role.CLAIM or all(each.is_integer for each in m.free(lhs) | m.free(rhs)))
         return bounded or (role is not Role.CLAIM and rhs == 0 and sign == "≠" and moments.is_primitive(record, lhs) and moments.is_open(record, lhs))
     model = record.scope.m
     restricts = m.free(lhs) | m.free(rhs) <= {model.beta} and m.free(lhs) and not m.nodes_of(m.Gradient, lhs)
-    if restricts and record.scope.usage.equations and role is Role.OPEN and not link.line.display and (link.opens or link.chain.assumes):
+    restricts = restricts and record.scope.usage.equations
+    restricts = restricts or (record.scope.usage.has("restrictions") and isinstance(lhs, m.Times) and lhs.args[-1] == model.beta and _is_lone(rhs) and model.X not in m.free(lhs))
+    if restricts and role is Role.OPEN and not link.line.display and (link.opens or link.chain.assumes):
         return True  # No data can make an identity of β₁ + β₂ = 1.
     ends = link.closes and link.chain.length == 1 and is_plain(rhs) and link.chain.assumes  # a = b = 0.
     return role in (Role.GIVEN, Role.DEFINE) and (link.opens or ends) and _may_be_set_up(record, link, lhs, rhs)
@@ -158,8 +165,10 @@ def assume(record: Record, link: Link, left: Side, right: Side) -> Outcome | Non
         return None
     is_value = is_equation and scope.regression and lhs in (model.sigma, m.Power(model.sigma, 2))
     if isinstance(fact, m.Greater) and record.decide(fact.rhs, fact.lhs, ">=" if fact.strict else ">"):
+        if line.role is Role.CLAIM or not all(each.is_integer for each in fact.names) and line.role is Role.OPEN:
+            return None
         record.doubt_model(line, Subject.SAMPLE)
-        return given(fact, left, right) if line.role is not Role.CLAIM else None
+        return given(fact, left, right)
     if is_equation and not is_value and not record.plausible(lhs, rhs, extra=extras(fact)):
         if line.role not in (Role.ASSUME, Role.SUPPOSE) and not record.foreign(lhs):
             return None

@@ -11,7 +11,7 @@ from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.declarations.forms import Subject, Unread
 from betahat.checker.formulas.entries import UNWRITTEN
 from betahat.checker.formulas.lines import Role
-from betahat.checker.formulas.symbols import factors, is_literal, name_of, symbols_in, target_of, written, written_or_square
+from betahat.checker.formulas.symbols import factors, is_literal, name_of, spelled_in, symbols_in, target_of, written, written_or_square
 from betahat.checker.hooks import Mistake
 from betahat.checker.judging.links import Link, Outcome
 from betahat.checker.judging.record import Record, extras, holds
@@ -34,6 +34,7 @@ _DEFAULTS = {
     Subject.COLUMNS: (names.FULL_RANK,),
     Subject.MODEL: (*_OF_ERRORS, names.INTERCEPT),
 }
+_FUNCTIONS = frozenset(["E", "Var", "var", "Cov", "cov", "tr", "log", "ln", "exp", "I", "n", "N"])
 _OF_DATA = frozenset(["y", "X", "beta", "sigma", "epsilon", "ones", "all_ones", "centering"])
 
 
@@ -148,7 +149,10 @@ def _unread(step: Refuted) -> Doubt | None:
             continue
         if outcome.error and unread.subject not in (Subject.MODEL, Subject.SAMPLE):
             continue
-        rearranges = not link.opens and (step.spelled[1] <= step.spelled[0] or unread.subject is not Subject.ERRORS)
+        if unread.subject is Subject.FIT and not step.marked(Mark.ROLE) - _OF_DATA:
+            continue
+        of_data = unread.subject in (Subject.REGRESSORS, Subject.SAMPLE, Subject.COLUMNS)
+        rearranges = not link.opens and (step.spelled[1] <= step.spelled[0] or of_data)
         if not (step.is_slip or (rearranges and step.name_mistake())) or (step.values[1:] and not outcome.error and outcome.condition()):
             return _quoted(unread)
     return None
@@ -189,6 +193,10 @@ def _misshapen(step: Refuted) -> Doubt | None:
     name = name_of(step.link.left)
     if len(step.values) == 2 and name in scope.named and scope.named[name] not in spelled(name)[0]:
         return Doubt(f"it does not have the shape of what we took {_shown(name)} for", f"the meaning of {_shown(name)}", (name, "meaning"))
+    names = sorted(spelled_in(step.link.left, step.link.right))
+    asked = [name for name in names if f"{name} is a vector" in scope.state.answers and step.link.opens]
+    if ours := asked or [name for name in names if name in usage.applied and name[-1].isdigit() and not isinstance(scope.m, Partitioned)]:
+        return Doubt(f"the text does not give the shape of {_shown(ours[0])}", f"the size of {_shown(ours[0])}", (ours[0], "shape"))
     if isinstance(scope.m, Partitioned) and step.link.line.role is Role.DEFINE and "X_1" not in usage.shapes:
         return Doubt("the text does not give the widths of the blocks", "the size of X_1", ("X_1", "shape"))
     rows, columns = usage.shape_text("X")
@@ -200,6 +208,9 @@ def _misshapen(step: Refuted) -> Doubt | None:
 def _other_meaning(step: Refuted) -> Doubt | None:
     """A letter with a usual meaning is set equal to a formula in something that this meaning has no part of."""
     link, record, sides = step.link, step.record, step.outcome.sides
+    degrees = record.foreign(*step.outcome.parameters) if step.outcome.family in ("chi2", "t", "F") else set()
+    if count := min((each.name for each in degrees), default=None):
+        return Doubt(f"the text does not say what {_shown(count)} counts", f"the meaning of {_shown(count)}", (count, "meaning"))
     if not (link.opens and link.sign == "=" and len(sides) == 2 and step.outcome.kind == IDENTITY and not step.outcome.error):
         return None
     left, right = (record.valued(side.value) for side in sides)
@@ -213,7 +224,7 @@ def _other_meaning(step: Refuted) -> Doubt | None:
         return Doubt(f"it is false unless more is known of {_shown(lone[0])}", f"what is assumed of {_shown(lone[0])}", "assume")
     unwritten = not any(name.startswith("sigma") for name in record.scope.usage.used)
     others = sorted(each.name for each in new if m.is_scalar(each))
-    if has_moment(left) and others and unwritten and record.defaults(names.ERROR_COVARIANCE):
+    if has_moment(left) and record.scope.m.y in m.free(left) and others and unwritten and record.defaults(names.ERROR_COVARIANCE):
         return Doubt(f"{_shown(others[0])} may be the variance of the errors", "the variance of the errors", Subject.ERRORS)
     return None
 
@@ -222,6 +233,10 @@ def _at_estimate(step: Refuted) -> Doubt | None:
     """A text with no model and no hats may mean the estimate by β."""
     scope, values, link = step.record.scope, step.values, step.link
     unhatted = not scope.usage.equations and not any("_hat" in name for name in scope.usage.used)
+    estimated = len(values) == 2 and not step.outcome.error and scope.m.beta in m.free(values[0]) - m.free(values[1])
+    if estimated and link.opens and link.chain.differentiates and step.record.solution:
+        if step.record.plausible(substituted(values[0], step.record.solution), values[1]):
+            return Doubt("it holds only at the estimate", "whether this is being solved", "solve")
     if not (unhatted and link.opens and link.sign == "=" and len(values) == 2 and step.outcome.kind == IDENTITY):
         return None
     of_truth = has_moment(*values) or "epsilon" in step.marked(Mark.ROLE) or link.chain.differentiates
@@ -248,7 +263,40 @@ def _lapsed(step: Refuted) -> Doubt | None:
     return None
 
 
-_RULES = (_not_asserted, _inexact, _unknown, _unread, _guessed, _lapsed, _misshapen, _at_estimate, _other_meaning)
+def _in_passing(step: Refuted) -> Doubt | None:
+    """Within a sentence, a short equation is often a special case, and a second formula for a name a new meaning."""
+    link, line, record = step.link, step.link.line, step.record
+    if not (link.opens and link.closes) or line.set_off and not line.aside:
+        return None
+    left, right = link.left, link.right
+    sizes = step.values and all(each.is_integer for value in step.values for each in m.free(value))
+    short = written_or_square(left) and len(list(symbols_in(right))) <= 1 and (line.role is not Role.CLAIM or record.lost)
+    is_line = name_of(left) in ("y", "Y") and "x" in step.spelled[1] and not step.outcome.error
+    if short or is_line or (sizes and written(left)):
+        return Doubt("it is false in general, but may be a special case", "whether this is supposed or claimed", "suppose")
+    made = step.outcome.left and name_of(left) in step.outcome.left.marked(Mark.DEFINED) - record.scope.usage.meant
+    if made and line.role in (Role.OPEN, Role.GIVEN):
+        return Doubt(f"{_shown(name_of(left))} had another formula before", "whether this is a new meaning", "define")
+    return None
+
+
+def _not_borne_out(step: Refuted) -> Doubt | None:
+    """In a text that has lost us before, the usual letters are guesses, until a step bears them out."""
+    link, record, outcome = step.link, step.record, step.outcome
+    if not record.lost or link.chain.anchored and not (outcome.error and not step.spelled[1] <= step.spelled[0] | record.borne_out):
+        return None
+    suspect = spelled_in(link.left, link.right) & record.doubted - record.borne_out - _FUNCTIONS
+    if step.name_mistake() and (not suspect or step.is_slip) and not is_literal(link.right) and not (outcome.error and link.opens and written_or_square(link.left)):
+        return None
+    unsure = sorted(spelled_in(link.left, link.right) - record.borne_out - _FUNCTIONS)
+    if not (unsure or outcome.error or is_literal(link.right) or not link.line.set_off or written_or_square(link.left)):
+        return None
+    name = (unsure or sorted(spelled_in(link.left, link.right)))[0]
+    message = f"it is false as we read it, but we may have misread {_shown(name)}, as we have not followed all of this text"
+    return Doubt(message, f"the meaning of {_shown(name)}", (name, "meaning"))
+
+
+_RULES = (_not_asserted, _inexact, _unknown, _unread, _guessed, _lapsed, _misshapen, _at_estimate, _other_meaning, _in_passing, _not_borne_out)
 
 
 def doubt_of_refutation(step: Refuted) -> Doubt | None:

@@ -144,6 +144,8 @@ def describe(record: Record, declaration: d.Described) -> None:
         scope.properties |= {(name, word): origin for word in sorted(said)}
         if "unbiased" in said:
             record.unbiased.append((node, origin))
+            if name in scope.usage.meant:
+                _build(scope, node)
         stated = sorted(said - {*d.SHAPES, "arbitrary", "unknown", "unbiased", "independent", "uncorrelated"})
         if not (stated and target):
             continue

@@ -165,7 +165,8 @@ def _new_on_the_right(record: Record, link: Link) -> Target | None:
     numbered = (found.symbol for found, _ in symbols_in(link.left) if found.symbol.sub.isdigit())
     misnumbered = len(target.symbol.sub) == 1 and any(each.base == target.symbol.base for each in numbered)
     supposed = link.line.role in (Role.ASSUME, Role.SUPPOSE) or link.line.statement.label is not None
-    described = scope.said(target.name) - {"scalar", "vector", "matrix"} or key_of(target) in scope.pending
+    supposed = supposed or name_of(factors(link.left)[-1]) == scope.letters.coefficient and scope.usage.has("restrictions")
+    described = scope.said(target.name) - {"scalar", "vector", "matrix"} or key_of(target) in scope.pending or target.name in scope.usage.shapes and link.opens
     if standing != FREE or supposed or misnumbered or described:
         return None
     state = scope.state
@@ -186,10 +187,11 @@ def _on_the_left(record: Record, link: Link, target: Target, solved_for: set[Exp
         return introduce(record, link, target, link.right)
     if standing == DATA and not target.indices and (outcome := _decomposition(record, link, target)):
         return outcome
-    right = _right_value(record, link) if isinstance(value, m.Entry) or target.name in scope.state.variables else None
+    one_of_many = value is not None and m.is_scalar(value) and target.symbol.letter in (scope.letters.coefficient, "b") and bool(target.symbol.sub or target.indices)
+    right = _right_value(record, link) if one_of_many or target.name in scope.state.variables else None
     if right is not None and standing == FREE and value in m.free(right):
         return None
-    if right is not None and isinstance(value, m.Entry) and m.shape(right) == m.shape(value.matrix) != (1, 1) and is_coefficient(scope, target):
+    if right is not None and one_of_many and m.shape(right) == m.shape(scope.m.beta) != (1, 1):
         standing = FREE if name_of(link.left) not in scope.seen else standing  # Then b₀ names a vector, and is no entry.
     standing = _in_context(record, link, target, standing)
     if standing == DATA or _mentions(link.right, target):
@@ -218,7 +220,9 @@ def _is_concluded(record: Record, link: Link, target: Target) -> bool:
         return False
     of_model = scope.regression and (symbol.accent == "hat" or symbol.sup or symbol.sub[1:]) and not target.indices
     variant = of_model and role is Role.OPEN and meanings(scope, symbol._replace(sub="", sup=""))[1] in (FIRM, DATA) and symbol.accent == "hat"
-    return role is Role.CLAIM or "unknown" in scope.said(target.name) or bool(variant)
+    no_ratio = scope.named.get(target.name) == "t_statistic" and not isinstance(inside(link.right), s.Fraction)
+    described = role is not Role.GIVEN and "unknown" in scope.said(target.name)
+    return role is Role.CLAIM or no_ratio or described or bool(variant)
 
 
 def unsupported(outcome: Outcome, target: Target, why: str = "") -> Outcome:
@@ -264,7 +268,7 @@ def _in_context(record: Record, link: Link, target: Target, standing: Standing) 
     modelled = any(each.error == target.symbol.letter for each in scope.usage.equations)
     if target.name in ("u", "U", "E") and not modelled and target.name not in scope.seen:
         return SOFT  # Only the equation of a model makes it the errors for certain.
-    if target.indices and target.name in "xy" and any(each.symbol.letter == target.name.upper() for each in link.line.symbols):
+    if target.name in "xy" and (target.indices or target.name not in scope.seen) and any(each.symbol.name == f"{target.name.upper()}_bar" for each in link.line.symbols):
         return FREE  # xᵢ = Xᵢ − X̄.
     unused_size = let and scope.size(target.name) is not None and target.name not in scope.usage.sizes
     return SOFT if unused_size and not isinstance(link.right, (s.Number, s.Sum)) else DATA

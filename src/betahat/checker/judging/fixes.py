@@ -44,7 +44,7 @@ def _assumption(scope: Scope, fact: Assumption) -> str:
 
 def _symbol(step: Step, name: str) -> str:
     nodes = (node for side in step.syntax or () for _, node in symbols_in(side))
-    return next((spelled(node) for node in nodes if name in (name_of(node), family_name(node))), name)
+    return next((spelled(node) for node in nodes if name in (name_of(node), family_name(node))), "…")
 
 
 def _declaration(scope: Scope, step: Step, fix: object) -> str:
@@ -56,7 +56,7 @@ def _declaration(scope: Scope, step: Step, fix: object) -> str:
         case Target():
             return f"let {spelled(fix.node)} = …"
         case (name, "shape"):
-            return rf"{name} : … \times …"
+            return rf"{_symbol(step, name).replace('…', name)} : … \times …"
         case (name, _):
             return f"let {_symbol(step, name)} = …"
     return str(fix)
@@ -70,6 +70,8 @@ def fix_for(scope: Scope, step: Step, outcome: Outcome | None) -> tuple[str | No
         return f"it holds as {step.repaired}" if step.repaired else "a change to the formula", None
     if step.status == CARRIED:
         return "the earlier wrong line to be put right", None
+    if step.status == UNREADABLE and "declaration" in step.message:
+        return "the declaration to be put right", None
     if step.status == UNREADABLE:
         return "a formula that can be read, or to be left out", "skip"
     return ("a smaller step, or to be left out", "skip") if step.status == UNDECIDED else (None, None)

@@ -74,6 +74,8 @@ def _is_stated(record: Record, link: Link, subject: Expr, parameters: list[Expr]
         return False
     if role in LAID_DOWN:
         return True
+    if record.scope.regression and subject == model.beta:  # A prior.
+        return role is not Role.CLAIM and not any(m.free(each) & {model.beta, model.y} for each in parameters)
     if not record.scope.regression or model.y not in m.free(subject):
         return role is not Role.CLAIM and moments.is_open(record, m.Variance(subject))
     first = bool(record.defaults(names.ERROR_COVARIANCE)) or not m.nodes_of(m.Named, subject) and role in STATED

@@ -35,7 +35,9 @@ def as_model(record: Record, link: Link, as_claim: Callable[[Link], Outcome]) ->
     ours = scope.regression and equation and equation.error in scope.letters.errors and equation.response in scope.letters.responses
     if not ours and response and is_fresh(record, response) and line.role is not Role.CLAIM:
         _replicate(record, link)
-        return replace(introduce(record, link, response, link.right), kind=ASSUMPTION)
+        outcome = replace(introduce(record, link, response, link.right), kind=ASSUMPTION)
+        record.explain(*(side.value for side in outcome.sides if not scope.regression))
+        return outcome
     if not ours and error and is_fresh(record, error) and isinstance(link.right, s.Sum):
         rest = link.right.terms[:-1]
         return introduce(record, link, error, s.Sum(link.right.span, ("+", *"-" * len(rest)), (link.left, *rest)))
@@ -55,7 +57,7 @@ def _replicate(record: Record, link: Link) -> None:
     """y* = Xβ + ε*, with errors that are declared independent, is a new sample at the same design."""
     scope, error = record.scope, written(link.right.terms[-1])  # type: ignore[attr-defined]
     ours = error and error.symbol.letter in scope.letters.errors and name_of(factors(link.right.terms[0])[0]) == "X"  # type: ignore[attr-defined]
-    if scope.regression and error and ours and "independent" in scope.said(error.symbol.name):
+    if scope.regression and error and ours and "independent" in scope.said(error.symbol.name) | scope.said(name_of(link.left)):
         scope.state.definitions[error.symbol.name] = Definition(new_error(scope, error.symbol.name, scope.m.n))
 
 

@@ -12,6 +12,7 @@ from betahat.checker.declarations import forms as d
 from betahat.checker.judging.record import Record, extras, is_constant
 from betahat.checker.meanings.layouts import is_laid_out
 from betahat.checker.meanings.hypotheses import Hypothesis, is_index
+from betahat.checker.meanings.roles import covariance
 from betahat.checker.meanings.scope import index_symbol
 from betahat.model import Expr
 from betahat.model import assumptions as names
@@ -67,6 +68,13 @@ def spread_of(record: Record, moment: Expr) -> tuple[Expr, tuple[Expr, ...]] | N
     return noise if noise and record.plausible(m.Expectation(inner.args[0], *moment.given), 0) else None
 
 
+def is_of_two_errors(record: Record, moment: Expr) -> bool:
+    """Cov(εᵢ, εⱼ)."""
+    noises = [noise_in(record, each) for each in moment.args[:2]] if isinstance(moment, m.Covariance) else []
+    places = {noise[1] for noise in noises if noise and noise[0] == record.scope.m.y and noise[1]}
+    return record.scope.regression and len(places) == 2
+
+
 def _matrix_of(value: Expr, place: tuple[Expr, ...], rows: Expr) -> Expr:
     """The covariance of uncorrelated entries that have this variance."""
     index = next((each for each in (*place, *filter(is_index, m.free(value))) if each in m.free(value)), None)
@@ -111,14 +119,14 @@ def _of_family(record: Record, moment: Expr, spread: tuple[Expr, tuple[Expr, ...
     scope, (family, place) = record.scope, spread
     said = scope.said(family.name) & {"iid", "independent", "uncorrelated"} or scope.usage.has("uncorrelated errors")
     whole = family if m.shape(family)[1] == 1 else m.Vec(family)
-    covariance, words = _matrix_of(value, place, m.shape(whole)[0]), f"{m.text(moment)} = {m.text(value)}"
+    matrix, words = _matrix_of(value, place, m.shape(whole)[0]), f"{m.text(moment)} = {m.text(value)}"
     if family.name in scope.usage.covaried and not said:
         scope.hypotheses.add(origin.of(m.Equal(moment, value)))
     elif is_laid_out(scope):
         means = [fact for fact in record.assumptions() if isinstance(fact, m.HasMean) and fact.variable == family]
-        scope.hypotheses.add(*extras(m.HasMean(family, 0)) * (not means), origin.of(m.HasCovariance(whole, covariance, words=words)))
+        scope.hypotheses.add(*extras(m.HasMean(family, 0)) * (not means), origin.of(m.HasCovariance(whole, matrix, words=words)))
     else:
-        scope.hypotheses.add(origin.of(m.Equal(m.Variance(whole), covariance, words=f"{words}, and its values are uncorrelated")))
+        scope.hypotheses.add(origin.of(m.Equal(m.Variance(whole), matrix, words=f"{words}, and its values are uncorrelated")))
 
 
 def _restated(record: Record, moment: Expr, origin: Hypothesis) -> None:
@@ -142,6 +150,11 @@ def state(record: Record, moment: Expr, value: Expr, origin: Hypothesis) -> bool
     elif spread and spread[0] == model.y and scope.regression:
         if not _of_errors(record, spread[1], value, origin):
             return False
+    elif is_of_two_errors(record, moment) and not any(map(is_index, m.free(value))) and (old := covariance(scope)) is not None:
+        whole = m.plus(old, m.times(value, m.minus(m.Ones(model.n, model.n), model.identity)))
+        words = f"{m.text(moment)} = {m.text(value)} for different observations"
+        scope.hypotheses.add(origin.of(m.HasCovariance(model.y, whole, name=names.ERROR_COVARIANCE, words=words)))
+        record.unread = [each for each in record.unread if each.subject is not d.Subject.ERRORS]
     elif spread and spread[1] and not scope.usage.has("correlated errors") and not moment.given:
         _of_family(record, moment, spread, value, origin)
     elif isinstance(moment, m.Expectation) and value == 0 and (noise := noise_in(record, moment.arg)) and noise[1] and is_laid_out(scope):

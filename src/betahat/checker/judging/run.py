@@ -20,7 +20,8 @@ from betahat.checker.meanings.hypotheses import Hypothesis
 from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.meanings.scope import Mark, Restart, Unknown
 from betahat.checker.meanings.spellings import FIRM, FREE, USUAL
-from betahat.checker.report import ASSUMPTION, THE_MODEL
+from betahat.checker.report import ASSUMPTION, THE_MODEL, UNREADABLE
+from betahat.proof.verdict import UNDECIDED
 from betahat.checker.setting.equations import equation_in
 from betahat.checker.setting.models import Options
 from betahat.checker.setting.problems import Part, parts_of
@@ -42,6 +43,11 @@ class Judged:
     outcome: Outcome | None = None
     trouble: str = ""
 
+    @property
+    def is_lost(self) -> bool:
+        unfollowed = self.outcome and self.outcome.status in (UNDECIDED, UNREADABLE) and not self.outcome.defines
+        return bool(unfollowed) or isinstance(self.entry, s.Unreadable)
+
 
 @dataclass
 class Memory:
@@ -51,6 +57,7 @@ class Memory:
     meanings: dict[str, d.Meaning] = field(default_factory=dict)
     assumed: list[Entry] = field(default_factory=list)
     preamble: list[Entry] = field(default_factory=list)
+    shared: set[str] = field(default_factory=set)  # The names that have their meaning before the first problem.
     record: Record | None = None
 
     def close(self, part: Part, run: Run) -> None:
@@ -63,7 +70,8 @@ class Memory:
                 self.meanings[family_name(entry.symbol)] = entry
             elif _lasts(each) and entry not in self.assumed:
                 self.assumed.append(entry)
-        self.preamble = list(self.assumed) if part.preamble else self.preamble
+        if part.preamble:
+            self.preamble, self.shared = list(self.assumed), set(self.meanings)
 
 
 def _lasts(judged: Judged) -> bool:
@@ -89,7 +97,8 @@ class Run:
         for entry in self.memory.assumed:
             list(self.take(entry))
         for entry in self.part.entries:
-            self.judged += self.take(entry)
+            self.judged += (own := list(self.take(entry)))
+            self.judge.record.lost += any(each.is_lost for each in own)
         for each in self.judged:
             if isinstance(each.entry, d.Meaning) and not each.trouble:
                 each.trouble = self._tried(partial(declaring.check_meaning, self.scope, each.entry))
@@ -103,8 +112,8 @@ class Run:
             if target.name not in described:
                 scope.pending[key] = partial(self._inherit, line, target, body, marks)
         for name, meaning in memory.meanings.items():
-            if name not in described | part.usage.assigned or part.follows or meaning in memory.preamble:
-                declaring.register(scope, meaning, *marks)
+            if name not in described | part.usage.assigned or part.follows or name in memory.shared:
+                declaring.register(scope, meaning, *(() if name in memory.shared else marks))
         for line in self.steps[::-1]:
             if equation := equation_in(line.statement):
                 for meaning in declaring.fitted_meanings(scope, equation, line.statement):
@@ -112,6 +121,7 @@ class Run:
         for entry in part.entries[::-1]:
             declaring.register(scope, entry) if isinstance(entry, d.Meaning) else None
         earlier = memory.record
+        record.lost = earlier.lost if earlier else 0
         if part.follows and earlier and earlier.scope.m is scope.m:
             record.ledger.books = list(earlier.ledger.books)
         if part.apart and earlier and earlier.scope.m.X == scope.m.X:  # Its equations may still be meant.
@@ -147,7 +157,7 @@ class Run:
         else:
             trouble = self._tried(partial(self._declare, entry))
             if trouble or isinstance(entry, d.Faulty):
-                record.unread.append(d.Unread(d.Subject.SAMPLE, span=entry.span, note=entry.text, text=entry.text))
+                record.unread.append(d.Unread(d.Subject.SAMPLE, span=entry.span, note=entry.text))
             yield Judged(entry, trouble=trouble)
 
     def _declare(self, entry: d.Declaration) -> None:
@@ -206,7 +216,7 @@ class Run:
             return
         standing = FREE if target.parameters else definitions.standing_of(scope, target)[1]
         usual_letters = spelled_in(body) <= {"X", "y", "Y", "I", "I_n", "H", "beta_hat", "n"}
-        if standing < USUAL or (standing == USUAL and (other.role is Role.DEFINE or not usual_letters)):
+        if standing < USUAL or (standing == USUAL and (other.role is Role.DEFINE or not (usual_letters or other.display))):
             scope.ahead.add(key)
             scope.pending[key] = partial(definitions.make_elsewhere, scope, other, target, body, Mark.AHEAD)
 

@@ -8,7 +8,7 @@ from functools import cache, partial
 from betahat import model as m
 from betahat.checker.formulas.entries import UNWRITTEN
 from betahat.checker.formulas.lines import Role
-from betahat.checker.formulas.symbols import SIGNS
+from betahat.checker.formulas.symbols import SIGNS, spelled_in
 from betahat.checker.hooks import Mistake, Slip
 from betahat.checker.judging import carried
 from betahat.checker.judging.blame import Doubt, Refuted, doubt_of_proof, doubt_of_refutation
@@ -19,7 +19,7 @@ from betahat.checker.judging.steps import step_of
 from betahat.checker.meanings.hypotheses import substituted
 from betahat.checker.meanings.scope import Mark, Restart
 from betahat.checker.arithmetic.forms import has_moment
-from betahat.checker.report import ARITHMETIC, CARRIED, EQUATION, IDENTITY
+from betahat.checker.report import ARITHMETIC, CARRIED, EQUATION, GIVEN, IDENTITY
 from betahat.model import Assumption, Expr
 from betahat.proof import plausible
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG
@@ -49,6 +49,8 @@ def weigh(record: Record, link: Link, outcome: Outcome, unknowns: set[Expr]) -> 
             vars(outcome).update(vars(plain))
         elif outcome.status == WRONG:
             _blame(record, link, outcome)
+    if outcome.status in (PROVED, TESTED, GIVEN) and outcome.sides:
+        record.borne_out |= spelled_in(link.left, link.right)
     if outcome.status in (WRONG, CARRIED):
         link.chain.slipped = True
         record.shape_slips.update([_cause(outcome.error)] if outcome.error else [])
@@ -67,6 +69,7 @@ def _blame(record: Record, link: Link, outcome: Outcome) -> None:
     mistake = cache(partial(_mistake, record, link, outcome))
     if doubt := doubt_of_refutation(Refuted(record, link, outcome, mistake)):
         _withhold(outcome, doubt)
+        record.doubted |= spelled_in(link.left) if link.line.role is not Role.MAYBE else set()
     else:
         outcome.mistake = mistake()
     if (condition := outcome.condition()) is not None and not (doubt and doubt.fix == "skip"):

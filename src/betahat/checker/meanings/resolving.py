@@ -58,11 +58,11 @@ def resolve(scope: Scope, found: Written) -> Found:
     if found.bold and (per_case or found.symbol.name == "X_n"):
         scope.mark(Mark.SOFT, found.symbol.name)
     own = not scope.said(found.symbol.name).isdisjoint(("unknown", "arbitrary")) and found.symbol.name not in "Xy"
-    for rule in (as_exact, as_family, *(() if own else _OF_DATA if scope.regression else _OF_ANY), as_known, known_entry):
+    for rule in (as_exact, as_family, *(() if own else _OF_DATA if scope.regression else _OF_ANY), as_known, *[known_entry] * (not own or bool(index_letters(found)))):
         if result := rule(scope, found):
             break
     else:
-        result = unknown_entry(scope, found) or _unknown(scope, found)
+        result = (not own and unknown_entry(scope, found)) or _unknown(scope, found)
     value, standing = result
     scope.mark(Mark.SYMBOL, found.symbol.base.name if index_letters(found) else found.symbol.name)
     bare = not found.bold and not found.index and not found.upper

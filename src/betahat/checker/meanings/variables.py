@@ -69,7 +69,7 @@ def _shape(scope: Scope, symbol: Symbol, said: set[str], like: Expr | None) -> t
         return size_of(scope, usage.shapes[name][0]), size_of(scope, usage.shapes[name][1])
     if like is not None and "scalar" not in said:
         return m.shape(like)
-    rows, square = scope.flexible(f"rows({name})"), not said.isdisjoint((*OF_SQUARE, "square"))
+    rows, square = scope.flexible(f"rows({name})", *[one] * bool(said & {"vector", "row vector", "matrix"})), not said.isdisjoint((*OF_SQUARE, "square"))
     wide = [one] * ("matrix" in said or f"{name.lower()}_i" in usage.vectors)  # One column would excuse any product.
     if "row vector" in said:
         return one, rows
@@ -83,7 +83,7 @@ def _shape(scope: Scope, symbol: Symbol, said: set[str], like: Expr | None) -> t
         return one, one
     if "random" in said and not square and "matrix" not in said and symbol.letter not in COVARIANCES:
         return (rows, one) if usage.has("matrices") or _is_vector(scope, name) else (one, one)
-    if symbol.capital:
+    if symbol.capital or square or "matrix" in said:
         return rows, rows if square else scope.flexible(f"columns({name})", *wide)
     if _is_vector(scope, name) or (symbol.letter == "y" and usage.has("gram")):
         return rows, one

@@ -81,6 +81,8 @@ def _listed(scope: Scope, symbol: Symbol) -> tuple[list[str], Standing]:
     if book and scope.regression and (role := _of_book(book).get(name)) and role != "X":
         keeps_variants = role in ("beta_hat", "centering") and role in listed
         return (listed, standing) if keeps_variants else ([role], max(standing, USUAL))
+    if name in ("b", "e", "r") and (said & {"matrix", "random"} or usage.shape_text(name)[1] not in ("", "1") or "scalar" in said and usage.has("matrices")):
+        return [], FREE
     projector = standing < FIRM and not symbol.accent and symbol.letter in "CMP"
     if projector and name in usage.shapes and usage.shape_text(name) != (scope.letters.rows,) * 2:
         return [], FREE
@@ -92,11 +94,13 @@ def _is_namesake(scope: Scope, name: str, role: str) -> bool:
     """A β that is said to be a scalar, or a u that is said to be special, is not that of the model."""
     properties = scope.usage.properties
     if role == "beta":
-        return scope.m.p != 1 and (name, "scalar") in properties and not scope.usage.has("matrices")
+        return scope.m.p != 1 and (name, "scalar") in properties
     if role == "sigma":  # Of σᵤ and σₑ, only one is that of the errors.
         ours = {f"sigma_{error}" for error in scope.letters.errors} & scope.usage.used
         return "_" in name and bool(ours) and name not in ours
-    return role == "epsilon" and name == "u" and not scope.said(name).isdisjoint(("unknown", "arbitrary"))
+    modelled = any(each.error == name for each in scope.usage.equations)
+    own = scope.said(name) & {"unknown", "arbitrary", "fixed", "scalar"} or scope.usage.shape_text(name)[1] not in ("", "1")
+    return role == "epsilon" and name in "uU" and not modelled and (bool(own) or name == "U" and not scope.usage.uses("X"))
 
 
 def _beside_labelled(scope: Scope, symbol: Symbol, roles: list[str]) -> list[str]:

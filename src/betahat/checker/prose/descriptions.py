@@ -38,19 +38,20 @@ _PROPERTIES = table({
     "normal": r"normal(?:ly)?(?! equation)|gaussian",
 })  # fmt: skip
 _SUBJECT = re.compile(rf"(?P<symbols>{listed(NAMED)})(?:'s)?|(?<![\w-])(?P<errors>{ERRORS})(?: (?P<own>{SYMBOL}))?(?![\w-])")
+_ADJECTIVE = r"symmetric|positive|fixed|iid|independent|known|orthogonal|diagonal|invertible|non-?singular|idempotent|random"
 _VERB = re.compile(
-    r",? ?\(?(?:which |that |all |both |each |still |now )*(?:is|are|be|denotes?|ha(?:s|ve|ving)|being|takes?|equals|with|the|an?|of|for the|symmetric|positive|fixed|iid|independent|known|orthogonal|perpendicular|in|lying|lies)\b|,? ?\(?⟦M"
+    r",? ?\(?(?:which |that |all |both |each |still |now )*(?:is|are|be|denotes?|ha(?:s|ve|ving)|being|takes?|equals|with|the|an?|of|for the|in|lying|lies|uncorrelated|perpendicular|" + _ADJECTIVE + r")\b|,? ?\(?⟦M"
 )
 _CLAUSE_END = re.compile(
-    r"[;:](?![^⟦]*⟧)|\b(?:where|so|then|hence|thus|if|because|since|let|but|while|than)\b|(?<=whose)|of (?:an?|the) (?!same)|with ⟦[SD]|(?<!such )(?<!^ )\bthat\b|,? (?:and )?(?:the|an?) (?!same|common|constant var)(?=[^,]* (?:is|are|has|have)\b)|"
-    rf"(?<!with )(?<!of )(?<!variance )(?<!mean )(?<!rank ){NAMED}(?= (?:is|are|be|has|have|the|an?)\b)|{NAMED}, which|\b(?:and|,) ⟦[DR]|⟦R"
+    r"[;:](?![^⟦]*⟧)|\b(?:where|so|then|hence|thus|if|because|since|let|but|while|than)\b|(?<=whose)|of (?:an?|the) (?!same)|and an? (?!common|constant|single)|(?<!correlated )with ⟦[SD]|(?<!such )(?<!^ )\bthat\b|,? (?:and )?(?:the|an?) (?!same|common|constant var)(?=[^,]* (?:is|are|has|have)\b)|"
+    rf"(?<!with )(?<!of )(?<!variance )(?<!mean )(?<!rank ){NAMED}(?= (?:is|are|be|has|have|the|an?)\b)|(?:and|,) {SYMBOL} (?:{_ADJECTIVE})|{NAMED}, which|\b(?:and|,) ⟦[DR]|⟦R"
 )
 _ADJECTIVES = re.compile(r"(?:\b(?:an?|the|some|with|for|and|let|of|is|are|then|has|have|in|on|than|whose)\b|[;:(⟧](?![^⟦]*⟧)|^)(?!.*(?:\b(?:an?|the|some|with|for|is|are|then|let|of|has|have|in|on|than|whose)\b|[;:](?![^⟦]*⟧)|⟦[^M]))(.*)$")
 _OF_MOMENT = re.compile(r"\b(?:mean|(?:co)?variance|deviation|expectation|rank|length|dimension|size)s?(?: matrix| vector)?(?: is| of)? $")
-_DENIED = re.compile(r"\b(?:not|neither|nor|never|non-(?!random|stoch|sing|zero|neg))(?: (?:necessarily|be|assumed|to|an?|even|required))* ?[\w-]+(?: or \w+)?")
+_DENIED = re.compile(r"\b(?:(?:not|neither|nor|never)\b|non-(?!random|stoch|sing|zero|neg))(?: (?:necessarily|be|assumed|to|an?|even|required))* ?[\w-]+(?: or \w+)?")
 _LENGTH = re.compile(rf"({VALUE})[- ](?:dimensional )?vector|of (?:length|dimension) ({VALUE})")
 _ROWS_AND_COLUMNS = re.compile(rf"({VALUE}|\d+) rows and ({VALUE}|\d+) (?:[a-z]+ ){{0,2}}columns")
-_RESTRICTED = phrase(r"eigen\w+|null space|kernel|unit (?:vector|length|norm)|sum(?:ming|s)? to|(?:orthogonal|perpendicular) to|in the (?:column space|span|range)|triangular|whose")
+_RESTRICTED = phrase(r"eigen\w+|null space|kernel|unit (?:vector|length|norm)|sum(?:ming|s)? to|(?:orthogonal|perpendicular) to|in the (?:column space|span|range)|triangular|(?:vector|matrix) whose")
 _NUMBER = rf"(?:{VALUE}|zero|one|\d+(?:\.\d+)?)"
 _MOMENT = re.compile(
     r"\b(?P<kind>mean|expectation|expected value|variance|(?:variance.)?covariance|standard deviation|correlation)s?"
@@ -58,6 +59,7 @@ _MOMENT = re.compile(
     r"\b(?P<zero>zero)[ -](?:mean|expectation)|\b(?P<unit>unit) variance"
 )
 _UNRELATED = re.compile(rf"\b(uncorrelated with|independent of) ({listed(SYMBOL)})")
+_LAW = re.compile(r" (?:is|are|be)(?: (?:iid|independent(?:ly)?|and|identically|distributed|as|each),?)* ⟦X[^⟧]*⟧")
 _RANK = re.compile(rf"\brank ({VALUE})")
 _OF_ERRORS = {"independent": "uncorrelated errors", "uncorrelated": "uncorrelated errors", "iid": "uncorrelated errors", "normal": "normal errors"}
 _ERROR_MOMENT = re.compile(rf"\b(?:error|noise|disturbance) (variance|covariance)(?: matrix)?(?: is| be| to be| equals)? ({_NUMBER})(?! half)")
@@ -79,6 +81,8 @@ class Subject:
 
 def subjects(sentence: Sentence) -> Iterator[Subject]:
     text = sentence.text
+    if (pronoun := re.search(r"[:;,] (?:and )?it(?= is )", text)) and (first := re.search(SYMBOL, text[: pronoun.start()])):
+        yield Subject(sentence.tokens_in(first[0]), "", _CLAUSE_END.split(text[pronoun.end() :])[0], pronoun.start())
     for found in _SUBJECT.finditer(text):
         before, rest = text[max(0, found.start() - 120) : found.start()], text[found.end() : found.end() + 400]
         governed = re.search(r"\b(?:of|on|with|than|to|variances?|means?|rank|deviations?) (?:the \w+ )?$", before) and not re.match(r",? (?:which|is|are|be|has|have)\b", rest)
@@ -90,7 +94,7 @@ def subjects(sentence: Sentence) -> Iterator[Subject]:
         if found["symbols"]:
             adjectives = "" if _OF_MOMENT.search(before) else re.split(rf"{ERRORS}|⟧ (?:\w+ ?)+,", adjectives)[-1]
             is_formula = bool(symbols[-1].line and symbols[-1].line.is_step)
-            attached = not is_formula or re.match(r",? ?\(?(?:which|is|are|be|denotes?|an?|the|⟦M)", rest)
+            attached = not is_formula or re.match(r",? ?\(?(?:which|is|are|be|denotes?|⟦M)|, (?:an?|the) ", rest)
             after = after if attached and not re.search(ERRORS, after) else ""
             adjectives = re.sub(r"\bany\b", "", adjectives) if is_formula else adjectives
         if re.search(rf"{VALUE}-(?:dimensional )?vectors? $", before):
@@ -129,6 +133,8 @@ def properties(sentence: Sentence, subject: Subject) -> list[str]:
     letters = {each.name for each in subject.symbols}
     if letters <= {"w", "W"} and re.search(r"\bweights\b|weight(?:ing)? matri", words) and "vector" not in found:
         found.append("positive definite" if "W" in letters else "positive")
+    if letters == {"p"} and re.search("fraction|proportion|share|probability", words):
+        return ["scalar"]
     if letters <= set("nNkKpq") and not (found and r"\times" in found[0]) and {"matrix", "vector"}.isdisjoint(found):
         return []  # In "k fixed regressors", it is the regressors that are fixed.
     return found + ["unknown"] * bool(_RESTRICTED.search(words) and "X" not in letters)
@@ -148,8 +154,10 @@ def _moment(kind: str, variables: list[str], value: str, is_pair: bool) -> Itera
 def moments(sentence: Sentence, subject: Subject, error: str) -> Iterator[str]:
     """`error` is the text's own spelling of one error, or of them all."""
     variables = [each.latex for each in subject.symbols]
-    found = [] if re.match(r" (?:is|be|denotes?) the ", subject.after) else list(_MOMENT.finditer(subject.words))
+    found = [] if re.match(r" (?:is|are|be|denotes?|for) the ", subject.after) else list(_MOMENT.finditer(subject.words))
     for each in found:
+        if any(token.line and token.line.set_off for token in sentence.tokens_in(each[0])):
+            continue
         kind = "mean" if each["zero"] else "variance" if each["unit"] else each["kind"].removeprefix("variance").strip("- ") or "variance"
         values = [value_of(sentence, text) for text in re.findall(_NUMBER, each["values"] or "")] or ["0" if each["zero"] else "1"]
         if not variables:
@@ -159,6 +167,8 @@ def moments(sentence: Sentence, subject: Subject, error: str) -> Iterator[str]:
                 yield from _moment(kind, [variable], value, False)
         else:
             yield from _moment(kind, variables, values[0], any(other["kind"] == "variance" for other in found))
+    if (law := _LAW.match(subject.after)) and re.match(r"(?:\\\w+\{)?N\W", latex := sentence.tokens_in(law[0])[0].latex):
+        yield from (rf"given {each} \sim {latex}" for each in variables or [error if "_" in error or "I" in latex else f"{error}_i"])
     for relation, others in _UNRELATED.findall(subject.words) if variables else ():
         for first, second in ((one, other.latex) for one in variables for other in sentence.tokens_in(others)):
             yield f"{first}, {second} : independent" if "indep" in relation else rf"given \mathrm{{Cov}}({first}, {second}) = 0"
@@ -177,7 +187,7 @@ def _of_errors(kind: str, value: str, error: str) -> Iterator[str]:
 
 def of_errors(subject: Subject) -> list[str]:
     found = [_OF_ERRORS[word] for word in matching(_PROPERTIES, subject.words) if word in _OF_ERRORS]
-    return found + ["homoskedastic errors"] * bool(re.search(r"(?:constant|equal|common|same) variances?(?! ⟦)", subject.words))
+    return found + ["homoskedastic errors"] * bool(re.search(r"\b(?<!non-)(?:constant|equal|common|same) variances?(?! ⟦)", subject.words))
 
 
 def error_moments(sentence: Sentence, error: str) -> Iterator[str]:

@@ -7,20 +7,23 @@ from collections.abc import Iterator
 
 from betahat.checker.declarations.script import Proposal
 from betahat.checker.formulas.lines import Role
+from betahat.checker.formulas.spelling import spelled
+from betahat.checker.formulas.symbols import INDEX_LETTERS, index_letters, is_list, is_literal, name_of, written, written_or_square
+from betahat.reader import syntax as s
 from betahat.checker.prose.sentences import FORMULA, Sentence
 from betahat.checker.prose.words import phrase
 
 CONTEXT = 300  # Characters of a sentence, before a formula, that bear on it.
 # The last of these before a formula gives its role.
 _CUES = {
-    "define": r"let(?!'s| us)|letting|defin(?:e|ed|es|ing)|denot(?:e|ed|es|ing)|put|abbreviat\w+|call|redefine",
+    "define": r"let(?!'s| us)|letting|defin(?:e|ed|es|ing)|denot(?:e|ed|es|ing)|put|abbreviat\w+|call|name|redefine",
     "assume": r"assum\w+|suppos\w+|such that|s\.t\.|subject to|impos\w+|provided|requir(?:e|es|ing)|throughout",
     "suppose": r"if|when(?:ever)?|under|unless|in (?:the|this) (?:special )?case|imagine",
     "given": r"writ(?:e|ing)|set|setting|tak(?:e|ing)|consider|choos(?:e|ing)|pick|introduc\w+|fix|partition\w*|where|"
     r"with|here|for(?: any| all| every| each| some)?|given(?! by)|satisf\w+|obeys?|constraints?|conditions?|must|needs?|demand|"
     r"restrictions?|propert(?:y|ies)|hypothes[ie]s|only if|iff|(?:chosen|scaled|normali[sz]ed|centred|coded) so(?: that)?",
     "open": r"using|uses?|used|as|recall(?:ing)?|by|have|notice|note|observe|see|can be written|can write|rewrit\w+",
-    "claim": r"then|so|thus|hence|therefore|since|because|giv(?:es|ing)|(?:we|to|i|you|and) get|obtain\w*|yield\w*|show[sn]?|showed|answer|"
+    "claim": r"then|so|thus|hence|therefore|since|because|giv(?:es|ing)|(?:we|to|i|you|and) get|obtain\w*|yield\w*|show(?:s that|n|ed)?|answer|"
     r"prove[sd]?|verify|follows|implies|becomes?|find|found|conclude|leads?|reduces?|simplif\w+|expand\w*|"
     r"substitut\w+|equals|claim|consequently|whence",
     "maybe": r"not (?:true|the case|generally|in general|follow|satisfy|have|imply|conclude|(?:assum|suppos|impos)\w+)|"
@@ -42,6 +45,8 @@ _SOLVING = phrase(
     r"stationar\w+|critical|closed.form|equat(?:e|ing)"
 )
 _SYSTEM = phrase(r"(?:normal|estimating) equations?|(?:moment|first.order) conditions?|focs?|solves?|system")
+_PICKS = re.compile(r"\b(?:those|observations|cases|units|subjects|individuals) (?:with|that have|having|for which|where) $")
+_FOR_SOME = re.compile(r" (?:(?:for|if|in) (?!all|every|each|any|⟦)|otherwise)")
 _CONDITION = re.compile(rf"[, ]*\(?(?:if|when|whenever|provided|assuming|as long as|for)(?: that)? ({FORMULA})[ ,.)]*$")
 
 
@@ -52,7 +57,7 @@ def _role(before: str, after: str) -> Role:
     if _ASSUMED_AFTER.match(after):
         return Role.ASSUME
     cues = list(_CUE.finditer(before))
-    if any(cue.lastgroup == "maybe" for cue in cues[-2:]):
+    if any(cue.lastgroup == "maybe" and (cue is cues[-1] or not re.search("[:;] ", before[cue.end() :])) for cue in cues[-2:]):
         return Role.MAYBE
     for cue in reversed(cues):
         kind, rest = cue.lastgroup or "", before[cue.end() :]
@@ -68,11 +73,18 @@ def _role(before: str, after: str) -> Role:
         listing = _OPEN_LIST.fullmatch(cue[0]) or re.match(r"\W*[^.]*\band\b[^.]*⟦[DR]", after) or rest.endswith("and ")
         if kind != "claim" and re.search(r"[,;]\s*(?:the [\w -]+ (?:is|are):?\s*)?$", rest) and not listing:
             return Role.OPEN
-        direct = len(words) <= 1 and not re.search(rf"{FORMULA}\s*$", rest)
+        direct = len(words) <= (kind != "suppose") and not re.search(rf"{FORMULA}\s*$", rest)
         if kind in ("assume", "suppose") and not direct or kind == "define" and re.search(rf"{FORMULA}\s*$", rest) and cue[0] == "call":
             return Role.GIVEN
         return Role("" if kind == "open" else kind)
     return Role.OPEN
+
+
+def _is_case(statement: s.Statement, before: str, after: str) -> bool:
+    """dᵢ = 1 that picks out some observations, or gives the value for them, is not said of all."""
+    if len(statement.sides) != 2 or not is_literal(statement.sides[1]) or not (found := written(statement.sides[0])):
+        return False
+    return bool(_PICKS.search(before) or (index_letters(found) and _FOR_SOME.match(after)))
 
 
 def roles(sentence: Sentence) -> Iterator[Proposal]:
@@ -84,10 +96,14 @@ def roles(sentence: Sentence) -> Iterator[Proposal]:
             continue
         if role is Role.DEFINE and token.name in (each.name for each, _, _ in formulas[:number]):
             role = Role.OPEN
+        if role is Role.CLAIM and is_literal(line.statement.sides[-1]) and re.search(r"\bgiv(?:es|ing) (?:⟦D[^⟧]*⟧,? (?:and )?)*$", before) and written_or_square(token.node):
+            role = Role.OPEN if len(line.statement.sides) == 2 and "it gives" in before or "giving" in before else role
+        if role is not Role.MAYBE and _is_case(line.statement, before, after):
+            role = Role.SKIP
         if solving and not number:
             yield Proposal(token.place, "solve", sentence.span)
         if (condition := _CONDITION.match(after)) and role is not Role.SUPPOSE and (own := sentence.tokens_in(condition[1])[0].line):
-            yield from _condition(sentence, token.place, own)
+            yield from _condition(sentence, token.place, own.statement)
         single = len(line.statement.relations) == 1 and line.statement.relations[0].sign == "="
         if role in (Role.OPEN, Role.CLAIM, Role.GIVEN) and single and "⟦D" != sentence.text[len(before) :][:2] and _RULE.search(f"{before[-80:]} {after[:80]}"):
             role = Role.RULE
@@ -97,11 +113,7 @@ def roles(sentence: Sentence) -> Iterator[Proposal]:
             yield Proposal(token.place, role.value, sentence.span)
 
 
-def _condition(sentence: Sentence, place: int, line: object) -> Iterator[Proposal]:
+def _condition(sentence: Sentence, place: int, statement: s.Statement) -> Iterator[Proposal]:
     """A condition that closes its sentence holds for what comes before it."""
-    from betahat.checker.formulas.spelling import spelled
-    from betahat.checker.formulas.symbols import INDEX_LETTERS, is_list, name_of
-
-    statement = line.statement  # type: ignore[attr-defined]
     if len(statement.relations) == 1 and name_of(statement.sides[0]) not in INDEX_LETTERS and not is_list(statement.sides[1]) and statement.relations[0].sign != "∈":
         yield Proposal(place, f"suppose {spelled(statement)}", sentence.span)

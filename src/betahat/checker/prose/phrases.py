@@ -11,7 +11,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from betahat.checker.declarations.forms import OF_FIT
-from betahat.checker.formulas.symbols import LIKELIHOODS, written_or_square
+from betahat.checker.formulas.symbols import LIKELIHOODS, factors, index_letters, name_of, symbols_in, written, written_or_square
+from betahat.checker.formulas.spelling import spelled as latex
+from betahat.reader import syntax as s
 from betahat.checker.meanings.quantities import ROLES
 from betahat.checker.meanings.spellings import DATA, FIRM, FREE, spelled
 from betahat.checker.prose.sentences import NAMED, SYMBOL, VALUE, Sentence, Token
@@ -32,7 +34,7 @@ _HEADS = {
     "error variance": r"(?:error|noise) variance",
     "ML variance": r"(?:maximum.likelihood|ml) (?:variance )?(?:estimat(?:or|e)|one|version)|mle",
     "residual variance": r"unbiased (?:variance )?(?:estimat(?:or|e)|one|version)|(?:usual )?variance estimat(?:or|e)|residual (?:variance|mean square)|(?:restricted|residual) maximum.likelihood estimat(?:or|e)|reml estimat(?:or|e)",
-    "residuals": r"residuals?(?: vectors?)?|vector of residuals",
+    "residuals": r"residuals?(?: vectors?)?|vector of residuals|⟦S\d+:[yY](?:_i)?⟧ minus (?:the|its) fitted values?",
     "errors": r"(?:errors|disturbances?)(?: terms?)?|error (?:vector|term)|vector of errors",
     "fitted values": r"fitted (?:values?|vector)",
     "leverage": r"leverage",
@@ -43,6 +45,7 @@ _HEADS = {
     "ridge estimator": rf"ridge(?: regression)? {_ESTIMATE}",
     "GLS estimator": rf"(?:gls|wls|(?:generali[sz]ed|weighted) least.squares)(?: \(\w+\))? {_ESTIMATE}",
     "IV estimator": rf"(?:iv|2sls|instrumental.variables?|two.stage least.squares)(?: \(\w+\))? {_ESTIMATE}",
+    "restricted": rf"(?:restricted|constrained)(?: least.squares| ols)? {_ESTIMATE}",
     "coefficients": rf"(?:ols|least.squares) {_ESTIMATE}|coefficients?(?: vector)?|ols(?! (?!and |so |with |for )[a-z])",
     "slope": r"slope(?: coefficient| estimat(?:or|e))?",
     "intercept": r"intercept(?: estimat(?:or|e))?",
@@ -56,7 +59,7 @@ _HEADS = {
     "eigenvalues": r"eigenvalues",
     "projection": r"(?:orthogonal )?project(?:ion|or)s?(?: matrix)?",
     "count": r"number|fraction|proportion|share",
-    "": r"hessian(?: matrix)?|derivative|standard error|prediction(?: error)?|margin|trace|determinant|m(?:in|ax)imi[sz]er|optimum",
+    "": r"hessian(?: matrix)?|derivative|standard error|prediction(?: error)?|margin|trace|determinant|m(?:in|ax)imi[sz]er",
 }
 _HEAD = re.compile("|".join(rf"(?P<h{number}>{words})\b" for number, words in enumerate(_HEADS.values())).replace(r"⟧)\b", "⟧)"))
 _NEUTRAL = frozenset(
@@ -68,17 +71,17 @@ _DETERMINER = r"(?:the|an?|each|its|their|our|her|his|this)"
 _STOP = r"(?:is|are|be|of|and|or|to|for|with|in|on|as|by|that|we|then|so|let|from|at|gives?|has|have|where|when|if)"
 _PHRASE = re.compile(rf"(?:(?P<determiner>{_DETERMINER}) )?(?P<modifiers>(?:(?!(?:{_STOP}|{_DETERMINER}) )(?:[a-z][\w'-]*|⟦M[^⟧]*⟧|{SYMBOL}-?th|\(\w+\)) ){{0,3}}?)(?P<head>{_HEAD.pattern})(?![\w-])")
 _TERM = rf"(?:{VALUE}|(?:an? |the )?(?:constant|intercept)(?: term)?|(?:the )?(?:same |new |fitted )?(?:[a-z]+ )?{VALUE}|(?:the )?(?:fitted values|(?!and |on |with )[a-z]+))"
-_ON = rf"(?P<response>{_TERM}) (?:(?:is |was |are |were )?regressed )?on (?P<regressors>{listed(_TERM)})"
-_FIT = re.compile(rf"(?:regress(?:ing|es|ed)?|regression of|ols of|fit of|line of|when) {_ON}|(?=\S+ (?:is|was|are|were) regressed ){_ON.replace('P<', 'P<own_')}")
+_ON = rf"(?P<response>{_TERM}) (?:(?:is |was |are |were )?regressed )?on (?P<regressors>{_TERM}(?:(?:,? and |, )(?!⟦D|(?:let|so|both|then|we|without|which|where)\b){_TERM}(?![^⟦]*⟧)(?! (?:the|be|for) ))*)"
+_FIT = re.compile(rf"(?:regress(?:ing|es|ed)?|regression of|ols of|fit of|line of|when|for(?= ⟦S)) {_ON}|(?=\S+ (?:is|was|are|were) regressed ){_ON.replace('P<', 'P<own_')}")
 _COMPLEMENTS = re.compile(
     rf" (?:(?:of|from|in|for) (?:the |a )?(?:(?:ols|least.squares|simple|linear|joint) )*(?:(?:regression|fit|line) of |regressing )|of |when ){_ON}|"
     rf" (?:of|on|for) (?P<part>{SYMBOL})(?= in | when )|"
     r" (?:of|from|in) (?P<same>that|this|the same|the (?:new|second|larger|long|auxiliary|short)) (?:regression|fit|line)|"
     rf" (?:of the fit )?(?:without|omitting|leaving out|deleting|when) (?:that |the )?(?:case|observation|row|point)(?: (?P<without>{SYMBOL}))?(?: is (?:left out|omitted|deleted))?|"
     rf" of (?:the )?(?:case|observation) {SYMBOL}|"
-    rf" (?:of|between|on(?:to)? the column spaces? of) (?P<of>{_TERM}(?:(?: and | with |, ){_TERM})?)|"
+    rf" (?:over|among|for|of) (?:the |those )?(?:{SYMBOL} )?(?:[a-z]+s )?(?:with|that have|where|for which) (?P<where>⟦D[^⟧]*⟧)|"
+    rf" (?:of|between|on(?:to)? the column spaces? of) (?P<of>{_TERM}(?:(?: and | with |, (?!⟦D)){_TERM}(?! (?:the|for) ))?)|"
     rf" with respect to (?P<by>{SYMBOL})|"
-    rf" (?:over|among|for|of) (?:the |those )?(?:{SYMBOL} )?(?:observations |cases |units )?(?:with|that have|where|for which) (?P<where>⟦D[^⟧]*⟧)|"
     r" (?:of|for|in) (?:the|an?|our) (?:model|regression|fit|design)(?: with (?:an )?intercept)?| as usual| vector"
 )
 _CLOSE = re.compile(r"\s*(?:$|[,;:.()]|(?:and|with|so|then|we|which|is|are|as|in|where|by|has|have|satisf\w+|for the)\b|⟦)")
@@ -92,7 +95,10 @@ _RESPECTIVELY = (
     re.compile(rf"(?P<symbols>{listed(SYMBOL)}) (?:are|be|denote|for) {_KINDS}"),
     re.compile(rf"{_KINDS}(?: by| are)? (?P<symbols>{listed(NAMED)})"),
 )
-_OTHER_FIT = re.compile(r"\b(?:new|auxiliary|second|short|long|reverse|extra|another|rescal\w+|instead|one more)\b")
+_OTHER_FIT = re.compile(r"\b(?:new|auxiliary|second|short|long|reverse|extra|another|rescal\w+|instead|one more)\b|:x⟧ on ⟦S\d+:y⟧")
+_NEW = frozenset(["new", "standardised", "standardized", "rescaled"])
+_ADDED = re.compile(rf"(?:\b(?:add|append)\w* (?:\w+ ){{0,3}}|\b(?:extra|additional|new) )(?:column|regressor|variable) ({SYMBOL})|({SYMBOL}) be the (?:new|extra) column")
+_GIVES = re.compile(r"( gives) (?=⟦D)")
 _GLOSS = re.compile(rf"\b([a-z]{{3,}}) ({SYMBOL})")
 
 
@@ -102,6 +108,10 @@ class Memory:
 
     nouns: dict[str, str] = field(default_factory=dict)
     fit: str = ""
+    restriction: str = ""
+    response: str = "y"  # These three are of the fit that is called new.
+    regressors: str = ""
+    added: str = ""
     topic: str = ""  # The last thing that "its" can mean.
     several: bool = False  # There is more than one fit, so "the slope" need not be the model's.
 
@@ -181,20 +191,21 @@ def _moment(sentence: Sentence, memory: Memory, token: Token, phrase: Phrase) ->
 
 
 def _condition(sentence: Sentence, phrase: Phrase) -> str:
-    from betahat.checker.formulas.spelling import spelled as latex
-
     return latex(sentence.tokens_in(phrase.parts["where"])[0].line.statement)  # type: ignore[union-attr]
 
 
 def _meaning(sentence: Sentence, memory: Memory, token: Token, phrase: Phrase, nearby: str) -> str:
     """What follows `let NAME`; empty if the phrase is not understood."""
     head, parts, modifiers = phrase.head, phrase.parts, phrase.modifiers - _NEUTRAL
-    refers = "same" in parts or bool(modifiers & {"new", "auxiliary", "second"})
-    if modifiers - {"new", "auxiliary", "second"} or not phrase.closed or not head:
+    is_new = bool(modifiers & _NEW) or parts.get("same") in ("the new", "the larger") or bool(memory.added and phrase.determiner == "its")
+    refers = "same" in parts or is_new
+    if modifiers - _NEW or not phrase.closed or not head:
         return ""
     if head in ("variance", "covariance", "deviation", "correlation", "mean", "bias"):
         return "" if refers else _moment(sentence, memory, token, phrase)
     of = _terms(sentence, memory, parts["of"]) if "of" in parts else []
+    if head == "restricted":
+        return f" be coefficients subject to {memory.restriction}" if memory.restriction else ""
     if head == "gradient":
         return rf" = \nabla_{{{_term(sentence, memory, parts['by'])}}} ({of[0]})" if "by" in parts and of and of[0] else ""
     if head == "count":
@@ -202,10 +213,13 @@ def _meaning(sentence: Sentence, memory: Memory, token: Token, phrase: Phrase, n
     if head in ("eigenvalues", "projection"):
         return f" be {head} of {of[0]}" if len(of) == 1 and of[0] else ""
     fit = _fit(sentence, memory, parts["response"], parts["regressors"]) if "response" in parts else memory.fit if refers else nearby
+    if is_new and "response" not in parts and not nearby:
+        fit = f" of {memory.response} on {memory.regressors}" * bool(memory.regressors)
     if ("response" in parts or refers) and not fit:
         return ""
-    part = _term(sentence, memory, parts["part"]) if "part" in parts else ""
-    if of and not (head in ("coefficients", "ML variance", "residual variance") or of == ["X"]):
+    part = _term(sentence, memory, parts["part"]) if "part" in parts else memory.added * (is_new and parts["words"] == "coefficient")
+    estimated = re.match(r"(?:\\boldsymbol\{)?\\(?:beta|theta|sigma)|w$", of[0]) if of else None
+    if of and not (estimated and head in ("coefficients", "ML variance", "residual variance") or of == ["X"]):
         return ""
     if "left out" in parts:
         fit += f" without {_term(sentence, memory, parts.get('without', '')) if 'without' in parts else 'i'}"
@@ -231,10 +245,41 @@ def _named(sentence: Sentence, text: str) -> Iterator[tuple[list[Token], Phrase,
         bare = not re.match(rf"{_DETERMINER} ", text[start.start() :]) and not re.search(r"(?:^|\b(?:with|and|gives?|has|have|yields?|,)) ?$", text[: start.start()])
         if governed or bare or not (phrase := _phrase(text, start.start())) or phrase.end in taken:
             continue
-        if (found := _BEFORE.match(text, phrase.end)) and (phrase.determiner or phrase.head in ROLES and found[0][0] == " "):
+        found = _BEFORE.match(text, phrase.end)
+        if found and found[0].startswith(",") and re.match(r" (?:is|are|has|denotes) ", text[found.end() :]):
+            continue
+        if found and (phrase.determiner or phrase.head in ROLES and found[0][0] == " "):
             taken.add(phrase.end)
             phrase.closed, tokens = True, sentence.tokens_in(found["symbols"])
             yield tokens[:1] if any(each.line and each.line.is_step for each in tokens) or not phrase.parts["words"].endswith("s") else tokens, phrase, start.start()
+
+
+def _note_changes(sentence: Sentence, memory: Memory) -> None:
+    """A variable made from x alone or from y alone, a design made from X, or a further column, makes a new fit."""
+    if added := _ADDED.search(sentence.text):
+        memory.added = sentence.tokens_in(added[0])[-1].latex
+        memory.regressors = f"X, {memory.added}"
+    for token, _, _ in sentence.formulas():
+        found, statement = written(token.node), token.line and token.line.statement
+        if not (found and statement and len(statement.sides) == 2) or found.symbol.accent not in ("", "tilde"):
+            continue
+        letters = {each.symbol.letter for each, _ in symbols_in(statement.sides[1])}
+        if token.name in ("x", "y", "Y", "X", "e") or not letters.isdisjoint(("beta", "b", "epsilon", "S")):
+            continue
+        if index_letters(found) and len(data := letters & {"x", "y"}) == 1:
+            memory.response, memory.regressors = (token.latex, memory.regressors or "1, x") if "y" in data else (memory.response, f"1, {token.latex}")
+        elif found.symbol.capital and [*map(name_of, factors(statement.sides[1]))][:-1] == ["X"]:
+            memory.regressors = token.latex
+
+
+def _is_restriction(statement: s.Statement) -> bool:
+    """Rβ = r."""
+    names = [name_of(part) for side in statement.sides for part in factors(side)]
+    return len(names) == 3 and len(statement.sides) == 2 and names[1] == "beta" and names[0].isupper() and names[0] != "X" and statement.relations[0].sign == "="
+
+
+def _equation(statement: s.Statement) -> str:
+    return " = ".join(map(latex, statement.sides))
 
 
 def _one_by_one(found: re.Match[str]) -> str:
@@ -249,7 +294,9 @@ def _each_coefficient(
     parts = phrase.parts
     fit = _fit(sentence, memory, parts["response"], parts["regressors"]) if "response" in parts else nearby
     regressors = fit.partition(" on ")[2].split(", ")
-    if fit and len(regressors) - len(tokens) in (0, regressors[0] == "1"):
+    if "respectively" in sentence.text and len(regressors) == len(tokens):  # One fit on each.
+        yield from ((token, f"let {token.latex} be coefficients{fit.partition(' on ')[0]} on {each}") for token, each in zip(tokens, regressors, strict=True))
+    elif fit and len(regressors) - len(tokens) in (0, regressors[0] == "1"):
         for token, regressor in zip(tokens, regressors[-len(tokens) :], strict=True):
             yield token, f"let {token.latex} be coefficients for {regressor}{fit}"
 
@@ -261,6 +308,10 @@ def meanings(sentence: Sentence, memory: Memory, laid_down: set[int]) -> Iterato
         text = pattern.sub(_one_by_one, text)
     if re.search(r"sums? of squares|:(?:SS|[RET]SS)", text):
         text = _ELLIPTIC.sub(r"\1 is the \2 sum of squares", text)
+    restrictions = (each.line.statement for each in sentence.tokens if each.line and _is_restriction(each.line.statement))
+    memory.restriction = next(map(_equation, restrictions), memory.restriction)
+    _note_changes(sentence, memory)
+    text = _GIVES.sub(r"\1 the slope ", text) if re.search(rf"regressing {SYMBOL} on ⟦S\d+:[a-z]⟧ gives ⟦D\d+:[a-d]", text) else text
     memory.several = memory.several or bool(_OTHER_FIT.search(text))
     memory.nouns |= {noun: sentence.tokens_in(token)[0].latex for noun, token in _GLOSS.findall(text) if not re.fullmatch(f"{_STOP}|{_DETERMINER}", noun)}
     fits = [(found.start(), _fit(sentence, memory, *filter(None, found.groups()))) for found in _FIT.finditer(text)]
@@ -271,7 +322,10 @@ def meanings(sentence: Sentence, memory: Memory, laid_down: set[int]) -> Iterato
         if phrase.head == "coefficients" and len(tokens) > 1:
             yield from _each_coefficient(sentence, memory, tokens, phrase, nearby)
             continue
-        for token in tokens:
+        variables = re.split(r" and |, ", phrase.parts.get("of", ""))
+        for number, token in enumerate(tokens):
+            if len(variables) == len(tokens) > 1:  # The variances of x and z.
+                phrase.parts["of"] = variables[number]
             if declaration := _declaration(sentence, memory, token, phrase, nearby, token.place in laid_down):
                 yield token, declaration
     memory.fit = fits[-1][1] if fits else memory.fit
@@ -283,6 +337,8 @@ def _declaration(sentence: Sentence, memory: Memory, token: Token, phrase: Phras
     if not (found := written_or_square(token.node)):
         return ""
     symbol, head = found.symbol, phrase.head
+    if phrase.parts["words"].endswith(("miser", "mizer")) and symbol.letter in ("beta", "theta", "w", "b"):
+        return ""  # An estimate is the optimum of the criterion in force.
     roles, standing = spelled(token.name)
     is_variance = symbol.letter in ("sigma", "s", "S") and symbol.sup.endswith("squared")
     if head in ("ML variance", "residual variance") and not is_variance or head == "t statistic" and symbol.letter not in "tT":
@@ -290,10 +346,13 @@ def _declaration(sentence: Sentence, memory: Memory, token: Token, phrase: Phras
     if head == "errors" and (standing == DATA or symbol.letter not in "eruvwE") or head == "error variance" and (symbol.accent or symbol.letter in "sS" or standing == DATA and symbol.sup):
         return ""
     meaning = _meaning(sentence, memory, token, phrase, nearby)
-    if meaning.startswith(" be ") and " of " not in meaning.removeprefix(f" be {head}") and " without " not in meaning:
+    if head == "coefficients" and symbol.sub.isdigit() and " for " not in meaning and _is_usual(token, head):
+        return ""
+    if meaning == f" be {head}" or meaning == " be sample correlation":
         fits = standing < FIRM or ROLES.get(head) in " ".join(roles).replace("?", "").split() if head in ROLES else standing < FIRM
         fits = fits or (head.endswith("estimator") and symbol.letter in ("beta", "theta", "w"))
-        if (memory.several or phrase.determiner in ("its", "her", "his", "their")) and head in OF_FIT and ROLES.get(head) not in roles and not _is_usual(token, head):
+        labelled = token.name == symbol.name and (symbol.sub or symbol.sup.removesuffix("squared")) and standing < FIRM
+        if (memory.several or labelled or phrase.determiner in ("its", "her", "his", "their")) and head in OF_FIT and ROLES.get(head) not in roles and not _is_usual(token, head):
             meaning = meaning + memory.fit if memory.fit and phrase.determiner != "the" and not memory.several else ""
         elif _is_usual(token, head) or symbol.letter in LIKELIHOODS or not fits or (head.endswith("estimator") and symbol.letter in ("W", "V", "Omega", "Sigma", "lambda")):
             return ""

@@ -102,13 +102,14 @@ class _Problem:
             yield from self._unread(sentence)
             return
         roles = list(moods.roles(sentence))
+        yield from self._coding(sentence, {each.place for each in roles if each.text == "skip"})
         laid_down = {each.place for each in roles if each.text == "define"}
         named = set[str]()
         for token, text in phrases.meanings(sentence, self.memory, laid_down):
             if token.name in self.first_use:
                 named.add(token.name)
-                yield Proposal(sentence.place, text, sentence.span)
-        yield from self._descriptions(sentence, named)
+                yield Proposal(token.place if token.line and token.line.is_step else sentence.place, text, sentence.span)
+        yield from (each for each in self._descriptions(sentence, named) if not (after_all and each.text.startswith("given")))
         yield from self._estimates(sentence)
         if found := _DISTINCT.search(sentence.text):
             yield Proposal(sentence.place, r"suppose {} \ne {}".format(*(each.latex for each in sentence.tokens_in(found[0]))), sentence.span)
@@ -117,6 +118,15 @@ class _Problem:
         yield from self._unread(sentence) if not after_all else ()
         yield from roles
 
+    def _coding(self, sentence: Sentence, cases: set[int]) -> Iterator[Proposal]:
+        """ "dᵢ = 1 for these and dᵢ = 0 for those". Any other values are a design that we do not follow."""
+        own = [(each, each.line.statement.sides[1]) for each in sentence.tokens if each.line and each.place in cases]
+        values = {spelled(value) for token, value in own if token.name == own[0][0].name}
+        if values == {"0", "1"} or (values == {"1"} and re.search(r"\band (?:0|zero)\b", sentence.text)):
+            yield Proposal(sentence.place, f"{own[0][0].latex} : binary", sentence.span)
+        elif len(values) > 1:
+            yield Proposal(sentence.place, f'unread regressors "{sentence.quoted}"', sentence.span)
+
     def _unread(self, sentence: Sentence) -> Iterator[Proposal]:
         for subject in unread.subjects(sentence):
             passing = subject is not Subject.MODEL and re.match(r"\W*(?:if|when|for|under)\b", sentence.text)
@@ -124,7 +134,7 @@ class _Problem:
             yield Proposal(sentence.place + bool(sentence.heading), text, sentence.span)
 
     def _descriptions(self, sentence: Sentence, named: set[str]) -> Iterator[Proposal]:
-        """What describes a symbol holds from its first use, unless the words make it a special case."""
+        """What describes a symbol holds from its first use, if that is just before and this is no special case."""
         text, found = sentence.text, list[str]()
         mood = "suppose " * bool(re.match(r"\W*(?:if|when(?:ever)?)\b", text))
         for subject in descriptions.subjects(sentence):
@@ -135,6 +145,7 @@ class _Problem:
             said = [word for word in said if word != "unknown" or named.isdisjoint(each.name for each in symbols)]
             if said:
                 start = sentence.place if _FROM_HERE_ON.search(text) or "arbitrary" in said else min(sentence.place, *(self.first_use[each.name] for each in symbols))
+                start = start if sentence.lead and start >= sentence.lead.place else sentence.place
                 yield Proposal(start, f"{mood}{', '.join(each.latex for each in symbols)} : {', '.join(said)}", sentence.span)
             if (symbols or not subject.symbols) and not settings.DENIED.search(subject.after):
                 found += descriptions.moments(sentence, subject, self.error)

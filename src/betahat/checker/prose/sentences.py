@@ -78,7 +78,8 @@ class Sentence:
         first = next((each.line.span for each in self.tokens if each.line and each.line.display), None)
         text = self.span.text[: first.start - self.span.start] if first and first.source is self.span.source else self.span.text
         text = re.sub(r"(?:\$\$|\\\[|\\begin\{[\w*]+\})\s*$", "", text)
-        return " ".join(text.replace('"', "'").split())[:240]
+        text = " ".join(text.replace('"', "'").split())[:240]
+        return "$" * (text.count("$") % 2 and bool(self.text.startswith("⟦"))) + text + "$" * (text.count("$") % 2 and not self.text.startswith("⟦"))
 
     def add(self, kind: str, token: Token) -> None:
         self.text += f"⟦{kind}{len(self.tokens)}:{name_of(getattr(target_of(token.node), 'node', token.node))}⟧"

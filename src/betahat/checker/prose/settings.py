@@ -23,6 +23,7 @@ REGRESSION = phrase(
 _CHOICES = table({
     "1 predictor": rf"simple(?: linear)? (?:regression|model|least)|slr|(?<!adding )(?<!adding a )(?<!add )(?:one|single) {REGRESSORS}|straight.line|"
     r"least.squares line|bivariate regression|regression line",
+    "several predictors": r"multiple (?:linear )?regression",
     "2 predictors": rf"two (?:centred )?{REGRESSORS}",
     "3 predictors": rf"three {REGRESSORS}",
     "no intercept": _NO_INTERCEPT,
@@ -90,6 +91,7 @@ def choices(sentence: Sentence) -> list[str]:
     """What holds for the whole problem."""
     text = sentence.text
     found = [*matching(_CHOICES, text), *_counts(sentence)]
+    found = [word for word in found if word != "several predictors" or not any(each[0].isdigit() for each in found)]
     found += ["no intercept"] * bool("lm(" in text and _R_ORIGIN.search(sentence.span.text))
     found += ["intercept"] * bool(_INTERCEPT.search(_CHOICES["no intercept"].sub("…", text)))
     return [word for word in found if "intercept" not in word or not _CONDITIONAL.search(text)]

@@ -17,7 +17,7 @@ from betahat.checker.prose.words import DESIGN, ERRORS, phrase
 
 _HARMLESS = frozenset(files(__package__).joinpath("harmless.txt").read_text(encoding="utf-8").split())
 _COPULA = r"(?:is|are|was|were|be|been|ha(?:s|ve|d))"
-_DERIVED = r"(?<!new )(?<!transformed )(?<!when )(?<!function of the )(?<!sum of the )(?<!combination of the )"
+_DERIVED = r"(?<!when )(?<!function of the )(?<!sum of the )(?<!combination of the )"
 _SUBJECTS = {
     Subject.ERRORS: phrase(
         rf"(?:(?!the |an? )[a-z-]+ ){{0,2}}{_DERIVED}{ERRORS}(?! (?:we|piece))|(?<!un)correlated with|"
@@ -32,7 +32,7 @@ _SUBJECTS = {
     Subject.INTERCEPT: phrase(r"(?:forc|constrain|pin)\w+ the (?:line|fit|plane)|(?:line|fit) (?:is )?forced"),
     Subject.REGRESSORS: phrase(
         rf"(?<!on )(?<!when )(?<!to )(?<!space of )(?:{DESIGN}|blocks)(?: of \S+)?(?: and \S+)? (?:{_COPULA}|takes?|runs?|comes?)|"
-        r"(?:were|are|is|was|been) (?:coded|standardi[sz]ed)"
+        r"(?:were|are|is|was|been) (?:coded|standardi[sz]ed)|in deviations? (?:form|from)"
     ),
     Subject.SAMPLE: phrase(
         rf"(?<!of )(?:data(?: set| points)?|points|observations|responses|sample) (?:\w+ )?(?:{_COPULA}|lie|happens?)|"
@@ -40,7 +40,7 @@ _SUBJECTS = {
     ),
 }
 _OTHER_MODEL = phrase(
-    r"logistic|logit|probit|poisson|glms?|lasso|mixed.(?:effects?|models?)|splines?|neural|perceptron|discriminant|"
+    r"logistic|logit|probit|poisson|glms?|lasso|mixed.(?:effects?|models?)|perceptron|discriminant|"
     r"(?:total|non.?linear) least.squares|least absolute|generali[sz]ed inverse|softmax|sigmoid"
 )
 _CONCLUDED = phrase(r"so|thus|hence|therefore|which (?:is why|shows|means)|that is why|moral|note that|notice|in other words")
@@ -48,8 +48,9 @@ _TASK = re.compile(
     r"\W*(?:\w\W+)?(?:show|prove|find|derive|compute|give|verify|explain|calculate|what|why|how|next|tomorrow|later)\b"
 )
 _CLAUSE_END = re.compile(
-    r"[;:](?![^⟦]*⟧)|\b(?:then|which|where|whose|because|but|while)\b|,(?: and)? (?:the|an?|we|let|with|⟦[SD])(?! same| common)"
+    r"[;:](?![^⟦]*⟧)|\b(?:then|which|where|whose|because|but|while)\b|(?<=⟧) (?:the|we) |,(?: and)? (?:the|an?|we|let|with|⟦[SD])(?! same| common)"
 )
+_GENERAL = phrase(r"correlated|not (?:random|orthogonal|square)|factored|among|blocks?|two")  # They narrow nothing.
 _WORD = re.compile(r"⟦[^⟧]*⟧|([a-z][a-z']+)")
 
 
@@ -62,10 +63,11 @@ def subjects(sentence: Sentence) -> Iterator[Subject]:
     text = sentence.text
     if _TASK.match(text) or text.endswith("?"):
         return
-    if _OTHER_MODEL.search(text):
+    if _OTHER_MODEL.search(text) and not re.search(r"\b(?:ridge|ols|unlike|also|later)\b", text):
         yield Subject.MODEL
     text = "" if sentence.heading else _CONCLUDED.split(text, maxsplit=1)[0]
     for subject, pattern in _SUBJECTS.items():
         said = (found[0] + _CLAUSE_END.split(text[found.end() :], maxsplit=1)[0] for found in pattern.finditer(text))
-        if any("standardi" in each or not _is_understood(settings.understood(each)) for each in said):
+        said = (_GENERAL.sub("", each) for each in said) if subject is Subject.REGRESSORS else said
+        if any(re.search("standardi|deviations? f", each) or not _is_understood(settings.understood(each)) for each in said):
             yield subject

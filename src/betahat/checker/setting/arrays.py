@@ -45,6 +45,9 @@ def note_array(usage: Usage, left: s.Node, right: s.Node) -> None:
     name, names = name_of(left), [found.symbol.name for found, _ in symbols_in(right)]
     if name == "X" and names == ["X_1", "X_2"] and isinstance(right, (s.Group, s.Matrix)):
         usage.vectors.update(names)
+    listed = inside(right.base) if isinstance(right, s.Sup) and is_transpose(right.script) else None
+    if isinstance(listed, s.Group) and _COEFFICIENTS.fullmatch(name) and all(name_of(each).startswith(f"{name}_") for each in listed.items):
+        usage.vote("columns", len(listed.items), HINT)
     *before, matrix = factors(right)
     if not isinstance(matrix, s.Matrix) or any(isinstance(part, s.Matrix) for part in before):
         return

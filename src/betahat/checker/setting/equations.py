@@ -119,10 +119,10 @@ def _response(node: s.Node) -> tuple[Written | None, bool]:
 
 
 def _is_error(last: Written, others: list[s.Node]) -> bool:
-    """A bare w is the noise of y = Hθ + w, and elsewhere a coefficient."""
-    if last.symbol == Symbol("w") and len(others) == 1:
+    """A bare w or z is the noise of y = Hθ + w, and elsewhere something else."""
+    if last.symbol in (Symbol("w"), Symbol("z")) and len(others) == 1:
         term = _term(others[0], scalar_capitals=False, fit=False)
-        return bool(term and term.matrix and term.coefficient.letter != "w")
+        return bool(term and term.matrix and term.coefficient.letter != last.symbol.letter)
     return last.symbol.letter in ERRORS or (last.symbol.letter == "r" and bool(last.symbol.accent))
 
 

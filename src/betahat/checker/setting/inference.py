@@ -71,9 +71,12 @@ def is_regression(usage: Usage) -> bool:
         return True
     if False in said or usage.has("layout", "groups") and not usage.equations or is_population(usage):
         return False
+    if ("beta", "scalar") in usage.properties and not usage.uses("x", "x_i", "X", "X_i", "Phi") and not usage.equations:
+        return False
     if said != [None] or usage.equations or usage.has("gram", "data", "ridge", "weights", "instruments"):
         return True
     design = "X" in usage.vectors and usage.has("matrices") and usage.uses("beta", "H", "theta", "lambda", "epsilon")
+    design = design or ("H" in usage.used and usage.uses("X", "tr") and "H" not in usage.assigned)
     predictor = usage.uses("x_i", "X") or "x" in usage.used & usage.indexed
     fit = predictor and usage.uses("w", "theta", "beta") and usage.uses("y_i", "y", "Y", "t")
     return bool(design or fit) or any(map(_TELLTALE.fullmatch, usage.used))
@@ -126,6 +129,8 @@ def _from_symbols(usage: Usage, equation: Equation | None) -> None:
     scalars = not rows and bool({"x", "X"} & usage.indexed or usage.uses("x_bar", "X_bar"))
     if partitioned(usage) or (equation and equation.matrix and len(equation.terms) > 1):
         usage.vote("design", None, EQUATION)
+    elif numbers and 0 not in numbers and usage.answers("columns") == [max(numbers)] and not usage.answers("intercept"):
+        usage.vote("design", max(numbers), STATED)
     elif numbers and max(numbers) > 1 and 0 not in numbers and _counts_from_two(usage, scalars):
         usage.vote("design", max(numbers) - 1, IMPLIED)
         usage.vote("intercept", True, IMPLIED)

@@ -70,6 +70,7 @@ def letters_of(usage: Usage, book: Notation | None) -> Letters:
     if "w" in usage.vectors and not _may_be_coefficients(usage, "beta"):  # Then β is the precision of the noise.
         families.discard("beta")
     families -= {"w"} if "w" in usage.assigned | usage.meant and not usage.has("gram") else set()
+    families -= {"w"} if "w_i" in usage.assigned or usage.shape_text("w")[0] in ("n", "N") else set()
     letters.coefficient = next((letter for letter in ("beta", "theta", "w") if letter in families), "beta")
     if "Phi" in usage.used and "X" not in usage.used:
         letters.designs.add("Phi")
@@ -139,7 +140,7 @@ def _paired_coefficients(usage: Usage) -> dict[str, tuple[int, bool]]:
 
 def _lone_slope(usage: Usage) -> dict[str, tuple[int, bool]]:
     """Beside centred sums, a bare β or b is the slope of a line that has an intercept."""
-    centred = usage.uses("S_xx", "S_xy", "s_x", "S_XX") or usage.answers("intercept") == [True]
+    centred = usage.uses("S_xx", "S_xy", "s_x", "S_XX") or usage.uses("x_bar", "X_bar")
     return {name: (1, name != "b") for name in ("beta", "b") if centred and has_letter(usage, name)}
 
 

@@ -233,7 +233,7 @@ def _moment(usage: Usage, call: s.Group) -> None:
     usage.in_moments.update(name for name in names if name and not re.match("beta|theta|w$", name))
     for item in call.items:
         letters = {found.symbol.letter.lower() for found, _ in symbols_in(item)}
-        if letters == {"x"} or (letters == {"x", "y"} and len(factors(item)) == 2 and not call.given):
+        if letters == {"x"} or (letters == {"x", "y"} and len(factors(item)) == 2 and not call.given and not is_transposed(factors(item)[0])):
             usage.vote("regressors", "random", HINT)
     letters = {found.symbol.letter.lower() for item in call.items for found, _ in symbols_in(item)}
     true = not any(found.symbol.accent for item in call.items for found, _ in symbols_in(item))
