@@ -19,7 +19,7 @@ from betahat.proof.normal.attempts import Search, normal
 from betahat.proof.normal.inequalities import certificate
 from betahat.proof.normal.singular import why_singular
 from betahat.proof.restating.prepare import prepare
-from betahat.proof.restating.prepared import Prepared
+from betahat.proof.restating.prepared import Prepared, found_in
 from betahat.proof.trials.jets import Undefined
 from betahat.proof.trials.problem import CHECKED
 from betahat.proof.trials.running import Claim, one_trial, run_trials
@@ -45,6 +45,12 @@ def _require_data(claim: Prepared, conditions: Sequence[Assumption] = ()) -> Non
         stated = dict.fromkeys(source for fact in facts for source in claim.facts.get(fact, [fact]))
         listed = "; ".join(_readable(fact, claim) for fact in stated)
         raise Undecided(f"we found no data that satisfy the assumptions and conditions together: {listed}")
+
+
+def _require_moments(claim: Prepared) -> None:
+    """Data with stated moments are slow to look for, so that is done once for all the claims that rest on them."""
+    if claim.laws.opaque and any(found_in(Moment, fact) for fact in claim.facts):
+        _require_data(claim)
 
 
 def _by_linearity(gap: Expr, assumptions: Sequence[Assumption]) -> list[Assumption] | None:
@@ -78,7 +84,10 @@ def _proof(claim: Prepared, relation: str, promising: Callable[[], bool]) -> Ver
 
 def _tried(claim: Prepared, relation: str) -> Verdict:
     try:
+        _require_moments(claim)
         verdict = run_trials(Claim(claim.sides[0], claim.sides[1], relation), tuple(claim.facts))
+    except Undecided as conflict:
+        return Verdict(UNDECIDED, reason=str(conflict))
     except Undefined as error:
         if reason := why_singular(error.culprit, tuple(claim.facts)):
             return Verdict(WRONG, reason=reason)
@@ -111,9 +120,15 @@ def _judged(claim: Prepared, relation: str) -> Verdict:
         return replace(verdict, reason=f"{verdict.reason}; no proof, since {limit}")
 
 
+def _one_trial(claim: Prepared, relation: str) -> bool | None:
+    if not any(isinstance(fact, m.Equal) and fact.unknowns for fact in claim.facts):
+        _require_moments(claim)
+    return one_trial(Claim(claim.sides[0], claim.sides[1], relation), tuple(claim.facts))
+
+
 def _passes(claim: Prepared, relation: str) -> bool:
     try:
-        return one_trial(Claim(claim.sides[0], claim.sides[1], relation), tuple(claim.facts)) is not False
+        return _one_trial(claim, relation) is not False
     except Undecided:
         return False
 
@@ -176,8 +191,7 @@ def _plausible(lhs: Expr, rhs: Expr, relation: str, assumptions: tuple[Assumptio
     try:
         if not _conform(lhs, rhs):
             return False
-        claim = prepare([lhs, rhs], assumptions)
-        agrees = one_trial(Claim(claim.sides[0], claim.sides[1], relation), tuple(claim.facts))
+        agrees = _one_trial(prepare([lhs, rhs], assumptions), relation)
         return bool(_decide(lhs, rhs, relation, assumptions, quick=True)) if agrees is None else agrees
     except (Undecided, BetahatError, RecursionError):
         return False

@@ -41,14 +41,18 @@ def _response(errors: Expr) -> Expr:
     return errors.definition.args[0]
 
 
+def _is_spread(moment: Expr) -> bool:
+    """A conditional variance, or the covariance matrix of all the errors."""
+    if moment.given:
+        return type(moment) is m.Variance or type(moment.arg) is m.Power
+    return any(is_errors(part) and moment.shape == (part.shape[0],) * 2 != (1, 1) for part in m.subexpressions(moment))
+
+
 def _errors_as_variable(claim: Prepared) -> None:
     """With endogenous regressors, what is said of the errors cannot be said of y instead."""
     laws = claim.laws
     subjects = [part for fact in claim.facts if isinstance(fact, _OF_WHOLE_VARIABLES) for part in fact.operands]
-    conditional = (node for fact in claim.facts for node in found_in(Moment, fact) if node.given)
-    subjects += m.subexpressions(
-        *(node for node in conditional if type(node) is m.Variance or type(node.arg) is m.Power)
-    )
+    subjects += m.subexpressions(*(node for fact in claim.facts for node in found_in(Moment, fact) if _is_spread(node)))
     if errors := next((part for part in subjects if is_errors(part) and _response(part) not in laws.means), None):
         own = m.Variable("epsilon", *errors.shape)
         mean = m.Negated(m.replace(errors.definition, {_response(errors): m.Zeros(*errors.shape)}))

@@ -13,7 +13,7 @@ from flint import arb, fmpq
 
 from betahat import model as m
 from betahat.model import Expr
-from betahat.model.operators import varied
+from betahat.model.operators import Moment, varied
 from betahat.proof.laws import NEEDS_NORMAL, Laws
 from betahat.proof.ratio import MOST_BITS
 from betahat.proof.trials import eigen, jets
@@ -56,11 +56,14 @@ class Setting:
 
 
 class Scope:
-    """Values of variables. What does not depend on a scope's own variables is worked out once, in its parent."""
+    """Values of variables. What does not depend on a scope's own variables is worked out once, in its parent.
 
-    def __init__(self, values: Values, setting: Setting, parent: Scope | None = None) -> None:
+    So is an unconditional moment, where the scope `is_outcome`: one of those that a moment averages over.
+    """
+
+    def __init__(self, values: Values, setting: Setting, parent: Scope | None = None, is_outcome: bool = False) -> None:
         self.known, self.setting, self.parent = dict(values), setting, parent
-        self.own = frozenset(values)
+        self.own, self.is_outcome = frozenset(values), is_outcome
         if parent and not self.own.isdisjoint(setting.laws.parameters):
             self.own = self.own.union(setting.laws.means)
 
@@ -71,13 +74,16 @@ class Scope:
         found = self.known.get(expr)
         if found is None:
             leaf = not isinstance(expr, m.Node) or isinstance(expr, m.Variable)
-            if self.parent and (leaf or self.own.isdisjoint(expr.free)):
+            averaged = self.is_outcome and isinstance(expr, Moment) and not expr.given
+            if self.parent and (leaf or averaged or self.own.isdisjoint(expr.free)):
                 return self.parent.value(expr)
             found = self.known[expr] = _leaf(expr) if leaf else self._compute(expr)
         return found
 
     def _compute(self, node: Expr) -> Grid:
         rule = _RULES.get(type(node))
+        if not rule and isinstance(node, (m.Plim, m.Probability)):
+            raise Undecided(f"{m.text(node)} has no value in one sample")
         try:
             result = rule(self, node) if rule else self.value(node.meaning)
         except Undefined as error:
@@ -245,7 +251,8 @@ def _expectation(scope: Scope, node: Expr) -> Grid:
         return _average_errors(scope, node.arg, groups)
     if not setting.outcomes or any(not m.free(condition).isdisjoint(laws.means) for condition in node.given):
         raise Undecided(f"the moments of {min(map(m.text, unknown))} are unknown")
-    scopes = [scope.within(outcome) for outcome in laws.jointly(setting.outcomes, node.free | laws.involved(node))]
+    outcomes = laws.jointly(setting.outcomes, node.free | laws.involved(node))
+    scopes = [Scope(outcome, setting, scope, is_outcome=True) for outcome in outcomes]
     values = [_average_errors(inner, node.arg, groups) for inner in scopes]
     if all(value == values[0] for value in values):
         return values[0]

@@ -153,6 +153,8 @@ def _trials(claim: Claim, problem: Problem) -> Verdict:
             undefined = error
             continue
         doubt, last = _unknown(scope, problem) or doubt, world
+        if _invented(scope):  # No further trial could refute it.
+            return Verdict(UNDECIDED, reason=doubt)
         agreed += 1
         ties += all(value == 0 for value in sides[0] - sides[1])
         if agreed == enough:
@@ -183,7 +185,9 @@ def one_trial(claim: Claim, assumptions: Sequence[Assumption]) -> bool | None:
     None if it does, but only with variables that we made independent.
     """
     with working(BITS):
-        for world in worlds(Problem([claim.lhs, claim.rhs], assumptions), ATTEMPTS // 3):
+        problem = Problem([claim.lhs, claim.rhs], assumptions)
+        problem.budget.steps_left /= 5 if problem.opaque else 1  # Stated moments that are not met soon seldom are.
+        for world in worlds(problem, ATTEMPTS // 3):
             scope = world.scope()
             with suppress(Undefined):
                 agrees = not _fails(claim, scope.value(claim.lhs), scope.value(claim.rhs))

@@ -136,6 +136,21 @@ def _fill(world: World, variable: Expr, rng: Random, pool: Pool) -> None:
             first[variable], second[variable] = map(whole, rng.sample((0, 1), 2))
 
 
+def _make_rows_alike(world: World, rng: Random) -> None:
+    """Var(xᵢ) = σ² holds for every i only if each row of the sample takes the same values, in its own order."""
+    problem = world.problem
+    stated = [fact for fact in problem.on_data if isinstance(fact, m.Equal) and fact.names & problem.found.indices.keys()]
+    spreads = m.nodes_of(m.Variance, *(side for fact in stated for side in fact.operands))
+    orders: dict[int, list[int]] = {}
+    for variable in problem.opaque:
+        if m.shape(variable)[0] != 1 and any(variable in node.free and not node.given for node in spreads):
+            values = [outcome[variable].rows[0] for outcome in world.outcomes]
+            rows = range(world.outcomes[0][variable].shape[0])
+            picks = [orders.setdefault(row, rng.sample(range(len(values)), len(values))) for row in rows]
+            for place, outcome in enumerate(world.outcomes):
+                outcome[variable] = Grid([values[order[place]] for order in picks])
+
+
 def _redraw(world: World, rng: Random) -> None:
     """While an inequality fails, draw one of its variables again, from values of another kind."""
     problem = world.problem
@@ -178,6 +193,7 @@ def draw_world(problem: Problem, seed: int, small: int | None = None, pool: Pool
     between = frozenset().union(*(m.free(fact.covariance) for fact in problem.laws.crossed.values()))
     for variable in problem.found.variables:  # Variances bound a covariance.
         _fill(world, variable, rng, _TINY if variable in between and small is None else pool)
+    _make_rows_alike(world, rng)
     _redraw(world, rng)
     _interact(world)
     equations = [fact for fact in problem.on_data if isinstance(fact, m.Equal)]

@@ -10,7 +10,9 @@ import sympy as sp
 from betahat import model as m
 from betahat.model import Assumption
 from betahat.model.assumptions import FULL_RANK, INTERCEPT, SAMPLE_SIZE
+from betahat.model.operators import Moment
 from betahat.precision import working
+from betahat.proof.laws import inside
 from betahat.proof.trials.jets import BITS
 from betahat.proof.trials.problem import CHECKED, Problem
 from betahat.proof.trials.sampling import SPARSE, draw_world, worlds
@@ -34,11 +36,23 @@ def _at_any_size(problem: Problem) -> Problem:
     return Problem([], facts, facts)
 
 
+def _needs_more_outcomes(fact: Assumption, problem: Problem) -> bool:
+    """A few outcomes cannot give a vector of any length the covariance σ²I."""
+    if not isinstance(fact, m.Equal) or m.shape(fact.lhs)[0].is_Integer:
+        return False
+    moment, value = fact.operands
+    opaque = isinstance(moment, Moment) and not inside(moment).difference(moment.given).isdisjoint(problem.opaque)
+    spherical = bool(m.nodes_of(m.Eye, value)) and all(map(m.is_scalar, m.free(value)))
+    return opaque and spherical and problem.laws.means.keys().isdisjoint(moment.free)
+
+
 @lru_cache(maxsize=1024)
 def _has_witness(facts: tuple[Assumption, ...]) -> bool:
     try:
         with working(BITS):
             problem = Problem([], facts, facts)
+            if any(_needs_more_outcomes(fact, problem) for fact in problem.on_data):
+                return False
             generic = any(any(worlds(each, ATTEMPTS)) for each in dict.fromkeys([_at_any_size(problem), problem]))
             return generic or any(draw_world(problem, seed, seed % 4, SPARSE) for seed in range(ATTEMPTS))
     except Undecided:

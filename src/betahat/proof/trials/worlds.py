@@ -43,7 +43,8 @@ class World:
         names, found = fact.names, self.problem.found
         indices = [index for index in found.indices if index in names]
         limits = [limit for limit in self.problem.on_indices if limit.names & found.indices.keys() <= names]
-        for outcome in range(1 if names.isdisjoint(self.problem.opaque) else len(self.outcomes)):
+        varies = any(self.problem.laws.random_in(side).intersection(self.problem.opaque) for side in fact.operands)
+        for outcome in range(len(self.outcomes) if varies else 1):
             scope = self.scope(outcome)
             scope.setting.as_normal = True  # Data need to meet a stated fourth moment under some law, not under all.
             for values in product(*(index_range(scope, found, index) for index in indices)):
