@@ -209,6 +209,7 @@ def target_of(node: s.Node) -> Target | None:
         if (
             not isinstance(call, s.Group)
             or call.bracket not in "(["
+            or (call.given and name_of(head) in ("E", "V"))
             or not all(written_or_square(item) or isinstance(item, s.Dots) for item in call.items)
         ):
             return None

@@ -18,6 +18,7 @@ from betahat.checker.judging.record import Record, extras, holds
 from betahat.checker.meanings.hypotheses import substituted
 from betahat.checker.meanings.scope import Mark
 from betahat.checker.meanings.spellings import spelled
+from betahat.checker.setting.equations import ERRORS
 from betahat.checker.setting.models import Partitioned
 from betahat.checker.mistakes.truth import is_formal
 from betahat.checker.report import ARITHMETIC, DISTRIBUTION, IDENTITY
@@ -195,7 +196,9 @@ def _misshapen(step: Refuted) -> Doubt | None:
         return Doubt(f"it does not have the shape of what we took {_shown(name)} for", f"the meaning of {_shown(name)}", (name, "meaning"))
     names = sorted(spelled_in(step.link.left, step.link.right))
     asked = [name for name in names if f"{name} is a vector" in scope.state.answers and step.link.opens]
-    if ours := asked or [name for name in names if name in usage.applied and name[-1].isdigit() and not isinstance(scope.m, Partitioned)]:
+    own = {each.name for value in step.values[:1] for each in step.record.foreign(value) if each == value}
+    asked += [name for name in own if name not in usage.shapes and not scope.said(name)]
+    if ours := asked or [name for name in names if name in usage.applied - usage.shapes.keys() and name[-1].isdigit() and not isinstance(scope.m, Partitioned)]:
         return Doubt(f"the text does not give the shape of {_shown(ours[0])}", f"the size of {_shown(ours[0])}", (ours[0], "shape"))
     if isinstance(scope.m, Partitioned) and step.link.line.role is Role.DEFINE and "X_1" not in usage.shapes:
         return Doubt("the text does not give the widths of the blocks", "the size of X_1", ("X_1", "shape"))
@@ -208,6 +211,10 @@ def _misshapen(step: Refuted) -> Doubt | None:
 def _other_meaning(step: Refuted) -> Doubt | None:
     """A letter with a usual meaning is set equal to a formula in something that this meaning has no part of."""
     link, record, sides = step.link, step.record, step.outcome.sides
+    bounded = {name for fact in record.assumptions() if isinstance(fact, m.Greater) for name in fact.names}
+    unbounded = [each.name for each in record.foreign(*step.values) - bounded if each.is_Symbol and not each.is_positive]
+    if unbounded and link.sign in ("<", "<=", ">", ">=") and not step.is_slip:
+        return Doubt(f"it turns on the range of {_shown(min(unbounded))}", f"the range of {_shown(min(unbounded))}", "assume …")
     degrees = record.foreign(*step.outcome.parameters) if step.outcome.family in ("chi2", "t", "F") else set()
     if count := min((each.name for each in degrees), default=None):
         return Doubt(f"the text does not say what {_shown(count)} counts", f"the meaning of {_shown(count)}", (count, "meaning"))
@@ -220,6 +227,9 @@ def _other_meaning(step: Refuted) -> Doubt | None:
     if usual and ((new and not has_moment(right)) or logs == [False, True]):
         return Doubt("the left side may not have its usual meaning here", "the meaning of the left side", (name_of(link.left), "meaning"))
     lone = sorted({each.name for each in record.foreign(left) ^ record.foreign(right)} - record.explained)
+    if has_moment(left) and (noise := sorted(name for name in {each.name for each in record.foreign(left)} if name.partition("_")[0] in ERRORS and not record.scope.said(name) and name not in record.scope.usage.in_moments and record.scope.regression)):
+        return Doubt(f"the text does not give the moments of {_shown(noise[0])}", f"the moments of {_shown(noise[0])}", "assume …")
+    lone = [name for name in lone if name in step.spelled[0] | step.spelled[1] or name.capitalize() != "Z" and not sides[0].marked(Mark.ROLE) & {"ridge", "gls", "wls"}]
     if lone and not (has_moment(left, right) or link.chain.differentiates or step.is_slip):
         return Doubt(f"it is false unless more is known of {_shown(lone[0])}", f"what is assumed of {_shown(lone[0])}", "assume")
     unwritten = not any(name.startswith("sigma") for name in record.scope.usage.used)
@@ -234,8 +244,8 @@ def _at_estimate(step: Refuted) -> Doubt | None:
     scope, values, link = step.record.scope, step.values, step.link
     unhatted = not scope.usage.equations and not any("_hat" in name for name in scope.usage.used)
     estimated = len(values) == 2 and not step.outcome.error and scope.m.beta in m.free(values[0]) - m.free(values[1])
-    if estimated and link.opens and link.chain.differentiates and step.record.solution:
-        if step.record.plausible(substituted(values[0], step.record.solution), values[1]):
+    if estimated and link.opens and link.chain.differentiates:
+        if step.record.plausible(substituted(values[0], {scope.m.beta: scope.m.beta_hat}), values[1]):
             return Doubt("it holds only at the estimate", "whether this is being solved", "solve")
     if not (unhatted and link.opens and link.sign == "=" and len(values) == 2 and step.outcome.kind == IDENTITY):
         return None
@@ -285,10 +295,10 @@ def _not_borne_out(step: Refuted) -> Doubt | None:
     link, record, outcome = step.link, step.record, step.outcome
     if not record.lost or link.chain.anchored and not (outcome.error and not step.spelled[1] <= step.spelled[0] | record.borne_out):
         return None
-    suspect = spelled_in(link.left, link.right) & record.doubted - record.borne_out - _FUNCTIONS
-    if step.name_mistake() and (not suspect or step.is_slip) and not is_literal(link.right) and not (outcome.error and link.opens and written_or_square(link.left)):
+    suspect = spelled_in(link.left, link.right) & record.doubted - _FUNCTIONS - {'X', 'y', 'beta'}
+    if step.name_mistake() and (not suspect or step.is_slip and not has_moment(*step.values)) and not is_literal(link.right) and not (outcome.error and link.opens and written_or_square(link.left)):
         return None
-    unsure = sorted(spelled_in(link.left, link.right) - record.borne_out - _FUNCTIONS)
+    unsure = sorted(suspect | spelled_in(link.left, link.right) - record.borne_out - _FUNCTIONS)
     if not (unsure or outcome.error or is_literal(link.right) or not link.line.set_off or written_or_square(link.left)):
         return None
     name = (unsure or sorted(spelled_in(link.left, link.right)))[0]

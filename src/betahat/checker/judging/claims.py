@@ -44,6 +44,7 @@ class Claims:
             left, right = attempt.value
             if likeliest is None:
                 scope.keep(attempt, start)
+                record.ledger.recall(right.value)
                 if outcome := self._plainly_no_identity(link, left, right):
                     return outcome
             elif not record.plausible(left.value, right.value, sign):

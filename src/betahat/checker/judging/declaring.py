@@ -45,7 +45,8 @@ def open_model(scope: Meaning) -> None:
     """The defaults of the model, of which those that the caller pinned count as declared."""
     if terms := scope.letters.columns if scope.regression and not scope.options.model else ():
         columns = scope.first(lambda: tuple(column_for(scope, term.nodes[1]) for term in terms)).value
-        scope.m = model_of(scope.choices, columns) if columns else scope.m
+        if columns and all(m.shape(column) == (scope.m.n, 1) for column in columns):
+            scope.m = model_of(scope.choices, columns)
     facts = list(scope.m.assumptions) if scope.regression else []
     if scope.regression and scope.m.regressors == "endogenous" and not scope.options.model:
         facts += [m.IID(each, words="the observations are a random sample") for each in m.free(scope.m.X) | {scope.m.y}]

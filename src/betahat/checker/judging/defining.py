@@ -280,8 +280,8 @@ def _is_tied(record: Record, link: Link, value: Expr, solved_for: set[Expr]) -> 
     open_role = not is_literal(link.right) and link.line.role in (Role.CLAIM, Role.OPEN)
     tied = solved_for.union(*(each.content.names for each in stated if not each.value))
     tied |= {each.content.lhs for each in stated if each.value and open_role}
-    described = link.line.role not in STATED and any(each.stated and m.free(value) & each.content.names and isinstance(each.content, m.Equal) for each in record.in_force())
-    return described or not m.free(value).isdisjoint(tied)
+    described = link.line.role not in STATED and any(each.stated and record.foreign(value) & each.content.names and isinstance(each.content, m.Equal) for each in record.in_force())
+    return described or not (record.foreign(value) or m.free(value) & solved_for).isdisjoint(tied)
 
 
 def _as_usual(record: Record, link: Link) -> tuple[Outcome | None, set[Expr]]:

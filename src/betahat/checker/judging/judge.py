@@ -153,6 +153,7 @@ class Judge:
         if not (outcome.left and outcome.right and scope.regression and scope.m.q == 1):
             return outcome
         value = (outcome.right if body is link.right else outcome.left).value
+        record.ledger.recall(value)
         if body is link.right and (ratio := statistics.intended_ratio(record, target, value)) is not None:
             scope.state.definitions[target.name] = Definition(m.Named(ratio, target.name))
             return None

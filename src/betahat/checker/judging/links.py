@@ -192,6 +192,8 @@ def _moves(scope: Meaning, link: Link) -> bool:
         return at_parameter or link.chain.differentiates or head is link.left
     if _is_at_candidate(scope, link.left):
         return True
+    if name_of(head).lower() in ("e", "var") and not any(found.symbol.accent for found in link.line.symbols):
+        return False
     derivatives = [node for node in walk(link.left) if isinstance(node, s.Derivative)]
     variables = (found.symbol for node in derivatives for each in node.variables for found, _ in symbols_in(each))
     letters = {coefficient, "b", *(name.split("_")[0] for name in scope.letters.coefficients)}

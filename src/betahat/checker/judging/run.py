@@ -71,7 +71,8 @@ class Memory:
             elif _lasts(each) and entry not in self.assumed:
                 self.assumed.append(entry)
         if part.preamble:
-            self.preamble, self.shared = list(self.assumed), set(self.meanings)
+            self.preamble = [each for each in self.assumed if not (part.apart and isinstance(each, d.Unread))]
+            self.shared = set(self.meanings)
 
 
 def _lasts(judged: Judged) -> bool:
@@ -97,8 +98,9 @@ class Run:
         for entry in self.memory.assumed:
             list(self.take(entry))
         for entry in self.part.entries:
-            self.judged += (own := list(self.take(entry)))
-            self.judge.record.lost += any(each.is_lost for each in own)
+            for judged in self.take(entry):
+                self.judged.append(judged)
+                self.judge.record.lost += judged.is_lost
         for each in self.judged:
             if isinstance(each.entry, d.Meaning) and not each.trouble:
                 each.trouble = self._tried(partial(declaring.check_meaning, self.scope, each.entry))
@@ -186,6 +188,8 @@ class Run:
         if place is None:
             return
         names = spelled_in(*line.statement.sides)
+        if line.statement.relations[:1] and line.statement.relations[0].sign == "~":  # The ν of χ²_ν.
+            names |= {node.text for node in line.nodes if isinstance(node, s.Name)}
         for other in self.steps[place + 1 : place + AHEAD]:
             self._look_ahead(line, other, names)
         after = [other for other in self.steps[place + 1 : place + 2] if other.aside or not other.display and other.paragraph == line.paragraph and not self._opens_next(place + 1)]
@@ -210,9 +214,11 @@ class Run:
         announced = other.role in (Role.DEFINE, Role.GIVEN) or other.aside or (other.role is Role.SUPPOSE and near)
         taken = key in scope.state.definitions or target.name in (*scope.state.variables, *scope.usage.meant) or key in scope.ahead
         own = target_of(line.statement.sides[0])
+        varied = (each for node in line.nodes if isinstance(node, s.Derivative) for each in node.variables)
+        taken = taken or target.name in spelled_in(*(own.parameters if own else ()), *varied)
         if not announced or taken or (own and own.name == target.name) or not (near or any(symbols_in(body))):
             return
-        if "arbitrary" in scope.said(target.name) or target.name in spelled_in(body) or not definitions.definable(scope, statement.sides[0]):
+        if target.name in scope.letters.coefficients or "arbitrary" in scope.said(target.name) or target.name in spelled_in(body) or not definitions.definable(scope, statement.sides[0]):
             return
         standing = FREE if target.parameters else definitions.standing_of(scope, target)[1]
         usual_letters = spelled_in(body) <= {"X", "y", "Y", "I", "I_n", "H", "beta_hat", "n"}

@@ -57,7 +57,7 @@ class Meaning(Scope):
         symbol = found.symbol
         if symbol.name in self.state.definitions or symbol.name in self.usage.meant - self.named.keys():
             return resolve(self, found)
-        if symbol.letter == "I" and not (symbol.accent or symbol.sup or "I" in self.usage.in_moments | self.usage.indexed - self.usage.sizes and symbol.sub in "ti"):
+        if symbol.letter == "I" and not (symbol.accent or symbol.sup or "I" in self.usage.in_moments or (symbol.sub in ("t", "i") and symbol.sub not in self.usage.limits)):
             return m.Eye(self.stated_size(node, found.index)), DATA
         if self._is_likelihood(symbol.name) and (usual := calculus.usual_function(self, symbol.name)):
             return usual.value, Standing.SOFT

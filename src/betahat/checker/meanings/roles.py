@@ -21,7 +21,7 @@ def letter(scope: Scope, text: str, index: str = "") -> Expr:
 
 def _ridge(scope: Scope) -> Expr:
     X, used = scope.m.X, scope.usage.used
-    penalty = letter(scope, "lambda" if "lambda" in used else min(scope.usage.penalties, default="lambda"))
+    penalty = letter(scope, "lambda" if "lambda" in used else min(scope.usage.penalties - {""}, default="lambda"))
     scale = {"1": (), "n": (scope.m.n,), "2": (2,), "1/2": (sp.S.Half,), "1/n": (1 / scope.m.n,)}
     penalty = m.times(*scale[scope.ask("the scale of the penalty", list(scale))], penalty)
     return m.Regression(scope.m.y, X, penalty=scope.scalar(penalty)).beta_hat.definition

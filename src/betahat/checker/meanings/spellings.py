@@ -137,7 +137,7 @@ def circumstances(scope: Scope) -> dict[str, Callable[[], object]]:
         "correlation": lambda: model.k == 1 and "r" not in usage.indexed | usage.vectors,
         "transforming": lambda: not used.isdisjoint(COVARIANCES) and "free",
         "restriction": lambda: ("R" in used or usage.has("restrictions")) and "free",
-        "projector": lambda: "H" not in used and "P" not in used and "hat_matrix",
+        "projector": lambda: introducing and "H" not in used and "P" not in used and "hat_matrix",
         "S_yy": lambda: not model.intercept,
         "ss_fitted": lambda: not model.intercept,
         "centred_r_squared": lambda: not model.intercept,

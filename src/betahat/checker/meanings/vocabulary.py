@@ -81,7 +81,7 @@ def _listed(scope: Scope, symbol: Symbol) -> tuple[list[str], Standing]:
     if book and scope.regression and (role := _of_book(book).get(name)) and role != "X":
         keeps_variants = role in ("beta_hat", "centering") and role in listed
         return (listed, standing) if keeps_variants else ([role], max(standing, USUAL))
-    if name in ("b", "e", "r") and (said & {"matrix", "random"} or usage.shape_text(name)[1] not in ("", "1") or "scalar" in said and usage.has("matrices")):
+    if name in ("b", "e", "r") and ("vector" not in said and said & {"matrix", "random"} or usage.shape_text(name)[1] not in ("", "1") or "scalar" in said and usage.has("matrices")):
         return [], FREE
     projector = standing < FIRM and not symbol.accent and symbol.letter in "CMP"
     if projector and name in usage.shapes and usage.shape_text(name) != (scope.letters.rows,) * 2:

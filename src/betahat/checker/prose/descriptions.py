@@ -44,7 +44,7 @@ _VERB = re.compile(
 )
 _CLAUSE_END = re.compile(
     r"[;:](?![^⟦]*⟧)|\b(?:where|so|then|hence|thus|if|because|since|let|but|while|than)\b|(?<=whose)|of (?:an?|the) (?!same)|and an? (?!common|constant|single)|(?<!correlated )with ⟦[SD]|(?<!such )(?<!^ )\bthat\b|,? (?:and )?(?:the|an?) (?!same|common|constant var)(?=[^,]* (?:is|are|has|have)\b)|"
-    rf"(?<!with )(?<!of )(?<!variance )(?<!mean )(?<!rank ){NAMED}(?= (?:is|are|be|has|have|the|an?)\b)|(?:and|,) {SYMBOL} (?:{_ADJECTIVE})|{NAMED}, which|\b(?:and|,) ⟦[DR]|⟦R"
+    rf"(?<!with )(?<!of )(?<!variance )(?<!mean )(?<!rank ){NAMED}(?= (?:is|are|be|has|have|the|an?|any|some)\b)|(?:and|,) {SYMBOL} (?:{_ADJECTIVE})|{NAMED}, which|\b(?:and|,) ⟦[DR]|⟦R"
 )
 _ADJECTIVES = re.compile(r"(?:\b(?:an?|the|some|with|for|and|let|of|is|are|then|has|have|in|on|than|whose)\b|[;:(⟧](?![^⟦]*⟧)|^)(?!.*(?:\b(?:an?|the|some|with|for|is|are|then|let|of|has|have|in|on|than|whose)\b|[;:](?![^⟦]*⟧)|⟦[^M]))(.*)$")
 _OF_MOMENT = re.compile(r"\b(?:mean|(?:co)?variance|deviation|expectation|rank|length|dimension|size)s?(?: matrix| vector)?(?: is| of)? $")
@@ -92,7 +92,7 @@ def subjects(sentence: Sentence) -> Iterator[Subject]:
         adjectives = leading[1] if leading and not leading[1].rstrip().endswith((" and", ",")) else ""
         symbols = sentence.tokens_in(found["symbols"] or found["own"])
         if found["symbols"]:
-            adjectives = "" if _OF_MOMENT.search(before) else re.split(rf"{ERRORS}|⟧ (?:\w+ ?)+,", adjectives)[-1]
+            adjectives = "" if _OF_MOMENT.search(before) else re.split(rf"{ERRORS}|⟧ [\w ]+,|\(|\bthat\b", adjectives)[-1]
             is_formula = bool(symbols[-1].line and symbols[-1].line.is_step)
             attached = not is_formula or re.match(r",? ?\(?(?:which|is|are|be|denotes?|⟦M)|, (?:an?|the) ", rest)
             after = after if attached and not re.search(ERRORS, after) else ""
@@ -135,7 +135,7 @@ def properties(sentence: Sentence, subject: Subject) -> list[str]:
         found.append("positive definite" if "W" in letters else "positive")
     if letters == {"p"} and re.search("fraction|proportion|share|probability", words):
         return ["scalar"]
-    if letters <= set("nNkKpq") and not (found and r"\times" in found[0]) and {"matrix", "vector"}.isdisjoint(found):
+    if letters <= set("nNkKpq") and not re.match(" (?:is|be) ", subject.after) and not (found and r"\times" in found[0]) and {"matrix", "vector"}.isdisjoint(found):
         return []  # In "k fixed regressors", it is the regressors that are fixed.
     return found + ["unknown"] * bool(_RESTRICTED.search(words) and "X" not in letters)
 

@@ -71,7 +71,7 @@ _DETERMINER = r"(?:the|an?|each|its|their|our|her|his|this)"
 _STOP = r"(?:is|are|be|of|and|or|to|for|with|in|on|as|by|that|we|then|so|let|from|at|gives?|has|have|where|when|if)"
 _PHRASE = re.compile(rf"(?:(?P<determiner>{_DETERMINER}) )?(?P<modifiers>(?:(?!(?:{_STOP}|{_DETERMINER}) )(?:[a-z][\w'-]*|⟦M[^⟧]*⟧|{SYMBOL}-?th|\(\w+\)) ){{0,3}}?)(?P<head>{_HEAD.pattern})(?![\w-])")
 _TERM = rf"(?:{VALUE}|(?:an? |the )?(?:constant|intercept)(?: term)?|(?:the )?(?:same |new |fitted )?(?:[a-z]+ )?{VALUE}|(?:the )?(?:fitted values|(?!and |on |with )[a-z]+))"
-_ON = rf"(?P<response>{_TERM}) (?:(?:is |was |are |were )?regressed )?on (?P<regressors>{_TERM}(?:(?:,? and |, )(?!⟦D|(?:let|so|both|then|we|without|which|where)\b){_TERM}(?![^⟦]*⟧)(?! (?:the|be|for) ))*)"
+_ON = rf"(?P<response>{_TERM}) (?:(?:is |was |are |were )?regressed )?on (?P<regressors>{_TERM}(?:(?:,? and |, )(?!⟦D|(?:let|so|both|then|we|without|which|where|gets?|got|giv\w+|obtain\w*|report\w*|call|to)\b){_TERM}(?![^⟦]*⟧)(?! (?:the|be|for) ))*)"
 _FIT = re.compile(rf"(?:regress(?:ing|es|ed)?|regression of|ols of|fit of|line of|when|for(?= ⟦S)) {_ON}|(?=\S+ (?:is|was|are|were) regressed ){_ON.replace('P<', 'P<own_')}")
 _COMPLEMENTS = re.compile(
     rf" (?:(?:of|from|in|for) (?:the |a )?(?:(?:ols|least.squares|simple|linear|joint) )*(?:(?:regression|fit|line) of |regressing )|of |when ){_ON}|"
@@ -346,6 +346,9 @@ def _declaration(sentence: Sentence, memory: Memory, token: Token, phrase: Phras
     if head == "errors" and (standing == DATA or symbol.letter not in "eruvwE") or head == "error variance" and (symbol.accent or symbol.letter in "sS" or standing == DATA and symbol.sup):
         return ""
     meaning = _meaning(sentence, memory, token, phrase, nearby)
+    numbers = token.line and token.line.is_step and not any(symbols_in(token.line.statement.sides[1]))
+    if head == "coefficients" and symbol.letter in "yYeH" or symbol.sub.isdigit() and (numbers or not meaning and symbol.base.name in ("beta_hat", "b")):
+        return ""
     if head == "coefficients" and symbol.sub.isdigit() and " for " not in meaning and _is_usual(token, head):
         return ""
     if meaning == f" be {head}" or meaning == " be sample correlation":

@@ -12,7 +12,7 @@ _CENTRED = r"(?:are|is|be|ha(?:ve|s) been|were) (?:both |all |already |mean.)?(?
 _ALL_CENTRED = rf"(?:data|variables|both(?: variables)?) {_CENTRED}|after subtracting (?:the|its) mean from (?:each|every) variable|(?:data|variables) (?:are )?in deviations?"
 _NO_INTERCEPT = (
     r"(?:no|without(?: an?| the| any)?|not (?:include|contain|have)(?: an?)?|(?:drop|omit|suppress)\w* the)[ -]"
-    r"(?:intercept|constant(?: term| column)?(?! var)|column of ones|bias(?: term|(?=[.,]|$)))|through the origin|zero.intercept|"
+    r"(?:intercept|constant(?: term| column)?(?! var)|column of ones|bias term)|weights? and no bias|through the origin|zero.intercept|"
     r"(?:intercept|constant)(?: term)? (?:is |was )?(?:suppressed|omitted|(?:forced|set|fixed|constrained) (?:to|at) (?:be )?(?:zero|0))"
 )
 REGRESSION = phrase(
@@ -48,8 +48,8 @@ _HYPOTHESES = table({
     "zero slopes": r"all (?:the )?slopes are zero|slope (?:is zero|vanishes)",
     "heteroskedastic errors": r"(?:(?:errors?|they) (?:are|is)|under|with|of) (?:conditional )?heteroskedastic\w*|"
     rf"{ERRORS} (?:have|with) (?:unequal|different|non.?constant) variances?",
-    "homoskedastic errors": r"(?:(?:errors|they) are|under|with|assum\w+) (?:conditional )?homoskedastic\w*|spherical errors|errors are spherical",
-    "mean-zero errors": rf"{ERRORS} (?:that )?(?:averages? (?:out )?to zero|are (?:centred|unbiased))",
+    "homoskedastic errors": rf"(?:(?:{ERRORS}|they) are|under|with|assum\w+) (?:conditional )?homoskedastic\w*|spherical errors|" rf"{ERRORS} are spherical",
+    "mean-zero errors": rf"{ERRORS} (?:that )?(?:averages? (?:out )?(?:to )?zero|are (?:centred|unbiased))",
     "uncorrelated errors": rf"{ERRORS} [^;]*?\b(?:no correlation|unrelated to (?:one another|each other)|no two (?:of them )?are correlated)",
     "normal errors": r"(?:under|assum\w+|by|with) normality|normal (?:linear )?(?:regression )?model|gaussian (?:linear )?model",
 })  # fmt: skip

@@ -50,7 +50,9 @@ _TASK = re.compile(
 _CLAUSE_END = re.compile(
     r"[;:](?![^⟦]*⟧)|\b(?:then|which|where|whose|because|but|while)\b|(?<=⟧) (?:the|we) |,(?: and)? (?:the|an?|we|let|with|⟦[SD])(?! same| common)"
 )
-_GENERAL = phrase(r"correlated|not (?:random|orthogonal|square)|factored|among|blocks?|two")  # They narrow nothing.
+_GENERAL = phrase(  # They narrow nothing.
+    r"correlat(?:ed|ion)|not (?:all (?:the same|alike|equal)|random|orthogonal|square|zero)|factored|among|blocks?|fitted to \S+ \w+"
+)
 _WORD = re.compile(r"⟦[^⟧]*⟧|([a-z][a-z']+)")
 
 
@@ -68,6 +70,6 @@ def subjects(sentence: Sentence) -> Iterator[Subject]:
     text = "" if sentence.heading else _CONCLUDED.split(text, maxsplit=1)[0]
     for subject, pattern in _SUBJECTS.items():
         said = (found[0] + _CLAUSE_END.split(text[found.end() :], maxsplit=1)[0] for found in pattern.finditer(text))
-        said = (_GENERAL.sub("", each) for each in said) if subject is Subject.REGRESSORS else said
+        said = (_GENERAL.sub("", each) for each in said) if subject is not Subject.ERRORS else said
         if any(re.search("standardi|deviations? f", each) or not _is_understood(settings.understood(each)) for each in said):
             yield subject

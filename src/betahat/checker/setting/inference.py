@@ -56,7 +56,7 @@ def is_population(usage: Usage) -> bool:
     equation = main_equation(usage)
     if not (usage.has("moments") or usage.has("law of X")) or usage.has("sum", "limits", "data") or usage.fits:
         return False
-    if equation and equation.matrix and not usage.has("cross moments"):
+    if usage.answers("regressors", STATED) == ["fixed"] or (equation and equation.matrix and not usage.has("cross moments")):
         return False
     own = usage.meant | usage.in_moments if not equation else usage.meant
     sampled = any(_OF_SAMPLE.fullmatch(name) for name in usage.used - own - {"I", "N"}) or usage.indexed
@@ -106,7 +106,7 @@ def inferred(raw: Usage) -> Usage:
         intercept = intercept and (columns not in usage.answers("design", STATED) or bool(usage.answers("intercept", STATED)))
         usage.vote("design", columns - intercept, STATED if usage.answers("columns", STATED) else HINT)
         usage.vote("intercept", intercept, HINT)
-    if usage.has("instruments", "cross moments") and usage.answers("regressors", STATED) != ["fixed"]:
+    if usage.has("instruments", "cross moments") and "fixed" not in usage.answers("regressors", STATED):
         usage.vote("regressors", "random" if usage.has("given X") else "endogenous", EQUATION)
     elif usage.has("limits"):
         usage.vote("regressors", "random", HINT)

@@ -69,7 +69,7 @@ def letters_of(usage: Usage, book: Notation | None) -> Letters:
     families -= {equation.response} if equation else set()
     if "w" in usage.vectors and not _may_be_coefficients(usage, "beta"):  # Then β is the precision of the noise.
         families.discard("beta")
-    families -= {"w"} if "w" in usage.assigned | usage.meant and not usage.has("gram") else set()
+    families -= {"w"} if "w" in usage.assigned | usage.meant and not (usage.has("gram") or "w" in usage.slopes | usage.applied) else set()
     families -= {"w"} if "w_i" in usage.assigned or usage.shape_text("w")[0] in ("n", "N") else set()
     letters.coefficient = next((letter for letter in ("beta", "theta", "w") if letter in families), "beta")
     if "Phi" in usage.used and "X" not in usage.used:
@@ -148,7 +148,7 @@ def _rows(letters: Letters, usage: Usage, book: Notation | None) -> str:
     """The letter for the number of observations."""
     if book and book.observations in usage.used | usage.sizes:
         return book.observations
-    possible = (usage.uncalled - usage.vectors - ({"m"} & (usage.assigned | usage.meant))) | usage.sizes
+    possible = (usage.uncalled - usage.vectors - ({"m"} & (usage.assigned | usage.meant | {name for name, _ in usage.usual}))) | usage.sizes
     names = [*usage.answers("rows"), *usage.limits, *(name for name in "nNm" if name in possible)]
     return next((name for name in names if len(name) == 1 and name.isalpha() and name not in letters.coefficients), "n")
 

@@ -128,7 +128,7 @@ def _cut(script: Sequence[Step]) -> list[Part]:
 def _inherit(part: Part, earlier: Usage, surely: bool) -> None:
     """A part keeps what an earlier one set up, where it says nothing itself."""
     usage = part.usage
-    silent = not usage.answers("design") or usage.answers("design")[:1] == earlier.answers("design")[:1]
+    silent = not usage.answers("design", IMPLIED if surely and not part.apart or part.follows and earlier.equations else HINT) or usage.answers("design")[:1] == earlier.answers("design")[:1]
     for question, votes in list(earlier.votes.items()):
         if _CONVENTION.fullmatch(question) or silent and (surely or question not in ("n", "columns")):
             kept = surely and not usage.answers(question, STATED) and not (part.apart and question == "design")

@@ -67,6 +67,8 @@ def _declaration(usage: Usage, declaration: d.Declaration) -> None:
     elif isinstance(declaration, d.Described):
         for name in map(family_name, declaration.symbols):
             usage.properties.update((name, word) for word in declaration.properties)
+            if name == "X" and "fixed" in declaration.properties:
+                usage.vote("regressors", "fixed", STATED)
             usage.sizes.update([name] * ("count" in declaration.properties))
             if declaration.shape:
                 usage.set_shape(name, *declaration.shape)
@@ -97,8 +99,10 @@ def _line(usage: Usage, line: Line) -> None:
     spelled = {found.symbol.name for found in line.symbols}
     if {"pi", "sigma"} <= spelled and not spelled.isdisjoint(LIKELIHOODS):
         usage.features.add("likelihood")
+    labels = {id(node.index) for node in line.nodes if isinstance(node, s.Sub)}
     for node in line.nodes:
-        _node(usage, node)
+        if id(node) not in labels:
+            _node(usage, node)
     for left, relation, right in zip(statement.sides, statement.relations, statement.sides[1:], strict=False):
         _relation(usage, line, left, relation, right)
 
@@ -157,6 +161,8 @@ def _node(usage: Usage, node: s.Node) -> None:
         usage.vectors.update(name_of(factors(term)[-1]) for term in terms)
     elif isinstance(node, s.Binary) and node.operator == "⊗":
         usage.features |= {"⊗", "matrices"}
+    elif isinstance(node, s.Derivative):  # What is varied is no count.
+        usage.usual |= {(name, "scalar") for name in map(name_of, node.variables) if name in ("m", "k", "p")}
     elif isinstance(node, s.BigOperator):
         _big_operator(usage, node)
     elif isinstance(node, s.Sum):
@@ -205,7 +211,7 @@ def _neighbours(usage: Usage, part: s.Node, following: s.Node) -> None:
     """Two factors of a product, side by side."""
     name, after = name_of(part), name_of(following)
     if isinstance(following, s.Group) and name.lower() in _MOMENTS:
-        _moment(usage, following)
+        _moment(usage, following, name.lower() in ('e', 'cov'))
     if name == "X" and after in ("B", "B_hat", "W_hat"):
         usage.features |= {"responses", "gram"}
     if name in ("X", "H") and _MODEL_VECTOR.fullmatch(after):
@@ -225,7 +231,7 @@ def _neighbours(usage: Usage, part: s.Node, following: s.Node) -> None:
         _family_of_vectors(usage, following)
 
 
-def _moment(usage: Usage, call: s.Group) -> None:
+def _moment(usage: Usage, call: s.Group, may_be_cross: bool) -> None:
     usage.features.add("moments")
     usage.conditions.update(family_name(each.sides[0] if isinstance(each, s.Chain) else each) for each in call.given)
     names = list(map(family_name, call.items))
@@ -237,7 +243,7 @@ def _moment(usage: Usage, call: s.Group) -> None:
             usage.vote("regressors", "random", HINT)
     letters = {found.symbol.letter.lower() for item in call.items for found, _ in symbols_in(item)}
     true = not any(found.symbol.accent for item in call.items for found, _ in symbols_in(item))
-    if true and not call.given and len(letters) == 2 and letters & {"x", "z"} and letters & {"u", "epsilon", "e"}:
+    if may_be_cross and true and not call.given and len(letters) == 2 and letters & {"x", "z"} and letters & {"u", "epsilon", "e"}:
         usage.features.update(["cross moments"] * (len([each for item in call.items for each in factors(item)]) == 2))
     if {"X", "Z"} <= set(map(name_of, call.given)):
         usage.features.add("given X")
