@@ -182,8 +182,13 @@ def decide(lhs: Any, rhs: Any, assumptions: Sequence[Assumption] = (), relation:
     return _decide(*_oriented(lhs, rhs, relation), tuple(assumptions))
 
 
+def proof(lhs: Any, rhs: Any, assumptions: Sequence[Assumption] = ()) -> Verdict:
+    """The verdict on an equation, without the cost of refuting it."""
+    return _decide(*_oriented(lhs, rhs, "="), tuple(assumptions), quick=True)
+
+
 def provable(lhs: Any, rhs: Any, assumptions: Sequence[Assumption] = ()) -> bool:
-    return bool(_decide(*_oriented(lhs, rhs, "="), tuple(assumptions), quick=True))
+    return bool(proof(lhs, rhs, assumptions))
 
 
 @lru_cache(maxsize=4096)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -51,12 +53,26 @@ def _reduced(exprs: Sequence[Any], assumptions: Sequence[Assumption]) -> tuple[S
     return exprs, assumptions, grounds
 
 
+@lru_cache(maxsize=256)
+def _follows(fact: Assumption, assumptions: tuple[Assumption, ...]) -> bool:
+    """Whether a stated independence of two statistics is one that we can prove, and so need not use."""
+    with suppress(Undecided):
+        rest = tuple(other for other in assumptions if not _of_statistics(other))
+        return bool(_loaded(*_RELATIONS["independent"])(*fact.operands, rest))
+    return False
+
+
+def _of_statistics(fact: Assumption) -> bool:
+    return isinstance(fact, m.Independent) and not any(part in m.free(part) for part in fact.operands)
+
+
 def decide(lhs: Any, rhs: Any, assumptions: Sequence[Assumption] = (), relation: str = "=") -> Verdict:
     """Between square matrices, an inequality is the order of their quadratic forms."""
     if relation not in RELATIONS:
         raise unknown("relation", str(relation), RELATIONS)
     if isinstance(rhs, m.Distribution) != (relation in ("~", "->d")):
         raise BetahatError('a distribution stands on the right of the relations "~" and "->d", and of no other')
+    assumptions = [fact for fact in assumptions if not (_of_statistics(fact) and _follows(fact, tuple(assumptions)))]
     try:
         if relation in _RELATIONS:
             return _loaded(*_RELATIONS[relation])(m.written(lhs), rhs, tuple(assumptions))

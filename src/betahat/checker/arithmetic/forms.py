@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from math import gcd
+
 from betahat import model as m
 from betahat.checker.hooks import is_decimal
 from betahat.model import Expr
@@ -20,6 +22,17 @@ def is_number(expr: Expr) -> bool:
     return expr.is_Integer or is_decimal(expr)
 
 
+def is_calculation(expr: Expr) -> bool:
+    """More than one number, which may be written with a power of ten or as a fraction in its lowest terms."""
+    if isinstance(expr, m.Over) and all(part.is_Integer for part in expr.args) and gcd(*map(int, expr.args)) == 1:
+        return False
+    if isinstance(expr, m.Times) and len(expr.args) == 2 and getattr(expr.args[1], "base", None) == 10:
+        return is_calculation(expr.args[0])
+    if isinstance(expr, (m.Negated, m.Transposed, m.Blocks, m.Named)) and not is_decimal(expr):
+        return any(map(is_calculation, expr.operands))
+    return not is_number(expr)
+
+
 def has_moment(*exprs: Expr) -> bool:
     return any(isinstance(node, m.operators.Moment) for node in m.subexpressions(*exprs))
 
@@ -33,7 +46,7 @@ def is_plain(expr: Expr) -> bool:
     if isinstance(expr, (m.Entry, m.Power)):
         return is_plain(expr.operands[0])
     if isinstance(expr, m.SumOver):
-        return not any(isinstance(node, m.Named) for node in m.subexpressions(expr))
+        return bool(m.nodes_of(m.Variable, expr)) and not any(isinstance(n, m.Named) for n in m.subexpressions(expr))
     if isinstance(expr, (m.Plus, m.Negated)):
         return all(each.is_integer for each in m.free(expr)) and all(map(is_plain, expr.operands))
     return not isinstance(expr, m.Node) or isinstance(expr, (m.Named, m.Variable))

@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import permutations
 
 from betahat import model as m
 from betahat.checker.arithmetic.amounts import Amount, as_typed, first_miss, gaps, separated, sign
 from betahat.checker.arithmetic.book import Book
 from betahat.checker.arithmetic.comparing import ORDERS, agrees, as_estimates, by_book, compared, unknowns_in, value_of
-from betahat.checker.arithmetic.forms import has_moment, indices_in, is_number, is_plain, numerals_in
+from betahat.checker.arithmetic.forms import has_moment, indices_in, is_calculation, is_number, is_plain, numerals_in
 from betahat.checker.arithmetic.tables import data_in
 from betahat.checker.hooks import Builder, Figures, is_decimal
 from betahat.checker.report import CARRIED, GIVEN
@@ -23,6 +24,7 @@ from betahat.proof import Undecided, Undefined, decide, normal_form
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG, Counterexample, Verdict
 from betahat.reader.syntax import Table
 
+MOST_RECALLED = 40
 _NO_VALUE = "the numbers given so far do not determine this"
 
 
@@ -52,7 +54,21 @@ class Miss(Counterexample):
 class Ledger:
     def __init__(self, books: Sequence[Book] = ()) -> None:
         self.books = list(books)
+        self.formulas: list[Expr] = []
         self.unread = ""  # Why a table was passed over. It may determine what would otherwise be taken as data.
+
+    def recall(self, formula: Expr) -> None:
+        """A formula of the text, true or not. It is used only for a quantity that it is found to equal."""
+        self.formulas.append(formula)
+
+    def _derive(self, quantity: Expr) -> None:
+        given = self.books[0]
+        if given.entries and m.free(quantity) and not given.amount(quantity):
+            for formula in self.formulas[::-1][:MOST_RECALLED]:
+                same = m.shape(formula) == m.shape(quantity) and (amount := given.amount(formula)) and amount.exists
+                if same and given.identities.key(formula) == given.identities.key(quantity):
+                    return self._note(quantity, amount)
+        return None
 
     def _open(self, model: LinearModel) -> None:
         self.books = self.books or [Book(model)] * 3
@@ -138,6 +154,7 @@ class Ledger:
             return None
         if lhs.is_Symbol and lhs.is_integer and is_decimal(rhs) and not rhs.definition.is_Integer:
             return Verdict(GIVEN, reason=f"taken as data: this {lhs} is not a count")
+        self._derive(lhs)
         verdict = self._weighed(figures)
         if verdict is None and figures.model.beta in m.free(lhs) and not has_moment(lhs):
             verdict = self._at_estimates(figures, sure=not (is_plain(lhs) or figures.stated))
@@ -201,17 +218,27 @@ class Ledger:
             return Verdict(UNDECIDED, reason="the errors are not observed, so they cannot be data")
         if m.is_scalar(lhs) and (constant := given.identities.constant(lhs)) is not None:
             return compared(Amount(constant), right, figures)
-        if type(lhs) is type(rhs) and isinstance(lhs, (m.Over, m.Plus, m.Times)) and len(lhs.args) == len(rhs.args):
-            known = [own for own in map(self.books[2].amount, lhs.args) if own and own.exists]
-            theirs = [own for own in map(given.amount, rhs.args) if own and own.centre.shape == (1, 1)]
-            if theirs and any(all(first_miss(own, other) is not None for other in theirs) for own in known):
-                return Verdict(UNDECIDED, reason=f"{_NO_VALUE}, and those that we have are not the ones put in")
+        if not figures.stated and not self._is_filled_in(lhs, rhs):
+            return Verdict(UNDECIDED, reason=f"{_NO_VALUE}, so we cannot check the calculation")
         if m.is_scalar(lhs) and not lhs.is_Symbol and (limit := _outside(figures, right)):
             return Verdict(WRONG, reason=f"{m.text(lhs)} cannot be {limit}")
         self._note(lhs, right)
         if m.shape(figures.subject) == m.shape(lhs) and not self.books[0].amount(figures.subject):
             self._note(figures.subject, right)
         return Verdict(GIVEN, reason="taken as data")
+
+    def _is_filled_in(self, formula: Expr, numbers: Expr) -> bool:
+        """Whether each part of the formula has its value put in; or, if it has none yet, one plain number."""
+        known, put = self.books[2].amount(formula), self.books[0].amount(separated(numbers))
+        if known and known.exists:
+            return bool(put and put.centre.shape == known.centre.shape and first_miss(known, put) is None)
+        if not is_calculation(numbers):
+            return True
+        if type(formula) is not type(numbers) or len(formula.operands) != len(numbers.operands):
+            return False
+        free_order = isinstance(formula, (m.Plus, m.Times)) and len(formula.args) < 5
+        orders = permutations(numbers.operands) if free_order else [numbers.operands]
+        return any(all(map(self._is_filled_in, formula.operands, order)) for order in orders)
 
     def _result(self, figures: Figures, right: Amount, verdict: Verdict) -> None:
         """Later lines may go on from the result as it was written."""

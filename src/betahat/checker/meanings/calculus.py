@@ -4,17 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import takewhile
 
 import sympy as sp
 
 from betahat import model as m
-from betahat.checker.meanings.functions import Applied, split_call
-from betahat.checker.meanings.hypotheses import substituted
-from betahat.checker.meanings.roles import log_likelihood
-from betahat.checker.meanings.names import definition, observing
-from betahat.checker.meanings.scope import Mark, Definition, Scope, Unknown
 from betahat.checker.formulas.symbols import (
     LIKELIHOODS,
     factors,
@@ -24,6 +19,12 @@ from betahat.checker.formulas.symbols import (
     written,
     written_or_square,
 )
+from betahat.checker.meanings.functions import Applied, split_call
+from betahat.checker.meanings.hypotheses import substituted
+from betahat.checker.meanings.names import definition, observing
+from betahat.checker.meanings.roles import log_likelihood
+from betahat.checker.meanings.scope import Definition, Mark, Scope, Unknown
+from betahat.errors import BetahatError
 from betahat.model import Expr
 from betahat.model.operators import varied
 from betahat.reader import syntax as s
@@ -186,12 +187,20 @@ def gradient_of(body: Expr, variable: Expr) -> Expr:
     return m.Gradient(body, m.Transposed(variable) if again else variable)
 
 
+def _unnamed(variable: Expr) -> Expr:
+    """After γ = σ², a derivative by γ is one by σ²."""
+    with suppress(BetahatError):
+        if isinstance(variable, m.Named) and varied(inner := _unnamed(variable.definition)) is not None:
+            return inner
+    return variable
+
+
 def derivative(scope: Scope, node: s.Derivative) -> Expr:
     parts = factors(inside(node.body))
     group = split_call(parts[-1])[0] if len(parts) > 1 and isinstance(parts[-1], s.Group) else None
     heads = parts[:-1] if group else parts
     with observing(scope, None):
-        variables = [scope.build(variable) for variable in node.variables]
+        variables = [_unnamed(scope.build(variable)) for variable in node.variables]
     function = _function(scope, heads[-1], group) if written(heads[-1]) and len(heads) <= 2 else None
     point: dict[Expr, Expr] = {}
     if function and (len(heads) == 1 or getattr(heads[0], "text", "") in ("log", "ln")):

@@ -7,22 +7,22 @@ import re
 import sympy as sp
 
 from betahat import model as m
+from betahat.checker.formulas.symbols import (
+    Symbol,
+    Written,
+    index_letters,
+)
 from betahat.checker.meanings.names import (
     Found,
     definition,
     whole,
 )
 from betahat.checker.meanings.roles import ROLES
-from betahat.checker.meanings.scope import Mark, Scope
-from betahat.checker.meanings.spellings import DEFINED, FREE, SOFT, Standing
+from betahat.checker.meanings.scope import Mark, Scope, index_symbol
+from betahat.checker.meanings.spellings import DATA, DEFINED, FREE, SOFT, Standing
 from betahat.checker.meanings.subscripts import coefficient_place, entry, indices
 from betahat.checker.meanings.variables import family, variable
 from betahat.checker.meanings.vocabulary import meanings
-from betahat.checker.formulas.symbols import (
-    Symbol,
-    Written,
-    index_letters,
-)
 from betahat.model import Expr
 from betahat.reader import syntax as s
 
@@ -59,7 +59,9 @@ def _is_labelled_matrix(scope: Scope, base: Symbol, found: Written) -> bool:
     if not base.capital or index_letters(found) or base.letter in scope.letters.responses | scope.letters.errors:
         return False
     paired = len(indices(scope, found.index, pair=True) or ()) == 2
-    if not (paired and (base.name in ("H", "P", "M", "C", *scope.state.definitions) or "symmetric" in scope.said(base.name))):
+    if not (
+        paired and (base.name in ("H", "P", "M", "C", *scope.state.definitions) or "symmetric" in scope.said(base.name))
+    ):
         return True
     # Beside C₉ or C₁₀₀, the digits of C₁₀ are one number.
     return any(re.fullmatch(rf"{re.escape(base.name)}_(?:[3-9]|\d{{3,}})", name) for name in scope.usage.used)
@@ -95,7 +97,9 @@ def known_entry(scope: Scope, found: Written) -> Found | None:
     if _is_labelled_matrix(scope, base, found):
         return None
     known = _inverse_gram(scope, base) or whole(scope, base)
-    if not known and (base.name in scope.usage.shapes or base.capital and scope.said(base.name) and not index_letters(found)):
+    if not known and (
+        base.name in scope.usage.shapes or base.capital and scope.said(base.name) and not index_letters(found)
+    ):
         known = variable(scope, base), FREE
     value = _entry_of(scope, known[0], found) if known else None
     return None if value is None or not known else (value, known[1])
@@ -127,11 +131,27 @@ def _line_of(scope: Scope, base: Symbol, index: Expr) -> Expr:
     return m.Column(matrix, index) if down else m.Row(matrix, index)
 
 
+def _length(scope: Scope, base: Symbol) -> Expr | None:
+    """A regressor has an entry for each observation, and all series run over the same periods."""
+    if base.name in scope.letters.regressors:
+        return scope.m.n
+    dated = any(re.fullmatch(rf"{re.escape(base.name)}_t(?:[-+]\w)?", name) for name in scope.usage.used)
+    return scope.flexible("size(periods)") if dated and base.name not in scope.usage.shapes else None
+
+
 def unknown_entry(scope: Scope, found: Written) -> Found | None:
     """aᵢ and aᵢⱼ are entries of a column or a matrix of the text's own."""
     symbol, usage = found.symbol, scope.usage
     base = symbol if found.upper and not found.index else symbol.base
     place = indices(scope, found.upper or found.index)
+    own = usage.vectors | usage.indexed | usage.in_moments
+    if (
+        symbol.name == "t"
+        and "t" not in own
+        and not scope.said("t")
+        and any(name.endswith("_t") for name in usage.used)
+    ):
+        return index_symbol("t"), DATA  # The date itself, as in a trend.
     in_matrix = base.name in usage.vectors and any(isinstance(node, s.Matrix) for node in scope.line.nodes)
     listed = scope.line.has_dots or base.name in usage.indexed or in_matrix
     if place and len(place) == 2 and index_letters(found):
@@ -149,7 +169,7 @@ def unknown_entry(scope: Scope, found: Written) -> Found | None:
             roles, _ = meanings(scope, base._replace(sub="i"))
             if roles and scope.ask(f"{base.name}_i", ["free", *roles]) != "free":
                 return entry(ROLES[roles[0]](scope), place[0]), SOFT
-        column = family(scope, base, scope.m.n if base.name in scope.letters.regressors else None)
+        column = family(scope, base, _length(scope, base))
         if place[0] == scope.m.n or (
             len(place[0].free_symbols) == 1 and place[0].free_symbols <= scope.m.p.free_symbols
         ):

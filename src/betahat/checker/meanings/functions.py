@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 
 from betahat import model as m
+from betahat.checker.formulas.symbols import is_number, is_transpose, name_of, symbols_in, written
 from betahat.checker.meanings import dots, moments
-from betahat.checker.meanings.scope import Mark, Scope, Unknown
-from betahat.checker.formulas.symbols import is_number, is_transpose, name_of, symbols_in
+from betahat.checker.meanings.scope import Mark, Scope, Unknown, index_symbol
 from betahat.model import Expr
 from betahat.reader import syntax as s
 from betahat.reader.trees import product, spelling
@@ -62,7 +63,11 @@ def is_bare_expectation(scope: Scope, node: s.Node) -> bool:
     """In regression an E that the text has not introduced. In bold or with several responses, it is the errors."""
     if not (isinstance(node, s.Name) and node.text == "E" and node.font != "bold"):
         return False
-    own = "E" in (*scope.state.definitions, *scope.usage.meant, *scope.usage.shapes) or scope.said("E") or "B_hat" in scope.usage.used
+    own = (
+        "E" in (*scope.state.definitions, *scope.usage.meant, *scope.usage.shapes)
+        or scope.said("E")
+        or "B_hat" in scope.usage.used
+    )
     return not own and scope.m.q == 1 and (scope.regression or bool(scope.usage.in_moments))
 
 
@@ -129,8 +134,18 @@ def _is_event(node: s.Node) -> bool:
     return isinstance(node, s.Chain) or " " in spelling(node) or getattr(node, "font", "") == "roman"
 
 
+def _is_matrix(scope: Scope, name: str) -> bool:
+    return "matrix" in scope.said(name) or name in scope.usage.shapes
+
+
 def _named_function(scope: Scope, head: s.Name, group: s.Group | None) -> str:
-    if head.text in scope.state.definitions and head.font != "blackboard":
+    own = (
+        head.text in scope.state.definitions
+        or head.text == "E"
+        and _is_matrix(scope, "E")
+        and not (group and group.bracket == "[")
+    )
+    if own and head.font != "blackboard":
         return ""
     if head.text == "V" and group and (head.font == "blackboard" or "V" not in scope.usage.uncalled):
         return "Var"
@@ -149,6 +164,8 @@ def _function(scope: Scope, head: s.Node, group: s.Group | None) -> tuple[str, s
         name, _ = _function(scope, head.base, group)
         return (name, head.script) if not is_transpose(head.script) and name not in ("sd", "se") else ("", None)
     if isinstance(head, s.Sub) and isinstance(head.base, s.Name) and head.base.text != "V":
+        if name_of(head) in scope.state.definitions or name_of(head) in scope.pending:  # As the error function E_D is.
+            return "", None
         return _WITH_SUBSCRIPT.get(_named_function(scope, head.base, group), ""), None
     if isinstance(head, s.Accent) and head.kind == "hat":
         name, _ = _function(scope, head.base, group)
@@ -157,12 +174,29 @@ def _function(scope: Scope, head: s.Node, group: s.Group | None) -> tuple[str, s
 
 
 def _end_without_brackets(scope: Scope, name: str, parts: Sequence[s.Node], place: int) -> int:
-    """tr AB reaches to the next function or Σ, though it may mean (tr A)B."""
+    """tr AB reaches to the next function or Σ, though it may mean (tr A)B. A logarithm may take in an exponential."""
     nearest = end = place + 2
+    if name == "log" and any(name_of(part) == "exp" for part in parts[end:]) and scope.option("log", (True, False)):
+        return len(parts)
     while end < len(parts) and not (_function(scope, parts[end], None)[0] or isinstance(parts[end], s.BigOperator)):
         end += 1
     in_doubt = name != "E" and end > nearest and not isinstance(parts[end - 1], s.Group)
     return nearest if in_doubt and scope.option(id(parts[place]), (False, True)) else end
+
+
+def _difference(scope: Scope, parts: Sequence[s.Node], place: int) -> Applied | None:
+    """Δxₜ is xₜ − xₜ₋₁, unless the text gives Δ a meaning."""
+    if name_of(parts[place]) != "Delta" or scope.said("Delta") or "Delta" in scope.state.definitions:
+        return None
+    operand, script = parts[place + 1], None
+    if isinstance(operand, s.Sup) and not written(operand):
+        operand, script = operand.base, operand.script
+    if not any("t" in re.split(r"[^a-z]|(?<=[ij])", found.symbol.sub) for found, _ in symbols_in(operand)):
+        return None
+    value, t = scope.build(operand), scope.bound.get("t", index_symbol("t"))
+    if t not in m.free(value):
+        raise Unknown(f"we cannot tell what {operand.span.text.strip()} was in the period before")
+    return m.Plus(value, m.Negated(m.replace(value, {t: t - 1}))), script, place + 2
 
 
 def apply(scope: Scope, parts: Sequence[s.Node], place: int) -> Applied | None:
@@ -172,7 +206,7 @@ def apply(scope: Scope, parts: Sequence[s.Node], place: int) -> Applied | None:
     group, script = split_call(parts[place + 1])
     name, power = _function(scope, parts[place], group)
     if not name:
-        return None
+        return _difference(scope, parts, place)
     if name not in _MEANINGS:
         raise Unknown(f"{parts[place].span.text.strip()} is outside what we can decide")
     end = place + 2

@@ -34,8 +34,20 @@ def within_group(groups: m.Groups, body: Expr, index: Expr, group: Expr) -> Expr
     return m.SumOver(m.times(m.Entry(groups.D, index, group), body), index, 1, groups.n)
 
 
+def _count(scope: Scope, letters: str) -> Expr | None:
+    """In a panel, the first of these letters that the text uses and gives no other meaning."""
+    usage = scope.usage
+    if not any(name.endswith(("_it", "_i,t")) for name in usage.used):
+        return None
+    taken = usage.vectors | usage.applied | usage.meant | usage.assigned | usage.in_moments | usage.shapes.keys()
+    letter = next((each for each in letters if each in usage.sizes | (usage.used - taken)), "")
+    usage.sizes.update(letter)
+    return scope.size(letter) if letter else None
+
+
 def _extents(scope: Scope) -> tuple[Expr, Expr]:
-    return scope.flexible("size(units)"), scope.flexible("size(periods)")
+    periods = _count(scope, "T") or scope.flexible("size(periods)")
+    return _count(scope, "Nn") or scope.flexible("size(units)", periods), periods
 
 
 def _entry(scope: Scope, found: Written, unit: Expr, within: Expr) -> Expr:
@@ -63,7 +75,11 @@ def _mean(scope: Scope, found: Written, unit: Expr | None, within: Expr | None) 
     value = _entry(scope, plain, over_units, over_within)
     units, periods = (groups.r, groups.n) if groups else _extents(scope)
     if within is None:
-        value = within_group(groups, value, over_within, over_units) if groups else m.SumOver(value, over_within, 1, periods)
+        value = (
+            within_group(groups, value, over_within, over_units)
+            if groups
+            else m.SumOver(value, over_within, 1, periods)
+        )
     elif groups:
         raise Unknown("in groups of unequal size, a mean over the groups has no meaning")
     value = m.SumOver(value, over_units, 1, units) if unit is None else value
@@ -78,6 +94,8 @@ def laid_out(scope: Scope, found: Written) -> Found | None:
     symbol, usage = found.symbol, scope.usage
     if not is_laid_out(scope) or found.bold or symbol._replace(sub="it").name in usage.vectors:
         return None
+    if symbol.name == "T" and (periods := _count(scope, "T")):
+        return m.written(periods), DATA
     place = [None if isinstance(part, s.Sign) else index_value(scope, part) for part in index_parts(found.index)]
     groups, letters = groups_of(scope), index_letters(found)
     if symbol.accent == "bar" and symbol._replace(accent="", sub="").name in usage.paired and len(place) <= 2:

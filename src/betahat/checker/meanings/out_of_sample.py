@@ -5,14 +5,6 @@ from __future__ import annotations
 import sympy as sp
 
 from betahat import model as m
-from betahat.checker.meanings import names
-from betahat.checker.meanings.names import (
-    Found,
-    whole,
-)
-from betahat.checker.meanings.roles import letter
-from betahat.checker.meanings.scope import Mark, Scope
-from betahat.checker.meanings.spellings import FREE, SOFT, USUAL
 from betahat.checker.formulas.shorthand import NEW_POINT
 from betahat.checker.formulas.symbols import (
     Symbol,
@@ -20,7 +12,15 @@ from betahat.checker.formulas.symbols import (
     is_transpose,
     name_of,
 )
+from betahat.checker.meanings import names
 from betahat.checker.meanings.hypotheses import DEFAULT
+from betahat.checker.meanings.names import (
+    Found,
+    whole,
+)
+from betahat.checker.meanings.roles import letter
+from betahat.checker.meanings.scope import Mark, Scope
+from betahat.checker.meanings.spellings import FREE, SOFT, USUAL
 from betahat.model import Expr
 from betahat.reader import syntax as s
 
@@ -127,6 +127,7 @@ def left_out(scope: Scope, found: Written) -> Found | None:
         "X": X,
         "y": y,
         "Y": y,
+        **{f"{each}_bar": (model.n * model.y_bar - model.y.at(model.i)) / (model.n - 1) for each in "yY"},
         "b": estimate,
         f"{letters.coefficient}_hat": estimate,
         "e": model.y.at(model.i) - row.T * estimate,

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 import sympy as sp
 
 from betahat import model as m
+from betahat.checker.formulas.symbols import Written, index_letters, index_parts, is_number, symbols_in
 from betahat.checker.meanings import layouts
 from betahat.checker.meanings.averages import values_of
-from betahat.reader.trees import walk
+from betahat.checker.meanings.hypotheses import is_index
 from betahat.checker.meanings.names import observing
 from betahat.checker.meanings.scope import Scope, Unknown, index_symbol
-from betahat.checker.formulas.symbols import Written, is_number, index_letters, index_parts, symbols_in
 from betahat.model import Expr
+from betahat.proof import Undecided, decide, normal_form
 from betahat.reader import syntax as s
+from betahat.reader.trees import spelling, walk
+
+_INFINITY = ("∞", "+∞", "infty")
 
 
 def _uses(body: Expr, index: Expr) -> list[tuple[Expr, Expr]]:
@@ -101,7 +106,9 @@ def over_range(scope: Scope, node: s.BigOperator) -> Expr:
     outer, scope.bound = scope.bound, scope.bound | {index.name: index}
     counted = any(found.symbol.name == index.name for found, _ in symbols_in(node.body))
     try:
-        with observing(scope, None if counted and not indexed or indexed and (matrices or scope.observation is None) else index):
+        with observing(
+            scope, None if counted and not indexed or indexed and (matrices or scope.observation is None) else index
+        ):
             body = scope.build(node.body)
     finally:
         scope.bound = outer
@@ -109,12 +116,27 @@ def over_range(scope: Scope, node: s.BigOperator) -> Expr:
         return layouts.within_group(groups, body, index, layouts.UNIT)
     if subset is not None:
         body = m.times(subset(index), body)
+    if node.kind == "sum" and node.upper and spelling(node.upper) in _INFINITY and start and left_out is None:
+        return _geometric(scope, body, index, scope.scalar(scope.build(start)))
     lower, upper = _limits(scope, node, start, _uses(body, index), index)
     if node.kind == "prod":
         total = m.ProductOver(scope.scalar(body), index, lower, upper)
         return total if left_out is None else m.Over(total, m.replace(body, {index: left_out}))
     total = m.SumOver(body, index, lower, upper)
     return total if left_out is None else m.Plus(total, m.Negated(m.replace(body, {index: left_out})))
+
+
+def _geometric(scope: Scope, term: Expr, index: Expr, start: Expr) -> Expr:
+    """The sum of a series whose terms have a constant ratio, which is known to be less than 1 in size."""
+    exponents = [node.exponent for node in m.nodes_of(m.Power, term) if index in m.free(node.exponent)]
+    with suppress(Undecided):
+        if m.is_scalar(term) and exponents and m.base.size(start).is_Integer:
+            first, second = (m.replace(term, {index: m.base.size(start) + step}) for step in (0, 1))
+            ratio = normal_form(m.Over(second, first), ())
+            constant = decide(m.replace(term, {index: index + 1}), m.Times(ratio, term), scope.assumptions)
+            if constant and all(decide(*pair, scope.assumptions, ">") for pair in ((1, ratio), (ratio, -1))):
+                return m.Over(first, m.minus(1, ratio))
+    raise Unknown("of infinite sums we can decide only a geometric series whose ratio is known to be less than 1")
 
 
 def _free_letters(scope: Scope) -> set[str]:
@@ -144,7 +166,8 @@ def _limits(
     lengths = [length for _, length in uses]
     upper = None if node.upper is None else limit(node.upper)
     fixed = next((length for length in lengths if "(" not in str(length)), None)
-    for length in lengths:
+    partial = upper is not None and any(map(is_index, upper.free_symbols))  # A sum up to t says nothing of the length.
+    for length in () if partial else lengths:
         reach = fixed or (
             scope.m.n if upper is None or upper.free_symbols == scope.m.n.free_symbols != set() else upper
         )

@@ -156,7 +156,7 @@ class Expansion:
         return series if means.is_square(body) else self.trimmed(series)
 
     def holds(self, lhs: Expr, rhs: Expr) -> bool:
-        if verdict := algebra.decide(lhs, rhs, self.facts):
+        if verdict := algebra.proof(lhs, rhs, self.facts):
             self.verdicts.append(verdict)
         return bool(verdict)
 

@@ -12,6 +12,7 @@ from betahat.model import Assumption, Expr
 from betahat.model.operators import varied
 from betahat.proof.normal.attempts import reduced
 from betahat.proof.restating import spectral
+from betahat.proof.restating.lognormal import average_exponentials, solve_logarithms
 from betahat.proof.restating.population import as_population
 from betahat.proof.restating.prepared import Prepared
 from betahat.proof.restating.randomness import (
@@ -22,6 +23,7 @@ from betahat.proof.restating.randomness import (
     doubtful_factors,
     separate_errors,
 )
+from betahat.proof.restating.recursions import unroll
 from betahat.proof.restating.relevance import relevant
 from betahat.proof.restating.scalar_laws import expand_laws
 from betahat.proof.restating.stated import apply_stated
@@ -64,6 +66,14 @@ def _plain_exponents(claim: Prepared) -> bool:
     return False
 
 
+def _open_bounds(claim: Prepared) -> None:
+    """|ρ| < 1 bounds ρ on both sides, and bounds its square."""
+    for fact in [fact for fact in claim.facts if isinstance(fact, m.Greater) and isinstance(fact.rhs, m.Abs)]:
+        bound, value = fact.lhs, fact.rhs.arg
+        for pair in ((bound, value), (value, -bound), (bound**2, m.Power(value, 2))) if bound.is_Rational else ():
+            claim.add(m.Greater(*pair, strict=fact.strict), claim.facts[fact])
+
+
 def _refuse_nonsense(claim: Prepared) -> None:
     for symbol in claim.find(sp.Symbol):
         if symbol.is_real is False:
@@ -86,6 +96,8 @@ def _untied(claim: Prepared) -> None:
 def _restated(sides: Sequence[Expr], assumptions: Sequence[Assumption]) -> Prepared:
     claim = Prepared(list(sides), {fact: (fact,) for fact in relevant(sides, assumptions)})
     expand_laws(claim)
+    solve_logarithms(claim)
+    unroll(claim)
     binary_as_equations(claim)
     spectral.restate(claim)
     _untied(claim)
@@ -96,6 +108,7 @@ def _restated(sides: Sequence[Expr], assumptions: Sequence[Assumption]) -> Prepa
     separate_errors(claim)
     declare_independent(claim)
     take_conditional_laws(claim)
+    average_exponentials(claim)
     open_unstated(claim)
     apply_stated(claim)
     constrain_covariances(claim)
@@ -107,6 +120,7 @@ def prepare(sides: Sequence[Expr], assumptions: Sequence[Assumption]) -> Prepare
     while _plain_exponents(claim):
         pass
     _matrix_roots(claim)
+    _open_bounds(claim)
     _refuse_nonsense(claim)
     return claim
 

@@ -5,13 +5,16 @@ Uncorrelated entries of one variance, as the errors of a panel are, need no orde
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
+from betahat.proof.calculus import order
 from betahat.proof.laws import common_variance
 from betahat.proof.restating.prepared import Prepared, found_in
+from betahat.proof.verdict import Undecided
 
 
 def _stacked(expr: Expr, matrix: Expr, column: Expr) -> Expr:
@@ -50,9 +53,24 @@ def _keep_spherical(claim: Prepared) -> None:
             claim.restate(law, replace(law, variable=matrix))
 
 
+def _keep_uncorrelated(claim: Prepared) -> None:
+    """Up to second moments, a spherical matrix that is uncorrelated with a column is as if independent of it."""
+    laws = claim.laws
+    stated = [fact for fact in claim.facts if isinstance(fact, m.Equal) and type(fact.lhs) is m.Covariance]
+    for fact in () if laws.normal or laws.observed_in(*claim.sides) else stated:  # A law would turn on more.
+        pair = [part.arg if isinstance(part, m.Vec) else part for part in fact.lhs.args]
+        matrices = [part for part in pair if part in laws.covariances and m.shape(part)[1] != 1]
+        if matrices and m.is_zero(fact.rhs) and len(set(pair)) == len(pair) == 2 and set(pair) <= m.free(fact.lhs):
+            joint = [node for node in claim.find(Moment) if set(pair) <= node.free]
+            with suppress(Undecided):
+                if not any(node.given or order(node, *laws.random, *pair) > 2 for node in joint):
+                    claim.restate(fact, m.Independent(*pair))
+
+
 def stack_random_matrices(claim: Prepared) -> None:
     """Only where the matrix then stands nowhere else, since nothing ties it to the new variable."""
     _keep_spherical(claim)
+    _keep_uncorrelated(claim)
     inside = [node for fact in claim.facts for moment in found_in(Moment, fact) for node in m.nodes_of(m.Vec, moment)]
     for matrix in dict.fromkeys(m.nodes_of(m.Variable, *inside)):
         if 1 in matrix.shape:

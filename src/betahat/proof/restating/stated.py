@@ -157,10 +157,14 @@ def _value(fact: Comparison, open_: _Open, target: Expr, algebra: tuple[Assumpti
 def _parts(fact: Comparison, open_: _Open, claim: Prepared) -> list[tuple[str, Expr, dict[Expr, Expr]]]:
     """What a statement might give: all of a moment, each entry, or those on or off the diagonal."""
     variable = open_.variable
-    general = _general_indices(fact, claim, variable.shape) if isinstance(fact, m.Equal) else None
+    of_any = isinstance(open_.moment.arg, m.Entry)  # Of i.i.d. entries, one number says all.
+    shape = m.shape(open_.moment.arg.matrix) if of_any else variable.shape
+    general = _general_indices(fact, claim, shape) if isinstance(fact, m.Equal) else None
     if general is None:
         return []
     indices, distinct = general
+    if of_any and indices:
+        return [("whole", variable, {})] if len(indices) == 1 and indices[0] not in m.free(fact.rhs) else []
     if not indices:
         return [("whole", variable, {})]
     if len(indices) == 2:
@@ -190,6 +194,8 @@ def _settle(claim: Prepared, open_: _Open, statements: Sequence[Comparison], alg
     for fact in statements:
         for kind, target, renamed in _parts(fact, open_, claim):
             if kind not in found and (answer := _value(fact, open_, target, algebra)):
+                if kind == "whole" and any(map(is_index, m.free(answer[0]))):
+                    continue
                 found[kind] = fact, m.replace(answer[0], renamed), answer[1]
     complete: list[dict] = [{kind: found[kind]} for kind in ("whole", "each") if kind in found]
     found = complete[0] if complete else found if len(found) == len(statements) else {}

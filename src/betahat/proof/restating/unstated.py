@@ -143,7 +143,7 @@ def open_unstated(claim: Prepared) -> None:
     for variable in () if stated.isdisjoint(laws.opaque) and in_model else _known_by_two_moments(claim, laws):
         _leave_open(claim, m.Expectation(variable), claim.facts.pop(laws.opaque[variable]))
     laws = claim.laws
-    claim.partial |= not laws.opaque.keys().isdisjoint(laws.normal)
+    claim.partial |= not laws.opaque.keys().isdisjoint(laws.normal) and bool(claim.find(Moment))
     plain = [variable for variable in laws.means if m.shape(variable)[1] == 1 and not laws.ancestors(variable)]
     # Where the model's covariance has been withdrawn, the text may have one in mind that we have not seen.
     plain = [v for v in plain if v in laws.covariances or v in stated or not laws.means[v].name]

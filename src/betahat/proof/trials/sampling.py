@@ -139,12 +139,17 @@ def _fill(world: World, variable: Expr, rng: Random, pool: Pool) -> None:
 def _make_rows_alike(world: World, rng: Random) -> None:
     """Var(xᵢ) = σ² holds for every i only if each row of the sample takes the same values, in its own order."""
     problem = world.problem
-    stated = [fact for fact in problem.on_data if isinstance(fact, m.Equal) and fact.names & problem.found.indices.keys()]
+    stated = [
+        fact for fact in problem.on_data if isinstance(fact, m.Equal) and fact.names & problem.found.indices.keys()
+    ]
     spreads = m.nodes_of(m.Variance, *(side for fact in stated for side in fact.operands))
+    centred = any(isinstance(fact.lhs, m.Expectation) and m.is_zero(fact.rhs) for fact in stated)
     orders: dict[int, list[int]] = {}
     for variable in problem.opaque:
         if m.shape(variable)[0] != 1 and any(variable in node.free and not node.given for node in spreads):
             values = [outcome[variable].rows[0] for outcome in world.outcomes]
+            if centred:
+                values[1::2] = ([-value for value in row] for row in values[::2])
             rows = range(world.outcomes[0][variable].shape[0])
             picks = [orders.setdefault(row, rng.sample(range(len(values)), len(values))) for row in rows]
             for place, outcome in enumerate(world.outcomes):

@@ -34,7 +34,7 @@ def settle(world: World, equations: Sequence[Equal], rng: Random, turn: int) -> 
         return settle(world, before, rng, turn) and all(_decompose(world, one, rng) for one in factored)
     if turn % 2:  # X = QR is easily met after Q'Q = I, and not before.
         equations = sorted(equations, key=lambda one: any(isinstance(side, m.Variable) for side in one.operands))
-    equations = sorted(equations, key=_gives_a_root)
+    equations = sorted(equations, key=lambda one: (_gives_a_root(one), _conditions(one)))
     for count, equation in enumerate(equations, 1):
         if not equation.name and not world.corner and world.satisfies(equation):
             continue  # Solving it all the same would make the data special.
@@ -46,6 +46,11 @@ def settle(world: World, equations: Sequence[Equal], rng: Random, turn: int) -> 
 def _gives_a_root(equation: Equal) -> bool:
     """As Var(x) = σ² does. No linear equation can be solved once σ is inexact, so these come last."""
     return isinstance(equation.lhs, Moment) and isinstance(equation.rhs, m.Power) and equation.rhs.base.is_Symbol
+
+
+def _conditions(equation: Equal) -> int:
+    """Solving E(q | x) for q changes which outcomes E(y | x, q) averages, so it comes first."""
+    return len(equation.lhs.given) if isinstance(equation.lhs, Moment) and len(equation.lhs.given) > 1 else 0
 
 
 def _decompose(world: World, equation: Factored, rng: Random) -> bool:

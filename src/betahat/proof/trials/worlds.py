@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.assumptions import Nonsingular
 from betahat.model.spectra import Pattern
-from betahat.proof.survey import Survey
+from betahat.proof.survey import Survey, is_index, survey
 from betahat.proof.trials import grouping
 from betahat.proof.trials.evaluate import Scope, Setting, whole
 from betahat.proof.trials.grid import Grid
@@ -18,6 +19,7 @@ from betahat.proof.trials.problem import Problem
 
 OUTCOMES = 6
 MOST_UNKNOWNS = 600  # So many indeterminates are kept for solving the assumed equations.
+_survey = lru_cache(maxsize=256)(survey)
 
 
 class World:
@@ -41,13 +43,17 @@ class World:
     def cases(self, fact: Assumption) -> Iterator[Scope]:
         """An assumption must hold in every outcome, and for every allowed value of the indices in it."""
         names, found = fact.names, self.problem.found
+        own = _survey(*fact.operands)  # Neither a lag in the claim nor a sum up to t shortens the assumption.
         indices = [index for index in found.indices if index in names]
+        indices += [index for index in own.indices if is_index(index) and index not in indices]
         limits = [limit for limit in self.problem.on_indices if limit.names & found.indices.keys() <= names]
         varies = any(self.problem.laws.random_in(side).intersection(self.problem.opaque) for side in fact.operands)
         for outcome in range(len(self.outcomes) if varies else 1):
             scope = self.scope(outcome)
             scope.setting.as_normal = True  # Data need to meet a stated fourth moment under some law, not under all.
-            for values in product(*(index_range(scope, found, index) for index in indices)):
+            for values in product(
+                *(index_range(scope, own if index in own.indices else found, index) for index in indices)
+            ):
                 inner = scope.within(dict(zip(indices, map(whole, values), strict=True))) if indices else scope
                 if all(holds(limit, inner) for limit in limits):
                     yield inner
