@@ -27,8 +27,8 @@ PAIRS = [
     (r"$E[\hat\beta] = \beta$. ", r"Let $E = y - X\beta$", r"So $E = X\beta$", "incomplete"),
     (FIT + r"$P \equiv ", "X(X'X)^{-1}X'$", "X(X'X)^{-1}$", "incomplete"),
     (CASE + "$e_4 = ", "9 - 7 = 2$", "7 - 9 = -2$", "wrong"),
-    (SANDWICH, r"(X'X)^{-1}X'\Sigma X(X'X)^{-1}$", r"(X'X)^{-1}X'\Sigma X$", "incomplete"),
-    (SANDWICH, r"\sigma^2(X'X)^{-1}X'\Omega X(X'X)^{-1}$", r"\sigma^2 X'\Omega X$", "incomplete"),
+    (SANDWICH, r"(X'X)^{-1}X'\Sigma X(X'X)^{-1}$", r"(X'X)^{-1}X'\Sigma X$", "wrong"),
+    (SANDWICH, r"\sigma^2(X'X)^{-1}X'\Omega X(X'X)^{-1}$", r"\sigma^2 X'\Omega X$", "wrong"),
 ]
 
 

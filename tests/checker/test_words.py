@@ -17,7 +17,7 @@ PAIRS = [
     (GRADIENT, "Here is what I coded", "wrong", "The columns are coded", "incomplete"),
     (GRADIENT, "I coded the gradient", "wrong", "I coded the levels as 1 and -1", "wrong"),  # No coding mends a sign.
     (SOLVED + "\n\n%s logistic regression.", "Tomorrow:", "wrong", "This was", "incomplete"),
-    (SOLVED + "\n\nNext week: logistic regression.%s", "", "wrong", " There $H' = H$.", "incomplete"),
+    (SOLVED + "\n\nNext week: logistic regression.%s", "", "wrong", " There $H' = H$.", "wrong"),
     (HAT + "$HH = $%s", " $H$", "correct", "", "incomplete"),
     (HAT + "$$HH = H = $$%s", "\n\n$$H'$$", "correct", "\n\nSo it is idempotent.", "incomplete"),
     (HAT + "Here $x_i =$%s.", " height", "correct", "", "incomplete"),
