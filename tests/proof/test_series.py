@@ -72,7 +72,10 @@ def test_a_bound_on_the_size_bounds_the_square():
     assert decide(1 - rho**2, 0, [m.Greater(2, m.Abs(rho))], ">").status == "wrong"
 
 
-@pytest.mark.parametrize(("law", "status"), [(lambda df: m.F(1, df), "proved"), (lambda df: m.F(df, 1), "wrong")])
+@pytest.mark.parametrize(
+    ("law", "status"),
+    [(lambda df: m.Distribution("F", 1, df), "proved"), (lambda df: m.Distribution("F", df, 1), "wrong")],
+)
 def test_an_independence_that_follows_stands_in_no_way(law, status):
     model = m.LinearModel(k=1, errors="normal")
     square = (model.estimate(1) - model.coefficient(1)) ** 2 * model.s_xx() / model.s_squared

@@ -20,7 +20,7 @@ from betahat.checker.formulas.symbols import (
     written_or_square,
 )
 from betahat.checker.meanings.functions import Applied, split_call
-from betahat.checker.meanings.hypotheses import substituted
+from betahat.checker.meanings.hypotheses import DEFAULT, is_index, substituted
 from betahat.checker.meanings.names import definition, observing
 from betahat.checker.meanings.roles import log_likelihood
 from betahat.checker.meanings.scope import Definition, Mark, Scope, Unknown
@@ -157,6 +157,35 @@ def _can_only_be_call(scope: Scope, name: str, group: s.Group) -> bool:
     return bool(len(group.items) > 1 or group.given or (usual and scope.size(name) is None))
 
 
+def _of_any_function(scope: Scope, head: s.Node, group: s.Group) -> Expr | None:
+    """f(x), where f has no formula, is any number, and f̂(x) any random one.
+
+    Any function of a random x is the mean of some variable given x.
+    """
+    function, point = written(head), written(group.items[0]) if len(group.items) == 1 and not group.given else None
+    if not (function and point) or function.symbol.letter not in ("f", "g") or function.bold or function.index:
+        return None
+    plain = point.symbol.letter in ("x", "X") and not point.symbol.accent and "x" not in scope.state.definitions
+    if not plain or function.symbol.name in scope.usage.uncalled | scope.usage.vectors:
+        return None
+    usage, x = scope.usage, point.symbol.name
+    if x[0] == "x" and x not in {*usage.conditions, *usage.in_moments, *scope.state.variables} and not scope.said(x):
+        usage.usual.add((x, "fixed"))  # It is the point at which we predict.
+    argument, name = scope.build(group.items[0]), f"{function.symbol.name}({x})"
+    drawn = {fact.operands[0] for fact in scope.assumptions if isinstance(fact, (m.IsRandom, m.HasMean, m.HasLaw))}
+    given = [argument] if argument in drawn else []
+    if any(map(is_index, m.free(argument))) or not (
+        drawn.isdisjoint(m.free(argument)) or given and not function.symbol.accent
+    ):
+        return None
+    value = m.Variable(name, 1)
+    scope.state.variables[name] = value
+    scope.state.implied[name] = (DEFAULT.of(m.IsRandom(value)),) if given or function.symbol.accent else ()
+    if "arbitrary" not in scope.said(function.symbol.letter):
+        scope.mark(Mark.VARIANT, name)
+    return m.Named(m.Expectation(value, *given), name) if given else value
+
+
 def call(scope: Scope, parts: Sequence[s.Node], place: int) -> Applied | None:
     """S(β̂), and g'(b) for its derivative."""
     group, script = split_call(parts[place + 1] if place + 1 < len(parts) else None)
@@ -165,6 +194,8 @@ def call(scope: Scope, parts: Sequence[s.Node], place: int) -> Applied | None:
         return None
     function = _function(scope, head, group)
     if function is None:
+        if not order and (value := _of_any_function(scope, head, group)) is not None:
+            return value, script, place + 2
         if _can_only_be_call(scope, name_of(head), group):
             raise Unknown(f"the function {head.span.text.strip()} is not defined")
         return None
@@ -215,6 +246,10 @@ def derivative(scope: Scope, node: s.Derivative) -> Expr:
     else:
         body = scope.build(node.body)
     variables = variables or [scope.m.beta]
+    if unknown := sorted(
+        each.name for each in m.free(body) if each.name.endswith(")") and each.name in scope.state.variables
+    ):
+        raise Unknown(f"we cannot differentiate {unknown[0]}, which has no formula")
     for variable in variables * (node.order if len(variables) == 1 else 1):
         if (
             varied(variable) not in m.free(body)

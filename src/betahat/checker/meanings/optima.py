@@ -7,17 +7,39 @@ from contextlib import suppress
 from functools import lru_cache
 
 from betahat import model as m
+from betahat.checker.formulas.symbols import name_of
 from betahat.checker.meanings.calculus import gradient_of, moving, parameters_of
 from betahat.checker.meanings.hypotheses import substituted
 from betahat.checker.meanings.scope import Scope, Unknown
+from betahat.checker.meanings.sums import INFINITY
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr
+from betahat.model.operators import Moment
 from betahat.proof import Undecided, normal_form, plausible
 from betahat.reader import syntax as s
+from betahat.reader.trees import spelling
+
+
+def _grows(scope: Scope, lower: s.Node | None) -> bool:
+    """Whether it says that the size of the sample tends to infinity."""
+    if not isinstance(lower, s.Chain) or spelling(lower.sides[-1]) not in INFINITY:
+        return False
+    return scope.size(name_of(lower.sides[0])) == scope.m.n
+
+
+def _limit(scope: Scope, node: s.BigOperator) -> Expr:
+    """Of a sequence of numbers or moments, the limit is also that in probability."""
+    body = scope.build(node.body)
+    outside = m.replace(body, {each: m.Zeros(*each.shape) for each in m.nodes_of(Moment, body) if not each.given})
+    if any(isinstance(name, m.Variable) and scope.m.n in name.shape for name in m.free(outside)):
+        raise Unknown("a limit of data, other than one in probability, is outside what we can decide")
+    return m.Plim(body)
 
 
 def optimum(scope: Scope, node: s.BigOperator) -> Expr:
-    """argmin and min, of a criterion that is quadratic."""
+    """argmin and min, of a criterion that is quadratic; and lim."""
+    if node.kind == "lim" and _grows(scope, node.lower):
+        return _limit(scope, node)
     if node.kind not in ("argmin", "argmax", "min", "max"):
         raise Unknown(f"{node.kind} is outside what we can decide")
     body, variables = objective(scope, node)

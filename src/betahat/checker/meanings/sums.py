@@ -20,7 +20,7 @@ from betahat.proof import Undecided, decide, normal_form
 from betahat.reader import syntax as s
 from betahat.reader.trees import spelling, walk
 
-_INFINITY = ("∞", "+∞", "infty")
+INFINITY = ("∞", "+∞", "infty")
 
 
 def _uses(body: Expr, index: Expr) -> list[tuple[Expr, Expr]]:
@@ -116,7 +116,7 @@ def over_range(scope: Scope, node: s.BigOperator) -> Expr:
         return layouts.within_group(groups, body, index, layouts.UNIT)
     if subset is not None:
         body = m.times(subset(index), body)
-    if node.kind == "sum" and node.upper and spelling(node.upper) in _INFINITY and start and left_out is None:
+    if node.kind == "sum" and node.upper and spelling(node.upper) in INFINITY and start and left_out is None:
         return _geometric(scope, body, index, scope.scalar(scope.build(start)))
     lower, upper = _limits(scope, node, start, _uses(body, index), index)
     if node.kind == "prod":

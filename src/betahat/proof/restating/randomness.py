@@ -171,6 +171,8 @@ def separate_errors(claim: Prepared) -> None:
         if law.name and (parents := laws.ancestors(response) - designs):
             spread = laws.covariances.get(response)
             if designs or claim.find((m.Gradient, m.At)) or (spread and parents & spread.names):
+                if not m.nodes_of(Moment, *claim.sides):
+                    continue
                 raise Undecided(f"{min(map(m.text, parents))} is random; state the moments of y given its value")
             errors = m.Variable("epsilon", *response.shape)
             for fact in filter(None, (law, spread, laws.normal.get(response))):
