@@ -55,7 +55,9 @@ def _settled(declaration: d.Declaration) -> set[object]:
     own = _subjects(declaration)
     if isinstance(declaration, d.Stated) and declaration.role in STATED:
         sides = [side for statement in declaration.statements for side in statement.sides]
-        of_errors = not spelled_in(*sides).isdisjoint(("E", "Var", "var", "Cov", "cov", "epsilon", "u"))
+        of_errors = not spelled_in(*sides).isdisjoint(("E", "Var", "var", "Cov", "cov", "N"))
+        if declaration.role is Role.GIVEN and not of_errors:
+            return own
         return {d.Subject.ERRORS} if of_errors else {d.Subject.REGRESSORS, d.Subject.SAMPLE}
     return own | {subject for topic, subject in _ANSWERS.items() if ("model", topic) in own}
 

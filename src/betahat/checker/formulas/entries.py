@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from betahat.checker.formulas.lines import Entry, Line, Role
 from betahat.checker.formulas.shorthand import at_one_point, observation_letter, renamed, spelled_out
@@ -206,6 +207,16 @@ def _mark_broken_off(entries: Sequence[Entry]) -> None:
             line.statement = replace(statement, sides=(*statement.sides[:-1], missing))
 
 
+def _mark_in_sentence(entries: Sequence[Entry]) -> None:
+    runs = [(is_line, list(own)) for is_line, own in groupby(entries, lambda entry: isinstance(entry, Line))]
+    words = ["".join(each.text for each in own if isinstance(each, s.Prose)) for _, own in runs]
+    for (_, own), before, after in zip(runs, ["", *words], [*words[1:], ""], strict=False):
+        running = bool(re.search(r"[\w,;(]\s*$", before[-80:]) or re.match(r"[^\S\n]*[\w,;)]", after))
+        for line in own:
+            if isinstance(line, Line):
+                line.in_sentence = line.aside or (running and not line.set_off)
+
+
 def entries_of(document: s.Document) -> list[Entry]:
     """The document's items in order, with lines in place of its formulas."""
     items = with_loose_equations(document.items)
@@ -214,4 +225,5 @@ def entries_of(document: s.Document) -> list[Entry]:
         cutter.take(item)
     cutter.flush()
     _mark_broken_off(cutter.entries)
+    _mark_in_sentence([entry for entry in cutter.entries if not isinstance(entry, s.Directive)])
     return cutter.entries

@@ -48,6 +48,7 @@ class Line:
     declared: bool = False
     worded: bool = False  # It is declared by the words at its span.
     set_off: bool = False  # It is part of a display, perhaps as an aside.
+    in_sentence: bool = False  # Words run up to it, or on from it.
     closes_sentence: bool = False
 
     @cached_property

@@ -38,7 +38,7 @@ def _font(text: str, font: str) -> str:
 
 def _script(node: s.Node) -> str:
     text = spelled(node)
-    return text if len(text) == 1 else f"{{{text}}}"
+    return text if len(text) == 1 and text.isalnum() else f"{{{text}}}"
 
 
 def _listed(nodes: Sequence[s.Node]) -> str:

@@ -6,7 +6,7 @@ from betahat import model as m
 from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.declarations.forms import Subject
 from betahat.checker.formulas.lines import LAID_DOWN, STATED, Line, Role
-from betahat.checker.formulas.symbols import INDEX_LETTERS, name_of
+from betahat.checker.formulas.symbols import INDEX_LETTERS, name_of, symbols_in
 from betahat.checker.judging import moments
 from betahat.checker.judging.links import Link, Outcome, Side
 from betahat.checker.judging.record import Record, extras, is_constant, origin_of
@@ -104,13 +104,17 @@ def _states_moment(record: Record, link: Link, lhs: Expr, rhs: Expr) -> bool:
     role, model = link.line.role, record.scope.m
     if role in (Role.ASSUME, Role.SUPPOSE):
         return True
+    if any(found.symbol.accent in ("hat", "tilde") for found, _ in symbols_in(link.left)) and role is not Role.DEFINE and record.scope.regression:
+        return False
     if role is Role.CLAIM and not record.foreign(rhs) or link.line.label and not record.foreign(rhs):
         return False
     if not record.scope.regression or model.y not in m.free(lhs) or model.regressors == "endogenous":
+        if any(isinstance(fact, m.Equal) and fact.lhs == lhs for fact in record.assumptions()):
+            return False
         early = record.setting_up or not link.line.display
         return (role in STATED or early and role is Role.OPEN) and not has_moment(rhs) and moments.is_open(record, lhs)
     if record.plausible(lhs, rhs):
-        return role in STATED or (role is Role.OPEN and record.setting_up and link.closes and model.epsilon in m.subexpressions(lhs))
+        return role in STATED or (role is Role.OPEN and record.setting_up and link.right is link.line.statement.sides[-1] and model.epsilon in m.subexpressions(lhs))
     spread = moments.spread_of(record, lhs)
     if moments.is_of_two_errors(record, lhs) and record.foreign(rhs):
         return True
@@ -151,6 +155,9 @@ def _is_allowed(record: Record, link: Link, lhs: Expr, rhs: Expr) -> bool:
     restricts = restricts or (record.scope.usage.has("restrictions") and isinstance(lhs, m.Times) and lhs.args[-1] == model.beta and _is_lone(rhs) and model.X not in m.free(lhs))
     if restricts and role is Role.OPEN and not link.line.display and (link.opens or link.chain.assumes):
         return True  # No data can make an identity of β₁ + β₂ = 1.
+    members = {node.matrix for node in m.nodes_of(m.Entry, rhs) if isinstance(node.row, m.Plus) or node.row.is_Add}
+    if isinstance(lhs, m.Entry) and lhs.matrix in members and record.foreign(lhs) and role is Role.OPEN and link.opens and record.setting_up:
+        return True  # A recursion is how a series arises.
     ends = link.closes and link.chain.length == 1 and is_plain(rhs) and link.chain.assumes  # a = b = 0.
     return role in (Role.GIVEN, Role.DEFINE) and (link.opens or ends) and _may_be_set_up(record, link, lhs, rhs)
 
@@ -164,6 +171,8 @@ def assume(record: Record, link: Link, left: Side, right: Side) -> Outcome | Non
     if is_equation and is_constant(rhs) and rhs not in (0, 1) and m.is_scalar(rhs) and line.role not in LAID_DOWN and not record.foreign(lhs):
         return None
     is_value = is_equation and scope.regression and lhs in (model.sigma, m.Power(model.sigma, 2))
+    if isinstance(fact, m.Greater) and line.role is Role.OPEN and not link.line.in_sentence and record.decide(fact.lhs, fact.rhs, ">" if fact.strict else ">="):
+        return None
     if isinstance(fact, m.Greater) and record.decide(fact.rhs, fact.lhs, ">=" if fact.strict else ">"):
         if line.role is Role.CLAIM or not all(each.is_integer for each in fact.names) and line.role is Role.OPEN:
             return None

@@ -8,14 +8,17 @@ from functools import cached_property
 
 from betahat import model as m
 from betahat.checker.arithmetic.forms import has_moment
-from betahat.checker.declarations.forms import Subject, Unread
+from betahat.checker.declarations.forms import SHAPES, Subject, Unread
 from betahat.checker.formulas.entries import UNWRITTEN
 from betahat.checker.formulas.lines import Role
 from betahat.checker.formulas.symbols import factors, is_literal, name_of, spelled_in, symbols_in, target_of, written, written_or_square
 from betahat.checker.hooks import Mistake
 from betahat.checker.judging.links import Link, Outcome
+from betahat.checker.judging.moments import spread_of
 from betahat.checker.judging.record import Record, extras, holds
 from betahat.checker.meanings.hypotheses import substituted
+from betahat.checker.meanings.moments import random_in
+from betahat.checker.meanings.roles import covariance
 from betahat.checker.meanings.scope import Mark
 from betahat.checker.meanings.spellings import spelled
 from betahat.checker.setting.equations import ERRORS
@@ -27,11 +30,13 @@ from betahat.model import assumptions as names
 from betahat.proof.verdict import WRONG
 from betahat.reader import syntax as s
 
+MOST_LOST = 3  # With more steps that we could not follow, only a near miss is called wrong.
 _OF_ERRORS = (names.MEAN_ZERO_ERRORS, names.ERROR_COVARIANCE, names.NORMAL_ERRORS)
 # The defaults that each subject bears on.
 _DEFAULTS = {
     Subject.ERRORS: _OF_ERRORS,
     Subject.INTERCEPT: (names.INTERCEPT,),
+    Subject.REGRESSORS: (names.FIXED_X,),
     Subject.COLUMNS: (names.FULL_RANK,),
     Subject.MODEL: (*_OF_ERRORS, names.INTERCEPT),
 }
@@ -46,6 +51,9 @@ class Doubt:
     message: str
     needs: str = ""
     fix: object = ""
+
+
+_SPECIAL = Doubt("it is false in general, but may be a special case", "whether this is supposed or claimed", "suppose")
 
 
 def _quoted(unread: Unread) -> Doubt:
@@ -200,6 +208,8 @@ def _misshapen(step: Refuted) -> Doubt | None:
     asked += [name for name in own if name not in usage.shapes and not scope.said(name)]
     if ours := asked or [name for name in names if name in usage.applied - usage.shapes.keys() and name[-1].isdigit() and not isinstance(scope.m, Partitioned)]:
         return Doubt(f"the text does not give the shape of {_shown(ours[0])}", f"the size of {_shown(ours[0])}", (ours[0], "shape"))
+    if usage.has("⊗") and (unsized := sorted(name for name in names if name in scope.state.variables and name not in usage.shapes and not m.is_scalar(scope.state.variables[name]))) or usage.has("⊗") and (unsized := sorted(step.marked(Mark.DEFINED))):
+        return Doubt(f"the text does not give the shape of {_shown(unsized[0])}", f"the size of {_shown(unsized[0])}", (unsized[0], "shape"))
     if isinstance(scope.m, Partitioned) and step.link.line.role is Role.DEFINE and "X_1" not in usage.shapes:
         return Doubt("the text does not give the widths of the blocks", "the size of X_1", ("X_1", "shape"))
     rows, columns = usage.shape_text("X")
@@ -213,6 +223,8 @@ def _other_meaning(step: Refuted) -> Doubt | None:
     link, record, sides = step.link, step.record, step.outcome.sides
     bounded = {name for fact in record.assumptions() if isinstance(fact, m.Greater) for name in fact.names}
     unbounded = [each.name for each in record.foreign(*step.values) - bounded if each.is_Symbol and not each.is_positive]
+    divisors = {each.name for node in m.nodes_of(m.Over, *step.values) for each in m.free(node.operands[1])}
+    unbounded = [name for name in unbounded if name in divisors or not record.scope.said(name)]
     if unbounded and link.sign in ("<", "<=", ">", ">=") and not step.is_slip:
         return Doubt(f"it turns on the range of {_shown(min(unbounded))}", f"the range of {_shown(min(unbounded))}", "assume …")
     degrees = record.foreign(*step.outcome.parameters) if step.outcome.family in ("chi2", "t", "F") else set()
@@ -227,11 +239,19 @@ def _other_meaning(step: Refuted) -> Doubt | None:
     if usual and ((new and not has_moment(right)) or logs == [False, True]):
         return Doubt("the left side may not have its usual meaning here", "the meaning of the left side", (name_of(link.left), "meaning"))
     lone = sorted({each.name for each in record.foreign(left) ^ record.foreign(right)} - record.explained)
-    if has_moment(left) and (noise := sorted(name for name in {each.name for each in record.foreign(left)} if name.partition("_")[0] in ERRORS and not record.scope.said(name) and name not in record.scope.usage.in_moments and record.scope.regression)):
+    if has_moment(left) and (noise := sorted(name for name in {each.name for each in record.foreign(left) - random_in(record.scope)} if name.partition("_")[0] in ERRORS and not record.scope.said(name) and name not in record.scope.usage.in_moments and record.scope.regression)):
         return Doubt(f"the text does not give the moments of {_shown(noise[0])}", f"the moments of {_shown(noise[0])}", "assume …")
     lone = [name for name in lone if name in step.spelled[0] | step.spelled[1] or name.capitalize() != "Z" and not sides[0].marked(Mark.ROLE) & {"ridge", "gls", "wls"}]
+    scope = record.scope
+    lone = [name for name in lone if scope.said(name) <= {*SHAPES, "fixed", "random", "unknown"} and scope.usage.meant.isdisjoint((name, *step.spelled[0]))]
+    if link.line.role is Role.GIVEN and spread_of(record, sides[0].value):
+        return Doubt("we cannot tell whether this is assumed of the errors", "whether this is assumed", "assume")
     if lone and not (has_moment(left, right) or link.chain.differentiates or step.is_slip):
         return Doubt(f"it is false unless more is known of {_shown(lone[0])}", f"what is assumed of {_shown(lone[0])}", "assume")
+    at_a_point = name_of(link.left) in ("y_hat", "Y_hat") and scope.m.i in m.free(left) - m.free(right)
+    spread = covariance(scope) if scope.regression and not sides[0].marked(Mark.ROLE).isdisjoint(("s_squared", "ml_variance")) else None
+    if at_a_point or (usual and spread is not None and {each.name for each in record.foreign(spread)} & step.spelled[1]):
+        return Doubt("the left side may not have its usual meaning here", "the meaning of the left side", (name_of(link.left), "meaning"))
     unwritten = not any(name.startswith("sigma") for name in record.scope.usage.used)
     others = sorted(each.name for each in new if m.is_scalar(each))
     if has_moment(left) and record.scope.m.y in m.free(left) and others and unwritten and record.defaults(names.ERROR_COVARIANCE):
@@ -276,33 +296,47 @@ def _lapsed(step: Refuted) -> Doubt | None:
 def _in_passing(step: Refuted) -> Doubt | None:
     """Within a sentence, a short equation is often a special case, and a second formula for a name a new meaning."""
     link, line, record = step.link, step.link.line, step.record
-    if not (link.opens and link.closes) or line.set_off and not line.aside:
+    if line.in_sentence and record.lost and all(written(side) or is_literal(side) for side in (link.left, link.right)):
+        return _SPECIAL
+    if not (link.opens and link.closes and line.in_sentence) or (step.outcome.kind == ARITHMETIC and not (record.lost or step.spelled[1])):
         return None
     left, right = link.left, link.right
     sizes = step.values and all(each.is_integer for value in step.values for each in m.free(value))
     short = written_or_square(left) and len(list(symbols_in(right))) <= 1 and (line.role is not Role.CLAIM or record.lost)
     is_line = name_of(left) in ("y", "Y") and "x" in step.spelled[1] and not step.outcome.error
     if short or is_line or (sizes and written(left)):
-        return Doubt("it is false in general, but may be a special case", "whether this is supposed or claimed", "suppose")
-    made = step.outcome.left and name_of(left) in step.outcome.left.marked(Mark.DEFINED) - record.scope.usage.meant
-    if made and line.role in (Role.OPEN, Role.GIVEN):
+        return _SPECIAL
+    made = step.outcome.kind == ARITHMETIC or step.outcome.left and name_of(left) in step.outcome.left.marked(Mark.DEFINED) - record.scope.usage.meant
+    if made and written(left) and line.role in (Role.OPEN, Role.GIVEN):
         return Doubt(f"{_shown(name_of(left))} had another formula before", "whether this is a new meaning", "define")
     return None
 
 
+def _is_near_miss(step: Refuted, suspect: set[str]) -> bool:
+    """It is one named mistake from a true step. To swap one letter for another may be only another notation."""
+    link, mistake = step.link, step.name_mistake()
+    if not mistake or is_literal(link.right) and link.opens or mistake.name in ("wrong-quantity", "residual-as-error"):
+        return False
+    if step.outcome.error and link.opens:
+        return not written_or_square(link.left) and step.is_slip
+    return not suspect or (step.is_slip and not has_moment(*step.values))
+
+
 def _not_borne_out(step: Refuted) -> Doubt | None:
-    """In a text that has lost us before, the usual letters are guesses, until a step bears them out."""
+    """In a text that is long or has lost us, the usual letters are guesses until a step bears them out."""
     link, record, outcome = step.link, step.record, step.outcome
-    if not record.lost or link.chain.anchored and not (outcome.error and not step.spelled[1] <= step.spelled[0] | record.borne_out):
+    names = spelled_in(link.left, link.right) - _FUNCTIONS
+    suspect = names & record.doubted - {"X", "y", "beta"}
+    if not record.lost or not names or _is_near_miss(step, suspect):
         return None
-    suspect = spelled_in(link.left, link.right) & record.doubted - _FUNCTIONS - {'X', 'y', 'beta'}
-    if step.name_mistake() and (not suspect or step.is_slip and not has_moment(*step.values)) and not is_literal(link.right) and not (outcome.error and link.opens and written_or_square(link.left)):
+    unsure = suspect | names - record.borne_out
+    if link.chain.anchored and not outcome.error and not unsure - step.spelled[0]:
         return None
-    unsure = sorted(suspect | spelled_in(link.left, link.right) - record.borne_out - _FUNCTIONS)
-    if not (unsure or outcome.error or is_literal(link.right) or not link.line.set_off or written_or_square(link.left)):
+    is_plain = link.line.set_off and not (outcome.error or is_literal(link.right) or written_or_square(link.left))
+    if is_plain and not unsure and record.lost <= MOST_LOST:
         return None
-    name = (unsure or sorted(spelled_in(link.left, link.right)))[0]
-    message = f"it is false as we read it, but we may have misread {_shown(name)}, as we have not followed all of this text"
+    name = min(unsure or names)
+    message = f"it is false as we read it, but the text may mean something else by {_shown(name)}"
     return Doubt(message, f"the meaning of {_shown(name)}", (name, "meaning"))
 
 
@@ -310,5 +344,5 @@ _RULES = (_not_asserted, _inexact, _unknown, _unread, _guessed, _lapsed, _missha
 
 
 def doubt_of_refutation(step: Refuted) -> Doubt | None:
-    rules = _RULES if step.marked(Mark.SYMBOL, Mark.DEFINED) or step.spelled[0] | step.spelled[1] else _RULES[:2]
+    rules = _RULES if step.marked(Mark.SYMBOL, Mark.DEFINED) or step.spelled[0] | step.spelled[1] or step.link.line.in_sentence and step.record.lost else _RULES[:2]
     return next(filter(None, (rule(step) for rule in rules)), None)

@@ -1,4 +1,4 @@
-"""A link that claims something is judged on the least that decides it: as algebra, then with what the text adds."""
+"""A link that claims something is an identity, arithmetic, an equation being solved, or else a hypothesis."""
 
 from __future__ import annotations
 
@@ -45,6 +45,8 @@ class Claims:
             if likeliest is None:
                 scope.keep(attempt, start)
                 record.ledger.recall(right.value)
+                if failures and _drops_identity(failures[0].error, left) and scope.usage.has("matrices") and record.plausible(left.value, right.value):
+                    return Outcome(UNDECIDED, "it holds of each entry, but not of the vector", left=left, right=right)
                 if outcome := self._plainly_no_identity(link, left, right):
                     return outcome
             elif not record.plausible(left.value, right.value, sign):
@@ -52,8 +54,6 @@ class Claims:
             verdict = record.decide(left.value, right.value, sign)
             if holds(verdict):
                 scope.keep(attempt, start)
-                if failures and _drops_identity(failures[0].error, left) and scope.usage.has("matrices"):
-                    return Outcome(UNDECIDED, "it holds of each entry, but not of the vector", left=left, right=right)
                 return decided(verdict, left, right)
             likeliest = likeliest or (attempt.state, left, right, verdict)
         if likeliest is None:
@@ -85,9 +85,11 @@ class Claims:
         lhs, rhs = record.valued(left.value), record.valued(right.value)
         if self.solving.unknowns & m.free(lhs) and not link.chain.differentiates and is_constant(rhs) and rhs != 0:
             lhs = substituted(lhs, self.solving.point() or {})
-        if sign == "≠" or sure != _is_plain_arithmetic(lhs, rhs):
+        if sign == "≠" or m.nodes_of(m.Probability, lhs) or sure != _is_plain_arithmetic(lhs, rhs):
             return None
         if sure and link.line.declared and link.line.role in LAID_DOWN and not any(map(is_decimal, m.subexpressions(rhs))):
+            return None
+        if link.line.role is Role.SUPPOSE and lhs in (record.scope.m.p, record.scope.m.k) and not lhs.is_Integer:
             return None
         subject = lhs if link.chain.subject is None else record.valued(link.chain.subject)
         identity = partial(record.decide, lhs, rhs, "=" if sign == "≈" else sign)

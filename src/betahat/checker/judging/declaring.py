@@ -10,7 +10,7 @@ from betahat import model as m
 from betahat.checker.declarations import forms as d
 from betahat.checker.formulas.lines import Line
 from betahat.checker.formulas.shorthand import NEW_POINT
-from betahat.checker.formulas.symbols import COVARIANCES, Target, family_name, symbols_in, target_of
+from betahat.checker.formulas.symbols import COVARIANCES, Symbol, Target, family_name, symbols_in, target_of
 from betahat.checker.judging import moments
 from betahat.checker.judging.record import Record, origin_of
 from betahat.checker.meanings import definitions
@@ -20,7 +20,7 @@ from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.meanings.quantities import role_of
 from betahat.checker.meanings.scope import Mark, Unknown
 from betahat.checker.meanings.spellings import FREE
-from betahat.checker.meanings.variables import facts_of
+from betahat.checker.meanings.variables import facts_of, variable
 from betahat.checker.setting.equations import Equation
 from betahat.checker.setting.inference import main_equation
 from betahat.checker.setting.models import model_of
@@ -212,18 +212,27 @@ def _variance(record: Record) -> Expr:
 
 
 def _heteroskedastic(record: Record, origin: Hypothesis) -> None:
-    """Where the text has a letter such as Ω for unequal variances, only a formula can say how they are scaled."""
     scope, model = record.scope, record.scope.m
     if not record.defaults(names.ERROR_COVARIANCE) and not origin.supposed or not scope.regression or model.q != 1:
         return
-    if scope.usage.uses(*COVARIANCES):
-        return _correlated(record, origin)
+    if letters := [name for name in COVARIANCES if name in scope.usage.used]:
+        return _spread_by(record, letters[0], origin)
     law = m.HasCovariance(model.y, m.Diagonal(model.variances), name=names.ERROR_COVARIANCE, words="the errors are heteroskedastic")
     scope.hypotheses.add(origin.of(law), origin.of(m.Greater(model.variances, 0, words="the error variances are positive")))
 
 
+def _spread_by(record: Record, letter: str, origin: Hypothesis) -> None:
+    """Until a formula gives the covariance of the errors, it is the text's Σ, or its σ²Ω."""
+    scope, model = record.scope, record.scope.m
+    if letter in scope.usage.assigned or scope.usage.in_moments & scope.letters.errors or letter not in COVARIANCES[:2]:
+        return _correlated(record, origin)
+    matrix = scope.first(lambda: variable(scope, Symbol(letter), shape=(model.n, model.n))).value
+    scaled = letter == "Omega" and "sigma" in scope.usage.used
+    moments.state(record, m.Variance(model.epsilon), m.times(m.Power(model.sigma, 2), matrix) if scaled else matrix, origin)
+
+
 def _correlated(record: Record, origin: Hypothesis) -> None:
-    """Until a formula gives their covariance, it is the text's Σ or σ²Ω, or else unknown."""
+    """Until a formula gives their covariance, it is unknown."""
     scope, model = record.scope, record.scope.m
     if not scope.regression or model.q != 1 or not (record.defaults(names.ERROR_COVARIANCE) or origin.supposed):
         return

@@ -92,7 +92,8 @@ def is_fresh(record: Record, target: Target) -> bool:
 def _mentions(body: s.Node, target: Target) -> bool:
     """Whether a formula holds the target, or another member of its family, so that it cannot define it."""
     found, symbols = written(target.node), [each for each, _ in symbols_in(body)]
-    family = target.indices and not target.symbol.accent and target.name not in "xy"
+    lagged = any(isinstance(each.index, s.Sum) for each in symbols if each.symbol.base.name == target.name)
+    family = target.indices and not target.symbol.accent and (lagged or target.name not in "xy")
     return bool(found) and any(
         each.symbol.name == found.symbol.name or (family and each.index and each.symbol.base.name == target.name)  # type: ignore[union-attr]
         for each in symbols

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 
 from betahat import model as m
@@ -38,7 +39,7 @@ def _assumption(scope: Scope, fact: Assumption) -> str:
     with suppress(BetahatError):
         if isinstance(fact, m.Equal):
             lhs, rhs = (latex(side, scope.options.notation, model=scope.m, width=None) for side in fact.operands)
-            return f"assume {lhs} = {rhs}".replace(r"\mathbf", "").replace(r"\boldsymbol", "")
+            return re.sub(r"\\(?:mathbf|boldsymbol)\{(\\?\w+)\}", r"\1", f"assume {lhs} = {rhs}")
     return "assume …"
 
 

@@ -157,6 +157,9 @@ class Judge:
         if body is link.right and (ratio := statistics.intended_ratio(record, target, value)) is not None:
             scope.state.definitions[target.name] = Definition(m.Named(ratio, target.name))
             return None
+        concluded = outcome.status == UNDECIDED or (target.name in scope.named and link.line.role is Role.OPEN)
+        if concluded and statistics.is_t_ratio(record, target, value):
+            return Outcome(TESTED, "it is an estimate over its standard error", IDENTITY, outcome.left, outcome.right)
         reason = statistics.departure(record, target, value)
         return defining.unsupported(outcome, target, reason) if reason else outcome
 

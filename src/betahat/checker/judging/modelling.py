@@ -33,7 +33,7 @@ def as_model(record: Record, link: Link, as_claim: Callable[[Link], Outcome]) ->
         return _other_form(record, link) if scope.regression else None
     response, error = target_of(link.left), target_of(link.right.terms[-1])  # type: ignore[attr-defined]
     ours = scope.regression and equation and equation.error in scope.letters.errors and equation.response in scope.letters.responses
-    if not ours and response and is_fresh(record, response) and line.role is not Role.CLAIM:
+    if not ours and response and is_fresh(record, response) and (line.role is not Role.CLAIM or "independent" in scope.said(response.name)):
         _replicate(record, link)
         outcome = replace(introduce(record, link, response, link.right), kind=ASSUMPTION)
         record.explain(*(side.value for side in outcome.sides if not scope.regression))

@@ -83,13 +83,15 @@ def _matrix_of(value: Expr, place: tuple[Expr, ...], rows: Expr) -> Expr:
 
 def _of_errors(record: Record, place: tuple[Expr, ...], value: Expr, origin: Hypothesis) -> bool:
     scope, model = record.scope, record.scope.m
-    if m.is_scalar(value) and is_constant(value) and value != 0 and scope.usage.uses("sigma"):
+    if m.is_scalar(value) and is_constant(value) and value != 0:
         scope.hypotheses.add(origin.of(m.Equal(m.Power(model.sigma, 2), value), value=True))
         return True
     whole = _matrix_of(value, place, model.n) if m.is_scalar(value) and model.n != 1 else value
     if model.y in m.free(value) or has_moment(value) or m.shape(whole) != (model.n, model.n):
         return False
     if not (record.foreign(value) or model.X in m.free(value) or record.plausible(whole, 0, ">=")):
+        return False
+    if m.free(value) - {model.n} == {model.sigma} and not record.plausible(m.Gradient(m.Trace(whole) / model.sigma**2, model.sigma), 0):
         return False
     factors = whole.args if isinstance(whole, m.Times) else (whole,)
     for matrix in (each for each in record.foreign(whole) if m.shape(each) == (model.n, model.n)):

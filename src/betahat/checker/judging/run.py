@@ -16,6 +16,7 @@ from betahat.checker.judging.judge import Judge
 from betahat.checker.judging.links import Link, Outcome
 from betahat.checker.judging.record import Record
 from betahat.checker.meanings import definitions
+from betahat.checker.meanings.functions import is_defined_function
 from betahat.checker.meanings.hypotheses import Hypothesis
 from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.meanings.scope import Mark, Restart, Unknown
@@ -123,7 +124,7 @@ class Run:
         for entry in part.entries[::-1]:
             declaring.register(scope, entry) if isinstance(entry, d.Meaning) else None
         earlier = memory.record
-        record.lost = earlier.lost if earlier else 0
+        record.lost = earlier.lost if earlier else int(part.wide)
         if part.follows and earlier and earlier.scope.m is scope.m:
             record.ledger.books = list(earlier.ledger.books)
         if part.apart and earlier and earlier.scope.m.X == scope.m.X:  # Its equations may still be meant.
@@ -215,7 +216,7 @@ class Run:
         taken = key in scope.state.definitions or target.name in (*scope.state.variables, *scope.usage.meant) or key in scope.ahead
         own = target_of(line.statement.sides[0])
         varied = (each for node in line.nodes if isinstance(node, s.Derivative) for each in node.variables)
-        taken = taken or target.name in spelled_in(*(own.parameters if own else ()), *varied)
+        taken = taken or target.name in spelled_in(*(own.parameters if own and not is_defined_function(own.node) else ()), *varied)
         if not announced or taken or (own and own.name == target.name) or not (near or any(symbols_in(body))):
             return
         if target.name in scope.letters.coefficients or "arbitrary" in scope.said(target.name) or target.name in spelled_in(body) or not definitions.definable(scope, statement.sides[0]):

@@ -10,7 +10,7 @@ import sympy as sp
 from betahat import model as m
 from betahat.checker.arithmetic.amounts import first_miss
 from betahat.checker.formulas.symbols import LIKELIHOODS, Target
-from betahat.checker.judging.record import Record
+from betahat.checker.judging.record import Record, holds
 from betahat.checker.meanings.roles import log_likelihood
 from betahat.model import Expr, LinearModel
 
@@ -36,11 +36,15 @@ def _is_centred(record: Record, value: Expr, estimate: Expr) -> bool:
     return len(terms) == 1 and m.is_scalar(terms[0]) and record.plausible(terms[0], estimate)
 
 
+def _is_t(record: Record, target: Target) -> bool:
+    return record.scope.named.get(target.name) == "t_statistic" or target.name in ("t", "T", "t_star", "t_obs", "t_stat")
+
+
 def intended_ratio(record: Record, target: Target, value: Expr) -> Expr | None:
     """The t ratio that a fraction should have been. None if it is that ratio, or if we cannot tell what it is for."""
     scope, model = record.scope, record.scope.m
     called = scope.named.get(target.name) == "t_statistic"
-    if not (called or target.name in ("t", "T", "t_star", "t_obs", "t_stat")) or not isinstance(value, m.Over):
+    if not _is_t(record, target) or not isinstance(value, m.Over):
         return None
     if record.foreign(value) or scope.usage.has(*_OTHER_ERRORS) or not m.is_scalar(value) or record.unread:
         return None
@@ -58,6 +62,17 @@ def intended_ratio(record: Record, target: Target, value: Expr) -> Expr | None:
             usual = any(record.plausible(bottom, m.sqrt(variance * spread)) for variance in variances)
             return None if usual else m.Over(top, error)
     return None
+
+
+def is_t_ratio(record: Record, target: Target, value: Expr) -> bool:
+    """Whether a t is given as an estimate over its standard error, in symbols or in the numbers so far."""
+    if not _is_t(record, target) or not m.is_scalar(value) or record.unread or record.scope.usage.has(*_OTHER_ERRORS):
+        return False
+    model = record.scope.m
+    ratios = (m.Over(estimate, m.sqrt(model.s_squared * spread)) for estimate, spread in _estimates(model))
+    if m.free(value):
+        return any(record.plausible(ratio, value) and holds(record.decide(ratio, value)) for ratio in ratios)
+    return bool(record.ledger.books) and any(_same_number(record, ratio, value) for ratio in ratios)
 
 
 def _t_number(record: Record, target: Target, value: Expr) -> str:

@@ -34,7 +34,8 @@ def standing_of(scope: Meaning, target: Target) -> tuple[Expr | None, Standing]:
     meant = not scope.usage.meant.isdisjoint((target.name, key_of(target)))
     pending = None if meant else scope.pending.pop(key_of(target), None)
     try:
-        attempt = next(scope.attempts(partial(scope.standing, target.node)))
+        with scope.nested():
+            attempt = next(scope.attempts(partial(scope.standing, target.node)))
     finally:
         scope.state, (scope.observation, scope.moving) = state, modes
         scope.pending |= {key_of(target): pending} if pending else {}

@@ -60,7 +60,7 @@ class Meaning(Scope):
         if symbol.letter == "I" and not (symbol.accent or symbol.sup or "I" in self.usage.in_moments or (symbol.sub in ("t", "i") and symbol.sub not in self.usage.limits)):
             return m.Eye(self.stated_size(node, found.index)), DATA
         if self._is_likelihood(symbol.name) and (usual := calculus.usual_function(self, symbol.name)):
-            return usual.value, Standing.SOFT
+            return usual.value, Standing.FIRM if symbol.name in self.named else Standing.SOFT
         return self._deviation(found) or resolve(self, found)
 
     def resolve(self, found: Written) -> tuple[Expr, Standing]:

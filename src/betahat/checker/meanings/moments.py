@@ -16,7 +16,7 @@ from betahat.model import Expr
 from betahat.reader import syntax as s
 
 
-def _random(scope: Scope) -> set[Expr]:
+def random_in(scope: Scope) -> set[Expr]:
     return {fact.operands[0] for fact in scope.assumptions if isinstance(fact, (m.HasMean, m.IsRandom, m.IID))}
 
 
@@ -33,7 +33,7 @@ def moment(scope: Scope, kind: type, values: Sequence[Expr], given: Sequence[s.N
         return sp.S.Zero
     if scope.moving and scope.regression and any({scope.m.beta, scope.m.y} <= m.free(value) for value in values):
         raise Unknown("under an expectation we cannot vary the coefficients apart from the true ones")
-    random = _random(scope)
+    random = random_in(scope)
     for value in values:
         unexplained = {each.name for each in m.free(value)} & scope.marked(Mark.GUESS)
         if unexplained and random.isdisjoint(m.free(value)):
@@ -45,7 +45,7 @@ def moment(scope: Scope, kind: type, values: Sequence[Expr], given: Sequence[s.N
         if isinstance(item, s.Dots):
             continue
         value = scope.build(item)
-        random = _random(scope)
+        random = random_in(scope)
         if _sets_a_point(node):
             if not (isinstance(node, s.Chain) and value in random and m.is_scalar(value)):
                 raise Unknown("we cannot tell what the predictors are set to here")

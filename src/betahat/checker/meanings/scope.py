@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, Generic, TypeVar
@@ -256,14 +257,24 @@ class Scope:
             queue += [{**picked, key: place} for key, count in offered for place in range(1, count)]
             yield attempt
 
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        """A search within an attempt leaves that attempt's options as they were."""
+        outer = self._picked, self._offered, self._loose
+        try:
+            yield
+        finally:
+            self._picked, self._offered, self._loose = outer
+
     def first(self, job: Callable[[], T]) -> Attempt[T]:
         """The first attempt that succeeds, or else the first of all."""
         start, failures = self.state, []
-        for attempt in self.attempts(job):
-            if attempt.error is None:
-                self.keep(attempt, start)
-                return attempt
-            failures.append(attempt)
+        with self.nested():
+            for attempt in self.attempts(job):
+                if attempt.error is None:
+                    self.keep(attempt, start)
+                    return attempt
+                failures.append(attempt)
         self.state = replace(start, marks=failures[0].state.marks)
         return failures[0]
 

@@ -97,7 +97,7 @@ def circumstances(scope: Scope) -> dict[str, Callable[[], object]]:
     usage, model, used, introducing = scope.usage, scope.m, scope.usage.used, bool(scope.introducing)
     coefficient = scope.letters.coefficient
     hatted = any(name.startswith(f"{coefficient}_hat") for name in used)
-    unhatted = not usage.in_moments and not {"estimate"} & scope.seen
+    unhatted = not usage.has("moments") and not {"estimate"} & scope.seen
 
     def solution() -> object:
         return scope.estimate() not in (None, model.beta_hat)

@@ -44,7 +44,7 @@ _VERB = re.compile(
 )
 _CLAUSE_END = re.compile(
     r"[;:](?![^⟦]*⟧)|\b(?:where|so|then|hence|thus|if|because|since|let|but|while|than)\b|(?<=whose)|of (?:an?|the) (?!same)|and an? (?!common|constant|single)|(?<!correlated )with ⟦[SD]|(?<!such )(?<!^ )\bthat\b|,? (?:and )?(?:the|an?) (?!same|common|constant var)(?=[^,]* (?:is|are|has|have)\b)|"
-    rf"(?<!with )(?<!of )(?<!variance )(?<!mean )(?<!rank ){NAMED}(?= (?:is|are|be|has|have|the|an?|any|some)\b)|(?:and|,) {SYMBOL} (?:{_ADJECTIVE})|{NAMED}, which|\b(?:and|,) ⟦[DR]|⟦R"
+    rf"(?<!with )(?<!of )(?<!variance )(?<!mean )(?<!rank ){NAMED}(?= (?:is|are|be|has|have|the|an?|any|some)\b)|(?:and|,) (?:the )?{SYMBOL} (?:{_ADJECTIVE})|{NAMED}, which|\b(?:and|,) ⟦[DR]|⟦R"
 )
 _ADJECTIVES = re.compile(r"(?:\b(?:an?|the|some|with|for|and|let|of|is|are|then|has|have|in|on|than|whose)\b|[;:(⟧](?![^⟦]*⟧)|^)(?!.*(?:\b(?:an?|the|some|with|for|is|are|then|let|of|has|have|in|on|than|whose)\b|[;:](?![^⟦]*⟧)|⟦[^M]))(.*)$")
 _OF_MOMENT = re.compile(r"\b(?:mean|(?:co)?variance|deviation|expectation|rank|length|dimension|size)s?(?: matrix| vector)?(?: is| of)? $")
@@ -169,6 +169,8 @@ def moments(sentence: Sentence, subject: Subject, error: str) -> Iterator[str]:
             yield from _moment(kind, variables, values[0], any(other["kind"] == "variance" for other in found))
     if (law := _LAW.match(subject.after)) and re.match(r"(?:\\\w+\{)?N\W", latex := sentence.tokens_in(law[0])[0].latex):
         yield from (rf"given {each} \sim {latex}" for each in variables or [error if "_" in error or "I" in latex else f"{error}_i"])
+    if re.search(r"standard (?:normal|gaussian)", subject.words) and len(variables) == 1 and not sentence.formulas():
+        yield rf"given {variables[0]} \sim N(0, 1)"
     for relation, others in _UNRELATED.findall(subject.words) if variables else ():
         for first, second in ((one, other.latex) for one in variables for other in sentence.tokens_in(others)):
             yield f"{first}, {second} : independent" if "indep" in relation else rf"given \mathrm{{Cov}}({first}, {second}) = 0"

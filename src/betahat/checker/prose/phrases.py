@@ -183,7 +183,7 @@ def _moment(sentence: Sentence, memory: Memory, token: Token, phrase: Phrase) ->
         of = of or [symbol.letter if len(symbol.letter) == 1 else f"\\{symbol.letter}"]
         return f" be mean of {of[0]} where {_condition(sentence, phrase)}"
     if not of or not all(of) or (len(of) == 2) != (phrase.head in ("covariance", "correlation")) and not (phrase.head == "covariance" and len(of) == 1):
-        return " be sample correlation" if phrase.head == "correlation" and not of and sampled else ""
+        return " be sample correlation" if phrase.head == "correlation" and not of and sampled and phrase.determiner != "their" else ""
     if sampled:
         return f" be {'sample ' * (phrase.head != 'mean')}{phrase.head} of {', '.join(of)}"
     operator = {"variance": "Var", "covariance": "Cov", "deviation": "sd", "correlation": "Corr", "mean": "E", "bias": "bias"}
@@ -234,7 +234,7 @@ def _named(sentence: Sentence, text: str) -> Iterator[tuple[list[Token], Phrase,
     for found in _AFTER.finditer(text):
         governed = re.search(r"\b(?:of|on|to) $", text[: found.start()]) and not re.search(r"\b(?:is|are|be|denotes?) $", found[0])
         phrase = None if governed else _phrase(text, found.end())
-        opens_clause = phrase and found[0].endswith(", ") and re.match(r" (?:is|are|has|have|becomes|satisf\w+|\w+s)\b", text[phrase.end :])
+        opens_clause = phrase and found[0].endswith((", ", "⟧ ")) and re.match(r" (?:is|are|has|have|becomes|satisf\w+|\w+s)\b", text[phrase.end :])
         if phrase and not opens_clause and (phrase.determiner or not found[0].endswith(("(", "for ", "as ")) or phrase.head in ROLES):
             tokens = sentence.tokens_in(found["symbols"])
             if not (tokens[-1].line and tokens[-1].line.is_step and (tokens[-1].line.display or not re.search(r"\b(?:is|are|be|denotes?|for|as) $", found[0]) and _BEFORE.match(text, phrase.end))):
@@ -246,7 +246,7 @@ def _named(sentence: Sentence, text: str) -> Iterator[tuple[list[Token], Phrase,
         if governed or bare or not (phrase := _phrase(text, start.start())) or phrase.end in taken:
             continue
         found = _BEFORE.match(text, phrase.end)
-        if found and found[0].startswith(",") and re.match(r" (?:is|are|has|denotes) ", text[found.end() :]):
+        if found and found[0].startswith(",") and (phrase.determiner in ("a", "an") or re.match(r" (?:is|are|has|denotes) ", text[found.end() :])):
             continue
         if found and (phrase.determiner or phrase.head in ROLES and found[0][0] == " "):
             taken.add(phrase.end)
@@ -347,7 +347,7 @@ def _declaration(sentence: Sentence, memory: Memory, token: Token, phrase: Phras
         return ""
     meaning = _meaning(sentence, memory, token, phrase, nearby)
     numbers = token.line and token.line.is_step and not any(symbols_in(token.line.statement.sides[1]))
-    if head == "coefficients" and symbol.letter in "yYeH" or symbol.sub.isdigit() and (numbers or not meaning and symbol.base.name in ("beta_hat", "b")):
+    if head == "coefficients" and symbol.letter in "yY" or symbol.sub.isdigit() and (numbers or not meaning and symbol.base.name in ("beta_hat", "b")):
         return ""
     if head == "coefficients" and symbol.sub.isdigit() and " for " not in meaning and _is_usual(token, head):
         return ""

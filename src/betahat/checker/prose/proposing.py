@@ -52,6 +52,8 @@ class _Problem:
             for found in line.symbols:
                 for name in (found.symbol.name, found.symbol.base.name, found.symbol.squared.name, found.symbol.letter.capitalize()):
                     self.first_use.setdefault(name, place)
+        if self.lines:  # Every formula of a regression is about X.
+            self.first_use.setdefault("X", self.lines[0][0])
         for sentence in sentences if every else ():
             self.first_use = {token.name: sentence.place for token in sentence.tokens} | self.first_use
         models = (line.statement for _, line in self.lines if is_layout(line.statement) or getattr(equation_in(line.statement), "error", ""))
@@ -109,13 +111,16 @@ class _Problem:
             if token.name in self.first_use:
                 named.add(token.name)
                 yield Proposal(token.place if token.line and token.line.is_step else sentence.place, text, sentence.span)
-        yield from (each for each in self._descriptions(sentence, named) if not (after_all and each.text.startswith("given")))
+        yield from (each for each in self._descriptions(sentence, named) if not (after_all and re.search("^given|arbitrary|unknown", each.text)))
         yield from self._estimates(sentence)
         if found := _DISTINCT.search(sentence.text):
             yield Proposal(sentence.place, r"suppose {} \ne {}".format(*(each.latex for each in sentence.tokens_in(found[0]))), sentence.span)
         if _DROPPED.search(sentence.text):
             yield Proposal(sentence.place, "problem", sentence.span)
-        yield from self._unread(sentence) if not after_all else ()
+        if not after_all:
+            yield from self._unread(sentence)
+        elif re.match(r"\W*(?:this|that|all this|the above) ", sentence.text):
+            yield from (replace(each, place=self.lines[0][0]) for each in self._unread(sentence) if "unread model" in each.text)
         yield from roles
 
     def _coding(self, sentence: Sentence, cases: set[int]) -> Iterator[Proposal]:

@@ -25,7 +25,7 @@ _END = re.compile(r"(?<!\b[A-Za-z])(?<!\b[Ee]q)(?<!\bvs)(?<!\bcf)[.?!](?:\s+|$)|
 _SIZE = r"\(?(?:ℓ|[A-Za-z]\d?|\d+)(?: ?[+−-] ?\w)?\)?"
 _BARE = re.compile(  # What stands for a formula in words that have no delimiters.
     rf"(?<![\w(])(?P<rows>{_SIZE})(?: ?× ?| x |x(?=[a-z(\d])|[ -]by[ -])(?P<columns>{_SIZE})(?!\w)|"
-    r"(?<![\w'’⟦(.-])(?P<symbol>SS[ERT]O?|[RET]SS|MSE|[B-HJ-Zb-zα-ωΓ-Ω][̂̄̃]?(?:_\w|\d)?(?:²|\^2)?|(?<=[a-z,] )A|A(?= (?:is|be|and) ))"
+    r"(?<![\w'’⟦(.-])(?P<symbol>SS[ERT]O?|[RET]SS|MSE|[B-HJ-Zb-zα-ωΓ-Ω][̂̄̃]?(?:_\w|[\dᵢ])?(?:²|\^2)?|(?<=[a-z,] )A|A(?= (?:is|be|and) ))"
     r"(?![\w×’'^]|\.\w|-(?:test|stat|ratio|val|sq|dist|axis)| (?:test|stat|ratio|dist))"
 )
 

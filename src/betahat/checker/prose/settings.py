@@ -29,7 +29,7 @@ _CHOICES = table({
     "no intercept": _NO_INTERCEPT,
     "random regressors": rf"(?<!non-)(?<!non )(?:random|stochastic) (?:{REGRESSORS}|design)|{DESIGN} (?:is|are|be|as) (?:now |also )?(?:random|stochastic)",
     "fixed regressors": rf"(?:fixed|non-?random|non-?stochastic) (?:full.rank )?{DESIGN}|"
-    rf"{DESIGN} (?:is |are |be |as )?(?:fixed|non-?random|non-?stochastic|deterministic|(?:known )?constants)",
+    rf"{DESIGN} (?:is |are |be )?(?:treated |regarded |held )?(?:as )?(?:fixed|non-?random|non-?stochastic|deterministic|(?:known )?constants)",
     "full rank": r"full.(?:column.)?rank design|design (?:matrix )?(?:is of |has |of )full (?:column )?rank",
     "iid rows": r"random sampl\w+|iid (?:data|sample|observations|pairs)|(?:pairs|observations|data) [^,;]{0,40}are iid",
     "ridge": r"ridge|tikhonov|regulari[sz]\w+|penal\w+|weight decay",

@@ -27,16 +27,16 @@ _SUBJECTS = {
     ),
     Subject.COLUMNS: phrase(
         r"(?:we|design|⟦S\d+:X⟧|model) (?:\w+ )?(?:includes?|contains?|holds?|consists? of)|"
-        r"(?:are|is) (?:perfectly |exactly )?(?:collinear|rank.deficient|linearly dependent)"
+        rf"{DESIGN} (?:are|is) (?:perfectly |exactly )?(?:collinear|rank.deficient|linearly dependent)"
     ),
     Subject.INTERCEPT: phrase(r"(?:forc|constrain|pin)\w+ the (?:line|fit|plane)|(?:line|fit) (?:is )?forced"),
     Subject.REGRESSORS: phrase(
-        rf"(?<!on )(?<!when )(?<!to )(?<!space of )(?:{DESIGN}|blocks)(?: of \S+)?(?: and \S+)? (?:{_COPULA}|takes?|runs?|comes?)|"
+        rf"(?<!whose )(?<!on )(?<!when )(?<!to )(?<!space of )(?:{DESIGN}|blocks)(?: of \S+)?(?: and \S+)? (?:{_COPULA}|takes?|runs?|comes?)|"
         r"(?:were|are|is|was|been) (?:coded|standardi[sz]ed)|in deviations? (?:form|from)"
     ),
     Subject.SAMPLE: phrase(
         rf"(?<!of )(?:data(?: set| points)?|points|observations|responses|sample) (?:\w+ )?(?:{_COPULA}|lie|happens?)|"
-        r"(?:with|for|in) (?:only|just|exactly|as many|this data|an? perfect)|nothing but|we generate"
+        r"(?:with|for|in) (?:only|just|exactly|as many|this data|an? perfect)|nothing but|we generate|^(?:for|in) the (?:controls?|treated|\w+ group)"
     ),
 }
 _OTHER_MODEL = phrase(
@@ -51,7 +51,7 @@ _CLAUSE_END = re.compile(
     r"[;:](?![^⟦]*⟧)|\b(?:then|which|where|whose|because|but|while)\b|(?<=⟧) (?:the|we) |,(?: and)? (?:the|an?|we|let|with|⟦[SD])(?! same| common)"
 )
 _GENERAL = phrase(  # They narrow nothing.
-    r"correlat(?:ed|ion)|not (?:all (?:the same|alike|equal)|random|orthogonal|square|zero)|factored|among|blocks?|fitted to \S+ \w+"
+    r"correlat(?:ed|ion)|not (?:all (?:the same|alike|equal)|random|orthogonal|square|zero)|factored|among|blocks?|fitted to \S+ \w+|(?:measured|recorded|was) in (?!dev)\w+"
 )
 _WORD = re.compile(r"⟦[^⟧]*⟧|([a-z][a-z']+)")
 

@@ -97,7 +97,7 @@ def inferred(raw: Usage) -> Usage:
         _from_scalar_equation(usage, equation)
     elif (line := fitted_line(usage)) and len(usage.fits) == 1:
         _from_scalar_equation(usage, line)
-    elif equation and usage.has("row times coefficients"):
+    elif equation and (usage.has("row times coefficients") or usage.has("gram") and not (numbered(usage) or usage.uses("x_bar", "S_xx") or usage.has("sum"))):
         usage.vectors.add("x_i")
     _from_symbols(usage, equation)
     for columns in usage.answers("columns"):

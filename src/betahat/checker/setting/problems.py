@@ -14,6 +14,7 @@ from betahat.checker.setting.inference import inferred, is_regression
 from betahat.checker.setting.survey import usage_of
 from betahat.checker.setting.usage import EQUATION, HINT, IMPLIED, STATED, Usage
 
+FEW_LINES = 24
 MOST_LINES = 120  # A longer stretch is cut at a paragraph, which keeps the time linear in the length of a book.
 _EVERYWHERE = frozenset(["E", "Var", "Cov", "I", "n", "i", "x", "y", "x_i", "y_i", "X", "Y"])
 _CONVENTION = re.compile(r"counts \w|first|order|rows")
@@ -28,6 +29,7 @@ class Part:
     usage: Usage = field(default_factory=Usage)
     follows: bool = False
     apart: bool = False
+    wide: bool = False  # The text is too long for its letters to be presumed to keep one meaning.
     preamble: bool = False  # It stands before the first problem, so what it assumes holds for all.
 
     @property
@@ -131,7 +133,7 @@ def _inherit(part: Part, earlier: Usage, surely: bool) -> None:
     silent = not usage.answers("design", IMPLIED if surely and not part.apart or part.follows and earlier.equations else HINT) or usage.answers("design")[:1] == earlier.answers("design")[:1]
     for question, votes in list(earlier.votes.items()):
         if _CONVENTION.fullmatch(question) or silent and (surely or question not in ("n", "columns")):
-            kept = surely and not usage.answers(question, STATED) and not (part.apart and question == "design")
+            kept = surely and not usage.answers(question, STATED) and not (part.apart and question == "design" and not earlier.equations)
             for answer in earlier.answers(question) if question != "regression" or surely else ():
                 usage.vote(question, answer, max(min(rank for rank, _ in votes), IMPLIED) if kept else HINT)
     if silent and not usage.equations and not usage.has("layout", "groups"):
@@ -146,9 +148,10 @@ def _inherit(part: Part, earlier: Usage, surely: bool) -> None:
 
 def parts_of(script: Sequence[Step]) -> list[Part]:
     parts = _cut(script)
+    wide = sum(map(_is_written, script)) > FEW_LINES
     shared, earlier, conventions = Usage(), None, Usage()
     for part in parts:
-        own = inferred(part.usage)
+        own, part.wide = inferred(part.usage), wide
         shared.absorb(part.usage) if part.preamble else _inherit(part, shared, surely=True)
         part.usage = inferred(part.usage)
         if earlier:

@@ -29,7 +29,7 @@ from betahat.checker.setting.arrays import note_array, note_factors, note_table
 from betahat.checker.setting.equations import equation_in, is_layout
 from betahat.checker.setting.usage import COEFFICIENT_LETTERS, HINT, STATED, Usage
 from betahat.reader import syntax as s
-from betahat.reader.trees import children, spelling
+from betahat.reader.trees import children, spelling, walk
 
 _SIMPLE_NAMES = re.compile(r"(?:S|SS|SP|s)_(?:xx|xy|XX|XY)|SXX|SXY")
 _INTERCEPT_NAMES = re.compile(r"[xyXY]_bar|SSTO?|TSS|SS_\w+|J|iota|M_0|SSR|ESS|MSR")
@@ -258,6 +258,8 @@ def _leading_name(node: s.Node) -> str:
 
 def _relation(usage: Usage, line: Line, left: s.Node, relation: s.Relation, right: s.Node) -> None:
     name, letters = name_of(left), {found.symbol.letter for found, _ in symbols_in(left)}
+    if relation.sign in ("~", "→") and isinstance(law := factors(right)[-1], s.Group) and len(law.items) == 2:
+        usage.usual.update((name_of(item), "fixed") for item in law.items if name_of(item) in ("u", "v"))
     if relation.sign == "∈" and isinstance(right, (s.Sup, s.Name)):
         _member(usage, left if name or isinstance(left, s.Group) else line.statement.sides[0], right)
     elif relation.sign == "→" or relation.note == "a":
@@ -266,6 +268,7 @@ def _relation(usage: Usage, line: Line, left: s.Node, relation: s.Relation, righ
         of_errors = family_name(left) in ("epsilon", "u")
         normal = _leading_name(right) in _NORMAL_KIN and not (of_errors and _leading_name(right) in ("t", "chi", "F"))
         usage.features.add("normal" if normal else "unnormal" if of_errors else "law")
+        usage.used.update(node.text for node in walk(right) if isinstance(node, s.Name) and node.text in ("p", "k", "K"))
         usage.features.update(["law of X"] * (name == "X"))
         usage.in_moments.update([family_name(left)] * bool(name and not line.continued))
     elif relation.sign == "≠" and _leading_name(left).lower() in ("cov", "e") and letters & {"x", "X"}:
