@@ -123,6 +123,12 @@ def test_what_follows_the_data(text, expected):
     assert statuses(text)[2:] == expected.split()
 
 
+@pytest.mark.parametrize(("result", "status"), [("9/2", "tested"), (r"9 \cdot 2", "wrong")])
+def test_a_number_is_checked_against_a_formula_that_the_text_derived(result, status):
+    text = r"Let $z_i = 2x_i$ and let $c = \sum (z_i - \bar z) y_i / \sum (z_i - \bar z)^2$. Then $c = b_1/2$."
+    assert statuses(f"{text} We had $b_1 = 9$, so $c = {result}$.")[-1] == status
+
+
 def test_a_table_with_dots_is_not_all_the_data():
     text = "Fit a line.\n\n| x | y |\n|-|-|\n|1|2|\n|2|3|\n|$\\vdots$|$\\vdots$|\n|4|6|\n\nHere $\\bar x = 9.5$."
     assert statuses(text) == ["given"]

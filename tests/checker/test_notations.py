@@ -22,6 +22,20 @@ STEPS = [
     ("E : 2 \\times 2; v : 2 \\times 1", r"(Ev)' = v'E'", r"(Ev)' = v'E"),
     (r"model: none; a : scalar; let E_D = a^2", r"E_D a = a^3", r"E_D a = a^2"),
     (r"let \gamma = \sigma^2", r"\frac{d}{d\gamma} \log\gamma = 1/\gamma", r"\frac{d}{d\gamma} \log\gamma = 2/\sigma"),
+    (
+        "model: none; f : arbitrary",
+        r"E[(f(x) - \hat f(x))^2] = (f(x) - E[\hat f(x)])^2 + Var(\hat f(x))",
+        r"E[(f(x) - \hat f(x))^2] = (f(x) - E[\hat f(x)])^2 - Var(\hat f(x))",
+    ),
+    ("model: none", r"\sum_{k=1}^{n_j} (y_{jk} - \bar y_j) = 0", r"\sum_{k=1}^{n_j} y_{jk} = \bar y_j"),
+    ("model: regression", r"\lim_{N\to\infty} E(RSS/N) = \sigma^2", r"\lim_{N\to\infty} E(RSS/N) = 2\sigma^2"),
+    ("model: regression; v : p \\times 1, nonzero", r"\|Xv\|^2 > 0", r"\|Xv\|^2 > 1"),
+    ("model: regression", r"C_t (C_t + 1) = C_t^2 + C_t", r"C_t (C_t + 1) = C_t^2 + 1"),
+    (
+        "E : n \\times 1, random",
+        r"\operatorname{E}(2E) = 2\operatorname{E}(E)",
+        r"\operatorname{E}(2E) = \operatorname{E}(E)",
+    ),
     ("r : count", r"\sum_{j=1}^r 2 = 2r", r"\sum_{j=1}^r 2 = 2"),
     ("model: regression", r"\bar y - \bar y_{(i)} = (y_i - \bar y)/(n-1)", r"\bar y - \bar y_{(i)} = (y_i - \bar y)/n"),
 ]
@@ -37,5 +51,20 @@ def test_a_step_and_its_near_miss(declarations, right, wrong):
     assert last(declarations, wrong) == "wrong"
 
 
-def test_a_series_that_may_diverge_has_no_sum():
-    assert last("a : scalar", r"\sum_{j=0}^\infty a^j = 1/(1-a)") == "undecided"
+@pytest.mark.parametrize(
+    ("declarations", "formula"),
+    [
+        ("a : scalar", r"\sum_{j=0}^\infty a^j = 1/(1-a)"),
+        ("model: none", r"\frac{d}{dx} f(x) = 0"),
+        ("model: none", r"\sum_{k=2}^{n_j} (y_{jk} - \bar y_j) = 0"),
+        ("model: none; X, Y : scalar, random", r"E[Y g(X)] = g(X) E[Y]"),
+        ("model: iid rows", r"\lim_{N\to\infty} \bar y = E(y_i)"),
+    ],
+)
+def test_what_is_not_known_is_undecided(declarations, formula):
+    assert last(declarations, formula) == "undecided"
+
+
+def test_a_function_of_the_condition_comes_out_of_the_mean():
+    declarations = "model: none; X, Y : scalar, random"
+    assert last(declarations, r"E[Y g(X) \mid X] = g(X) E[Y \mid X]") == "proved"

@@ -65,8 +65,8 @@ class Ledger:
         given = self.books[0]
         if given.entries and m.free(quantity) and not given.amount(quantity):
             for formula in self.formulas[::-1][:MOST_RECALLED]:
-                same = m.shape(formula) == m.shape(quantity) and (amount := given.amount(formula)) and amount.exists
-                if same and given.identities.key(formula) == given.identities.key(quantity):
+                amount = given.amount(formula) if m.shape(formula) == m.shape(quantity) else None
+                if amount and amount.exists and given.identities.key(formula) == given.identities.key(quantity):
                     return self._note(quantity, amount)
         return None
 

@@ -39,11 +39,14 @@ def _entry_of(scope: Scope, value: Expr, found: Written) -> Expr | None:
         place = [coefficient_place(scope, number) for number in place]
     elif 0 in place or (rows, columns) == (1, 1):
         return None
+    if len(place) == 1 and columns == 1 and place[0].is_Integer and rows.is_Integer and place[0] > max(rows, 10):
+        return None  # b₁₁ is the coefficient of a square.
     if len(place) == 2:
         return entry(value, *place) if columns != 1 else None
     if columns == 1 or rows == 1:
         return entry(value, *(place if columns == 1 else (sp.S.One, *place)))
-    return m.Row(value, place[0]) if index_letters(found) else None
+    named = found.symbol.base.name in scope.usage.used or found.symbol._replace(sub="i").name in scope.usage.vectors
+    return m.Row(value, place[0]) if index_letters(found) and named else None  # Else Cₜ is a series of its own.
 
 
 def _inverse_gram(scope: Scope, symbol: Symbol) -> Found | None:
@@ -92,6 +95,8 @@ def known_entry(scope: Scope, found: Written) -> Found | None:
         )
         value, standing = _inverse_gram(scope, capital) or whole(scope, capital) or (variable(scope, capital), FREE)
         rows, columns = m.shape(value)
+        if standing in (FREE, DEFINED) and "unknown" in scope.said(capital.name) and all(n.is_Integer for n in place):
+            return None  # The text may number its entries in any way.
         place = [coefficient_place(scope, number) for number in place] if rows == columns == scope.m.p else place
         return entry(value, place[0], place[-1]), min(standing, DEFINED if standing == DEFINED else Standing.USUAL)
     if _is_labelled_matrix(scope, base, found):
@@ -175,7 +180,8 @@ def unknown_entry(scope: Scope, found: Written) -> Found | None:
         ):
             scope.conform(m.shape(column)[0], place[0])
         return entry(column, place[0]), FREE
-    observed = symbol.name in usage.indexed | usage.in_moments | scope.letters.regressors
+    drawn = symbol.name in usage.in_moments and "scalar" not in scope.said(symbol.name)
+    observed = drawn or symbol.name in usage.indexed | scope.letters.regressors
     if not found.index and observed and scope.observation is not None and symbol.name not in usage.vectors:
         return entry(family(scope, symbol, scope.m.n), scope.observation), FREE
     return None

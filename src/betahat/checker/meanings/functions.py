@@ -134,18 +134,14 @@ def _is_event(node: s.Node) -> bool:
     return isinstance(node, s.Chain) or " " in spelling(node) or getattr(node, "font", "") == "roman"
 
 
-def _is_matrix(scope: Scope, name: str) -> bool:
-    return "matrix" in scope.said(name) or name in scope.usage.shapes
+def _is_matrix_e(scope: Scope, head: s.Name, group: s.Group | None) -> bool:
+    """Beside a matrix E, an upright E and one before square brackets are still the expectation."""
+    declared = head.text == "E" and ("matrix" in scope.said("E") or "E" in scope.usage.shapes)
+    return declared and head.font not in ("roman", "operator", "blackboard") and not (group and group.bracket == "[")
 
 
 def _named_function(scope: Scope, head: s.Name, group: s.Group | None) -> str:
-    own = (
-        head.text in scope.state.definitions
-        or head.text == "E"
-        and _is_matrix(scope, "E")
-        and not (group and group.bracket == "[")
-    )
-    if own and head.font != "blackboard":
+    if head.text in scope.state.definitions and head.font != "blackboard" or _is_matrix_e(scope, head, group):
         return ""
     if head.text == "V" and group and (head.font == "blackboard" or "V" not in scope.usage.uncalled):
         return "Var"
@@ -188,12 +184,11 @@ def _difference(scope: Scope, parts: Sequence[s.Node], place: int) -> Applied | 
     """Δxₜ is xₜ − xₜ₋₁, unless the text gives Δ a meaning."""
     if name_of(parts[place]) != "Delta" or scope.said("Delta") or "Delta" in scope.state.definitions:
         return None
-    operand, script = parts[place + 1], None
-    if isinstance(operand, s.Sup) and not written(operand):
-        operand, script = operand.base, operand.script
+    part = parts[place + 1]
+    operand, script = (part.base, part.script) if isinstance(part, s.Sup) and not written(part) else (part, None)
     if not any("t" in re.split(r"[^a-z]|(?<=[ij])", found.symbol.sub) for found, _ in symbols_in(operand)):
         return None
-    value, t = scope.build(operand), scope.bound.get("t", index_symbol("t"))
+    value, t = scope.build(operand), index_symbol("t")
     if t not in m.free(value):
         raise Unknown(f"we cannot tell what {operand.span.text.strip()} was in the period before")
     return m.Plus(value, m.Negated(m.replace(value, {t: t - 1}))), script, place + 2

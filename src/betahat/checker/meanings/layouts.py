@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+import re
+
 from betahat import model as m
 from betahat.checker.formulas.symbols import Written, index_letters, index_parts
 from betahat.checker.meanings.hypotheses import DEFAULT
 from betahat.checker.meanings.names import Found, as_family
-from betahat.checker.meanings.scope import Mark, Scope, Unknown, index_symbol
+from betahat.checker.meanings.scope import Mark, Scope, Unknown
 from betahat.checker.meanings.spellings import DATA, FIRM, FREE
 from betahat.checker.meanings.subscripts import index_value
 from betahat.checker.meanings.variables import family, variable
 from betahat.model import Expr
 from betahat.reader import syntax as s
-
-UNIT, WITHIN = map(index_symbol, "ij")
 
 
 def is_laid_out(scope: Scope) -> bool:
@@ -27,6 +27,13 @@ def groups_of(scope: Scope) -> m.Groups | None:
     scope.state.variables["the groups"] = groups.D
     scope.state.implied["the groups"] = tuple(map(DEFAULT.of, groups.assumptions))
     return groups
+
+
+def group_letters(scope: Scope) -> tuple[str, str]:
+    """The index of the group and that of its members: the two that the response has, in that order."""
+    pairs = {name[2:].replace(",", "") for name in scope.usage.used if re.fullmatch(r"[yY]_[ijk],?[jkl]", name)}
+    pair = pairs.pop() if len(pairs) == 1 else "ij"
+    return pair[0], pair[1]
 
 
 def within_group(groups: m.Groups, body: Expr, index: Expr, group: Expr) -> Expr:
@@ -98,19 +105,23 @@ def laid_out(scope: Scope, found: Written) -> Found | None:
         return m.written(periods), DATA
     place = [None if isinstance(part, s.Sign) else index_value(scope, part) for part in index_parts(found.index)]
     groups, letters = groups_of(scope), index_letters(found)
+    pair = group_letters(scope)
+    of_unit = letters[:1] != pair[1:] if groups else letters[:1] in (("i",), ("k",))
     if symbol.accent == "bar" and symbol._replace(accent="", sub="").name in usage.paired and len(place) <= 2:
-        if len(place) == 1 and letters not in (("i",), ("k",)):
+        if len(place) == 1 and not of_unit:
             place = [None, *place]
         return _mean(scope, found, *(*place, None, None)[:2]), FIRM
     if groups and symbol.letter in "nN" and (len(place) == 1 and letters or symbol.sub in ("T", "·")):
         return (groups.size(place[0]) if letters else m.written(groups.n)), DATA
     if len(place) == 2 and None not in place and symbol.base.name in usage.paired:
-        if groups and not (letters == ("i", "j") and "j" in scope.bound):
+        if groups and not (letters == pair and pair[1] in scope.bound):
             scope.mark(Mark.VARIANT, symbol.name)
-        if groups and letters != ("i", "j"):
-            raise Unknown(f"in groups of unequal size we follow only the subscript ij, and not {symbol.sub}")
+        if groups and letters != pair:
+            raise Unknown(
+                f"in groups of unequal size we follow only the subscript {''.join(pair)}, and not {symbol.sub}"
+            )
         return _entry(scope, found, *place), FREE
     if len(place) == 1 and letters and not symbol.accent:
         units, periods = (groups.r, groups.n) if groups else _extents(scope)
-        return m.Entry(family(scope, symbol.base, units if letters[0] in "ik" else periods), place[0]), FREE
+        return m.Entry(family(scope, symbol.base, units if of_unit else periods), place[0]), FREE
     return None

@@ -9,7 +9,7 @@ from dataclasses import replace
 import sympy as sp
 
 from betahat import model as m
-from betahat.checker.formulas.symbols import Written, index_letters, index_parts, is_number, symbols_in
+from betahat.checker.formulas.symbols import Written, index_letters, index_parts, is_number, symbols_in, written
 from betahat.checker.meanings import layouts
 from betahat.checker.meanings.averages import values_of
 from betahat.checker.meanings.hypotheses import is_index
@@ -112,8 +112,12 @@ def over_range(scope: Scope, node: s.BigOperator) -> Expr:
             body = scope.build(node.body)
     finally:
         scope.bound = outer
-    if (groups := layouts.groups_of(scope)) and index.name == "j" and node.kind == "sum" and left_out is None:
-        return layouts.within_group(groups, body, index, layouts.UNIT)
+    groups, (group, member) = layouts.groups_of(scope), layouts.group_letters(scope)
+    if groups and index.name == member and node.kind == "sum" and left_out is None:
+        count = written(node.upper) if node.upper else None
+        if node.upper and not (count and index_letters(count) == (group,)) or start and not is_number(start, "1"):
+            raise Unknown("in groups of unequal size we follow only a sum over all the members of a group")
+        return layouts.within_group(groups, body, index, index_symbol(group))
     if subset is not None:
         body = m.times(subset(index), body)
     if node.kind == "sum" and node.upper and spelling(node.upper) in INFINITY and start and left_out is None:
@@ -134,7 +138,7 @@ def _geometric(scope: Scope, term: Expr, index: Expr, start: Expr) -> Expr:
             first, second = (m.replace(term, {index: m.base.size(start) + step}) for step in (0, 1))
             ratio = normal_form(m.Over(second, first), ())
             constant = decide(m.replace(term, {index: index + 1}), m.Times(ratio, term), scope.assumptions)
-            if constant and all(decide(*pair, scope.assumptions, ">") for pair in ((1, ratio), (ratio, -1))):
+            if constant and all(decide(high, low, scope.assumptions, ">") for high, low in ((1, ratio), (ratio, -1))):
                 return m.Over(first, m.minus(1, ratio))
     raise Unknown("of infinite sums we can decide only a geometric series whose ratio is known to be less than 1")
 

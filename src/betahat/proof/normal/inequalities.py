@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from betahat import model as m
-from betahat.model import Expr
+from betahat.model import Assumption, Expr
 from betahat.proof.normal import bounds, squares
 from betahat.proof.normal.attempts import Goal, normal
 from betahat.proof.normal.expectations import mean_squares
@@ -13,12 +13,16 @@ from betahat.proof.normal.words import Poly, poly_key
 from betahat.proof.ratio import Ratio
 
 
+def _says_nonzero(fact: Assumption, column: Expr) -> bool:
+    if isinstance(fact, m.Greater):
+        return fact.strict and fact.lhs == m.Norm(column).square and m.is_zero(fact.rhs)
+    return isinstance(fact, m.Differ) and fact.lhs == column and m.is_zero(fact.rhs)
+
+
 def _lengths(forms: Forms, column: Expr, direction: Expr | None) -> None:
     """v'v and v'Pv for definite P are not negative, and are positive when v is not zero."""
     signs = forms.signs
-    said = [
-        fact for fact in signs.assumptions if isinstance(fact, m.Differ) and fact.lhs == column and m.is_zero(fact.rhs)
-    ]
+    said = [fact for fact in signs.assumptions if _says_nonzero(fact, column)]
     sign = POSITIVE if said or column == direction or isinstance(column, (m.Unit, m.Ones)) else NONNEGATIVE
     signs.hint(m.Times(m.Transposed(column), column), sign, *said)
     for fact, lowered in signs.assumptions.items():

@@ -28,6 +28,8 @@ def _parts(gap: Expr) -> Iterator[Expr]:
             yield from (m.Times(*part.args[:stop]) for stop in range(2, len(part.args)))
             if m.is_scalar(part) and len(part.args) == 3 and not any(map(m.is_scalar, part.args)):
                 yield m.Times(*part.args[1:])
+            elif m.is_scalar(part) and len(part.args) == 5 and not any(map(m.is_scalar, part.args)):
+                yield m.Times(*part.args[2:])  # The MZθ of θ'Z'MZθ.
         elif isinstance(part, m.Entry):
             yield m.Unit(part.row, m.shape(part.matrix)[0])
             yield m.Column(part.matrix, part.col)

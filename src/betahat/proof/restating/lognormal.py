@@ -64,8 +64,8 @@ def _worked_out(claim: Prepared, laws: Laws, node: Expr) -> Expr:
         return node if found == parts else m.minus(found[0], m.Times(*found[1:]))
     conditions = frozenset().union(*map(m.free, node.given))
     for variable in laws.normal:
-        if variable not in conditions and (found := _averaged(claim, laws, node, variable)) is not None:
-            return found
+        if variable not in conditions and (value := _averaged(claim, laws, node, variable)) is not None:
+            return value
     return node
 
 

@@ -43,17 +43,17 @@ class World:
     def cases(self, fact: Assumption) -> Iterator[Scope]:
         """An assumption must hold in every outcome, and for every allowed value of the indices in it."""
         names, found = fact.names, self.problem.found
-        own = _survey(*fact.operands)  # Neither a lag in the claim nor a sum up to t shortens the assumption.
+        # Neither a lag in the claim nor a sum up to t shortens an assumption. A divisor need only be the claim's.
+        own = _survey(*fact.operands) if isinstance(fact, (m.Equal, m.Greater)) else found
         indices = [index for index in found.indices if index in names]
-        indices += [index for index in own.indices if is_index(index) and index not in indices]
+        indices += [index for index in own.indices if index in names and is_index(index) and index not in indices]
         limits = [limit for limit in self.problem.on_indices if limit.names & found.indices.keys() <= names]
         varies = any(self.problem.laws.random_in(side).intersection(self.problem.opaque) for side in fact.operands)
         for outcome in range(len(self.outcomes) if varies else 1):
             scope = self.scope(outcome)
             scope.setting.as_normal = True  # Data need to meet a stated fourth moment under some law, not under all.
-            for values in product(
-                *(index_range(scope, own if index in own.indices else found, index) for index in indices)
-            ):
+            ranges = (index_range(scope, own if index in own.indices else found, index) for index in indices)
+            for values in product(*ranges):
                 inner = scope.within(dict(zip(indices, map(whole, values), strict=True))) if indices else scope
                 if all(holds(limit, inner) for limit in limits):
                     yield inner
