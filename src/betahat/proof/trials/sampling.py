@@ -139,9 +139,8 @@ def _fill(world: World, variable: Expr, rng: Random, pool: Pool) -> None:
 def _make_rows_alike(world: World, rng: Random) -> None:
     """Var(xᵢ) = σ² holds for every i only if each row of the sample takes the same values, in its own order."""
     problem = world.problem
-    stated = [
-        fact for fact in problem.on_data if isinstance(fact, m.Equal) and fact.names & problem.found.indices.keys()
-    ]
+    equations, indices = (fact for fact in problem.on_data if isinstance(fact, m.Equal)), problem.found.indices.keys()
+    stated = [fact for fact in equations if m.free(fact.lhs) & indices and m.free(fact.rhs).isdisjoint(indices)]
     spreads = m.nodes_of(m.Variance, *(side for fact in stated for side in fact.operands))
     centred = any(isinstance(fact.lhs, m.Expectation) and m.is_zero(fact.rhs) for fact in stated)
     orders: dict[int, list[int]] = {}
