@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import islice
 
 from betahat.reader import limits
@@ -47,7 +47,7 @@ def expanded(lexer: Lexer, macros: Macros) -> list[Token]:
     return list(islice(iter(lambda: next_token(stream), None), limits.DOCUMENT_SYMBOLS + 1))
 
 
-def free_formula(span: Span, macros: Callable[[], Macros], latex_marks: str = "\\{}") -> Math:
+def free_formula(span: Span, macros: Callable[[], Macros], latex_marks: Sequence[str] = ("\\", "{", "}", "^*", "_*")) -> Math:
     """One formula that stands in no text. It is LaTeX if it has delimiters or one of the marks, and else plain text."""
     source, start, end = span
     if delimited := _DELIMITED.fullmatch(source.text, start, end):

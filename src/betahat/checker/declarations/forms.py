@@ -9,6 +9,7 @@ from betahat.checker.formulas.lines import Role
 from betahat.reader import Span
 from betahat.reader import syntax as s
 
+CUTS = ("problem", "section", "subsection")
 SHAPES = ("matrix", "square", "vector", "row vector", "scalar", "count")
 OF_SQUARE = ("symmetric", "idempotent", "invertible", "positive definite", "semidefinite", "orthogonal", "diagonal")
 OF_LAW = ("random", "fixed", "normal", "iid", "independent", "uncorrelated", "unbiased")
@@ -71,7 +72,7 @@ class Declaration:
 
 @dataclass(frozen=True)
 class Marker(Declaration):
-    """`word` is problem, section, end or solve."""
+    """`word` is problem, section, subsection, end or solve."""
 
     word: str
 

@@ -15,7 +15,7 @@ from betahat.errors import BetahatError, unknown
 from betahat.reader import syntax as s
 from betahat.reader.trees import walk
 
-MARKERS = ("problem", "section", "end", "solve")
+MARKERS = ("problem", "section", "subsection", "end", "solve")
 _ROLES = {role.value: role for role in Role if role.value}
 _AFTER = re.compile(r"after (\d{1,4}) ?: *")
 _NOTE = re.compile(r' *"([^"]*)" *$')

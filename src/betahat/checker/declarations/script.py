@@ -114,7 +114,7 @@ def _unmet(declaration: d.Declaration) -> d.Faulty:
 def script_of(entries: Sequence[Entry], proposals: Sequence[Proposal]) -> list[Step]:
     """Each job goes to its line, and a declaration's own formula becomes a line."""
     merged = list(_merged(entries, proposals))
-    cut = any(isinstance(each, d.Marker) and each.word in ("problem", "section") for each in merged)
+    cut = any(isinstance(each, d.Marker) and each.word in d.CUTS for each in merged)
     script: list[Step] = []
     jobs: list[d.Job] = []
     for place, entry in enumerate(merged):

@@ -317,8 +317,8 @@ def _is_near_miss(step: Refuted, suspect: set[str]) -> bool:
     link, mistake = step.link, step.name_mistake()
     if not mistake or is_literal(link.right) and link.opens or mistake.name in ("wrong-quantity", "residual-as-error"):
         return False
-    if step.outcome.error and link.opens:
-        return not written_or_square(link.left) and step.is_slip
+    if step.outcome.error:
+        return not (link.opens and written_or_square(link.left)) and (step.is_slip or link.chain.anchored and step.record.lost <= MOST_LOST)
     return not suspect or (step.is_slip and not has_moment(*step.values))
 
 

@@ -98,6 +98,8 @@ class Claims:
         stated = link.line.role in STATED and not vanishes or fitted_line
         if left.marked(Mark.PARAMETER) and record.scope.m.beta in m.free(lhs) and not m.free(rhs):
             return None  # Nor is the value of a criterion at every β.
+        if m.nodes_of(m.Gradient, lhs) and record.scope.m.beta in m.free(rhs):
+            return None
         figures = Figures(lhs, rhs, sign, subject, link.opens, stated, record.scope.m, record.assumptions(), identity)
         verdict = record.ledger.judge(figures)
         return None if verdict is None else decided(verdict, left, right, ARITHMETIC)

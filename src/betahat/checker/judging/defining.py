@@ -179,6 +179,8 @@ def _on_the_left(record: Record, link: Link, target: Target, solved_for: set[Exp
     scope, role = record.scope, link.line.role
     _name_the_rest(record, link)
     made = scope.state.definitions.get(key_of(target))
+    if key_of(target) in scope.ahead:  # This is the line that it was taken from.
+        scope.pending.pop(key_of(target), None)
     if made and not made.marks.isdisjoint({(Mark.AHEAD, target.name), (Mark.INHERITED, target.name)}):
         del scope.state.definitions[key_of(target)]
         made = None
@@ -204,8 +206,11 @@ def _on_the_left(record: Record, link: Link, target: Target, solved_for: set[Exp
         return _of_known(record, link, target, value, standing)
     if role is not Role.DEFINE and value is not None and _is_tied(record, link, value, solved_for):
         return None
+    concluded = _is_concluded(record, link, target)
+    if concluded and meanings(scope, target.symbol)[0] and (usual := _as_usual(record, link)[0]):
+        return usual
     outcome = introduce(record, link, target, link.right)
-    return unsupported(outcome, target) if _is_concluded(record, link, target) else outcome
+    return unsupported(outcome, target) if concluded else outcome
 
 
 def _right_value(record: Record, link: Link) -> Expr | None:
@@ -342,7 +347,7 @@ def _of_known(record: Record, link: Link, target: Target, value: Expr | None, st
     estimate = value is not None and scope.m.y in m.free(value) and (is_coefficient(scope, target) or target.symbol.letter == "sigma" or target.name in scope.named)
     guessed = bool(outcome.right and outcome.right.marked(Mark.GUESS) - record.explained)
     announced = role is Role.GIVEN or (target.symbol.sup == "star" or target.symbol.accent == "tilde") and role is Role.OPEN
-    doubtful = role is Role.CLAIM or (estimate and not announced) or (standing == FIRM and guessed)
+    doubtful = role is Role.CLAIM or (estimate and not announced) or (standing == FIRM and (guessed or not announced))
     message = f"we go on with this, but it is not the usual {m.text(m.Variable(target.name, 1))}"
     return unsupported(outcome, target, message) if doubtful else outcome
 

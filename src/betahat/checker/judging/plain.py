@@ -58,7 +58,7 @@ def _usage(record: Record, link: Link, is_rule: bool) -> Usage:
         usage.properties = {(name, "matrix") for name in own.used if len(name) == 1 and name in "XHMPZ" and own.has("matrices")}
         usage.properties |= {(name, "vector") for name in own.used if own.has("matrices") and name.partition("_")[0] in ("y", "beta", "epsilon", "e") and not any(map(str.isdigit, name))}
     if usage.has("matrices"):  # Nor is a capital a scalar or a vector, which would excuse any order of factors.
-        capitals = {name for name in usage.used if len(name) == 1 and name.isupper()} - {"E", "I", "Y", *usage.sizes, *usage.shapes}
+        capitals = {name for name in usage.used if len(name) == 1 and name.isupper()} - {"E", "I", "Y", *usage.sizes, *usage.shapes, *(usage.in_moments if is_rule else ())}
         usage.properties |= {(name, "matrix") for name in capitals}
     return usage
 

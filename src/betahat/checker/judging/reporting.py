@@ -88,6 +88,8 @@ def _step(run: Run, judged: Judged, problem: str, facts: dict[Span, dict[str, No
     if judged.trouble:
         about = f"in the declaration {entry.text}, " if isinstance(entry, d.Declaration) else ""
         return step_at(entry.span, UNDECIDED, about + judged.trouble, problem)
+    if isinstance(entry, d.Marker):
+        return None
     worded, own = getattr(entry, "worded", False), tuple(facts.pop(entry.span, ()))
     if own or (not worded and isinstance(entry, (d.Described, d.Meaning, d.Model))):
         message = f"assumed from the words: {'; '.join(own)}" if worded else f"declared: {entry.text}"  # type: ignore[union-attr]

@@ -20,7 +20,8 @@ from betahat.checker.meanings.functions import is_defined_function
 from betahat.checker.meanings.hypotheses import Hypothesis
 from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.meanings.scope import Mark, Restart, Unknown
-from betahat.checker.meanings.spellings import FIRM, FREE, USUAL
+from betahat.checker.meanings.spellings import FIRM, FREE, USUAL, spelled
+from betahat.checker.meanings.quantities import role_of
 from betahat.checker.report import ASSUMPTION, THE_MODEL, UNREADABLE
 from betahat.proof.verdict import UNDECIDED
 from betahat.checker.setting.equations import equation_in
@@ -59,10 +60,11 @@ class Memory:
     assumed: list[Entry] = field(default_factory=list)
     preamble: list[Entry] = field(default_factory=list)
     shared: set[str] = field(default_factory=set)  # The names that have their meaning before the first problem.
+    recent: set[str] = field(default_factory=set)  # The definitions that the last part made or used.
     record: Record | None = None
 
     def close(self, part: Part, run: Run) -> None:
-        self.record = run.judge.record
+        self.record, self.recent = run.judge.record, set(run.scope.state.definitions)
         for each in run.judged:
             entry, outcome = each.entry, each.outcome
             if outcome and outcome.defines and isinstance(entry, Line):
@@ -70,6 +72,8 @@ class Memory:
             elif isinstance(entry, d.Meaning):
                 self.meanings[family_name(entry.symbol)] = entry
             elif _lasts(each) and entry not in self.assumed:
+                for name in map(family_name, entry.symbols) if isinstance(entry, d.Described) and entry.shape else ():
+                    self.definitions.pop(name, None) if name not in part.usage.assigned else None
                 self.assumed.append(entry)
         if part.preamble:
             self.preamble = [each for each in self.assumed if not (part.apart and isinstance(each, d.Unread))]
@@ -113,8 +117,11 @@ class Run:
         described = {family_name(node) for each in part.entries if isinstance(each, d.Described) for node in each.symbols}
         for key, (line, target, body) in memory.definitions.items():
             if target.name not in described:
-                scope.pending[key] = partial(self._inherit, line, target, body, marks)
+                is_old = part.wide and key not in memory.recent
+                scope.pending[key] = partial(self._inherit, line, target, body, marks, is_old)
         for name, meaning in memory.meanings.items():
+            if part.apart and role_of(meaning.value) == "beta_hat" and spelled(name)[0] and name not in memory.shared:
+                continue  # Its spelling allows that meaning, and others too.
             if name not in described | part.usage.assigned or part.follows or name in memory.shared:
                 declaring.register(scope, meaning, *(() if name in memory.shared else marks))
         for line in self.steps[::-1]:
@@ -125,16 +132,18 @@ class Run:
             declaring.register(scope, entry) if isinstance(entry, d.Meaning) else None
         earlier = memory.record
         record.lost = earlier.lost if earlier else int(part.wide)
+        if part.follows and earlier:  # A book keeps to one meaning of SSE and SSR.
+            scope.state.answers |= {name: role for name, role in earlier.scope.state.answers.items() if name in ("SSE", "SSR", "ESS")}
         if part.follows and earlier and earlier.scope.m is scope.m:
             record.ledger.books = list(earlier.ledger.books)
         if part.apart and earlier and earlier.scope.m.X == scope.m.X:  # Its equations may still be meant.
             scope.hypotheses.lapsed += [each for each in earlier.in_force() if each.stated and isinstance(each.content, Equal) and not each.content.name]
 
-    def _inherit(self, line: Line, target: Target, body: s.Node, marks: tuple[Mark, ...]) -> None:
+    def _inherit(self, line: Line, target: Target, body: s.Node, marks: tuple[Mark, ...], is_old: bool) -> None:
         """A usual symbol that an earlier problem defined in its own way has its usual meaning again, if that fits."""
         scope = self.scope
         standing = FREE if target.parameters else definitions.standing_of(scope, target)[1]
-        if standing < FIRM and (not marks or scope.ask(f"{target.name} is as before", (True, False))):
+        if standing < FIRM and (not marks or scope.ask(f"{target.name} is as before", (not is_old, is_old))):
             definitions.make_elsewhere(scope, line, target, body, *marks)
 
     def _tried(self, job: partial[object]) -> str:
@@ -212,7 +221,7 @@ class Run:
         if statement.relations[0].sign not in ("=", ":=", "≡") or isinstance(body, (s.Unreadable, s.Blank)):
             return
         near = other.paragraph == line.paragraph
-        announced = other.role in (Role.DEFINE, Role.GIVEN) or other.aside or (other.role is Role.SUPPOSE and near)
+        announced = other.role in (Role.DEFINE, Role.GIVEN) or (other.aside and other.role is Role.OPEN) or (other.role is Role.SUPPOSE and near)
         taken = key in scope.state.definitions or target.name in (*scope.state.variables, *scope.usage.meant) or key in scope.ahead
         own = target_of(line.statement.sides[0])
         varied = (each for node in line.nodes if isinstance(node, s.Derivative) for each in node.variables)

@@ -170,7 +170,7 @@ class Solving:
             verdict = record.decide(lhs, rhs, extra=extras(*standing))
             return decided(verdict, left, right, EQUATION)
         other = record.foreign(lhs, rhs) - {each for point in points for each in record.foreign(*point.values())}
-        if other and self.criterion is None and not self.standing and _states_a_system(link, left, right):
+        if other and self.criterion is None and not self.standing and _is_a_system(link, left, right):
             return self._stand(link, left, right, other) or outcome
         return outcome
 
@@ -193,7 +193,7 @@ class Solving:
             self.criterion = None
         unknowns = vectors[:1] if model.y not in free or len(vectors) == 1 else ()
         unknowns = (model.beta,) if model.beta in free else unknowns
-        if not unknowns or isinstance(lhs, m.Variable):
+        if not unknowns or isinstance(lhs, m.Variable) or link.line.role not in STATED:
             return None
         self.standing = [m.Equal(lhs, rhs, unknowns)]
         record.explain(*other)
@@ -237,10 +237,10 @@ def _unannounced(left: Side, right: Side) -> Outcome:
     return Outcome(UNDECIDED, message, EQUATION, left, right, fix="solve")
 
 
-def _states_a_system(link: Link, left: Side, right: Side) -> bool:
-    """It is laid down, and is one equation in the data and its unknowns."""
+def _is_a_system(link: Link, left: Side, right: Side) -> bool:
+    """It is one equation in the data and its unknowns."""
     fitted = (left.marked(Mark.ROLE) | right.marked(Mark.ROLE)) - {"y", "X", "beta"}
-    return link.line.role in STATED and not fitted and link.opens and link.closes
+    return not fitted and link.opens and link.closes
 
 
 def _is_first_derivative(expr: Expr) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from betahat import model as m
 from betahat.checker.meanings import observed
 from betahat.checker.meanings.averages import barred, by_dummy, products
@@ -32,6 +34,9 @@ from betahat.checker.formulas.symbols import (
 def _unknown(scope: Scope, found: Written) -> Found:
     """A symbol that no rule knows is a variable, or the optimum of one."""
     symbol, usage = found.symbol, scope.usage
+    matrix = scope.state.definitions.get(symbol.letter.upper()) if re.fullmatch(r"[a-z]_[1-9]{2}", symbol.name) else None
+    if matrix and 1 not in m.shape(matrix.value):
+        return m.Entry(matrix.value, *map(int, symbol.sub)), Standing.DEFINED
     if symbol.name == "W" and scope.m.weighted:
         return scope.m.W, FREE
     if symbol.name == "W" and "w" in usage.indexed and scope.letters.coefficient != "w":

@@ -127,7 +127,7 @@ def circumstances(scope: Scope) -> dict[str, Callable[[], object]]:
         "intercept": lambda: model.k == 1 and model.intercept,
         "short": lambda: usage.has("omitted variables") and model.k in (2, 3),
         "candidate": lambda: (hatted or coefficient != "beta") and "free",
-        "predicting": lambda: unhatted and not hatted and coefficient != "beta" and "prediction",
+        "predicting": lambda: unhatted and not (hatted or usage.uses("e", "ESS")) and coefficient != "beta" and "prediction",
         "prediction": lambda: unhatted,
         "ss_errors": lambda: unhatted,
         "ms_errors": lambda: unhatted,

@@ -43,7 +43,7 @@ def _usual(scope: Scope, symbol: Symbol) -> set[str]:
     weights = usage.has("weights", "heteroskedastic errors")
     if not usual and (name in COVARIANCES[:2] or (name in ("V", "W") and weights)) and "diagonal" not in said:
         usual.add("positive definite")
-    if (symbol.letter in _POSITIVE and len(symbol.sub) != 2 and not _is_vector(scope, name) and not usage.has("eigenvectors")) or (name == "w" and weights):
+    if (symbol.letter in _POSITIVE and len(symbol.sub) != 2 and not _is_vector(scope, name) and not (name in usage.applied and usage.has("restrictions"))) or (name == "w" and weights):
         usual.add("positive")
     if "fixed" not in said and _is_random(scope, symbol):
         usual.add("random")
@@ -85,7 +85,7 @@ def _shape(scope: Scope, symbol: Symbol, said: set[str], like: Expr | None) -> t
         return (rows, one) if usage.has("matrices") or _is_vector(scope, name) else (one, one)
     if symbol.capital or square or "matrix" in said:
         return rows, rows if square else scope.flexible(f"columns({name})", *wide)
-    if _is_vector(scope, name) or (symbol.letter == "y" and usage.has("gram")):
+    if _is_vector(scope, name) or (symbol.letter == "y" and usage.has("gram")) or (name == "lambda" and name in usage.applied and usage.has("restrictions")):
         return rows, one
     applied = name in usage.applied
     return (rows, one) if scope.ask(f"{name} is a vector", (applied, not applied)) else (one, one)

@@ -12,6 +12,7 @@ from betahat.checker.meanings.spellings import (
     DATA,
     FIRM,
     FREE,
+    SOFT,
     USUAL,
     Standing,
     circumstances,
@@ -30,7 +31,7 @@ def _canonical(scope: Scope, symbol: Symbol) -> str:
         (letters.responses, "y"),
         (letters.designs, "X"),
         (letters.errors, "epsilon"),
-        ((letters.coefficient, *["beta"] * (letters.coefficient == "B")), "beta"),
+        ((letters.coefficient, {"B": "beta", "W": "w"}.get(letters.coefficient)), "beta"),
     ):
         if own in names:
             return symbol._replace(letter=usual).name
@@ -83,6 +84,8 @@ def _listed(scope: Scope, symbol: Symbol) -> tuple[list[str], Standing]:
         return (listed, standing) if keeps_variants else ([role], max(standing, USUAL))
     if name in ("b", "e", "r") and ("vector" not in said and said & {"matrix", "random"} or usage.shape_text(name)[1] not in ("", "1") or "scalar" in said and usage.has("matrices")):
         return [], FREE
+    if standing == SOFT and symbol.sub == "0" and symbol._replace(sub="1").name in usage.assigned and name not in usage.assigned:
+        return [], FREE
     projector = standing < FIRM and not symbol.accent and symbol.letter in "CMP"
     if projector and name in usage.shapes and usage.shape_text(name) != (scope.letters.rows,) * 2:
         return [], FREE
@@ -98,7 +101,7 @@ def _is_namesake(scope: Scope, name: str, role: str) -> bool:
     if role == "sigma":  # Of σᵤ and σₑ, only one is that of the errors.
         ours = {f"sigma_{error}" for error in scope.letters.errors} & scope.usage.used
         return "_" in name and bool(ours) and name not in ours
-    modelled = any(each.error == name for each in scope.usage.equations)
+    modelled = any(each.error == name for each in scope.usage.equations) or scope.m.q != 1
     own = scope.said(name) & {"unknown", "arbitrary", "fixed", "scalar"} or scope.usage.shape_text(name)[1] not in ("", "1")
     return role == "epsilon" and name in "uU" and not modelled and (bool(own) or name == "U" and not scope.usage.uses("X"))
 

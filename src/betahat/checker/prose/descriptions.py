@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from betahat.checker.formulas.spelling import spelled
 from betahat.checker.prose.sentences import NAMED, SYMBOL, VALUE, Sentence, Token
 from betahat.checker.prose.words import ERRORS, listed, matching, phrase, table
 
@@ -43,7 +42,7 @@ _VERB = re.compile(
     r",? ?\(?(?:which |that |all |both |each |still |now )*(?:is|are|be|denotes?|ha(?:s|ve|ving)|being|takes?|equals|with|the|an?|of|for the|in|lying|lies|uncorrelated|perpendicular|" + _ADJECTIVE + r")\b|,? ?\(?⟦M"
 )
 _CLAUSE_END = re.compile(
-    r"[;:](?![^⟦]*⟧)|\b(?:where|so|then|hence|thus|if|because|since|let|but|while|than)\b|(?<=whose)|of (?:an?|the) (?!same)|and an? (?!common|constant|single)|(?<!correlated )with ⟦[SD]|(?<!such )(?<!^ )\bthat\b|,? (?:and )?(?:the|an?) (?!same|common|constant var)(?=[^,]* (?:is|are|has|have)\b)|"
+    r"[;:](?![^⟦]*⟧)|\b(?:where|so|then|hence|thus|if|because|since|let|but|while|than)\b|(?<=whose)|of (?:an?|the) (?!same)|and an? (?!common|constant|single)|(?<!correlated )with ⟦[SD]|(?<!such )(?<!^ )\bthat\b|(?:,|,? and|(?<=⟧)) (?:the|an?) (?!same|common|constant var)(?=[^,:;]* (?:is|are|has|have)\b)|"
     rf"(?<!with )(?<!of )(?<!variance )(?<!mean )(?<!rank ){NAMED}(?= (?:is|are|be|has|have|the|an?|any|some)\b)|(?:and|,) (?:the )?{SYMBOL} (?:{_ADJECTIVE})|{NAMED}, which|\b(?:and|,) ⟦[DR]|⟦R"
 )
 _ADJECTIVES = re.compile(r"(?:\b(?:an?|the|some|with|for|and|let|of|is|are|then|has|have|in|on|than|whose)\b|[;:(⟧](?![^⟦]*⟧)|^)(?!.*(?:\b(?:an?|the|some|with|for|is|are|then|let|of|has|have|in|on|than|whose)\b|[;:](?![^⟦]*⟧)|⟦[^M]))(.*)$")
@@ -60,6 +59,7 @@ _MOMENT = re.compile(
 )
 _UNRELATED = re.compile(rf"\b(uncorrelated with|independent of) ({listed(SYMBOL)})")
 _LAW = re.compile(r" (?:is|are|be)(?: (?:iid|independent(?:ly)?|and|identically|distributed|as|each),?)* ⟦X[^⟧]*⟧")
+_DEFINITE = re.compile(r"\b(?:assum|suppos)\w+(?: that)?:? (⟦X[^⟧]*⟧) \(?is positive.definite")
 _RANK = re.compile(rf"\brank ({VALUE})")
 _OF_ERRORS = {"independent": "uncorrelated errors", "uncorrelated": "uncorrelated errors", "iid": "uncorrelated errors", "normal": "normal errors"}
 _ERROR_MOMENT = re.compile(rf"\b(?:error|noise|disturbance) (variance|covariance)(?: matrix)?(?: is| be| to be| equals)? ({_NUMBER})(?! half)")
@@ -92,11 +92,12 @@ def subjects(sentence: Sentence) -> Iterator[Subject]:
         adjectives = leading[1] if leading and not leading[1].rstrip().endswith((" and", ",")) else ""
         symbols = sentence.tokens_in(found["symbols"] or found["own"])
         if found["symbols"]:
-            adjectives = "" if _OF_MOMENT.search(before) else re.split(rf"{ERRORS}|⟧ [\w ]+,|\(|\bthat\b", adjectives)[-1]
-            is_formula = bool(symbols[-1].line and symbols[-1].line.is_step)
+            adjectives = "" if _OF_MOMENT.search(before) else re.split(rf"{ERRORS}|⟧ [\w ]+,|\(|\b(?:that|times|by)\b", adjectives)[-1]
+            is_formula = bool(symbols[-1].line and symbols[-1].line.statement.relations)
             attached = not is_formula or re.match(r",? ?\(?(?:which|is|are|be|denotes?|⟦M)|, (?:an?|the) ", rest)
+            attached = attached and not (is_formula and symbols[-1].line.statement.remarks)
             after = after if attached and not re.search(ERRORS, after) else ""
-            adjectives = re.sub(r"\bany\b", "", adjectives) if is_formula else adjectives
+            adjectives = re.sub(r"\bany\b", "", adjectives) if is_formula and symbols[-1].line.statement.relations[0].sign != "≠" else adjectives
         if re.search(rf"{VALUE}-(?:dimensional )?vectors? $", before):
             adjectives = before[before.rindex("⟦") :]
         if any(each.line and each.line.is_step for each in symbols[:-1]):  # In "A = …, and B is", only B is described.
@@ -137,7 +138,7 @@ def properties(sentence: Sentence, subject: Subject) -> list[str]:
         return ["scalar"]
     if letters <= set("nNkKpq") and not re.match(" (?:is|be) ", subject.after) and not (found and r"\times" in found[0]) and {"matrix", "vector"}.isdisjoint(found):
         return []  # In "k fixed regressors", it is the regressors that are fixed.
-    return found + ["unknown"] * bool(_RESTRICTED.search(words) and "X" not in letters)
+    return found + ["unknown"] * bool(_RESTRICTED.search(f"{subject.before.replace(' to', '')} {subject.after}") and "X" not in letters)
 
 
 def _moment(kind: str, variables: list[str], value: str, is_pair: bool) -> Iterator[str]:
@@ -200,5 +201,7 @@ def error_moments(sentence: Sentence, error: str) -> Iterator[str]:
             yield from _of_errors(kind, value_of(sentence, value), error)
 
 
-def spelled_relation(token: Token) -> str:
-    return spelled(token.line.statement) if token.line else ""
+def of_products(sentence: Sentence) -> Iterator[str]:
+    """ "Assume that Z'MZ is positive definite"."""
+    for found in _DEFINITE.finditer(sentence.text):
+        yield rf"assume {sentence.tokens_in(found[1])[0].latex} \succ 0"

@@ -23,7 +23,7 @@ _CUES = {
     r"with|here|for(?: any| all| every| each| some)?|given(?! by)|satisf\w+|obeys?|constraints?|conditions?|must|needs?|demand|"
     r"restrictions?|propert(?:y|ies)|hypothes[ie]s|only if|iff|(?:chosen|scaled|normali[sz]ed|centred|coded) so(?: that)?",
     "open": r"using|uses?|used|as|recall(?:ing)?|by|have|notice|note|observe|see|can be written|can write|rewrit\w+",
-    "claim": r"then|so|thus|hence|therefore|since|because|giv(?:es|ing)|(?:we|to|i|you|and) get|obtain\w*|yield\w*|show(?:s that|n|ed)?|answer|"
+    "claim": r"then|so(?! does| do )|thus|hence|therefore|since|because|giv(?:es|ing)|(?:we|to|i|you|and) get|obtain\w*|yield\w*|show(?:s that|n|ed)?|answer|"
     r"prove[sd]?|verify|follows|implies|becomes?|find|found|conclude|leads?|reduces?|simplif\w+|expand\w*|"
     r"substitut\w+|equals|claim|consequently|whence",
     "maybe": r"not (?:true|the case|generally|in general|follow|satisfy|have|imply|conclude|(?:assum|suppos|impos)\w+)|"
@@ -41,10 +41,11 @@ _OPEN_LIST = phrase(r"assume|suppose|let|define|put|given|satisf\w+|conditions|c
 _RULE = phrase(r"rules?|identity|property|for (?:any|all) (?!⟦)|for (?:scalars|a random)|in general|recall")
 _SOLVING = phrase(
     r"to (?:be )?(?:zero|0|⟦X[^⟧]*⟧)|(?:is|are|be|equals?) (?:zero|0)|vanish\w*|first.order|focs?|solv\w+|solutions?|"
-    r"(?:normal|estimating) equations?|moment conditions?|orthogonal to|m(?:in|ax)im(?:i[sz]\w+|um)|optim\w+|"
+    r"(?:normal|estimating) equations?|moment conditions?|orthogonal|perpendicular|m(?:in|ax)im(?:i[sz]\w+|um)|optim\w+|"
     r"stationar\w+|critical|closed.form|equat(?:e|ing)"
 )
 _SYSTEM = phrase(r"(?:normal|estimating) equations?|(?:moment|first.order) conditions?|focs?|solves?|system")
+_DEFINITION = re.compile(r"\W*(?:by )?definition(?: of)?\W*", re.IGNORECASE)
 _PICKS = re.compile(r"\b(?:those|observations|cases|units|subjects|individuals) (?:with|that have|having|for which|where) $")
 _FOR_SOME = re.compile(r" (?:(?:for|if|in) (?!all|every|each|any|⟦)|otherwise)")
 _CONDITION = re.compile(rf"[, ]*\(?(?:if|when|whenever|provided|assuming|as long as|for)(?: that)? ({FORMULA})[ ,.)]*$")
@@ -80,6 +81,11 @@ def _role(before: str, after: str) -> Role:
     return Role.OPEN
 
 
+def _is_defined_in_margin(statement: s.Statement) -> bool:
+    named = (each.sides[0] for remark in statement.remarks for each in remark.statements if _DEFINITION.fullmatch(each.words))
+    return statement.sides[0] in named or any(_DEFINITION.fullmatch(remark.text) for remark in statement.remarks)
+
+
 def _is_case(statement: s.Statement, before: str, after: str) -> bool:
     """dᵢ = 1 that picks out some observations, or gives the value for them, is not said of all."""
     if len(statement.sides) != 2 or not is_literal(statement.sides[1]) or not (found := written(statement.sides[0])):
@@ -98,6 +104,8 @@ def roles(sentence: Sentence) -> Iterator[Proposal]:
             role = Role.OPEN
         if role is Role.CLAIM and is_literal(line.statement.sides[-1]) and re.search(r"\bgiv(?:es|ing) (?:⟦D[^⟧]*⟧,? (?:and )?)*$", before) and written_or_square(token.node):
             role = Role.OPEN if len(line.statement.sides) == 2 and "it gives" in before or "giving" in before else role
+        if role is not Role.MAYBE and _is_defined_in_margin(line.statement):
+            role = Role.GIVEN
         if role is not Role.MAYBE and _is_case(line.statement, before, after):
             role = Role.SKIP
         if solving and not number:
@@ -105,9 +113,9 @@ def roles(sentence: Sentence) -> Iterator[Proposal]:
         if (condition := _CONDITION.match(after)) and role is not Role.SUPPOSE and (own := sentence.tokens_in(condition[1])[0].line):
             yield from _condition(sentence, token.place, own.statement)
         single = len(line.statement.relations) == 1 and line.statement.relations[0].sign == "="
-        if role in (Role.OPEN, Role.CLAIM, Role.GIVEN) and single and "⟦D" != sentence.text[len(before) :][:2] and _RULE.search(f"{before[-80:]} {after[:80]}"):
+        if role in (Role.OPEN, Role.CLAIM, Role.GIVEN) and single and "⟦D" != sentence.text[len(before) :][:2] and _RULE.search(f"{before[-80:]} {after[:80] * (not line.statement.remarks)}"):
             role = Role.RULE
-        elif role is Role.OPEN and _SYSTEM.search(before):
+        elif role is Role.OPEN and _SYSTEM.search(before + after[:40] * bool(line.statement.remarks)):
             role = Role.GIVEN
         if role is not Role.OPEN and (line.role is Role.OPEN or role is Role.MAYBE):
             yield Proposal(token.place, role.value, sentence.span)

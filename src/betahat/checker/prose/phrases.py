@@ -246,6 +246,8 @@ def _named(sentence: Sentence, text: str) -> Iterator[tuple[list[Token], Phrase,
         if governed or bare or not (phrase := _phrase(text, start.start())) or phrase.end in taken:
             continue
         found = _BEFORE.match(text, phrase.end)
+        if found and (phrase.determiner == "its" and found[0].startswith(":") or re.match(r" (?:for|on) ⟦", text[found.end() :]) and phrase.head == "coefficients"):
+            continue
         if found and found[0].startswith(",") and (phrase.determiner in ("a", "an") or re.match(r" (?:is|are|has|denotes) ", text[found.end() :])):
             continue
         if found and (phrase.determiner or phrase.head in ROLES and found[0][0] == " "):
@@ -339,7 +341,7 @@ def _declaration(sentence: Sentence, memory: Memory, token: Token, phrase: Phras
     symbol, head = found.symbol, phrase.head
     if phrase.parts["words"].endswith(("miser", "mizer")) and symbol.letter in ("beta", "theta", "w", "b"):
         return ""  # An estimate is the optimum of the criterion in force.
-    roles, standing = spelled(token.name)
+    roles, standing = spelled(re.sub("^(?:theta|w)_hat", "beta_hat", re.sub("^([YU])_hat", lambda found: found[0].lower(), token.name)))
     is_variance = symbol.letter in ("sigma", "s", "S") and symbol.sup.endswith("squared")
     if head in ("ML variance", "residual variance") and not is_variance or head == "t statistic" and symbol.letter not in "tT":
         return ""

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from betahat.checker.declarations.forms import OF_LAW, SHAPES, Subject
+from betahat.checker.declarations.forms import SHAPES, Subject
 from betahat.checker.declarations.script import Proposal
 from betahat.checker.formulas.lines import Entry, Line
 from betahat.checker.formulas.spelling import spelled
@@ -146,15 +146,16 @@ class _Problem:
             symbols = [each for each in subject.symbols if each.name in self.first_use and target_of(each.node)]
             said = descriptions.properties(sentence, subject) if symbols else []
             if _CONCLUDES.match(text) and named.isdisjoint(each.name for each in symbols):
-                said = [word for word in said if word in (*SHAPES, *OF_LAW, "symmetric", "invertible", "unknown") or r"\times" in word]
+                said = [word for word in said if word in (*SHAPES, "random", "fixed", "iid", "symmetric", "invertible", "unknown") or r"\times" in word]
             said = [word for word in said if word != "unknown" or named.isdisjoint(each.name for each in symbols)]
             if said:
                 start = sentence.place if _FROM_HERE_ON.search(text) or "arbitrary" in said else min(sentence.place, *(self.first_use[each.name] for each in symbols))
                 start = start if sentence.lead and start >= sentence.lead.place else sentence.place
                 yield Proposal(start, f"{mood}{', '.join(each.latex for each in symbols)} : {', '.join(said)}", sentence.span)
-            if (symbols or not subject.symbols) and not settings.DENIED.search(subject.after):
+            concluded = subject.symbols and re.match(r"\W*(?:so|thus|hence|therefore)\b", text)
+            if (symbols or not subject.symbols) and not concluded and not settings.DENIED.search(subject.after):
                 found += descriptions.moments(sentence, subject, self.error)
-        found += descriptions.error_moments(sentence, self.error)
+        found += [*descriptions.error_moments(sentence, self.error), *descriptions.of_products(sentence)]
         for declaration in dict.fromkeys(found):
             declaration = declaration.replace("assume", "suppose") if mood else declaration
             yield Proposal(sentence.place, f"{mood * declaration.startswith('model')}{declaration}", sentence.span)
@@ -178,11 +179,14 @@ def proposals_for(entries: Sequence[Entry], every: bool = False) -> list[Proposa
     """Only for the symbols that a formula uses, unless it is for `every` one."""
     sentences = sentences_of(entries)
     titled = any(each.heading and _marker(each.heading, True) == "problem" for each in sentences)
+    levels = sorted(each.heading.level for each in sentences if each.heading and each.heading.kind == "section")
+    top = levels[1] if len(levels) > 1 else 0  # A lone heading above the rest is the title.
     found: list[Proposal] = []
     problems: list[list[Sentence]] = [[]]
     for sentence in sentences:
         if sentence.heading and (marker := _marker(sentence.heading, titled)):
             problems += [[]] * (marker == "problem" or len(problems[-1]) > 40)
+            marker = "subsection" if marker == "section" and sentence.heading.level > top else marker
             found.append(Proposal(sentence.place + 1, marker, sentence.span))
         problems[-1].append(sentence)
     return found + [each for own in problems if own for each in _Problem(own, entries, every).proposals()]

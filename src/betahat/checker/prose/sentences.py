@@ -123,6 +123,7 @@ class _Splitter:
         self.sentences: list[Sentence] = []
         self.current = Sentence(0, None, 0)
         self.paragraph = 0
+        self.remarked = False  # The last row has words in its margin, which are not about the next.
 
     def close(self, place: int) -> None:
         """The next sentence starts before this entry."""
@@ -141,7 +142,9 @@ class _Splitter:
 
     def prose(self, prose: s.Prose, place: int, after_display: bool, before_display: bool) -> None:
         """The blank lines that set off a display end no sentence, unless the next words open one."""
-        text = prose.text
+        if self.remarked:
+            self.close(place)
+        text, self.remarked = prose.text, False
         if after_display and (text.lstrip()[:1].isupper() or text.lstrip()[:1] == "*"):
             self.paragraph += "\n\n" in text[:3]
             self.close(place)
@@ -162,8 +165,9 @@ class _Splitter:
 
     def line(self, line: Line, place: int, joined: bool) -> None:
         statement = line.statement
-        if len(self.current.text) > LONGEST:
+        if len(self.current.text) > LONGEST or (self.remarked and not line.aside):
             self.close(place)
+        self.remarked = bool(line.statement.remarks) or (self.remarked and line.aside)
         sentence, first = self.current, statement.sides[0]
         if joined:
             sentence.text += {"implies": " so ", "iff": " so ", "row": " ", "": " "}.get(statement.connective, " and ")

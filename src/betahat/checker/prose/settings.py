@@ -12,7 +12,7 @@ _CENTRED = r"(?:are|is|be|ha(?:ve|s) been|were) (?:both |all |already |mean.)?(?
 _ALL_CENTRED = rf"(?:data|variables|both(?: variables)?) {_CENTRED}|after subtracting (?:the|its) mean from (?:each|every) variable|(?:data|variables) (?:are )?in deviations?"
 _NO_INTERCEPT = (
     r"(?:no|without(?: an?| the| any)?|not (?:include|contain|have)(?: an?)?|(?:drop|omit|suppress)\w* the)[ -]"
-    r"(?:intercept|constant(?: term| column)?(?! var)|column of ones|bias term)|weights? and no bias|through the origin|zero.intercept|"
+    r"(?:intercept|constant(?: term| column)?(?! var)|column of ones|bias term)|weights? and no bias|(?:line|regression|fit\w*|model|plane|squares|slope)s? (?:\w+ ){0,3}through the origin|zero.intercept|"
     r"(?:intercept|constant)(?: term)? (?:is |was )?(?:suppressed|omitted|(?:forced|set|fixed|constrained) (?:to|at) (?:be )?(?:zero|0))"
 )
 REGRESSION = phrase(

@@ -26,7 +26,7 @@ _SUBJECTS = {
         r"(?:variance|spread|variability|scatter) [^,;]*\b(?:grows?|increas\w+|ris\w+|depends?|varies|proportional)"
     ),
     Subject.COLUMNS: phrase(
-        r"(?:we|design|⟦S\d+:X⟧|model) (?:\w+ )?(?:includes?|contains?|holds?|consists? of)|"
+        r"(?:we|design|⟦S\d+:X⟧|model(?! (?:\w+ )?holds)) (?:\w+ )?(?:includes?|contains?|holds?|consists? of)|"
         rf"{DESIGN} (?:are|is) (?:perfectly |exactly )?(?:collinear|rank.deficient|linearly dependent)"
     ),
     Subject.INTERCEPT: phrase(r"(?:forc|constrain|pin)\w+ the (?:line|fit|plane)|(?:line|fit) (?:is )?forced"),
@@ -43,7 +43,7 @@ _OTHER_MODEL = phrase(
     r"logistic|logit|probit|poisson|glms?|lasso|mixed.(?:effects?|models?)|perceptron|discriminant|"
     r"(?:total|non.?linear) least.squares|least absolute|generali[sz]ed inverse|softmax|sigmoid"
 )
-_CONCLUDED = phrase(r"so|thus|hence|therefore|which (?:is why|shows|means)|that is why|moral|note that|notice|in other words")
+_CONCLUDED = phrase(r"so|thus|hence|therefore|which (?:is why|shows|means)|that is why|moral|note that|notice|in other words|even (?:if|when)|whether or not")
 _TASK = re.compile(
     r"\W*(?:\w\W+)?(?:show|prove|find|derive|compute|give|verify|explain|calculate|what|why|how|next|tomorrow|later)\b"
 )

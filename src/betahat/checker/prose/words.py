@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 ERRORS = (
     r"(?<!standard )(?<!squared )(?<!square )(?<!prediction )(?<!forecast )(?<!training )(?<!test )(?<!estimation )"
-    r"(?<!new )(?<!transformed )(?<!whitened )(?<!sampling )(?<!rounding )(?<!margin of )(?<!generalization )"
+    r"(?<!leaves )(?<!makes the )(?<!yields )(?<!new )(?<!transformed )(?<!whitened )(?<!sampling )(?<!rounding )(?<!margin of )(?<!generalization )"
     r"(?:errors?|disturbances?|noise|shocks?)(?: terms?| vector)?(?! (?:sums? of|mean square|degrees|bars?|rates?|of (?:the )?(?:pred|est|fore)|in pred))"
 )
 REGRESSORS = r"(?:predictors?|regressors?|covariates?|features?|inputs?|explanatory variables?|independent variables?)"

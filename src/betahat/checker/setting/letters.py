@@ -82,11 +82,11 @@ def letters_of(usage: Usage, book: Notation | None) -> Letters:
         letters.errors.add("e")
     if several := side_by_side(usage):
         letters.coefficient = several
-        letters.errors |= {"E", "U"}
+        letters.errors |= {"E", "U", *"e" * ("E" in usage.used)}
     if book:
         letters.errors |= {book.glyph("epsilon").letter, book.entry_glyph("epsilon").letter}
     _find_blocks(letters, equation, usage)
-    if equation:
+    if equation and not several:
         _learn(letters, equation, usage)
     elif (line := fitted_line(usage)) and line.intercept and line.terms[0].regressor is None:
         plain = [term.coefficient._replace(accent="") for term in line.terms]

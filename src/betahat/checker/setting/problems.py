@@ -10,11 +10,12 @@ from itertools import groupby
 from betahat.checker.declarations import forms as d
 from betahat.checker.declarations.script import Step
 from betahat.checker.formulas.lines import Line
+from betahat.checker.setting.equations import Equation
 from betahat.checker.setting.inference import inferred, is_regression
 from betahat.checker.setting.survey import usage_of
 from betahat.checker.setting.usage import EQUATION, HINT, IMPLIED, STATED, Usage
 
-FEW_LINES = 24
+FEW_LINES = 18
 MOST_LINES = 120  # A longer stretch is cut at a paragraph, which keeps the time linear in the length of a book.
 _EVERYWHERE = frozenset(["E", "Var", "Cov", "I", "n", "i", "x", "y", "x_i", "y_i", "X", "Y"])
 _CONVENTION = re.compile(r"counts \w|first|order|rows")
@@ -41,7 +42,7 @@ def _paragraphs(script: Sequence[Step]) -> Iterator[tuple[str, list[Step]]]:
     """Each with the marker that opens it. A declaration goes with the next line, unless a marker comes first."""
     runs: list[tuple[str, list[Step]]] = [("", [])]
     for entry in script:
-        if isinstance(entry, d.Marker) and entry.word in ("problem", "section"):
+        if isinstance(entry, d.Marker) and entry.word in d.CUTS:
             runs.append((entry.word, []))
         else:
             runs[-1][1].append(entry)
@@ -110,7 +111,7 @@ def _cut(script: Sequence[Step]) -> list[Part]:
     parts = [Part(preamble=any(isinstance(each, d.Marker) and each.word == "problem" for each in script))]
     lengthy = sum(map(_is_written, script)) > MOST_LINES
     for marker, entries, usage in _stretches(script):
-        last, section = parts[-1], marker == "section"
+        last, section = parts[-1], marker.endswith("section")
         stated = any(map(_is_written, last.entries))
         goes_on = not lengthy and _goes_on(last.usage, usage)
         conflict = stated and any(map(_is_written, entries))
@@ -118,13 +119,19 @@ def _cut(script: Sequence[Step]) -> list[Part]:
             _anew(last.usage, usage) or _conflict(inferred(last.usage), inferred(usage), section, goes_on)
         )
         reused = any(said == "arbitrary" and name in last.usage.used for name, said in usage.properties)
-        long = len(last.entries) + len(entries) > MOST_LINES or (section and (lengthy or reused))
+        long = len(last.entries) + len(entries) > MOST_LINES or (marker == "section" and lengthy) or (section and reused)
         if marker == "problem" or conflict or (stated and long):
             follows = marker != "problem" and (goes_on or not conflict)
             parts.append(last := Part(follows=follows, apart=section, preamble=last.preamble and marker != "problem"))
         last.entries += entries
         last.usage.absorb(usage)
     return parts
+
+
+def _bears_on(equation: Equation, usage: Usage) -> bool:
+    """A model in blocks is still meant only where the coefficients of its last block are."""
+    letter = equation.terms[-1].coefficient.letter
+    return not equation.matrix or len(equation.terms) == 1 or any(name.startswith(letter) for name in usage.used)
 
 
 def _inherit(part: Part, earlier: Usage, surely: bool) -> None:
@@ -136,8 +143,10 @@ def _inherit(part: Part, earlier: Usage, surely: bool) -> None:
             kept = surely and not usage.answers(question, STATED) and not (part.apart and question == "design" and not earlier.equations)
             for answer in earlier.answers(question) if question != "regression" or surely else ():
                 usage.vote(question, answer, max(min(rank for rank, _ in votes), IMPLIED) if kept else HINT)
+    if part.wide and part.apart and earlier.answers("intercept") == [True]:
+        usage.vote("intercept", True, HINT)
     if silent and not usage.equations and not usage.has("layout", "groups"):
-        usage.equations += earlier.equations
+        usage.equations += [each for each in earlier.equations if not part.apart or _bears_on(each, usage)]
     if surely:
         anew = {name for name, _ in usage.properties if name != "X"} | usage.assigned if part.apart else set()
         usage.shapes = {name: shape for name, shape in earlier.shapes.items() if name not in anew} | usage.shapes
