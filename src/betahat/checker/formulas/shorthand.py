@@ -158,7 +158,8 @@ def _counts_with_n(formulas: Sequence[s.Math]) -> bool:
     """Whether n is the index of the text's sums, and never their upper limit."""
     if not any(re.search(r"[_{ ]n\b", formula.span.text) for formula in formulas):
         return False
-    sums = [node for formula in formulas for node in walk(formula) if isinstance(node, s.BigOperator)]
+    operators = (node for formula in formulas for node in walk(formula) if isinstance(node, s.BigOperator))
+    sums = [node for node in operators if node.kind in ("sum", "prod")]
     from_n = any(isinstance(node.lower, s.Chain) and name_of(node.lower.sides[0]) == "n" for node in sums)
     return from_n and not any(node.upper and name_of(node.upper) == "n" for node in sums)
 

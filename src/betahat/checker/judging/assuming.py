@@ -156,7 +156,7 @@ def _is_allowed(record: Record, link: Link, lhs: Expr, rhs: Expr) -> bool:
     if restricts and role is Role.OPEN and not link.line.display and (link.opens or link.chain.assumes):
         return True  # No data can make an identity of β₁ + β₂ = 1.
     members = {node.matrix for node in m.nodes_of(m.Entry, rhs) if isinstance(node.row, m.Plus) or node.row.is_Add}
-    if isinstance(lhs, m.Entry) and lhs.matrix in members and record.foreign(lhs) and role is Role.OPEN and link.opens and record.setting_up:
+    if isinstance(lhs, m.Entry) and lhs.matrix in members and record.foreign(lhs) and role in (*STATED, Role.OPEN) and link.opens and record.setting_up:
         return True  # A recursion is how a series arises.
     ends = link.closes and link.chain.length == 1 and is_plain(rhs) and link.chain.assumes  # a = b = 0.
     return role in (Role.GIVEN, Role.DEFINE) and (link.opens or ends) and _may_be_set_up(record, link, lhs, rhs)

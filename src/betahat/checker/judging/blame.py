@@ -143,7 +143,10 @@ def _inexact(step: Refuted) -> Doubt | None:
 
 
 def _unknown(step: Refuted) -> Doubt | None:
-    if not (unknown := step.marked(Mark.VARIANT)) or (not step.link.opens and step.is_slip):
+    scope, link = step.record.scope, step.link
+    declared = {name for name in step.spelled[0] | step.spelled[1] if {"unknown", "vector"} <= scope.said(name)}
+    unknown = step.marked(Mark.VARIANT) | declared - {key.removesuffix("[]") for key in scope.state.definitions}
+    if not unknown or (not link.opens and step.spelled[1] and step.is_slip):
         return None
     name = min(unknown)
     return Doubt(f"we do not know what {_shown(name)} stands for here", f"the meaning of {_shown(name)}", (name, "meaning"))
@@ -306,6 +309,8 @@ def _in_passing(step: Refuted) -> Doubt | None:
     is_line = name_of(left) in ("y", "Y") and "x" in step.spelled[1] and not step.outcome.error
     if short or is_line or (sizes and written(left)):
         return _SPECIAL
+    if target_of(left) and line.role is not Role.CLAIM and name_of(left) not in record.scope.usage.meant and not step.name_mistake() and step.outcome.kind == IDENTITY and not step.spelled[0] & _FUNCTIONS:
+        return Doubt("the left side may not have its usual meaning here", "the meaning of the left side", (name_of(left), "meaning"))
     made = step.outcome.kind == ARITHMETIC or step.outcome.left and name_of(left) in step.outcome.left.marked(Mark.DEFINED) - record.scope.usage.meant
     if made and written(left) and line.role in (Role.OPEN, Role.GIVEN):
         return Doubt(f"{_shown(name_of(left))} had another formula before", "whether this is a new meaning", "define")

@@ -332,7 +332,10 @@ def _of_known(record: Record, link: Link, target: Target, value: Expr | None, st
     scope.introduced.add(target.name)
     outcome, new = _as_usual(record, link)
     if outcome:
-        introduce(record, link, target, link.right) if takes_arguments(record, target) else None
+        if takes_arguments(record, target):
+            introduce(record, link, target, link.right)
+        elif outcome.left and target.symbol.sub.isdigit() and target.symbol.base.name in scope.usage.assigned and not scope.usage.has("matrices"):
+            scope.state.definitions[target.name] = Definition(outcome.left.value)  # Whatever the bare letter comes to mean.
         return outcome
     used = target.name in scope.seen
     if standing == FIRM:
@@ -347,7 +350,7 @@ def _of_known(record: Record, link: Link, target: Target, value: Expr | None, st
     estimate = value is not None and scope.m.y in m.free(value) and (is_coefficient(scope, target) or target.symbol.letter == "sigma" or target.name in scope.named)
     guessed = bool(outcome.right and outcome.right.marked(Mark.GUESS) - record.explained)
     announced = role is Role.GIVEN or (target.symbol.sup == "star" or target.symbol.accent == "tilde") and role is Role.OPEN
-    doubtful = role is Role.CLAIM or (estimate and not announced) or (standing == FIRM and (guessed or not announced))
+    doubtful = role is Role.CLAIM or (estimate and not announced) or (standing == FIRM and (guessed or not (announced or "residuals" in meanings(scope, target.symbol)[0])))
     message = f"we go on with this, but it is not the usual {m.text(m.Variable(target.name, 1))}"
     return unsupported(outcome, target, message) if doubtful else outcome
 

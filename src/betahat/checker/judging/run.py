@@ -132,7 +132,7 @@ class Run:
             declaring.register(scope, entry) if isinstance(entry, d.Meaning) else None
         earlier = memory.record
         record.lost = earlier.lost if earlier else int(part.wide)
-        if part.follows and earlier:  # A book keeps to one meaning of SSE and SSR.
+        if (part.follows or part.apart) and earlier:  # A book keeps to one meaning of SSE and SSR.
             scope.state.answers |= {name: role for name, role in earlier.scope.state.answers.items() if name in ("SSE", "SSR", "ESS")}
         if part.follows and earlier and earlier.scope.m is scope.m:
             record.ledger.books = list(earlier.ledger.books)

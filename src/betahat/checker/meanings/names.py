@@ -111,6 +111,10 @@ def as_family(scope: Scope, found: Written) -> Found | None:
     return m.column_of(family.value, family.indices[0], scope.m.n), DEFINED
 
 
+def _is_coefficient(scope: Scope, name: str) -> bool:
+    return any(term.coefficient.name == name for equation in scope.usage.equations for term in equation.terms)
+
+
 def as_exact(scope: Scope, found: Written) -> Found | None:
     symbol = found.symbol
     if found.upper:
@@ -123,7 +127,7 @@ def as_exact(scope: Scope, found: Written) -> Found | None:
             return _moved(scope, defined.value), DEFINED
     if not found.bold and not symbol.accent and (size := scope.size(symbol.name)) is not None:
         return m.written(size), DATA
-    return (sp.pi, DATA) if symbol.name == "pi" and not scope.said("pi") and "pi" not in scope.letters.coefficients else None
+    return (sp.pi, DATA) if symbol.name == "pi" and not scope.said("pi") and not _is_coefficient(scope, "pi") else None
 
 
 def as_known(scope: Scope, found: Written) -> Found | None:

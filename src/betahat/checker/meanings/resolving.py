@@ -52,6 +52,8 @@ def _unknown(scope: Scope, found: Written) -> Found:
     per_case = symbol.letter in {*scope.letters.responses, *scope.letters.errors, "e"} - {"U", "E"}
     if scope.regression and usage.has("matrices") and per_case and not symbol.sub:
         like = scope.m.y
+    if symbol.letter in ("sigma", "Sigma", "rho") and len(symbol.sub) == 2 and set(symbol.sub) <= usage.in_moments:
+        scope.mark(Mark.VARIANT, symbol.name)  # It is likely the covariance of those two.
     acronym = len(symbol.letter) > 1 and symbol.letter.isupper()
     if (symbol.sub or symbol.sup or symbol.accent) and (meanings(scope, Symbol(symbol.letter))[0] or acronym):
         scope.mark(Mark.VARIANT, symbol.name)  # Such as ŷ₂ or SSE_r, which the text ties to the model in words.

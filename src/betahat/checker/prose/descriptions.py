@@ -58,7 +58,7 @@ _MOMENT = re.compile(
     r"\b(?P<zero>zero)[ -](?:mean|expectation)|\b(?P<unit>unit) variance"
 )
 _UNRELATED = re.compile(rf"\b(uncorrelated with|independent of) ({listed(SYMBOL)})")
-_LAW = re.compile(r" (?:is|are|be)(?: (?:iid|independent(?:ly)?|and|identically|distributed|as|each),?)* ⟦X[^⟧]*⟧")
+_LAW = re.compile(r" (?:is|are|be)(?: (?:iid|independent(?:ly)?|and|identically|distributed|as|each),?)* ⟦[SX][^⟧]*⟧")
 _DEFINITE = re.compile(r"\b(?:assum|suppos)\w+(?: that)?:? (⟦X[^⟧]*⟧) \(?is positive.definite")
 _RANK = re.compile(rf"\brank ({VALUE})")
 _OF_ERRORS = {"independent": "uncorrelated errors", "uncorrelated": "uncorrelated errors", "iid": "uncorrelated errors", "normal": "normal errors"}
@@ -100,7 +100,7 @@ def subjects(sentence: Sentence) -> Iterator[Subject]:
             adjectives = re.sub(r"\bany\b", "", adjectives) if is_formula and symbols[-1].line.statement.relations[0].sign != "≠" else adjectives
         if re.search(rf"{VALUE}-(?:dimensional )?vectors? $", before):
             adjectives = before[before.rindex("⟦") :]
-        if any(each.line and each.line.is_step for each in symbols[:-1]):  # In "A = …, and B is", only B is described.
+        if symbols[1:] and re.match(" (?:is|has|denotes) ", after) or any(each.line and each.line.is_step for each in symbols[:-1]):  # In "A = …, and B is", only B is described.
             yield Subject(symbols[:1], adjectives, "", found.start())
             symbols, adjectives = symbols[-1:], ""
         yield Subject(symbols, adjectives, after, found.start())

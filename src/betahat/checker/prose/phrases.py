@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from betahat.checker.declarations.forms import OF_FIT
-from betahat.checker.formulas.symbols import LIKELIHOODS, factors, index_letters, name_of, symbols_in, written, written_or_square
+from betahat.checker.formulas.symbols import INDEX_LETTERS, LIKELIHOODS, factors, index_letters, name_of, symbols_in, written, written_or_square
 from betahat.checker.formulas.spelling import spelled as latex
 from betahat.reader import syntax as s
 from betahat.checker.meanings.quantities import ROLES
@@ -182,7 +182,7 @@ def _moment(sentence: Sentence, memory: Memory, token: Token, phrase: Phrase) ->
     if symbol.accent == "bar" and "where" in phrase.parts:
         of = of or [symbol.letter if len(symbol.letter) == 1 else f"\\{symbol.letter}"]
         return f" be mean of {of[0]} where {_condition(sentence, phrase)}"
-    if not of or not all(of) or (len(of) == 2) != (phrase.head in ("covariance", "correlation")) and not (phrase.head == "covariance" and len(of) == 1):
+    if not of or not all(of) or of[0] in INDEX_LETTERS or (len(of) == 2) != (phrase.head in ("covariance", "correlation")) and not (phrase.head == "covariance" and len(of) == 1):
         return " be sample correlation" if phrase.head == "correlation" and not of and sampled and phrase.determiner != "their" else ""
     if sampled:
         return f" be {'sample ' * (phrase.head != 'mean')}{phrase.head} of {', '.join(of)}"
@@ -197,9 +197,9 @@ def _condition(sentence: Sentence, phrase: Phrase) -> str:
 def _meaning(sentence: Sentence, memory: Memory, token: Token, phrase: Phrase, nearby: str) -> str:
     """What follows `let NAME`; empty if the phrase is not understood."""
     head, parts, modifiers = phrase.head, phrase.parts, phrase.modifiers - _NEUTRAL
-    is_new = bool(modifiers & _NEW) or parts.get("same") in ("the new", "the larger") or bool(memory.added and phrase.determiner == "its")
+    is_new = bool(modifiers & _NEW and (head in ("slope", "intercept", "coefficients") or "new" in modifiers)) or parts.get("same") in ("the new", "the larger") or bool(memory.added and phrase.determiner == "its")
     refers = "same" in parts or is_new
-    if modifiers - _NEW or not phrase.closed or not head:
+    if modifiers - (_NEW if is_new else set()) or not phrase.closed or not head:
         return ""
     if head in ("variance", "covariance", "deviation", "correlation", "mean", "bias"):
         return "" if refers else _moment(sentence, memory, token, phrase)
@@ -239,10 +239,11 @@ def _named(sentence: Sentence, text: str) -> Iterator[tuple[list[Token], Phrase,
             tokens = sentence.tokens_in(found["symbols"])
             if not (tokens[-1].line and tokens[-1].line.is_step and (tokens[-1].line.display or not re.search(r"\b(?:is|are|be|denotes?|for|as) $", found[0]) and _BEFORE.match(text, phrase.end))):
                 taken.add(phrase.end)
+                tokens = tokens[-1:] if re.search(r"\b(?:is|denotes|means|stands for|represents) $", found[0]) else tokens
                 yield [each for each in tokens if each is tokens[-1] or not (each.line and each.line.is_step)], phrase, found.end()
     for start in re.finditer(r"(?:^|(?<=[ (]))(?=[a-z])", text):
         governed = re.search(r"\b(?:of|for|on|to|at|than|is|be|are|from|by|in) (?:the |an? )?$", text[: start.start()])
-        bare = not re.match(rf"{_DETERMINER} ", text[start.start() :]) and not re.search(r"(?:^|\b(?:with|and|gives?|has|have|yields?|,)) ?$", text[: start.start()])
+        bare = not re.match(rf"{_DETERMINER} ", text[start.start() :]) and not re.search(r"(?:^|\b(?:with|and|giv(?:es?|ing)|get|obtain|has|have|yields?|,)) ?$", text[: start.start()])
         if governed or bare or not (phrase := _phrase(text, start.start())) or phrase.end in taken:
             continue
         found = _BEFORE.match(text, phrase.end)
@@ -266,7 +267,7 @@ def _note_changes(sentence: Sentence, memory: Memory) -> None:
         if not (found and statement and len(statement.sides) == 2) or found.symbol.accent not in ("", "tilde"):
             continue
         letters = {each.symbol.letter for each, _ in symbols_in(statement.sides[1])}
-        if token.name in ("x", "y", "Y", "X", "e") or not letters.isdisjoint(("beta", "b", "epsilon", "S")):
+        if token.name in ("x", "y", "Y", "X", "e") or not letters.isdisjoint(("beta", "b", "epsilon", "S")) or {"x", "X"} <= letters:
             continue
         if index_letters(found) and len(data := letters & {"x", "y"}) == 1:
             memory.response, memory.regressors = (token.latex, memory.regressors or "1, x") if "y" in data else (memory.response, f"1, {token.latex}")
@@ -363,6 +364,6 @@ def _declaration(sentence: Sentence, memory: Memory, token: Token, phrase: Phras
             return ""
     if meaning:
         return f"let {token.latex}{meaning}"
-    usual = standing >= FIRM or _is_usual(token, head) or symbol.accent == "bar" and not symbol.sub or (standing > FREE and ROLES.get(head) in roles)
+    usual = standing >= FIRM or _is_usual(token, head) or symbol.accent == "bar" and (not symbol.sub or symbol.sub[0] in "ij·.") or (standing > FREE and ROLES.get(head) in roles)
     primitive = head in ("variance", "covariance", "deviation", "mean", "correlation") and not (token.line and token.line.is_step) and standing == FREE
     return "" if usual or laid_down or primitive or head in ("count", "projection", "errors", "t statistic", "log-likelihood") else f"{token.latex} : unknown"

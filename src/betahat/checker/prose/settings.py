@@ -34,7 +34,7 @@ _CHOICES = table({
     "iid rows": r"random sampl\w+|iid (?:data|sample|observations|pairs)|(?:pairs|observations|data) [^,;]{0,40}are iid",
     "ridge": r"ridge|tikhonov|regulari[sz]\w+|penal\w+|weight decay",
     "weights": r"gls|wls|(?:generali[sz]ed|weighted) (?:least|ls|regression|sum of squares?d?|(?:straight )?line|estimat\w+)|aitken|whiten\w*",
-    "instruments": r"(?<!\()iv|2sls|tsls|instrument(?:s|al|ed)|(?:an|the|valid|one|single|weak) instrument(?! is calibr| reads)|endogen\w+",
+    "instruments": r"(?<!\()iv|2sls|tsls|instrument(?:s(?! of)|al|ed)|(?:an|the|valid|one|single|weak) instrument(?! is calibr| reads)|endogen\w+",
     "omitted variables": r"regress\w* .{0,30}on \S+ (?:only|alone)|omit\w+|short regression|misspecif\w+|underfit\w*|true model|le(?:ave|aves|aving|ft) out(?! of the fit|$)|only \S+ is (?:used|included)",
     "likelihood": r"(?:log.?)?likelihood|mles?|log.?lik",
     "least squares": r"ols|ordinary|unpenali[sz]ed|unregulari[sz]ed|usual (?:least|estim\w+)|least.squares (?:estimat\w+|solution)",

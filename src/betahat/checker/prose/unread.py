@@ -21,7 +21,7 @@ _DERIVED = r"(?<!when )(?<!function of the )(?<!sum of the )(?<!combination of t
 _SUBJECTS = {
     Subject.ERRORS: phrase(
         rf"(?:(?!the |an? )[a-z-]+ ){{0,2}}{_DERIVED}{ERRORS}(?! (?:we|piece))|(?<!un)correlated with|"
-        r"(?:auto|serial(?:ly)? |equi)correlat\w+|true (?:relationship|mean|curve|function)|"
+        r"(?:auto|serial(?:ly)? |equi)correlat\w+|true (?:relationship|mean|curve|function)|all (?:the )?variables have|"
         rf"(?:each|every) (?:⟦S\d+:[yY]_i⟧|response|observation|reading) {_COPULA} (?:the |an? )?(?:average|mean|sum|total)|"
         r"(?:variance|spread|variability|scatter) [^,;]*\b(?:grows?|increas\w+|ris\w+|depends?|varies|proportional)"
     ),
@@ -31,12 +31,12 @@ _SUBJECTS = {
     ),
     Subject.INTERCEPT: phrase(r"(?:forc|constrain|pin)\w+ the (?:line|fit|plane)|(?:line|fit) (?:is )?forced"),
     Subject.REGRESSORS: phrase(
-        rf"(?<!whose )(?<!on )(?<!when )(?<!to )(?<!space of )(?:{DESIGN}|blocks)(?: of \S+)?(?: and \S+)? (?:{_COPULA}|takes?|runs?|comes?)|"
+        rf"(?<!in )(?<!whose )(?<!on )(?<!when )(?<!to )(?<!space of )(?:{DESIGN}|blocks)(?: of \S+)?(?: and \S+)? (?:{_COPULA}|takes?|runs?|comes?)|"
         r"(?:were|are|is|was|been) (?:coded|standardi[sz]ed)|in deviations? (?:form|from)"
     ),
     Subject.SAMPLE: phrase(
         rf"(?<!of )(?:data(?: set| points)?|points|observations|responses|sample) (?:\w+ )?(?:{_COPULA}|lie|happens?)|"
-        r"(?:with|for|in) (?:only|just|exactly|as many|this data|an? perfect)|nothing but|we generate|^(?:for|in) the (?:controls?|treated|\w+ group)"
+        r"(?:with|for|in) (?:only|just|exactly|as many|this data|an? perfect)|nothing but|we generate|points at(?= ⟦)|^(?:for|in) the (?:controls?|treated|\w+ group)"
     ),
 }
 _OTHER_MODEL = phrase(
@@ -71,5 +71,5 @@ def subjects(sentence: Sentence) -> Iterator[Subject]:
     for subject, pattern in _SUBJECTS.items():
         said = (found[0] + _CLAUSE_END.split(text[found.end() :], maxsplit=1)[0] for found in pattern.finditer(text))
         said = (_GENERAL.sub("", each) for each in said) if subject is not Subject.ERRORS else said
-        if any(re.search("standardi|deviations? f", each) or not _is_understood(settings.understood(each)) for each in said):
+        if any(re.search("standardi|deviations? f|variables have|points at", each) or not _is_understood(settings.understood(each)) for each in said):
             yield subject

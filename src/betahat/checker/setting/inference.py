@@ -71,6 +71,9 @@ def is_regression(usage: Usage) -> bool:
         return True
     if False in said or usage.has("layout", "groups") and not usage.equations or is_population(usage):
         return False
+    of_a_line = usage.equations or any(re.match(r"[xXHbe](?:_|$)|beta|theta|y_hat|Y_hat|[A-Z]{3}", name) for name in usage.used)
+    if usage.uses("mu", "mu_hat") and not of_a_line:  # One sample, with a mean.
+        return False
     if ("beta", "scalar") in usage.properties and not usage.uses("x", "x_i", "X", "X_i", "Phi") and not usage.equations:
         return False
     if said != [None] or usage.equations or usage.has("gram", "data", "ridge", "weights", "instruments"):

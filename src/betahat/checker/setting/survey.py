@@ -179,7 +179,9 @@ def _big_operator(usage: Usage, node: s.BigOperator) -> None:
     elif node.upper:
         usage.sizes.update(re.findall(r"^[A-Za-z](?:_\d)?", size_text(node.upper)))
         if isinstance(node.lower, s.Chain) and spelling(node.lower.sides[0]) in OBSERVATION_LETTERS:
-            usage.limits.append(size_text(node.upper))
+            inner = (each.upper for each in walk(node.body) if isinstance(each, s.BigOperator) and each.upper)
+            of_groups = any((limit := written(each)) and index_letters(limit) for each in inner)
+            usage.limits += [] if of_groups else [size_text(node.upper)]
 
 
 def _family_of_vectors(usage: Usage, node: s.Node) -> None:
@@ -269,6 +271,8 @@ def _relation(usage: Usage, line: Line, left: s.Node, relation: s.Relation, righ
         normal = _leading_name(right) in _NORMAL_KIN and not (of_errors and _leading_name(right) in ("t", "chi", "F"))
         usage.features.add("normal" if normal else "unnormal" if of_errors else "law")
         usage.used.update(node.text for node in walk(right) if isinstance(node, s.Name) and node.text in ("p", "k", "K"))
+        if isinstance(factors(right)[0], s.Sub) and _leading_name(right) == "N":  # Nₙ(μ, Σ).
+            usage.features.add("matrices")
         usage.features.update(["law of X"] * (name == "X"))
         usage.in_moments.update([family_name(left)] * bool(name and not line.continued))
     elif relation.sign == "≠" and _leading_name(left).lower() in ("cov", "e") and letters & {"x", "X"}:
