@@ -47,7 +47,9 @@ def expanded(lexer: Lexer, macros: Macros) -> list[Token]:
     return list(islice(iter(lambda: next_token(stream), None), limits.DOCUMENT_SYMBOLS + 1))
 
 
-def free_formula(span: Span, macros: Callable[[], Macros], latex_marks: Sequence[str] = ("\\", "{", "}", "^*", "_*")) -> Math:
+def free_formula(
+    span: Span, macros: Callable[[], Macros], latex_marks: Sequence[str] = ("\\", "{", "}", "^*", "_*")
+) -> Math:
     """One formula that stands in no text. It is LaTeX if it has delimiters or one of the marks, and else plain text."""
     source, start, end = span
     if delimited := _DELIMITED.fullmatch(source.text, start, end):

@@ -37,11 +37,25 @@ HYPOTHESES = (
 )
 OF_FIT = (
     *("coefficients", "slope", "intercept", "fitted values", "residuals", "hat matrix", "residual maker", "leverage"),
-    *("residual sum of squares", "regression sum of squares", "total sum of squares", "R squared", "adjusted R squared"),
+    *(
+        "residual sum of squares",
+        "regression sum of squares",
+        "total sum of squares",
+        "R squared",
+        "adjusted R squared",
+    ),
     *("residual variance", "ML variance", "residual standard error", "degrees of freedom", "F statistic"),
 )
 OF_SAMPLE = ("mean", "sample variance", "sample deviation", "sample covariance", "sample correlation", "count", "share")
-OF_MODEL = ("errors", "ridge estimator", "GLS estimator", "IV estimator", "log-likelihood", "error variance", "t statistic")
+OF_MODEL = (
+    "errors",
+    "ridge estimator",
+    "GLS estimator",
+    "IV estimator",
+    "log-likelihood",
+    "error variance",
+    "t statistic",
+)
 CONSTANTS = ("ones", "matrix of ones", "centring matrix")
 QUANTITIES = (*OF_FIT, *OF_SAMPLE, *OF_MODEL, *CONSTANTS, "eigenvalues", "projection")
 

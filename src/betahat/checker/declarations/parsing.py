@@ -82,7 +82,9 @@ class _Text:
 
 def _word(text: _Text, kind: str, words: Sequence[str]) -> str:
     """British and American spellings are one."""
-    said = " ".join(str(text).split()).lower().replace("center", "centr").replace("sced", "sked").replace("i.i.d.", "iid")
+    said = (
+        " ".join(str(text).split()).lower().replace("center", "centr").replace("sced", "sked").replace("i.i.d.", "iid")
+    )
     if found := next((word for word in words if word.lower() == said), None):
         return found
     raise unknown(kind, str(text), words)
@@ -94,7 +96,10 @@ def _described(names: _Text, rest: _Text) -> dict[str, Any]:
         raise BetahatError(f"only symbols can stand before the colon, not {names}")
     for part in rest.split(","):
         if cross := part.outer(re.compile(r"\\times(?![a-z])|×| x | by ")):
-            shape = (inside(part.part(0, cross[0].start()).expression()), inside(part.part(cross[0].end()).expression()))
+            shape = (
+                inside(part.part(0, cross[0].start()).expression()),
+                inside(part.part(cross[0].end()).expression()),
+            )
         else:
             properties.add(_word(part, "property", d.PROPERTIES))
     return {"symbols": symbols, "shape": shape, "properties": frozenset(properties)}

@@ -64,7 +64,9 @@ def _settled(declaration: d.Declaration) -> set[object]:
 
 def kept(entries: Sequence[Entry], proposals: Sequence[Proposal]) -> list[Proposal]:
     """Those that can be read and that the writer has not overruled, in the same problem or before the first."""
-    proposals = sorted((each for each in proposals if not isinstance(_parsed(each.text), d.Faulty)), key=lambda each: each.place)
+    proposals = sorted(
+        (each for each in proposals if not isinstance(_parsed(each.text), d.Faulty)), key=lambda each: each.place
+    )
     starts = [each.place for each in proposals if each.text == "problem"]
     own: dict[int, set[object]] = {}
     jobs, waiting = set[int](), False
@@ -123,7 +125,11 @@ def script_of(entries: Sequence[Entry], proposals: Sequence[Proposal]) -> list[S
         elif isinstance(entry, d.Stated):
             script += _own_lines(entry, merged[place + 1 : place + 12])
         elif isinstance(entry, s.Heading):
-            word = "section" if entry.kind == "section" else "problem" * (entry.kind == "problem" and entry.number.isdigit())
+            word = (
+                "section"
+                if entry.kind == "section"
+                else "problem" * (entry.kind == "problem" and entry.number.isdigit())
+            )
             script += [d.Marker(word, span=entry.span)] if word and not cut else []
         elif not isinstance(entry, (s.Prose, s.Directive)):
             script.append(entry)
@@ -139,7 +145,9 @@ def _assign(job: d.Job, line: Line) -> None:
     elif line.statement.relations:
         left = replace(job.left, span=line.statement.relations[0].span)
         sign, *others = line.statement.relations
-        line.statement = replace(line.statement, sides=(left, *line.statement.sides[1:]), relations=(replace(sign, note=""), *others))
+        line.statement = replace(
+            line.statement, sides=(left, *line.statement.sides[1:]), relations=(replace(sign, note=""), *others)
+        )
         line.continued = None
 
 

@@ -31,7 +31,12 @@ def cleaned(statement: s.Statement, follows: bool = False) -> s.Statement:
         first = product(list(first.factors[1:]))
     if rest and is_list(first) and statement.relations[0].sign == "=":
         first = first.items[-1]
-    elif rest and is_list(first) and isinstance(member := first.items[0], s.Sub) and statement.relations[0].sign in "<≤>≥":
+    elif (
+        rest
+        and is_list(first)
+        and isinstance(member := first.items[0], s.Sub)
+        and statement.relations[0].sign in "<≤>≥"
+    ):
         dotted = any(isinstance(item, s.Dots) for item in first.items)  # λ₁, …, λₚ > 0 is said of every λᵢ.
         first = replace(member, index=s.Name(member.span, "i")) if dotted else first
     return replace(statement, sides=(first, *rest), label=None if _is_captioned(statement) else statement.label)
@@ -171,7 +176,11 @@ class _Cutter:
             else:
                 statement = replace(statement, sides=(earlier.statement.sides[0], *statement.sides[1:]))
         line.statement, latest = statement, self.last[False]
-        if line.display or statement.relations or not (latest and latest.is_step and latest.paragraph == self.paragraph):
+        if (
+            line.display
+            or statement.relations
+            or not (latest and latest.is_step and latest.paragraph == self.paragraph)
+        ):
             self.last[False] = line
         if line.display or line.continued:
             self.last[True] = line
@@ -182,7 +191,9 @@ class _Cutter:
                 label = remark.about is not None and not statement.relations
                 if remark.about is not None and (label or statement.continues):
                     relations = statement.relations or (s.Relation(statement.span, "="),)
-                    statement = replace(statement, sides=(remark.about, *statement.sides[not label :]), relations=relations)
+                    statement = replace(
+                        statement, sides=(remark.about, *statement.sides[not label :]), relations=relations
+                    )
                 if remark.about is None and statement.continues and statement.relations and remark.kind == "aside":
                     statement = replace(statement, sides=(host.statement.sides[-1], *statement.sides[1:]))
                 shape = label and getattr(inside(statement.sides[1]), "operator", "") == "×"

@@ -68,7 +68,9 @@ def spelled(node: s.Node | None) -> str:
             return f"\\{'underline' if node.kind == 'under' else node.kind}{{{spelled(node.base)}}}"
         case s.Sub():
             base = spelled(node.base)
-            return f"{{{base}}}_{_script(node.index)}" if isinstance(node.base, s.Sub) else f"{base}_{_script(node.index)}"
+            return (
+                f"{{{base}}}_{_script(node.index)}" if isinstance(node.base, s.Sub) else f"{base}_{_script(node.index)}"
+            )
         case s.Sup():
             base = f"{{{spelled(node.base)}}}" if isinstance(node.base, s.Sup) else spelled(node.base)
             primes = isinstance(node.script, s.Sign) and "'" in node.script.text
@@ -87,7 +89,9 @@ def spelled(node: s.Node | None) -> str:
         case s.Fraction():
             return rf"\frac{{{spelled(node.top)}}}{{{spelled(node.bottom)}}}"
         case s.Sum():
-            terms = (f"{_sign(sign).strip()} {spelled(term)}" for sign, term in zip(node.signs, node.terms, strict=True))
+            terms = (
+                f"{_sign(sign).strip()} {spelled(term)}" for sign, term in zip(node.signs, node.terms, strict=True)
+            )
             return " ".join(terms).removeprefix("+ ")
         case s.Root():
             return rf"\sqrt{f'[{spelled(node.degree)}]' if node.degree else ''}{{{spelled(node.body)}}}"

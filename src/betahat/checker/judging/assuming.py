@@ -86,8 +86,16 @@ def _may_be_set_up(record: Record, link: Link, lhs: Expr, rhs: Expr) -> bool:
         return False
     if record.foreign(lhs, rhs):
         own = record.foreign(rhs)
-        factored = isinstance(rhs, m.Times) and not m.is_scalar(rhs) and m.shape(rhs)[1] != 1 and len(own) > 1 and all(scope.said(each.name) or scope.said(each.name.capitalize()) for each in own)
-        return is_plain(rhs) or factored or (link.closes and (_is_lone(rhs) or _is_lone(lhs) or isinstance(rhs, m.Entry)))
+        factored = (
+            isinstance(rhs, m.Times)
+            and not m.is_scalar(rhs)
+            and m.shape(rhs)[1] != 1
+            and len(own) > 1
+            and all(scope.said(each.name) or scope.said(each.name.capitalize()) for each in own)
+        )
+        return (
+            is_plain(rhs) or factored or (link.closes and (_is_lone(rhs) or _is_lone(lhs) or isinstance(rhs, m.Entry)))
+        )
     inverts = any(node.exponent == -1 and not m.is_scalar(node) for node in m.nodes_of(m.Power, lhs))
     return is_plain(rhs) and not inverts
 
@@ -96,7 +104,9 @@ def _is_rescaled(record: Record, value: Expr) -> bool:
     """σ³I, 2σ² and a bare I say nothing new of the errors: unless they are laid down, they are slips."""
     model = record.scope.m
     dropped = isinstance(value, m.Eye) and "sigma" in record.scope.usage.used
-    return dropped or (m.free(value) - {model.n} == {model.sigma} and not m.nodes_of((m.Ones, m.Blocks, m.Diagonal), value))
+    return dropped or (
+        m.free(value) - {model.n} == {model.sigma} and not m.nodes_of((m.Ones, m.Blocks, m.Diagonal), value)
+    )
 
 
 def _states_moment(record: Record, link: Link, lhs: Expr, rhs: Expr) -> bool:
@@ -104,7 +114,11 @@ def _states_moment(record: Record, link: Link, lhs: Expr, rhs: Expr) -> bool:
     role, model = link.line.role, record.scope.m
     if role in (Role.ASSUME, Role.SUPPOSE):
         return True
-    if any(found.symbol.accent in ("hat", "tilde") for found, _ in symbols_in(link.left)) and role is not Role.DEFINE and record.scope.regression:
+    if (
+        any(found.symbol.accent in ("hat", "tilde") for found, _ in symbols_in(link.left))
+        and role is not Role.DEFINE
+        and record.scope.regression
+    ):
         return False
     if role is Role.CLAIM and not record.foreign(rhs) or link.line.label and not record.foreign(rhs):
         return False
@@ -114,7 +128,12 @@ def _states_moment(record: Record, link: Link, lhs: Expr, rhs: Expr) -> bool:
         early = record.setting_up or not link.line.display
         return (role in STATED or early and role is Role.OPEN) and not has_moment(rhs) and moments.is_open(record, lhs)
     if record.plausible(lhs, rhs):
-        return role in STATED or (role is Role.OPEN and record.setting_up and link.right is link.line.statement.sides[-1] and model.epsilon in m.subexpressions(lhs))
+        return role in STATED or (
+            role is Role.OPEN
+            and record.setting_up
+            and link.right is link.line.statement.sides[-1]
+            and model.epsilon in m.subexpressions(lhs)
+        )
     spread = moments.spread_of(record, lhs)
     if moments.is_of_two_errors(record, lhs) and record.foreign(rhs):
         return True
@@ -144,19 +163,45 @@ def stated_moment(record: Record, link: Link, left: Side, right: Side) -> Outcom
 def _is_allowed(record: Record, link: Link, lhs: Expr, rhs: Expr) -> bool:
     role, sign = link.line.role, link.sign
     if role in (Role.ASSUME, Role.SUPPOSE) and (link.opens or not link.line.display and link.chain.assumes):
-        return not m.nodes_of(m.Gradient, lhs, rhs) and (link.closes or sign != "=" or is_plain(rhs) or _is_lone(rhs) or len(link.line.statement.relations) == 2 and not link.line.display)
+        return not m.nodes_of(m.Gradient, lhs, rhs) and (
+            link.closes
+            or sign != "="
+            or is_plain(rhs)
+            or _is_lone(rhs)
+            or len(link.line.statement.relations) == 2
+            and not link.line.display
+        )
     if sign != "=":
         bounded = _is_atomic(record, lhs) and _is_atomic(record, rhs) and bool(m.free(lhs) | m.free(rhs))
         bounded = bounded and (role is not Role.CLAIM or all(each.is_integer for each in m.free(lhs) | m.free(rhs)))
-        return bounded or (role is not Role.CLAIM and rhs == 0 and sign == "≠" and moments.is_primitive(record, lhs) and moments.is_open(record, lhs))
+        return bounded or (
+            role is not Role.CLAIM
+            and rhs == 0
+            and sign == "≠"
+            and moments.is_primitive(record, lhs)
+            and moments.is_open(record, lhs)
+        )
     model = record.scope.m
     restricts = m.free(lhs) | m.free(rhs) <= {model.beta} and m.free(lhs) and not m.nodes_of(m.Gradient, lhs)
     restricts = restricts and record.scope.usage.equations
-    restricts = restricts or (record.scope.usage.has("restrictions") and isinstance(lhs, m.Times) and lhs.args[-1] == model.beta and _is_lone(rhs) and model.X not in m.free(lhs))
+    restricts = restricts or (
+        record.scope.usage.has("restrictions")
+        and isinstance(lhs, m.Times)
+        and lhs.args[-1] == model.beta
+        and _is_lone(rhs)
+        and model.X not in m.free(lhs)
+    )
     if restricts and role is Role.OPEN and not link.line.display and (link.opens or link.chain.assumes):
         return True  # No data can make an identity of β₁ + β₂ = 1.
     members = {node.matrix for node in m.nodes_of(m.Entry, rhs) if isinstance(node.row, m.Plus) or node.row.is_Add}
-    if isinstance(lhs, m.Entry) and lhs.matrix in members and record.foreign(lhs) and role in (*STATED, Role.OPEN) and link.opens and record.setting_up:
+    if (
+        isinstance(lhs, m.Entry)
+        and lhs.matrix in members
+        and record.foreign(lhs)
+        and role in (*STATED, Role.OPEN)
+        and link.opens
+        and record.setting_up
+    ):
         return True  # A recursion is how a series arises.
     ends = link.closes and link.chain.length == 1 and is_plain(rhs) and link.chain.assumes  # a = b = 0.
     return role in (Role.GIVEN, Role.DEFINE) and (link.opens or ends) and _may_be_set_up(record, link, lhs, rhs)
@@ -168,10 +213,22 @@ def assume(record: Record, link: Link, left: Side, right: Side) -> Outcome | Non
     if link.sign == "≈" or not _is_allowed(record, link, lhs, rhs) or (fact := comparison(lhs, rhs, link.sign)) is None:
         return None
     is_equation = isinstance(fact, m.Equal) and link.sign == "="
-    if is_equation and is_constant(rhs) and rhs not in (0, 1) and m.is_scalar(rhs) and line.role not in LAID_DOWN and not record.foreign(lhs):
+    if (
+        is_equation
+        and is_constant(rhs)
+        and rhs not in (0, 1)
+        and m.is_scalar(rhs)
+        and line.role not in LAID_DOWN
+        and not record.foreign(lhs)
+    ):
         return None
     is_value = is_equation and scope.regression and lhs in (model.sigma, m.Power(model.sigma, 2))
-    if isinstance(fact, m.Greater) and line.role is Role.OPEN and not link.line.in_sentence and record.decide(fact.lhs, fact.rhs, ">" if fact.strict else ">="):
+    if (
+        isinstance(fact, m.Greater)
+        and line.role is Role.OPEN
+        and not link.line.in_sentence
+        and record.decide(fact.lhs, fact.rhs, ">" if fact.strict else ">=")
+    ):
         return None
     if isinstance(fact, m.Greater) and record.decide(fact.rhs, fact.lhs, ">=" if fact.strict else ">"):
         if line.role is Role.CLAIM or not all(each.is_integer for each in fact.names) and line.role is Role.OPEN:

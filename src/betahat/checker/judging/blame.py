@@ -11,7 +11,16 @@ from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.declarations.forms import SHAPES, Subject, Unread
 from betahat.checker.formulas.entries import UNWRITTEN
 from betahat.checker.formulas.lines import Role
-from betahat.checker.formulas.symbols import factors, is_literal, name_of, spelled_in, symbols_in, target_of, written, written_or_square
+from betahat.checker.formulas.symbols import (
+    factors,
+    is_literal,
+    name_of,
+    spelled_in,
+    symbols_in,
+    target_of,
+    written,
+    written_or_square,
+)
 from betahat.checker.hooks import Mistake
 from betahat.checker.judging.links import Link, Outcome
 from betahat.checker.judging.moments import spread_of
@@ -21,10 +30,10 @@ from betahat.checker.meanings.moments import random_in
 from betahat.checker.meanings.roles import covariance
 from betahat.checker.meanings.scope import Mark
 from betahat.checker.meanings.spellings import spelled
-from betahat.checker.setting.equations import ERRORS
-from betahat.checker.setting.models import Partitioned
 from betahat.checker.mistakes.truth import is_formal
 from betahat.checker.report import ARITHMETIC, DISTRIBUTION, IDENTITY
+from betahat.checker.setting.equations import ERRORS
+from betahat.checker.setting.models import Partitioned
 from betahat.model import Expr
 from betahat.model import assumptions as names
 from betahat.proof.verdict import WRONG
@@ -137,8 +146,12 @@ def _inexact(step: Refuted) -> Doubt | None:
     spelled_out = is_literal(link.right) or any(isinstance(each, s.Matrix) for each in factors(link.right))
     if outcome.error and spelled_out and (len(step.values) == 2 or name_of(link.left) == "X"):
         shapes = zip(*map(m.shape, step.values), strict=True) if name_of(link.left) != "X" else ()
-        if all(ours == theirs or (theirs.is_Integer and theirs != 1 and not ours.is_Integer) for ours, theirs in shapes):
-            return Doubt("we cannot tell how many observations or predictors this example has", "the size of X", ("X", "shape"))
+        if all(
+            ours == theirs or (theirs.is_Integer and theirs != 1 and not ours.is_Integer) for ours, theirs in shapes
+        ):
+            return Doubt(
+                "we cannot tell how many observations or predictors this example has", "the size of X", ("X", "shape")
+            )
     return Doubt("an approximation between formulas is outside what we can decide") if link.sign == "≈" else None
 
 
@@ -149,7 +162,9 @@ def _unknown(step: Refuted) -> Doubt | None:
     if not unknown or (not link.opens and step.spelled[1] and step.is_slip):
         return None
     name = min(unknown)
-    return Doubt(f"we do not know what {_shown(name)} stands for here", f"the meaning of {_shown(name)}", (name, "meaning"))
+    return Doubt(
+        f"we do not know what {_shown(name)} stands for here", f"the meaning of {_shown(name)}", (name, "meaning")
+    )
 
 
 def _unread(step: Refuted) -> Doubt | None:
@@ -157,7 +172,12 @@ def _unread(step: Refuted) -> Doubt | None:
     record, outcome, link = step.record, step.outcome, step.link
     random = outcome.kind == DISTRIBUTION or has_moment(*step.values)
     for unread in reversed(record.unread):
-        if unread.subject is Subject.ERRORS and not random or outcome.kind == ARITHMETIC and not m.free(m.minus(*step.values) if len(step.values) == 2 and not outcome.error else m.written(0)):
+        if (
+            unread.subject is Subject.ERRORS
+            and not random
+            or outcome.kind == ARITHMETIC
+            and not m.free(m.minus(*step.values) if len(step.values) == 2 and not outcome.error else m.written(0))
+        ):
             continue
         if outcome.error and unread.subject not in (Subject.MODEL, Subject.SAMPLE):
             continue
@@ -165,7 +185,9 @@ def _unread(step: Refuted) -> Doubt | None:
             continue
         of_data = unread.subject in (Subject.REGRESSORS, Subject.SAMPLE, Subject.COLUMNS)
         rearranges = not link.opens and (step.spelled[1] <= step.spelled[0] or of_data)
-        if not (step.is_slip or (rearranges and step.name_mistake())) or (step.values[1:] and not outcome.error and outcome.condition()):
+        if not (step.is_slip or (rearranges and step.name_mistake())) or (
+            step.values[1:] and not outcome.error and outcome.condition()
+        ):
             return _quoted(unread)
     return None
 
@@ -200,19 +222,50 @@ def _misshapen(step: Refuted) -> Doubt | None:
     if not step.outcome.error:
         return None
     scalars = usage.indexed or scope.m.k.is_Integer or "x" in usage.used
-    if scalars and not (usage.has("matrices") or usage.vectors or any(isinstance(each, s.Matrix) for each in step.link.line.nodes)):
+    if scalars and not (
+        usage.has("matrices") or usage.vectors or any(isinstance(each, s.Matrix) for each in step.link.line.nodes)
+    ):
         return Doubt("we read a symbol as a vector, in a text that has none", "the size of X", ("X", "shape"))
     name = name_of(step.link.left)
     if len(step.values) == 2 and name in scope.named and scope.named[name] not in spelled(name)[0]:
-        return Doubt(f"it does not have the shape of what we took {_shown(name)} for", f"the meaning of {_shown(name)}", (name, "meaning"))
+        return Doubt(
+            f"it does not have the shape of what we took {_shown(name)} for",
+            f"the meaning of {_shown(name)}",
+            (name, "meaning"),
+        )
     names = sorted(spelled_in(step.link.left, step.link.right))
     asked = [name for name in names if f"{name} is a vector" in scope.state.answers and step.link.opens]
     own = {each.name for value in step.values[:1] for each in step.record.foreign(value) if each == value}
     asked += [name for name in own if name not in usage.shapes and not scope.said(name)]
-    if ours := asked or [name for name in names if name in usage.applied - usage.shapes.keys() and name[-1].isdigit() and not isinstance(scope.m, Partitioned)]:
-        return Doubt(f"the text does not give the shape of {_shown(ours[0])}", f"the size of {_shown(ours[0])}", (ours[0], "shape"))
-    if usage.has("⊗") and (unsized := sorted(name for name in names if name in scope.state.variables and name not in usage.shapes and not m.is_scalar(scope.state.variables[name]))) or usage.has("⊗") and (unsized := sorted(step.marked(Mark.DEFINED))):
-        return Doubt(f"the text does not give the shape of {_shown(unsized[0])}", f"the size of {_shown(unsized[0])}", (unsized[0], "shape"))
+    if ours := asked or [
+        name
+        for name in names
+        if name in usage.applied - usage.shapes.keys() and name[-1].isdigit() and not isinstance(scope.m, Partitioned)
+    ]:
+        return Doubt(
+            f"the text does not give the shape of {_shown(ours[0])}",
+            f"the size of {_shown(ours[0])}",
+            (ours[0], "shape"),
+        )
+    if (
+        usage.has("⊗")
+        and (
+            unsized := sorted(
+                name
+                for name in names
+                if name in scope.state.variables
+                and name not in usage.shapes
+                and not m.is_scalar(scope.state.variables[name])
+            )
+        )
+        or usage.has("⊗")
+        and (unsized := sorted(step.marked(Mark.DEFINED)))
+    ):
+        return Doubt(
+            f"the text does not give the shape of {_shown(unsized[0])}",
+            f"the size of {_shown(unsized[0])}",
+            (unsized[0], "shape"),
+        )
     if isinstance(scope.m, Partitioned) and step.link.line.role is Role.DEFINE and "X_1" not in usage.shapes:
         return Doubt("the text does not give the widths of the blocks", "the size of X_1", ("X_1", "shape"))
     rows, columns = usage.shape_text("X")
@@ -225,40 +278,96 @@ def _other_meaning(step: Refuted) -> Doubt | None:
     """A letter with a usual meaning is set equal to a formula in something that this meaning has no part of."""
     link, record, sides = step.link, step.record, step.outcome.sides
     bounded = {name for fact in record.assumptions() if isinstance(fact, m.Greater) for name in fact.names}
-    unbounded = [each.name for each in record.foreign(*step.values) - bounded if each.is_Symbol and not each.is_positive]
+    unbounded = [
+        each.name for each in record.foreign(*step.values) - bounded if each.is_Symbol and not each.is_positive
+    ]
     divisors = {each.name for node in m.nodes_of(m.Over, *step.values) for each in m.free(node.operands[1])}
     unbounded = [name for name in unbounded if name in divisors or not record.scope.said(name)]
     if unbounded and link.sign in ("<", "<=", ">", ">=") and not step.is_slip:
-        return Doubt(f"it turns on the range of {_shown(min(unbounded))}", f"the range of {_shown(min(unbounded))}", "assume …")
+        return Doubt(
+            f"it turns on the range of {_shown(min(unbounded))}", f"the range of {_shown(min(unbounded))}", "assume …"
+        )
     degrees = record.foreign(*step.outcome.parameters) if step.outcome.family in ("chi2", "t", "F") else set()
     if count := min((each.name for each in degrees), default=None):
-        return Doubt(f"the text does not say what {_shown(count)} counts", f"the meaning of {_shown(count)}", (count, "meaning"))
-    if not (link.opens and link.sign == "=" and len(sides) == 2 and step.outcome.kind == IDENTITY and not step.outcome.error):
+        return Doubt(
+            f"the text does not say what {_shown(count)} counts", f"the meaning of {_shown(count)}", (count, "meaning")
+        )
+    if not (
+        link.opens and link.sign == "=" and len(sides) == 2 and step.outcome.kind == IDENTITY and not step.outcome.error
+    ):
         return None
     left, right = (record.valued(side.value) for side in sides)
     new = record.foreign(right) - record.foreign(left)
     usual = written_or_square(link.left) and not sides[0].marked(Mark.DEFINED)
     logs = [bool(m.nodes_of((m.Log, m.Exp), value)) for value in (left, right)]
     if usual and ((new and not has_moment(right)) or logs == [False, True]):
-        return Doubt("the left side may not have its usual meaning here", "the meaning of the left side", (name_of(link.left), "meaning"))
+        return Doubt(
+            "the left side may not have its usual meaning here",
+            "the meaning of the left side",
+            (name_of(link.left), "meaning"),
+        )
     lone = sorted({each.name for each in record.foreign(left) ^ record.foreign(right)} - record.explained)
-    if has_moment(left) and (noise := sorted(name for name in {each.name for each in record.foreign(left) - random_in(record.scope)} if name.partition("_")[0] in ERRORS and not record.scope.said(name) and name not in record.scope.usage.in_moments and record.scope.regression)):
-        return Doubt(f"the text does not give the moments of {_shown(noise[0])}", f"the moments of {_shown(noise[0])}", "assume …")
-    lone = [name for name in lone if name in step.spelled[0] | step.spelled[1] or name.capitalize() != "Z" and not sides[0].marked(Mark.ROLE) & {"ridge", "gls", "wls"}]
+    if has_moment(left) and (
+        noise := sorted(
+            name
+            for name in {each.name for each in record.foreign(left) - random_in(record.scope)}
+            if name.partition("_")[0] in ERRORS
+            and not record.scope.said(name)
+            and name not in record.scope.usage.in_moments
+            and record.scope.regression
+        )
+    ):
+        return Doubt(
+            f"the text does not give the moments of {_shown(noise[0])}",
+            f"the moments of {_shown(noise[0])}",
+            "assume …",
+        )
+    lone = [
+        name
+        for name in lone
+        if name in step.spelled[0] | step.spelled[1]
+        or name.capitalize() != "Z"
+        and not sides[0].marked(Mark.ROLE) & {"ridge", "gls", "wls"}
+    ]
     scope = record.scope
-    lone = [name for name in lone if scope.said(name) <= {*SHAPES, "fixed", "random", "unknown"} and scope.usage.meant.isdisjoint((name, *step.spelled[0]))]
+    lone = [
+        name
+        for name in lone
+        if scope.said(name) <= {*SHAPES, "fixed", "random", "unknown"}
+        and scope.usage.meant.isdisjoint((name, *step.spelled[0]))
+    ]
     if link.line.role is Role.GIVEN and spread_of(record, sides[0].value):
         return Doubt("we cannot tell whether this is assumed of the errors", "whether this is assumed", "assume")
     if lone and not (has_moment(left, right) or link.chain.differentiates or step.is_slip):
-        return Doubt(f"it is false unless more is known of {_shown(lone[0])}", f"what is assumed of {_shown(lone[0])}", "assume")
+        return Doubt(
+            f"it is false unless more is known of {_shown(lone[0])}", f"what is assumed of {_shown(lone[0])}", "assume"
+        )
     at_a_point = name_of(link.left) in ("y_hat", "Y_hat") and scope.m.i in m.free(left) - m.free(right)
-    spread = covariance(scope) if scope.regression and not sides[0].marked(Mark.ROLE).isdisjoint(("s_squared", "ml_variance")) else None
-    if at_a_point or (usual and spread is not None and {each.name for each in record.foreign(spread)} & step.spelled[1]):
-        return Doubt("the left side may not have its usual meaning here", "the meaning of the left side", (name_of(link.left), "meaning"))
+    spread = (
+        covariance(scope)
+        if scope.regression and not sides[0].marked(Mark.ROLE).isdisjoint(("s_squared", "ml_variance"))
+        else None
+    )
+    if at_a_point or (
+        usual and spread is not None and {each.name for each in record.foreign(spread)} & step.spelled[1]
+    ):
+        return Doubt(
+            "the left side may not have its usual meaning here",
+            "the meaning of the left side",
+            (name_of(link.left), "meaning"),
+        )
     unwritten = not any(name.startswith("sigma") for name in record.scope.usage.used)
     others = sorted(each.name for each in new if m.is_scalar(each))
-    if has_moment(left) and record.scope.m.y in m.free(left) and others and unwritten and record.defaults(names.ERROR_COVARIANCE):
-        return Doubt(f"{_shown(others[0])} may be the variance of the errors", "the variance of the errors", Subject.ERRORS)
+    if (
+        has_moment(left)
+        and record.scope.m.y in m.free(left)
+        and others
+        and unwritten
+        and record.defaults(names.ERROR_COVARIANCE)
+    ):
+        return Doubt(
+            f"{_shown(others[0])} may be the variance of the errors", "the variance of the errors", Subject.ERRORS
+        )
     return None
 
 
@@ -301,17 +410,36 @@ def _in_passing(step: Refuted) -> Doubt | None:
     link, line, record = step.link, step.link.line, step.record
     if line.in_sentence and record.lost and all(written(side) or is_literal(side) for side in (link.left, link.right)):
         return _SPECIAL
-    if not (link.opens and link.closes and line.in_sentence) or (step.outcome.kind == ARITHMETIC and not (record.lost or step.spelled[1])):
+    if not (link.opens and link.closes and line.in_sentence) or (
+        step.outcome.kind == ARITHMETIC and not (record.lost or step.spelled[1])
+    ):
         return None
     left, right = link.left, link.right
     sizes = step.values and all(each.is_integer for value in step.values for each in m.free(value))
-    short = written_or_square(left) and len(list(symbols_in(right))) <= 1 and (line.role is not Role.CLAIM or record.lost)
+    short = (
+        written_or_square(left) and len(list(symbols_in(right))) <= 1 and (line.role is not Role.CLAIM or record.lost)
+    )
     is_line = name_of(left) in ("y", "Y") and "x" in step.spelled[1] and not step.outcome.error
     if short or is_line or (sizes and written(left)):
         return _SPECIAL
-    if target_of(left) and line.role is not Role.CLAIM and name_of(left) not in record.scope.usage.meant and not step.name_mistake() and step.outcome.kind == IDENTITY and not step.spelled[0] & _FUNCTIONS:
-        return Doubt("the left side may not have its usual meaning here", "the meaning of the left side", (name_of(left), "meaning"))
-    made = step.outcome.kind == ARITHMETIC or step.outcome.left and name_of(left) in step.outcome.left.marked(Mark.DEFINED) - record.scope.usage.meant
+    if (
+        target_of(left)
+        and line.role is not Role.CLAIM
+        and name_of(left) not in record.scope.usage.meant
+        and not step.name_mistake()
+        and step.outcome.kind == IDENTITY
+        and not step.spelled[0] & _FUNCTIONS
+    ):
+        return Doubt(
+            "the left side may not have its usual meaning here",
+            "the meaning of the left side",
+            (name_of(left), "meaning"),
+        )
+    made = (
+        step.outcome.kind == ARITHMETIC
+        or step.outcome.left
+        and name_of(left) in step.outcome.left.marked(Mark.DEFINED) - record.scope.usage.meant
+    )
     if made and written(left) and line.role in (Role.OPEN, Role.GIVEN):
         return Doubt(f"{_shown(name_of(left))} had another formula before", "whether this is a new meaning", "define")
     return None
@@ -323,7 +451,9 @@ def _is_near_miss(step: Refuted, suspect: set[str]) -> bool:
     if not mistake or is_literal(link.right) and link.opens or mistake.name in ("wrong-quantity", "residual-as-error"):
         return False
     if step.outcome.error:
-        return not (link.opens and written_or_square(link.left)) and (step.is_slip or link.chain.anchored and step.record.lost <= MOST_LOST)
+        return not (link.opens and written_or_square(link.left)) and (
+            step.is_slip or link.chain.anchored and step.record.lost <= MOST_LOST
+        )
     return not suspect or (step.is_slip and not has_moment(*step.values))
 
 
@@ -345,9 +475,28 @@ def _not_borne_out(step: Refuted) -> Doubt | None:
     return Doubt(message, f"the meaning of {_shown(name)}", (name, "meaning"))
 
 
-_RULES = (_not_asserted, _inexact, _unknown, _unread, _guessed, _lapsed, _misshapen, _at_estimate, _other_meaning, _in_passing, _not_borne_out)
+_RULES = (
+    _not_asserted,
+    _inexact,
+    _unknown,
+    _unread,
+    _guessed,
+    _lapsed,
+    _misshapen,
+    _at_estimate,
+    _other_meaning,
+    _in_passing,
+    _not_borne_out,
+)
 
 
 def doubt_of_refutation(step: Refuted) -> Doubt | None:
-    rules = _RULES if step.marked(Mark.SYMBOL, Mark.DEFINED) or step.spelled[0] | step.spelled[1] or step.link.line.in_sentence and step.record.lost else _RULES[:2]
+    rules = (
+        _RULES
+        if step.marked(Mark.SYMBOL, Mark.DEFINED)
+        or step.spelled[0] | step.spelled[1]
+        or step.link.line.in_sentence
+        and step.record.lost
+        else _RULES[:2]
+    )
     return next(filter(None, (rule(step) for rule in rules)), None)

@@ -7,10 +7,10 @@ from functools import partial
 
 from flint import fmpq_mat
 
+from betahat.checker.formulas.symbols import is_literal, name_of, symbols_in, written
 from betahat.checker.judging.links import Link, Outcome, both_sides
 from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.report import ARITHMETIC, ASSUMPTION, GIVEN
-from betahat.checker.formulas.symbols import is_literal, name_of, symbols_in, written
 from betahat.model import free
 from betahat.proof import evaluate
 from betahat.proof.verdict import PROVED

@@ -45,7 +45,12 @@ class Claims:
             if likeliest is None:
                 scope.keep(attempt, start)
                 record.ledger.recall(right.value)
-                if failures and _drops_identity(failures[0].error, left) and scope.usage.has("matrices") and record.plausible(left.value, right.value):
+                if (
+                    failures
+                    and _drops_identity(failures[0].error, left)
+                    and scope.usage.has("matrices")
+                    and record.plausible(left.value, right.value)
+                ):
                     return Outcome(UNDECIDED, "it holds of each entry, but not of the vector", left=left, right=right)
                 if outcome := self._plainly_no_identity(link, left, right):
                     return outcome
@@ -87,7 +92,12 @@ class Claims:
             lhs = substituted(lhs, self.solving.point() or {})
         if sign == "≠" or m.nodes_of(m.Probability, lhs) or sure != _is_plain_arithmetic(lhs, rhs):
             return None
-        if sure and link.line.declared and link.line.role in LAID_DOWN and not any(map(is_decimal, m.subexpressions(rhs))):
+        if (
+            sure
+            and link.line.declared
+            and link.line.role in LAID_DOWN
+            and not any(map(is_decimal, m.subexpressions(rhs)))
+        ):
             return None
         if link.line.role is Role.SUPPOSE and lhs in (record.scope.m.p, record.scope.m.k) and not lhs.is_Integer:
             return None
@@ -115,7 +125,11 @@ class Claims:
             for job in (self._up_to_a_constant, self._with_more, self._against_unbiasedness):
                 if outcome := job(link, left, right):
                     return outcome
-        stated = link.line.role in LAID_DOWN or (link.line.role is Role.GIVEN and self.record.foreign(right.value)) or not (solved and self.solving.under_way)
+        stated = (
+            link.line.role in LAID_DOWN
+            or (link.line.role is Role.GIVEN and self.record.foreign(right.value))
+            or not (solved and self.solving.under_way)
+        )
         if stated and (assumed := assuming.assume(self.record, link, left, right)):
             return assumed
         if solved:
@@ -130,7 +144,11 @@ class Claims:
             if not (made and record.foreign(made.value) and model.y in m.free(made.value)):
                 continue
             number = written(node).symbol.sub  # type: ignore[union-attr]
-            truth = model.coefficient(int(number) if number.isdigit() else 1) if m.is_scalar(made.value) and (number.isdigit() or model.k == 1) else model.beta
+            truth = (
+                model.coefficient(int(number) if number.isdigit() else 1)
+                if m.is_scalar(made.value) and (number.isdigit() or model.k == 1)
+                else model.beta
+            )
             with suppress(BetahatError):
                 bias = m.minus(m.replace(m.unfold(made.value), {model.y: model.X * model.beta}), truth)
                 found.append(origin.of(m.Equal(m.Gradient(bias, model.beta), 0, words=f"{made.value} is unbiased")))
@@ -145,9 +163,13 @@ class Claims:
         indices = sorted(filter(is_index, m.free(lhs)), key=str)
         if len(indices) == 2 and has_moment(lhs) and not scope.hypotheses.local:
             yield extras(m.Differ(*indices))
-        open_question = scope.regression and not (model.intercept or scope.usage.answers("intercept") or scope.options.model)
+        open_question = scope.regression and not (
+            model.intercept or scope.usage.answers("intercept") or scope.options.model
+        )
         if open_question and m.nodes_of((m.Ones, m.SumOver), lhs, rhs) and link.line.role not in STATED:
-            fact = m.Equal(model.X * m.Unit(1, model.p), model.ones, name=names.INTERCEPT, words="the model has an intercept")
+            fact = m.Equal(
+                model.X * m.Unit(1, model.p), model.ones, name=names.INTERCEPT, words="the model has an intercept"
+            )
             yield extras(fact)
 
     def _with_more(self, link: Link, left: Side, right: Side) -> Outcome | None:

@@ -90,7 +90,11 @@ def check_meaning(scope: Meaning, meaning: d.Meaning) -> Expr | None:
 
 
 def _accented(node: s.Node) -> s.Node:
-    return s.Sub(node.span, _accented(node.base), node.index) if isinstance(node, s.Sub) else s.Accent(node.span, "hat", node)
+    return (
+        s.Sub(node.span, _accented(node.base), node.index)
+        if isinstance(node, s.Sub)
+        else s.Accent(node.span, "hat", node)
+    )
 
 
 def fitted_meanings(scope: Meaning, equation: Equation, statement: s.Statement) -> Iterator[d.Meaning]:
@@ -98,14 +102,21 @@ def fitted_meanings(scope: Meaning, equation: Equation, statement: s.Statement) 
     main, span = main_equation(scope.usage), statement.span
     regressors = [term.regressor for term in equation.terms]
     response = statement.sides[0]
-    if equation.dotted or any(NEW_POINT.fullmatch(found.symbol.sub) for found, _ in symbols_in(response)) or not target_of(response) or equation is main:
+    if (
+        equation.dotted
+        or any(NEW_POINT.fullmatch(found.symbol.sub) for found, _ in symbols_in(response))
+        or not target_of(response)
+        or equation is main
+    ):
         return
     if equation.fit and not equation.error:
         response = _unaccented(response)
     plain = family_name(response) in scope.letters.responses
     if main and plain and main.matrix != equation.matrix:
         return
-    same = plain and (regressors == [term.regressor for term in main.terms] if main else set(regressors) <= {None, "x", "X"})
+    same = plain and (
+        regressors == [term.regressor for term in main.terms] if main else set(regressors) <= {None, "x", "X"}
+    )
     if same or scope.letters.fitted or (not main and plain and equation.terms[-1].coefficient.accent != "tilde"):
         return
     on = tuple(term.nodes[1] if term.nodes[1:] else s.Number(span, "1") for term in equation.terms)
@@ -116,7 +127,9 @@ def fitted_meanings(scope: Meaning, equation: Equation, statement: s.Statement) 
             yield d.Meaning(symbol, d.Quantity("coefficients", (response,), on, part), span=span)
     if equation.fit:
         named = statement.sides[1].terms[-1] if equation.error else statement.sides[0]  # type: ignore[attr-defined]
-        yield d.Meaning(named, d.Quantity("residuals" if equation.error else "fitted values", (response,), on), span=span)
+        yield d.Meaning(
+            named, d.Quantity("residuals" if equation.error else "fitted values", (response,), on), span=span
+        )
 
 
 def _unaccented(node: s.Node) -> s.Node:
@@ -208,17 +221,28 @@ def _moment(kind: type, value: Callable[[Record], Expr]) -> Callable[[Record, Hy
 
 
 def _variance(record: Record) -> Expr:
-    return _build(record.scope, s.Sup(*(span := record.scope.usage.errors[0].span,), s.Name(span, "sigma"), s.Number(span, "2"))) if not record.scope.regression else m.Power(record.scope.m.sigma, 2)
+    return (
+        _build(
+            record.scope,
+            s.Sup(*(span := record.scope.usage.errors[0].span,), s.Name(span, "sigma"), s.Number(span, "2")),
+        )
+        if not record.scope.regression
+        else m.Power(record.scope.m.sigma, 2)
+    )
 
 
 def _heteroskedastic(record: Record, origin: Hypothesis) -> None:
     scope, model = record.scope, record.scope.m
     if not record.defaults(names.ERROR_COVARIANCE) and not origin.supposed or not scope.regression or model.q != 1:
-        return
+        return None
     if letters := [name for name in COVARIANCES if name in scope.usage.used]:
         return _spread_by(record, letters[0], origin)
-    law = m.HasCovariance(model.y, m.Diagonal(model.variances), name=names.ERROR_COVARIANCE, words="the errors are heteroskedastic")
-    scope.hypotheses.add(origin.of(law), origin.of(m.Greater(model.variances, 0, words="the error variances are positive")))
+    law = m.HasCovariance(
+        model.y, m.Diagonal(model.variances), name=names.ERROR_COVARIANCE, words="the errors are heteroskedastic"
+    )
+    scope.hypotheses.add(
+        origin.of(law), origin.of(m.Greater(model.variances, 0, words="the error variances are positive"))
+    )
 
 
 def _spread_by(record: Record, letter: str, origin: Hypothesis) -> None:
@@ -228,7 +252,9 @@ def _spread_by(record: Record, letter: str, origin: Hypothesis) -> None:
         return _correlated(record, origin)
     matrix = scope.first(lambda: variable(scope, Symbol(letter), shape=(model.n, model.n))).value
     scaled = letter == "Omega" and "sigma" in scope.usage.used
-    moments.state(record, m.Variance(model.epsilon), m.times(m.Power(model.sigma, 2), matrix) if scaled else matrix, origin)
+    moments.state(
+        record, m.Variance(model.epsilon), m.times(m.Power(model.sigma, 2), matrix) if scaled else matrix, origin
+    )
 
 
 def _correlated(record: Record, origin: Hypothesis) -> None:
@@ -260,7 +286,9 @@ def _zero_slopes(model: m.LinearModel) -> list[Assumption]:
 
 
 def _facts(facts: Callable[[m.LinearModel], list[Assumption]]) -> Callable[[Record, Hypothesis], None]:
-    return lambda record, origin: record.scope.hypotheses.add(*map(origin.of, facts(record.scope.m) * record.scope.regression))
+    return lambda record, origin: record.scope.hypotheses.add(
+        *map(origin.of, facts(record.scope.m) * record.scope.regression)
+    )
 
 
 _HYPOTHESES: dict[str, Callable[[Record, Hypothesis], None]] = {
@@ -284,7 +312,12 @@ def set_up(record: Record, declaration: d.Model) -> None:
         if word in _HYPOTHESES:
             _HYPOTHESES[word](record, origin)
     scope = record.scope
-    if scope.regression and ("intercept", False) in declaration.choices and scope.m.intercept and not scope.options.model:
+    if (
+        scope.regression
+        and ("intercept", False) in declaration.choices
+        and scope.m.intercept
+        and not scope.options.model
+    ):
         record.unread.append(d.Unread(d.Subject.FIT, span=declaration.span, note=declaration.span.text))
 
 

@@ -112,8 +112,14 @@ def _function_standing(record: Record, link: Link, target: Target) -> Standing:
     of_parameters = all(calculus.is_parameter(scope, item) for item in target.parameters)
     if letters.isdisjoint(scope.letters.responses) or not of_parameters or not scope.regression:
         return FREE
-    plain = letters.isdisjoint(("E", "log")) and not any(getattr(node, "bracket", "") == "|" for node in link.line.nodes)
-    if plain and calculus.SUMS_OF_SQUARES.fullmatch(target.name) and not usage.has("ridge", "weights", "restrictions", "powers"):
+    plain = letters.isdisjoint(("E", "log")) and not any(
+        getattr(node, "bracket", "") == "|" for node in link.line.nodes
+    )
+    if (
+        plain
+        and calculus.SUMS_OF_SQUARES.fullmatch(target.name)
+        and not usage.has("ridge", "weights", "restrictions", "powers")
+    ):
         return FIRM if len(target.name) > 1 else USUAL
     likelihood = usage.has("likelihood") and target.name in LIKELIHOODS and {"pi", "sigma"} <= letters
     return FIRM if likelihood and "unknown" not in scope.said(target.name) else FREE
@@ -122,7 +128,9 @@ def _function_standing(record: Record, link: Link, target: Target) -> Standing:
 def define(record: Record, link: Link, solved_for: set[Expr]) -> Outcome | None:
     """None where the link is not a definition."""
     scope = record.scope
-    spelled_out = link.chain.assumes and link.chain.length == 1 and name_of(link.left) in COVARIANCES  # … = Ω = diag(…).
+    spelled_out = (
+        link.chain.assumes and link.chain.length == 1 and name_of(link.left) in COVARIANCES
+    )  # … = Ω = diag(…).
     target = definable(scope, link.left) if link.opens or spelled_out else None
     if target and (outcome := _on_the_left(record, link, target, solved_for)):
         return outcome
@@ -149,7 +157,12 @@ def _of_function_of(record: Record, link: Link) -> Outcome | None:
         return made if made and made.error else outcome
     inverted = isinstance(head, s.Sup) and not rest and isinstance(head.script, s.Sum) and is_literal(head.script)
     target = definable(scope, head.base) if inverted and link.line.role in STATED else None  # type: ignore[attr-defined]
-    if not target or target.name in scope.state.variables or not is_fresh(record, target) or _mentions(link.right, target):
+    if (
+        not target
+        or target.name in scope.state.variables
+        or not is_fresh(record, target)
+        or _mentions(link.right, target)
+    ):
         return None
     outcome = introduce(record, link, target, replace(head, base=group))  # type: ignore[call-arg]
     return replace(outcome, left=None, right=None)
@@ -166,8 +179,15 @@ def _new_on_the_right(record: Record, link: Link) -> Target | None:
     numbered = (found.symbol for found, _ in symbols_in(link.left) if found.symbol.sub.isdigit())
     misnumbered = len(target.symbol.sub) == 1 and any(each.base == target.symbol.base for each in numbered)
     supposed = link.line.role in (Role.ASSUME, Role.SUPPOSE) or link.line.statement.label is not None
-    supposed = supposed or name_of(factors(link.left)[-1]) == scope.letters.coefficient and scope.usage.has("restrictions")
-    described = scope.said(target.name) - {"scalar", "vector", "matrix"} or key_of(target) in scope.pending or target.name in scope.usage.shapes and link.opens
+    supposed = (
+        supposed or name_of(factors(link.left)[-1]) == scope.letters.coefficient and scope.usage.has("restrictions")
+    )
+    described = (
+        scope.said(target.name) - {"scalar", "vector", "matrix"}
+        or key_of(target) in scope.pending
+        or target.name in scope.usage.shapes
+        and link.opens
+    )
     if standing != FREE or supposed or misnumbered or described:
         return None
     state = scope.state
@@ -190,17 +210,26 @@ def _on_the_left(record: Record, link: Link, target: Target, solved_for: set[Exp
         return introduce(record, link, target, link.right)
     if standing == DATA and not target.indices and (outcome := _decomposition(record, link, target)):
         return outcome
-    one_of_many = value is not None and m.is_scalar(value) and target.symbol.letter in (scope.letters.coefficient, "b") and bool(target.symbol.sub or target.indices)
+    one_of_many = (
+        value is not None
+        and m.is_scalar(value)
+        and target.symbol.letter in (scope.letters.coefficient, "b")
+        and bool(target.symbol.sub or target.indices)
+    )
     right = _right_value(record, link) if one_of_many or target.name in scope.state.variables else None
     if right is not None and standing == FREE and value in m.free(right):
         return None
     if right is not None and one_of_many and m.shape(right) == m.shape(scope.m.beta) != (1, 1):
-        standing = FREE if name_of(link.left) not in scope.seen else standing  # Then b₀ names a vector, and is no entry.
+        standing = (
+            FREE if name_of(link.left) not in scope.seen else standing
+        )  # Then b₀ names a vector, and is no entry.
     standing = _in_context(record, link, target, standing)
     if standing == DATA or _mentions(link.right, target):
         return None
     if standing == DEFINED:
-        again = role is Role.DEFINE and key_of(target) in scope.state.definitions and target.name not in scope.usage.meant
+        again = (
+            role is Role.DEFINE and key_of(target) in scope.state.definitions and target.name not in scope.usage.meant
+        )
         return introduce(record, link, target, link.right) if again else None
     if standing != FREE:
         return _of_known(record, link, target, value, standing)
@@ -225,7 +254,12 @@ def _is_concluded(record: Record, link: Link, target: Target) -> bool:
     if role in LAID_DOWN or (role is not Role.CLAIM and is_literal(link.right)):
         return False
     of_model = scope.regression and (symbol.accent == "hat" or symbol.sup or symbol.sub[1:]) and not target.indices
-    variant = of_model and role is Role.OPEN and meanings(scope, symbol._replace(sub="", sup=""))[1] in (FIRM, DATA) and symbol.accent == "hat"
+    variant = (
+        of_model
+        and role is Role.OPEN
+        and meanings(scope, symbol._replace(sub="", sup=""))[1] in (FIRM, DATA)
+        and symbol.accent == "hat"
+    )
     no_ratio = scope.named.get(target.name) == "t_statistic" and not isinstance(inside(link.right), s.Fraction)
     described = role is not Role.GIVEN and "unknown" in scope.said(target.name)
     return role is Role.CLAIM or no_ratio or described or bool(variant)
@@ -258,7 +292,9 @@ def _is_overall_test(record: Record, link: Link) -> bool:
     roles = [" ".join(meanings(scope, each)[0]) for each in sums if scope.size(each.name) is None]
     counted = scope.m.k.is_Integer or bool(sizes - {scope.m.n})
     named = any(each.name in ("MSR", "MSE") for each in symbols)
-    return named or (counted and len(roles) > 1 and all(each.startswith(("ss_", "ms_", "s_sq", "r_sq")) for each in roles))
+    return named or (
+        counted and len(roles) > 1 and all(each.startswith(("ss_", "ms_", "s_sq", "r_sq")) for each in roles)
+    )
 
 
 def _in_context(record: Record, link: Link, target: Target, standing: Standing) -> Standing:
@@ -274,7 +310,11 @@ def _in_context(record: Record, link: Link, target: Target, standing: Standing) 
     modelled = any(each.error == target.symbol.letter for each in scope.usage.equations)
     if target.name in ("u", "U", "E") and not modelled and target.name not in scope.seen:
         return SOFT  # Only the equation of a model makes it the errors for certain.
-    if target.name in "xy" and (target.indices or target.name not in scope.seen) and any(each.symbol.name == f"{target.name.upper()}_bar" for each in link.line.symbols):
+    if (
+        target.name in "xy"
+        and (target.indices or target.name not in scope.seen)
+        and any(each.symbol.name == f"{target.name.upper()}_bar" for each in link.line.symbols)
+    ):
         return FREE  # xᵢ = Xᵢ − X̄.
     unused_size = let and scope.size(target.name) is not None and target.name not in scope.usage.sizes
     return SOFT if unused_size and not isinstance(link.right, (s.Number, s.Sum)) else DATA
@@ -286,7 +326,10 @@ def _is_tied(record: Record, link: Link, value: Expr, solved_for: set[Expr]) -> 
     open_role = not is_literal(link.right) and link.line.role in (Role.CLAIM, Role.OPEN)
     tied = solved_for.union(*(each.content.names for each in stated if not each.value))
     tied |= {each.content.lhs for each in stated if each.value and open_role}
-    described = link.line.role not in STATED and any(each.stated and record.foreign(value) & each.content.names and isinstance(each.content, m.Equal) for each in record.in_force())
+    described = link.line.role not in STATED and any(
+        each.stated and record.foreign(value) & each.content.names and isinstance(each.content, m.Equal)
+        for each in record.in_force()
+    )
     return described or not (record.foreign(value) or m.free(value) & solved_for).isdisjoint(tied)
 
 
@@ -308,7 +351,11 @@ def _as_usual(record: Record, link: Link) -> tuple[Outcome | None, set[Expr]]:
         if not (sides := attempt.value or getattr(attempt.error, "sides", None)):
             continue
         left, right = sides
-        if attempt.value and record.plausible(left.value, right.value) and holds(verdict := record.decide(left.value, right.value)):
+        if (
+            attempt.value
+            and record.plausible(left.value, right.value)
+            and holds(verdict := record.decide(left.value, right.value))
+        ):
             scope.keep(attempt, start)
             if link.line.role is Role.DEFINE:
                 return Outcome(GIVEN, "agrees with the usual meaning", DEFINITION, left, right, verdict), set()
@@ -327,19 +374,30 @@ def _of_known(record: Record, link: Link, target: Target, value: Expr | None, st
     scope, role = record.scope, link.line.role
     let, numeric = role is Role.DEFINE, not any(symbols_in(link.right))
     statistic = standing > SOFT or target.name in ("F", "F_star", "r")
-    if (target.name in scope.introduced and not let) or (numeric and statistic and not isinstance(link.right, s.Matrix)):
+    if (target.name in scope.introduced and not let) or (
+        numeric and statistic and not isinstance(link.right, s.Matrix)
+    ):
         return None
     scope.introduced.add(target.name)
     outcome, new = _as_usual(record, link)
     if outcome:
         if takes_arguments(record, target):
             introduce(record, link, target, link.right)
-        elif outcome.left and target.symbol.sub.isdigit() and target.symbol.base.name in scope.usage.assigned and not scope.usage.has("matrices"):
-            scope.state.definitions[target.name] = Definition(outcome.left.value)  # Whatever the bare letter comes to mean.
+        elif (
+            outcome.left
+            and target.symbol.sub.isdigit()
+            and target.symbol.base.name in scope.usage.assigned
+            and not scope.usage.has("matrices")
+        ):
+            scope.state.definitions[target.name] = Definition(
+                outcome.left.value
+            )  # Whatever the bare letter comes to mean.
         return outcome
     used = target.name in scope.seen
     if standing == FIRM:
-        defines = bool(new) and not numeric and role is not Role.SUPPOSE and (let or not used) and _conforms(record, link)
+        defines = (
+            bool(new) and not numeric and role is not Role.SUPPOSE and (let or not used) and _conforms(record, link)
+        )
     else:
         defines = let or (not used and (standing == SOFT or (bool(new) and not numeric)))
     if not defines:
@@ -347,10 +405,20 @@ def _of_known(record: Record, link: Link, target: Target, value: Expr | None, st
     outcome = introduce(record, link, target, link.right)
     if role in LAID_DOWN or takes_arguments(record, target):
         return outcome
-    estimate = value is not None and scope.m.y in m.free(value) and (is_coefficient(scope, target) or target.symbol.letter == "sigma" or target.name in scope.named)
+    estimate = (
+        value is not None
+        and scope.m.y in m.free(value)
+        and (is_coefficient(scope, target) or target.symbol.letter == "sigma" or target.name in scope.named)
+    )
     guessed = bool(outcome.right and outcome.right.marked(Mark.GUESS) - record.explained)
-    announced = role is Role.GIVEN or (target.symbol.sup == "star" or target.symbol.accent == "tilde") and role is Role.OPEN
-    doubtful = role is Role.CLAIM or (estimate and not announced) or (standing == FIRM and (guessed or not (announced or "residuals" in meanings(scope, target.symbol)[0])))
+    announced = (
+        role is Role.GIVEN or (target.symbol.sup == "star" or target.symbol.accent == "tilde") and role is Role.OPEN
+    )
+    doubtful = (
+        role is Role.CLAIM
+        or (estimate and not announced)
+        or (standing == FIRM and (guessed or not (announced or "residuals" in meanings(scope, target.symbol)[0])))
+    )
     message = f"we go on with this, but it is not the usual {m.text(m.Variable(target.name, 1))}"
     return unsupported(outcome, target, message) if doubtful else outcome
 
@@ -379,13 +447,19 @@ def _name_the_rest(record: Record, link: Link) -> None:
     whole = scope.first(partial(scope.build, link.left)).value
     if whole is not None and m.shape(whole)[beside] == scope.m.p:
         rest = m.blocks([[m.Zeros(1, scope.m.k)], [m.Eye(scope.m.k)]])
-        scope.state.definitions[target.name] = Definition(m.Named(whole * rest if beside else rest.T * whole, target.name))
+        scope.state.definitions[target.name] = Definition(
+            m.Named(whole * rest if beside else rest.T * whole, target.name)
+        )
 
 
 def _decomposition(record: Record, link: Link, target: Target) -> Outcome | None:
     """X = QR, X = [Xₐ; X_b] and x = x* + v put the text's own symbols in the place of the data."""
     scope, symbols = record.scope, [target_of(node) for _, node in symbols_in(link.right)]
-    factored = target.name == "X" and isinstance(link.right, s.Product) and all(each and each.symbol.capital for each in symbols)
+    factored = (
+        target.name == "X"
+        and isinstance(link.right, s.Product)
+        and all(each and each.symbol.capital for each in symbols)
+    )
     in_parts = factored or isinstance(link.right, (s.Matrix, s.Sum)) or getattr(link.right, "items", ())[1:]
     own = symbols and all(each and not each.indices and standing_of(scope, each)[1] == FREE for each in symbols)
     if target.name not in ("X", "y", "x") or not in_parts or link.line.has_dots or not own:

@@ -27,7 +27,13 @@ from betahat.model import ShapeError
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG
 from betahat.reader import syntax as s
 
-_OWN_JOBS = {"~": laws.law, "→": laws.limit, "∈": relations.between, "⊥": relations.between, "∝": relations.proportional}
+_OWN_JOBS = {
+    "~": laws.law,
+    "→": laws.limit,
+    "∈": relations.between,
+    "⊥": relations.between,
+    "∝": relations.proportional,
+}
 
 
 class Judge:

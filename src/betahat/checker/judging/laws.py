@@ -52,7 +52,9 @@ def _subject(link: Link) -> tuple[s.Node, tuple[s.Node, ...]]:
     return node, ()
 
 
-def _built(record: Record, link: Link, family: str, parameters: tuple[s.Node, ...]) -> tuple[Side, list[Side], list[Expr]]:
+def _built(
+    record: Record, link: Link, family: str, parameters: tuple[s.Node, ...]
+) -> tuple[Side, list[Side], list[Expr]]:
     """What has the law, its parameters, and what it is conditional on."""
     scope, (node, conditions) = record.scope, _subject(link)
     enter(scope, link)
@@ -70,7 +72,9 @@ def _built(record: Record, link: Link, family: str, parameters: tuple[s.Node, ..
 def _is_stated(record: Record, link: Link, subject: Expr, parameters: list[Expr]) -> bool:
     """The first law of a variable that data arise from is a hypothesis, unless the text concludes it."""
     model, role = record.scope.m, link.line.role
-    if not (link.opens and moments.is_primitive(record, m.Expectation(subject))) or isinstance(subject, (m.Times, m.Over, m.Power)):
+    if not (link.opens and moments.is_primitive(record, m.Expectation(subject))) or isinstance(
+        subject, (m.Times, m.Over, m.Power)
+    ):
         return False
     if role in LAID_DOWN:
         return True
@@ -84,7 +88,9 @@ def _is_stated(record: Record, link: Link, subject: Expr, parameters: list[Expr]
     return bool(fits) and first and (role is not Role.CLAIM or bool(record.foreign(*parameters)))
 
 
-def _assume(record: Record, link: Link, family: str, subject: Expr, parameters: list[Expr], given: list[Expr]) -> Outcome:
+def _assume(
+    record: Record, link: Link, family: str, subject: Expr, parameters: list[Expr], given: list[Expr]
+) -> Outcome:
     scope, model, origin = record.scope, record.scope.m, origin_of(link.line)
     own = isinstance(subject, m.Variable) and m.is_scalar(subject)
     if family not in ("N", "") and not own:
@@ -95,7 +101,11 @@ def _assume(record: Record, link: Link, family: str, subject: Expr, parameters: 
         return assuming.given("")
     if scope.regression and subject == model.beta:
         record.explain(*parameters)
-        laws = (m.HasMean(subject, parameters[0]), m.HasCovariance(subject, parameters[1]), *[m.IsNormal(subject)] * bool(family))
+        laws = (
+            m.HasMean(subject, parameters[0]),
+            m.HasCovariance(subject, parameters[1]),
+            *[m.IsNormal(subject)] * bool(family),
+        )
         scope.hypotheses.add(*map(origin.of, laws))
         return assuming.given("")
     of_errors = scope.regression and model.y in m.free(subject)
@@ -134,7 +144,12 @@ def law(record: Record, link: Link) -> Outcome:
         return Outcome(UNDECIDED, str(attempt.error), DISTRIBUTION, error=attempt.error)
     (subject, values, given), family = attempt.value, found[0]
     parameters, marks = [each.value for each in values], frozenset().union(*(each.marks for each in values))
-    sides = {"left": subject, "right": replace(values[0], marks=marks), "family": family, "parameters": tuple(parameters)}
+    sides = {
+        "left": subject,
+        "right": replace(values[0], marks=marks),
+        "family": family,
+        "parameters": tuple(parameters),
+    }
     if limit and link.line.role in LAID_DOWN and family == "N":
         record.explain(subject.value, *parameters)
         scope.hypotheses.add(origin_of(link.line).of(m.Converges(subject.value, m.Normal(*parameters))))

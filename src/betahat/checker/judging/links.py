@@ -6,14 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from betahat import model as m
-from betahat.checker.meanings.calculus import SUMS_OF_SQUARES
-from betahat.checker.meanings.meaning import Meaning
-from betahat.checker.meanings.names import definition
-from betahat.checker.hooks import Mistake
-from betahat.checker.judging.record import Lemma
-from betahat.checker.meanings.hypotheses import Hypothesis
-from betahat.checker.meanings.scope import Mark, Marks
-from betahat.checker.report import IDENTITY
 from betahat.checker.formulas.lines import Line
 from betahat.checker.formulas.symbols import (
     SIGNS,
@@ -27,13 +19,20 @@ from betahat.checker.formulas.symbols import (
     symbols_in,
     target_of,
 )
+from betahat.checker.hooks import Mistake
+from betahat.checker.judging.record import Lemma
+from betahat.checker.meanings.calculus import SUMS_OF_SQUARES
+from betahat.checker.meanings.hypotheses import Hypothesis
+from betahat.checker.meanings.meaning import Meaning
+from betahat.checker.meanings.names import definition
+from betahat.checker.meanings.scope import Mark, Marks
+from betahat.checker.report import IDENTITY
 from betahat.model import Assumption, Expr
 from betahat.model.algebra import is_literal_zero
 from betahat.model.base import described
 from betahat.proof import Verdict
 from betahat.reader import syntax as s
 from betahat.reader.trees import walk
-
 
 
 @dataclass(frozen=True)

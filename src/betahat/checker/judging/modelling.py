@@ -32,8 +32,18 @@ def as_model(record: Record, link: Link, as_claim: Callable[[Link], Outcome]) ->
     if not (equation and equation.error and not equation.fit or is_layout(line.statement)):
         return _other_form(record, link) if scope.regression else None
     response, error = target_of(link.left), target_of(link.right.terms[-1])  # type: ignore[attr-defined]
-    ours = scope.regression and equation and equation.error in scope.letters.errors and equation.response in scope.letters.responses
-    if not ours and response and is_fresh(record, response) and (line.role is not Role.CLAIM or "independent" in scope.said(response.name)):
+    ours = (
+        scope.regression
+        and equation
+        and equation.error in scope.letters.errors
+        and equation.response in scope.letters.responses
+    )
+    if (
+        not ours
+        and response
+        and is_fresh(record, response)
+        and (line.role is not Role.CLAIM or "independent" in scope.said(response.name))
+    ):
         _replicate(record, link)
         outcome = replace(introduce(record, link, response, link.right), kind=ASSUMPTION)
         record.explain(*(side.value for side in outcome.sides if not scope.regression))
@@ -57,7 +67,12 @@ def _replicate(record: Record, link: Link) -> None:
     """y* = Xβ + ε*, with errors that are declared independent, is a new sample at the same design."""
     scope, error = record.scope, written(link.right.terms[-1])  # type: ignore[attr-defined]
     ours = error and error.symbol.letter in scope.letters.errors and name_of(factors(link.right.terms[0])[0]) == "X"  # type: ignore[attr-defined]
-    if scope.regression and error and ours and "independent" in scope.said(error.symbol.name) | scope.said(name_of(link.left)):
+    if (
+        scope.regression
+        and error
+        and ours
+        and "independent" in scope.said(error.symbol.name) | scope.said(name_of(link.left))
+    ):
         scope.state.definitions[error.symbol.name] = Definition(new_error(scope, error.symbol.name, scope.m.n))
 
 

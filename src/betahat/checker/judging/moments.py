@@ -10,8 +10,8 @@ from betahat import model as m
 from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.declarations import forms as d
 from betahat.checker.judging.record import Record, extras, is_constant
-from betahat.checker.meanings.layouts import is_laid_out
 from betahat.checker.meanings.hypotheses import Hypothesis, is_index
+from betahat.checker.meanings.layouts import is_laid_out
 from betahat.checker.meanings.roles import covariance
 from betahat.checker.meanings.scope import index_symbol
 from betahat.model import Expr
@@ -91,7 +91,9 @@ def _of_errors(record: Record, place: tuple[Expr, ...], value: Expr, origin: Hyp
         return False
     if not (record.foreign(value) or model.X in m.free(value) or record.plausible(whole, 0, ">=")):
         return False
-    if m.free(value) - {model.n} == {model.sigma} and not record.plausible(m.Gradient(m.Trace(whole) / model.sigma**2, model.sigma), 0):
+    if m.free(value) - {model.n} == {model.sigma} and not record.plausible(
+        m.Gradient(m.Trace(whole) / model.sigma**2, model.sigma), 0
+    ):
         return False
     factors = whole.args if isinstance(whole, m.Times) else (whole,)
     for matrix in (each for each in record.foreign(whole) if m.shape(each) == (model.n, model.n)):
@@ -108,15 +110,26 @@ def _for_these_indices(record: Record, fact: m.Equal, origin: Hypothesis) -> boo
     """
     local = [each.content for each in record.scope.hypotheses.local if isinstance(each.content, m.Differ)]
     pair = sorted(filter(is_index, m.free(fact.lhs) - m.free(fact.rhs)), key=str)
-    one_variable = len({node.matrix for node in m.nodes_of(m.Entry, fact.lhs)}) == 1 == len(m.free(fact.lhs) - {*pair}) or record.scope.regression
-    distinct = local[0] if local else m.Differ(*pair) if len(pair) == 2 and one_variable and not isinstance(fact.lhs, m.Variance) else None
+    one_variable = (
+        len({node.matrix for node in m.nodes_of(m.Entry, fact.lhs)}) == 1 == len(m.free(fact.lhs) - {*pair})
+        or record.scope.regression
+    )
+    distinct = (
+        local[0]
+        if local
+        else m.Differ(*pair)
+        if len(pair) == 2 and one_variable and not isinstance(fact.lhs, m.Variance)
+        else None
+    )
     own = {index: index_symbol(f"{index}'") for index in distinct.operands} if distinct else {}
     facts = [each.mapped(lambda side: m.replace(side, own)) for each in (*filter(None, [distinct]), fact)]
     record.scope.hypotheses.add(*map(origin.of, facts))
     return True
 
 
-def _of_family(record: Record, moment: Expr, spread: tuple[Expr, tuple[Expr, ...]], value: Expr, origin: Hypothesis) -> None:
+def _of_family(
+    record: Record, moment: Expr, spread: tuple[Expr, tuple[Expr, ...]], value: Expr, origin: Hypothesis
+) -> None:
     """The variance of each member of a family. They are uncorrelated, unless the text writes a covariance of two."""
     scope, (family, place) = record.scope, spread
     said = scope.said(family.name) & {"iid", "independent", "uncorrelated"} or scope.usage.has("uncorrelated errors")
@@ -126,9 +139,13 @@ def _of_family(record: Record, moment: Expr, spread: tuple[Expr, tuple[Expr, ...
         scope.hypotheses.add(origin.of(m.Equal(moment, value)))
     elif is_laid_out(scope):
         means = [fact for fact in record.assumptions() if isinstance(fact, m.HasMean) and fact.variable == family]
-        scope.hypotheses.add(*extras(m.HasMean(family, 0)) * (not means), origin.of(m.HasCovariance(whole, matrix, words=words)))
+        scope.hypotheses.add(
+            *extras(m.HasMean(family, 0)) * (not means), origin.of(m.HasCovariance(whole, matrix, words=words))
+        )
     else:
-        scope.hypotheses.add(origin.of(m.Equal(m.Variance(whole), matrix, words=f"{words}, and its values are uncorrelated")))
+        scope.hypotheses.add(
+            origin.of(m.Equal(m.Variance(whole), matrix, words=f"{words}, and its values are uncorrelated"))
+        )
 
 
 def _restated(record: Record, moment: Expr, origin: Hypothesis) -> None:
@@ -152,14 +169,24 @@ def state(record: Record, moment: Expr, value: Expr, origin: Hypothesis) -> bool
     elif spread and spread[0] == model.y and scope.regression:
         if not _of_errors(record, spread[1], value, origin):
             return False
-    elif is_of_two_errors(record, moment) and not any(map(is_index, m.free(value))) and (old := covariance(scope)) is not None:
+    elif (
+        is_of_two_errors(record, moment)
+        and not any(map(is_index, m.free(value)))
+        and (old := covariance(scope)) is not None
+    ):
         whole = m.plus(old, m.times(value, m.minus(m.Ones(model.n, model.n), model.identity)))
         words = f"{m.text(moment)} = {m.text(value)} for different observations"
         scope.hypotheses.add(origin.of(m.HasCovariance(model.y, whole, name=names.ERROR_COVARIANCE, words=words)))
         record.unread = [each for each in record.unread if each.subject is not d.Subject.ERRORS]
     elif spread and spread[1] and not scope.usage.has("correlated errors") and not moment.given:
         _of_family(record, moment, spread, value, origin)
-    elif isinstance(moment, m.Expectation) and value == 0 and (noise := noise_in(record, moment.arg)) and noise[1] and is_laid_out(scope):
+    elif (
+        isinstance(moment, m.Expectation)
+        and value == 0
+        and (noise := noise_in(record, moment.arg))
+        and noise[1]
+        and is_laid_out(scope)
+    ):
         scope.hypotheses.add(origin.of(m.HasMean(noise[0], 0)))
     else:
         return _for_these_indices(record, m.Equal(moment, value if value is not sp.S.Zero else 0), origin)

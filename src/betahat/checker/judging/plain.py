@@ -8,10 +8,9 @@ from functools import partial
 from betahat import model as m
 from betahat.checker.formulas.lines import Line, Role
 from betahat.checker.formulas.symbols import index_letters, name_of, spelled_in, symbols_in, written
-from betahat.checker.meanings.functions import is_defined_function, is_reserved
-from betahat.reader.trees import product, rebuild, spelling, walk
 from betahat.checker.judging.links import Link, Outcome, both_sides
 from betahat.checker.judging.record import Record
+from betahat.checker.meanings.functions import is_defined_function, is_reserved
 from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.meanings.scope import Restart
 from betahat.checker.setting.models import Options
@@ -19,6 +18,7 @@ from betahat.checker.setting.survey import usage_of
 from betahat.checker.setting.usage import STATED, Usage
 from betahat.proof.verdict import UNDECIDED
 from betahat.reader import syntax as s
+from betahat.reader.trees import product, rebuild, spelling, walk
 
 
 def _is_call(head: s.Node, group: s.Node) -> bool:
@@ -53,12 +53,31 @@ def _usage(record: Record, link: Link, is_rule: bool) -> Usage:
     if not is_rule:
         usage.in_moments |= usage.used | usage.indexed  # Nothing is known to be constant.
         usage.features |= own.features & {"matrices"}
-        usage.vectors, usage.applied, usage.indexed = own.vectors | usage.vectors, own.applied | usage.applied, own.indexed | usage.indexed
+        usage.vectors, usage.applied, usage.indexed = (
+            own.vectors | usage.vectors,
+            own.applied | usage.applied,
+            own.indexed | usage.indexed,
+        )
         usage.shapes, usage.sizes = own.shapes, own.sizes | usage.sizes
-        usage.properties = {(name, "matrix") for name in own.used if len(name) == 1 and name in "XHMPZ" and own.has("matrices")}
-        usage.properties |= {(name, "vector") for name in own.used if own.has("matrices") and name.partition("_")[0] in ("y", "beta", "epsilon", "e") and not any(map(str.isdigit, name))}
+        usage.properties = {
+            (name, "matrix") for name in own.used if len(name) == 1 and name in "XHMPZ" and own.has("matrices")
+        }
+        usage.properties |= {
+            (name, "vector")
+            for name in own.used
+            if own.has("matrices")
+            and name.partition("_")[0] in ("y", "beta", "epsilon", "e")
+            and not any(map(str.isdigit, name))
+        }
     if usage.has("matrices"):  # Nor is a capital a scalar or a vector, which would excuse any order of factors.
-        capitals = {name for name in usage.used if len(name) == 1 and name.isupper()} - {"E", "I", "Y", *usage.sizes, *usage.shapes, *(usage.in_moments if is_rule else ())}
+        capitals = {name for name in usage.used if len(name) == 1 and name.isupper()} - {
+            "E",
+            "I",
+            "Y",
+            *usage.sizes,
+            *usage.shapes,
+            *(usage.in_moments if is_rule else ()),
+        }
         usage.properties |= {(name, "matrix") for name in capitals}
     return usage
 

@@ -84,7 +84,9 @@ class Record:
             rhs = valued(m.written(rhs), values)
         lhs = valued(lhs, values)
         logged = {node.arg for node in m.nodes_of(m.Log, lhs)}
-        positive = [m.Greater(each, 0) for each in sorted(self.foreign(*logged) & logged, key=str) if not each.is_positive]
+        positive = [
+            m.Greater(each, 0) for each in sorted(self.foreign(*logged) & logged, key=str) if not each.is_positive
+        ]
         return lhs, rhs, (*Hypotheses.facts(in_force), *positive)
 
     def decide(self, lhs: Expr, rhs: Any, relation: str = "=", extra: Extra = ()) -> Verdict:

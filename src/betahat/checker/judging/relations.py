@@ -56,7 +56,12 @@ def between(record: Record, link: Link) -> Outcome:
     if sign == "∈" and isinstance(group, s.Group) and _restricts(record, link, group):
         return _membership(record, link, group)
     value, *others = scope.first(lambda: [scope.build(node) for node in (link.left, *nodes)]).value or [None]
-    if sign == "⊥" and (link.relation.note or any(moments.noise_in(record, each) for each in (value, *others) if each is not None and _is_random(record, each))):
+    if sign == "⊥" and (
+        link.relation.note
+        or any(
+            moments.noise_in(record, each) for each in (value, *others) if each is not None and _is_random(record, each)
+        )
+    ):
         return _independence(record, link, [value, *others] if others else [])
     verdicts = []
     if value is not None and space and [*map(size, others), 1][:2] == list(m.shape(value)):
@@ -72,7 +77,9 @@ def between(record: Record, link: Link) -> Outcome:
 
 def _is_random(record: Record, value: Expr) -> bool:
     kinds = (m.IsRandom, m.HasMean, m.IID)
-    return whole_of(value) != record.scope.m.y and any(isinstance(fact, kinds) and fact.variable in m.free(value) for fact in record.assumptions())
+    return whole_of(value) != record.scope.m.y and any(
+        isinstance(fact, kinds) and fact.variable in m.free(value) for fact in record.assumptions()
+    )
 
 
 def _independence(record: Record, link: Link, values: list[Expr]) -> Outcome:
@@ -123,7 +130,9 @@ def _membership(record: Record, link: Link, group: s.Group) -> Outcome:
     facts = [fact for value in values for fact in _restriction(value, members, group.bracket)]
     scope.hypotheses.add(*map(origin_of(link.line).of, facts))
     if set(members) == {0, 1} and not is_interval:
-        scope.properties |= {(target.name, "binary"): origin_of(link.line) for each in subjects if (target := target_of(each))}
+        scope.properties |= {
+            (target.name, "binary"): origin_of(link.line) for each in subjects if (target := target_of(each))
+        }
     record.explain(*values)
     return assuming.given("; ".join(map(str, facts)), Side(values[0]))
 

@@ -51,10 +51,21 @@ def _needed(outcome: Outcome) -> Iterator[Hypothesis]:
         if each.value or each.built_in:
             about = m.free(fact.operands[0])
             yield from [each] * bool(variables & about or is_random and any(name.name == "sigma" for name in about))
-        elif fact in used or fact.name in names or (tested and variables & fact.names and (is_random or not isinstance(fact, _LAWS))):
+        elif (
+            fact in used
+            or fact.name in names
+            or (tested and variables & fact.names and (is_random or not isinstance(fact, _LAWS)))
+        ):
             yield each
     known = {each.content for each in outcome.hypotheses}
-    yield from (Hypothesis(fact, Origin.DEFAULT) for fact in used if fact not in known and not fact.name and not isinstance(fact, Theorem) and not any(each.value for each in outcome.hypotheses))
+    yield from (
+        Hypothesis(fact, Origin.DEFAULT)
+        for fact in used
+        if fact not in known
+        and not fact.name
+        and not isinstance(fact, Theorem)
+        and not any(each.value for each in outcome.hypotheses)
+    )
 
 
 def hypotheses_of(run: Run) -> Iterator[Reported]:
@@ -78,7 +89,11 @@ def _facts_by_place(run: Run) -> dict[Span, dict[str, None]]:
 
 def _step(run: Run, judged: Judged, problem: str, facts: dict[Span, dict[str, None]]) -> Step | None:
     entry = judged.entry
-    if judged.link and judged.outcome and not (isinstance(entry, Line) and entry.worded and judged.outcome.status in (GIVEN, PROVED)):
+    if (
+        judged.link
+        and judged.outcome
+        and not (isinstance(entry, Line) and entry.worded and judged.outcome.status in (GIVEN, PROVED))
+    ):
         return step_of(run.judge.record, judged.link, judged.outcome)
     lost = entry.statement.sides[0] if isinstance(entry, Line) else entry
     if isinstance(lost, s.Unreadable):
@@ -112,7 +127,9 @@ def reading_of(run: Run) -> Reading:
     """The reading in a line or two."""
     scope = run.scope
     if not scope.regression:
-        return Reading("no regression model: each letter is arbitrary unless the text says what it is", {"design": "none"})
+        return Reading(
+            "no regression model: each letter is arbitrary unless the text says what it is", {"design": "none"}
+        )
     model, spread = scope.m, covariance(scope)
     normal = any(isinstance(fact, m.IsNormal) and fact.variable == model.y for fact in scope.assumptions)
     denied = scope.usage.answers("intercept") == [False]
@@ -123,7 +140,9 @@ def reading_of(run: Run) -> Reading:
         "regressors": model.regressors,
         "errors": "unknown" if spread is None else m.text(spread),
     }
-    intercept = "with an intercept" if model.intercept else "without an intercept" if denied else "with no intercept assumed"
+    intercept = (
+        "with an intercept" if model.intercept else "without an intercept" if denied else "with no intercept assumed"
+    )
     errors = "" if spread is None else f"; {'normal ' * normal}errors with covariance {choices['errors']}"
     parts = [f"{choices['design']} regression {intercept}; X is {choices['shape']} and {model.regressors}{errors}"]
     for name, role in (scope.named | scope.state.answers).items():

@@ -19,17 +19,17 @@ from betahat.checker.meanings import definitions
 from betahat.checker.meanings.functions import is_defined_function
 from betahat.checker.meanings.hypotheses import Hypothesis
 from betahat.checker.meanings.meaning import Meaning
+from betahat.checker.meanings.quantities import role_of
 from betahat.checker.meanings.scope import Mark, Restart, Unknown
 from betahat.checker.meanings.spellings import FIRM, FREE, USUAL, spelled
-from betahat.checker.meanings.quantities import role_of
 from betahat.checker.report import ASSUMPTION, THE_MODEL, UNREADABLE
-from betahat.proof.verdict import UNDECIDED
 from betahat.checker.setting.equations import equation_in
 from betahat.checker.setting.models import Options
 from betahat.checker.setting.problems import Part, parts_of
 from betahat.checker.setting.usage import Usage
 from betahat.errors import BetahatError
 from betahat.model import Equal, Expr
+from betahat.proof.verdict import UNDECIDED
 from betahat.reader import syntax as s
 
 MOST_RECALLED = 24
@@ -114,7 +114,9 @@ class Run:
         scope, part, memory, record = self.scope, self.part, self.memory, self.judge.record
         declaring.open_model(scope)
         marks = () if part.follows and not part.apart else (Mark.INHERITED,)
-        described = {family_name(node) for each in part.entries if isinstance(each, d.Described) for node in each.symbols}
+        described = {
+            family_name(node) for each in part.entries if isinstance(each, d.Described) for node in each.symbols
+        }
         for key, (line, target, body) in memory.definitions.items():
             if target.name not in described:
                 is_old = part.wide and key not in memory.recent
@@ -133,11 +135,17 @@ class Run:
         earlier = memory.record
         record.lost = earlier.lost if earlier else int(part.wide)
         if (part.follows or part.apart) and earlier:  # A book keeps to one meaning of SSE and SSR.
-            scope.state.answers |= {name: role for name, role in earlier.scope.state.answers.items() if name in ("SSE", "SSR", "ESS")}
+            scope.state.answers |= {
+                name: role for name, role in earlier.scope.state.answers.items() if name in ("SSE", "SSR", "ESS")
+            }
         if part.follows and earlier and earlier.scope.m is scope.m:
             record.ledger.books = list(earlier.ledger.books)
         if part.apart and earlier and earlier.scope.m.X == scope.m.X:  # Its equations may still be meant.
-            scope.hypotheses.lapsed += [each for each in earlier.in_force() if each.stated and isinstance(each.content, Equal) and not each.content.name]
+            scope.hypotheses.lapsed += [
+                each
+                for each in earlier.in_force()
+                if each.stated and isinstance(each.content, Equal) and not each.content.name
+            ]
 
     def _inherit(self, line: Line, target: Target, body: s.Node, marks: tuple[Mark, ...], is_old: bool) -> None:
         """A usual symbol that an earlier problem defined in its own way has its usual meaning again, if that fits."""
@@ -202,10 +210,23 @@ class Run:
             names |= {node.text for node in line.nodes if isinstance(node, s.Name)}
         for other in self.steps[place + 1 : place + AHEAD]:
             self._look_ahead(line, other, names)
-        after = [other for other in self.steps[place + 1 : place + 2] if other.aside or not other.display and other.paragraph == line.paragraph and not self._opens_next(place + 1)]
-        before = (other for other in self.steps[max(0, place - AHEAD) : place][::-1] if line.paragraph - other.paragraph <= (other is self.steps[place - 1] and line.display) and not other.aside)
+        after = [
+            other
+            for other in self.steps[place + 1 : place + 2]
+            if other.aside
+            or not other.display
+            and other.paragraph == line.paragraph
+            and not self._opens_next(place + 1)
+        ]
+        before = (
+            other
+            for other in self.steps[max(0, place - AHEAD) : place][::-1]
+            if line.paragraph - other.paragraph <= (other is self.steps[place - 1] and line.display) and not other.aside
+        )
         conditions = (assuming.index_condition(other) for other in (*after, *before) if other.statement.relations)
-        scope.hypotheses.local = next(filter(None, conditions), list[Hypothesis]()) or (scope.hypotheses.local if line.continued else [])
+        scope.hypotheses.local = next(filter(None, conditions), list[Hypothesis]()) or (
+            scope.hypotheses.local if line.continued else []
+        )
 
     def _opens_next(self, place: int) -> bool:
         """A condition that is supposed belongs to what comes after it."""
@@ -221,18 +242,35 @@ class Run:
         if statement.relations[0].sign not in ("=", ":=", "≡") or isinstance(body, (s.Unreadable, s.Blank)):
             return
         near = other.paragraph == line.paragraph
-        announced = other.role in (Role.DEFINE, Role.GIVEN) or (other.aside and other.role is Role.OPEN) or (other.role is Role.SUPPOSE and near)
-        taken = key in scope.state.definitions or target.name in (*scope.state.variables, *scope.usage.meant) or key in scope.ahead
+        announced = (
+            other.role in (Role.DEFINE, Role.GIVEN)
+            or (other.aside and other.role is Role.OPEN)
+            or (other.role is Role.SUPPOSE and near)
+        )
+        taken = (
+            key in scope.state.definitions
+            or target.name in (*scope.state.variables, *scope.usage.meant)
+            or key in scope.ahead
+        )
         own = target_of(line.statement.sides[0])
         varied = (each for node in line.nodes if isinstance(node, s.Derivative) for each in node.variables)
-        taken = taken or target.name in spelled_in(*(own.parameters if own and not is_defined_function(own.node) else ()), *varied)
+        taken = taken or target.name in spelled_in(
+            *(own.parameters if own and not is_defined_function(own.node) else ()), *varied
+        )
         if not announced or taken or (own and own.name == target.name) or not (near or any(symbols_in(body))):
             return
-        if target.name in scope.letters.coefficients or "arbitrary" in scope.said(target.name) or target.name in spelled_in(body) or not definitions.definable(scope, statement.sides[0]):
+        if (
+            target.name in scope.letters.coefficients
+            or "arbitrary" in scope.said(target.name)
+            or target.name in spelled_in(body)
+            or not definitions.definable(scope, statement.sides[0])
+        ):
             return
         standing = FREE if target.parameters else definitions.standing_of(scope, target)[1]
         usual_letters = spelled_in(body) <= {"X", "y", "Y", "I", "I_n", "H", "beta_hat", "n"}
-        if standing < USUAL or (standing == USUAL and (other.role is Role.DEFINE or not (usual_letters or other.display))):
+        if standing < USUAL or (
+            standing == USUAL and (other.role is Role.DEFINE or not (usual_letters or other.display))
+        ):
             scope.ahead.add(key)
             scope.pending[key] = partial(definitions.make_elsewhere, scope, other, target, body, Mark.AHEAD)
 
@@ -252,8 +290,12 @@ def runs_of(script: Sequence[Entry], options: Options) -> Iterator[Run]:
     memory = Memory()
     for part in parts_of(script):
         options.pin(part.usage)
-        recalled = [each for each in memory.assumed if each not in memory.preamble][-MOST_RECALLED:] if part.follows else []
-        memory.assumed = memory.preamble + [each for each in recalled if not (part.apart and isinstance(each, d.Unread))]
+        recalled = (
+            [each for each in memory.assumed if each not in memory.preamble][-MOST_RECALLED:] if part.follows else []
+        )
+        memory.assumed = memory.preamble + [
+            each for each in recalled if not (part.apart and isinstance(each, d.Unread))
+        ]
         run = _settled(part, options, memory)
         memory.close(part, run)
         yield run

@@ -9,16 +9,16 @@ import sympy as sp
 
 from betahat import model as m
 from betahat.checker.arithmetic.forms import has_moment
+from betahat.checker.formulas.lines import STATED, Role
+from betahat.checker.formulas.symbols import factors, target_of, written
 from betahat.checker.judging.links import Link, Outcome, Side, decided, mixes_accents
 from betahat.checker.judging.record import Record, extras, holds, origin_of
 from betahat.checker.meanings.calculus import SUMS_OF_SQUARES, is_function
 from betahat.checker.meanings.hypotheses import substituted
-from betahat.checker.formulas.lines import STATED, Role
 from betahat.checker.meanings.optima import stationary_point
 from betahat.checker.meanings.roles import ROLES
 from betahat.checker.meanings.scope import Mark, Unknown
 from betahat.checker.report import EQUATION, GIVEN
-from betahat.checker.formulas.symbols import factors, target_of, written
 from betahat.model import Expr
 from betahat.model.operators import varied
 from betahat.proof.verdict import UNDECIDED
@@ -111,7 +111,12 @@ class Solving:
         scope = self.record.scope
         if point := self.point():
             return [point]
-        if self.criterion is not None or self.standing or not scope.regression or ("estimate" in scope.seen and scope.usage.equations):
+        if (
+            self.criterion is not None
+            or self.standing
+            or not scope.regression
+            or ("estimate" in scope.seen and scope.usage.equations)
+        ):
             return []
         roles = [role for method, role in _METHODS.items() if scope.usage.has(method)] or ["beta_hat"]
         values = (scope.first(partial(ROLES[role], scope)).value for role in roles)

@@ -32,12 +32,20 @@ def _same_number(record: Record, quantity: Expr, number: Expr) -> bool:
 
 def _is_centred(record: Record, value: Expr, estimate: Expr) -> bool:
     """Whether a value is the estimate, perhaps less a number or a parameter."""
-    terms = [term for term in (value.args if isinstance(value, m.Plus) else (value,)) if record.scope.m.y in m.free(term)]
+    terms = [
+        term for term in (value.args if isinstance(value, m.Plus) else (value,)) if record.scope.m.y in m.free(term)
+    ]
     return len(terms) == 1 and m.is_scalar(terms[0]) and record.plausible(terms[0], estimate)
 
 
 def _is_t(record: Record, target: Target) -> bool:
-    return record.scope.named.get(target.name) == "t_statistic" or target.name in ("t", "T", "t_star", "t_obs", "t_stat")
+    return record.scope.named.get(target.name) == "t_statistic" or target.name in (
+        "t",
+        "T",
+        "t_star",
+        "t_obs",
+        "t_stat",
+    )
 
 
 def intended_ratio(record: Record, target: Target, value: Expr) -> Expr | None:
@@ -89,7 +97,11 @@ def _t_number(record: Record, target: Target, value: Expr) -> str:
 def _standardised_residual(record: Record, target: Target, value: Expr) -> str:
     model = record.scope.m
     residual, leverage = model.residuals.at(model.i), m.Entry(model.hat_matrix, model.i, model.i)
-    if target.name not in "rz" or not (isinstance(value, m.Over) and value.operands[0] == residual) or record.foreign(value):
+    if (
+        target.name not in "rz"
+        or not (isinstance(value, m.Over) and value.operands[0] == residual)
+        or record.foreign(value)
+    ):
         return ""
     scales = (model.s_squared, m.Power(model.sigma, 2), model.ss_residual / model.n, m.written(1))
     variances = (m.times(scale, share) for scale in scales for share in (m.minus(1, leverage), 1))
@@ -129,7 +141,11 @@ def _nested_test(record: Record, target: Target, value: Expr) -> str:
 def _likelihood(record: Record, target: Target, value: Expr) -> str:
     """It may leave out what does not depend on its parameters, and a logarithm may be negated or doubled."""
     scope, model, made = record.scope, record.scope.m, record.scope.state.definitions.get(target.name)
-    if not (target.name in LIKELIHOODS and scope.usage.has("likelihood") and made) or target.indices or target.symbol.sub:
+    if (
+        not (target.name in LIKELIHOODS and scope.usage.has("likelihood") and made)
+        or target.indices
+        or target.symbol.sub
+    ):
         return ""
     own = {each.name for each in record.foreign(value)} - _CONSTANTS
     if own or scope.usage.has(*_OTHER_ERRORS) or model.sigma not in m.free(value) or model.i in m.free(value):
@@ -145,7 +161,9 @@ def _likelihood(record: Record, target: Target, value: Expr) -> str:
         fits = record.plausible(gap, 0) or record.plausible(gap, m.Over(model.n, 2) * m.Log(m.times(2, sp.pi)))
     else:
         forms = (m.Log(value),) if m.nodes_of(m.Exp, value) else (value, m.Negated(value), m.Over(value, -2))
-        fits = any(all(record.plausible(m.Gradient(m.minus(form, usual), each), 0) for each in varied) for form in forms)
+        fits = any(
+            all(record.plausible(m.Gradient(m.minus(form, usual), each), 0) for each in varied) for form in forms
+        )
     return "" if fits else "this is not the likelihood of the model as we read it"
 
 
@@ -160,7 +178,9 @@ def _projection(record: Record, target: Target, value: Expr) -> str:
     model, inverts = record.scope.m, any(node.exponent == -1 for node in m.nodes_of(m.Power, value))
     amiss = target.name in ("H", "P", "M") and inverts and m.free(value) == m.free(model.X)
     rows, columns = m.shape(value)
-    return f"{target.name} is usually a projection, but this matrix is not square" * (amiss and model.n == rows != columns)
+    return f"{target.name} is usually a projection, but this matrix is not square" * (
+        amiss and model.n == rows != columns
+    )
 
 
 _CHECKS: tuple[Callable[[Record, Target, Expr], str], ...] = (

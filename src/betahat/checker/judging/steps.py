@@ -69,6 +69,8 @@ def step_of(record: Record, link: Link, outcome: Outcome) -> Step:
         step,
         mistake=mistake.name,
         message=f"{mistake.message}; {step.message}" if step.message else mistake.message,
-        repair=replace(step, lhs=lhs, rhs=rhs, parameters=(rhs, *step.parameters[1:])[: len(step.parameters)]) if changed else None,
+        repair=replace(step, lhs=lhs, rhs=rhs, parameters=(rhs, *step.parameters[1:])[: len(step.parameters)])
+        if changed
+        else None,
         mark=(mistake.span and _slice(span, mistake.span)) or step.mark,
     )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 from betahat import model as m
+from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.formulas.entries import UNWRITTEN
 from betahat.checker.formulas.lines import Role
 from betahat.checker.formulas.symbols import SIGNS, spelled_in
@@ -18,7 +19,6 @@ from betahat.checker.judging.record import Record
 from betahat.checker.judging.steps import step_of
 from betahat.checker.meanings.hypotheses import substituted
 from betahat.checker.meanings.scope import Mark, Restart
-from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.report import ARITHMETIC, CARRIED, EQUATION, GIVEN, IDENTITY
 from betahat.model import Assumption, Expr
 from betahat.proof import plausible
@@ -30,7 +30,9 @@ def weigh(record: Record, link: Link, outcome: Outcome, unknowns: set[Expr]) -> 
     """Changes the outcome in place, and records what later lines may go on from. `unknowns` are being solved for."""
     outcome.hypotheses = record.in_force(outcome.extra)
     outcome.condition = cache(partial(_condition, record, link, outcome))
-    is_equation = link.sign == "=" and outcome.kind in (IDENTITY, EQUATION) and len(outcome.sides) == 2 and not outcome.error
+    is_equation = (
+        link.sign == "=" and outcome.kind in (IDENTITY, EQUATION) and len(outcome.sides) == 2 and not outcome.error
+    )
     values = [side.value for side in outcome.sides]
     if outcome.status in (PROVED, TESTED):
         if doubt := doubt_of_proof(record, outcome):
@@ -97,7 +99,10 @@ def _mistake(record: Record, link: Link, outcome: Outcome) -> Mistake | None:
     state, modes, own = scope.state, (scope.observation, scope.moving), outcome.right or outcome.left or link.chain.last
 
     def meaning(node: s.Node) -> Expr | None:
-        scope.state, (scope.observation, scope.moving) = state.copy(), (own.observation, own.moving) if own else (None, False)
+        scope.state, (scope.observation, scope.moving) = (
+            state.copy(),
+            (own.observation, own.moving) if own else (None, False),
+        )
         try:
             return scope.first(partial(scope.build, node)).value
         except Restart:

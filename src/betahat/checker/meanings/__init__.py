@@ -1,1 +1,1 @@
-"""From a syntax tree to an expression, under one reading."""
+"""From a syntax tree to an expression."""

@@ -137,7 +137,9 @@ def products(scope: Scope, found: Written) -> Found | None:
         return None
     span, capitals = scope.line.statement.span, {"X", "x"} <= scope.usage.indexed
     spelled = [
-        Written(Symbol("x", sub=each), index=s.Number(span, each)) if each.isdigit() else Written(Symbol(each.upper() if capitals else each))
+        Written(Symbol("x", sub=each), index=s.Number(span, each))
+        if each.isdigit()
+        else Written(Symbol(each.upper() if capitals else each))
         for each in pair
     ]
     first, second = (values_of(scope, each, scope.m.i)[0] for each in spelled)
@@ -148,7 +150,11 @@ def products(scope: Scope, found: Written) -> Found | None:
     if kind == "s" or deviation:
         divisor = scope.ask("the divisor of a sample variance", ("n-1", "n", "1")[: 2 + (own or not alone)])
     else:
-        divisor = scope.ask("the divisor of S", ("1", "n-1", "n")) if own or "the divisor of S" in scope.state.answers else "1"
+        divisor = (
+            scope.ask("the divisor of S", ("1", "n-1", "n"))
+            if own or "the divisor of S" in scope.state.answers
+            else "1"
+        )
     if divisor != "1":
         total = total / (scope.m.n - (divisor == "n-1") * 1)
     plain = divisor == "1" and kind != "s" and not deviation

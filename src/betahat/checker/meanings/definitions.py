@@ -75,7 +75,9 @@ def _built(scope: Meaning, target: Target, body: s.Node | Quantity) -> tuple[Exp
     """The value, the parameters, and whether these are written as estimates."""
     spelled = [found.symbol for item in target.parameters for found, _ in symbols_in(item)]
     coefficients = scope.letters.coefficients
-    estimated = any(each.accent or each.letter in ("b", "w") or coefficients.get(each.name, (0, 1))[1] == 0 for each in spelled)
+    estimated = any(
+        each.accent or each.letter in ("b", "w") or coefficients.get(each.name, (0, 1))[1] == 0 for each in spelled
+    )
     is_dummy = scope.regression and any(each.name == "x" for each in spelled)
     if is_dummy:
         scope.state.definitions["x"] = Definition(variable(scope, spelled[0]._replace(letter="x")))

@@ -79,7 +79,9 @@ class Hypotheses:
     def add(self, *hypotheses: Hypothesis) -> None:
         for each in hypotheses:
             rival = (old for old in self.stated if old.supposed and old.content.operands[0] == each.content.operands[0])
-            self.stated = [*(old for old in self.stated if old not in [*rival]), each] if each.supposed else [*self.stated, each]
+            self.stated = (
+                [*(old for old in self.stated if old not in [*rival]), each] if each.supposed else [*self.stated, each]
+            )
 
     def withdraw(self, kind: type[Assumption], subject: Expr) -> None:
         self.stated = [

@@ -10,28 +10,28 @@ from typing import Any
 import sympy as sp
 
 from betahat import model as m
-from betahat.checker.hooks import decimal
-from betahat.checker.meanings import calculus, dots, functions, moments, optima, sums
-from betahat.checker.meanings.averages import at_each_observation, mean
-from betahat.checker.meanings.variables import size_of
-from betahat.checker.meanings.quantiles import quantile
-from betahat.checker.meanings.resolving import resolve, resolve_square
-from betahat.checker.meanings.scope import Mark, Scope, Unknown, meaningless
-from betahat.checker.meanings.scripts import raised, subscripted
-from betahat.checker.meanings.spellings import DATA, Standing
 from betahat.checker.formulas.symbols import (
     LIKELIHOODS,
     Written,
     index_letters,
     inside,
-    symbols_in,
     is_literal,
     is_number,
     is_transpose,
     name_of,
+    symbols_in,
     written,
     written_or_square,
 )
+from betahat.checker.hooks import decimal
+from betahat.checker.meanings import calculus, dots, functions, moments, optima, sums
+from betahat.checker.meanings.averages import at_each_observation, mean
+from betahat.checker.meanings.quantiles import quantile
+from betahat.checker.meanings.resolving import resolve, resolve_square
+from betahat.checker.meanings.scope import Mark, Scope, Unknown, meaningless
+from betahat.checker.meanings.scripts import raised, subscripted
+from betahat.checker.meanings.spellings import DATA, Standing
+from betahat.checker.meanings.variables import size_of
 from betahat.model import Expr, ShapeError
 from betahat.model.algebra import is_literal_zero
 from betahat.reader import syntax as s
@@ -57,7 +57,12 @@ class Meaning(Scope):
         symbol = found.symbol
         if symbol.name in self.state.definitions or symbol.name in self.usage.meant - self.named.keys():
             return resolve(self, found)
-        if symbol.letter == "I" and not (symbol.accent or symbol.sup or "I" in self.usage.in_moments or (symbol.sub in ("t", "i") and symbol.sub not in self.usage.limits)):
+        if symbol.letter == "I" and not (
+            symbol.accent
+            or symbol.sup
+            or "I" in self.usage.in_moments
+            or (symbol.sub in ("t", "i") and symbol.sub not in self.usage.limits)
+        ):
             return m.Eye(self.stated_size(node, found.index)), DATA
         if self._is_likelihood(symbol.name) and (usual := calculus.usual_function(self, symbol.name)):
             return usual.value, Standing.FIRM if symbol.name in self.named else Standing.SOFT
@@ -68,7 +73,9 @@ class Meaning(Scope):
 
     def _is_likelihood(self, name: str) -> bool:
         free = name not in self.pending and name not in self.bound
-        return free and (name in LIKELIHOODS and self.usage.has("likelihood") or self.named.get(name) == "log_likelihood")
+        return free and (
+            name in LIKELIHOODS and self.usage.has("likelihood") or self.named.get(name) == "log_likelihood"
+        )
 
     def _square(self, found: Written, base: s.Node) -> tuple[Expr, Standing]:
         """σ² or R² as a name of its own, or else as the square of its letter."""
@@ -92,7 +99,10 @@ class Meaning(Scope):
             return None
         if spread := moments.spread_of_subscript(self, found):
             return m.sqrt(spread), Standing.FIRM
-        if symbol.letter == "S" and symbol.squared.name not in self.state.definitions.keys() | self.seen | self.usage.meant:
+        if (
+            symbol.letter == "S"
+            and symbol.squared.name not in self.state.definitions.keys() | self.seen | self.usage.meant
+        ):
             return None
         square = resolve_square(self, found._replace(symbol=symbol.squared))
         if not square or (symbol.letter == "s" and "s" in self.usage.vectors):
@@ -319,7 +329,9 @@ def _under_the_sign(scope: Meaning, node: s.Sum) -> s.Sum:
     """In Σᵢ 1 − hᵢᵢ, the sum may run on over the terms that have its index."""
     for place, term in enumerate(node.terms[:-1]):
         if isinstance(term, s.BigOperator) and term.kind == "sum" and node.signs[place] == "+":
-            index = name_of(term.lower.sides[0] if isinstance(term.lower, s.Chain) else term.lower) if term.lower else "i"
+            index = (
+                name_of(term.lower.sides[0] if isinstance(term.lower, s.Chain) else term.lower) if term.lower else "i"
+            )
             end = place + 1
             while end < len(node.terms) and index not in scope.bound and _has_loose(node.terms[end], index):
                 end += 1

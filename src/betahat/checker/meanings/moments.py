@@ -7,11 +7,20 @@ from collections.abc import Sequence
 import sympy as sp
 
 from betahat import model as m
+from betahat.checker.formulas.symbols import (
+    Symbol,
+    Written,
+    family_name,
+    inside,
+    is_number,
+    name_of,
+    symbols_in,
+    written,
+)
 from betahat.checker.meanings import averages
 from betahat.checker.meanings.averages import at_each_observation, centred_products
 from betahat.checker.meanings.names import whole
 from betahat.checker.meanings.scope import Mark, Scope, Unknown
-from betahat.checker.formulas.symbols import family_name, Symbol, Written, inside, is_number, name_of, symbols_in, written
 from betahat.model import Expr
 from betahat.reader import syntax as s
 
@@ -79,7 +88,13 @@ def probability(scope: Scope, items: Sequence[s.Node], given: Sequence[s.Node]) 
 def expectation(scope: Scope, items: Sequence[s.Node], given: Sequence[s.Node]) -> Expr:
     """With one predictor, E(y | x = 3) is a point on the line."""
     model, at = scope.m, given[0].sides[-1] if len(given) == 1 and isinstance(given[0], s.Chain) else None
-    if at and scope.observed and model.k == 1 and name_of(items[0]) in scope.letters.responses and name_of(at) not in ("x", "x_i"):
+    if (
+        at
+        and scope.observed
+        and model.k == 1
+        and name_of(items[0]) in scope.letters.responses
+        and name_of(at) not in ("x", "x_i")
+    ):
         line = m.times(model.coefficient(1), scope.scalar(scope.build(at)))
         return m.plus(model.coefficient(0), line) if model.intercept else line
     return moment(scope, m.Expectation, [scope.build(items[0])], given)
@@ -89,8 +104,15 @@ def _of_sample(scope: Scope, items: Sequence[s.Node], estimated: bool) -> Expr |
     """Cov(x, y) and Var(x) may be those of the data."""
     letters = {found.symbol.name for item in items for found, _ in symbols_in(item)}
     bare = all(written(item) for item in items) and letters <= {"x", "X", "y", "Y", "z", "x_i", "y_i", "X_i", "Y_i"}
-    bare = bare or (all(written(item) for item in items) and letters == {"y", "y_hat"} and not estimated and scope.regression)
-    if not bare or (scope.m.k != 1 and "y_hat" not in letters) or not scope.regression or not (estimated or "x" in "".join(letters).lower() or "y_hat" in letters):
+    bare = bare or (
+        all(written(item) for item in items) and letters == {"y", "y_hat"} and not estimated and scope.regression
+    )
+    if (
+        not bare
+        or (scope.m.k != 1 and "y_hat" not in letters)
+        or not scope.regression
+        or not (estimated or "x" in "".join(letters).lower() or "y_hat" in letters)
+    ):
         return None
     likely = estimated or any(found.symbol.accent or found.symbol.letter in "rR" for found in scope.line.symbols)
     likely = likely and not scope.usage.has("limits")

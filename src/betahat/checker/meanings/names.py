@@ -8,16 +8,16 @@ from contextlib import contextmanager
 import sympy as sp
 
 from betahat import model as m
-from betahat.checker.meanings.roles import ESTIMATORS, ROLES
-from betahat.checker.meanings.scope import Mark, Definition, Scope
-from betahat.checker.meanings.spellings import DATA, DEFINED, FREE, SOFT, Standing
-from betahat.checker.meanings.subscripts import indices
-from betahat.checker.meanings.variables import variable
-from betahat.checker.meanings.vocabulary import meanings
 from betahat.checker.formulas.symbols import (
     Symbol,
     Written,
 )
+from betahat.checker.meanings.roles import ESTIMATORS, ROLES
+from betahat.checker.meanings.scope import Definition, Mark, Scope
+from betahat.checker.meanings.spellings import DATA, DEFINED, FREE, SOFT, Standing
+from betahat.checker.meanings.subscripts import indices
+from betahat.checker.meanings.variables import variable
+from betahat.checker.meanings.vocabulary import meanings
 from betahat.model import Expr
 
 Found = tuple[Expr, Standing]
@@ -68,9 +68,7 @@ def whole(scope: Scope, symbol: Symbol) -> Found | None:
         coefficients = symbol.letter in (scope.letters.coefficient, "b") and (
             symbol.letter != "b" or "b" in scope.usage.applied | scope.usage.vectors
         )
-        return variable(
-            scope, symbol, scope.m.beta if coefficients and scope.usage.has("matrices") else None
-        ), FREE
+        return variable(scope, symbol, scope.m.beta if coefficients and scope.usage.has("matrices") else None), FREE
     with observing(scope, None):
         value = ROLES[role](scope)
     if standing == SOFT:

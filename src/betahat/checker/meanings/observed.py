@@ -5,14 +5,6 @@ from __future__ import annotations
 import sympy as sp
 
 from betahat import model as m
-from betahat.checker.meanings.names import Found, whole
-from betahat.checker.meanings.out_of_sample import new_observation
-from betahat.checker.meanings.roles import part_estimate, project
-from betahat.checker.meanings.scope import Scope, Unknown
-from betahat.checker.meanings.spellings import DATA, FIRM, FREE, SOFT, USUAL
-from betahat.checker.meanings.subscripts import coefficient_place, entry, index_value, indices, is_observation
-from betahat.checker.meanings.variables import variable
-from betahat.checker.setting.inference import is_polynomial, is_whole
 from betahat.checker.formulas.shorthand import NEW_POINT
 from betahat.checker.formulas.symbols import (
     OBSERVATION_LETTERS,
@@ -22,8 +14,16 @@ from betahat.checker.formulas.symbols import (
     index_parts,
     written,
 )
-from betahat.checker.setting.models import Partitioned
 from betahat.checker.meanings.hypotheses import DEFAULT
+from betahat.checker.meanings.names import Found, whole
+from betahat.checker.meanings.out_of_sample import new_observation
+from betahat.checker.meanings.roles import part_estimate, project
+from betahat.checker.meanings.scope import Scope, Unknown
+from betahat.checker.meanings.spellings import DATA, FIRM, FREE, SOFT, USUAL
+from betahat.checker.meanings.subscripts import coefficient_place, entry, index_value, indices, is_observation
+from betahat.checker.meanings.variables import variable
+from betahat.checker.setting.inference import is_polynomial, is_whole
+from betahat.checker.setting.models import Partitioned
 from betahat.model import Expr
 from betahat.reader import syntax as s
 from betahat.reader.trees import spelling

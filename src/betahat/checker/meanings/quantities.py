@@ -49,7 +49,9 @@ _OF_FIT: dict[str, Callable[[Regression], Expr]] = {
 
 
 def role_of(quantity: object) -> str:
-    return ROLES.get(quantity.name, "") if isinstance(quantity, Quantity) and quantity == Quantity(quantity.name) else ""
+    return (
+        ROLES.get(quantity.name, "") if isinstance(quantity, Quantity) and quantity == Quantity(quantity.name) else ""
+    )
 
 
 def _block(scope: Scope, node: s.Node) -> Expr:
@@ -75,7 +77,9 @@ def _fit(scope: Scope, quantity: Quantity) -> Regression:
     model = scope.m
     response = column_for(scope, quantity.of[0]) if quantity.of else model.y
     blocks = [_block(scope, node) for node in quantity.on]
-    own = [m.column_of(model.X.at(model.i, j + 1), model.i, model.n) for j in range(model.p if model.p.is_Integer else 0)]
+    own = [
+        m.column_of(model.X.at(model.i, j + 1), model.i, model.n) for j in range(model.p if model.p.is_Integer else 0)
+    ]
     usual = not blocks or blocks in ([model.X], [model.ones][: model.intercept] + own[model.intercept :])
     options = {
         "weights": quantity.weights and column_for(scope, quantity.weights),

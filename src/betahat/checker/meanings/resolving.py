@@ -5,13 +5,18 @@ from __future__ import annotations
 import re
 
 from betahat import model as m
+from betahat.checker.formulas.symbols import (
+    Symbol,
+    Written,
+    index_letters,
+)
 from betahat.checker.meanings import observed
 from betahat.checker.meanings.averages import barred, by_dummy, products
-from betahat.checker.meanings.layouts import laid_out
 from betahat.checker.meanings.entries import (
     known_entry,
     unknown_entry,
 )
+from betahat.checker.meanings.layouts import laid_out
 from betahat.checker.meanings.names import (
     Found,
     as_exact,
@@ -24,17 +29,14 @@ from betahat.checker.meanings.spellings import FREE, Standing
 from betahat.checker.meanings.subscripts import indices
 from betahat.checker.meanings.variables import family, variable
 from betahat.checker.meanings.vocabulary import meanings
-from betahat.checker.formulas.symbols import (
-    Symbol,
-    Written,
-    index_letters,
-)
 
 
 def _unknown(scope: Scope, found: Written) -> Found:
     """A symbol that no rule knows is a variable, or the optimum of one."""
     symbol, usage = found.symbol, scope.usage
-    matrix = scope.state.definitions.get(symbol.letter.upper()) if re.fullmatch(r"[a-z]_[1-9]{2}", symbol.name) else None
+    matrix = (
+        scope.state.definitions.get(symbol.letter.upper()) if re.fullmatch(r"[a-z]_[1-9]{2}", symbol.name) else None
+    )
     if matrix and 1 not in m.shape(matrix.value):
         return m.Entry(matrix.value, *map(int, symbol.sub)), Standing.DEFINED
     if symbol.name == "W" and scope.m.weighted:
@@ -42,7 +44,9 @@ def _unknown(scope: Scope, found: Written) -> Found:
     if symbol.name == "W" and "w" in usage.indexed and scope.letters.coefficient != "w":
         return m.Named(m.Diagonal(family(scope, Symbol("w"))), "W"), FREE
     if symbol.accent == "hat" or symbol.sup == "star" or symbol.sub.lower() in ("star", "ml", "mle", "opt", "min"):
-        plain = scope.state.variables.get(symbol._replace(accent="", sup="").name, scope.state.variables.get(symbol.letter))
+        plain = scope.state.variables.get(
+            symbol._replace(accent="", sup="").name, scope.state.variables.get(symbol.letter)
+        )
         if plain is not None and (optimum := scope.estimate(plain)) is not None:
             return m.Named(optimum, symbol.name), Standing.FIRM
         if plain is not None:
@@ -65,7 +69,13 @@ def resolve(scope: Scope, found: Written) -> Found:
     if found.bold and (per_case or found.symbol.name == "X_n"):
         scope.mark(Mark.SOFT, found.symbol.name)
     own = not scope.said(found.symbol.name).isdisjoint(("unknown", "arbitrary")) and found.symbol.name not in "Xy"
-    for rule in (as_exact, as_family, *(() if own else _OF_DATA if scope.regression else _OF_ANY), as_known, *[known_entry] * (not own or bool(index_letters(found)))):
+    for rule in (
+        as_exact,
+        as_family,
+        *(() if own else _OF_DATA if scope.regression else _OF_ANY),
+        as_known,
+        *[known_entry] * (not own or bool(index_letters(found))),
+    ):
         if result := rule(scope, found):
             break
     else:

@@ -7,8 +7,8 @@ from collections.abc import Callable
 import sympy as sp
 
 from betahat import model as m
-from betahat.checker.meanings.scope import Scope, Unknown
 from betahat.checker.formulas.symbols import COVARIANCES
+from betahat.checker.meanings.scope import Scope, Unknown
 from betahat.model import Expr
 from betahat.reader import syntax as s
 

@@ -175,7 +175,9 @@ class Scope:
     def size(self, letter: str) -> Expr | None:
         """What a letter counts, if it counts anything."""
         usage = self.usage
-        if letter == self.letters.rows or (letter in "nN" and letter not in usage.sizes | usage.vectors | usage.meant | usage.assigned - {'n'}):
+        if letter == self.letters.rows or (
+            letter in "nN" and letter not in usage.sizes | usage.vectors | usage.meant | usage.assigned - {"n"}
+        ):
             return self.m.n
         if letter in self.letters.counts and self.regression:
             usual = what_it_counts(usage, letter)

@@ -5,13 +5,13 @@ from __future__ import annotations
 import sympy as sp
 
 from betahat import model as m
-from betahat.checker.meanings.scope import Scope, Unknown, meaningless
-from betahat.checker.meanings.subscripts import coefficient_place, entry, indices
 from betahat.checker.formulas.symbols import (
     factors,
     inside,
     is_transpose,
 )
+from betahat.checker.meanings.scope import Scope, Unknown, meaningless
+from betahat.checker.meanings.subscripts import coefficient_place, entry, indices
 from betahat.model import Expr
 from betahat.reader import syntax as s
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from enum import IntEnum
 from functools import cache
 
-from betahat.checker.meanings.scope import Scope
 from betahat.checker.formulas.symbols import COVARIANCES
+from betahat.checker.meanings.scope import Scope
 
 
 class Standing(IntEnum):
@@ -110,7 +110,8 @@ def circumstances(scope: Scope) -> dict[str, Callable[[], object]]:
         "wls": lambda: usage.has("weights") or (introducing and usage.uses(*COVARIANCES, "W")),
         "iv": lambda: usage.has("instruments"),
         "long": lambda: (
-            getattr(model, "short", False) and (not usage.has("omitted variables") or introducing or usage.uses("beta_tilde", "gamma_hat"))
+            getattr(model, "short", False)
+            and (not usage.has("omitted variables") or introducing or usage.uses("beta_tilde", "gamma_hat"))
         ),
         "at_any_beta": lambda: unhatted and "epsilon",
         "negated_errors": lambda: unhatted,
@@ -127,13 +128,13 @@ def circumstances(scope: Scope) -> dict[str, Callable[[], object]]:
         "intercept": lambda: model.k == 1 and model.intercept,
         "short": lambda: usage.has("omitted variables") and model.k in (2, 3),
         "candidate": lambda: (hatted or coefficient != "beta") and "free",
-        "predicting": lambda: unhatted and not (hatted or usage.uses("e", "ESS")) and coefficient != "beta" and "prediction",
+        "predicting": lambda: (
+            unhatted and not (hatted or usage.uses("e", "ESS")) and coefficient != "beta" and "prediction"
+        ),
         "prediction": lambda: unhatted,
         "ss_errors": lambda: unhatted,
         "ms_errors": lambda: unhatted,
-        "epsilon": lambda: (
-            not any(name.split("_")[0] in scope.letters.errors for name in used)
-        ),
+        "epsilon": lambda: not any(name.split("_")[0] in scope.letters.errors for name in used),
         "correlation": lambda: model.k == 1 and "r" not in usage.indexed | usage.vectors,
         "transforming": lambda: not used.isdisjoint(COVARIANCES) and "free",
         "restriction": lambda: ("R" in used or usage.has("restrictions")) and "free",

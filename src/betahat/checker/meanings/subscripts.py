@@ -5,13 +5,13 @@ from __future__ import annotations
 import sympy as sp
 
 from betahat import model as m
-from betahat.checker.meanings.scope import Scope, Unknown, index_symbol
 from betahat.checker.formulas.symbols import (
     INDEX_LETTERS,
     OBSERVATION_LETTERS,
     index_parts,
     inside,
 )
+from betahat.checker.meanings.scope import Scope, Unknown, index_symbol
 from betahat.model import Expr, ShapeError
 from betahat.reader import syntax as s
 

@@ -43,7 +43,12 @@ def _usual(scope: Scope, symbol: Symbol) -> set[str]:
     weights = usage.has("weights", "heteroskedastic errors")
     if not usual and (name in COVARIANCES[:2] or (name in ("V", "W") and weights)) and "diagonal" not in said:
         usual.add("positive definite")
-    if (symbol.letter in _POSITIVE and len(symbol.sub) != 2 and not _is_vector(scope, name) and not (name in usage.applied and usage.has("restrictions"))) or (name == "w" and weights):
+    if (
+        symbol.letter in _POSITIVE
+        and len(symbol.sub) != 2
+        and not _is_vector(scope, name)
+        and not (name in usage.applied and usage.has("restrictions"))
+    ) or (name == "w" and weights):
         usual.add("positive")
     if "fixed" not in said and _is_random(scope, symbol):
         usual.add("random")
@@ -69,23 +74,45 @@ def _shape(scope: Scope, symbol: Symbol, said: set[str], like: Expr | None) -> t
         return size_of(scope, usage.shapes[name][0]), size_of(scope, usage.shapes[name][1])
     if like is not None and "scalar" not in said:
         return m.shape(like)
-    rows, square = scope.flexible(f"rows({name})", *[one] * bool(said & {"vector", "row vector", "matrix"})), not said.isdisjoint((*OF_SQUARE, "square"))
+    rows, square = (
+        scope.flexible(f"rows({name})", *[one] * bool(said & {"vector", "row vector", "matrix"})),
+        not said.isdisjoint((*OF_SQUARE, "square")),
+    )
     wide = [one] * ("matrix" in said or f"{name.lower()}_i" in usage.vectors)  # One column would excuse any product.
     if "row vector" in said:
         return one, rows
     if "vector" in said and "matrix" not in said:
         return rows, one
     if symbol.letter in "XZ" and usage.has("matrices") and (scope.regression or "random" not in said):
-        return scope.m.n if name == "Z" and not usage.has("⊗") else rows, scope.flexible(f"columns({name})", scope.m.n, *wide)
+        return scope.m.n if name == "Z" and not usage.has("⊗") else rows, scope.flexible(
+            f"columns({name})", scope.m.n, *wide
+        )
     worded = len(symbol.letter) > 1 and symbol.letter[1:].lower() != symbol.letter[1:] or symbol.letter == "const"
-    plain = said & {"scalar", "positive", "binary"} and not square and "matrix" not in said and name not in usage.vectors
-    if plain or worded or not (usage.has("matrices") or square or "matrix" in said or symbol.capital or _is_vector(scope, name) or name in usage.applied):
+    plain = (
+        said & {"scalar", "positive", "binary"} and not square and "matrix" not in said and name not in usage.vectors
+    )
+    if (
+        plain
+        or worded
+        or not (
+            usage.has("matrices")
+            or square
+            or "matrix" in said
+            or symbol.capital
+            or _is_vector(scope, name)
+            or name in usage.applied
+        )
+    ):
         return one, one
     if "random" in said and not square and "matrix" not in said and symbol.letter not in COVARIANCES:
         return (rows, one) if usage.has("matrices") or _is_vector(scope, name) else (one, one)
     if symbol.capital or square or "matrix" in said:
         return rows, rows if square else scope.flexible(f"columns({name})", *wide)
-    if _is_vector(scope, name) or (symbol.letter == "y" and usage.has("gram")) or (name == "lambda" and name in usage.applied and usage.has("restrictions")):
+    if (
+        _is_vector(scope, name)
+        or (symbol.letter == "y" and usage.has("gram"))
+        or (name == "lambda" and name in usage.applied and usage.has("restrictions"))
+    ):
         return rows, one
     applied = name in usage.applied
     return (rows, one) if scope.ask(f"{name} is a vector", (applied, not applied)) else (one, one)
@@ -109,11 +136,15 @@ _OF_SQUARE: dict[str, Callable[[Expr], list[Assumption]]] = {
 _OF_ANY: dict[str, Callable[[Expr], list[Assumption]]] = {
     "orthonormal columns": lambda value: [m.Equal(m.Transposed(value) * value, m.Eye(m.shape(value)[1]))],
     "full column rank": lambda value: _gram(value, f"{m.text(value)} has full column rank"),
-    "full row rank": lambda value: [m.PositiveDefinite(value * m.Transposed(value), words=f"{value} has full row rank")],
+    "full row rank": lambda value: [
+        m.PositiveDefinite(value * m.Transposed(value), words=f"{value} has full row rank")
+    ],
     "positive": lambda value: [m.Greater(value, 0)] * (m.shape(value)[1] == 1),
     "nonzero": lambda value: [m.Differ(value, 0) if m.is_scalar(value) else m.Greater(m.Norm(value).square, 0)],
     "binary": lambda value: (
-        [m.Binary(value) if isinstance(value, m.Variable) else m.Equal(m.Power(value, 2), value)] if m.is_scalar(value) else list(m.Dummy(value).assumptions)
+        [m.Binary(value) if isinstance(value, m.Variable) else m.Equal(m.Power(value, 2), value)]
+        if m.is_scalar(value)
+        else list(m.Dummy(value).assumptions)
     ),
     "random": lambda value: [m.IsRandom(value)],
     "iid": lambda value: [m.IsRandom(value) if m.is_scalar(value) else m.IID(value)],
@@ -129,7 +160,9 @@ def facts_of(value: Expr, word: str) -> list[Assumption]:
     return _OF_ANY[word](value) if word in _OF_ANY else []
 
 
-def _made(scope: Scope, name: str, shape: tuple[Expr, Expr], words: dict[str, Hypothesis]) -> tuple[Expr, list[Hypothesis]]:
+def _made(
+    scope: Scope, name: str, shape: tuple[Expr, Expr], words: dict[str, Hypothesis]
+) -> tuple[Expr, list[Hypothesis]]:
     """A positive scalar and a diagonal matrix are so by their making, which the proof core finds easier."""
     earlier = scope.state.variables.get(name)
     lasting = {word for word, origin in words.items() if not origin.supposed}
@@ -165,7 +198,12 @@ def variable(scope: Scope, symbol: Symbol, like: Expr | None = None, shape: tupl
             scope.mark(Mark.VARIANT, name)
         if shape and name in usage.shapes and shape[1] == 1:
             shape = size_of(scope, usage.shapes[name][0]), shape[1]
-        if shape and "random" in words and shape[0] == scope.m.n and (usage.has("limits", "iid rows") or scope.m.regressors == "endogenous"):
+        if (
+            shape
+            and "random" in words
+            and shape[0] == scope.m.n
+            and (usage.has("limits", "iid rows") or scope.m.regressors == "endogenous")
+        ):
             words["iid"] = words.pop("random")
         apart = shape and name in usage.used - usage.vectors and name not in usage.in_moments
         value, implied = _made(scope, name, shape or _shape(scope, symbol, said, like), words)

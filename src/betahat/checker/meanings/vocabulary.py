@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
+from betahat.checker.formulas.symbols import Symbol
 from betahat.checker.meanings.roles import ROLES
 from betahat.checker.meanings.scope import Scope
 from betahat.checker.meanings.spellings import (
@@ -18,7 +19,6 @@ from betahat.checker.meanings.spellings import (
     circumstances,
     spelled,
 )
-from betahat.checker.formulas.symbols import Symbol
 from betahat.notation import Notation
 
 
@@ -82,9 +82,20 @@ def _listed(scope: Scope, symbol: Symbol) -> tuple[list[str], Standing]:
     if book and scope.regression and (role := _of_book(book).get(name)) and role != "X":
         keeps_variants = role in ("beta_hat", "centering") and role in listed
         return (listed, standing) if keeps_variants else ([role], max(standing, USUAL))
-    if name in ("b", "e", "r") and ("vector" not in said and said & {"matrix", "random"} or usage.shape_text(name)[1] not in ("", "1") or "scalar" in said and usage.has("matrices")):
+    if name in ("b", "e", "r") and (
+        "vector" not in said
+        and said & {"matrix", "random"}
+        or usage.shape_text(name)[1] not in ("", "1")
+        or "scalar" in said
+        and usage.has("matrices")
+    ):
         return [], FREE
-    if standing == SOFT and symbol.sub == "0" and symbol._replace(sub="1").name in usage.assigned and name not in usage.assigned:
+    if (
+        standing == SOFT
+        and symbol.sub == "0"
+        and symbol._replace(sub="1").name in usage.assigned
+        and name not in usage.assigned
+    ):
         return [], FREE
     projector = standing < FIRM and not symbol.accent and symbol.letter in "CMP"
     if projector and name in usage.shapes and usage.shape_text(name) != (scope.letters.rows,) * 2:
@@ -102,8 +113,13 @@ def _is_namesake(scope: Scope, name: str, role: str) -> bool:
         ours = {f"sigma_{error}" for error in scope.letters.errors} & scope.usage.used
         return "_" in name and bool(ours) and name not in ours
     modelled = any(each.error == name for each in scope.usage.equations) or scope.m.q != 1
-    own = scope.said(name) & {"unknown", "arbitrary", "fixed", "scalar"} or scope.usage.shape_text(name)[1] not in ("", "1")
-    return role == "epsilon" and name in "uU" and not modelled and (bool(own) or name == "U" and not scope.usage.uses("X"))
+    own = scope.said(name) & {"unknown", "arbitrary", "fixed", "scalar"} or scope.usage.shape_text(name)[1] not in (
+        "",
+        "1",
+    )
+    return (
+        role == "epsilon" and name in "uU" and not modelled and (bool(own) or name == "U" and not scope.usage.uses("X"))
+    )
 
 
 def _beside_labelled(scope: Scope, symbol: Symbol, roles: list[str]) -> list[str]:

@@ -36,21 +36,35 @@ _PROPERTIES = table({
     "uncorrelated": r"uncorrelated(?! with)",
     "normal": r"normal(?:ly)?(?! equation)|gaussian",
 })  # fmt: skip
-_SUBJECT = re.compile(rf"(?P<symbols>{listed(NAMED)})(?:'s)?|(?<![\w-])(?P<errors>{ERRORS})(?: (?P<own>{SYMBOL}))?(?![\w-])")
-_ADJECTIVE = r"symmetric|positive|fixed|iid|independent|known|orthogonal|diagonal|invertible|non-?singular|idempotent|random"
+_SUBJECT = re.compile(
+    rf"(?P<symbols>{listed(NAMED)})(?:'s)?|(?<![\w-])(?P<errors>{ERRORS})(?: (?P<own>{SYMBOL}))?(?![\w-])"
+)
+_ADJECTIVE = (
+    r"symmetric|positive|fixed|iid|independent|known|orthogonal|diagonal|invertible|non-?singular|idempotent|random"
+)
 _VERB = re.compile(
-    r",? ?\(?(?:which |that |all |both |each |still |now )*(?:is|are|be|denotes?|ha(?:s|ve|ving)|being|takes?|equals|with|the|an?|of|for the|in|lying|lies|uncorrelated|perpendicular|" + _ADJECTIVE + r")\b|,? ?\(?⟦M"
+    r",? ?\(?(?:which |that |all |both |each |still |now )*(?:is|are|be|denotes?|ha(?:s|ve|ving)|being|takes?|equals|with|the|an?|of|for the|in|lying|lies|uncorrelated|perpendicular|"
+    + _ADJECTIVE
+    + r")\b|,? ?\(?⟦M"
 )
 _CLAUSE_END = re.compile(
     r"[;:](?![^⟦]*⟧)|\b(?:where|so|then|hence|thus|if|because|since|let|but|while|than)\b|(?<=whose)|of (?:an?|the) (?!same)|and an? (?!common|constant|single)|(?<!correlated )with ⟦[SD]|(?<!such )(?<!^ )\bthat\b|(?:,|,? and|(?<=⟧)) (?:the|an?) (?!same|common|constant var)(?=[^,:;]* (?:is|are|has|have)\b)|"
     rf"(?<!with )(?<!of )(?<!variance )(?<!mean )(?<!rank ){NAMED}(?= (?:is|are|be|has|have|the|an?|any|some)\b)|(?:and|,) (?:the )?{SYMBOL} (?:{_ADJECTIVE})|{NAMED}, which|\b(?:and|,) ⟦[DR]|⟦R"
 )
-_ADJECTIVES = re.compile(r"(?:\b(?:an?|the|some|with|for|and|let|of|is|are|then|has|have|in|on|than|whose)\b|[;:(⟧](?![^⟦]*⟧)|^)(?!.*(?:\b(?:an?|the|some|with|for|is|are|then|let|of|has|have|in|on|than|whose)\b|[;:](?![^⟦]*⟧)|⟦[^M]))(.*)$")
-_OF_MOMENT = re.compile(r"\b(?:mean|(?:co)?variance|deviation|expectation|rank|length|dimension|size)s?(?: matrix| vector)?(?: is| of)? $")
-_DENIED = re.compile(r"\b(?:(?:not|neither|nor|never)\b|non-(?!random|stoch|sing|zero|neg))(?: (?:necessarily|be|assumed|to|an?|even|required))* ?[\w-]+(?: or \w+)?")
+_ADJECTIVES = re.compile(
+    r"(?:\b(?:an?|the|some|with|for|and|let|of|is|are|then|has|have|in|on|than|whose)\b|[;:(⟧](?![^⟦]*⟧)|^)(?!.*(?:\b(?:an?|the|some|with|for|is|are|then|let|of|has|have|in|on|than|whose)\b|[;:](?![^⟦]*⟧)|⟦[^M]))(.*)$"
+)
+_OF_MOMENT = re.compile(
+    r"\b(?:mean|(?:co)?variance|deviation|expectation|rank|length|dimension|size)s?(?: matrix| vector)?(?: is| of)? $"
+)
+_DENIED = re.compile(
+    r"\b(?:(?:not|neither|nor|never)\b|non-(?!random|stoch|sing|zero|neg))(?: (?:necessarily|be|assumed|to|an?|even|required))* ?[\w-]+(?: or \w+)?"
+)
 _LENGTH = re.compile(rf"({VALUE})[- ](?:dimensional )?vector|of (?:length|dimension) ({VALUE})")
 _ROWS_AND_COLUMNS = re.compile(rf"({VALUE}|\d+) rows and ({VALUE}|\d+) (?:[a-z]+ ){{0,2}}columns")
-_RESTRICTED = phrase(r"eigen\w+|null space|kernel|unit (?:vector|length|norm)|sum(?:ming|s)? to|(?:orthogonal|perpendicular) to|in the (?:column space|span|range)|triangular|(?:vector|matrix) whose")
+_RESTRICTED = phrase(
+    r"eigen\w+|null space|kernel|unit (?:vector|length|norm)|sum(?:ming|s)? to|(?:orthogonal|perpendicular) to|in the (?:column space|span|range)|triangular|(?:vector|matrix) whose"
+)
 _NUMBER = rf"(?:{VALUE}|zero|one|\d+(?:\.\d+)?)"
 _MOMENT = re.compile(
     r"\b(?P<kind>mean|expectation|expected value|variance|(?:variance.)?covariance|standard deviation|correlation)s?"
@@ -61,8 +75,15 @@ _UNRELATED = re.compile(rf"\b(uncorrelated with|independent of) ({listed(SYMBOL)
 _LAW = re.compile(r" (?:is|are|be)(?: (?:iid|independent(?:ly)?|and|identically|distributed|as|each),?)* ⟦[SX][^⟧]*⟧")
 _DEFINITE = re.compile(r"\b(?:assum|suppos)\w+(?: that)?:? (⟦X[^⟧]*⟧) \(?is positive.definite")
 _RANK = re.compile(rf"\brank ({VALUE})")
-_OF_ERRORS = {"independent": "uncorrelated errors", "uncorrelated": "uncorrelated errors", "iid": "uncorrelated errors", "normal": "normal errors"}
-_ERROR_MOMENT = re.compile(rf"\b(?:error|noise|disturbance) (variance|covariance)(?: matrix)?(?: is| be| to be| equals)? ({_NUMBER})(?! half)")
+_OF_ERRORS = {
+    "independent": "uncorrelated errors",
+    "uncorrelated": "uncorrelated errors",
+    "iid": "uncorrelated errors",
+    "normal": "normal errors",
+}
+_ERROR_MOMENT = re.compile(
+    rf"\b(?:error|noise|disturbance) (variance|covariance)(?: matrix)?(?: is| be| to be| equals)? ({_NUMBER})(?! half)"
+)
 
 
 @dataclass(frozen=True)
@@ -81,26 +102,46 @@ class Subject:
 
 def subjects(sentence: Sentence) -> Iterator[Subject]:
     text = sentence.text
-    if (pronoun := re.search(r"[:;,] (?:and )?it(?= is )", text)) and (first := re.search(SYMBOL, text[: pronoun.start()])):
+    if (pronoun := re.search(r"[:;,] (?:and )?it(?= is )", text)) and (
+        first := re.search(SYMBOL, text[: pronoun.start()])
+    ):
         yield Subject(sentence.tokens_in(first[0]), "", _CLAUSE_END.split(text[pronoun.end() :])[0], pronoun.start())
     for found in _SUBJECT.finditer(text):
         before, rest = text[max(0, found.start() - 120) : found.start()], text[found.end() : found.end() + 400]
-        governed = re.search(r"\b(?:of|on|with|than|to|variances?|means?|rank|deviations?) (?:the \w+ )?$", before) and not re.match(r",? (?:which|is|are|be|has|have)\b", rest)
+        governed = re.search(
+            r"\b(?:of|on|with|than|to|variances?|means?|rank|deviations?) (?:the \w+ )?$", before
+        ) and not re.match(r",? (?:which|is|are|be|has|have)\b", rest)
         verb = _VERB.match(rest) or (found["errors"] and re.match(r" [a-z]", rest))
-        after = _CLAUSE_END.split(rest.replace(", which", "", rest.startswith(", which")), maxsplit=1)[0] if verb and not (governed and found["symbols"] and not before.endswith("with ")) else ""
+        after = (
+            _CLAUSE_END.split(rest.replace(", which", "", rest.startswith(", which")), maxsplit=1)[0]
+            if verb and not (governed and found["symbols"] and not before.endswith("with "))
+            else ""
+        )
         leading = _ADJECTIVES.search(re.sub(rf"({VALUE})-", "n-", before))
         adjectives = leading[1] if leading and not leading[1].rstrip().endswith((" and", ",")) else ""
         symbols = sentence.tokens_in(found["symbols"] or found["own"])
         if found["symbols"]:
-            adjectives = "" if _OF_MOMENT.search(before) else re.split(rf"{ERRORS}|⟧ [\w ]+,|\(|\b(?:that|times|by)\b", adjectives)[-1]
+            adjectives = (
+                ""
+                if _OF_MOMENT.search(before)
+                else re.split(rf"{ERRORS}|⟧ [\w ]+,|\(|\b(?:that|times|by)\b", adjectives)[-1]
+            )
             is_formula = bool(symbols[-1].line and symbols[-1].line.statement.relations)
             attached = not is_formula or re.match(r",? ?\(?(?:which|is|are|be|denotes?|⟦M)|, (?:an?|the) ", rest)
             attached = attached and not (is_formula and symbols[-1].line.statement.remarks)
             after = after if attached and not re.search(ERRORS, after) else ""
-            adjectives = re.sub(r"\bany\b", "", adjectives) if is_formula and symbols[-1].line.statement.relations[0].sign != "≠" else adjectives
+            adjectives = (
+                re.sub(r"\bany\b", "", adjectives)
+                if is_formula and symbols[-1].line.statement.relations[0].sign != "≠"
+                else adjectives
+            )
         if re.search(rf"{VALUE}-(?:dimensional )?vectors? $", before):
             adjectives = before[before.rindex("⟦") :]
-        if symbols[1:] and re.match(" (?:is|has|denotes) ", after) or any(each.line and each.line.is_step for each in symbols[:-1]):  # In "A = …, and B is", only B is described.
+        if (
+            symbols[1:]
+            and re.match(" (?:is|has|denotes) ", after)
+            or any(each.line and each.line.is_step for each in symbols[:-1])
+        ):  # In "A = …, and B is", only B is described.
             yield Subject(symbols[:1], adjectives, "", found.start())
             symbols, adjectives = symbols[-1:], ""
         yield Subject(symbols, adjectives, after, found.start())
@@ -136,9 +177,16 @@ def properties(sentence: Sentence, subject: Subject) -> list[str]:
         found.append("positive definite" if "W" in letters else "positive")
     if letters == {"p"} and re.search("fraction|proportion|share|probability", words):
         return ["scalar"]
-    if letters <= set("nNkKpq") and not re.match(" (?:is|be) ", subject.after) and not (found and r"\times" in found[0]) and {"matrix", "vector"}.isdisjoint(found):
+    if (
+        letters <= set("nNkKpq")
+        and not re.match(" (?:is|be) ", subject.after)
+        and not (found and r"\times" in found[0])
+        and {"matrix", "vector"}.isdisjoint(found)
+    ):
         return []  # In "k fixed regressors", it is the regressors that are fixed.
-    return found + ["unknown"] * bool(_RESTRICTED.search(f"{subject.before.replace(' to', '')} {subject.after}") and "X" not in letters)
+    return found + ["unknown"] * bool(
+        _RESTRICTED.search(f"{subject.before.replace(' to', '')} {subject.after}") and "X" not in letters
+    )
 
 
 def _moment(kind: str, variables: list[str], value: str, is_pair: bool) -> Iterator[str]:
@@ -148,19 +196,38 @@ def _moment(kind: str, variables: list[str], value: str, is_pair: bool) -> Itera
             yield f"let {value} = {operator}" if kind == "correlation" else f"given {operator} = {value}"
         return
     operator = "E" if kind in ("mean", "expectation", "expected value") else r"\mathrm{Var}"
-    value = f"{value}^2" if kind == "standard deviation" and value.isalnum() or kind == "standard deviation" and "_" in value or kind == "standard deviation" and value.startswith("\\") else value
+    value = (
+        f"{value}^2"
+        if kind == "standard deviation"
+        and value.isalnum()
+        or kind == "standard deviation"
+        and "_" in value
+        or kind == "standard deviation"
+        and value.startswith("\\")
+        else value
+    )
     yield from (f"given {operator}({each}) = {value}" for each in variables)
 
 
 def moments(sentence: Sentence, subject: Subject, error: str) -> Iterator[str]:
     """`error` is the text's own spelling of one error, or of them all."""
     variables = [each.latex for each in subject.symbols]
-    found = [] if re.match(r" (?:is|are|be|denotes?|for) the ", subject.after) else list(_MOMENT.finditer(subject.words))
+    found = (
+        [] if re.match(r" (?:is|are|be|denotes?|for) the ", subject.after) else list(_MOMENT.finditer(subject.words))
+    )
     for each in found:
         if any(token.line and token.line.set_off for token in sentence.tokens_in(each[0])):
             continue
-        kind = "mean" if each["zero"] else "variance" if each["unit"] else each["kind"].removeprefix("variance").strip("- ") or "variance"
-        values = [value_of(sentence, text) for text in re.findall(_NUMBER, each["values"] or "")] or ["0" if each["zero"] else "1"]
+        kind = (
+            "mean"
+            if each["zero"]
+            else "variance"
+            if each["unit"]
+            else each["kind"].removeprefix("variance").strip("- ") or "variance"
+        )
+        values = [value_of(sentence, text) for text in re.findall(_NUMBER, each["values"] or "")] or [
+            "0" if each["zero"] else "1"
+        ]
         if not variables:
             yield from _of_errors(kind, values[0], error)
         elif len(values) == len(variables) > 1:
@@ -168,13 +235,22 @@ def moments(sentence: Sentence, subject: Subject, error: str) -> Iterator[str]:
                 yield from _moment(kind, [variable], value, False)
         else:
             yield from _moment(kind, variables, values[0], any(other["kind"] == "variance" for other in found))
-    if (law := _LAW.match(subject.after)) and re.match(r"(?:\\\w+\{)?N\W", latex := sentence.tokens_in(law[0])[0].latex):
-        yield from (rf"given {each} \sim {latex}" for each in variables or [error if "_" in error or "I" in latex else f"{error}_i"])
+    if (law := _LAW.match(subject.after)) and re.match(
+        r"(?:\\\w+\{)?N\W", latex := sentence.tokens_in(law[0])[0].latex
+    ):
+        yield from (
+            rf"given {each} \sim {latex}"
+            for each in variables or [error if "_" in error or "I" in latex else f"{error}_i"]
+        )
     if re.search(r"standard (?:normal|gaussian)", subject.words) and len(variables) == 1 and not sentence.formulas():
         yield rf"given {variables[0]} \sim N(0, 1)"
     for relation, others in _UNRELATED.findall(subject.words) if variables else ():
         for first, second in ((one, other.latex) for one in variables for other in sentence.tokens_in(others)):
-            yield f"{first}, {second} : independent" if "indep" in relation else rf"given \mathrm{{Cov}}({first}, {second}) = 0"
+            yield (
+                f"{first}, {second} : independent"
+                if "indep" in relation
+                else rf"given \mathrm{{Cov}}({first}, {second}) = 0"
+            )
 
 
 def _of_errors(kind: str, value: str, error: str) -> Iterator[str]:
@@ -190,7 +266,9 @@ def _of_errors(kind: str, value: str, error: str) -> Iterator[str]:
 
 def of_errors(subject: Subject) -> list[str]:
     found = [_OF_ERRORS[word] for word in matching(_PROPERTIES, subject.words) if word in _OF_ERRORS]
-    return found + ["homoskedastic errors"] * bool(re.search(r"\b(?<!non-)(?:constant|equal|common|same) variances?(?! ⟦)", subject.words))
+    return found + ["homoskedastic errors"] * bool(
+        re.search(r"\b(?<!non-)(?:constant|equal|common|same) variances?(?! ⟦)", subject.words)
+    )
 
 
 def error_moments(sentence: Sentence, error: str) -> Iterator[str]:

@@ -8,10 +8,18 @@ from collections.abc import Iterator
 from betahat.checker.declarations.script import Proposal
 from betahat.checker.formulas.lines import Role
 from betahat.checker.formulas.spelling import spelled
-from betahat.checker.formulas.symbols import INDEX_LETTERS, index_letters, is_list, is_literal, name_of, written, written_or_square
-from betahat.reader import syntax as s
+from betahat.checker.formulas.symbols import (
+    INDEX_LETTERS,
+    index_letters,
+    is_list,
+    is_literal,
+    name_of,
+    written,
+    written_or_square,
+)
 from betahat.checker.prose.sentences import FORMULA, Sentence
 from betahat.checker.prose.words import phrase
+from betahat.reader import syntax as s
 
 CONTEXT = 300  # Characters of a sentence, before a formula, that bear on it.
 # The last of these before a formula gives its role.
@@ -46,7 +54,9 @@ _SOLVING = phrase(
 )
 _SYSTEM = phrase(r"(?:normal|estimating) equations?|(?:moment|first.order) conditions?|focs?|solves?|system")
 _DEFINITION = re.compile(r"\W*(?:by )?definition(?: of)?\W*", re.IGNORECASE)
-_PICKS = re.compile(r"\b(?:those|observations|cases|units|subjects|individuals) (?:with|that have|having|for which|where) $")
+_PICKS = re.compile(
+    r"\b(?:those|observations|cases|units|subjects|individuals) (?:with|that have|having|for which|where) $"
+)
 _FOR_SOME = re.compile(r" (?:(?:for|if|in) (?!all|every|each|any|⟦)|otherwise)")
 _CONDITION = re.compile(rf"[, ]*\(?(?:if|when|whenever|provided|assuming|as long as|for)(?: that)? ({FORMULA})[ ,.)]*$")
 
@@ -58,31 +68,50 @@ def _role(before: str, after: str) -> Role:
     if _ASSUMED_AFTER.match(after):
         return Role.ASSUME
     cues = list(_CUE.finditer(before))
-    if any(cue.lastgroup == "maybe" and (cue is cues[-1] or not re.search("[:;] ", before[cue.end() :])) for cue in cues[-2:]):
+    if any(
+        cue.lastgroup == "maybe" and (cue is cues[-1] or not re.search("[:;] ", before[cue.end() :]))
+        for cue in cues[-2:]
+    ):
         return Role.MAYBE
     for cue in reversed(cues):
         kind, rest = cue.lastgroup or "", before[cue.end() :]
-        if kind == "open" and cue is not cues[0] and (cue[0] in ("as", "by") or cues[0].lastgroup == "assume" and "we " not in before):
+        if (
+            kind == "open"
+            and cue is not cues[0]
+            and (cue[0] in ("as", "by") or cues[0].lastgroup == "assume" and "we " not in before)
+        ):
             continue
         if re.search(FORMULA, rest) and "⟧ ⟦" in f"{rest}⟦" and kind == "given":  # A new line of a list of results.
             return Role.OPEN
         words = re.findall(r"[a-z]+", re.sub(r"⟦[^⟧]*⟧|\b(?:and|that|also|now|further|both|in addition)\b", "", rest))
         if cue[0] == "for" and len(words) > (":" not in rest) * 3:
             continue
-        if kind == "given" and re.search(r"\b(?:every|any|all|always)(?: \w+)? $", before[: cue.start()]) and cue[0].startswith("satisf"):
+        if (
+            kind == "given"
+            and re.search(r"\b(?:every|any|all|always)(?: \w+)? $", before[: cue.start()])
+            and cue[0].startswith("satisf")
+        ):
             return Role.CLAIM
         listing = _OPEN_LIST.fullmatch(cue[0]) or re.match(r"\W*[^.]*\band\b[^.]*⟦[DR]", after) or rest.endswith("and ")
         if kind != "claim" and re.search(r"[,;]\s*(?:the [\w -]+ (?:is|are):?\s*)?$", rest) and not listing:
             return Role.OPEN
         direct = len(words) <= (kind != "suppose") and not re.search(rf"{FORMULA}\s*$", rest)
-        if kind in ("assume", "suppose") and not direct or kind == "define" and re.search(rf"{FORMULA}\s*$", rest) and cue[0] == "call":
+        if (
+            kind in ("assume", "suppose")
+            and not direct
+            or kind == "define"
+            and re.search(rf"{FORMULA}\s*$", rest)
+            and cue[0] == "call"
+        ):
             return Role.GIVEN
         return Role("" if kind == "open" else kind)
     return Role.OPEN
 
 
 def _is_defined_in_margin(statement: s.Statement) -> bool:
-    named = (each.sides[0] for remark in statement.remarks for each in remark.statements if _DEFINITION.fullmatch(each.words))
+    named = (
+        each.sides[0] for remark in statement.remarks for each in remark.statements if _DEFINITION.fullmatch(each.words)
+    )
     return statement.sides[0] in named or any(_DEFINITION.fullmatch(remark.text) for remark in statement.remarks)
 
 
@@ -102,7 +131,12 @@ def roles(sentence: Sentence) -> Iterator[Proposal]:
             continue
         if role is Role.DEFINE and token.name in (each.name for each, _, _ in formulas[:number]):
             role = Role.OPEN
-        if role is Role.CLAIM and is_literal(line.statement.sides[-1]) and re.search(r"\bgiv(?:es|ing) (?:⟦D[^⟧]*⟧,? (?:and )?)*$", before) and written_or_square(token.node):
+        if (
+            role is Role.CLAIM
+            and is_literal(line.statement.sides[-1])
+            and re.search(r"\bgiv(?:es|ing) (?:⟦D[^⟧]*⟧,? (?:and )?)*$", before)
+            and written_or_square(token.node)
+        ):
             role = Role.OPEN if len(line.statement.sides) == 2 and "it gives" in before or "giving" in before else role
         if role is not Role.MAYBE and _is_defined_in_margin(line.statement):
             role = Role.GIVEN
@@ -110,10 +144,19 @@ def roles(sentence: Sentence) -> Iterator[Proposal]:
             role = Role.SKIP
         if solving and not number:
             yield Proposal(token.place, "solve", sentence.span)
-        if (condition := _CONDITION.match(after)) and role is not Role.SUPPOSE and (own := sentence.tokens_in(condition[1])[0].line):
+        if (
+            (condition := _CONDITION.match(after))
+            and role is not Role.SUPPOSE
+            and (own := sentence.tokens_in(condition[1])[0].line)
+        ):
             yield from _condition(sentence, token.place, own.statement)
         single = len(line.statement.relations) == 1 and line.statement.relations[0].sign == "="
-        if role in (Role.OPEN, Role.CLAIM, Role.GIVEN) and single and "⟦D" != sentence.text[len(before) :][:2] and _RULE.search(f"{before[-80:]} {after[:80] * (not line.statement.remarks)}"):
+        if (
+            role in (Role.OPEN, Role.CLAIM, Role.GIVEN)
+            and single
+            and sentence.text[len(before) :][:2] != "⟦D"
+            and _RULE.search(f"{before[-80:]} {after[:80] * (not line.statement.remarks)}")
+        ):
             role = Role.RULE
         elif role is Role.OPEN and _SYSTEM.search(before + after[:40] * bool(line.statement.remarks)):
             role = Role.GIVEN
@@ -123,5 +166,10 @@ def roles(sentence: Sentence) -> Iterator[Proposal]:
 
 def _condition(sentence: Sentence, place: int, statement: s.Statement) -> Iterator[Proposal]:
     """A condition that closes its sentence holds for what comes before it."""
-    if len(statement.relations) == 1 and name_of(statement.sides[0]) not in INDEX_LETTERS and not is_list(statement.sides[1]) and statement.relations[0].sign != "∈":
+    if (
+        len(statement.relations) == 1
+        and name_of(statement.sides[0]) not in INDEX_LETTERS
+        and not is_list(statement.sides[1])
+        and statement.relations[0].sign != "∈"
+    ):
         yield Proposal(place, f"suppose {spelled(statement)}", sentence.span)

@@ -11,13 +11,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from betahat.checker.declarations.forms import OF_FIT
-from betahat.checker.formulas.symbols import INDEX_LETTERS, LIKELIHOODS, factors, index_letters, name_of, symbols_in, written, written_or_square
 from betahat.checker.formulas.spelling import spelled as latex
-from betahat.reader import syntax as s
+from betahat.checker.formulas.symbols import (
+    INDEX_LETTERS,
+    LIKELIHOODS,
+    factors,
+    index_letters,
+    name_of,
+    symbols_in,
+    written,
+    written_or_square,
+)
 from betahat.checker.meanings.quantities import ROLES
 from betahat.checker.meanings.spellings import DATA, FIRM, FREE, spelled
 from betahat.checker.prose.sentences import NAMED, SYMBOL, VALUE, Sentence, Token
 from betahat.checker.prose.words import listed
+from betahat.reader import syntax as s
 
 _ESTIMATE = r"(?:estimat(?:or|e)s?|solution|coefficients|(?:coefficient |weight )?vector|fit)"
 _HEADS = {
@@ -61,18 +70,22 @@ _HEADS = {
     "count": r"number|fraction|proportion|share",
     "": r"hessian(?: matrix)?|derivative|standard error|prediction(?: error)?|margin|trace|determinant|m(?:in|ax)imi[sz]er",
 }
-_HEAD = re.compile("|".join(rf"(?P<h{number}>{words})\b" for number, words in enumerate(_HEADS.values())).replace(r"⟧)\b", "⟧)"))
+_HEAD = re.compile(
+    "|".join(rf"(?P<h{number}>{words})\b" for number, words in enumerate(_HEADS.values())).replace(r"⟧)\b", "⟧)")
+)
 _NEUTRAL = frozenset(
-    "usual ordinary ols least squares least-squares estimated fitted corresponding resulting familiar standard classical "
-    "unrestricted unconstrained ith th regression overall sample population true orthogonal own observed unobserved "
-    "vector old original full theoretical symmetric idempotent fixed known so-called centred corrected raw".split()
+    ["usual", "ordinary", "ols", "least", "squares", "least-squares", "estimated", "fitted", "corresponding", "resulting", "familiar", "standard", "classical", "unrestricted", "unconstrained", "ith", "th", "regression", "overall", "sample", "population", "true", "orthogonal", "own", "observed", "unobserved", "vector", "old", "original", "full", "theoretical", "symmetric", "idempotent", "fixed", "known", "so-called", "centred", "corrected", "raw"]
 )
 _DETERMINER = r"(?:the|an?|each|its|their|our|her|his|this)"
 _STOP = r"(?:is|are|be|of|and|or|to|for|with|in|on|as|by|that|we|then|so|let|from|at|gives?|has|have|where|when|if)"
-_PHRASE = re.compile(rf"(?:(?P<determiner>{_DETERMINER}) )?(?P<modifiers>(?:(?!(?:{_STOP}|{_DETERMINER}) )(?:[a-z][\w'-]*|⟦M[^⟧]*⟧|{SYMBOL}-?th|\(\w+\)) ){{0,3}}?)(?P<head>{_HEAD.pattern})(?![\w-])")
+_PHRASE = re.compile(
+    rf"(?:(?P<determiner>{_DETERMINER}) )?(?P<modifiers>(?:(?!(?:{_STOP}|{_DETERMINER}) )(?:[a-z][\w'-]*|⟦M[^⟧]*⟧|{SYMBOL}-?th|\(\w+\)) ){{0,3}}?)(?P<head>{_HEAD.pattern})(?![\w-])"
+)
 _TERM = rf"(?:{VALUE}|(?:an? |the )?(?:constant|intercept)(?: term)?|(?:the )?(?:same |new |fitted )?(?:[a-z]+ )?{VALUE}|(?:the )?(?:fitted values|(?!and |on |with )[a-z]+))"
 _ON = rf"(?P<response>{_TERM}) (?:(?:is |was |are |were )?regressed )?on (?P<regressors>{_TERM}(?:(?:,? and |, )(?!⟦D|(?:let|so|both|then|we|without|which|where|gets?|got|giv\w+|obtain\w*|report\w*|call|to)\b){_TERM}(?![^⟦]*⟧)(?! (?:the|be|for) ))*)"
-_FIT = re.compile(rf"(?:regress(?:ing|es|ed)?|regression of|ols of|fit of|line of|when|for(?= ⟦S)) {_ON}|(?=\S+ (?:is|was|are|were) regressed ){_ON.replace('P<', 'P<own_')}")
+_FIT = re.compile(
+    rf"(?:regress(?:ing|es|ed)?|regression of|ols of|fit of|line of|when|for(?= ⟦S)) {_ON}|(?=\S+ (?:is|was|are|were) regressed ){_ON.replace('P<', 'P<own_')}"
+)
 _COMPLEMENTS = re.compile(
     rf" (?:(?:of|from|in|for) (?:the |a )?(?:(?:ols|least.squares|simple|linear|joint) )*(?:(?:regression|fit|line) of |regressing )|of |when ){_ON}|"
     rf" (?:of|on|for) (?P<part>{SYMBOL})(?= in | when )|"
@@ -84,20 +97,30 @@ _COMPLEMENTS = re.compile(
     rf" with respect to (?P<by>{SYMBOL})|"
     r" (?:of|for|in) (?:the|an?|our) (?:model|regression|fit|design)(?: with (?:an )?intercept)?| as usual| vector"
 )
-_CLOSE = re.compile(r"\s*(?:$|[,;:.()]|(?:and|with|so|then|we|which|is|are|as|in|where|by|has|have|satisf\w+|for the)\b|⟦)")
+_CLOSE = re.compile(
+    r"\s*(?:$|[,;:.()]|(?:and|with|so|then|we|which|is|are|as|in|where|by|has|have|satisf\w+|for the)\b|⟦)"
+)
 _AFTER = re.compile(
     rf"(?P<symbols>{listed(NAMED)})(?:,? (?:is|are|be|denotes?|stands? for|means|represents?|for|as)(?: called| now| just)? |,? (?={_DETERMINER} )| ?\()"
 )
-_BEFORE = re.compile(rf"(?:,? |:? (?:(?:is|are|be|by)(?: given by| defined (?:as|by)| denoted(?: by)?| called| therefore| then| now| thus)?:? )?)(?P<symbols>{listed(NAMED)})")
-_ELLIPTIC = re.compile(rf"({SYMBOL}) (?:is|denotes|means|(?:stands )?for|(?=the )) ?(?:the )?(explained|regression|model|residual|error|unexplained|total)(?: (?:one|part))?(?= *(?:[,;.)]|$)| and )")
+_BEFORE = re.compile(
+    rf"(?:,? |:? (?:(?:is|are|be|by)(?: given by| defined (?:as|by)| denoted(?: by)?| called| therefore| then| now| thus)?:? )?)(?P<symbols>{listed(NAMED)})"
+)
+_ELLIPTIC = re.compile(
+    rf"({SYMBOL}) (?:is|denotes|means|(?:stands )?for|(?=the )) ?(?:the )?(explained|regression|model|residual|error|unexplained|total)(?: (?:one|part))?(?= *(?:[,;.)]|$)| and )"
+)
 _KINDS = rf"the (?P<kinds>{listed('(?:the )?(?:total|model|regression|explained|residual|error)')}) sums of squares"
 _RESPECTIVELY = (
     re.compile(rf"(?P<symbols>{listed(SYMBOL)}) (?:are|be|denote|for) {_KINDS}"),
     re.compile(rf"{_KINDS}(?: by| are)? (?P<symbols>{listed(NAMED)})"),
 )
-_OTHER_FIT = re.compile(r"\b(?:new|auxiliary|second|short|long|reverse|extra|another|rescal\w+|instead|one more)\b|:x⟧ on ⟦S\d+:y⟧")
+_OTHER_FIT = re.compile(
+    r"\b(?:new|auxiliary|second|short|long|reverse|extra|another|rescal\w+|instead|one more)\b|:x⟧ on ⟦S\d+:y⟧"
+)
 _NEW = frozenset(["new", "standardised", "standardized", "rescaled"])
-_ADDED = re.compile(rf"(?:\b(?:add|append)\w* (?:\w+ ){{0,3}}|\b(?:extra|additional|new) )(?:column|regressor|variable) ({SYMBOL})|({SYMBOL}) be the (?:new|extra) column")
+_ADDED = re.compile(
+    rf"(?:\b(?:add|append)\w* (?:\w+ ){{0,3}}|\b(?:extra|additional|new) )(?:column|regressor|variable) ({SYMBOL})|({SYMBOL}) be the (?:new|extra) column"
+)
 _GIVES = re.compile(r"( gives) (?=⟦D)")
 _GLOSS = re.compile(rf"\b([a-z]{{3,}}) ({SYMBOL})")
 
@@ -135,16 +158,26 @@ def _phrase(text: str, start: int) -> Phrase | None:
     while complement := _COMPLEMENTS.match(text, end):
         end = complement.end()
         parts |= {key: value for key, value in complement.groupdict().items() if value}
-        parts |= {"left out": "i"} if re.match(r" (?:of the fit )?(?:without|omitting|leaving|deleting|when \w* ?(?:case|observation))", complement[0]) else {}
+        parts |= (
+            {"left out": "i"}
+            if re.match(
+                r" (?:of the fit )?(?:without|omitting|leaving|deleting|when \w* ?(?:case|observation))", complement[0]
+            )
+            else {}
+        )
     modifiers = set(re.sub(r"⟦[^⟧]*⟧-?|[()]", "", found["modifiers"]).split())
-    return Phrase(head, modifiers, parts | {"words": found["head"]}, end, bool(_CLOSE.match(text, end)), found["determiner"] or "")
+    return Phrase(
+        head, modifiers, parts | {"words": found["head"]}, end, bool(_CLOSE.match(text, end)), found["determiner"] or ""
+    )
 
 
 def _term(sentence: Sentence, memory: Memory, text: str) -> str:
     if tokens := sentence.tokens_in(text):
         return tokens[-1].latex
     noun = text.split()[-1].replace("term", "constant")
-    return {"constant": "1", "intercept": "1", "residuals": r"y - \hat{y}", "values": r"\hat{y}"}.get(noun) or memory.nouns.get(noun, "")
+    return {"constant": "1", "intercept": "1", "residuals": r"y - \hat{y}", "values": r"\hat{y}"}.get(
+        noun
+    ) or memory.nouns.get(noun, "")
 
 
 def _terms(sentence: Sentence, memory: Memory, text: str) -> list[str]:
@@ -171,22 +204,56 @@ def _is_usual(token: Token, quantity: str) -> bool:
         return True
     symbol = found.symbol
     if symbol.letter in ("beta", "b", "alpha", "theta", "w") and quantity in ("slope", "intercept", "coefficients"):
-        return not symbol.accent and symbol.letter != "b" or symbol.accent == "hat" and not symbol.sup and symbol.sub[1:] == "" or symbol.sub[:1].isdigit()
-    return symbol.letter in "xXZ" or (symbol.letter in "yY" and not symbol.accent) or (quantity == "leverage" and symbol.letter == "h")
+        return (
+            not symbol.accent
+            and symbol.letter != "b"
+            or symbol.accent == "hat"
+            and not symbol.sup
+            and symbol.sub[1:] == ""
+            or symbol.sub[:1].isdigit()
+        )
+    return (
+        symbol.letter in "xXZ"
+        or (symbol.letter in "yY" and not symbol.accent)
+        or (quantity == "leverage" and symbol.letter == "h")
+    )
 
 
 def _moment(sentence: Sentence, memory: Memory, token: Token, phrase: Phrase) -> str:
-    of = _terms(sentence, memory, phrase.parts["of"]) if "of" in phrase.parts else [memory.topic] * (phrase.determiner == "its")
+    of = (
+        _terms(sentence, memory, phrase.parts["of"])
+        if "of" in phrase.parts
+        else [memory.topic] * (phrase.determiner == "its")
+    )
     symbol = written_or_square(token.node).symbol  # type: ignore[union-attr]
-    sampled = "sample" in phrase.modifiers or symbol.accent == "bar" or (symbol.letter in "srS" and phrase.head != "bias")
+    sampled = (
+        "sample" in phrase.modifiers or symbol.accent == "bar" or (symbol.letter in "srS" and phrase.head != "bias")
+    )
     if symbol.accent == "bar" and "where" in phrase.parts:
         of = of or [symbol.letter if len(symbol.letter) == 1 else f"\\{symbol.letter}"]
         return f" be mean of {of[0]} where {_condition(sentence, phrase)}"
-    if not of or not all(of) or of[0] in INDEX_LETTERS or (len(of) == 2) != (phrase.head in ("covariance", "correlation")) and not (phrase.head == "covariance" and len(of) == 1):
-        return " be sample correlation" if phrase.head == "correlation" and not of and sampled and phrase.determiner != "their" else ""
+    if (
+        not of
+        or not all(of)
+        or of[0] in INDEX_LETTERS
+        or (len(of) == 2) != (phrase.head in ("covariance", "correlation"))
+        and not (phrase.head == "covariance" and len(of) == 1)
+    ):
+        return (
+            " be sample correlation"
+            if phrase.head == "correlation" and not of and sampled and phrase.determiner != "their"
+            else ""
+        )
     if sampled:
         return f" be {'sample ' * (phrase.head != 'mean')}{phrase.head} of {', '.join(of)}"
-    operator = {"variance": "Var", "covariance": "Cov", "deviation": "sd", "correlation": "Corr", "mean": "E", "bias": "bias"}
+    operator = {
+        "variance": "Var",
+        "covariance": "Cov",
+        "deviation": "sd",
+        "correlation": "Corr",
+        "mean": "E",
+        "bias": "bias",
+    }
     return rf" = \mathrm{{{operator[phrase.head]}}}({', '.join(of)})"
 
 
@@ -197,7 +264,11 @@ def _condition(sentence: Sentence, phrase: Phrase) -> str:
 def _meaning(sentence: Sentence, memory: Memory, token: Token, phrase: Phrase, nearby: str) -> str:
     """What follows `let NAME`; empty if the phrase is not understood."""
     head, parts, modifiers = phrase.head, phrase.parts, phrase.modifiers - _NEUTRAL
-    is_new = bool(modifiers & _NEW and (head in ("slope", "intercept", "coefficients") or "new" in modifiers)) or parts.get("same") in ("the new", "the larger") or bool(memory.added and phrase.determiner == "its")
+    is_new = (
+        bool(modifiers & _NEW and (head in ("slope", "intercept", "coefficients") or "new" in modifiers))
+        or parts.get("same") in ("the new", "the larger")
+        or bool(memory.added and phrase.determiner == "its")
+    )
     refers = "same" in parts or is_new
     if modifiers - (_NEW if is_new else set()) or not phrase.closed or not head:
         return ""
@@ -207,17 +278,33 @@ def _meaning(sentence: Sentence, memory: Memory, token: Token, phrase: Phrase, n
     if head == "restricted":
         return f" be coefficients subject to {memory.restriction}" if memory.restriction else ""
     if head == "gradient":
-        return rf" = \nabla_{{{_term(sentence, memory, parts['by'])}}} ({of[0]})" if "by" in parts and of and of[0] else ""
+        return (
+            rf" = \nabla_{{{_term(sentence, memory, parts['by'])}}} ({of[0]})" if "by" in parts and of and of[0] else ""
+        )
     if head == "count":
-        return f" be {'count' if parts['words'] == 'number' else 'share'} where {_condition(sentence, phrase)}" if "where" in parts else ""
+        return (
+            f" be {'count' if parts['words'] == 'number' else 'share'} where {_condition(sentence, phrase)}"
+            if "where" in parts
+            else ""
+        )
     if head in ("eigenvalues", "projection"):
         return f" be {head} of {of[0]}" if len(of) == 1 and of[0] else ""
-    fit = _fit(sentence, memory, parts["response"], parts["regressors"]) if "response" in parts else memory.fit if refers else nearby
+    fit = (
+        _fit(sentence, memory, parts["response"], parts["regressors"])
+        if "response" in parts
+        else memory.fit
+        if refers
+        else nearby
+    )
     if is_new and "response" not in parts and not nearby:
         fit = f" of {memory.response} on {memory.regressors}" * bool(memory.regressors)
     if ("response" in parts or refers) and not fit:
         return ""
-    part = _term(sentence, memory, parts["part"]) if "part" in parts else memory.added * (is_new and parts["words"] == "coefficient")
+    part = (
+        _term(sentence, memory, parts["part"])
+        if "part" in parts
+        else memory.added * (is_new and parts["words"] == "coefficient")
+    )
     estimated = re.match(r"(?:\\boldsymbol\{)?\\(?:beta|theta|sigma)|w$", of[0]) if of else None
     if of and not (estimated and head in ("coefficients", "ML variance", "residual variance") or of == ["X"]):
         return ""
@@ -232,29 +319,70 @@ def _named(sentence: Sentence, text: str) -> Iterator[tuple[list[Token], Phrase,
     """Each phrase with the symbols that it describes, and where it starts."""
     taken = set[int]()
     for found in _AFTER.finditer(text):
-        governed = re.search(r"\b(?:of|on|to) $", text[: found.start()]) and not re.search(r"\b(?:is|are|be|denotes?) $", found[0])
+        governed = re.search(r"\b(?:of|on|to) $", text[: found.start()]) and not re.search(
+            r"\b(?:is|are|be|denotes?) $", found[0]
+        )
         phrase = None if governed else _phrase(text, found.end())
-        opens_clause = phrase and found[0].endswith((", ", "⟧ ")) and re.match(r" (?:is|are|has|have|becomes|satisf\w+|\w+s)\b", text[phrase.end :])
-        if phrase and not opens_clause and (phrase.determiner or not found[0].endswith(("(", "for ", "as ")) or phrase.head in ROLES):
+        opens_clause = (
+            phrase
+            and found[0].endswith((", ", "⟧ "))
+            and re.match(r" (?:is|are|has|have|becomes|satisf\w+|\w+s)\b", text[phrase.end :])
+        )
+        if (
+            phrase
+            and not opens_clause
+            and (phrase.determiner or not found[0].endswith(("(", "for ", "as ")) or phrase.head in ROLES)
+        ):
             tokens = sentence.tokens_in(found["symbols"])
-            if not (tokens[-1].line and tokens[-1].line.is_step and (tokens[-1].line.display or not re.search(r"\b(?:is|are|be|denotes?|for|as) $", found[0]) and _BEFORE.match(text, phrase.end))):
+            if not (
+                tokens[-1].line
+                and tokens[-1].line.is_step
+                and (
+                    tokens[-1].line.display
+                    or not re.search(r"\b(?:is|are|be|denotes?|for|as) $", found[0])
+                    and _BEFORE.match(text, phrase.end)
+                )
+            ):
                 taken.add(phrase.end)
-                tokens = tokens[-1:] if re.search(r"\b(?:is|denotes|means|stands for|represents) $", found[0]) else tokens
-                yield [each for each in tokens if each is tokens[-1] or not (each.line and each.line.is_step)], phrase, found.end()
+                tokens = (
+                    tokens[-1:] if re.search(r"\b(?:is|denotes|means|stands for|represents) $", found[0]) else tokens
+                )
+                yield (
+                    [each for each in tokens if each is tokens[-1] or not (each.line and each.line.is_step)],
+                    phrase,
+                    found.end(),
+                )
     for start in re.finditer(r"(?:^|(?<=[ (]))(?=[a-z])", text):
         governed = re.search(r"\b(?:of|for|on|to|at|than|is|be|are|from|by|in) (?:the |an? )?$", text[: start.start()])
-        bare = not re.match(rf"{_DETERMINER} ", text[start.start() :]) and not re.search(r"(?:^|\b(?:with|and|giv(?:es?|ing)|get|obtain|has|have|yields?|,)) ?$", text[: start.start()])
+        bare = not re.match(rf"{_DETERMINER} ", text[start.start() :]) and not re.search(
+            r"(?:^|\b(?:with|and|giv(?:es?|ing)|get|obtain|has|have|yields?|,)) ?$", text[: start.start()]
+        )
         if governed or bare or not (phrase := _phrase(text, start.start())) or phrase.end in taken:
             continue
         found = _BEFORE.match(text, phrase.end)
-        if found and (phrase.determiner == "its" and found[0].startswith(":") or re.match(r" (?:for|on) ⟦", text[found.end() :]) and phrase.head == "coefficients"):
+        if found and (
+            phrase.determiner == "its"
+            and found[0].startswith(":")
+            or re.match(r" (?:for|on) ⟦", text[found.end() :])
+            and phrase.head == "coefficients"
+        ):
             continue
-        if found and found[0].startswith(",") and (phrase.determiner in ("a", "an") or re.match(r" (?:is|are|has|denotes) ", text[found.end() :])):
+        if (
+            found
+            and found[0].startswith(",")
+            and (phrase.determiner in ("a", "an") or re.match(r" (?:is|are|has|denotes) ", text[found.end() :]))
+        ):
             continue
         if found and (phrase.determiner or phrase.head in ROLES and found[0][0] == " "):
             taken.add(phrase.end)
             phrase.closed, tokens = True, sentence.tokens_in(found["symbols"])
-            yield tokens[:1] if any(each.line and each.line.is_step for each in tokens) or not phrase.parts["words"].endswith("s") else tokens, phrase, start.start()
+            yield (
+                tokens[:1]
+                if any(each.line and each.line.is_step for each in tokens) or not phrase.parts["words"].endswith("s")
+                else tokens,
+                phrase,
+                start.start(),
+            )
 
 
 def _note_changes(sentence: Sentence, memory: Memory) -> None:
@@ -267,10 +395,16 @@ def _note_changes(sentence: Sentence, memory: Memory) -> None:
         if not (found and statement and len(statement.sides) == 2) or found.symbol.accent not in ("", "tilde"):
             continue
         letters = {each.symbol.letter for each, _ in symbols_in(statement.sides[1])}
-        if token.name in ("x", "y", "Y", "X", "e") or not letters.isdisjoint(("beta", "b", "epsilon", "S")) or {"x", "X"} <= letters:
+        if (
+            token.name in ("x", "y", "Y", "X", "e")
+            or not letters.isdisjoint(("beta", "b", "epsilon", "S"))
+            or {"x", "X"} <= letters
+        ):
             continue
         if index_letters(found) and len(data := letters & {"x", "y"}) == 1:
-            memory.response, memory.regressors = (token.latex, memory.regressors or "1, x") if "y" in data else (memory.response, f"1, {token.latex}")
+            memory.response, memory.regressors = (
+                (token.latex, memory.regressors or "1, x") if "y" in data else (memory.response, f"1, {token.latex}")
+            )
         elif found.symbol.capital and [*map(name_of, factors(statement.sides[1]))][:-1] == ["X"]:
             memory.regressors = token.latex
 
@@ -278,7 +412,14 @@ def _note_changes(sentence: Sentence, memory: Memory) -> None:
 def _is_restriction(statement: s.Statement) -> bool:
     """Rβ = r."""
     names = [name_of(part) for side in statement.sides for part in factors(side)]
-    return len(names) == 3 and len(statement.sides) == 2 and names[1] == "beta" and names[0].isupper() and names[0] != "X" and statement.relations[0].sign == "="
+    return (
+        len(names) == 3
+        and len(statement.sides) == 2
+        and names[1] == "beta"
+        and names[0].isupper()
+        and names[0] != "X"
+        and statement.relations[0].sign == "="
+    )
 
 
 def _equation(statement: s.Statement) -> str:
@@ -298,7 +439,10 @@ def _each_coefficient(
     fit = _fit(sentence, memory, parts["response"], parts["regressors"]) if "response" in parts else nearby
     regressors = fit.partition(" on ")[2].split(", ")
     if "respectively" in sentence.text and len(regressors) == len(tokens):  # One fit on each.
-        yield from ((token, f"let {token.latex} be coefficients{fit.partition(' on ')[0]} on {each}") for token, each in zip(tokens, regressors, strict=True))
+        yield from (
+            (token, f"let {token.latex} be coefficients{fit.partition(' on ')[0]} on {each}")
+            for token, each in zip(tokens, regressors, strict=True)
+        )
     elif fit and len(regressors) - len(tokens) in (0, regressors[0] == "1"):
         for token, regressor in zip(tokens, regressors[-len(tokens) :], strict=True):
             yield token, f"let {token.latex} be coefficients for {regressor}{fit}"
@@ -311,12 +455,22 @@ def meanings(sentence: Sentence, memory: Memory, laid_down: set[int]) -> Iterato
         text = pattern.sub(_one_by_one, text)
     if re.search(r"sums? of squares|:(?:SS|[RET]SS)", text):
         text = _ELLIPTIC.sub(r"\1 is the \2 sum of squares", text)
-    restrictions = (each.line.statement for each in sentence.tokens if each.line and _is_restriction(each.line.statement))
+    restrictions = (
+        each.line.statement for each in sentence.tokens if each.line and _is_restriction(each.line.statement)
+    )
     memory.restriction = next(map(_equation, restrictions), memory.restriction)
     _note_changes(sentence, memory)
-    text = _GIVES.sub(r"\1 the slope ", text) if re.search(rf"regressing {SYMBOL} on ⟦S\d+:[a-z]⟧ gives ⟦D\d+:[a-d]", text) else text
+    text = (
+        _GIVES.sub(r"\1 the slope ", text)
+        if re.search(rf"regressing {SYMBOL} on ⟦S\d+:[a-z]⟧ gives ⟦D\d+:[a-d]", text)
+        else text
+    )
     memory.several = memory.several or bool(_OTHER_FIT.search(text))
-    memory.nouns |= {noun: sentence.tokens_in(token)[0].latex for noun, token in _GLOSS.findall(text) if not re.fullmatch(f"{_STOP}|{_DETERMINER}", noun)}
+    memory.nouns |= {
+        noun: sentence.tokens_in(token)[0].latex
+        for noun, token in _GLOSS.findall(text)
+        if not re.fullmatch(f"{_STOP}|{_DETERMINER}", noun)
+    }
     fits = [(found.start(), _fit(sentence, memory, *filter(None, found.groups()))) for found in _FIT.finditer(text)]
     for tokens, phrase, start in _named(sentence, text):
         clause = text.rfind(";", 0, start)
@@ -342,28 +496,73 @@ def _declaration(sentence: Sentence, memory: Memory, token: Token, phrase: Phras
     symbol, head = found.symbol, phrase.head
     if phrase.parts["words"].endswith(("miser", "mizer")) and symbol.letter in ("beta", "theta", "w", "b"):
         return ""  # An estimate is the optimum of the criterion in force.
-    roles, standing = spelled(re.sub("^(?:theta|w)_hat", "beta_hat", re.sub("^([YU])_hat", lambda found: found[0].lower(), token.name)))
+    roles, standing = spelled(
+        re.sub("^(?:theta|w)_hat", "beta_hat", re.sub("^([YU])_hat", lambda found: found[0].lower(), token.name))
+    )
     is_variance = symbol.letter in ("sigma", "s", "S") and symbol.sup.endswith("squared")
-    if head in ("ML variance", "residual variance") and not is_variance or head == "t statistic" and symbol.letter not in "tT":
+    if (
+        head in ("ML variance", "residual variance")
+        and not is_variance
+        or head == "t statistic"
+        and symbol.letter not in "tT"
+    ):
         return ""
-    if head == "errors" and (standing == DATA or symbol.letter not in "eruvwE") or head == "error variance" and (symbol.accent or symbol.letter in "sS" or standing == DATA and symbol.sup):
+    if (
+        head == "errors"
+        and (standing == DATA or symbol.letter not in "eruvwE")
+        or head == "error variance"
+        and (symbol.accent or symbol.letter in "sS" or standing == DATA and symbol.sup)
+    ):
         return ""
     meaning = _meaning(sentence, memory, token, phrase, nearby)
     numbers = token.line and token.line.is_step and not any(symbols_in(token.line.statement.sides[1]))
-    if head == "coefficients" and symbol.letter in "yY" or symbol.sub.isdigit() and (numbers or not meaning and symbol.base.name in ("beta_hat", "b")):
+    if (
+        head == "coefficients"
+        and symbol.letter in "yY"
+        or symbol.sub.isdigit()
+        and (numbers or not meaning and symbol.base.name in ("beta_hat", "b"))
+    ):
         return ""
     if head == "coefficients" and symbol.sub.isdigit() and " for " not in meaning and _is_usual(token, head):
         return ""
     if meaning == f" be {head}" or meaning == " be sample correlation":
-        fits = standing < FIRM or ROLES.get(head) in " ".join(roles).replace("?", "").split() if head in ROLES else standing < FIRM
+        fits = (
+            standing < FIRM or ROLES.get(head) in " ".join(roles).replace("?", "").split()
+            if head in ROLES
+            else standing < FIRM
+        )
         fits = fits or (head.endswith("estimator") and symbol.letter in ("beta", "theta", "w"))
         labelled = token.name == symbol.name and (symbol.sub or symbol.sup.removesuffix("squared")) and standing < FIRM
-        if (memory.several or labelled or phrase.determiner in ("its", "her", "his", "their")) and head in OF_FIT and ROLES.get(head) not in roles and not _is_usual(token, head):
+        if (
+            (memory.several or labelled or phrase.determiner in ("its", "her", "his", "their"))
+            and head in OF_FIT
+            and ROLES.get(head) not in roles
+            and not _is_usual(token, head)
+        ):
             meaning = meaning + memory.fit if memory.fit and phrase.determiner != "the" and not memory.several else ""
-        elif _is_usual(token, head) or symbol.letter in LIKELIHOODS or not fits or (head.endswith("estimator") and symbol.letter in ("W", "V", "Omega", "Sigma", "lambda")):
+        elif (
+            _is_usual(token, head)
+            or symbol.letter in LIKELIHOODS
+            or not fits
+            or (head.endswith("estimator") and symbol.letter in ("W", "V", "Omega", "Sigma", "lambda"))
+        ):
             return ""
     if meaning:
         return f"let {token.latex}{meaning}"
-    usual = standing >= FIRM or _is_usual(token, head) or symbol.accent == "bar" and (not symbol.sub or symbol.sub[0] in "ij·.") or (standing > FREE and ROLES.get(head) in roles)
-    primitive = head in ("variance", "covariance", "deviation", "mean", "correlation") and not (token.line and token.line.is_step) and standing == FREE
-    return "" if usual or laid_down or primitive or head in ("count", "projection", "errors", "t statistic", "log-likelihood") else f"{token.latex} : unknown"
+    usual = (
+        standing >= FIRM
+        or _is_usual(token, head)
+        or symbol.accent == "bar"
+        and (not symbol.sub or symbol.sub[0] in "ij·.")
+        or (standing > FREE and ROLES.get(head) in roles)
+    )
+    primitive = (
+        head in ("variance", "covariance", "deviation", "mean", "correlation")
+        and not (token.line and token.line.is_step)
+        and standing == FREE
+    )
+    return (
+        ""
+        if usual or laid_down or primitive or head in ("count", "projection", "errors", "t statistic", "log-likelihood")
+        else f"{token.latex} : unknown"
+    )

@@ -25,7 +25,9 @@ _UNBIASED = phrase(
     r"(?<!show )(?<!prove )(?<!of )(?<!check )unbiasedness|competitor|rival|(?:another|any|other|let|assum\w+|suppos\w+|requir\w+|want|"
     r"need|to be|to make|since|because|if|among|consider|take)\b(?:(?!show|prove|check|then|so )[^.]){0,70}\bunbiased"
 )
-_IS_UNBIASED = re.compile(r"(⟦D\d+:sigma_(?:hat|tilde)_squared⟧),? (?:which )?(?:is unbiased|has no bias)(?: for \S+)?\s*(?:$|[.;]|,? (?:because|since))")
+_IS_UNBIASED = re.compile(
+    r"(⟦D\d+:sigma_(?:hat|tilde)_squared⟧),? (?:which )?(?:is unbiased|has no bias)(?: for \S+)?\s*(?:$|[.;]|,? (?:because|since))"
+)
 _BY_LIKELIHOOD = re.compile(r"\bby maximum.likelihood,? (?:we \w+ )?(⟦D\d+:sigma_(?:hat|tilde)_squared⟧)")
 _DISTINCT = re.compile(r"\b(?:different|distinct) (?:\w+ )?⟦S\d+:[ijst]⟧(?: and|,) ⟦S\d+:[ijst]⟧")
 _DROPPED = phrase(r"(?:drop|remov|relax)\w* (?:that|this) assumption|no longer assum\w+")
@@ -50,14 +52,26 @@ class _Problem:
         self.first_use: dict[str, int] = {}
         for place, line in self.lines:
             for found in line.symbols:
-                for name in (found.symbol.name, found.symbol.base.name, found.symbol.squared.name, found.symbol.letter.capitalize()):
+                for name in (
+                    found.symbol.name,
+                    found.symbol.base.name,
+                    found.symbol.squared.name,
+                    found.symbol.letter.capitalize(),
+                ):
                     self.first_use.setdefault(name, place)
         if self.lines:  # Every formula of a regression is about X.
             self.first_use.setdefault("X", self.lines[0][0])
         for sentence in sentences if every else ():
             self.first_use = {token.name: sentence.place for token in sentence.tokens} | self.first_use
-        models = (line.statement for _, line in self.lines if is_layout(line.statement) or getattr(equation_in(line.statement), "error", ""))
-        self.error = next((spelled(each.sides[1].terms[-1]) for each in models if not equation_in(each) or not equation_in(each).fit), r"\epsilon")  # type: ignore[attr-defined, union-attr]
+        models = (
+            line.statement
+            for _, line in self.lines
+            if is_layout(line.statement) or getattr(equation_in(line.statement), "error", "")
+        )
+        self.error = next(
+            (spelled(each.sides[1].terms[-1]) for each in models if not equation_in(each) or not equation_in(each).fit),
+            r"\epsilon",
+        )  # type: ignore[attr-defined, union-attr]
         self.said: set[str] = set()
 
     def proposals(self) -> Iterator[Proposal]:
@@ -83,7 +97,11 @@ class _Problem:
     def _of_model(self, sentence: Sentence) -> Iterator[Proposal]:
         said, lasting = settings.hypotheses(sentence), settings.choices(sentence)
         for subject in descriptions.subjects(sentence):
-            if not subject.symbols or {each.name for each in subject.symbols} <= {"epsilon", "u"} and self.error[:2] in (r"\e", "u_", "u"):
+            if (
+                not subject.symbols
+                or {each.name for each in subject.symbols} <= {"epsilon", "u"}
+                and self.error[:2] in (r"\e", "u_", "u")
+            ):
                 said += descriptions.of_errors(subject) if not settings.DENIED.search(subject.after) else []
         if words := [word for word in dict.fromkeys(lasting) if sentence.heading or word not in self.said]:
             self.said.update(words)
@@ -110,17 +128,29 @@ class _Problem:
         for token, text in phrases.meanings(sentence, self.memory, laid_down):
             if token.name in self.first_use:
                 named.add(token.name)
-                yield Proposal(token.place if token.line and token.line.is_step else sentence.place, text, sentence.span)
-        yield from (each for each in self._descriptions(sentence, named) if not (after_all and re.search("^given|arbitrary|unknown", each.text)))
+                yield Proposal(
+                    token.place if token.line and token.line.is_step else sentence.place, text, sentence.span
+                )
+        yield from (
+            each
+            for each in self._descriptions(sentence, named)
+            if not (after_all and re.search("^given|arbitrary|unknown", each.text))
+        )
         yield from self._estimates(sentence)
         if found := _DISTINCT.search(sentence.text):
-            yield Proposal(sentence.place, r"suppose {} \ne {}".format(*(each.latex for each in sentence.tokens_in(found[0]))), sentence.span)
+            yield Proposal(
+                sentence.place,
+                r"suppose {} \ne {}".format(*(each.latex for each in sentence.tokens_in(found[0]))),
+                sentence.span,
+            )
         if _DROPPED.search(sentence.text):
             yield Proposal(sentence.place, "problem", sentence.span)
         if not after_all:
             yield from self._unread(sentence)
         elif re.match(r"\W*(?:this|that|all this|the above) ", sentence.text):
-            yield from (replace(each, place=self.lines[0][0]) for each in self._unread(sentence) if "unread model" in each.text)
+            yield from (
+                replace(each, place=self.lines[0][0]) for each in self._unread(sentence) if "unread model" in each.text
+            )
         yield from roles
 
     def _coding(self, sentence: Sentence, cases: set[int]) -> Iterator[Proposal]:
@@ -146,12 +176,23 @@ class _Problem:
             symbols = [each for each in subject.symbols if each.name in self.first_use and target_of(each.node)]
             said = descriptions.properties(sentence, subject) if symbols else []
             if _CONCLUDES.match(text) and named.isdisjoint(each.name for each in symbols):
-                said = [word for word in said if word in (*SHAPES, "random", "fixed", "iid", "symmetric", "invertible", "unknown") or r"\times" in word]
+                said = [
+                    word
+                    for word in said
+                    if word in (*SHAPES, "random", "fixed", "iid", "symmetric", "invertible", "unknown")
+                    or r"\times" in word
+                ]
             said = [word for word in said if word != "unknown" or named.isdisjoint(each.name for each in symbols)]
             if said:
-                start = sentence.place if _FROM_HERE_ON.search(text) or "arbitrary" in said else min(sentence.place, *(self.first_use[each.name] for each in symbols))
+                start = (
+                    sentence.place
+                    if _FROM_HERE_ON.search(text) or "arbitrary" in said
+                    else min(sentence.place, *(self.first_use[each.name] for each in symbols))
+                )
                 start = start if sentence.lead and start >= sentence.lead.place else sentence.place
-                yield Proposal(start, f"{mood}{', '.join(each.latex for each in symbols)} : {', '.join(said)}", sentence.span)
+                yield Proposal(
+                    start, f"{mood}{', '.join(each.latex for each in symbols)} : {', '.join(said)}", sentence.span
+                )
             concluded = subject.symbols and re.match(r"\W*(?:so|thus|hence|therefore)\b", text)
             if (symbols or not subject.symbols) and not concluded and not settings.DENIED.search(subject.after):
                 found += descriptions.moments(sentence, subject, self.error)
@@ -163,14 +204,31 @@ class _Problem:
     def _estimates(self, sentence: Sentence) -> Iterator[Proposal]:
         """That the text's own estimator is unbiased, and which estimate of σ² a formula is said to be."""
         for pattern, quantity in ((_IS_UNBIASED, "residual variance"), (_BY_LIKELIHOOD, "ML variance")):
-            for found in pattern.finditer(sentence.text) if not re.search(r"\b(?:if|whether|not|claim\w*|think\w*)\b", sentence.text) else ():
+            for found in (
+                pattern.finditer(sentence.text)
+                if not re.search(r"\b(?:if|whether|not|claim\w*|think\w*)\b", sentence.text)
+                else ()
+            ):
                 token = sentence.tokens_in(found[1])[0]
-                if not any(family_name(node) in ("epsilon", "u", "beta", "mu") for _, node in symbols_in(token.line.statement.sides[1])):  # type: ignore[union-attr]
+                if not any(
+                    family_name(node) in ("epsilon", "u", "beta", "mu")
+                    for _, node in symbols_in(token.line.statement.sides[1])
+                ):  # type: ignore[union-attr]
                     yield Proposal(token.place, f"let {token.latex} be {quantity}", sentence.span)
         if _UNBIASED.search(sentence.text):
             defined = (line.statement for place, line in self.lines if place <= sentence.end + 6)
-            linear = (each.sides[0] for each in defined if each.relations and target_of(each.sides[0]) and {"y", "Y"} & {found.symbol.letter for found, _ in symbols_in(each.sides[1])})
-            rivals = [node for node in linear if family_name(node) not in ("y", "Y", "beta_hat", "beta_hat_1", "beta_hat_0", "e", "y_hat")]
+            linear = (
+                each.sides[0]
+                for each in defined
+                if each.relations
+                and target_of(each.sides[0])
+                and {"y", "Y"} & {found.symbol.letter for found, _ in symbols_in(each.sides[1])}
+            )
+            rivals = [
+                node
+                for node in linear
+                if family_name(node) not in ("y", "Y", "beta_hat", "beta_hat_1", "beta_hat_0", "e", "y_hat")
+            ]
             if rivals:
                 yield Proposal(sentence.place, f"{spelled(rivals[-1])} : unbiased", sentence.span)
 

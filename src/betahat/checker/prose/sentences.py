@@ -21,7 +21,9 @@ from betahat.reader import syntax as s
 LONGEST = 1200  # Characters of a sentence. The rest of a longer one starts another.
 SYMBOL, NAMED, VALUE, FORMULA = r"⟦S[^⟧]*⟧", r"⟦[SD][^⟧]*⟧", r"⟦[SXD][^⟧]*⟧", r"⟦[DR][^⟧]*⟧"
 _TOKEN = re.compile(r"⟦[A-Z](\d+)[^⟧]*⟧")
-_END = re.compile(r"(?<!\b[A-Za-z])(?<!\b[Ee]q)(?<!\bvs)(?<!\bcf)[.?!](?:\s+|$)|(?<=⟧)\.\s|(?<= [B-Zx-z])\.(?:\s+|$)|\n\n")
+_END = re.compile(
+    r"(?<!\b[A-Za-z])(?<!\b[Ee]q)(?<!\bvs)(?<!\bcf)[.?!](?:\s+|$)|(?<=⟧)\.\s|(?<= [B-Zx-z])\.(?:\s+|$)|\n\n"
+)
 _SIZE = r"\(?(?:ℓ|[A-Za-z]\d?|\d+)(?: ?[+−-] ?\w)?\)?"
 _BARE = re.compile(  # What stands for a formula in words that have no delimiters.
     rf"(?<![\w(])(?P<rows>{_SIZE})(?: ?× ?| x |x(?=[a-z(\d])|[ -]by[ -])(?P<columns>{_SIZE})(?!\w)|"
@@ -76,10 +78,18 @@ class Sentence:
     def quoted(self) -> str:
         """As it was typed, on one line, up to its first display."""
         first = next((each.line.span for each in self.tokens if each.line and each.line.display), None)
-        text = self.span.text[: first.start - self.span.start] if first and first.source is self.span.source else self.span.text
+        text = (
+            self.span.text[: first.start - self.span.start]
+            if first and first.source is self.span.source
+            else self.span.text
+        )
         text = re.sub(r"(?:\$\$|\\\[|\\begin\{[\w*]+\})\s*$", "", text)
         text = " ".join(text.replace('"', "'").split())[:240]
-        return "$" * (text.count("$") % 2 and bool(self.text.startswith("⟦"))) + text + "$" * (text.count("$") % 2 and not self.text.startswith("⟦"))
+        return (
+            "$" * (text.count("$") % 2 and bool(self.text.startswith("⟦")))
+            + text
+            + "$" * (text.count("$") % 2 and not self.text.startswith("⟦"))
+        )
 
     def add(self, kind: str, token: Token) -> None:
         self.text += f"⟦{kind}{len(self.tokens)}:{name_of(getattr(target_of(token.node), 'node', token.node))}⟧"
@@ -97,7 +107,12 @@ class Sentence:
 
 def _plain(words: str) -> str:
     words = re.sub(r"[*⟦⟧]|(?<!\w)_|_(?!\w)", "", words.lower()).replace("’", "'").replace("–", "-")
-    return re.sub(r"\bi\.? ?i\.? ?d\b\.?", "iid", words).replace("center", "centr").replace("centred", "centred").replace("sced", "sked")
+    return (
+        re.sub(r"\bi\.? ?i\.? ?d\b\.?", "iid", words)
+        .replace("center", "centr")
+        .replace("centred", "centred")
+        .replace("sced", "sked")
+    )
 
 
 @lru_cache(maxsize=1024)
@@ -110,7 +125,9 @@ def _bare(text: str) -> s.Node | None:
 
 def _members(node: s.Node) -> list[s.Node]:
     """The items of a list. Those of v₁, …, vₚ are one family."""
-    items = node.items if is_list(node) or (isinstance(node, s.Group) and node.bracket == "(" and node.items[1:]) else ()
+    items = (
+        node.items if is_list(node) or (isinstance(node, s.Group) and node.bracket == "(" and node.items[1:]) else ()
+    )
     if not items or not all(written_or_square(item) or isinstance(item, s.Dots) for item in items):
         return [node]
     if any(isinstance(item, s.Dots) for item in items):

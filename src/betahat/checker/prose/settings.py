@@ -81,7 +81,9 @@ def _counts(sentence: Sentence) -> Iterator[str]:
             yield from ["intercept"] * bool(left_out)
     for found in _COUNTED.finditer(sentence.text):
         count = re.fullmatch(r"\(?([kKpdD])(?: ([+-]) 1)?\)?", sentence.tokens_in(found[0])[0].latex)
-        included = re.match(r"[ (,]*(?:including|counting) the|[ (,]*(?:intercept|constant) included", sentence.text[found.end() :])
+        included = re.match(
+            r"[ (,]*(?:including|counting) the|[ (,]*(?:intercept|constant) included", sentence.text[found.end() :]
+        )
         if count and not found[2] and not (found[1] and count[2] == "+"):
             predictors = (count[2] == "+") or (found[1] and count[2] != "-" and not included)
             yield f"{count[1]} counts {'predictors' if predictors else 'columns'}"

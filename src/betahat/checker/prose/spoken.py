@@ -25,9 +25,15 @@ _QUANTITY = re.compile(
     rf"{_OPENS}the (?:(?P<estimator>(?:ols|(?:ordinary )?least.squares) estimat(?:or|e))|(?P<hat>hat matrix)|"
     rf"(?:(?:ols|least.squares|estimated|fitted) )?(?:(?P<intercept>intercept)|slope)(?: estimat(?:or|e))?) is(?: given by| therefore| then)?:? (?P<right>⟦X[^⟧]*⟧){_ENDS}"
 )
-_SAME_AS = re.compile(rf"(?P<left>⟦[DR][^⟧]*⟧),? which (?:is the same as|equals|is equal to|simplifies to):? (?P<right>{_BARE})")
-_MINIMISE = re.compile(r"(m(?:in|ax))imi[sz]\w+(?: the \w+(?: \w+)?)?:? (⟦X[^⟧]*⟧)(?: (?:over|with respect to|in) (⟦S[^⟧]*⟧)(?![ ,]*and))?")
-_GLOSS = re.compile(r"(?:\\(?:text\w*|mbox)\{ ?)?(?!(?:sum|log|ln|tr|det|var|exp|sqrt|beta|sigma|eps|alpha)\w* )([a-z]{3,}(?: [a-z]{2,})* [a-z]{4,}|the|number|vector|matrix|residuals?|fitted|design|sample|identity|hat)(?<!beta)(?<!bar)(?<!\what)\}?")
+_SAME_AS = re.compile(
+    rf"(?P<left>⟦[DR][^⟧]*⟧),? which (?:is the same as|equals|is equal to|simplifies to):? (?P<right>{_BARE})"
+)
+_MINIMISE = re.compile(
+    r"(m(?:in|ax))imi[sz]\w+(?: the \w+(?: \w+)?)?:? (⟦X[^⟧]*⟧)(?: (?:over|with respect to|in) (⟦S[^⟧]*⟧)(?![ ,]*and))?"
+)
+_GLOSS = re.compile(
+    r"(?:\\(?:text\w*|mbox)\{ ?)?(?!(?:sum|log|ln|tr|det|var|exp|sqrt|beta|sigma|eps|alpha)\w* )([a-z]{3,}(?: [a-z]{2,})* [a-z]{4,}|the|number|vector|matrix|residuals?|fitted|design|sample|identity|hat)(?<!beta)(?<!bar)(?<!\what)\}?"
+)
 
 
 def _is_sample_mean(values: s.Node, mean: s.Node) -> bool:
@@ -38,7 +44,11 @@ def _is_sample_mean(values: s.Node, mean: s.Node) -> bool:
 
 def _equals(sentence: Sentence, found: re.Match[str]) -> str:
     """ "Is" needs a function on its left, and "gives" an expansion."""
-    (left,), (right,), function = sentence.tokens_in(found["left"]), sentence.tokens_in(found["right"]), found["function"]
+    (left,), (right,), function = (
+        sentence.tokens_in(found["left"]),
+        sentence.tokens_in(found["right"]),
+        found["function"],
+    )
     called = isinstance(factors(left.node)[-1], s.Group) and len(factors(left.node)) > 1
     if (found["copula"] and not (function or called)) or (found["gives"] and not found["expanding"]):
         return ""
@@ -76,8 +86,14 @@ def equations(sentence: Sentence) -> Iterator[Proposal]:
         statement = token.line.statement  # type: ignore[union-attr]
         word = re.search(r"(?:⟦S\d+:([A-Z]\w*)⟧|\b([a-z]{2,}\d?)) ?$", before)
         if word and statement.continues and not token.line.display:  # type: ignore[union-attr]
-            name = word[1] or (word[2] if word[2] in ("slope", "intercept") else word[2].upper() * bool(WORD.fullmatch(word[2].upper())))
+            name = word[1] or (
+                word[2]
+                if word[2] in ("slope", "intercept")
+                else word[2].upper() * bool(WORD.fullmatch(word[2].upper()))
+            )
             said.append((token, f"left {name}" if name else ""))
-        elif len(statement.sides) == 2 and name_of(statement.sides[0]) and _GLOSS.fullmatch(statement.sides[1].span.text):
+        elif (
+            len(statement.sides) == 2 and name_of(statement.sides[0]) and _GLOSS.fullmatch(statement.sides[1].span.text)
+        ):
             said.append((token, "skip"))
     yield from (Proposal(token.place, text, sentence.span) for token, text in said if text and token.line)

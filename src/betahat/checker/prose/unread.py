@@ -43,7 +43,9 @@ _OTHER_MODEL = phrase(
     r"logistic|logit|probit|poisson|glms?|lasso|mixed.(?:effects?|models?)|perceptron|discriminant|"
     r"(?:total|non.?linear) least.squares|least absolute|generali[sz]ed inverse|softmax|sigmoid"
 )
-_CONCLUDED = phrase(r"so|thus|hence|therefore|which (?:is why|shows|means)|that is why|moral|note that|notice|in other words|even (?:if|when)|whether or not")
+_CONCLUDED = phrase(
+    r"so|thus|hence|therefore|which (?:is why|shows|means)|that is why|moral|note that|notice|in other words|even (?:if|when)|whether or not"
+)
 _TASK = re.compile(
     r"\W*(?:\w\W+)?(?:show|prove|find|derive|compute|give|verify|explain|calculate|what|why|how|next|tomorrow|later)\b"
 )
@@ -71,5 +73,9 @@ def subjects(sentence: Sentence) -> Iterator[Subject]:
     for subject, pattern in _SUBJECTS.items():
         said = (found[0] + _CLAUSE_END.split(text[found.end() :], maxsplit=1)[0] for found in pattern.finditer(text))
         said = (_GENERAL.sub("", each) for each in said) if subject is not Subject.ERRORS else said
-        if any(re.search("standardi|deviations? f|variables have|points at", each) or not _is_understood(settings.understood(each)) for each in said):
+        if any(
+            re.search("standardi|deviations? f|variables have|points at", each)
+            or not _is_understood(settings.understood(each))
+            for each in said
+        ):
             yield subject

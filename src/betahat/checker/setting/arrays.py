@@ -4,7 +4,16 @@ from __future__ import annotations
 
 import re
 
-from betahat.checker.formulas.symbols import COVARIANCES, factors, inside, is_literal, is_number, is_transpose, name_of, symbols_in
+from betahat.checker.formulas.symbols import (
+    COVARIANCES,
+    factors,
+    inside,
+    is_literal,
+    is_number,
+    is_transpose,
+    name_of,
+    symbols_in,
+)
 from betahat.checker.setting.usage import HINT, IMPLIED, STATED, Usage
 from betahat.reader import syntax as s
 from betahat.reader.trees import walk
@@ -46,7 +55,11 @@ def note_array(usage: Usage, left: s.Node, right: s.Node) -> None:
     if name == "X" and names == ["X_1", "X_2"] and isinstance(right, (s.Group, s.Matrix)):
         usage.vectors.update(names)
     listed = inside(right.base) if isinstance(right, s.Sup) and is_transpose(right.script) else None
-    if isinstance(listed, s.Group) and _COEFFICIENTS.fullmatch(name) and all(name_of(each).startswith(f"{name}_") for each in listed.items):
+    if (
+        isinstance(listed, s.Group)
+        and _COEFFICIENTS.fullmatch(name)
+        and all(name_of(each).startswith(f"{name}_") for each in listed.items)
+    ):
         usage.vote("columns", len(listed.items), HINT)
     *before, matrix = factors(right)
     if not isinstance(matrix, s.Matrix) or any(isinstance(part, s.Matrix) for part in before):

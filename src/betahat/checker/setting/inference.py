@@ -25,7 +25,11 @@ def main_equation(usage: Usage) -> Equation | None:
 
 def fitted_line(usage: Usage) -> Equation | None:
     """The fit of y on x alone, where the text has no model."""
-    lines = (each for each in usage.fits if each.response in ("y", "Y", "y_hat", "Y_hat") and not (each.matrix or each.dotted))
+    lines = (
+        each
+        for each in usage.fits
+        if each.response in ("y", "Y", "y_hat", "Y_hat") and not (each.matrix or each.dotted)
+    )
     line = next(lines, None)
     return line if line and not usage.equations and [term.regressor for term in line.slopes] in (["x"], ["X"]) else None
 
@@ -56,7 +60,9 @@ def is_population(usage: Usage) -> bool:
     equation = main_equation(usage)
     if not (usage.has("moments") or usage.has("law of X")) or usage.has("sum", "limits", "data") or usage.fits:
         return False
-    if usage.answers("regressors", STATED) == ["fixed"] or (equation and equation.matrix and not usage.has("cross moments")):
+    if usage.answers("regressors", STATED) == ["fixed"] or (
+        equation and equation.matrix and not usage.has("cross moments")
+    ):
         return False
     own = usage.meant | usage.in_moments if not equation else usage.meant
     sampled = any(_OF_SAMPLE.fullmatch(name) for name in usage.used - own - {"I", "N"}) or usage.indexed
@@ -71,7 +77,9 @@ def is_regression(usage: Usage) -> bool:
         return True
     if False in said or usage.has("layout", "groups") and not usage.equations or is_population(usage):
         return False
-    of_a_line = usage.equations or any(re.match(r"[xXHbe](?:_|$)|beta|theta|y_hat|Y_hat|[A-Z]{3}", name) for name in usage.used)
+    of_a_line = usage.equations or any(
+        re.match(r"[xXHbe](?:_|$)|beta|theta|y_hat|Y_hat|[A-Z]{3}", name) for name in usage.used
+    )
     if usage.uses("mu", "mu_hat") and not of_a_line:  # One sample, with a mean.
         return False
     if ("beta", "scalar") in usage.properties and not usage.uses("x", "x_i", "X", "X_i", "Phi") and not usage.equations:
@@ -100,13 +108,19 @@ def inferred(raw: Usage) -> Usage:
         _from_scalar_equation(usage, equation)
     elif (line := fitted_line(usage)) and len(usage.fits) == 1:
         _from_scalar_equation(usage, line)
-    elif equation and (usage.has("row times coefficients") or usage.has("gram") and not (numbered(usage) or usage.uses("x_bar", "S_xx") or usage.has("sum"))):
+    elif equation and (
+        usage.has("row times coefficients")
+        or usage.has("gram")
+        and not (numbered(usage) or usage.uses("x_bar", "S_xx") or usage.has("sum"))
+    ):
         usage.vectors.add("x_i")
     _from_symbols(usage, equation)
     for columns in usage.answers("columns"):
         only_intercept = usage.answers("intercept", STATED) == [True] and not any(usage.answers("design", IMPLIED))
         intercept = usage.answers("intercept") != [False] if columns > 1 else only_intercept
-        intercept = intercept and (columns not in usage.answers("design", STATED) or bool(usage.answers("intercept", STATED)))
+        intercept = intercept and (
+            columns not in usage.answers("design", STATED) or bool(usage.answers("intercept", STATED))
+        )
         usage.vote("design", columns - intercept, STATED if usage.answers("columns", STATED) else HINT)
         usage.vote("intercept", intercept, HINT)
     if usage.has("instruments", "cross moments") and "fixed" not in usage.answers("regressors", STATED):

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from betahat.checker.setting.equations import Equation, Term, variable_name
 from betahat.checker.formulas.symbols import symbols_in
+from betahat.checker.setting.equations import Equation, Term, variable_name
 from betahat.checker.setting.inference import fitted_line, main_equation, numbered, partitioned
 from betahat.checker.setting.usage import STATED, Usage
 from betahat.notation import Notation
@@ -60,7 +60,9 @@ def _may_be_coefficients(usage: Usage, letter: str) -> bool:
     """It is used as a vector, or has numbered entries, or is in the equation of a model."""
     names = {name for name in usage.used if name.split("_")[0] == letter}
     modelled = any(term.coefficient.letter == letter for each in usage.equations for term in each.terms)
-    return bool(any(re.search(r"_[\dj]$", name) for name in names) or modelled or names & (usage.vectors | usage.applied))
+    return bool(
+        any(re.search(r"_[\dj]$", name) for name in names) or modelled or names & (usage.vectors | usage.applied)
+    )
 
 
 def letters_of(usage: Usage, book: Notation | None) -> Letters:
@@ -69,7 +71,11 @@ def letters_of(usage: Usage, book: Notation | None) -> Letters:
     families -= {equation.response} if equation else set()
     if "w" in usage.vectors and not _may_be_coefficients(usage, "beta"):  # Then β is the precision of the noise.
         families.discard("beta")
-    families -= {"w"} if "w" in usage.assigned | usage.meant and not (usage.has("gram") or "w" in usage.slopes | usage.applied) else set()
+    families -= (
+        {"w"}
+        if "w" in usage.assigned | usage.meant and not (usage.has("gram") or "w" in usage.slopes | usage.applied)
+        else set()
+    )
     families -= {"w"} if "w_i" in usage.assigned or usage.shape_text("w")[0] in ("n", "N") else set()
     letters.coefficient = next((letter for letter in ("beta", "theta", "w") if letter in families), "beta")
     if "Phi" in usage.used and "X" not in usage.used:
@@ -148,7 +154,9 @@ def _rows(letters: Letters, usage: Usage, book: Notation | None) -> str:
     """The letter for the number of observations."""
     if book and book.observations in usage.used | usage.sizes:
         return book.observations
-    possible = (usage.uncalled - usage.vectors - ({"m"} & (usage.assigned | usage.meant | {name for name, _ in usage.usual}))) | usage.sizes
+    possible = (
+        usage.uncalled - usage.vectors - ({"m"} & (usage.assigned | usage.meant | {name for name, _ in usage.usual}))
+    ) | usage.sizes
     names = [*usage.answers("rows"), *usage.limits, *(name for name in "nNm" if name in possible)]
     return next((name for name in names if len(name) == 1 and name.isalpha() and name not in letters.coefficients), "n")
 
@@ -180,8 +188,14 @@ def _learn(letters: Letters, equation: Equation, usage: Usage) -> None:
         for term in equation.terms:
             letters.coefficients[term.coefficient.name] = (slopes.index(term) + 1 if term in slopes else 0, True)
         if equation.plain:  # A j is an index.
-            letters.predictors = {str(term.regressor).removesuffix("_j"): place + 1 for place, term in enumerate(slopes)}
+            letters.predictors = {
+                str(term.regressor).removesuffix("_j"): place + 1 for place, term in enumerate(slopes)
+            }
         else:
             letters.columns = tuple(slopes)
             inner = (found for term in slopes for found, _ in symbols_in(term.nodes[1]))
-            letters.regressors = {variable_name(each) for each in inner if not each.symbol.accent} - {"log", "ln", "exp"}
+            letters.regressors = {variable_name(each) for each in inner if not each.symbol.accent} - {
+                "log",
+                "ln",
+                "exp",
+            }

@@ -50,7 +50,10 @@ def _paragraphs(script: Sequence[Step]) -> Iterator[tuple[str, list[Step]]]:
         paragraph, numbers = next((each.paragraph for each in entries[::-1] if _is_written(each)), 0), []  # type: ignore[union-attr]
         for entry in reversed(entries):
             numbers.append(paragraph := entry.paragraph if _is_written(entry) else paragraph)  # type: ignore[union-attr]
-        groups = [[entry for _, entry in own] for _, own in groupby(zip(numbers[::-1], entries, strict=True), lambda pair: pair[0])]
+        groups = [
+            [entry for _, entry in own]
+            for _, own in groupby(zip(numbers[::-1], entries, strict=True), lambda pair: pair[0])
+        ]
         for own in groups or [[]]:
             for start in range(0, len(own) or 1, MOST_LINES):
                 yield marker, own[start : start + MOST_LINES]
@@ -77,7 +80,9 @@ def _stretches(script: Sequence[Step]) -> Iterator[tuple[str, list[Step], Usage]
 
 def _anew(first: Usage, second: Usage) -> bool:
     reshaped = any(first.shapes.get(name, shape)[0] != shape[0] for name, shape in second.shapes.items())
-    reshaped = reshaped or any(first.shape_text(name) not in (("", ""), second.shape_text(name)) for name in second.shapes)
+    reshaped = reshaped or any(
+        first.shape_text(name) not in (("", ""), second.shape_text(name)) for name in second.shapes
+    )
     return reshaped or bool(first.fixed & second.fixed - {"model"})
 
 
@@ -119,7 +124,9 @@ def _cut(script: Sequence[Step]) -> list[Part]:
             _anew(last.usage, usage) or _conflict(inferred(last.usage), inferred(usage), section, goes_on)
         )
         reused = any(said == "arbitrary" and name in last.usage.used for name, said in usage.properties)
-        long = len(last.entries) + len(entries) > MOST_LINES or (marker == "section" and lengthy) or (section and reused)
+        long = (
+            len(last.entries) + len(entries) > MOST_LINES or (marker == "section" and lengthy) or (section and reused)
+        )
         if marker == "problem" or conflict or (stated and long):
             follows = marker != "problem" and (goes_on or not conflict)
             parts.append(last := Part(follows=follows, apart=section, preamble=last.preamble and marker != "problem"))
@@ -137,10 +144,19 @@ def _bears_on(equation: Equation, usage: Usage) -> bool:
 def _inherit(part: Part, earlier: Usage, surely: bool) -> None:
     """A part keeps what an earlier one set up, where it says nothing itself."""
     usage = part.usage
-    silent = not usage.answers("design", IMPLIED if surely and not part.apart or part.follows and earlier.equations else HINT) or usage.answers("design")[:1] == earlier.answers("design")[:1]
+    silent = (
+        not usage.answers(
+            "design", IMPLIED if surely and not part.apart or part.follows and earlier.equations else HINT
+        )
+        or usage.answers("design")[:1] == earlier.answers("design")[:1]
+    )
     for question, votes in list(earlier.votes.items()):
         if _CONVENTION.fullmatch(question) or silent and (surely or question not in ("n", "columns")):
-            kept = surely and not usage.answers(question, STATED) and not (part.apart and question == "design" and not earlier.equations)
+            kept = (
+                surely
+                and not usage.answers(question, STATED)
+                and not (part.apart and question == "design" and not earlier.equations)
+            )
             for answer in earlier.answers(question) if question != "regression" or surely else ():
                 usage.vote(question, answer, max(min(rank for rank, _ in votes), IMPLIED) if kept else HINT)
     if part.wide and part.apart and earlier.answers("intercept") == [True]:
@@ -167,6 +183,8 @@ def parts_of(script: Sequence[Step]) -> list[Part]:
             _inherit(part, earlier, part.follows)
         if (part.follows or part.apart) and not any(each.error for each in part.usage.equations):
             part.usage.equations += conventions.equations  # The model that a text opens with is the likeliest.
-        conventions.equations += [each for each in own.equations if each.matrix and each.error][: not conventions.equations]
+        conventions.equations += [each for each in own.equations if each.matrix and each.error][
+            : not conventions.equations
+        ]
         earlier = part.usage if part.follows or own.equations or own.votes.keys() - {"regression"} else earlier
     return parts

@@ -213,7 +213,7 @@ def _neighbours(usage: Usage, part: s.Node, following: s.Node) -> None:
     """Two factors of a product, side by side."""
     name, after = name_of(part), name_of(following)
     if isinstance(following, s.Group) and name.lower() in _MOMENTS:
-        _moment(usage, following, name.lower() in ('e', 'cov'))
+        _moment(usage, following, name.lower() in ("e", "cov"))
     if name == "X" and after in ("B", "B_hat", "W_hat"):
         usage.features |= {"responses", "gram"}
     if name in ("X", "H") and _MODEL_VECTOR.fullmatch(after):
@@ -241,11 +241,20 @@ def _moment(usage: Usage, call: s.Group, may_be_cross: bool) -> None:
     usage.in_moments.update(name for name in names if name and not re.match("beta|theta|w$", name))
     for item in call.items:
         letters = {found.symbol.letter.lower() for found, _ in symbols_in(item)}
-        if letters == {"x"} or (letters == {"x", "y"} and len(factors(item)) == 2 and not call.given and not is_transposed(factors(item)[0])):
+        if letters == {"x"} or (
+            letters == {"x", "y"} and len(factors(item)) == 2 and not call.given and not is_transposed(factors(item)[0])
+        ):
             usage.vote("regressors", "random", HINT)
     letters = {found.symbol.letter.lower() for item in call.items for found, _ in symbols_in(item)}
     true = not any(found.symbol.accent for item in call.items for found, _ in symbols_in(item))
-    if may_be_cross and true and not call.given and len(letters) == 2 and letters & {"x", "z"} and letters & {"u", "epsilon", "e"}:
+    if (
+        may_be_cross
+        and true
+        and not call.given
+        and len(letters) == 2
+        and letters & {"x", "z"}
+        and letters & {"u", "epsilon", "e"}
+    ):
         usage.features.update(["cross moments"] * (len([each for item in call.items for each in factors(item)]) == 2))
     if {"X", "Z"} <= set(map(name_of, call.given)):
         usage.features.add("given X")
@@ -270,7 +279,9 @@ def _relation(usage: Usage, line: Line, left: s.Node, relation: s.Relation, righ
         of_errors = family_name(left) in ("epsilon", "u")
         normal = _leading_name(right) in _NORMAL_KIN and not (of_errors and _leading_name(right) in ("t", "chi", "F"))
         usage.features.add("normal" if normal else "unnormal" if of_errors else "law")
-        usage.used.update(node.text for node in walk(right) if isinstance(node, s.Name) and node.text in ("p", "k", "K"))
+        usage.used.update(
+            node.text for node in walk(right) if isinstance(node, s.Name) and node.text in ("p", "k", "K")
+        )
         if isinstance(factors(right)[0], s.Sub) and _leading_name(right) == "N":  # Nₙ(μ, Σ).
             usage.features.add("matrices")
         usage.features.update(["law of X"] * (name == "X"))
