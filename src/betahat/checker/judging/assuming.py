@@ -160,50 +160,43 @@ def stated_moment(record: Record, link: Link, left: Side, right: Side) -> Outcom
     return given(f"{m.text(lhs)} = {m.text(rhs)}", left, right)
 
 
+def _is_bound(record: Record, link: Link, lhs: Expr, rhs: Expr) -> bool:
+    """λ > 0 and Cov(z, x) ≠ 0. Only one on a size may follow "so"."""
+    variables, concluded = m.free(lhs) | m.free(rhs), link.line.role is Role.CLAIM
+    if _is_atomic(record, lhs) and _is_atomic(record, rhs) and variables:
+        return not concluded or any(each.is_integer for each in variables)
+    nonzero = not concluded and rhs == 0 and link.sign == "≠"
+    return nonzero and moments.is_primitive(record, lhs) and moments.is_open(record, lhs)
+
+
+def _is_restriction(record: Record, lhs: Expr, rhs: Expr) -> bool:
+    """No data can make an identity of β₁ + β₂ = 1 or Rβ = r."""
+    model, usage = record.scope.m, record.scope.usage
+    if usage.equations and m.free(lhs) == {model.beta} >= m.free(rhs):
+        return not m.nodes_of(m.Gradient, lhs)
+    is_linear = isinstance(lhs, m.Times) and lhs.args[-1] == model.beta and model.X not in m.free(lhs)
+    return usage.has("restrictions") and is_linear and _is_lone(rhs)
+
+
+def _is_recursion(record: Record, lhs: Expr, rhs: Expr) -> bool:
+    """That is how a series arises."""
+    lagged = {node.matrix for node in m.nodes_of(m.Entry, rhs) if isinstance(node.row, m.Plus) or node.row.is_Add}
+    return isinstance(lhs, m.Entry) and lhs.matrix in lagged and bool(record.foreign(lhs))
+
+
 def _is_allowed(record: Record, link: Link, lhs: Expr, rhs: Expr) -> bool:
-    role, sign = link.line.role, link.sign
-    if role in (Role.ASSUME, Role.SUPPOSE) and (link.opens or not link.line.display and link.chain.assumes):
-        return not m.nodes_of(m.Gradient, lhs, rhs) and (
-            link.closes
-            or sign != "="
-            or is_plain(rhs)
-            or _is_lone(rhs)
-            or len(link.line.statement.relations) == 2
-            and not link.line.display
-        )
-    if sign != "=":
-        bounded = _is_atomic(record, lhs) and _is_atomic(record, rhs) and bool(m.free(lhs) | m.free(rhs))
-        bounded = bounded and (role is not Role.CLAIM or all(each.is_integer for each in m.free(lhs) | m.free(rhs)))
-        return bounded or (
-            role is not Role.CLAIM
-            and rhs == 0
-            and sign == "≠"
-            and moments.is_primitive(record, lhs)
-            and moments.is_open(record, lhs)
-        )
-    model = record.scope.m
-    restricts = m.free(lhs) | m.free(rhs) <= {model.beta} and m.free(lhs) and not m.nodes_of(m.Gradient, lhs)
-    restricts = restricts and record.scope.usage.equations
-    restricts = restricts or (
-        record.scope.usage.has("restrictions")
-        and isinstance(lhs, m.Times)
-        and lhs.args[-1] == model.beta
-        and _is_lone(rhs)
-        and model.X not in m.free(lhs)
-    )
-    if restricts and role is Role.OPEN and not link.line.display and (link.opens or link.chain.assumes):
-        return True  # No data can make an identity of β₁ + β₂ = 1.
-    members = {node.matrix for node in m.nodes_of(m.Entry, rhs) if isinstance(node.row, m.Plus) or node.row.is_Add}
-    if (
-        isinstance(lhs, m.Entry)
-        and lhs.matrix in members
-        and record.foreign(lhs)
-        and role in (*STATED, Role.OPEN)
-        and link.opens
-        and record.setting_up
-    ):
-        return True  # A recursion is how a series arises.
-    ends = link.closes and link.chain.length == 1 and is_plain(rhs) and link.chain.assumes  # a = b = 0.
+    line, role, chain = link.line, link.line.role, link.chain
+    if role in (Role.ASSUME, Role.SUPPOSE) and (link.opens or (chain.assumes and not line.display)):
+        is_short = len(line.statement.relations) == 2 and not line.display
+        is_whole = link.closes or link.sign != "=" or is_plain(rhs) or _is_lone(rhs) or is_short
+        return is_whole and not m.nodes_of(m.Gradient, lhs, rhs)
+    if link.sign != "=":
+        return _is_bound(record, link, lhs, rhs)
+    if role is Role.OPEN and not line.display and (link.opens or chain.assumes) and _is_restriction(record, lhs, rhs):
+        return True
+    if role in (*STATED, Role.OPEN) and link.opens and record.setting_up and _is_recursion(record, lhs, rhs):
+        return True
+    ends = link.closes and chain.length == 1 and is_plain(rhs) and chain.assumes  # a = b = 0.
     return role in (Role.GIVEN, Role.DEFINE) and (link.opens or ends) and _may_be_set_up(record, link, lhs, rhs)
 
 

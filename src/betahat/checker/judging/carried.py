@@ -78,7 +78,7 @@ def _solves(record: Record, gradient: Expr, lhs: Expr, rhs: Expr, true: Expr) ->
 
 
 def given_lemma(record: Record, lhs: Expr, rhs: Expr) -> tuple[Lemma, Verdict] | None:
-    """An undecided line from which the equation is proved: by putting one side of it for the other, or by moving terms."""
+    """An undecided line that proves the equation, by putting one of its sides for the other or by moving terms."""
     for lemma in reversed(record.lemmas[-RECALLED:]):
         forms = [*_with_slips([(lemma.lhs, lemma.rhs)], lhs, rhs), *_with_slips([(lemma.rhs, lemma.lhs)], lhs, rhs)]
         if m.shape(m.minus(lhs, rhs)) == m.shape(gap := m.minus(lemma.lhs, lemma.rhs)):

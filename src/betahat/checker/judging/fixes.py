@@ -9,6 +9,8 @@ from betahat import model as m
 from betahat.checker.declarations.forms import Subject
 from betahat.checker.formulas.spelling import spelled
 from betahat.checker.formulas.symbols import Target, family_name, name_of, symbols_in
+from betahat.checker.judging import doubts
+from betahat.checker.judging.doubts import Needs
 from betahat.checker.judging.links import Outcome
 from betahat.checker.meanings.scope import Scope
 from betahat.checker.report import CARRIED, UNREADABLE, Step
@@ -45,7 +47,9 @@ def _assumption(scope: Scope, fact: Assumption) -> str:
 
 def _symbol(step: Step, name: str) -> str:
     nodes = (node for side in step.syntax or () for _, node in symbols_in(side))
-    return next((spelled(node) for node in nodes if name in (name_of(node), family_name(node))), "…")
+    return next(
+        (spelled(node) for node in nodes if name in (name_of(node), family_name(node))), name if len(name) == 1 else "…"
+    )
 
 
 def _declaration(scope: Scope, step: Step, fix: object) -> str:
@@ -56,10 +60,12 @@ def _declaration(scope: Scope, step: Step, fix: object) -> str:
             return _OF_SUBJECT.get(fix, "assume …")
         case Target():
             return f"let {spelled(fix.node)} = …"
-        case (name, "shape"):
-            return rf"{_symbol(step, name).replace('…', name)} : … \times …"
-        case (name, _):
+        case Needs(doubts.SIZE, name):
+            return rf"{_symbol(step, name)} : … \times …"
+        case Needs(doubts.MEANING, name):
             return f"let {_symbol(step, name)} = …"
+        case Needs():
+            return "assume …"
     return str(fix)
 
 

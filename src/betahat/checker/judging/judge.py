@@ -10,13 +10,14 @@ from betahat import model as m
 from betahat.checker.formulas.lines import Line, Role
 from betahat.checker.formulas.symbols import SIGNS, factors, name_of
 from betahat.checker.judging import assuming, defining, laws, relations, statistics
-from betahat.checker.judging.by_hand import by_hand
 from betahat.checker.judging.claims import Claims
+from betahat.checker.judging.introducing import unsupported
 from betahat.checker.judging.links import Chain, Link, Outcome, Side, UnlikeSides, enter, side
 from betahat.checker.judging.modelling import as_model
 from betahat.checker.judging.record import Record
 from betahat.checker.judging.solving import Solving
 from betahat.checker.judging.weighing import weigh
+from betahat.checker.judging.worked import of_worked_example
 from betahat.checker.meanings import optima
 from betahat.checker.meanings.hypotheses import DEFAULT, Hypothesis
 from betahat.checker.meanings.meaning import Meaning
@@ -135,7 +136,7 @@ class Judge:
         if chain.trouble and not link.opens:
             inherited = isinstance(chain.trouble, ShapeError) and chain.slipped
             return Outcome(CARRIED if inherited else UNDECIDED, f"on the left, {chain.trouble}")
-        if outcome := by_hand(self.scope, link):
+        if outcome := of_worked_example(self.scope, link):
             return outcome
         if chain.law and sign == "=" and laws.law_in(link.right):  # … ~ N(μ, V) = N(μ', V').
             link, sign = replace(link, relation=chain.law), chain.law.sign
@@ -167,7 +168,7 @@ class Judge:
         if concluded and statistics.is_t_ratio(record, target, value):
             return Outcome(TESTED, "it is an estimate over its standard error", IDENTITY, outcome.left, outcome.right)
         reason = statistics.departure(record, target, value)
-        return defining.unsupported(outcome, target, reason) if reason else outcome
+        return unsupported(outcome, target, reason) if reason else outcome
 
     def _alone(self, link: Link) -> Attempt[Side]:
         """The right side, built without the left."""

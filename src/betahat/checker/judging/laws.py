@@ -9,9 +9,9 @@ from betahat import model as m
 from betahat.checker.formulas.lines import LAID_DOWN, STATED, Role
 from betahat.checker.formulas.symbols import factors, inside, is_number
 from betahat.checker.judging import assuming, moments
-from betahat.checker.judging.declaring import whole_of
 from betahat.checker.judging.links import Link, Outcome, Side, both_sides, decided, enter, side
 from betahat.checker.judging.record import Record, origin_of
+from betahat.checker.judging.setting_up import whole_of
 from betahat.checker.report import DISTRIBUTION
 from betahat.model import Expr
 from betahat.model import assumptions as names

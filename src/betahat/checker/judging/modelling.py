@@ -9,7 +9,7 @@ from betahat import model as m
 from betahat.checker.declarations.forms import Subject
 from betahat.checker.formulas.lines import STATED, Role
 from betahat.checker.formulas.symbols import factors, name_of, symbols_in, target_of, written
-from betahat.checker.judging.defining import introduce, is_fresh
+from betahat.checker.judging.introducing import introduce, is_fresh
 from betahat.checker.judging.links import Link, Outcome, both_sides
 from betahat.checker.judging.record import Record, origin_of
 from betahat.checker.meanings.out_of_sample import new_error
@@ -103,5 +103,6 @@ def _other_form(record: Record, link: Link) -> Outcome | None:
         return None
     if has_error and {symbol.name for symbol in right} == {"X", scope.letters.coefficient, right[-1].name}:
         return None
-    record.doubt_model(line, Subject.SAMPLE) if has_error or not estimated else None
+    if has_error or not estimated:
+        record.doubt_model(line, Subject.SAMPLE)
     return Outcome(GIVEN, "a model", ASSUMPTION)

@@ -10,9 +10,9 @@ from betahat.checker.declarations.forms import Subject
 from betahat.checker.formulas.lines import LAID_DOWN, Role
 from betahat.checker.formulas.symbols import INDEX_LETTERS, factors, inside, is_list, name_of, target_of
 from betahat.checker.judging import assuming, moments
-from betahat.checker.judging.declaring import whole_of
 from betahat.checker.judging.links import Link, Outcome, Side, both_sides, decided
 from betahat.checker.judging.record import Record, extras, holds, origin_of
+from betahat.checker.judging.setting_up import whole_of
 from betahat.checker.meanings import definitions
 from betahat.checker.meanings.hypotheses import is_index
 from betahat.checker.meanings.meaning import Meaning

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,7 +11,7 @@ from betahat.checker.declarations import forms as d
 from betahat.checker.declarations.script import Step as Entry
 from betahat.checker.formulas.lines import Line, Role
 from betahat.checker.formulas.symbols import Target, family_name, spelled_in, symbols_in, target_of
-from betahat.checker.judging import assuming, declaring
+from betahat.checker.judging import assuming, declaring, setting_up
 from betahat.checker.judging.judge import Judge
 from betahat.checker.judging.links import Link, Outcome
 from betahat.checker.judging.record import Record
@@ -73,7 +73,8 @@ class Memory:
                 self.meanings[family_name(entry.symbol)] = entry
             elif _lasts(each) and entry not in self.assumed:
                 for name in map(family_name, entry.symbols) if isinstance(entry, d.Described) and entry.shape else ():
-                    self.definitions.pop(name, None) if name not in part.usage.assigned else None
+                    if name not in part.usage.assigned:
+                        self.definitions.pop(name, None)
                 self.assumed.append(entry)
         if part.preamble:
             self.preamble = [each for each in self.assumed if not (part.apart and isinstance(each, d.Unread))]
@@ -112,7 +113,7 @@ class Run:
 
     def open(self) -> None:
         scope, part, memory, record = self.scope, self.part, self.memory, self.judge.record
-        declaring.open_model(scope)
+        setting_up.open_model(scope)
         marks = () if part.follows and not part.apart else (Mark.INHERITED,)
         described = {
             family_name(node) for each in part.entries if isinstance(each, d.Described) for node in each.symbols
@@ -131,7 +132,8 @@ class Run:
                 for meaning in declaring.fitted_meanings(scope, equation, line.statement):
                     declaring.register(scope, meaning)
         for entry in part.entries[::-1]:
-            declaring.register(scope, entry) if isinstance(entry, d.Meaning) else None
+            if isinstance(entry, d.Meaning):
+                declaring.register(scope, entry)
         earlier = memory.record
         record.lost = earlier.lost if earlier else int(part.wide)
         if (part.follows or part.apart) and earlier:  # A book keeps to one meaning of SSE and SSR.
@@ -154,7 +156,7 @@ class Run:
         if standing < FIRM and (not marks or scope.ask(f"{target.name} is as before", (not is_old, is_old))):
             definitions.make_elsewhere(scope, line, target, body, *marks)
 
-    def _tried(self, job: partial[object]) -> str:
+    def _tried(self, job: Callable[[], object]) -> str:
         try:
             job()
         except (Unknown, BetahatError) as error:
@@ -187,7 +189,7 @@ class Run:
         elif isinstance(entry, d.Meaning):
             declaring.register(self.scope, entry)
         elif isinstance(entry, d.Model):
-            declaring.set_up(record, entry)
+            setting_up.set_up(record, entry)
         elif isinstance(entry, d.Unread):
             record.unread.append(entry)
         elif isinstance(entry, d.Marker) and entry.word == "solve":

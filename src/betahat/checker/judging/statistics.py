@@ -1,4 +1,4 @@
-"""Statistics that a text sets up by a formula of its own. One that departs from the usual form is not taken on trust."""
+"""Statistics that a text defines by its own formula. One that departs from the usual form is not taken on trust."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What becomes of the proof core's answer: a step may rest on an earlier line, on words that we missed, or on a guess."""
+"""What becomes of the proof core's answer: a step may rest on an earlier line, on unread words, or on a guess."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from betahat.checker.formulas.entries import UNWRITTEN
 from betahat.checker.formulas.lines import Role
 from betahat.checker.formulas.symbols import SIGNS, spelled_in
 from betahat.checker.hooks import Mistake, Slip
-from betahat.checker.judging import carried
-from betahat.checker.judging.blame import Doubt, Refuted, doubt_of_proof, doubt_of_refutation
+from betahat.checker.judging import blame, carried, unread
+from betahat.checker.judging.doubts import Doubt, Refuted
 from betahat.checker.judging.links import Link, Outcome
 from betahat.checker.judging.plain import as_algebra
 from betahat.checker.judging.record import Record
@@ -35,7 +35,7 @@ def weigh(record: Record, link: Link, outcome: Outcome, unknowns: set[Expr]) -> 
     )
     values = [side.value for side in outcome.sides]
     if outcome.status in (PROVED, TESTED):
-        if doubt := doubt_of_proof(record, outcome):
+        if doubt := unread.of_proof(record, outcome):
             _withhold(outcome, doubt)
         elif len(outcome.sides) == 2:
             kinds = (Mark.SOFT, Mark.INHERITED)
@@ -69,7 +69,7 @@ def _withhold(outcome: Outcome, doubt: Doubt) -> None:
 
 def _blame(record: Record, link: Link, outcome: Outcome) -> None:
     mistake = cache(partial(_mistake, record, link, outcome))
-    if doubt := doubt_of_refutation(Refuted(record, link, outcome, mistake)):
+    if doubt := blame.doubt_of(Refuted(record, link, outcome, mistake)):
         _withhold(outcome, doubt)
         record.doubted |= spelled_in(link.left) if link.line.role is not Role.MAYBE else set()
     else:

@@ -86,7 +86,8 @@ def _built(scope: Meaning, target: Target, body: s.Node | Quantity) -> tuple[Exp
             parameters = calculus.parameters_of(scope, target.parameters)
             value = quantities.value_of(scope, body, target.name) if isinstance(body, Quantity) else scope.build(body)
     finally:
-        scope.state.definitions.pop("x", None) if is_dummy else None
+        if is_dummy:
+            scope.state.definitions.pop("x", None)
     scope.state.marks -= {(Mark.GUESS, each.name) for each in spelled}
     scope.state.marks |= {(Mark.PARAMETER, each.name) for each in spelled}
     return value, parameters, estimated and scope.m.beta in parameters

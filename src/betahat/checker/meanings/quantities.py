@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from betahat import model as m
 from betahat.checker.declarations.forms import Quantity
@@ -81,7 +82,7 @@ def _fit(scope: Scope, quantity: Quantity) -> Regression:
         m.column_of(model.X.at(model.i, j + 1), model.i, model.n) for j in range(model.p if model.p.is_Integer else 0)
     ]
     usual = not blocks or blocks in ([model.X], [model.ones][: model.intercept] + own[model.intercept :])
-    options = {
+    options: dict[str, Any] = {
         "weights": quantity.weights and column_for(scope, quantity.weights),
         "penalty": quantity.penalty and _side(scope, quantity.penalty),
         "instruments": [_block(scope, node) for node in quantity.instruments] or None,

@@ -75,7 +75,10 @@ def _shape(scope: Scope, symbol: Symbol, said: set[str], like: Expr | None) -> t
     if like is not None and "scalar" not in said:
         return m.shape(like)
     rows, square = (
-        scope.flexible(f"rows({name})", *[one] * bool(said & {"vector", "row vector", "matrix"})),
+        scope.flexible(
+            f"rows({name})",
+            *[one] * bool(said & {"vector", "row vector", "matrix", *(OF_SQUARE if usage.has("matrices") else ())}),
+        ),
         not said.isdisjoint((*OF_SQUARE, "square")),
     )
     wide = [one] * ("matrix" in said or f"{name.lower()}_i" in usage.vectors)  # One column would excuse any product.
@@ -190,7 +193,7 @@ def variable(scope: Scope, symbol: Symbol, like: Expr | None = None, shape: tupl
         words.pop("orthogonal", None)
     said = scope.said(name) | words.keys()
     if name in scope.supplied:
-        value, implied = scope.supplied[name], []
+        value, implied = scope.supplied[name], list[Hypothesis]()
     else:
         if not said - {"random"} and name not in usage.shapes and name != "Z":
             scope.mark(Mark.GUESS, name)
@@ -219,7 +222,7 @@ def variable(scope: Scope, symbol: Symbol, like: Expr | None = None, shape: tupl
 def family(scope: Scope, symbol: Symbol, rows: Expr | None = None) -> Expr:
     """The column of all the aᵢ. That of dⱼ is the diagonal of D, where D is diagonal."""
     capital = symbol._replace(letter=symbol.letter.capitalize())
-    if capital != symbol and "diagonal" in scope.said(capital.name) and capital.name not in scope.state.definitions:
-        if isinstance(matrix := variable(scope, capital), m.Named):
-            return matrix.definition.arg
+    is_diagonal = "diagonal" in scope.said(capital.name) and capital.name not in scope.state.definitions
+    if capital != symbol and is_diagonal and isinstance(matrix := variable(scope, capital), m.Named):
+        return matrix.definition.arg
     return variable(scope, symbol, shape=(scope.flexible(f"rows({symbol.name})") if rows is None else rows, sp.S.One))

@@ -1,4 +1,4 @@
-"""Which of the quantities that need no introduction a symbol may be, by a declaration, the notation and its spelling."""
+"""Which of the usual quantities a symbol may be, by a declaration, the notation or its spelling."""
 
 from __future__ import annotations
 

@@ -41,7 +41,7 @@ def _same_rows(scope: Meaning, link: Link) -> bool:
     return all(grid.exact for grid in grids) and fmpq_mat(grids[0].rows).rref() == fmpq_mat(grids[1].rows).rref()
 
 
-def by_hand(scope: Meaning, link: Link) -> Outcome | None:
+def of_worked_example(scope: Meaning, link: Link) -> Outcome | None:
     """None for any other line. An arrow can mean other things, so one that is no row operation is not called wrong."""
     if _is_observation(scope, link):
         return Outcome(GIVEN, "the model, with one observation's data", ASSUMPTION)

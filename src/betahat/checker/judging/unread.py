@@ -1,0 +1,70 @@
+"""Failing closed: no verdict stands on a default that words which we could not follow may have changed."""
+
+from __future__ import annotations
+
+from betahat import model as m
+from betahat.checker.arithmetic.forms import has_moment
+from betahat.checker.declarations.forms import Subject, Unread
+from betahat.checker.judging.doubts import Doubt, Refuted
+from betahat.checker.judging.links import Outcome
+from betahat.checker.judging.record import Record
+from betahat.checker.meanings.scope import Mark
+from betahat.checker.mistakes.truth import is_formal
+from betahat.checker.report import ARITHMETIC, DISTRIBUTION, IDENTITY
+from betahat.model import assumptions as names
+
+_OF_ERRORS = (names.MEAN_ZERO_ERRORS, names.ERROR_COVARIANCE, names.NORMAL_ERRORS)
+# The defaults that each subject bears on.
+_DEFAULTS = {
+    Subject.ERRORS: _OF_ERRORS,
+    Subject.INTERCEPT: (names.INTERCEPT,),
+    Subject.REGRESSORS: (names.FIXED_X,),
+    Subject.COLUMNS: (names.FULL_RANK,),
+    Subject.MODEL: (*_OF_ERRORS, names.INTERCEPT),
+}
+_NOT_FITTED = frozenset(["y", "X", "beta", "sigma", "epsilon", "ones", "all_ones", "centering"])
+
+
+def _quoted(unread: Unread) -> Doubt:
+    words = " ".join(unread.note.split())
+    message = f'it turns on "{words}", which says something of the {unread.subject.value} that we could not follow'
+    return Doubt(message, f'what "{words}" assumes', unread.subject)
+
+
+def of_proof(record: Record, outcome: Outcome) -> Doubt | None:
+    if not record.unread or outcome.verdict is None:
+        return None
+    values, used = [side.value for side in outcome.sides], {fact.name for fact in outcome.verdict.used}
+    used |= set(_OF_ERRORS) if not outcome.verdict and has_moment(*values) else set()
+    defaults = used & {fact.name for fact in record.defaults(*used)}.union(each.content.name for each in outcome.extra)
+    fitted = {role for side in outcome.sides for role in side.marked(Mark.ROLE)} - _NOT_FITTED
+    for unread in record.unread:
+        if defaults.intersection(_DEFAULTS.get(unread.subject, ())):
+            return _quoted(unread)
+        of_fit = unread.subject in (Subject.FIT, Subject.MODEL) and fitted and outcome.kind == IDENTITY
+        if of_fit and len(values) == 2 and not is_formal(values[0], values[1], record.assumptions()):
+            return _quoted(unread)
+    return None
+
+
+def _bears_on(subject: Subject, step: Refuted) -> bool:
+    outcome = step.outcome
+    if outcome.kind == ARITHMETIC and not (step.is_built and m.free(m.minus(*step.values))):
+        return False
+    if outcome.error:
+        return subject in (Subject.MODEL, Subject.SAMPLE)
+    if subject is Subject.ERRORS:
+        return outcome.kind == DISTRIBUTION or has_moment(*step.values)
+    return subject is not Subject.FIT or bool(step.marked(Mark.ROLE) - _NOT_FITTED)
+
+
+def of_refutation(step: Refuted) -> Doubt | None:
+    """A slip in a rearrangement is one whatever the set-up, unless a special case of the data closes the gap."""
+    for unread in reversed(step.record.unread):
+        of_data = unread.subject in (Subject.REGRESSORS, Subject.SAMPLE, Subject.COLUMNS)
+        rearranges = not step.link.opens and (of_data or step.spelled[1] <= step.spelled[0])
+        if _bears_on(unread.subject, step):
+            slipped = step.is_slip or (rearranges and step.name_mistake())
+            if not slipped or (step.is_built and step.outcome.condition()):
+                return _quoted(unread)
+    return None
