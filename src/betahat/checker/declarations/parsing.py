@@ -119,13 +119,14 @@ def _quantity(text: _Text) -> d.Quantity:
 
 
 def _meaning(text: _Text) -> dict[str, Any]:
+    value: d.Quantity | s.Node
     if be := text.outer(re.compile(" be ")):
         symbol, value = text.part(0, be[0].start()).expression(), _quantity(text.part(be[0].end()))
     else:
         statement, *others = text.relations()
         if others or len(statement.sides) != 2 or statement.relations[0].sign not in ("=", ":=", "≡"):
             raise BetahatError("write it as let NAME = FORMULA, or as let NAME be QUANTITY")
-        symbol, value = statement.sides  # type: ignore[assignment]
+        symbol, value = statement.sides
     if is_list(symbol) or not target_of(symbol):
         raise BetahatError("only a name can be given a meaning; to state an equation, write assume")
     return {"symbol": symbol, "value": value}
@@ -146,7 +147,7 @@ def _model(text: _Text) -> dict[str, Any]:
 
 
 def _declaration(text: _Text, /, **own: Any) -> d.Declaration:
-    word = re.match(r"[a-z]*", str(text))[0]  # type: ignore[index]
+    word = re.split(r"[^a-z]", str(text), maxsplit=1)[0]
     rest, colons = text.part(len(word)), text.outer(re.compile(":(?!=)"))
     after_colon = rest.part(str(rest).startswith(":"))
     if word in MARKERS and not str(rest):
@@ -181,7 +182,7 @@ def declarations_in(directive: s.Directive) -> Iterator[tuple[int, d.Declaration
         text = text.part(after.end() if after else 0)
         note = _NOTE.search(str(text))
         text = text.part(0, note.start() if note else None)
-        own = {"span": directive.span, "text": str(text), "note": note[1] if note else ""}
+        own: dict[str, Any] = {"span": directive.span, "text": str(text), "note": note[1] if note else ""}
         try:
             found = _declaration(text, **own)
         except BetahatError as error:

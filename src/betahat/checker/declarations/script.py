@@ -125,12 +125,8 @@ def script_of(entries: Sequence[Entry], proposals: Sequence[Proposal]) -> list[S
         elif isinstance(entry, d.Stated):
             script += _own_lines(entry, merged[place + 1 : place + 12])
         elif isinstance(entry, s.Heading):
-            word = (
-                "section"
-                if entry.kind == "section"
-                else "problem" * (entry.kind == "problem" and entry.number.isdigit())
-            )
-            script += [d.Marker(word, span=entry.span)] if word and not cut else []
+            if not cut and (entry.kind == "section" or (entry.kind == "problem" and entry.number.isdigit())):
+                script.append(d.Marker(entry.kind, span=entry.span))
         elif not isinstance(entry, (s.Prose, s.Directive)):
             script.append(entry)
         if isinstance(entry, Line) and entry.is_step:

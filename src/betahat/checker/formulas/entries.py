@@ -91,7 +91,7 @@ def _points(statement: s.Statement) -> list[tuple[s.Node, ...]]:
     items = last.items if isinstance(last, s.Group) and (last.bracket in ("", "{")) else (last,)
     pairs = [item.items for item in items if isinstance(item, s.Group) and len(item.items) == 2 and is_literal(item)]
     named = not statement.relations or re.match(r"\{?\([xX]\S*, [yY]", show(statement.sides[0]))
-    return pairs if len(pairs) == len(items) and named else []
+    return [*pairs] if len(pairs) == len(items) and named else []
 
 
 class _Cutter:

@@ -66,7 +66,7 @@ def _parted(node: s.Sum) -> s.Sum:
         if parts and parts[0] == s.Dots(node.span):
             pieces = [parts[0], product(list(parts[1:]))]
         elif parts and isinstance(last := parts[-1], s.Dots):
-            pieces = [product(list(parts[:-1])), *[last] * (last.direction == "across")]
+            pieces = [product(list(parts[:-1]))] + ([last] if last.direction == "across" else [])
         else:
             pieces = [term]
         signs, terms = signs + [sign] * len(pieces), terms + pieces

@@ -78,7 +78,7 @@ def spelled(node: s.Node | None) -> str:
         case s.Postfix():
             return spelled(node.base) + node.sign.replace("%", r"\%")
         case s.Group():
-            opening, closing = _BRACKETS.get(node.bracket, "()")
+            opening, closing = _BRACKETS.get(node.bracket, _BRACKETS["("])
             return opening + _listed(node.items) + (rf" \mid {_listed(node.given)}" if node.given else "") + closing
         case s.Product(factors=factors):
             return "".join(map(_factor, factors, (*factors[1:], None)))
@@ -103,7 +103,7 @@ def spelled(node: s.Node | None) -> str:
             variables = f"_{{{_listed(node.variables)}}}" if node.variables else ""
             return rf"\nabla{variables}{f'^{node.order}' * (node.order > 1)} {spelled(node.body)}"
         case s.Derivative():
-            power = f"^{node.order}" * (node.order > 1)
+            power = f"^{node.order}" if node.order > 1 else ""
             below = " ".join(rf"\partial {spelled(each)}" for each in node.variables)
             return rf"\frac{{\partial{power} {spelled(node.body)}}}{{{below}{power * (len(node.variables) == 1)}}}"
         case s.At():

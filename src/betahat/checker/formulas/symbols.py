@@ -81,11 +81,9 @@ def is_literal(node: s.Node) -> bool:
         return all(map(is_literal, children(node)))
     if isinstance(node, s.Sup) and is_transpose(node.script):
         return is_literal(node.base)
-    return (
-        is_literal(node.terms[0])
-        if isinstance(node, s.Sum) and len(node.terms) == 1
-        else isinstance(node, (s.Number, s.Dots))
-    )
+    if isinstance(node, s.Sum) and len(node.terms) == 1:
+        return is_literal(node.terms[0])
+    return isinstance(node, (s.Number, s.Dots))
 
 
 def factors(node: s.Node) -> tuple[s.Node, ...]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from betahat.checker.prose.sentences import NAMED, SYMBOL, VALUE, Sentence, Token
 from betahat.checker.prose.words import ERRORS, listed, matching, phrase, table
+from betahat.reader import syntax as s
 
 _PROPERTIES = table({
     "positive definite": r"positive.definite|p\.d\.|spd|(?:variance.)?covariance matrix(?! of)",
@@ -26,11 +27,13 @@ _PROPERTIES = table({
     "matrix": r"matri(?:x|ces)",
     "row vector": r"row vector",
     "vector": r"(?<!row )vectors?|contrast",
-    "scalar": r"scalars?|(?:real )?numbers?(?! of)|real|constants?(?! (?:\S+ )?(?:matri|vector|var))|fraction|proportion|share",
+    "scalar": r"scalars?|(?:real )?numbers?(?! of)|real|"
+    r"constants?(?! (?:\S+ )?(?:matri|vector|var))|fraction|proportion|share",
     "random": r"(?<!non-)(?<!non )random(?! sampl)",
     "fixed": r"fixed|constants?(?! var)|non-?random|non-?stochastic|known|deterministic|conformable",
     "arbitrary": r"arbitrary|any(?! other (?:linear|unbiased))|candidate|trial",
-    "binary": r"binary|dumm(?:y|ies)|indicators?|(?:only the values )?(?:0|zero) (?:or|and) (?:1|one)|(?:1|one) (?:for|if) [^;]* and (?:0|zero) (?:for|otherwise|if)",
+    "binary": r"binary|dumm(?:y|ies)|indicators?|(?:only the values )?(?:0|zero) (?:or|and) (?:1|one)|"
+    r"(?:1|one) (?:for|if) [^;]* and (?:0|zero) (?:for|otherwise|if)",
     "iid": r"iid",
     "independent": r"(?<!linearly )independent(?:ly)?(?! (?:of|columns|rows|variables?))",
     "uncorrelated": r"uncorrelated(?! with)",
@@ -43,27 +46,35 @@ _ADJECTIVE = (
     r"symmetric|positive|fixed|iid|independent|known|orthogonal|diagonal|invertible|non-?singular|idempotent|random"
 )
 _VERB = re.compile(
-    r",? ?\(?(?:which |that |all |both |each |still |now )*(?:is|are|be|denotes?|ha(?:s|ve|ving)|being|takes?|equals|with|the|an?|of|for the|in|lying|lies|uncorrelated|perpendicular|"
+    r",? ?\(?(?:which |that |all |both |each |still |now )*(?:is|are|be|denotes?|ha(?:s|ve|ving)|"
+    r"being|takes?|equals|with|the|an?|of|for the|in|lying|lies|uncorrelated|perpendicular|"
     + _ADJECTIVE
     + r")\b|,? ?\(?⟦M"
 )
 _CLAUSE_END = re.compile(
-    r"[;:](?![^⟦]*⟧)|\b(?:where|so|then|hence|thus|if|because|since|let|but|while|than)\b|(?<=whose)|of (?:an?|the) (?!same)|and an? (?!common|constant|single)|(?<!correlated )with ⟦[SD]|(?<!such )(?<!^ )\bthat\b|(?:,|,? and|(?<=⟧)) (?:the|an?) (?!same|common|constant var)(?=[^,:;]* (?:is|are|has|have)\b)|"
-    rf"(?<!with )(?<!of )(?<!variance )(?<!mean )(?<!rank ){NAMED}(?= (?:is|are|be|has|have|the|an?|any|some)\b)|(?:and|,) (?:the )?{SYMBOL} (?:{_ADJECTIVE})|{NAMED}, which|\b(?:and|,) ⟦[DR]|⟦R"
+    r"[;:](?![^⟦]*⟧)|\b(?:where|so|then|hence|thus|if|because|since|let|but|while|than)\b|"
+    r"(?<=whose)|of (?:an?|the) (?!same)|and an? (?!common|constant|single)|"
+    r"(?<!correlated )with ⟦[SD]|(?<!such )(?<!^ )\bthat\b|"
+    r"(?:,|,? and|(?<=⟧)) (?:the|an?) (?!same|common|constant var)(?=[^,:;]* (?:is|are|has|have)\b)|"
+    rf"(?<!with )(?<!of )(?<!variance )(?<!mean )(?<!rank ){NAMED}(?= (?:is|are|be|has|have|the|an?|any|some)\b)|"
+    rf"(?:and|,) (?:the )?{SYMBOL} (?:{_ADJECTIVE})|{NAMED}, which|\b(?:and|,) ⟦[DR]|⟦R"
 )
 _ADJECTIVES = re.compile(
-    r"(?:\b(?:an?|the|some|with|for|and|let|of|is|are|then|has|have|in|on|than|whose)\b|[;:(⟧](?![^⟦]*⟧)|^)(?!.*(?:\b(?:an?|the|some|with|for|is|are|then|let|of|has|have|in|on|than|whose)\b|[;:](?![^⟦]*⟧)|⟦[^M]))(.*)$"
+    r"(?:\b(?:an?|the|some|with|for|and|let|of|is|are|then|has|have|in|on|than|whose)\b|[;:(⟧](?![^⟦]*⟧)|^)"
+    r"(?!.*(?:\b(?:an?|the|some|with|for|is|are|then|let|of|has|have|in|on|than|whose)\b|[;:](?![^⟦]*⟧)|⟦[^M]))(.*)$"
 )
 _OF_MOMENT = re.compile(
     r"\b(?:mean|(?:co)?variance|deviation|expectation|rank|length|dimension|size)s?(?: matrix| vector)?(?: is| of)? $"
 )
 _DENIED = re.compile(
-    r"\b(?:(?:not|neither|nor|never)\b|non-(?!random|stoch|sing|zero|neg))(?: (?:necessarily|be|assumed|to|an?|even|required))* ?[\w-]+(?: or \w+)?"
+    r"\b(?:(?:not|neither|nor|never)\b|non-(?!random|stoch|sing|zero|neg))"
+    r"(?: (?:necessarily|be|assumed|to|an?|even|required))* ?[\w-]+(?: or \w+)?"
 )
 _LENGTH = re.compile(rf"({VALUE})[- ](?:dimensional )?vector|of (?:length|dimension) ({VALUE})")
 _ROWS_AND_COLUMNS = re.compile(rf"({VALUE}|\d+) rows and ({VALUE}|\d+) (?:[a-z]+ ){{0,2}}columns")
 _RESTRICTED = phrase(
-    r"eigen\w+|null space|kernel|unit (?:vector|length|norm)|sum(?:ming|s)? to|(?:orthogonal|perpendicular) to|in the (?:column space|span|range)|triangular|(?:vector|matrix) whose"
+    r"eigen\w+|null space|kernel|unit (?:vector|length|norm)|sum(?:ming|s)? to|"
+    r"(?:orthogonal|perpendicular) to|in the (?:column space|span|range)|triangular|(?:vector|matrix) whose"
 )
 _NUMBER = rf"(?:{VALUE}|zero|one|\d+(?:\.\d+)?)"
 _MOMENT = re.compile(
@@ -93,70 +104,74 @@ class Subject:
     symbols: list[Token]
     before: str
     after: str
-    start: int
 
     @property
     def words(self) -> str:
         return _DENIED.sub("", f"{self.before} ; {self.after}")
 
 
+def _adjectives(sentence: Sentence, found: re.Match[str], before: str) -> str:
+    """The words before a subject that describe it."""
+    if re.search(rf"{VALUE}-(?:dimensional )?vectors? $", before):
+        return before[before.rindex("⟦") :]
+    leading = _ADJECTIVES.search(re.sub(rf"({VALUE})-", "n-", before))
+    words = leading[1] if leading and not leading[1].rstrip().endswith((" and", ",")) else ""
+    if not found["symbols"]:
+        return words
+    if _OF_MOMENT.search(before):
+        return ""
+    words = re.split(rf"{ERRORS}|⟧ [\w ]+,|\(|\b(?:that|times|by)\b", words)[-1]
+    formula = _formula(sentence, found)
+    return re.sub(r"\bany\b", "", words) if formula and formula.relations[0].sign != "≠" else words
+
+
+def _predicate(sentence: Sentence, found: re.Match[str], before: str, rest: str) -> str:
+    """The words after a subject that describe it."""
+    if not (_VERB.match(rest) or (found["errors"] and re.match(r" [a-z]", rest))):
+        return ""
+    words = _CLAUSE_END.split(rest.removeprefix(", which"), maxsplit=1)[0]
+    if not found["symbols"]:
+        return words
+    is_object = re.search(r"\b(?:of|on|with|than|to|variances?|means?|rank|deviations?) (?:the \w+ )?$", before)
+    governed = is_object and not before.endswith("with ") and not re.match(r",? (?:which|is|are|be|has|have)\b", rest)
+    formula = _formula(sentence, found)
+    linked = re.match(r",? ?\(?(?:which|is|are|be|denotes?|⟦M)|, (?:an?|the) ", rest)
+    detached = formula and (formula.remarks or not linked)
+    return "" if governed or detached or re.search(ERRORS, words) else words
+
+
+def _formula(sentence: Sentence, found: re.Match[str]) -> s.Statement | None:
+    """The relation whose left side is the subject's last symbol."""
+    line = sentence.tokens_in(found["symbols"])[-1].line
+    return line.statement if line and line.statement.relations else None
+
+
 def subjects(sentence: Sentence) -> Iterator[Subject]:
     text = sentence.text
-    if (pronoun := re.search(r"[:;,] (?:and )?it(?= is )", text)) and (
-        first := re.search(SYMBOL, text[: pronoun.start()])
-    ):
-        yield Subject(sentence.tokens_in(first[0]), "", _CLAUSE_END.split(text[pronoun.end() :])[0], pronoun.start())
+    pronoun = re.search(r"[:;,] (?:and )?it(?= is )", text)
+    if pronoun and (first := re.search(SYMBOL, text[: pronoun.start()])):
+        yield Subject(sentence.tokens_in(first[0]), "", _CLAUSE_END.split(text[pronoun.end() :])[0])
     for found in _SUBJECT.finditer(text):
         before, rest = text[max(0, found.start() - 120) : found.start()], text[found.end() : found.end() + 400]
-        governed = re.search(
-            r"\b(?:of|on|with|than|to|variances?|means?|rank|deviations?) (?:the \w+ )?$", before
-        ) and not re.match(r",? (?:which|is|are|be|has|have)\b", rest)
-        verb = _VERB.match(rest) or (found["errors"] and re.match(r" [a-z]", rest))
-        after = (
-            _CLAUSE_END.split(rest.replace(", which", "", rest.startswith(", which")), maxsplit=1)[0]
-            if verb and not (governed and found["symbols"] and not before.endswith("with "))
-            else ""
-        )
-        leading = _ADJECTIVES.search(re.sub(rf"({VALUE})-", "n-", before))
-        adjectives = leading[1] if leading and not leading[1].rstrip().endswith((" and", ",")) else ""
+        adjectives, after = _adjectives(sentence, found, before), _predicate(sentence, found, before, rest)
         symbols = sentence.tokens_in(found["symbols"] or found["own"])
-        if found["symbols"]:
-            adjectives = (
-                ""
-                if _OF_MOMENT.search(before)
-                else re.split(rf"{ERRORS}|⟧ [\w ]+,|\(|\b(?:that|times|by)\b", adjectives)[-1]
-            )
-            is_formula = bool(symbols[-1].line and symbols[-1].line.statement.relations)
-            attached = not is_formula or re.match(r",? ?\(?(?:which|is|are|be|denotes?|⟦M)|, (?:an?|the) ", rest)
-            attached = attached and not (is_formula and symbols[-1].line.statement.remarks)
-            after = after if attached and not re.search(ERRORS, after) else ""
-            adjectives = (
-                re.sub(r"\bany\b", "", adjectives)
-                if is_formula and symbols[-1].line.statement.relations[0].sign != "≠"
-                else adjectives
-            )
-        if re.search(rf"{VALUE}-(?:dimensional )?vectors? $", before):
-            adjectives = before[before.rindex("⟦") :]
-        if (
-            symbols[1:]
-            and re.match(" (?:is|has|denotes) ", after)
-            or any(each.line and each.line.is_step for each in symbols[:-1])
-        ):  # In "A = …, and B is", only B is described.
-            yield Subject(symbols[:1], adjectives, "", found.start())
+        singular = symbols[1:] and re.match(" (?:is|has|denotes) ", after)
+        if singular or any(each.is_step for each in symbols[:-1]):  # In "A = …, and B is", only B is described.
+            yield Subject(symbols[:1], adjectives, "")
             symbols, adjectives = symbols[-1:], ""
-        yield Subject(symbols, adjectives, after, found.start())
+        yield Subject(symbols, adjectives, after)
 
 
 def _shape(sentence: Sentence, words: str) -> str:
     if found := re.search(r"⟦M[^⟧]*⟧", words):
         return sentence.tokens_in(found[0])[0].latex
     if found := _ROWS_AND_COLUMNS.search(words):
-        return r" \times ".join(value_of(sentence, each) for each in found.groups())
+        return r" \times ".join(_value_of(sentence, each) for each in found.groups())
     found = _LENGTH.search(words)
     return rf"{sentence.tokens_in(found[0])[0].latex} \times 1" if found else ""
 
 
-def value_of(sentence: Sentence, text: str) -> str:
+def _value_of(sentence: Sentence, text: str) -> str:
     """A formula that follows "variance" gives the value on its left."""
     tokens = sentence.tokens_in(text)
     return tokens[0].latex if tokens else {"zero": "0", "one": "1"}.get(text, text)
@@ -166,10 +181,12 @@ def properties(sentence: Sentence, subject: Subject) -> list[str]:
     words = _UNRELATED.sub("", _MOMENT.sub("", subject.words))
     found = [*filter(None, [_shape(sentence, words)]), *matching(_PROPERTIES, words)]
     rank = _RANK.search(words)
-    if rank and found and r"\times" in found[0]:
+    shaped = found and r"\times" in found[0]
+    if rank and shaped:
         rows, columns = (size.strip("() ") for size in found[0].split(r"\times"))
         count = sentence.tokens_in(rank[0])[0].latex
-        found += ["full column rank"] * (count == columns) + ["full row rank"] * (count == rows != columns)
+        if count in (rows, columns):
+            found.append("full column rank" if count == columns else "full row rank")
     if "semidefinite" in found and "positive definite" in found:
         found.remove("positive definite")
     letters = {each.name for each in subject.symbols}
@@ -177,16 +194,12 @@ def properties(sentence: Sentence, subject: Subject) -> list[str]:
         found.append("positive definite" if "W" in letters else "positive")
     if letters == {"p"} and re.search("fraction|proportion|share|probability", words):
         return ["scalar"]
-    if (
-        letters <= set("nNkKpq")
-        and not re.match(" (?:is|be) ", subject.after)
-        and not (found and r"\times" in found[0])
-        and {"matrix", "vector"}.isdisjoint(found)
-    ):
+    is_count = letters <= set("nNkKpq") and not shaped and {"matrix", "vector"}.isdisjoint(found)
+    if is_count and not re.match(" (?:is|be) ", subject.after):
         return []  # In "k fixed regressors", it is the regressors that are fixed.
-    return found + ["unknown"] * bool(
-        _RESTRICTED.search(f"{subject.before.replace(' to', '')} {subject.after}") and "X" not in letters
-    )
+    if "X" not in letters and _RESTRICTED.search(f"{subject.before.replace(' to', '')} {subject.after}"):
+        found.append("unknown")
+    return found
 
 
 def _moment(kind: str, variables: list[str], value: str, is_pair: bool) -> Iterator[str]:
@@ -196,38 +209,27 @@ def _moment(kind: str, variables: list[str], value: str, is_pair: bool) -> Itera
             yield f"let {value} = {operator}" if kind == "correlation" else f"given {operator} = {value}"
         return
     operator = "E" if kind in ("mean", "expectation", "expected value") else r"\mathrm{Var}"
-    value = (
-        f"{value}^2"
-        if kind == "standard deviation"
-        and value.isalnum()
-        or kind == "standard deviation"
-        and "_" in value
-        or kind == "standard deviation"
-        and value.startswith("\\")
-        else value
-    )
+    if kind == "standard deviation" and (value.isalnum() or "_" in value or value.startswith("\\")):
+        value = f"{value}^2"
     yield from (f"given {operator}({each}) = {value}" for each in variables)
+
+
+def _kind_and_values(sentence: Sentence, moment: re.Match[str]) -> tuple[str, list[str]]:
+    if not moment["kind"]:
+        return ("mean", ["0"]) if moment["zero"] else ("variance", ["1"])
+    kind = moment["kind"].removeprefix("variance").strip("- ") or "variance"
+    return kind, [_value_of(sentence, text) for text in re.findall(_NUMBER, moment["values"])]
 
 
 def moments(sentence: Sentence, subject: Subject, error: str) -> Iterator[str]:
     """`error` is the text's own spelling of one error, or of them all."""
     variables = [each.latex for each in subject.symbols]
-    found = (
-        [] if re.match(r" (?:is|are|be|denotes?|for) the ", subject.after) else list(_MOMENT.finditer(subject.words))
-    )
+    named = re.match(r" (?:is|are|be|denotes?|for) the ", subject.after)
+    found = [] if named else list(_MOMENT.finditer(subject.words))
     for each in found:
         if any(token.line and token.line.set_off for token in sentence.tokens_in(each[0])):
             continue
-        kind = (
-            "mean"
-            if each["zero"]
-            else "variance"
-            if each["unit"]
-            else each["kind"].removeprefix("variance").strip("- ") or "variance"
-        )
-        values = [value_of(sentence, text) for text in re.findall(_NUMBER, each["values"] or "")] or [
-            "0" if each["zero"] else "1"
-        ]
+        kind, values = _kind_and_values(sentence, each)
         if not variables:
             yield from _of_errors(kind, values[0], error)
         elif len(values) == len(variables) > 1:
@@ -235,16 +237,19 @@ def moments(sentence: Sentence, subject: Subject, error: str) -> Iterator[str]:
                 yield from _moment(kind, [variable], value, False)
         else:
             yield from _moment(kind, variables, values[0], any(other["kind"] == "variance" for other in found))
-    if (law := _LAW.match(subject.after)) and re.match(
-        r"(?:\\\w+\{)?N\W", latex := sentence.tokens_in(law[0])[0].latex
-    ):
-        yield from (
-            rf"given {each} \sim {latex}"
-            for each in variables or [error if "_" in error or "I" in latex else f"{error}_i"]
-        )
+    yield from _distribution(sentence, subject, variables, error)
+
+
+def _distribution(sentence: Sentence, subject: Subject, variables: list[str], error: str) -> Iterator[str]:
+    """A normal law, and what the variables are unrelated to."""
+    found = _LAW.match(subject.after)
+    law = sentence.tokens_in(found[0])[0].latex if found else ""
+    if re.match(r"(?:\\\w+\{)?N\W", law):
+        for each in variables or [error if "_" in error or "I" in law else f"{error}_i"]:
+            yield rf"given {each} \sim {law}"
     if re.search(r"standard (?:normal|gaussian)", subject.words) and len(variables) == 1 and not sentence.formulas():
         yield rf"given {variables[0]} \sim N(0, 1)"
-    for relation, others in _UNRELATED.findall(subject.words) if variables else ():
+    for relation, others in _UNRELATED.findall(subject.words):
         for first, second in ((one, other.latex) for one in variables for other in sentence.tokens_in(others)):
             yield (
                 f"{first}, {second} : independent"
@@ -266,20 +271,19 @@ def _of_errors(kind: str, value: str, error: str) -> Iterator[str]:
 
 def of_errors(subject: Subject) -> list[str]:
     found = [_OF_ERRORS[word] for word in matching(_PROPERTIES, subject.words) if word in _OF_ERRORS]
-    return found + ["homoskedastic errors"] * bool(
-        re.search(r"\b(?<!non-)(?:constant|equal|common|same) variances?(?! ⟦)", subject.words)
-    )
+    if re.search(r"\b(?<!non-)(?:constant|equal|common|same) variances?(?! ⟦)", subject.words):
+        found.append("homoskedastic errors")
+    return found
 
 
 def error_moments(sentence: Sentence, error: str) -> Iterator[str]:
-    """ "The error variance is τ²"."""
+    """As in "the error variance is τ²"."""
     for kind, value in _ERROR_MOMENT.findall(sentence.text):
-        token = next(iter(sentence.tokens_in(value)), None)
-        if not (token and token.line and token.line.is_step) and not (token and "hat" in token.name):
-            yield from _of_errors(kind, value_of(sentence, value), error)
+        if not any(token.is_step or "hat" in token.name for token in sentence.tokens_in(value)):
+            yield from _of_errors(kind, _value_of(sentence, value), error)
 
 
 def of_products(sentence: Sentence) -> Iterator[str]:
-    """ "Assume that Z'MZ is positive definite"."""
+    """As in "assume that Z'MZ is positive definite"."""
     for found in _DEFINITE.finditer(sentence.text):
         yield rf"assume {sentence.tokens_in(found[1])[0].latex} \succ 0"

@@ -17,7 +17,7 @@ from betahat.checker.formulas.symbols import (
     written,
     written_or_square,
 )
-from betahat.checker.prose.sentences import FORMULA, Sentence
+from betahat.checker.prose.sentences import FORMULA, Sentence, Token
 from betahat.checker.prose.words import phrase
 from betahat.reader import syntax as s
 
@@ -28,15 +28,19 @@ _CUES = {
     "assume": r"assum\w+|suppos\w+|such that|s\.t\.|subject to|impos\w+|provided|requir(?:e|es|ing)|throughout",
     "suppose": r"if|when(?:ever)?|under|unless|in (?:the|this) (?:special )?case|imagine",
     "given": r"writ(?:e|ing)|set|setting|tak(?:e|ing)|consider|choos(?:e|ing)|pick|introduc\w+|fix|partition\w*|where|"
-    r"with|here|for(?: any| all| every| each| some)?|given(?! by)|satisf\w+|obeys?|constraints?|conditions?|must|needs?|demand|"
-    r"restrictions?|propert(?:y|ies)|hypothes[ie]s|only if|iff|(?:chosen|scaled|normali[sz]ed|centred|coded) so(?: that)?",
+    r"with|here|for(?: any| all| every| each| some)?|given(?! by)|"
+    r"satisf\w+|obeys?|constraints?|conditions?|must|needs?|demand|"
+    r"restrictions?|propert(?:y|ies)|hypothes[ie]s|only if|iff|"
+    r"(?:chosen|scaled|normali[sz]ed|centred|coded) so(?: that)?",
     "open": r"using|uses?|used|as|recall(?:ing)?|by|have|notice|note|observe|see|can be written|can write|rewrit\w+",
-    "claim": r"then|so(?! does| do )|thus|hence|therefore|since|because|giv(?:es|ing)|(?:we|to|i|you|and) get|obtain\w*|yield\w*|show(?:s that|n|ed)?|answer|"
+    "claim": r"then|so(?! does| do )|thus|hence|therefore|since|because|giv(?:es|ing)|"
+    r"(?:we|to|i|you|and) get|obtain\w*|yield\w*|show(?:s that|n|ed)?|answer|"
     r"prove[sd]?|verify|follows|implies|becomes?|find|found|conclude|leads?|reduces?|simplif\w+|expand\w*|"
     r"substitut\w+|equals|claim|consequently|whence",
     "maybe": r"not (?:true|the case|generally|in general|follow|satisfy|have|imply|conclude|(?:assum|suppos|impos)\w+)|"
     r"(?<!or )false|incorrect(?:ly)?|wrong(?:ly)?|tempt\w+|cannot (?:write|say|conclude|use)|whether(?=[^:]*$)|"
-    r"mistake\w*|rather than|instead of|for (?:a )?contradiction|(?:student|classmate|friend|colleague) (?:wrote|claims)|"
+    r"mistake\w*|rather than|instead of|for (?:a )?contradiction|"
+    r"(?:student|classmate|friend|colleague) (?:wrote|claims)|"
     r"reject|(?:thought|believed|guessed)(?: that)?|true or false|first (?:attempt|try|guess)",
 }
 _CUE = phrase("|".join(f"(?P<{role}>{words})" for role, words in _CUES.items()))
@@ -49,7 +53,8 @@ _OPEN_LIST = phrase(r"assume|suppose|let|define|put|given|satisf\w+|conditions|c
 _RULE = phrase(r"rules?|identity|property|for (?:any|all) (?!⟦)|for (?:scalars|a random)|in general|recall")
 _SOLVING = phrase(
     r"to (?:be )?(?:zero|0|⟦X[^⟧]*⟧)|(?:is|are|be|equals?) (?:zero|0)|vanish\w*|first.order|focs?|solv\w+|solutions?|"
-    r"(?:normal|estimating) equations?|moment conditions?|orthogonal|perpendicular|m(?:in|ax)im(?:i[sz]\w+|um)|optim\w+|"
+    r"(?:normal|estimating) equations?|moment conditions?|"
+    r"orthogonal|perpendicular|m(?:in|ax)im(?:i[sz]\w+|um)|optim\w+|"
     r"stationar\w+|critical|closed.form|equat(?:e|ing)"
 )
 _SYSTEM = phrase(r"(?:normal|estimating) equations?|(?:moment|first.order) conditions?|focs?|solves?|system")
@@ -68,44 +73,37 @@ def _role(before: str, after: str) -> Role:
     if _ASSUMED_AFTER.match(after):
         return Role.ASSUME
     cues = list(_CUE.finditer(before))
-    if any(
-        cue.lastgroup == "maybe" and (cue is cues[-1] or not re.search("[:;] ", before[cue.end() :]))
-        for cue in cues[-2:]
-    ):
+    doubts = (cue for cue in cues[-2:] if cue.lastgroup == "maybe")
+    if any(cue is cues[-1] or not re.search("[:;] ", before[cue.end() :]) for cue in doubts):
         return Role.MAYBE
     for cue in reversed(cues):
-        kind, rest = cue.lastgroup or "", before[cue.end() :]
-        if (
-            kind == "open"
-            and cue is not cues[0]
-            and (cue[0] in ("as", "by") or cues[0].lastgroup == "assume" and "we " not in before)
-        ):
-            continue
-        if re.search(FORMULA, rest) and "⟧ ⟦" in f"{rest}⟦" and kind == "given":  # A new line of a list of results.
-            return Role.OPEN
-        words = re.findall(r"[a-z]+", re.sub(r"⟦[^⟧]*⟧|\b(?:and|that|also|now|further|both|in addition)\b", "", rest))
-        if cue[0] == "for" and len(words) > (":" not in rest) * 3:
-            continue
-        if (
-            kind == "given"
-            and re.search(r"\b(?:every|any|all|always)(?: \w+)? $", before[: cue.start()])
-            and cue[0].startswith("satisf")
-        ):
-            return Role.CLAIM
-        listing = _OPEN_LIST.fullmatch(cue[0]) or re.match(r"\W*[^.]*\band\b[^.]*⟦[DR]", after) or rest.endswith("and ")
-        if kind != "claim" and re.search(r"[,;]\s*(?:the [\w -]+ (?:is|are):?\s*)?$", rest) and not listing:
-            return Role.OPEN
-        direct = len(words) <= (kind != "suppose") and not re.search(rf"{FORMULA}\s*$", rest)
-        if (
-            kind in ("assume", "suppose")
-            and not direct
-            or kind == "define"
-            and re.search(rf"{FORMULA}\s*$", rest)
-            and cue[0] == "call"
-        ):
-            return Role.GIVEN
-        return Role("" if kind == "open" else kind)
+        if cue.lastgroup == "open" and cue is not cues[0]:
+            assumed = cues[0].lastgroup == "assume" and "we " not in before
+            if assumed or cue[0] in ("as", "by"):
+                continue
+        if role := _role_by(cue, before, after):
+            return role
     return Role.OPEN
+
+
+def _role_by(cue: re.Match[str], before: str, after: str) -> Role | None:
+    """None if the cue does not bear on the formula."""
+    kind, rest = cue.lastgroup or "", before[cue.end() :]
+    if kind == "given" and re.search(FORMULA, rest) and "⟧ ⟦" in f"{rest}⟦":  # A new line of a list of results.
+        return Role.OPEN
+    words = re.findall(r"[a-z]+", re.sub(r"⟦[^⟧]*⟧|\b(?:and|that|also|now|further|both|in addition)\b", "", rest))
+    if cue[0] == "for" and len(words) > (0 if ":" in rest else 3):
+        return None
+    if cue[0].startswith("satisf") and re.search(r"\b(?:every|any|all|always)(?: \w+)? $", before[: cue.start()]):
+        return Role.CLAIM
+    listing = _OPEN_LIST.fullmatch(cue[0]) or re.match(r"\W*[^.]*\band\b[^.]*⟦[DR]", after) or rest.endswith("and ")
+    if kind != "claim" and re.search(r"[,;]\s*(?:the [\w -]+ (?:is|are):?\s*)?$", rest) and not listing:
+        return Role.OPEN
+    after_formula = re.search(rf"{FORMULA}\s*$", rest)
+    direct = len(words) <= (0 if kind == "suppose" else 1) and not after_formula
+    if (kind in ("assume", "suppose") and not direct) or (cue[0] == "call" and after_formula):
+        return Role.GIVEN
+    return Role("" if kind == "open" else kind)
 
 
 def _is_defined_in_margin(statement: s.Statement) -> bool:
@@ -122,6 +120,20 @@ def _is_case(statement: s.Statement, before: str, after: str) -> bool:
     return bool(_PICKS.search(before) or (index_letters(found) and _FOR_SOME.match(after)))
 
 
+def _is_reported(token: Token, before: str) -> bool:
+    """As in "it gives b = 2": a number that the text need not have worked out."""
+    sides = token.statement.sides
+    listed = re.search(r"\bgiv(?:es|ing) (?:⟦D[^⟧]*⟧,? (?:and )?)*$", before)
+    worded = "giving" in before or (len(sides) == 2 and "it gives" in before)
+    return bool(listed and worded and is_literal(sides[-1]) and written_or_square(token.node))
+
+
+def _is_rule(sentence: Sentence, statement: s.Statement, before: str, after: str) -> bool:
+    if [relation.sign for relation in statement.relations] != ["="] or sentence.text.startswith("⟦D", len(before)):
+        return False
+    return bool(_RULE.search(f"{before[-80:]} {'' if statement.remarks else after[:80]}"))
+
+
 def roles(sentence: Sentence) -> Iterator[Proposal]:
     formulas, lead = sentence.formulas(), sentence.lead.text[-CONTEXT:] if sentence.lead else ""
     solving = _SOLVING.search(f"{lead} {sentence.text}")
@@ -131,45 +143,29 @@ def roles(sentence: Sentence) -> Iterator[Proposal]:
             continue
         if role is Role.DEFINE and token.name in (each.name for each, _, _ in formulas[:number]):
             role = Role.OPEN
-        if (
-            role is Role.CLAIM
-            and is_literal(line.statement.sides[-1])
-            and re.search(r"\bgiv(?:es|ing) (?:⟦D[^⟧]*⟧,? (?:and )?)*$", before)
-            and written_or_square(token.node)
-        ):
-            role = Role.OPEN if len(line.statement.sides) == 2 and "it gives" in before or "giving" in before else role
+        if role is Role.CLAIM and _is_reported(token, before):
+            role = Role.OPEN
         if role is not Role.MAYBE and _is_defined_in_margin(line.statement):
             role = Role.GIVEN
         if role is not Role.MAYBE and _is_case(line.statement, before, after):
             role = Role.SKIP
         if solving and not number:
             yield Proposal(token.place, "solve", sentence.span)
-        if (
-            (condition := _CONDITION.match(after))
-            and role is not Role.SUPPOSE
-            and (own := sentence.tokens_in(condition[1])[0].line)
-        ):
-            yield from _condition(sentence, token.place, own.statement)
-        single = len(line.statement.relations) == 1 and line.statement.relations[0].sign == "="
-        if (
-            role in (Role.OPEN, Role.CLAIM, Role.GIVEN)
-            and single
-            and sentence.text[len(before) :][:2] != "⟦D"
-            and _RULE.search(f"{before[-80:]} {after[:80] * (not line.statement.remarks)}")
-        ):
+        if role is not Role.SUPPOSE and (condition := _condition(sentence, after)):
+            yield Proposal(token.place, f"suppose {condition}", sentence.span)
+        if role in (Role.OPEN, Role.CLAIM, Role.GIVEN) and _is_rule(sentence, line.statement, before, after):
             role = Role.RULE
-        elif role is Role.OPEN and _SYSTEM.search(before + after[:40] * bool(line.statement.remarks)):
+        elif role is Role.OPEN and _SYSTEM.search(before + after[:40] if line.statement.remarks else before):
             role = Role.GIVEN
         if role is not Role.OPEN and (line.role is Role.OPEN or role is Role.MAYBE):
             yield Proposal(token.place, role.value, sentence.span)
 
 
-def _condition(sentence: Sentence, place: int, statement: s.Statement) -> Iterator[Proposal]:
+def _condition(sentence: Sentence, after: str) -> str:
     """A condition that closes its sentence holds for what comes before it."""
-    if (
-        len(statement.relations) == 1
-        and name_of(statement.sides[0]) not in INDEX_LETTERS
-        and not is_list(statement.sides[1])
-        and statement.relations[0].sign != "∈"
-    ):
-        yield Proposal(place, f"suppose {spelled(statement)}", sentence.span)
+    if not (found := _CONDITION.match(after)):
+        return ""
+    statement = sentence.tokens_in(found[1])[0].statement
+    if len(statement.relations) != 1 or statement.relations[0].sign == "∈":
+        return ""
+    return "" if name_of(statement.sides[0]) in INDEX_LETTERS or is_list(statement.sides[1]) else spelled(statement)

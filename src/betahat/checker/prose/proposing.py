@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -12,26 +12,31 @@ from betahat.checker.declarations.script import Proposal
 from betahat.checker.formulas.lines import Entry, Line
 from betahat.checker.formulas.spelling import spelled
 from betahat.checker.formulas.symbols import family_name, symbols_in, target_of
-from betahat.checker.prose import descriptions, moods, phrases, settings, spoken, unread
-from betahat.checker.prose.sentences import Sentence, sentences_of
+from betahat.checker.prose import descriptions, moods, naming, settings, spoken, unread
+from betahat.checker.prose.memory import Memory
+from betahat.checker.prose.sentences import Sentence, Token, sentences_of
 from betahat.checker.prose.words import phrase
 from betahat.checker.setting.equations import equation_in, is_layout
 from betahat.reader import syntax as s
+from betahat.reader.trees import children
 
 _NUMBERED = re.compile(r"\W*(?:problem|question|exercise|example|task|q)\b\W*\d|\W*q\d+[.)]? ", re.IGNORECASE)
 _PART = re.compile(r"\(\s*[b-z]\s*\)|\d[b-z]\b|solution|answer|proof|\(cont(?:inued|\.|'d)?\)\s*$", re.IGNORECASE)
 _FROM_HERE_ON = phrase(r"if|when|now|special case|in addition|further|only")
 _UNBIASED = phrase(
-    r"(?<!show )(?<!prove )(?<!of )(?<!check )unbiasedness|competitor|rival|(?:another|any|other|let|assum\w+|suppos\w+|requir\w+|want|"
+    r"(?<!show )(?<!prove )(?<!of )(?<!check )unbiasedness|competitor|rival|"
+    r"(?:another|any|other|let|assum\w+|suppos\w+|requir\w+|want|"
     r"need|to be|to make|since|because|if|among|consider|take)\b(?:(?!show|prove|check|then|so )[^.]){0,70}\bunbiased"
 )
 _IS_UNBIASED = re.compile(
-    r"(⟦D\d+:sigma_(?:hat|tilde)_squared⟧),? (?:which )?(?:is unbiased|has no bias)(?: for \S+)?\s*(?:$|[.;]|,? (?:because|since))"
+    r"(⟦D\d+:sigma_(?:hat|tilde)_squared⟧),? (?:which )?"
+    r"(?:is unbiased|has no bias)(?: for \S+)?\s*(?:$|[.;]|,? (?:because|since))"
 )
 _BY_LIKELIHOOD = re.compile(r"\bby maximum.likelihood,? (?:we \w+ )?(⟦D\d+:sigma_(?:hat|tilde)_squared⟧)")
 _DISTINCT = re.compile(r"\b(?:different|distinct) (?:\w+ )?⟦S\d+:[ijst]⟧(?: and|,) ⟦S\d+:[ijst]⟧")
 _DROPPED = phrase(r"(?:drop|remov|relax)\w* (?:that|this) assumption|no longer assum\w+")
 _CONCLUDES = re.compile(r"\W*(?:so|thus|hence|therefore|then|but|since|because|as|note|notice|recall)\b")
+_KEPT_IN_CONCLUSION = (*SHAPES, "random", "fixed", "iid", "symmetric", "invertible", "unknown")
 
 
 def _marker(heading: s.Heading, titled: bool) -> str:
@@ -39,39 +44,35 @@ def _marker(heading: s.Heading, titled: bool) -> str:
         return ""
     if heading.kind == "problem" or (heading.kind == "section" and _NUMBERED.match(heading.text + " ")):
         return "problem"
-    return "section" * (heading.kind == "section" or (not titled and heading.number.isdigit()))
+    return "section" if heading.kind == "section" or (not titled and heading.number.isdigit()) else ""
+
+
+def _error_of(lines: Iterable[Line]) -> str:
+    """The error of the first model, as it is written."""
+    for line in lines:
+        equation = equation_in(line.statement)
+        if (is_layout(line.statement) or (equation and equation.error)) and not (equation and equation.fit):
+            return spelled(children(line.statement.sides[1])[-1])
+    return r"\epsilon"
 
 
 class _Problem:
     """The sentences of one problem, and what the proposers keep from one to the next."""
 
     def __init__(self, sentences: list[Sentence], entries: Sequence[Entry], every: bool) -> None:
-        self.sentences, self.memory = sentences, phrases.Memory()
+        self.sentences, self.memory = sentences, Memory()
         own = enumerate(entries[sentences[0].place : sentences[-1].end + 1], sentences[0].place)
         self.lines = [(place, entry) for place, entry in own if isinstance(entry, Line) and entry.is_step]
         self.first_use: dict[str, int] = {}
         for place, line in self.lines:
-            for found in line.symbols:
-                for name in (
-                    found.symbol.name,
-                    found.symbol.base.name,
-                    found.symbol.squared.name,
-                    found.symbol.letter.capitalize(),
-                ):
+            for symbol in (found.symbol for found in line.symbols):
+                for name in (symbol.name, symbol.base.name, symbol.squared.name, symbol.letter.capitalize()):
                     self.first_use.setdefault(name, place)
         if self.lines:  # Every formula of a regression is about X.
             self.first_use.setdefault("X", self.lines[0][0])
         for sentence in sentences if every else ():
             self.first_use = {token.name: sentence.place for token in sentence.tokens} | self.first_use
-        models = (
-            line.statement
-            for _, line in self.lines
-            if is_layout(line.statement) or getattr(equation_in(line.statement), "error", "")
-        )
-        self.error = next(
-            (spelled(each.sides[1].terms[-1]) for each in models if not equation_in(each) or not equation_in(each).fit),
-            r"\epsilon",
-        )  # type: ignore[attr-defined, union-attr]
+        self.error = _error_of(line for _, line in self.lines)
         self.said: set[str] = set()
 
     def proposals(self) -> Iterator[Proposal]:
@@ -97,17 +98,15 @@ class _Problem:
     def _of_model(self, sentence: Sentence) -> Iterator[Proposal]:
         said, lasting = settings.hypotheses(sentence), settings.choices(sentence)
         for subject in descriptions.subjects(sentence):
-            if (
-                not subject.symbols
-                or {each.name for each in subject.symbols} <= {"epsilon", "u"}
-                and self.error[:2] in (r"\e", "u_", "u")
-            ):
-                said += descriptions.of_errors(subject) if not settings.DENIED.search(subject.after) else []
+            names = {each.name for each in subject.symbols}
+            are_errors = not names or (names <= {"epsilon", "u"} and self.error[:2] in (r"\e", "u_", "u"))
+            if are_errors and not settings.DENIED.search(subject.after):
+                said += descriptions.of_errors(subject)
         if words := [word for word in dict.fromkeys(lasting) if sentence.heading or word not in self.said]:
             self.said.update(words)
             yield Proposal(sentence.place + bool(sentence.heading), f"model: {', '.join(words)}", sentence.span)
         if said and not sentence.heading:
-            mood = "suppose " * bool(settings.PASSING.search(sentence.text))
+            mood = "suppose " if settings.PASSING.search(sentence.text) else ""
             yield Proposal(sentence.place, f"{mood}model: {', '.join(dict.fromkeys(said))}", sentence.span)
 
     def _of_sentence(self, sentence: Sentence) -> Iterator[Proposal]:
@@ -125,24 +124,18 @@ class _Problem:
         yield from self._coding(sentence, {each.place for each in roles if each.text == "skip"})
         laid_down = {each.place for each in roles if each.text == "define"}
         named = set[str]()
-        for token, text in phrases.meanings(sentence, self.memory, laid_down):
+        for token, text in naming.meanings(sentence, self.memory, laid_down):
             if token.name in self.first_use:
                 named.add(token.name)
-                yield Proposal(
-                    token.place if token.line and token.line.is_step else sentence.place, text, sentence.span
-                )
-        yield from (
-            each
-            for each in self._descriptions(sentence, named)
-            if not (after_all and re.search("^given|arbitrary|unknown", each.text))
-        )
-        yield from self._estimates(sentence)
+                yield Proposal(token.place if token.is_step else sentence.place, text, sentence.span)
+        for each in self._descriptions(sentence, named):
+            if not (after_all and re.search("^given|arbitrary|unknown", each.text)):
+                yield each
+        yield from self._variance_estimates(sentence)
+        yield from self._unbiased_rival(sentence)
         if found := _DISTINCT.search(sentence.text):
-            yield Proposal(
-                sentence.place,
-                r"suppose {} \ne {}".format(*(each.latex for each in sentence.tokens_in(found[0]))),
-                sentence.span,
-            )
+            one, other = sentence.tokens_in(found[0])
+            yield Proposal(sentence.place, rf"suppose {one.latex} \ne {other.latex}", sentence.span)
         if _DROPPED.search(sentence.text):
             yield Proposal(sentence.place, "problem", sentence.span)
         if not after_all:
@@ -154,7 +147,7 @@ class _Problem:
         yield from roles
 
     def _coding(self, sentence: Sentence, cases: set[int]) -> Iterator[Proposal]:
-        """ "dᵢ = 1 for these and dᵢ = 0 for those". Any other values are a design that we do not follow."""
+        """As in "dᵢ = 1 for these and dᵢ = 0 for those". Any other values are a design that we do not follow."""
         own = [(each, each.line.statement.sides[1]) for each in sentence.tokens if each.line and each.place in cases]
         values = {spelled(value) for token, value in own if token.name == own[0][0].name}
         if values == {"0", "1"} or (values == {"1"} and re.search(r"\band (?:0|zero)\b", sentence.text)):
@@ -165,72 +158,63 @@ class _Problem:
     def _unread(self, sentence: Sentence) -> Iterator[Proposal]:
         for subject in unread.subjects(sentence):
             passing = subject is not Subject.MODEL and re.match(r"\W*(?:if|when|for|under)\b", sentence.text)
-            text = f'{"suppose " * bool(passing)}unread {subject.value} "{sentence.quoted}"'
+            text = f'{"suppose " if passing else ""}unread {subject.value} "{sentence.quoted}"'
             yield Proposal(sentence.place + bool(sentence.heading), text, sentence.span)
 
     def _descriptions(self, sentence: Sentence, named: set[str]) -> Iterator[Proposal]:
-        """What describes a symbol holds from its first use, if that is just before and this is no special case."""
         text, found = sentence.text, list[str]()
-        mood = "suppose " * bool(re.match(r"\W*(?:if|when(?:ever)?)\b", text))
+        mood = "suppose " if re.match(r"\W*(?:if|when(?:ever)?)\b", text) else ""
         for subject in descriptions.subjects(sentence):
             symbols = [each for each in subject.symbols if each.name in self.first_use and target_of(each.node)]
             said = descriptions.properties(sentence, subject) if symbols else []
-            if _CONCLUDES.match(text) and named.isdisjoint(each.name for each in symbols):
-                said = [
-                    word
-                    for word in said
-                    if word in (*SHAPES, "random", "fixed", "iid", "symmetric", "invertible", "unknown")
-                    or r"\times" in word
-                ]
-            said = [word for word in said if word != "unknown" or named.isdisjoint(each.name for each in symbols)]
+            if any(each.name in named for each in symbols):
+                said = [word for word in said if word != "unknown"]
+            elif _CONCLUDES.match(text):
+                said = [word for word in said if word in _KEPT_IN_CONCLUSION or r"\times" in word]
             if said:
-                start = (
-                    sentence.place
-                    if _FROM_HERE_ON.search(text) or "arbitrary" in said
-                    else min(sentence.place, *(self.first_use[each.name] for each in symbols))
-                )
-                start = start if sentence.lead and start >= sentence.lead.place else sentence.place
-                yield Proposal(
-                    start, f"{mood}{', '.join(each.latex for each in symbols)} : {', '.join(said)}", sentence.span
-                )
+                declaration = f"{mood}{', '.join(each.latex for each in symbols)} : {', '.join(said)}"
+                yield Proposal(self._start(sentence, symbols, said), declaration, sentence.span)
             concluded = subject.symbols and re.match(r"\W*(?:so|thus|hence|therefore)\b", text)
             if (symbols or not subject.symbols) and not concluded and not settings.DENIED.search(subject.after):
                 found += descriptions.moments(sentence, subject, self.error)
         found += [*descriptions.error_moments(sentence, self.error), *descriptions.of_products(sentence)]
         for declaration in dict.fromkeys(found):
             declaration = declaration.replace("assume", "suppose") if mood else declaration
-            yield Proposal(sentence.place, f"{mood * declaration.startswith('model')}{declaration}", sentence.span)
+            declaration = mood + declaration if declaration.startswith("model") else declaration
+            yield Proposal(sentence.place, declaration, sentence.span)
 
-    def _estimates(self, sentence: Sentence) -> Iterator[Proposal]:
-        """That the text's own estimator is unbiased, and which estimate of σ² a formula is said to be."""
+    def _start(self, sentence: Sentence, symbols: list[Token], said: list[str]) -> int:
+        """What describes a symbol holds from its first use, if that is just before and this is no special case."""
+        if _FROM_HERE_ON.search(sentence.text) or "arbitrary" in said:
+            return sentence.place
+        start = min(sentence.place, *(self.first_use[each.name] for each in symbols))
+        return start if sentence.lead and start >= sentence.lead.place else sentence.place
+
+    def _variance_estimates(self, sentence: Sentence) -> Iterator[Proposal]:
+        """Which estimate of σ² a formula in the data is said to be."""
+        if re.search(r"\b(?:if|whether|not|claim\w*|think\w*)\b", sentence.text):
+            return
         for pattern, quantity in ((_IS_UNBIASED, "residual variance"), (_BY_LIKELIHOOD, "ML variance")):
-            for found in (
-                pattern.finditer(sentence.text)
-                if not re.search(r"\b(?:if|whether|not|claim\w*|think\w*)\b", sentence.text)
-                else ()
-            ):
+            for found in pattern.finditer(sentence.text):
                 token = sentence.tokens_in(found[1])[0]
-                if not any(
-                    family_name(node) in ("epsilon", "u", "beta", "mu")
-                    for _, node in symbols_in(token.line.statement.sides[1])
-                ):  # type: ignore[union-attr]
+                names = {family_name(node) for _, node in symbols_in(token.statement.sides[1])}
+                if names.isdisjoint(("epsilon", "u", "beta", "mu")):
                     yield Proposal(token.place, f"let {token.latex} be {quantity}", sentence.span)
-        if _UNBIASED.search(sentence.text):
-            defined = (line.statement for place, line in self.lines if place <= sentence.end + 6)
-            linear = (
-                each.sides[0]
-                for each in defined
-                if each.relations
-                and target_of(each.sides[0])
-                and {"y", "Y"} & {found.symbol.letter for found, _ in symbols_in(each.sides[1])}
-            )
-            rivals = [
-                node
-                for node in linear
-                if family_name(node) not in ("y", "Y", "beta_hat", "beta_hat_1", "beta_hat_0", "e", "y_hat")
-            ]
-            if rivals:
-                yield Proposal(sentence.place, f"{spelled(rivals[-1])} : unbiased", sentence.span)
+
+    def _unbiased_rival(self, sentence: Sentence) -> Iterator[Proposal]:
+        """That the last estimator which the text has made from y is unbiased."""
+        if not _UNBIASED.search(sentence.text):
+            return
+        defined = (line.statement for place, line in self.lines if place <= sentence.end + 6)
+        if rivals := [each.sides[0] for each in defined if _defines_rival(each)]:
+            yield Proposal(sentence.place, f"{spelled(rivals[-1])} : unbiased", sentence.span)
+
+
+def _defines_rival(statement: s.Statement) -> bool:
+    if not (statement.relations and target_of(name := statement.sides[0])):
+        return False
+    of_response = any(found.symbol.letter in ("y", "Y") for found, _ in symbols_in(statement.sides[1]))
+    return of_response and family_name(name) not in ("y", "Y", "beta_hat", "beta_hat_1", "beta_hat_0", "e", "y_hat")
 
 
 def proposals_for(entries: Sequence[Entry], every: bool = False) -> list[Proposal]:
@@ -243,7 +227,8 @@ def proposals_for(entries: Sequence[Entry], every: bool = False) -> list[Proposa
     problems: list[list[Sentence]] = [[]]
     for sentence in sentences:
         if sentence.heading and (marker := _marker(sentence.heading, titled)):
-            problems += [[]] * (marker == "problem" or len(problems[-1]) > 40)
+            if marker == "problem" or len(problems[-1]) > 40:
+                problems.append([])
             marker = "subsection" if marker == "section" and sentence.heading.level > top else marker
             found.append(Proposal(sentence.place + 1, marker, sentence.span))
         problems[-1].append(sentence)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 from betahat.checker.formulas.lines import Entry, Line
 from betahat.checker.formulas.shorthand import spelled_out
@@ -27,7 +27,8 @@ _END = re.compile(
 _SIZE = r"\(?(?:ℓ|[A-Za-z]\d?|\d+)(?: ?[+−-] ?\w)?\)?"
 _BARE = re.compile(  # What stands for a formula in words that have no delimiters.
     rf"(?<![\w(])(?P<rows>{_SIZE})(?: ?× ?| x |x(?=[a-z(\d])|[ -]by[ -])(?P<columns>{_SIZE})(?!\w)|"
-    r"(?<![\w'’⟦(.-])(?P<symbol>SS[ERT]O?|[RET]SS|MSE|[B-HJ-Zb-zα-ωΓ-Ω][̂̄̃]?(?:_\w|[\dᵢ])?(?:²|\^2)?|(?<=[a-z,] )A|A(?= (?:is|be|and) ))"
+    r"(?<![\w'’⟦(.-])(?P<symbol>SS[ERT]O?|[RET]SS|MSE|"
+    r"[B-HJ-Zb-zα-ωΓ-Ω][̂̄̃]?(?:_\w|[\dᵢ])?(?:²|\^2)?|(?<=[a-z,] )A|A(?= (?:is|be|and) ))"
     r"(?![\w×’'^]|\.\w|-(?:test|stat|ratio|val|sq|dist|axis)| (?:test|stat|ratio|dist))"
 )
 
@@ -47,6 +48,16 @@ class Token:
     @cached_property
     def name(self) -> str:
         return family_name(self.node)
+
+    @property
+    def is_step(self) -> bool:
+        return bool(self.line and self.line.is_step)
+
+    @property
+    def statement(self) -> s.Statement:
+        """Only for a token that was typed as a formula, as those of kind D and R were."""
+        assert self.line
+        return self.line.statement
 
 
 @dataclass(eq=False)
@@ -85,11 +96,9 @@ class Sentence:
         )
         text = re.sub(r"(?:\$\$|\\\[|\\begin\{[\w*]+\})\s*$", "", text)
         text = " ".join(text.replace('"', "'").split())[:240]
-        return (
-            "$" * (text.count("$") % 2 and bool(self.text.startswith("⟦")))
-            + text
-            + "$" * (text.count("$") % 2 and not self.text.startswith("⟦"))
-        )
+        if text.count("$") % 2:
+            return f"${text}" if self.text.startswith("⟦") else f"{text}$"
+        return text
 
     def add(self, kind: str, token: Token) -> None:
         self.text += f"⟦{kind}{len(self.tokens)}:{name_of(getattr(target_of(token.node), 'node', token.node))}⟧"
@@ -107,12 +116,7 @@ class Sentence:
 
 def _plain(words: str) -> str:
     words = re.sub(r"[*⟦⟧]|(?<!\w)_|_(?!\w)", "", words.lower()).replace("’", "'").replace("–", "-")
-    return (
-        re.sub(r"\bi\.? ?i\.? ?d\b\.?", "iid", words)
-        .replace("center", "centr")
-        .replace("centred", "centred")
-        .replace("sced", "sked")
-    )
+    return re.sub(r"\bi\.? ?i\.? ?d\b\.?", "iid", words).replace("center", "centr").replace("sced", "sked")
 
 
 @lru_cache(maxsize=1024)
@@ -171,10 +175,10 @@ class _Splitter:
         start = 0
         for end in [*_END.finditer("⟧" + text), None]:
             stop = max(end.start() - 1, start) if end else len(text)
-            self.current.add_words(text[start:stop][:LONGEST] + "?" * bool(end and end[0][0] == "?"))
+            self.current.add_words(text[start:stop][:LONGEST] + ("?" if end and end[0][0] == "?" else ""))
             if text[start:stop].strip():
                 low, high = max(start + shift, 0), min(stop + shift, len(prose.text))
-                self.current.parts.append(lambda low=low, high=high: prose.place(low, high))  # type: ignore[misc]
+                self.current.parts.append(partial(prose.place, low, high))
             if end:
                 self.paragraph += "\n\n" in end[0]
                 self.close(place)
@@ -198,7 +202,7 @@ class _Splitter:
             sentence.add("M", Token(shape, line, place))
         else:
             for number, member in enumerate(_members(first)):
-                sentence.text += ", " * bool(number)
+                sentence.text += ", " if number else ""
                 sentence.add("S" if target_of(member) else "X", Token(member, line, place))
         for remark in statement.remarks:
             sentence.add_words(f" ({remark.text})" if remark.text else "")

@@ -8,12 +8,20 @@ from collections.abc import Iterator
 from betahat.checker.prose.sentences import Sentence
 from betahat.checker.prose.words import DESIGN, ERRORS, REGRESSORS, matching, phrase, table
 
-_CENTRED = r"(?:are|is|be|ha(?:ve|s) been|were) (?:both |all |already |mean.)?(?:centred|demeaned|standardi[sz]ed|measured (?:from|about) (?:its|their) (?:sample )?means?)"
-_ALL_CENTRED = rf"(?:data|variables|both(?: variables)?) {_CENTRED}|after subtracting (?:the|its) mean from (?:each|every) variable|(?:data|variables) (?:are )?in deviations?"
+_CENTRED = (
+    r"(?:are|is|be|ha(?:ve|s) been|were) (?:both |all |already |mean.)?"
+    r"(?:centred|demeaned|standardi[sz]ed|measured (?:from|about) (?:its|their) (?:sample )?means?)"
+)
+_ALL_CENTRED = (
+    rf"(?:data|variables|both(?: variables)?) {_CENTRED}|"
+    r"after subtracting (?:the|its) mean from (?:each|every) variable|(?:data|variables) (?:are )?in deviations?"
+)
 _NO_INTERCEPT = (
     r"(?:no|without(?: an?| the| any)?|not (?:include|contain|have)(?: an?)?|(?:drop|omit|suppress)\w* the)[ -]"
-    r"(?:intercept|constant(?: term| column)?(?! var)|column of ones|bias term)|weights? and no bias|(?:line|regression|fit\w*|model|plane|squares|slope)s? (?:\w+ ){0,3}through the origin|zero.intercept|"
-    r"(?:intercept|constant)(?: term)? (?:is |was )?(?:suppressed|omitted|(?:forced|set|fixed|constrained) (?:to|at) (?:be )?(?:zero|0))"
+    r"(?:intercept|constant(?: term| column)?(?! var)|column of ones|bias term)|weights? and no bias|"
+    r"(?:line|regression|fit\w*|model|plane|squares|slope)s? (?:\w+ ){0,3}through the origin|zero.intercept|"
+    r"(?:intercept|constant)(?: term)? (?:is |was )?"
+    r"(?:suppressed|omitted|(?:forced|set|fixed|constrained) (?:to|at) (?:be )?(?:zero|0))"
 )
 REGRESSION = phrase(
     r"regress\w+|least.squares?|ols|gls|wls|residuals?|hat matrix|design matrix|the design|fitted|slopes?|intercepts?|"
@@ -21,40 +29,54 @@ REGRESSION = phrase(
     r"gauss.{1,2}markov|instrument\w*|squared (?:error|loss)|error variance|annihilator"
 )
 _CHOICES = table({
-    "1 predictor": rf"simple(?: linear)? (?:regression|model|least)|slr|(?<!adding )(?<!adding a )(?<!add )(?:one|single) {REGRESSORS}|straight.line|"
+    "1 predictor": r"simple(?: linear)? (?:regression|model|least)|slr|"
+    rf"(?<!adding )(?<!adding a )(?<!add )(?:one|single) {REGRESSORS}|straight.line|"
     r"least.squares line|bivariate regression|regression line",
     "several predictors": r"multiple (?:linear )?regression",
     "2 predictors": rf"two (?:centred )?{REGRESSORS}",
     "3 predictors": rf"three {REGRESSORS}",
     "no intercept": _NO_INTERCEPT,
-    "random regressors": rf"(?<!non-)(?<!non )(?:random|stochastic) (?:{REGRESSORS}|design)|{DESIGN} (?:is|are|be|as) (?:now |also )?(?:random|stochastic)",
+    "random regressors": rf"(?<!non-)(?<!non )(?:random|stochastic) (?:{REGRESSORS}|design)|"
+    rf"{DESIGN} (?:is|are|be|as) (?:now |also )?(?:random|stochastic)",
     "fixed regressors": rf"(?:fixed|non-?random|non-?stochastic) (?:full.rank )?{DESIGN}|"
-    rf"{DESIGN} (?:is |are |be )?(?:treated |regarded |held )?(?:as )?(?:fixed|non-?random|non-?stochastic|deterministic|(?:known )?constants)",
+    rf"{DESIGN} (?:is |are |be )?(?:treated |regarded |held )?(?:as )?"
+    r"(?:fixed|non-?random|non-?stochastic|deterministic|(?:known )?constants)",
     "full rank": r"full.(?:column.)?rank design|design (?:matrix )?(?:is of |has |of )full (?:column )?rank",
-    "iid rows": r"random sampl\w+|iid (?:data|sample|observations|pairs)|(?:pairs|observations|data) [^,;]{0,40}are iid",
+    "iid rows": r"random sampl\w+|iid (?:data|sample|observations|pairs)|"
+    r"(?:pairs|observations|data) [^,;]{0,40}are iid",
     "ridge": r"ridge|tikhonov|regulari[sz]\w+|penal\w+|weight decay",
-    "weights": r"gls|wls|(?:generali[sz]ed|weighted) (?:least|ls|regression|sum of squares?d?|(?:straight )?line|estimat\w+)|aitken|whiten\w*",
-    "instruments": r"(?<!\()iv|2sls|tsls|instrument(?:s(?! of)|al|ed)|(?:an|the|valid|one|single|weak) instrument(?! is calibr| reads)|endogen\w+",
-    "omitted variables": r"regress\w* .{0,30}on \S+ (?:only|alone)|omit\w+|short regression|misspecif\w+|underfit\w*|true model|le(?:ave|aves|aving|ft) out(?! of the fit|$)|only \S+ is (?:used|included)",
+    "weights": r"gls|wls|"
+    r"(?:generali[sz]ed|weighted) (?:least|ls|regression|sum of squares?d?|(?:straight )?line|estimat\w+)|"
+    r"aitken|whiten\w*",
+    "instruments": r"(?<!\()iv|2sls|tsls|instrument(?:s(?! of)|al|ed)|"
+    r"(?:an|the|valid|one|single|weak) instrument(?! is calibr| reads)|endogen\w+",
+    "omitted variables": r"regress\w* .{0,30}on \S+ (?:only|alone)|omit\w+|short regression|misspecif\w+|underfit\w*|"
+    r"true model|le(?:ave|aves|aving|ft) out(?! of the fit|$)|only \S+ is (?:used|included)",
     "likelihood": r"(?:log.?)?likelihood|mles?|log.?lik",
-    "least squares": r"ols|ordinary|unpenali[sz]ed|unregulari[sz]ed|usual (?:least|estim\w+)|least.squares (?:estimat\w+|solution)",
+    "least squares": r"ols|ordinary|unpenali[sz]ed|unregulari[sz]ed|"
+    r"usual (?:least|estim\w+)|least.squares (?:estimat\w+|solution)",
     "restrictions": r"restrict\w+|constrain\w+|lagrang\w+",
 })  # fmt: skip
 _HYPOTHESES = table({
-    "centred predictors": rf"{DESIGN}(?: and \S+)? (?:{_CENTRED}|ha(?:ve|s) (?:mean zero|zero mean))|{_ALL_CENTRED}|centred {REGRESSORS}|"
+    "centred predictors": rf"{DESIGN}(?: and \S+)? (?:{_CENTRED}|ha(?:ve|s) (?:mean zero|zero mean))|"
+    rf"{_ALL_CENTRED}|centred {REGRESSORS}|"
     rf"(?:provided|if|when|suppose|assume)(?: that)? the {DESIGN} sum to zero",
     "centred response": rf"(?:response|⟦S\d+:[yY](?:_i)?⟧)(?: and \S+)? {_CENTRED}|{_ALL_CENTRED}",
     "orthonormal design": rf"{DESIGN} (?:are|is|be) orthonormal|orthonormal design",
     "zero slopes": r"all (?:the )?slopes are zero|slope (?:is zero|vanishes)",
     "heteroskedastic errors": r"(?:(?:errors?|they) (?:are|is)|under|with|of) (?:conditional )?heteroskedastic\w*|"
     rf"{ERRORS} (?:have|with) (?:unequal|different|non.?constant) variances?",
-    "homoskedastic errors": rf"(?:(?:{ERRORS}|they) are|under|with|assum\w+) (?:conditional )?homoskedastic\w*|spherical errors|" rf"{ERRORS} are spherical",
+    "homoskedastic errors": rf"(?:(?:{ERRORS}|they) are|under|with|assum\w+) (?:conditional )?homoskedastic\w*|"
+    rf"spherical errors|{ERRORS} are spherical",
     "mean-zero errors": rf"{ERRORS} (?:that )?(?:averages? (?:out )?(?:to )?zero|are (?:centred|unbiased))",
-    "uncorrelated errors": rf"{ERRORS} [^;]*?\b(?:no correlation|unrelated to (?:one another|each other)|no two (?:of them )?are correlated)",
-    "normal errors": r"(?:under|assum\w+|by|with) normality|normal (?:linear )?(?:regression )?model|gaussian (?:linear )?model",
+    "uncorrelated errors": rf"{ERRORS} [^;]*?\b"
+    r"(?:no correlation|unrelated to (?:one another|each other)|no two (?:of them )?are correlated)",
+    "normal errors": r"(?:under|assum\w+|by|with) normality|"
+    r"normal (?:linear )?(?:regression )?model|gaussian (?:linear )?model",
 })  # fmt: skip
 _INTERCEPT = phrase(
-    r"(?<!not )(?:with|plus|and|ha(?:s|ving)|includ\w+|contain\w+|counting|on|is(?= an? ))(?:, in addition,)?(?: an?| the)? "
+    r"(?<!not )(?:with|plus|and|ha(?:s|ving)|includ\w+|contain\w+|counting|on|is(?= an? ))"
+    r"(?:, in addition,)?(?: an?| the)? "
     r"(?:intercepts?|constant(?: term| column)?(?! var| matrix| vector| ⟦)|column of (?:ones|1s))|"
     r"(?:intercept|constant)(?: term)? (?:is )?included"
 )
@@ -63,8 +85,10 @@ _COUNTED = re.compile(
     r"covariates|features|inputs)|columns|coefficients|parameters|(observations|cases|rows|examples))"
 )
 _NUMBER_OF = re.compile(
-    rf"(⟦S[^⟧]*⟧) (?:is |be |denotes? |counts )?the (?:number of )?(?:({REGRESSORS})|(observations|cases|rows)|columns|coefficients|parameters)"
-    r"(?:,? \(?(?:(not counting|not including|excluding|apart from|besides)|(counting|including)) the (?:intercept|constant))?"
+    r"(⟦S[^⟧]*⟧) (?:is |be |denotes? |counts )?the (?:number of )?"
+    rf"(?:({REGRESSORS})|(observations|cases|rows)|columns|coefficients|parameters)"
+    r"(?:,? \(?(?:(not counting|not including|excluding|apart from|besides)|(counting|including)) the "
+    r"(?:intercept|constant))?"
 )
 _R_ORIGIN = re.compile(r"lm\([^~]*~ ?(?:0 ?\+|- ?1|[^,)]*(?:- ?1|\+ ?0) ?[,)])")
 PASSING = phrase(r"if|when(?:ever)?|under|in the (?:special )?case")
@@ -77,8 +101,10 @@ def _counts(sentence: Sentence) -> Iterator[str]:
     for found in _NUMBER_OF.finditer(sentence.text):
         letter, predictors, rows, left_out, counted = sentence.tokens_in(found[1])[0].latex, *found.groups()[1:]
         if len(letter) == 1:
-            yield f"{letter} counts {'observations' if rows else 'predictors' if predictors and not counted else 'columns'}"
-            yield from ["intercept"] * bool(left_out)
+            counts = "observations" if rows else "predictors" if predictors and not counted else "columns"
+            yield f"{letter} counts {counts}"
+            if left_out:
+                yield "intercept"
     for found in _COUNTED.finditer(sentence.text):
         count = re.fullmatch(r"\(?([kKpdD])(?: ([+-]) 1)?\)?", sentence.tokens_in(found[0])[0].latex)
         included = re.match(
@@ -94,8 +120,10 @@ def choices(sentence: Sentence) -> list[str]:
     text = sentence.text
     found = [*matching(_CHOICES, text), *_counts(sentence)]
     found = [word for word in found if word != "several predictors" or not any(each[0].isdigit() for each in found)]
-    found += ["no intercept"] * bool("lm(" in text and _R_ORIGIN.search(sentence.span.text))
-    found += ["intercept"] * bool(_INTERCEPT.search(_CHOICES["no intercept"].sub("…", text)))
+    if "lm(" in text and _R_ORIGIN.search(sentence.span.text):
+        found.append("no intercept")
+    if _INTERCEPT.search(_CHOICES["no intercept"].sub("…", text)):
+        found.append("intercept")
     return [word for word in found if "intercept" not in word or not _CONDITIONAL.search(text)]
 
 
@@ -103,7 +131,7 @@ def hypotheses(sentence: Sentence) -> list[str]:
     """What holds from the sentence on."""
     found = [] if DENIED.search(sentence.text) or "?" in sentence.text else matching(_HYPOTHESES, sentence.text)
     null = re.search(r"under (?:the null(?! hypothesis:? ⟦)|⟦S\d+:H_0⟧(?!:))", sentence.text)
-    return found + ["zero slopes"] * bool(null and not found)
+    return ["zero slopes"] if null and not found else found
 
 
 def understood(text: str) -> str:

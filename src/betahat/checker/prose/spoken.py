@@ -17,13 +17,16 @@ _OPENS = r"(?:^|[,:;] |\b(?:so|thus|then|hence|therefore|now|and|that) )"
 _ENDS = r"(?= ?(?:$|[.,;]))"
 _FUNCTIONS = {"trace": "tr", "determinant": "det", "mean": "E", "expectation": "E", "expected value": "E"}  # Else Var.
 _EQUALS = re.compile(
-    rf"{_OPENS}(?:the (?P<function>trace|determinant|variance|(?:variance.)?covariance matrix|mean|expectation|expected value) of |(?P<expanding>expanding|multiplying out) )?"
-    rf"(?P<left>{_BARE}) (?:equals|is equal to|(?:expands|simplifies|reduces) (?:to|as|into)|can be written as|(?P<copula>is)|(?P<gives>gives|yields))"
+    rf"{_OPENS}(?:the (?P<function>trace|determinant|variance|(?:variance.)?covariance matrix|"
+    r"mean|expectation|expected value) of |(?P<expanding>expanding|multiplying out) )?"
+    rf"(?P<left>{_BARE}) (?:equals|is equal to|(?:expands|simplifies|reduces) (?:to|as|into)|"
+    r"can be written as|(?P<copula>is)|(?P<gives>gives|yields))"
     rf"(?: just| simply| exactly)? (?P<right>{_BARE}){_ENDS}"
 )
 _QUANTITY = re.compile(
     rf"{_OPENS}the (?:(?P<estimator>(?:ols|(?:ordinary )?least.squares) estimat(?:or|e))|(?P<hat>hat matrix)|"
-    rf"(?:(?:ols|least.squares|estimated|fitted) )?(?:(?P<intercept>intercept)|slope)(?: estimat(?:or|e))?) is(?: given by| therefore| then)?:? (?P<right>⟦X[^⟧]*⟧){_ENDS}"
+    r"(?:(?:ols|least.squares|estimated|fitted) )?(?:(?P<intercept>intercept)|slope)(?: estimat(?:or|e))?) is"
+    rf"(?: given by| therefore| then)?:? (?P<right>⟦X[^⟧]*⟧){_ENDS}"
 )
 _SAME_AS = re.compile(
     rf"(?P<left>⟦[DR][^⟧]*⟧),? which (?:is the same as|equals|is equal to|simplifies to):? (?P<right>{_BARE})"
@@ -32,7 +35,9 @@ _MINIMISE = re.compile(
     r"(m(?:in|ax))imi[sz]\w+(?: the \w+(?: \w+)?)?:? (⟦X[^⟧]*⟧)(?: (?:over|with respect to|in) (⟦S[^⟧]*⟧)(?![ ,]*and))?"
 )
 _GLOSS = re.compile(
-    r"(?:\\(?:text\w*|mbox)\{ ?)?(?!(?:sum|log|ln|tr|det|var|exp|sqrt|beta|sigma|eps|alpha)\w* )([a-z]{3,}(?: [a-z]{2,})* [a-z]{4,}|the|number|vector|matrix|residuals?|fitted|design|sample|identity|hat)(?<!beta)(?<!bar)(?<!\what)\}?"
+    r"(?:\\(?:text\w*|mbox)\{ ?)?(?!(?:sum|log|ln|tr|det|var|exp|sqrt|beta|sigma|eps|alpha)\w* )"
+    r"([a-z]{3,}(?: [a-z]{2,})* [a-z]{4,}|the|number|vector|matrix|residuals?|fitted|design|sample|identity|hat)"
+    r"(?<!beta)(?<!bar)(?<!\what)\}?"
 )
 
 
@@ -43,12 +48,9 @@ def _is_sample_mean(values: s.Node, mean: s.Node) -> bool:
 
 
 def _equals(sentence: Sentence, found: re.Match[str]) -> str:
-    """ "Is" needs a function on its left, and "gives" an expansion."""
-    (left,), (right,), function = (
-        sentence.tokens_in(found["left"]),
-        sentence.tokens_in(found["right"]),
-        found["function"],
-    )
+    """The verb "is" needs a function on its left, and "gives" an expansion."""
+    (left,), (right,) = sentence.tokens_in(found["left"]), sentence.tokens_in(found["right"])
+    function = found["function"]
     called = isinstance(factors(left.node)[-1], s.Group) and len(factors(left.node)) > 1
     if (found["copula"] and not (function or called)) or (found["gives"] and not found["expanding"]):
         return ""
@@ -69,6 +71,19 @@ def _quantity(found: re.Match[str], right: Token) -> str:
     return rf"maybe \hat{{\beta}}_{int(not found['intercept'])} = {right.latex}" if in_data and len(symbols) > 1 else ""
 
 
+def _job(token: Token, before: str) -> str:
+    """A formula may have the word before it for its left side, or only say in words what a symbol is."""
+    statement = token.statement
+    found = re.search(r"(?:⟦S\d+:([A-Z]\w*)⟧|\b([a-z]{2,}\d?)) ?$", before)
+    if found and statement.continues and not (token.line and token.line.display):
+        symbol, word = found.groups()
+        if symbol or word in ("slope", "intercept"):
+            return f"left {symbol or word}"
+        return f"left {word.upper()}" if WORD.fullmatch(word.upper()) else ""
+    sides = statement.sides
+    return "skip" if len(sides) == 2 and name_of(sides[0]) and _GLOSS.fullmatch(sides[1].span.text) else ""
+
+
 def equations(sentence: Sentence) -> Iterator[Proposal]:
     text, said = sentence.text, list[tuple[Token, str]]()
     for found in _EQUALS.finditer(text):
@@ -82,18 +97,5 @@ def equations(sentence: Sentence) -> Iterator[Proposal]:
         body, *over = sentence.tokens_in(found[0])
         variable = f"_{{{over[0].latex}}}" if over and "_" not in over[0].name else ""
         said.append((body, rf"solve \{found[1]}{variable} {body.latex}"))
-    for token, before, _ in sentence.formulas():
-        statement = token.line.statement  # type: ignore[union-attr]
-        word = re.search(r"(?:⟦S\d+:([A-Z]\w*)⟧|\b([a-z]{2,}\d?)) ?$", before)
-        if word and statement.continues and not token.line.display:  # type: ignore[union-attr]
-            name = word[1] or (
-                word[2]
-                if word[2] in ("slope", "intercept")
-                else word[2].upper() * bool(WORD.fullmatch(word[2].upper()))
-            )
-            said.append((token, f"left {name}" if name else ""))
-        elif (
-            len(statement.sides) == 2 and name_of(statement.sides[0]) and _GLOSS.fullmatch(statement.sides[1].span.text)
-        ):
-            said.append((token, "skip"))
+    said += [(token, _job(token, before)) for token, before, _ in sentence.formulas()]
     yield from (Proposal(token.place, text, sentence.span) for token, text in said if text and token.line)

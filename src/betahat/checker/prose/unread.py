@@ -21,8 +21,10 @@ _DERIVED = r"(?<!when )(?<!function of the )(?<!sum of the )(?<!combination of t
 _SUBJECTS = {
     Subject.ERRORS: phrase(
         rf"(?:(?!the |an? )[a-z-]+ ){{0,2}}{_DERIVED}{ERRORS}(?! (?:we|piece))|(?<!un)correlated with|"
-        r"(?:auto|serial(?:ly)? |equi)correlat\w+|true (?:relationship|mean|curve|function)|all (?:the )?variables have|"
-        rf"(?:each|every) (?:⟦S\d+:[yY]_i⟧|response|observation|reading) {_COPULA} (?:the |an? )?(?:average|mean|sum|total)|"
+        r"(?:auto|serial(?:ly)? |equi)correlat\w+|"
+        r"true (?:relationship|mean|curve|function)|all (?:the )?variables have|"
+        rf"(?:each|every) (?:⟦S\d+:[yY]_i⟧|response|observation|reading) {_COPULA} "
+        r"(?:the |an? )?(?:average|mean|sum|total)|"
         r"(?:variance|spread|variability|scatter) [^,;]*\b(?:grows?|increas\w+|ris\w+|depends?|varies|proportional)"
     ),
     Subject.COLUMNS: phrase(
@@ -31,12 +33,14 @@ _SUBJECTS = {
     ),
     Subject.INTERCEPT: phrase(r"(?:forc|constrain|pin)\w+ the (?:line|fit|plane)|(?:line|fit) (?:is )?forced"),
     Subject.REGRESSORS: phrase(
-        rf"(?<!in )(?<!whose )(?<!on )(?<!when )(?<!to )(?<!space of )(?:{DESIGN}|blocks)(?: of \S+)?(?: and \S+)? (?:{_COPULA}|takes?|runs?|comes?)|"
+        rf"(?<!in )(?<!whose )(?<!on )(?<!when )(?<!to )(?<!space of )(?:{DESIGN}|blocks)"
+        rf"(?: of \S+)?(?: and \S+)? (?:{_COPULA}|takes?|runs?|comes?)|"
         r"(?:were|are|is|was|been) (?:coded|standardi[sz]ed)|in deviations? (?:form|from)"
     ),
     Subject.SAMPLE: phrase(
         rf"(?<!of )(?:data(?: set| points)?|points|observations|responses|sample) (?:\w+ )?(?:{_COPULA}|lie|happens?)|"
-        r"(?:with|for|in) (?:only|just|exactly|as many|this data|an? perfect)|nothing but|we generate|points at(?= ⟦)|^(?:for|in) the (?:controls?|treated|\w+ group)"
+        r"(?:with|for|in) (?:only|just|exactly|as many|this data|an? perfect)|nothing but|"
+        r"we generate|points at(?= ⟦)|^(?:for|in) the (?:controls?|treated|\w+ group)"
     ),
 }
 _OTHER_MODEL = phrase(
@@ -44,16 +48,19 @@ _OTHER_MODEL = phrase(
     r"(?:total|non.?linear) least.squares|least absolute|generali[sz]ed inverse|softmax|sigmoid"
 )
 _CONCLUDED = phrase(
-    r"so|thus|hence|therefore|which (?:is why|shows|means)|that is why|moral|note that|notice|in other words|even (?:if|when)|whether or not"
+    r"so|thus|hence|therefore|which (?:is why|shows|means)|that is why|"
+    r"moral|note that|notice|in other words|even (?:if|when)|whether or not"
 )
 _TASK = re.compile(
     r"\W*(?:\w\W+)?(?:show|prove|find|derive|compute|give|verify|explain|calculate|what|why|how|next|tomorrow|later)\b"
 )
 _CLAUSE_END = re.compile(
-    r"[;:](?![^⟦]*⟧)|\b(?:then|which|where|whose|because|but|while)\b|(?<=⟧) (?:the|we) |,(?: and)? (?:the|an?|we|let|with|⟦[SD])(?! same| common)"
+    r"[;:](?![^⟦]*⟧)|\b(?:then|which|where|whose|because|but|while)\b|"
+    r"(?<=⟧) (?:the|we) |,(?: and)? (?:the|an?|we|let|with|⟦[SD])(?! same| common)"
 )
 _GENERAL = phrase(  # They narrow nothing.
-    r"correlat(?:ed|ion)|not (?:all (?:the same|alike|equal)|random|orthogonal|square|zero)|factored|among|blocks?|fitted to \S+ \w+|(?:measured|recorded|was) in (?!dev)\w+"
+    r"correlat(?:ed|ion)|not (?:all (?:the same|alike|equal)|random|orthogonal|square|zero)|"
+    r"factored|among|blocks?|fitted to \S+ \w+|(?:measured|recorded|was) in (?!dev)\w+"
 )
 _WORD = re.compile(r"⟦[^⟧]*⟧|([a-z][a-z']+)")
 

@@ -7,11 +7,16 @@ from collections.abc import Mapping
 
 ERRORS = (
     r"(?<!standard )(?<!squared )(?<!square )(?<!prediction )(?<!forecast )(?<!training )(?<!test )(?<!estimation )"
-    r"(?<!leaves )(?<!makes the )(?<!yields )(?<!new )(?<!transformed )(?<!whitened )(?<!sampling )(?<!rounding )(?<!margin of )(?<!generalization )"
-    r"(?:errors?|disturbances?|noise|shocks?)(?: terms?| vector)?(?! (?:sums? of|mean square|degrees|bars?|rates?|of (?:the )?(?:pred|est|fore)|in pred))"
+    r"(?<!leaves )(?<!makes the )(?<!yields )(?<!new )(?<!transformed )"
+    r"(?<!whitened )(?<!sampling )(?<!rounding )(?<!margin of )(?<!generalization )"
+    r"(?:errors?|disturbances?|noise|shocks?)(?: terms?| vector)?"
+    r"(?! (?:sums? of|mean square|degrees|bars?|rates?|of (?:the )?(?:pred|est|fore)|in pred))"
 )
 REGRESSORS = r"(?:predictors?|regressors?|covariates?|features?|inputs?|explanatory variables?|independent variables?)"
-DESIGN = rf"(?:{REGRESSORS}|design(?: matrix| points)?|columns(?: of (?:the design|⟦S\d+:X⟧))?|⟦S\d+:[xX](?:_[it])?⟧(?:'s| values)?)"
+DESIGN = (
+    rf"(?:{REGRESSORS}|design(?: matrix| points)?|"
+    r"columns(?: of (?:the design|⟦S\d+:X⟧))?|⟦S\d+:[xX](?:_[it])?⟧(?:'s| values)?)"
+)
 
 
 def phrase(text: str) -> re.Pattern[str]:

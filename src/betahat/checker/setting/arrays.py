@@ -55,12 +55,9 @@ def note_array(usage: Usage, left: s.Node, right: s.Node) -> None:
     if name == "X" and names == ["X_1", "X_2"] and isinstance(right, (s.Group, s.Matrix)):
         usage.vectors.update(names)
     listed = inside(right.base) if isinstance(right, s.Sup) and is_transpose(right.script) else None
-    if (
-        isinstance(listed, s.Group)
-        and _COEFFICIENTS.fullmatch(name)
-        and all(name_of(each).startswith(f"{name}_") for each in listed.items)
-    ):
-        usage.vote("columns", len(listed.items), HINT)
+    entries = listed.items if isinstance(listed, s.Group) and _COEFFICIENTS.fullmatch(name) else None
+    if entries is not None and all(name_of(each).startswith(f"{name}_") for each in entries):
+        usage.vote("columns", len(entries), HINT)
     *before, matrix = factors(right)
     if not isinstance(matrix, s.Matrix) or any(isinstance(part, s.Matrix) for part in before):
         return
@@ -98,5 +95,5 @@ def note_factors(usage: Usage, left: s.Node, right: s.Node) -> None:
         elif closed and names[0] == names[-1] != "X" and names[1] in ("Lambda", "D") and names[0] not in others:
             words = "orthogonal", "diagonal"
         elif names[0] == names[-1] != "X" and len({*others} - {"sigma"}) == 1 and names[0] not in others:
-            words = ("invertible",) * (not {*others, names[1]}.isdisjoint((*COVARIANCES, "W")))
+            words = ("invertible",) if {*others, names[1]} & {*COVARIANCES, "W"} else ()
         usage.usual.update(zip(names, words, strict=False))

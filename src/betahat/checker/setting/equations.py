@@ -167,18 +167,15 @@ def _equation(left: s.Node, sign: str, right: s.Node) -> Equation | None:
     if not response or response.symbol.letter in (COEFFICIENTS | ERRORS) - {"w"} and not response.symbol.accent:
         return None
     if mean:
-        return (
-            _read(response, right, False, False)
-            if response.symbol.letter in "yY" and not response.symbol.accent
-            else None
-        )
-    if response.symbol.accent in ("", "tilde") and (model := _read(response, right, True, False)):
+        is_y = response.symbol.letter in "yY" and not response.symbol.accent
+        return _read(response, right, has_error=False, fit=False) if is_y else None
+    if response.symbol.accent in ("", "tilde") and (model := _read(response, right, has_error=True, fit=False)):
         return model
     if response.symbol.letter in (COEFFICIENTS - {"mu"}) | {"b"} or response.symbol.accent == "bar":
         return None
-    return _read(response, right, True, True) or (
-        _read(response, right, False, True) if response.symbol.accent else None
-    )
+    if (with_residual := _read(response, right, has_error=True, fit=True)) or not response.symbol.accent:
+        return with_residual
+    return _read(response, right, has_error=False, fit=True)
 
 
 def equation_in(statement: s.Statement) -> Equation | None:

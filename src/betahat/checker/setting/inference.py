@@ -25,12 +25,8 @@ def main_equation(usage: Usage) -> Equation | None:
 
 def fitted_line(usage: Usage) -> Equation | None:
     """The fit of y on x alone, where the text has no model."""
-    lines = (
-        each
-        for each in usage.fits
-        if each.response in ("y", "Y", "y_hat", "Y_hat") and not (each.matrix or each.dotted)
-    )
-    line = next(lines, None)
+    scalar = (each for each in usage.fits if not (each.matrix or each.dotted))
+    line = next((each for each in scalar if each.response in ("y", "Y", "y_hat", "Y_hat")), None)
     return line if line and not usage.equations and [term.regressor for term in line.slopes] in (["x"], ["X"]) else None
 
 
@@ -60,14 +56,14 @@ def is_population(usage: Usage) -> bool:
     equation = main_equation(usage)
     if not (usage.has("moments") or usage.has("law of X")) or usage.has("sum", "limits", "data") or usage.fits:
         return False
-    if usage.answers("regressors", STATED) == ["fixed"] or (
-        equation and equation.matrix and not usage.has("cross moments")
-    ):
+    crossed = usage.has("cross moments")
+    has_design = usage.has("gram") or (equation and equation.matrix)
+    if usage.answers("regressors", STATED) == ["fixed"] or (has_design and not crossed):
         return False
     own = usage.meant | usage.in_moments if not equation else usage.meant
     sampled = any(_OF_SAMPLE.fullmatch(name) for name in usage.used - own - {"I", "N"}) or usage.indexed
-    about = equation or not (usage.in_moments | usage.conditions).isdisjoint("xXzZ") or usage.has("cross moments")
-    return bool(about) and not sampled and not (usage.has("gram") and not usage.has("cross moments"))
+    about = equation or not (usage.in_moments | usage.conditions).isdisjoint("xXzZ") or crossed
+    return bool(about) and not sampled
 
 
 def is_regression(usage: Usage) -> bool:
@@ -100,6 +96,10 @@ def _counts_from_two(usage: Usage, scalars: bool) -> bool:
     return None not in usage.answers("design", STATED) and "1" not in predictors and bool(scalars or predictors)
 
 
+def _has_scalars(usage: Usage) -> bool:
+    return bool(numbered(usage)) or usage.uses("x_bar", "S_xx") or usage.has("sum")
+
+
 def inferred(raw: Usage) -> Usage:
     """With the votes that follow from a stretch's symbols taken together."""
     usage = Usage().absorb(raw)
@@ -108,26 +108,28 @@ def inferred(raw: Usage) -> Usage:
         _from_scalar_equation(usage, equation)
     elif (line := fitted_line(usage)) and len(usage.fits) == 1:
         _from_scalar_equation(usage, line)
-    elif equation and (
-        usage.has("row times coefficients")
-        or usage.has("gram")
-        and not (numbered(usage) or usage.uses("x_bar", "S_xx") or usage.has("sum"))
-    ):
+    elif equation and (usage.has("row times coefficients") or (usage.has("gram") and not _has_scalars(usage))):
         usage.vectors.add("x_i")
     _from_symbols(usage, equation)
     for columns in usage.answers("columns"):
-        only_intercept = usage.answers("intercept", STATED) == [True] and not any(usage.answers("design", IMPLIED))
-        intercept = usage.answers("intercept") != [False] if columns > 1 else only_intercept
-        intercept = intercept and (
-            columns not in usage.answers("design", STATED) or bool(usage.answers("intercept", STATED))
-        )
-        usage.vote("design", columns - intercept, STATED if usage.answers("columns", STATED) else HINT)
-        usage.vote("intercept", intercept, HINT)
+        _from_columns(usage, columns)
     if usage.has("instruments", "cross moments") and "fixed" not in usage.answers("regressors", STATED):
         usage.vote("regressors", "random" if usage.has("given X") else "endogenous", EQUATION)
     elif usage.has("limits"):
         usage.vote("regressors", "random", HINT)
     return usage
+
+
+def _from_columns(usage: Usage, columns: int) -> None:
+    """One of several columns is the intercept, unless as many predictors are stated. A lone one must be said to be."""
+    stated = usage.answers("intercept", STATED)
+    if columns > 1:
+        intercept = usage.answers("intercept") != [False]
+    else:
+        intercept = stated == [True] and not any(usage.answers("design", IMPLIED))
+    intercept = intercept and (bool(stated) or columns not in usage.answers("design", STATED))
+    usage.vote("design", columns - intercept, STATED if usage.answers("columns", STATED) else HINT)
+    usage.vote("intercept", intercept, HINT)
 
 
 def _from_scalar_equation(usage: Usage, equation: Equation) -> None:

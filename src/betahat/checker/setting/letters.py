@@ -65,19 +65,24 @@ def _may_be_coefficients(usage: Usage, letter: str) -> bool:
     )
 
 
-def letters_of(usage: Usage, book: Notation | None) -> Letters:
-    letters, equation = Letters(), main_equation(usage)
+def _coefficient_letter(usage: Usage, equation: Equation | None) -> str:
     families = {name.split("_")[0] for name in usage.used if not re.fullmatch(r"w_[ijt1n]", name)}
-    families -= {equation.response} if equation else set()
+    if equation:
+        families.discard(equation.response)
     if "w" in usage.vectors and not _may_be_coefficients(usage, "beta"):  # Then β is the precision of the noise.
         families.discard("beta")
-    families -= (
-        {"w"}
-        if "w" in usage.assigned | usage.meant and not (usage.has("gram") or "w" in usage.slopes | usage.applied)
-        else set()
+    w_is_defined = "w" in usage.assigned | usage.meant and not (
+        usage.has("gram") or "w" in usage.slopes | usage.applied
     )
-    families -= {"w"} if "w_i" in usage.assigned or usage.shape_text("w")[0] in ("n", "N") else set()
-    letters.coefficient = next((letter for letter in ("beta", "theta", "w") if letter in families), "beta")
+    w_is_weights = "w_i" in usage.assigned or usage.shape_text("w")[0] in ("n", "N")
+    if w_is_defined or w_is_weights:
+        families.discard("w")
+    return next((letter for letter in ("beta", "theta", "w") if letter in families), "beta")
+
+
+def letters_of(usage: Usage, book: Notation | None) -> Letters:
+    equation = main_equation(usage)
+    letters = Letters(coefficient=_coefficient_letter(usage, equation))
     if "Phi" in usage.used and "X" not in usage.used:
         letters.designs.add("Phi")
     if "t" in usage.vectors | usage.indexed | usage.applied and not usage.uses("y", "Y", "y_i", "Y_i", "e_i", "e"):
@@ -88,7 +93,7 @@ def letters_of(usage: Usage, book: Notation | None) -> Letters:
         letters.errors.add("e")
     if several := side_by_side(usage):
         letters.coefficient = several
-        letters.errors |= {"E", "U", *"e" * ("E" in usage.used)}
+        letters.errors |= {"E", "U", "e"} if "E" in usage.used else {"E", "U"}
     if book:
         letters.errors |= {book.glyph("epsilon").letter, book.entry_glyph("epsilon").letter}
     _find_blocks(letters, equation, usage)
@@ -154,9 +159,8 @@ def _rows(letters: Letters, usage: Usage, book: Notation | None) -> str:
     """The letter for the number of observations."""
     if book and book.observations in usage.used | usage.sizes:
         return book.observations
-    possible = (
-        usage.uncalled - usage.vectors - ({"m"} & (usage.assigned | usage.meant | {name for name, _ in usage.usual}))
-    ) | usage.sizes
+    taken = usage.assigned | usage.meant | {name for name, _ in usage.usual}
+    possible = (usage.uncalled - usage.vectors - ({"m"} & taken)) | usage.sizes
     names = [*usage.answers("rows"), *usage.limits, *(name for name in "nNm" if name in possible)]
     return next((name for name in names if len(name) == 1 and name.isalpha() and name not in letters.coefficients), "n")
 
@@ -194,8 +198,5 @@ def _learn(letters: Letters, equation: Equation, usage: Usage) -> None:
         else:
             letters.columns = tuple(slopes)
             inner = (found for term in slopes for found, _ in symbols_in(term.nodes[1]))
-            letters.regressors = {variable_name(each) for each in inner if not each.symbol.accent} - {
-                "log",
-                "ln",
-                "exp",
-            }
+            names = {variable_name(each) for each in inner if not each.symbol.accent}
+            letters.regressors = names - {"log", "ln", "exp"}

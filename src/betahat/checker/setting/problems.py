@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import TypeGuard
 
 from betahat.checker.declarations import forms as d
 from betahat.checker.declarations.script import Step
@@ -47,20 +48,18 @@ def _paragraphs(script: Sequence[Step]) -> Iterator[tuple[str, list[Step]]]:
         else:
             runs[-1][1].append(entry)
     for marker, entries in runs:
-        paragraph, numbers = next((each.paragraph for each in entries[::-1] if _is_written(each)), 0), []  # type: ignore[union-attr]
+        paragraph, numbers = next((each.paragraph for each in entries[::-1] if _is_written(each)), 0), []
         for entry in reversed(entries):
-            numbers.append(paragraph := entry.paragraph if _is_written(entry) else paragraph)  # type: ignore[union-attr]
-        groups = [
-            [entry for _, entry in own]
-            for _, own in groupby(zip(numbers[::-1], entries, strict=True), lambda pair: pair[0])
-        ]
+            numbers.append(paragraph := entry.paragraph if _is_written(entry) else paragraph)
+        numbered = zip(numbers[::-1], entries, strict=True)
+        groups = [[entry for _, entry in own] for _, own in groupby(numbered, lambda pair: pair[0])]
         for own in groups or [[]]:
             for start in range(0, len(own) or 1, MOST_LINES):
                 yield marker, own[start : start + MOST_LINES]
                 marker = ""
 
 
-def _is_written(entry: Step) -> bool:
+def _is_written(entry: Step) -> TypeGuard[Line]:
     return isinstance(entry, Line) and entry.is_step and not entry.declared
 
 
@@ -144,19 +143,13 @@ def _bears_on(equation: Equation, usage: Usage) -> bool:
 def _inherit(part: Part, earlier: Usage, surely: bool) -> None:
     """A part keeps what an earlier one set up, where it says nothing itself."""
     usage = part.usage
-    silent = (
-        not usage.answers(
-            "design", IMPLIED if surely and not part.apart or part.follows and earlier.equations else HINT
-        )
-        or usage.answers("design")[:1] == earlier.answers("design")[:1]
-    )
+    binding = (surely and not part.apart) or (part.follows and earlier.equations)
+    same_design = usage.answers("design")[:1] == earlier.answers("design")[:1]
+    silent = same_design or not usage.answers("design", IMPLIED if binding else HINT)
     for question, votes in list(earlier.votes.items()):
         if _CONVENTION.fullmatch(question) or silent and (surely or question not in ("n", "columns")):
-            kept = (
-                surely
-                and not usage.answers(question, STATED)
-                and not (part.apart and question == "design" and not earlier.equations)
-            )
+            reopened = part.apart and question == "design" and not earlier.equations
+            kept = surely and not reopened and not usage.answers(question, STATED)
             for answer in earlier.answers(question) if question != "regression" or surely else ():
                 usage.vote(question, answer, max(min(rank for rank, _ in votes), IMPLIED) if kept else HINT)
     if part.wide and part.apart and earlier.answers("intercept") == [True]:
@@ -174,17 +167,18 @@ def _inherit(part: Part, earlier: Usage, surely: bool) -> None:
 def parts_of(script: Sequence[Step]) -> list[Part]:
     parts = _cut(script)
     wide = sum(map(_is_written, script)) > FEW_LINES
-    shared, earlier, conventions = Usage(), None, Usage()
+    shared, earlier, opening = Usage(), None, list[Equation]()
     for part in parts:
         own, part.wide = inferred(part.usage), wide
-        shared.absorb(part.usage) if part.preamble else _inherit(part, shared, surely=True)
+        if part.preamble:
+            shared.absorb(part.usage)
+        else:
+            _inherit(part, shared, surely=True)
         part.usage = inferred(part.usage)
         if earlier:
             _inherit(part, earlier, part.follows)
         if (part.follows or part.apart) and not any(each.error for each in part.usage.equations):
-            part.usage.equations += conventions.equations  # The model that a text opens with is the likeliest.
-        conventions.equations += [each for each in own.equations if each.matrix and each.error][
-            : not conventions.equations
-        ]
+            part.usage.equations += opening  # The model that a text opens with is the likeliest.
+        opening = opening or [each for each in own.equations if each.matrix and each.error][:1]
         earlier = part.usage if part.follows or own.equations or own.votes.keys() - {"regression"} else earlier
     return parts

@@ -63,13 +63,15 @@ def _declaration(usage: Usage, declaration: d.Declaration) -> None:
                 usage.sizes.add(str(answer) if question == "rows" else question[-1])
             if question.startswith("counts"):
                 usage.vote("design", None, HINT)
-                usage.vote("intercept", True, HINT) if answer == "predictors" else None
+                if answer == "predictors":
+                    usage.vote("intercept", True, HINT)
     elif isinstance(declaration, d.Described):
         for name in map(family_name, declaration.symbols):
             usage.properties.update((name, word) for word in declaration.properties)
             if name == "X" and "fixed" in declaration.properties:
                 usage.vote("regressors", "fixed", STATED)
-            usage.sizes.update([name] * ("count" in declaration.properties))
+            if "count" in declaration.properties:
+                usage.sizes.add(name)
             if declaration.shape:
                 usage.set_shape(name, *declaration.shape)
     elif isinstance(declaration, d.Meaning):
@@ -86,8 +88,9 @@ def _line(usage: Usage, line: Line) -> None:
         usage.errors.append(children(statement.sides[1])[-1])
     elif equation := equation_in(statement):
         (usage.fits if equation.fit else usage.equations).append(equation)
-        usage.fixed.update(["model"] * (not equation.fit))
-        usage.errors += children(statement.sides[1])[-1:] if equation.error and not equation.fit else []
+        if not equation.fit:
+            usage.fixed.add("model")
+            usage.errors += children(statement.sides[1])[-1:] if equation.error else []
     products = (node.factors for node in line.nodes if isinstance(node, s.Product))
     called = {id(head) for parts in products for head, group in pairwise(parts) if isinstance(group, s.Group)}
     for found, node in (pair for side in statement.sides for pair in symbols_in(side)):
@@ -112,7 +115,8 @@ def _symbol(usage: Usage, found: Written) -> None:
     usage.used.add(symbol.name)
     if indices := index_letters(found):
         usage.indexed.add(symbol.base.name)
-        usage.paired.update([symbol.base.name] * (len(indices) == 2))
+        if len(indices) == 2:
+            usage.paired.add(symbol.base.name)
     if found.bold:
         usage.vectors.add(symbol.name)
     if symbol.name in ("I", "H", "I_n"):
@@ -206,7 +210,8 @@ def _sum(usage: Usage, node: s.Sum) -> None:
             usage.penalties.add(name_of(penalty[-2]))
     elif found := re.search(r"\b([kKp])\+1$|.\b([kKp])-1$|^[nN]-([kK])$", size_text(node)):  # k + 1, n − k − 1, n − k.
         usage.vote(f"counts {found[found.lastindex or 0]}", "columns" if found[3] else "predictors", HINT)
-        usage.vote("intercept", True, HINT) if not found[3] else None
+        if not found[3]:
+            usage.vote("intercept", True, HINT)
 
 
 def _neighbours(usage: Usage, part: s.Node, following: s.Node) -> None:
@@ -241,23 +246,23 @@ def _moment(usage: Usage, call: s.Group, may_be_cross: bool) -> None:
     usage.in_moments.update(name for name in names if name and not re.match("beta|theta|w$", name))
     for item in call.items:
         letters = {found.symbol.letter.lower() for found, _ in symbols_in(item)}
-        if letters == {"x"} or (
-            letters == {"x", "y"} and len(factors(item)) == 2 and not call.given and not is_transposed(factors(item)[0])
-        ):
+        parts = factors(item)
+        x_times_y = letters == {"x", "y"} and len(parts) == 2 and not call.given and not is_transposed(parts[0])
+        if letters == {"x"} or x_times_y:
             usage.vote("regressors", "random", HINT)
-    letters = {found.symbol.letter.lower() for item in call.items for found, _ in symbols_in(item)}
-    true = not any(found.symbol.accent for item in call.items for found, _ in symbols_in(item))
-    if (
-        may_be_cross
-        and true
-        and not call.given
-        and len(letters) == 2
-        and letters & {"x", "z"}
-        and letters & {"u", "epsilon", "e"}
-    ):
-        usage.features.update(["cross moments"] * (len([each for item in call.items for each in factors(item)]) == 2))
+    if may_be_cross and _is_cross_moment(call):
+        usage.features.add("cross moments")
     if {"X", "Z"} <= set(map(name_of, call.given)):
         usage.features.add("given X")
+
+
+def _is_cross_moment(call: s.Group) -> bool:
+    """That of a regressor or an instrument with the true error, given nothing."""
+    symbols = [found.symbol for item in call.items for found, _ in symbols_in(item)]
+    letters = {symbol.letter.lower() for symbol in symbols}
+    if call.given or any(symbol.accent for symbol in symbols) or sum(len(factors(item)) for item in call.items) != 2:
+        return False
+    return len(letters) == 2 and bool(letters & {"x", "z"} and letters & {"u", "epsilon", "e"})
 
 
 def _leading_name(node: s.Node) -> str:
@@ -268,40 +273,51 @@ def _leading_name(node: s.Node) -> str:
 
 
 def _relation(usage: Usage, line: Line, left: s.Node, relation: s.Relation, right: s.Node) -> None:
-    name, letters = name_of(left), {found.symbol.letter for found, _ in symbols_in(left)}
+    letters = {found.symbol.letter for found, _ in symbols_in(left)}
     if relation.sign in ("~", "→") and isinstance(law := factors(right)[-1], s.Group) and len(law.items) == 2:
         usage.usual.update((name_of(item), "fixed") for item in law.items if name_of(item) in ("u", "v"))
     if relation.sign == "∈" and isinstance(right, (s.Sup, s.Name)):
-        _member(usage, left if name or isinstance(left, s.Group) else line.statement.sides[0], right)
+        _member(usage, left if name_of(left) or isinstance(left, s.Group) else line.statement.sides[0], right)
     elif relation.sign == "→" or relation.note == "a":
-        usage.features.update(["limits"] * bool(relation.note))
+        if relation.note:
+            usage.features.add("limits")
     elif relation.sign == "~":
-        of_errors = family_name(left) in ("epsilon", "u")
-        normal = _leading_name(right) in _NORMAL_KIN and not (of_errors and _leading_name(right) in ("t", "chi", "F"))
-        usage.features.add("normal" if normal else "unnormal" if of_errors else "law")
-        usage.used.update(
-            node.text for node in walk(right) if isinstance(node, s.Name) and node.text in ("p", "k", "K")
-        )
-        if isinstance(factors(right)[0], s.Sub) and _leading_name(right) == "N":  # Nₙ(μ, Σ).
-            usage.features.add("matrices")
-        usage.features.update(["law of X"] * (name == "X"))
-        usage.in_moments.update([family_name(left)] * bool(name and not line.continued))
-    elif relation.sign == "≠" and _leading_name(left).lower() in ("cov", "e") and letters & {"x", "X"}:
-        usage.vote("regressors", "endogenous", STATED) if letters & {"u", "epsilon", "e"} else None
+        _law(usage, line, left, right)
+    elif relation.sign == "≠" and _leading_name(left).lower() in ("cov", "e"):
+        if letters & {"x", "X"} and letters & {"u", "epsilon", "e"}:
+            usage.vote("regressors", "endogenous", STATED)
     elif relation.sign in ("=", "≡", ":="):
-        note_factors(usage, left, right)
-        note_array(usage, line.statement.sides[0], right)
-        _note_vectors(usage, (left, right))
-        if name in ("X", "y", "Y") and is_literal(right):
-            usage.fixed.add(name)
-        if name == "beta_0" and is_number(right, "0") and line.role in LAID_DOWN and not line.statement.label:
-            usage.vote("intercept", False, STATED)
-        traced = any(name_of(part) in ("tr", "rank", "trace") for part in factors(right))
-        if not (traced or {found.symbol.name for found, _ in symbols_in(right)} <= set("nNkKpqm")):
-            usage.assigned.add(name)
-        digits = right.digits if isinstance(right, s.Number) else ""
-        if name in ("k", "p", "K") and digits.isdigit() and int(digits) > (1 if name == "k" else 2):
-            usage.vote("design", None, STATED)
+        _equality(usage, line, left, right)
+
+
+def _law(usage: Usage, line: Line, left: s.Node, right: s.Node) -> None:
+    name, law, of_errors = name_of(left), _leading_name(right), family_name(left) in ("epsilon", "u")
+    normal = law in _NORMAL_KIN and not (of_errors and law in ("t", "chi", "F"))
+    usage.features.add("normal" if normal else "unnormal" if of_errors else "law")
+    usage.used.update(node.text for node in walk(right) if isinstance(node, s.Name) and node.text in ("p", "k", "K"))
+    if isinstance(factors(right)[0], s.Sub) and law == "N":  # Nₙ(μ, Σ).
+        usage.features.add("matrices")
+    if name == "X":
+        usage.features.add("law of X")
+    if name and not line.continued:
+        usage.in_moments.add(family_name(left))
+
+
+def _equality(usage: Usage, line: Line, left: s.Node, right: s.Node) -> None:
+    name = name_of(left)
+    note_factors(usage, left, right)
+    note_array(usage, line.statement.sides[0], right)
+    _note_vectors(usage, (left, right))
+    if name in ("X", "y", "Y") and is_literal(right):
+        usage.fixed.add(name)
+    if name == "beta_0" and is_number(right, "0") and line.role in LAID_DOWN and not line.statement.label:
+        usage.vote("intercept", False, STATED)
+    traced = any(name_of(part) in ("tr", "rank", "trace") for part in factors(right))
+    if not (traced or {found.symbol.name for found, _ in symbols_in(right)} <= set("nNkKpqm")):
+        usage.assigned.add(name)
+    digits = right.digits if isinstance(right, s.Number) else ""
+    if name in ("k", "p", "K") and digits.isdigit() and int(digits) > (1 if name == "k" else 2):
+        usage.vote("design", None, STATED)
 
 
 def _member(usage: Usage, left: s.Node, space: s.Node) -> None:

@@ -103,6 +103,9 @@ class Usage:
         if name in ("X", "Phi"):
             self.count_columns(columns)
             self.vote("rows", rows, STATED)
-            self.vote(*(("columns", int(columns)) if columns.isdigit() else ("design", None)), STATED)
+            if columns.isdigit():
+                self.vote("columns", int(columns), STATED)
+            else:
+                self.vote("design", None, STATED)
         elif name in ("beta", "theta") and columns == "1":
             self.count_columns(rows)

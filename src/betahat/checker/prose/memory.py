@@ -1,0 +1,105 @@
+"""What earlier sentences give a later one to refer to: the nouns for variables, and the fits that were made."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from betahat.checker.formulas.spelling import spelled
+from betahat.checker.formulas.symbols import factors, index_letters, name_of, symbols_in, written
+from betahat.checker.prose.phrases import DETERMINER, STOP
+from betahat.checker.prose.sentences import SYMBOL, VALUE, Sentence
+from betahat.reader import syntax as s
+
+_OTHER_FIT = re.compile(
+    r"\b(?:new|auxiliary|second|short|long|reverse|extra|another|rescal\w+|instead|one more)\b|:x⟧ on ⟦S\d+:y⟧"
+)
+_ADDED = re.compile(
+    rf"(?:\b(?:add|append)\w* (?:\w+ ){{0,3}}|\b(?:extra|additional|new) )(?:column|regressor|variable) ({SYMBOL})|"
+    rf"({SYMBOL}) be the (?:new|extra) column"
+)
+_GLOSS = re.compile(rf"\b([a-z]{{3,}}) ({SYMBOL})")
+_NOUNS = {"constant": "1", "intercept": "1", "residuals": r"y - \hat{y}", "values": r"\hat{y}"}
+
+
+@dataclass
+class Memory:
+    """It lasts for one problem. A fit is kept as a declaration spells it: " of y on 1, x"."""
+
+    nouns: dict[str, str] = field(default_factory=dict)
+    fit: str = ""
+    restriction: str = ""
+    response: str = "y"  # These three are of the fit that is called new.
+    regressors: str = ""
+    added: str = ""
+    topic: str = ""  # The last thing that "its" can mean.
+    several: bool = False  # There is more than one fit, so "the slope" need not be the model's.
+
+    def term(self, sentence: Sentence, text: str) -> str:
+        """The formula for some words of the sentence; empty if there is none."""
+        if tokens := sentence.tokens_in(text):
+            return tokens[-1].latex
+        noun = text.split()[-1].replace("term", "constant")
+        return _NOUNS.get(noun) or self.nouns.get(noun, "")
+
+    def terms(self, sentence: Sentence, text: str) -> list[str]:
+        return [self.term(sentence, each) for each in re.split(r",? and |, | with ", text)]
+
+    def fit_of(self, sentence: Sentence, response: str, regressors: str) -> str:
+        """A fit on variables has a constant, unless the sentence says otherwise. One on matrices has only those."""
+        of, on = self.term(sentence, response), self.terms(sentence, regressors)
+        while on and not on[-1]:
+            on.pop()
+        if not (of and on and all(on)):
+            return ""
+        matrices = any(re.match(r"(?:\\boldsymbol\{)?[A-Z](?!_[it])|\\begin", each) for each in on) and not of.isupper()
+        origin = re.search(r"no (?:constant|intercept)|origin|without (?:an? )?(?:constant|intercept)", sentence.text)
+        constant = ["1"] if "1" in on or not (matrices or origin) else []
+        return f" of {of} on {', '.join(constant + [each for each in on if each != '1'])}"
+
+    def enter(self, sentence: Sentence, text: str) -> None:
+        """Note what the sentence's own phrases may refer to. `text` has its elliptic phrases written out."""
+        statements = (each.line.statement for each in sentence.tokens if each.line)
+        if restriction := next(filter(_is_restriction, statements), None):
+            self.restriction = " = ".join(map(spelled, restriction.sides))
+        self._note_new_fit(sentence)
+        self.several = self.several or bool(_OTHER_FIT.search(text))
+        for noun, token in _GLOSS.findall(text):
+            if not re.fullmatch(f"{STOP}|{DETERMINER}", noun):
+                self.nouns[noun] = sentence.tokens_in(token)[0].latex
+
+    def leave(self, sentence: Sentence, fits: list[str]) -> None:
+        """Note what only a later sentence may refer to."""
+        if fits:
+            self.fit = fits[-1]
+        if first := re.search(VALUE, sentence.text):
+            self.topic = sentence.tokens_in(first[0])[0].latex
+
+    def _note_new_fit(self, sentence: Sentence) -> None:
+        """A variable made from x alone or from y alone, a design made from X, or a further column, makes one."""
+        if added := _ADDED.search(sentence.text):
+            self.added = sentence.tokens_in(added[0])[-1].latex
+            self.regressors = f"X, {self.added}"
+        for token, _, _ in sentence.formulas():
+            found, sides = written(token.node), token.statement.sides
+            if not found or len(sides) != 2 or found.symbol.accent not in ("", "tilde"):
+                continue
+            letters = {each.symbol.letter for each, _ in symbols_in(sides[1])}
+            of_data = letters.isdisjoint(("beta", "b", "epsilon", "S")) and not {"x", "X"} <= letters
+            if token.name in ("x", "y", "Y", "X", "e") or not of_data:
+                continue
+            data = letters & {"x", "y"} if index_letters(found) else set()
+            if data == {"y"}:
+                self.response, self.regressors = token.latex, self.regressors or "1, x"
+            elif data == {"x"}:
+                self.regressors = f"1, {token.latex}"
+            elif found.symbol.capital and [*map(name_of, factors(sides[1]))][:-1] == ["X"]:
+                self.regressors = token.latex
+
+
+def _is_restriction(statement: s.Statement) -> bool:
+    """Rβ = r."""
+    names = [name_of(part) for side in statement.sides for part in factors(side)]
+    if len(names) != 3 or len(statement.sides) != 2 or statement.relations[0].sign != "=":
+        return False
+    return names[1] == "beta" and names[0].isupper() and names[0] != "X"
