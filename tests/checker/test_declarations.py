@@ -95,7 +95,7 @@ QUANTITIES = {
     "residual standard error": (OLS + "let g be residual standard error", "g^2 = RSS/@", "(n - p)", "n"),
     "degrees of freedom": (OLS + "let g be degrees of freedom", "g = n - @", "p", "1"),
     "F statistic": (LINE + "let G be F statistic", "G = @R^2/(1 - R^2)", "(n - 2)", "(n - 1)"),
-    "t statistic": (LINE + "let g be t statistic", r"g = \hat\beta_1@se(\hat\beta_1)", "/", r"\cdot "),
+    "t statistic": (LINE + "let g be t statistic", "g = @", r"\hat\beta_1/se(\hat\beta_1)", r"se(\hat\beta_1)/\hat\beta_1"),
     "errors": (OLS + "let g be errors", "g = y - X@", r"\beta", r"\hat\beta"),
     "error variance": (OLS + "let g be error variance", "E[RSS] = @g", "(n - p)", "n"),
     "ridge estimator": (OLS + "let g be ridge estimator", r"g = (X'X @ \lambda I)^{-1}X'y", "+", "-"),
@@ -159,7 +159,7 @@ SETTINGS = {
         "T",
     ),
     "fixed regressors": ("model: fixed regressors", "E[X'y] = @", r"X'X\beta", r"\beta"),
-    "random regressors": ("model: random regressors", SPREAD, r"\sigma^2 E[(X'X)^{-1}]", r"\sigma E[(X'X)^{-1}]"),
+    "random regressors": ("model: random regressors", r"Var(\hat\beta | X) = @(X'X)^{-1}", r"\sigma^2", r"\sigma "),
     "endogenous regressors": (
         "model: 1 predictor, intercept, endogenous regressors",
         *(r"\operatorname{plim} \hat\beta_1 = \beta_1 @ Cov(x_i, \epsilon_i)/Var(x_i)", "+", "-"),

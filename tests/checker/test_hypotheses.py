@@ -11,7 +11,7 @@ LAW = r"$\hat\beta \sim N(\beta, \sigma^2 (X'X)^{-1})$"
 # The words, a formula that rests on them, and the hypothesis.
 WORDED = [
     ("The **data are centred**", SLOPE, "the predictors are centred"),
-    ("Write it in deviations from the means", SLOPE, "the response is centred"),
+    ("The data are in deviations from the means", SLOPE, "the response is centred"),
     ("Let $A$ be symmetric", "$A' = A$", "A is symmetric"),
     ("Let $D$ be diagonal", "$D' = D$", "D is diagonal"),
     ("The errors are normal", LAW, "the errors are normal"),
@@ -65,7 +65,7 @@ def test_plain_algebra_rests_on_nothing():
         (r"\epsilon_i \sim N(0, \sigma^2)", r"\epsilon_i \sim t_{n-2}"),
         (r"\epsilon_i \sim (0, \sigma^2)", r"\epsilon_i \sim U(-1, 1)"),
         (r"\epsilon_i \sim N(0, 2\sigma^2)", r"\epsilon_i \sim N(0, -\sigma^2)"),
-        (r"y \sim N(X\beta, \sigma^2 I)", r"\beta \sim N(0, \tau^2 I)"),
+        (r"y \sim N(X\beta, \sigma^2 I)", r"\beta \sim Laplace(0, \tau)"),
         (r"\epsilon \perp X", r"\epsilon \perp y"),
         (r"\epsilon \perp\!\!\!\perp X", r"\epsilon \perp \hat\beta"),
         (r"\epsilon_i \perp \epsilon_j", r"\epsilon_i \perp \epsilon_i"),

@@ -39,7 +39,8 @@ CASES = [
     (r"Under heteroskedasticity $Var(\varepsilon) = \Sigma$. So " + SANDWICH, "correct"),
     ("With the intercept suppressed, " + UNCENTRED_SLOPE, "correct"),
     ("In simple regression with the intercept forced to zero, " + UNCENTRED_SLOPE, "correct"),
-    ("With the intercept included, " + UNCENTRED_SLOPE, "wrong"),
+    ("The intercept is included. So " + UNCENTRED_SLOPE, "wrong"),
+    ("With the intercept included, " + UNCENTRED_SLOPE, "incomplete"),  # In passing, it may give β̂₁ another meaning.
     (LINE + "we fit a line through the origin. Then " + UNCENTRED_SLOPE, "incomplete"),
     (LINE + "we fit a line. Then " + UNCENTRED_SLOPE, "wrong"),
     ("After subtracting the mean from each variable, " + UNCENTRED_SLOPE, "correct"),

@@ -80,7 +80,8 @@ def test_a_step_says_what_would_settle_it_without_repeating_its_message(message,
     assert lines[3:-2] == [f"    {line}" for line in shown]
 
 
-@pytest.mark.parametrize("notation", [None, "default"])
-def test_a_law_is_shown_with_its_family(notation):
+@pytest.mark.parametrize(("notation", "columns"), [(None, "p"), ("default", "k")])
+def test_a_law_is_shown_with_its_family(notation, columns):
     report = check(r"$e'e/\sigma^2 \sim \chi^2_{n-p}$", errors="normal", notation=notation)
-    assert "~ χ²(n − p)" in str(report)
+    assert f"X is n×{columns}" in str(report)
+    assert f"~ χ²(n − {columns})" in str(report)

@@ -11,7 +11,7 @@ SUMS = r"With an intercept, SSE is %s, so $R^2 = SSE/SST$."
 
 # A template, then what fills it and the verdict, for a case and for its near miss.
 PAIRS = [
-    (r"%s the least squares estimate, $e = y - X\hat\beta$.", r"Let $\hat\beta$ denote", "correct", "Take", "wrong"),
+    (r"%s the least squares estimate, $e = y - X\hat\beta$.", r"Let $\hat\beta$ denote", "correct", "Take", "incomplete"),
     (SUMS, "**explained**, SSR is **residual**", "correct", "residual and SSR is explained", "wrong"),
     (r"We get $p = %s$. The slope is $\hat\beta_1 = S_{xy}/S_{xx}$.", "0.03", "correct", "3", "incomplete"),
     (GRADIENT, "Here is what I coded", "wrong", "The columns are coded", "incomplete"),

@@ -142,6 +142,13 @@ class LatexScanner:
         is_maths = any(each.text in (*CLOSERS, "'", "^") for each in code)
         self.stream.push([each for each in code if is_maths or each.text not in ("=", "<", ">")])
 
+    def _link(self, token: Token) -> None:
+        """A link that ends its paragraph with no stop is a line of the contents, which states nothing."""
+        self.stream.argument(token)
+        words = self.stream.argument(token)
+        if self.stream.peek() != r"\par" or any(each.text in CLOSERS for each in words):
+            self.stream.push(words)
+
     def _arguments(self, token: Token, count: int) -> list[str]:
         self.stream.take("*")
         self.stream.option()
@@ -315,6 +322,7 @@ class LatexScanner:
         **dict.fromkeys(INPUTS, _input),
         ELSEWHERE: _children,
         r"\texttt": _code,
+        r"\hyperlink": _link,
         **dict.fromkeys((r"\]", r"\)"), _stray),
         **dict.fromkeys(("\\\\", r"\newline"), _line_end),
         r"\documentclass": _class,

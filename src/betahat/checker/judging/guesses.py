@@ -128,7 +128,7 @@ def _has_other_meaning(step: Refuted, left: Expr, right: Expr) -> bool:
     if logs == [False, True] or (step.foreign(right) - step.foreign(left) and not has_moment(right)):
         return True
     spread = covariance(scope) if side.marked(Mark.ROLE) & {"s_squared", "ml_variance"} else None
-    return spread is not None and bool(step.foreign(spread) & step.spelled[1])
+    return spread is not None and bool(step.foreign(spread) & step.foreign(right))
 
 
 def _of_moment(step: Refuted, left: Expr, right: Expr) -> Doubt | None:

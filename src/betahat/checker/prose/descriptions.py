@@ -57,7 +57,7 @@ _CLAUSE_END = re.compile(
     r"(?<!correlated )with ⟦[SD]|(?<!such )(?<!^ )\bthat\b|"
     r"(?:,|,? and|(?<=⟧)) (?:the|an?) (?!same|common|constant var)(?=[^,:;]* (?:is|are|has|have)\b)|"
     rf"(?<!with )(?<!of )(?<!variance )(?<!mean )(?<!rank ){NAMED}(?= (?:is|are|be|has|have|the|an?|any|some)\b)|"
-    rf"(?:and|,) (?:the )?{SYMBOL} (?:{_ADJECTIVE})|{NAMED}, which|\b(?:and|,) ⟦[DR]|⟦R"
+    rf"(?:and|,) (?:the )?{SYMBOL} (?:{_ADJECTIVE})|{NAMED}, which|\b(?:and|,) ⟦[DR]|⟦R|\band the ⟦M"
 )
 _ADJECTIVES = re.compile(
     r"(?:\b(?:an?|the|some|with|for|and|let|of|is|are|then|has|have|in|on|than|whose)\b|[;:(⟧](?![^⟦]*⟧)|^)"

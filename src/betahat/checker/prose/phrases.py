@@ -124,7 +124,7 @@ _RESPECTIVELY = (
     re.compile(rf"{_KINDS}(?: by| are)? (?P<symbols>{listed(NAMED)})"),
 )
 _GIVES = re.compile(r"( gives) (?=⟦D)")
-_LEFT_OUT = re.compile(r" (?:of the fit )?(?:without|omitting|leaving|deleting|when \w* ?(?:case|observation))")
+_LEFT_OUT = re.compile(r" (?:of the fit )?(?:without|omitting|leaving|deleting|when \w* ?(?:case|observation|row|point))")
 
 
 @dataclass

@@ -99,7 +99,7 @@ class _Problem:
         said, lasting = settings.hypotheses(sentence), settings.choices(sentence)
         for subject in descriptions.subjects(sentence):
             names = {each.name for each in subject.symbols}
-            are_errors = not names or (names <= {"epsilon", "u"} and self.error[:2] in (r"\e", "u_", "u"))
+            are_errors = not names or (names <= {"epsilon", "u"} and re.match(r"\\epsilon|u(_|$)", self.error))
             if are_errors and not settings.DENIED.search(subject.after):
                 said += descriptions.of_errors(subject)
         if words := [word for word in dict.fromkeys(lasting) if sentence.heading or word not in self.said]:

@@ -59,7 +59,7 @@ _CHOICES = table({
 })  # fmt: skip
 _HYPOTHESES = table({
     "centred predictors": rf"{DESIGN}(?: and \S+)? (?:{_CENTRED}|ha(?:ve|s) (?:mean zero|zero mean))|"
-    rf"{_ALL_CENTRED}|centred {REGRESSORS}|"
+    rf"{_ALL_CENTRED}|(?<!the )centred {REGRESSORS}(?! ⟦)|"
     rf"(?:provided|if|when|suppose|assume)(?: that)? the {DESIGN} sum to zero",
     "centred response": rf"(?:response|⟦S\d+:[yY](?:_i)?⟧)(?: and \S+)? {_CENTRED}|{_ALL_CENTRED}",
     "orthonormal design": rf"{DESIGN} (?:are|is|be) orthonormal|orthonormal design",
