@@ -146,9 +146,10 @@ class Model(Declaration):
 
 @dataclass(frozen=True)
 class Unread(Declaration):
-    """The words in `note` set something up that was not understood."""
+    """The words in `note`, or a `formula` that is assumed, set something up that was not understood."""
 
     subject: Subject
+    formula: bool = False
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from betahat.checker.meanings.hypotheses import Hypothesis, is_index
 from betahat.checker.meanings.scope import index_symbol
 from betahat.checker.report import ASSUMPTION, GIVEN
 from betahat.model import Assumption, Expr
+from betahat.model.assumptions import MEAN_ZERO_ERRORS
 from betahat.proof.verdict import UNDECIDED
 
 
@@ -152,6 +153,8 @@ def stated_moment(record: Record, link: Link, left: Side, right: Side) -> Outcom
     if not (moments.is_primitive(record, lhs) and _states_moment(record, link, lhs, rhs)):
         return None
     if isinstance(lhs, m.Plim):
+        if rhs != 0 and record.defaults(MEAN_ZERO_ERRORS) and record.decide(lhs, 0 * rhs):
+            return not_understood(record, link.line, "the default that the errors have mean zero makes this limit 0")
         record.explain(lhs, rhs)
         record.scope.hypotheses.add(origin_of(link.line).of(m.Equal(lhs, rhs)))
     elif not moments.state(record, lhs, rhs, origin_of(link.line)):

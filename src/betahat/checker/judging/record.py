@@ -72,7 +72,9 @@ class Record:
     def doubt_model(self, line: Line, subject: d.Subject, note: str = "") -> None:
         """A line sets up something that we cannot put in force."""
         supposed = line.role is Role.SUPPOSE
-        self.unread.append(d.Unread(subject, span=line.span, note=note or line.span.text, supposed=supposed))
+        self.unread.append(
+            d.Unread(subject, span=line.span, note=note or line.span.text, supposed=supposed, formula=True)
+        )
 
     def _claim(self, lhs: Expr, rhs: Any, extra: Extra) -> tuple[Expr, Any, tuple[Assumption, ...]]:
         """A symbol whose logarithm the left side takes is positive, or that side could not have been written."""

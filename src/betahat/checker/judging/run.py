@@ -77,8 +77,13 @@ class Memory:
                         self.definitions.pop(name, None)
                 self.assumed.append(entry)
         if part.preamble:
-            self.preamble = [each for each in self.assumed if not (part.apart and isinstance(each, d.Unread))]
+            self.preamble = [each for each in self.assumed if not (part.apart and _is_local(each))]
             self.shared = set(self.meanings)
+
+
+def _is_local(entry: Entry) -> bool:
+    """What one section says of its own model does not hold for the problems after it."""
+    return isinstance(entry, d.Unread) or (isinstance(entry, d.Model) and bool(entry.choices))
 
 
 def _lasts(judged: Judged) -> bool:

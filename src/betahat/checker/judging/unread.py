@@ -64,7 +64,7 @@ def of_refutation(step: Refuted) -> Doubt | None:
         of_data = unread.subject in (Subject.REGRESSORS, Subject.SAMPLE, Subject.COLUMNS)
         rearranges = not step.link.opens and (of_data or step.spelled[1] <= step.spelled[0])
         if _bears_on(unread.subject, step):
-            slipped = step.is_slip or (rearranges and step.name_mistake())
+            slipped = step.is_slip or (rearranges and not (unread.formula and of_data) and step.name_mistake())
             if not slipped or (step.is_built and step.outcome.condition()):
                 return _quoted(unread)
     return None

@@ -24,7 +24,7 @@ from betahat.reader import syntax as s
 CONTEXT = 300  # Characters of a sentence, before a formula, that bear on it.
 # The last of these before a formula gives its role.
 _CUES = {
-    "define": r"let(?!'s| us)|letting|defin(?:e|ed|es|ing)|denot(?:e|ed|es|ing)|put|abbreviat\w+|call|name|redefine",
+    "define": r"let(?!'s| us)|letting|defin(?:e|ed|es|ing)|denot(?:e|ed|es|ing)|put(?! in| th| it)|abbreviat\w+|call|name|redefine",
     "assume": r"assum\w+|suppos\w+|such that|s\.t\.|subject to|impos\w+|provided|requir(?:e|es|ing)|throughout",
     "suppose": r"if|when(?:ever)?|under|unless|in (?:the|this) (?:special )?case|imagine",
     "given": r"writ(?:e|ing)|set|setting|tak(?:e|ing)|consider|choos(?:e|ing)|pick|introduc\w+|fix|partition\w*|where|"
@@ -36,16 +36,17 @@ _CUES = {
     "claim": r"then|so(?! does| do )|thus|hence|therefore|since|because|giv(?:es|ing)|"
     r"(?:we|to|i|you|and) get|obtain\w*|yield\w*|show(?:s that|n|ed)?|answer|"
     r"prove[sd]?|verify|follows|implies|becomes?|find|found|conclude|leads?|reduces?|simplif\w+|expand\w*|"
-    r"substitut\w+|equals|claim|consequently|whence",
+    r"substitut\w+|equals|claim|consequently|whence|arrive at",
     "maybe": r"not (?:true|the case|generally|in general|follow|satisfy|have|imply|conclude|(?:assum|suppos|impos)\w+)|"
     r"(?<!or )false|incorrect(?:ly)?|wrong(?:ly)?|tempt\w+|cannot (?:write|say|conclude|use)|whether(?=[^:]*$)|"
-    r"mistake\w*|rather than|instead of|for (?:a )?contradiction|"
+    r"mistake\w*|common (?:\w+ )?error|rather than|instead of|for (?:a )?contradiction|"
     r"(?:student|classmate|friend|colleague) (?:wrote|claims)|"
     r"reject|(?:thought|believed|guessed)(?: that)?|true or false|first (?:attempt|try|guess)",
 }
 _CUE = phrase("|".join(f"(?P<{role}>{words})" for role, words in _CUES.items()))
 _DENIED_AFTER = re.compile(
     r"\W*(?:which |but (?:that|this) )?(?:is|was|would be) (?:false|wrong|incorrect|not true|nonsense|absurd)|"
+    r"\W*which is an? (?:typo|misprint|slip|mistake|error)|"
     r"\W*(?:which )?(?:does not|need not|fails to|cannot) (?:hold|be right)|(?: for [\w ]+)?\?$"
 )
 _ASSUMED_AFTER = re.compile(r",? (?:so|and|which) (?:we |let us |let's )?(?:\w+ )?assume(?: that| this| so)?\s*$")

@@ -12,16 +12,17 @@ from dataclasses import dataclass
 
 from betahat.checker.declarations.forms import OF_FIT
 from betahat.checker.formulas.spelling import spelled as latex
-from betahat.checker.formulas.symbols import INDEX_LETTERS, LIKELIHOODS, Symbol, symbols_in, written_or_square
+from betahat.checker.formulas.symbols import INDEX_LETTERS, LIKELIHOODS, Symbol, symbols_in, written, written_or_square
 from betahat.checker.meanings.quantities import ROLES
 from betahat.checker.meanings.spellings import DATA, FIRM, FREE, spelled
 from betahat.checker.prose.memory import Memory
 from betahat.checker.prose.phrases import FIT, Phrase, phrases_in, written_out
-from betahat.checker.prose.sentences import Sentence, Token
+from betahat.checker.prose.sentences import SYMBOL, Sentence, Token
 
 _NEW = frozenset(["new", "standardised", "standardized", "rescaled"])
 _COEFFICIENTS = ("slope", "intercept", "coefficients")
 _ESTIMATED_VARIANCES = ("ML variance", "residual variance")
+_DECREE = re.compile(rf"\b(?:let {SYMBOL} (?:be|denote|stand for)|write {SYMBOL} for|denote by {SYMBOL}) ")
 _OF_NO_FIT = ("errors", "error variance", "ones", "matrix of ones", "centring matrix", "t statistic")
 _INDEFINITE = ("count", "projection", "errors", "t statistic", "log-likelihood")
 _MOMENTS = {
@@ -51,6 +52,8 @@ def _cannot_be(symbol: Symbol, standing: int, phrase: Phrase) -> bool:
     match phrase.head:
         case "ML variance" | "residual variance":
             return not (symbol.letter in ("sigma", "s", "S") and symbol.sup.endswith("squared"))
+        case "residual standard error":
+            return symbol.sup.endswith("squared")
         case "t statistic":
             return symbol.letter not in "tT"
         case "errors":
@@ -99,7 +102,7 @@ class _Reading:
             if in_doubt and head in OF_FIT and not has_role and not usual:
                 known = self.memory.fit and self.phrase.determiner != "the" and not self.memory.several
                 meaning = meaning + self.memory.fit if known else ""
-            elif usual or not _may_take(symbol, roles, standing, head):
+            elif usual or not (self._is_decreed(token) or _may_take(symbol, roles, standing, head)):
                 return ""
         if meaning:
             return f"let {token.latex}{meaning}"
@@ -107,6 +110,11 @@ class _Reading:
         settled = standing >= FIRM or usual or is_mean or (standing > FREE and has_role)
         primitive = head in _MOMENTS and head != "bias" and not token.is_step and standing == FREE
         return "" if settled or laid_down or primitive or head in _INDEFINITE else f"{token.latex} : unknown"
+
+    def _is_decreed(self, token: Token) -> bool:
+        """The text gives the symbol this meaning in so many words, whatever its spelling suggests."""
+        named = (each for found in _DECREE.finditer(self.sentence.text) for each in self.sentence.tokens_in(found[0]))
+        return self.phrase.head.endswith(("sum of squares", "residuals")) and token in named
 
     def each_coefficient(self, tokens: list[Token]) -> Iterator[tuple[Token, str]]:
         """Those of a fit, in the order of its regressors."""
@@ -207,12 +215,28 @@ def _may_take(symbol: Symbol, roles: Sequence[str], standing: int, head: str) ->
     return standing < FIRM or possible or (is_estimator and symbol.letter in ("beta", "theta", "w"))
 
 
+def _decreed(sentence: Sentence, described: list[Token]) -> Iterator[tuple[Token, str]]:
+    """A letter that is said to stand for a formula, or for something that no phrase of ours describes."""
+    for found in _DECREE.finditer(sentence.text):
+        token, rest = sentence.tokens_in(found[0])[0], sentence.text[found.end() :]
+        if token in described or token.is_step or not written(token.node) or spelled(token.name)[1] != FREE:
+            continue
+        if formula := re.match(r"⟦[SX][^⟧]*⟧(?=\s*(?:$|[,;.]))", rest):
+            body = sentence.tokens_in(formula[0])[0]
+            if not written(body.node):
+                yield token, f"let {token.latex} = {body.latex}"
+        elif rest.startswith("the ") and " be " not in found[0]:
+            yield token, f"{token.latex} : unknown"
+
+
 def meanings(sentence: Sentence, memory: Memory, laid_down: set[int]) -> Iterator[tuple[Token, str]]:
     """Declarations, each with its symbol. `laid_down` are the places of the formulas that the words define."""
     text = written_out(sentence.text)
     memory.enter(sentence, text)
     fits = {found.start(): memory.fit_of(sentence, *filter(None, found.groups())) for found in FIT.finditer(text)}
-    for tokens, phrase in phrases_in(sentence, text):
+    phrases = phrases_in(sentence, text)
+    yield from _decreed(sentence, [token for tokens, _ in phrases for token in tokens])
+    for tokens, phrase in phrases:
         clause = text.rfind(";", 0, phrase.start)
         nearby = next((fit for place, fit in reversed(fits.items()) if clause < place < phrase.start), "")
         memory.fit = nearby or memory.fit

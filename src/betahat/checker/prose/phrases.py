@@ -27,7 +27,7 @@ _HEADS = {
     "residual variance": r"unbiased (?:variance )?(?:estimat(?:or|e)|one|version)|"
     r"(?:usual )?variance estimat(?:or|e)|residual (?:variance|mean square)|"
     r"(?:restricted|residual) maximum.likelihood estimat(?:or|e)|reml estimat(?:or|e)",
-    "residuals": r"residuals?(?: vectors?)?|vector of residuals|⟦S\d+:[yY](?:_i)?⟧ minus (?:the|its) fitted values?",
+    "residuals": r"residuals?(?: vectors?)?|vector of (?:ols |least.squares )?residuals|⟦S\d+:[yY](?:_i)?⟧ minus (?:the|its) fitted values?",
     "errors": r"(?:errors|disturbances?)(?: terms?)?|error (?:vector|term)|vector of errors",
     "fitted values": r"fitted (?:values?|vector)",
     "leverage": r"leverage",
@@ -124,7 +124,9 @@ _RESPECTIVELY = (
     re.compile(rf"{_KINDS}(?: by| are)? (?P<symbols>{listed(NAMED)})"),
 )
 _GIVES = re.compile(r"( gives) (?=⟦D)")
-_LEFT_OUT = re.compile(r" (?:of the fit )?(?:without|omitting|leaving|deleting|when \w* ?(?:case|observation|row|point))")
+_LEFT_OUT = re.compile(
+    r" (?:of the fit )?(?:without|omitting|leaving|deleting|when \w* ?(?:case|observation|row|point))"
+)
 
 
 @dataclass

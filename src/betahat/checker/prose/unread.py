@@ -38,6 +38,7 @@ _SUBJECTS = {
         r"(?:were|are|is|was|been) (?:coded|standardi[sz]ed)|in deviations? (?:form|from)"
     ),
     Subject.SAMPLE: phrase(
+        rf"^(?:the (?:response|slope|coefficients)|both variables) (?:{_COPULA}|happens)|"
         rf"(?<!of )(?:data(?: set| points)?|points|observations|responses|sample) (?:\w+ )?(?:{_COPULA}|lie|happens?)|"
         r"(?:with|for|in) (?:only|just|exactly|as many|this data|an? perfect)|nothing but|"
         r"we generate|points at(?= ⟦)|^(?:for|in) the (?:controls?|treated|\w+ group)"
@@ -45,7 +46,7 @@ _SUBJECTS = {
 }
 _OTHER_MODEL = phrase(
     r"logistic|logit|probit|poisson|glms?|lasso|mixed.(?:effects?|models?)|perceptron|discriminant|"
-    r"(?:total|non.?linear) least.squares|least absolute|generali[sz]ed inverse|softmax|sigmoid"
+    r"(?:total|non.?linear) least.squares|least absolute|absolute (?:deviations|residuals)|generali[sz]ed inverse|softmax|sigmoid"
 )
 _CONCLUDED = phrase(
     r"so|thus|hence|therefore|which (?:is why|shows|means)|that is why|"
@@ -76,7 +77,9 @@ def subjects(sentence: Sentence) -> Iterator[Subject]:
         return
     if _OTHER_MODEL.search(text) and not re.search(r"\b(?:ridge|ols|unlike|also|later)\b", text):
         yield Subject.MODEL
-    text = "" if sentence.heading else _CONCLUDED.split(text, maxsplit=1)[0]
+    premise = _CONCLUDED.split(text, maxsplit=1)[0]
+    from_words = premise and "⟦" not in premise and "⟦D" not in text  # Words drawn from words are set-up too.
+    text = "" if sentence.heading else text if from_words else premise
     for subject, pattern in _SUBJECTS.items():
         said = (found[0] + _CLAUSE_END.split(text[found.end() :], maxsplit=1)[0] for found in pattern.finditer(text))
         said = (_GENERAL.sub("", each) for each in said) if subject is not Subject.ERRORS else said
