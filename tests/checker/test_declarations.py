@@ -95,7 +95,12 @@ QUANTITIES = {
     "residual standard error": (OLS + "let g be residual standard error", "g^2 = RSS/@", "(n - p)", "n"),
     "degrees of freedom": (OLS + "let g be degrees of freedom", "g = n - @", "p", "1"),
     "F statistic": (LINE + "let G be F statistic", "G = @R^2/(1 - R^2)", "(n - 2)", "(n - 1)"),
-    "t statistic": (LINE + "let g be t statistic", "g = @", r"\hat\beta_1/se(\hat\beta_1)", r"se(\hat\beta_1)/\hat\beta_1"),
+    "t statistic": (
+        LINE + "let g be t statistic",
+        "g = @",
+        r"\hat\beta_1/se(\hat\beta_1)",
+        r"se(\hat\beta_1)/\hat\beta_1",
+    ),
     "errors": (OLS + "let g be errors", "g = y - X@", r"\beta", r"\hat\beta"),
     "error variance": (OLS + "let g be error variance", "E[RSS] = @g", "(n - p)", "n"),
     "ridge estimator": (OLS + "let g be ridge estimator", r"g = (X'X @ \lambda I)^{-1}X'y", "+", "-"),

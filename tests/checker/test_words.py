@@ -8,10 +8,18 @@ HAT = "$H' = H$. "
 SOLVED = r"$X$ is $n \times p$. $$X'X\hat\beta = X'y$$ $$\hat\beta = X'y(X'X)^{-1}$$"
 GRADIENT = "%s:\n\n$$L(w) = (y - Xw)'(y - Xw)$$\n$$dL/dw = 2X'(y - Xw)$$"
 SUMS = r"With an intercept, SSE is %s, so $R^2 = SSE/SST$."
+GLS = r"Let $y \sim N(X\beta, \sigma^2R)$ with $R$ positive definite, and $\hat\beta = (X'R^{-1}X)^{-1}X'R^{-1}y$. "
+LIMIT = r"Let $y = X\beta + u$, where $X'X/n \xrightarrow{p} Q$ and $X'u/n \xrightarrow{p} %s$. "
 
 # A template, then what fills it and the verdict, for a case and for its near miss.
 PAIRS = [
-    (r"%s the least squares estimate, $e = y - X\hat\beta$.", r"Let $\hat\beta$ denote", "correct", "Take", "incomplete"),
+    (
+        r"%s the least squares estimate, $e = y - X\hat\beta$.",
+        r"Let $\hat\beta$ denote",
+        "correct",
+        "Take",
+        "incomplete",
+    ),
     (SUMS, "**explained**, SSR is **residual**", "correct", "residual and SSR is explained", "wrong"),
     (r"We get $p = %s$. The slope is $\hat\beta_1 = S_{xy}/S_{xx}$.", "0.03", "correct", "3", "incomplete"),
     (GRADIENT, "Here is what I coded", "wrong", "The columns are coded", "incomplete"),
@@ -25,6 +33,19 @@ PAIRS = [
     (HAT + "\n\n%s", "| $R^2 =$ | 0.4 |\n|--|--|\n| a | b |", "correct", "$R^2 =$", "incomplete"),
     (HAT + "$H: HH = %s$", "H", "correct", "I", "wrong"),
     (HAT + "$H: %s$", r"H\beta = 0", "correct", "H' = -H", "wrong"),
+    (LIMIT + r"So $$\hat\beta \xrightarrow{p} \beta.$$", "0", "correct", r"\gamma", "incomplete"),
+    (GLS + r"So $$\hat\sigma^2 = %s$$", r"e'R^{-1}e/n", "incomplete", r"e'e/n", "correct"),
+    (r"Let $V$ stand for $Var(\hat y)$. $$V = \sigma^2 %s$$", "H", "correct", "I", "wrong"),
+    (r"%s $$m = y'Hy$$", "Put", "correct", "Denote by $m$ the least loss of all.", "incomplete"),
+    (r"Let $RSS$ be the %s sum of squares. $$RSS = e'e$$", "residual", "correct", "regression", "wrong"),
+    (r"%s $$\Delta = 7 - 2 = 5$$", "Put", "correct", "The forecast changes by", "incomplete"),
+    (
+        r"$y_i = a + b d_i + u_i$. %s So $d_i^2 = d_i$.",
+        "Let $d_i$ equal 1 for men and 0 otherwise.",
+        "correct",
+        "",
+        "wrong",
+    ),
 ]
 
 

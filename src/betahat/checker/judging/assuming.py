@@ -144,6 +144,15 @@ def _states_moment(record: Record, link: Link, lhs: Expr, rhs: Expr) -> bool:
     return bool(record.foreign(rhs)) or role in STATED or (link.closes and not of_design)
 
 
+def stated_limit(record: Record, link: Link, limit: Expr, left: Side, right: Side) -> Outcome:
+    """One that the defaults make zero cannot be assumed beside them: they would make its value zero too."""
+    if right.value != 0 and record.defaults(MEAN_ZERO_ERRORS) and record.decide(limit, 0):
+        return not_understood(record, link.line, "this limit is zero if the errors have mean zero, as by default")
+    record.explain(right.value)
+    record.scope.hypotheses.add(origin_of(link.line).of(fact := m.Equal(limit, right.value)))
+    return given(fact, left, right)
+
+
 def stated_moment(record: Record, link: Link, left: Side, right: Side) -> Outcome | None:
     lhs, rhs = left.value, right.value
     if link.sign != "=" or not (link.opens or link.chain.assumes):
@@ -153,11 +162,10 @@ def stated_moment(record: Record, link: Link, left: Side, right: Side) -> Outcom
     if not (moments.is_primitive(record, lhs) and _states_moment(record, link, lhs, rhs)):
         return None
     if isinstance(lhs, m.Plim):
-        if rhs != 0 and record.defaults(MEAN_ZERO_ERRORS) and record.decide(lhs, 0 * rhs):
-            return not_understood(record, link.line, "the default that the errors have mean zero makes this limit 0")
-        record.explain(lhs, rhs)
-        record.scope.hypotheses.add(origin_of(link.line).of(m.Equal(lhs, rhs)))
-    elif not moments.state(record, lhs, rhs, origin_of(link.line)):
+        link.chain.assumes = True
+        record.explain(lhs)
+        return stated_limit(record, link, lhs, left, right)
+    if not moments.state(record, lhs, rhs, origin_of(link.line)):
         return not_understood(record, link.line, f"we cannot take {m.text(rhs)} for this variance")
     link.chain.assumes = True
     return given(f"{m.text(lhs)} = {m.text(rhs)}", left, right)

@@ -35,7 +35,7 @@ def _not_asserted(step: Refuted) -> Doubt | None:
     link, line = step.link, step.link.line
     if line.role is Role.MAYBE:
         return Doubt("it is false, but the text may not be asserting it", "whether this is asserted", "skip")
-    if line.role is Role.GIVEN and line.declared:
+    if line.declared and (line.role is Role.GIVEN or (line.role is Role.ASSUME and step.outcome.error)):
         step.record.doubt_model(line, Subject.ERRORS)
         return Doubt("as we read these words, they conflict with the model", "what these words assume", "assume …")
     if line.role is Role.GIVEN and link.opens and step.is_built and spread_of(step.record, step.values[0]):

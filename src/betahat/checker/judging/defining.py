@@ -153,7 +153,8 @@ def _is_concluded(record: Record, link: Link, target: Target) -> bool:
     scope, role, symbol = record.scope, link.line.role, target.symbol
     if role in LAID_DOWN or (role is not Role.CLAIM and is_literal(link.right)):
         return False
-    if role is Role.OPEN and not link.closes and isinstance(link.right, s.Sum) and not any(symbols_in(link.right)):
+    is_sum = isinstance(link.right, s.Sum) and not any(symbols_in(link.right))
+    if is_sum and not link.closes and (role is Role.OPEN or link.line.display):
         return True  # A calculation is worked out for something.
     estimate = role is Role.OPEN and symbol.accent == "hat" and not target.indices
     variant = estimate and meanings(scope, symbol._replace(sub="", sup=""))[1] in (FIRM, DATA)

@@ -74,7 +74,7 @@ def _unsized(step: Refuted) -> set[str]:
     }
     if not isinstance(scope.m, Partitioned):
         found |= {name for name in spelled & usage.applied if name[-1].isdigit()}
-    elif link.line.role is Role.DEFINE:
+    elif link.line.role is Role.DEFINE or name_of(link.left) in ("y_1", "y_2"):  # The blocks may be of rows.
         found.add("X_1")
     if usage.has("⊗"):
         found |= {name for name in spelled & state.variables.keys() if not m.is_scalar(state.variables[name])}

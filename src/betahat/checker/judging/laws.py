@@ -176,7 +176,5 @@ def limit(record: Record, link: Link) -> Outcome:
     left, right = attempt.value
     subject = replace(left, value=m.Plim(left.value))
     if link.line.role in LAID_DOWN or (link.line.role is Role.GIVEN and record.foreign(right.value)):
-        record.explain(right.value)
-        record.scope.hypotheses.add(origin_of(link.line).of(fact := m.Equal(subject.value, right.value)))
-        return assuming.given(fact, left, right)
+        return assuming.stated_limit(record, link, subject.value, left, right)
     return decided(record.decide(subject.value, right.value), left, right)

@@ -34,6 +34,7 @@ _IS_UNBIASED = re.compile(
 )
 _BY_LIKELIHOOD = re.compile(r"\bby maximum.likelihood,? (?:we \w+ )?(⟦D\d+:sigma_(?:hat|tilde)_squared⟧)")
 _DISTINCT = re.compile(r"\b(?:different|distinct) (?:\w+ )?⟦S\d+:[ijst]⟧(?: and|,) ⟦S\d+:[ijst]⟧")
+_DUMMY = re.compile(r"(⟦S[^⟧]*⟧) (?:equals?|be|is) (?:1|one) (?:for|if|when) [^;]*\band (?:0|zero)\b")
 _DROPPED = phrase(r"(?:drop|remov|relax)\w* (?:that|this) assumption|no longer assum\w+")
 _CONCLUDES = re.compile(r"\W*(?:so|thus|hence|therefore|then|but|since|because|as|note|notice|recall)\b")
 _KEPT_IN_CONCLUSION = (*SHAPES, "random", "fixed", "iid", "symmetric", "invertible", "unknown")
@@ -150,7 +151,9 @@ class _Problem:
         """As in "dᵢ = 1 for these and dᵢ = 0 for those". Any other values are a design that we do not follow."""
         own = [(each, each.line.statement.sides[1]) for each in sentence.tokens if each.line and each.place in cases]
         values = {spelled(value) for token, value in own if token.name == own[0][0].name}
-        if values == {"0", "1"} or (values == {"1"} and re.search(r"\band (?:0|zero)\b", sentence.text)):
+        if found := _DUMMY.search(sentence.text):
+            yield Proposal(sentence.place, f"{sentence.tokens_in(found[1])[0].latex} : binary", sentence.span)
+        elif values == {"0", "1"} or (values == {"1"} and re.search(r"\band (?:0|zero)\b", sentence.text)):
             yield Proposal(sentence.place, f"{own[0][0].latex} : binary", sentence.span)
         elif len(values) > 1:
             yield Proposal(sentence.place, f'unread regressors "{sentence.quoted}"', sentence.span)

@@ -46,7 +46,8 @@ _SUBJECTS = {
 }
 _OTHER_MODEL = phrase(
     r"logistic|logit|probit|poisson|glms?|lasso|mixed.(?:effects?|models?)|perceptron|discriminant|"
-    r"(?:total|non.?linear) least.squares|least absolute|absolute (?:deviations|residuals)|generali[sz]ed inverse|softmax|sigmoid"
+    r"(?:total|non.?linear) least.squares|least absolute|absolute (?:deviations|residuals)|"
+    r"generali[sz]ed inverse|softmax|sigmoid"
 )
 _CONCLUDED = phrase(
     r"so|thus|hence|therefore|which (?:is why|shows|means)|that is why|"
