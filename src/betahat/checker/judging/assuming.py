@@ -136,7 +136,8 @@ def _states_moment(record: Record, link: Link, lhs: Expr, rhs: Expr) -> bool:
             and model.epsilon in m.subexpressions(lhs)
         )
     spread = moments.spread_of(record, lhs)
-    if moments.is_of_two_errors(record, lhs) and record.foreign(rhs):
+    is_mean = isinstance(lhs, m.Expectation) and lhs.arg in (model.epsilon, m.Entry(model.epsilon, model.i))
+    if (moments.is_of_two_errors(record, lhs) or (is_mean and role in STATED)) and record.foreign(rhs):
         return True
     if not spread or not (role in STATED or record.defaults("error-covariance")) or _is_rescaled(record, rhs):
         return role is Role.DEFINE and bool(spread)

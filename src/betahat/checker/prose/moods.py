@@ -24,7 +24,8 @@ from betahat.reader import syntax as s
 CONTEXT = 300  # Characters of a sentence, before a formula, that bear on it.
 # The last of these before a formula gives its role.
 _CUES = {
-    "define": r"let(?!'s| us)|letting|defin(?:e|ed|es|ing)|denot(?:e|ed|es|ing)|put(?! in| th| it)|abbreviat\w+|call|name|redefine",
+    "define": r"let(?!'s| us)|letting|defin(?:e|ed|es|ing)|denot(?:e|ed|es|ing)|"
+    r"put(?! in| th| it)|abbreviat\w+|call|name|redefine",
     "assume": r"assum\w+|suppos\w+|such that|s\.t\.|subject to|impos\w+|provided|requir(?:e|es|ing)|throughout",
     "suppose": r"if|when(?:ever)?|under|unless|in (?:the|this) (?:special )?case|imagine",
     "given": r"writ(?:e|ing)|set|setting|tak(?:e|ing)|consider|choos(?:e|ing)|pick|introduc\w+|fix|partition\w*|where|"

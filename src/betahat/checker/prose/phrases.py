@@ -27,7 +27,8 @@ _HEADS = {
     "residual variance": r"unbiased (?:variance )?(?:estimat(?:or|e)|one|version)|"
     r"(?:usual )?variance estimat(?:or|e)|residual (?:variance|mean square)|"
     r"(?:restricted|residual) maximum.likelihood estimat(?:or|e)|reml estimat(?:or|e)",
-    "residuals": r"residuals?(?: vectors?)?|vector of (?:ols |least.squares )?residuals|⟦S\d+:[yY](?:_i)?⟧ minus (?:the|its) fitted values?",
+    "residuals": r"residuals?(?: vectors?)?|vector of (?:ols |least.squares )?residuals|"
+    r"⟦S\d+:[yY](?:_i)?⟧ minus (?:the|its) fitted values?",
     "errors": r"(?:errors|disturbances?)(?: terms?)?|error (?:vector|term)|vector of errors",
     "fitted values": r"fitted (?:values?|vector)",
     "leverage": r"leverage",
