@@ -45,7 +45,7 @@ PAIRS = [
         "Let $d_i$ equal 1 for men and 0 otherwise.",
         "correct",
         "",
-        "wrong",
+        "incomplete",
     ),
 ]
 
