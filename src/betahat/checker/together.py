@@ -173,7 +173,7 @@ def read_together(
     nodes = tuple(text for text in texts if isinstance(text, s.Node))
     own = [assumption(each) for each in assume if not isinstance(each, str)]
     script = [entry for each in assume if isinstance(each, str) for entry in hypotheses_in(each)]
-    # A written ~ would be surveyed as a law that the text states, and an = as a clue to the shapes.
+    # A written ~ would be surveyed as a law that the text states, and an = as evidence of the shapes.
     signs = tuple(s.Relation(node.span, "≠" if relation in _UNLIKE else "=") for node in nodes[1:])
     lines = [Line(s.Statement(nodes[0].span, nodes, signs))] if nodes else []
     usage, options = _usage(script, lines), options_of(model, notation, {})
