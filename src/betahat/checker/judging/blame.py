@@ -26,8 +26,9 @@ from betahat.checker.report import ARITHMETIC, IDENTITY
 from betahat.proof.verdict import WRONG
 from betahat.reader import syntax as s
 
-MOST_LOST = 3  # With more steps that we could not follow, only a near miss is called wrong.
+MOST_LOST = 2  # With more steps that we could not follow, only a slip in the model's own letters is called wrong.
 _FUNCTIONS = frozenset(["E", "Var", "var", "Cov", "cov", "tr", "log", "ln", "exp", "I", "n", "N"])
+_OTHERWISE_MEANT = "it is false as we read it, but the text may mean something else by {}"
 _SPECIAL = Doubt("it is false in general, but may be a special case", "whether this is supposed or claimed", "suppose")
 
 
@@ -122,8 +123,7 @@ def _is_near_miss(step: Refuted, suspect: set[str]) -> bool:
         return False
     if not step.outcome.error:
         return not suspect or (step.is_slip and not has_moment(*step.values))
-    is_followed = link.chain.anchored and step.record.lost <= MOST_LOST
-    return not (link.opens and written_or_square(link.left)) and (is_followed or step.is_slip)
+    return not (link.opens and written_or_square(link.left)) and (link.chain.anchored or step.is_slip)
 
 
 def _not_borne_out(step: Refuted) -> Doubt | None:
@@ -131,15 +131,16 @@ def _not_borne_out(step: Refuted) -> Doubt | None:
     link, record, outcome = step.link, step.record, step.outcome
     names = spelled_in(link.left, link.right) - _FUNCTIONS
     suspect = names & record.doubted - {"X", "y", "beta"}
+    foreign = step.foreign(*step.values)
+    if record.lost > MOST_LOST and outcome.kind != ARITHMETIC and (foreign or not step.is_slip):
+        return about(foreign or names, _OTHERWISE_MEANT)
     if not record.lost or _is_near_miss(step, suspect):
         return None
     unsure = suspect | names - record.borne_out
     if link.chain.anchored and not outcome.error and unsure <= step.spelled[0]:
         return None
     is_plain = link.line.set_off and not (outcome.error or is_literal(link.right) or written_or_square(link.left))
-    if is_plain and not unsure and record.lost <= MOST_LOST:
-        return None
-    return about(unsure or names, "it is false as we read it, but the text may mean something else by {}")
+    return None if is_plain and not unsure else about(unsure or names, _OTHERWISE_MEANT)
 
 
 _RULES = (
