@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from betahat.checker.declarations import forms as d
@@ -77,13 +77,19 @@ class Memory:
                         self.definitions.pop(name, None)
                 self.assumed.append(entry)
         if part.preamble:
-            self.preamble = [each for each in self.assumed if not (part.apart and _is_local(each))]
+            self.preamble = _beyond_section(self.assumed) if part.apart else list(self.assumed)
             self.shared = set(self.meanings)
 
 
-def _is_local(entry: Entry) -> bool:
-    """What one section says of its own model does not hold for the problems after it."""
-    return isinstance(entry, d.Unread) or (isinstance(entry, d.Model) and bool(entry.choices))
+def _beyond_section(entries: list[Entry]) -> list[Entry]:
+    """Unread words end with their section. Whether the next one has an intercept is settled by its own setting."""
+    return [
+        replace(each, choices=tuple(choice for choice in each.choices if choice != ("intercept", False)))
+        if isinstance(each, d.Model)
+        else each
+        for each in entries
+        if not isinstance(each, d.Unread)
+    ]
 
 
 def _lasts(judged: Judged) -> bool:
@@ -300,9 +306,7 @@ def runs_of(script: Sequence[Entry], options: Options) -> Iterator[Run]:
         recalled = (
             [each for each in memory.assumed if each not in memory.preamble][-MOST_RECALLED:] if part.follows else []
         )
-        memory.assumed = memory.preamble + [
-            each for each in recalled if not (part.apart and isinstance(each, d.Unread))
-        ]
+        memory.assumed = memory.preamble + (_beyond_section(recalled) if part.apart else recalled)
         run = _settled(part, options, memory)
         memory.close(part, run)
         yield run

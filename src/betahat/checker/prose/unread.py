@@ -78,8 +78,9 @@ def subjects(sentence: Sentence) -> Iterator[Subject]:
         return
     if _OTHER_MODEL.search(text) and not re.search(r"\b(?:ridge|ols|unlike|also|later)\b", text):
         yield Subject.MODEL
-    premise = _CONCLUDED.split(text, maxsplit=1)[0]
-    from_words = premise and "⟦" not in premise and "⟦D" not in text  # Words drawn from words are set-up too.
+    premise, *conclusion = _CONCLUDED.split(text, maxsplit=1)
+    # What is drawn from words alone about the errors is set-up too.
+    from_words = premise and "⟦" not in premise and any(re.match(rf" \w+ {ERRORS}", each) for each in conclusion)
     text = "" if sentence.heading else text if from_words else premise
     for subject, pattern in _SUBJECTS.items():
         said = (found[0] + _CLAUSE_END.split(text[found.end() :], maxsplit=1)[0] for found in pattern.finditer(text))
