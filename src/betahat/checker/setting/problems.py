@@ -68,6 +68,8 @@ def _stretches(script: Sequence[Step]) -> Iterator[tuple[str, list[Step], Usage]
     marker, entries, usage = "", list[Step](), Usage()
     for opening, own in _paragraphs(script):
         found = usage_of(own)
+        if (marker, opening) == ("section", "subsection") and not any(map(_is_written, entries)):
+            opening = ""  # A section's first heading, such as the title of a slide, is still its start.
         restated = _anew(usage, found) or "model" in usage.fixed & found.fixed
         if opening or (entries and (restated or len(entries) + len(own) > MOST_LINES)):
             yield marker, entries, usage
