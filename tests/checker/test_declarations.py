@@ -522,3 +522,10 @@ def test_the_fix_settles_the_step(lines, format):
     step = report_of(*lines, format=format).steps[-1]
     assert step.status not in ACCEPTED and step.fix and "…" not in step.fix
     assert report_of(*lines[:-1], step.fix, lines[-1], format=format).verdict == "correct"
+
+
+def test_the_shape_of_an_indexed_symbol_is_that_of_each_member():
+    declared = r":: v_j : p \times 1; c : scalar"
+    report = report_of(declared, "$$v_j'X'Xv_j = (Xv_j)'(Xv_j)$$", "$$X'X(cv_j) = cX'Xv_j$$")
+    assert [step.status for step in report.steps[-2:]] == ["proved", "proved"]
+    assert "[p×p]" not in str(report_of(declared, "$$X'Xv_j = cv_j$$"))

@@ -66,13 +66,16 @@ def _declaration(usage: Usage, declaration: d.Declaration) -> None:
                 if answer == "predictors":
                     usage.vote("intercept", True, HINT)
     elif isinstance(declaration, d.Described):
-        for name in map(family_name, declaration.symbols):
+        for symbol in declaration.symbols:
+            name = family_name(symbol)
             usage.properties.update((name, word) for word in declaration.properties)
             if name == "X" and "fixed" in declaration.properties:
                 usage.vote("regressors", "fixed", STATED)
             if "count" in declaration.properties:
                 usage.sizes.add(name)
-            if declaration.shape:
+            if declaration.shape and _is_family_of_vectors(symbol, declaration.shape[1]):
+                usage.vectors.add(f"{name}_i")
+            elif declaration.shape:
                 usage.set_shape(name, *declaration.shape)
     elif isinstance(declaration, d.Meaning):
         usage.meant.add(name_of(declaration.symbol))
@@ -318,6 +321,12 @@ def _equality(usage: Usage, line: Line, left: s.Node, right: s.Node) -> None:
     digits = right.digits if isinstance(right, s.Number) else ""
     if name in ("k", "p", "K") and digits.isdigit() and int(digits) > (1 if name == "k" else 2):
         usage.vote("design", None, STATED)
+
+
+def _is_family_of_vectors(symbol: s.Node, width: s.Node | None) -> bool:
+    """In vⱼ : p × 1, the shape is that of each vⱼ, which is then no entry of v. The xᵢ are the design's own."""
+    found, is_column = written(symbol), width is None or size_text(width) == "1"
+    return bool(found and index_letters(found) and is_column and found.symbol.letter not in "xX")
 
 
 def _member(usage: Usage, left: s.Node, space: s.Node) -> None:
