@@ -41,6 +41,10 @@ def _not_asserted(step: Refuted) -> Doubt | None:
         return Doubt("as we read these words, they conflict with the model", "what these words assume", "assume …")
     if line.role is Role.GIVEN and link.opens and step.is_built and spread_of(step.record, step.values[0]):
         return Doubt("we cannot tell whether this is assumed of the errors", "whether this is assumed", "assume")
+    is_aside = line.role is Role.GIVEN and line.in_sentence and link.opens and link.closes and step.is_built
+    if is_aside and all(map(step.foreign, step.values)) and not step.is_slip:
+        step.record.doubt_model(line, Subject.SAMPLE)
+        return Doubt("we cannot tell whether this is assumed of its letters", "whether this is assumed", "assume")
     if link.relation.note == UNWRITTEN:
         return Doubt("we are not sure what this is set equal to; as we read it, it is false", "its left side", "skip")
     if step.outcome.kind == ARITHMETIC and line.has_dots and any(isinstance(node, s.Matrix) for node in line.nodes):
