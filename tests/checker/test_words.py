@@ -10,6 +10,7 @@ GRADIENT = "%s:\n\n$$L(w) = (y - Xw)'(y - Xw)$$\n$$dL/dw = 2X'(y - Xw)$$"
 SUMS = r"With an intercept, SSE is %s, so $R^2 = SSE/SST$."
 GLS = r"Let $y \sim N(X\beta, \sigma^2R)$ with $R$ positive definite, and $\hat\beta = (X'R^{-1}X)^{-1}X'R^{-1}y$. "
 LIMIT = r"Let $y = X\beta + u$, where $X'X/n \xrightarrow{p} Q$ and $X'u/n \xrightarrow{p} %s$. "
+SUMMED = r"Let $y_i = \beta_1x_{i1} + \beta_2x_{i2} + u_i$, and suppose $\beta_1 + \beta_2 = 1$. "
 
 # A template, then what fills it and the verdict, for a case and for its near miss.
 PAIRS = [
@@ -36,6 +37,8 @@ PAIRS = [
     (LIMIT + r"So $$\hat\beta \xrightarrow{p} \beta.$$", "0", "correct", r"\gamma", "incomplete"),
     (GLS + r"So $$\hat\sigma^2 = %s$$", r"e'R^{-1}e/n", "incomplete", r"e'e/n", "correct"),
     (r"Let $y = X\beta + u$ with $E(u) = %s$. So $$E(y) = X\beta$$", "0", "correct", r"Z\gamma", "wrong"),
+    (r"Let $\hat\epsilon$ be the residuals. So $$\hat\epsilon = %s(I - H)y$$", "", "correct", "-", "wrong"),
+    (SUMMED + r"$$y_i = \beta_1x_{i1} + %s(1 - \beta_1)x_{i2} + u_i$$", "", "correct", "3", "incomplete"),
     (r"Let $V$ stand for $Var(\hat y)$. $$V = \sigma^2 %s$$", "H", "correct", "I", "wrong"),
     (HAT + r"%s $$m = y'Hy$$", "Put", "correct", "Denote by $m$ the least loss of all.", "incomplete"),
     (r"Let $RSS$ be the %s sum of squares. $$RSS = e'e$$", "residual", "correct", "regression", "wrong"),

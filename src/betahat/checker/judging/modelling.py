@@ -19,7 +19,7 @@ from betahat.checker.setting.equations import equation_in, is_layout
 from betahat.checker.setting.inference import main_equation
 from betahat.model import ShapeError
 from betahat.model import assumptions as names
-from betahat.proof.verdict import PROVED, TESTED
+from betahat.proof.verdict import PROVED, TESTED, UNDECIDED
 from betahat.reader import syntax as s
 
 
@@ -105,4 +105,7 @@ def _other_form(record: Record, link: Link) -> Outcome | None:
         return None
     if has_error or not estimated:
         record.doubt_model(line, Subject.SAMPLE)
+    own = built.value and not record.foreign(built.value[1].value) and not transformed
+    if has_error and own and line.role is Role.OPEN and main_equation(scope.usage):
+        return Outcome(UNDECIDED, "this does not follow from the model, but it may be another model", ASSUMPTION)
     return Outcome(GIVEN, "a model", ASSUMPTION)

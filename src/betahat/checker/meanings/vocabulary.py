@@ -71,7 +71,8 @@ def _listed(scope: Scope, symbol: Symbol) -> tuple[list[str], Standing]:
     listed, standing = spelled(_canonical(scope, symbol)) if scope.regression else ([], FREE)
     named = scope.named.get(name)
     if named in ROLES and (standing != DATA or listed in (["epsilon"], ["sigma"]) and named not in listed):
-        return AS_NAMED.get(named, named).split(), FIRM
+        roles = AS_NAMED.get(named, named).split()  # An estimate of the errors has their sign.
+        return [role for role in roles if not (symbol.accent and "negated" in role)], FIRM
     if standing == DATA:
         return ([], FREE) if _is_namesake(scope, name, listed[0]) else (listed, standing)
     if "unknown" in said or "arbitrary" in said:
