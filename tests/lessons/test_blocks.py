@@ -3,7 +3,20 @@
 import pytest
 
 from betahat import BetahatError, typeset
-from betahat.lessons import Assume, Chain, Cited, Distribution, Heading, Result, Show, Topic, derive, lesson, say
+from betahat.lessons import (
+    Assume,
+    Chain,
+    Cited,
+    Distribution,
+    Heading,
+    Result,
+    Show,
+    Theorem,
+    Topic,
+    derive,
+    lesson,
+    say,
+)
 from betahat.lessons import rules as r
 from betahat.model import E, Equal, LinearModel, Variable, Zeros
 
@@ -23,6 +36,8 @@ def topic(*items):
     [
         ([TRUE], [FALSE]),
         ([Result(TRUE)], [Result(FALSE)]),
+        ([Theorem("It holds.", TRUE)], [Theorem("It holds.", FALSE)]),
+        ([Theorem(say("As {},", (H * X, "=", X)), TRUE)], [Theorem(say("As {},", (H * y, "=", y)), TRUE)]),
         ([say("So {}.", (H * X, "=", X))], [say("So {}.", (H * y, "=", y))]),
         ([say("If {}.", Equal(H * y, y))], [Chain(H * H, m).becomes(H, say("Since {}.", (H, "=", m.identity)))]),
         ([Assume((D * X, ZERO)), say("{}", (D * H * X, "=", ZERO))], [say("{}", (D * H * X, "=", ZERO))]),
@@ -33,6 +48,12 @@ def test_an_unproved_statement_is_refused(proved, not_proved):
     assert typeset.latex(topic(*proved))
     with pytest.raises(BetahatError, match="not proved"):
         typeset.latex(topic(*not_proved))
+
+
+def test_a_theorem_is_followed_by_its_proof():
+    text = typeset.render(topic(Theorem("Twice is once.", TRUE, name="Projection"), "Multiply.", TRUE), "markdown")
+    assert text.index("Theorem (Projection)") < text.index("Twice is once.") < text.index("*Proof.* Multiply.")
+    assert "Proof." not in typeset.render(topic("Multiply.", TRUE), "markdown")
 
 
 def test_a_lone_chain_is_refused_too():

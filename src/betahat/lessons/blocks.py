@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import is_dataclass
+from itertools import pairwise
 from typing import Any
 
 from betahat import typeset
 from betahat.errors import BetahatError
-from betahat.lessons.derivation import Assume, Cited, Define, Footing, Heading, Result, Show
+from betahat.lessons.derivation import Assume, Cited, Define, Footing, Heading, Result, Show, Theorem
 from betahat.lessons.registry import title_of
 from betahat.model import Assumption, Greater, Nonsingular, PositiveDefinite, shape
 from betahat.rewrite import Chain, Dimensions, Lines, Step, Topic, Words
@@ -91,6 +92,9 @@ def _blocks(item: Any, brief: bool, cited: set[Assumption]) -> list[Any]:
         return [typeset.Display(*map(_math, item.statements), boxed=isinstance(item, Result))]
     if isinstance(item, (Show, Assume)):
         return [typeset.Display(*(item.values if isinstance(item, Show) else item.assumptions))]
+    if isinstance(item, Theorem):
+        statement = [typeset.Display(*map(_math, item.statements))]
+        return [typeset.Callout(item.title, [typeset.Paragraph(*prose_of(item.words)), *statement])]
     if isinstance(item, Cited):
         statement = [typeset.Display(_math(item.statement))] if item.statement else []
         grounds = [typeset.Paragraph(typeset.joined(" ", map(prose_of, item.grounds)))] if item.grounds else []
@@ -103,13 +107,21 @@ def _blocks(item: Any, brief: bool, cited: set[Assumption]) -> list[Any]:
     raise BetahatError(f"a topic yields prose, chains and blocks, not {item!r}; to display a formula, yield Show(...)")
 
 
+def _as_proof(blocks: list[Any]) -> list[Any]:
+    runs_on = bool(blocks) and isinstance(blocks[0], typeset.Paragraph)
+    first = (" ", *blocks[0].parts) if runs_on else ()
+    return [typeset.Paragraph(typeset.Emphasis("Proof."), *first), *blocks[runs_on:]]
+
+
 def blocks_of(items: Iterable[Any], brief: bool = False) -> list[Any]:
     found: list[Any] = []
     body, cited = found, set[Assumption]()
-    for item in items:
+    for before, item in pairwise([None, *items]):
         if isinstance(item, Heading):
             body = []
             found.append(typeset.Section(prose_of(item.words), body, numbered=False))
+        elif isinstance(before, Theorem) and not isinstance(item, Theorem):
+            body += _as_proof(_blocks(item, brief, cited))
         else:
             body += _blocks(item, brief, cited)
     return found

@@ -76,6 +76,23 @@ class Result:
         return "Result: " + ",  ".join(map(plain, self.statements))
 
 
+class Theorem:
+    """States in `words` and in symbols what chains show. Its proof comes next, so they are built first and yielded after.
+
+    `name` is what a book calls it, such as "Gauss–Markov".
+    """
+
+    def __init__(self, words: str, *shown: Lines | Step, name: str = "") -> None:
+        if not isinstance(words, str) or not shown or not all(isinstance(one, (Lines, Step)) for one in shown):
+            raise BetahatError("Theorem takes words, and then chains or steps, so that what it states is proved")
+        self.words, self.shown = Words(words), shown
+        self.title = f"Theorem ({name})" if name else "Theorem"
+        self.statements = tuple(one.statement for one in shown)
+
+    def __str__(self) -> str:
+        return f"{self.title}: {self.words}\n" + ",  ".join(map(plain, self.statements))
+
+
 @dataclass(frozen=True)
 class Cited:
     """A theorem that is used and not proved, and is marked so. `statement` is a `(lhs, relation, rhs)`.
@@ -122,6 +139,8 @@ def _steps(item: Any) -> Iterator[Step]:
 
 
 def _shown(item: Any) -> Sequence[Any]:
+    if isinstance(item, Theorem):
+        return [item.words, *item.shown]
     return item.shown if isinstance(item, Result) else item.hypotheses if isinstance(item, Cited) else [item]
 
 
@@ -130,7 +149,7 @@ def _claims(item: Any, known: Known) -> Iterator[Step]:
     for step in _steps(item):
         yield step
         yield from (Step(*statement, Words(), step.assumptions) for statement in step.reason.statements)
-    words = item.words if isinstance(item, Heading) else item
+    words = item.words if isinstance(item, (Heading, Theorem)) else item
     statements = [*(words.statements if isinstance(words, Words) else ())]
     statements += [one for one in item.hypotheses if isinstance(one, tuple)] if isinstance(item, Cited) else []
     yield from (Step(*statement, Words(), known.assumptions) for statement in statements)
@@ -184,7 +203,9 @@ class Derivation(Displayed):
 
     @property
     def steps(self) -> tuple[Step, ...]:
-        return tuple(dict.fromkeys(step for item in self.items for step in _steps(item)))
+        """In the order of the proofs, which a theorem's statement comes before."""
+        items = sorted(self.items, key=lambda item: isinstance(item, Theorem))
+        return tuple(dict.fromkeys(step for item in items for step in _steps(item)))
 
     @cached_property
     def _in_context(self) -> list[tuple[Any, Known]]:
