@@ -12,7 +12,7 @@ from flint import fmpq, fmpq_mat
 
 from betahat.data.numbers import exact, ratio
 from betahat.errors import BetahatError, unknown
-from betahat.lessons.fit_numbers import Numbers, some
+from betahat.lessons.fit_example.numbers import Numbers, some
 from betahat.model import Expr, LinearModel, Negated, blocks, is_scalar, plus, times
 from betahat.model.views import DOTS, Dot, Elided, Multiplied, Name
 from betahat.rounding import significant, written

@@ -1,6 +1,6 @@
 """Derivations as data. Everything that a topic is written with can be imported from here.
 
-`syllabus/` holds the topics, `fit_*` the worked example of a table, and `notes*` the documents that are made of both.
+`syllabus/` holds the topics, `fit_example/` the worked example of a table, and `notes*` the documents made of both.
 """
 
 # ruff: noqa: F401

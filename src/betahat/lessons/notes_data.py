@@ -11,9 +11,9 @@ from betahat.errors import BetahatError
 from betahat.lessons import fit_example
 from betahat.lessons.blocks import topic_label
 from betahat.lessons.derivation import Derivation, Items, Result
-from betahat.lessons.fit_context import Example
-from betahat.lessons.fit_numbers import Numbers, some
-from betahat.lessons.notes_check import by_closed_form
+from betahat.lessons.fit_example.closed_form import by_closed_form
+from betahat.lessons.fit_example.context import Example
+from betahat.lessons.fit_example.numbers import Numbers, some
 from betahat.lessons.notes_sections import sections
 from betahat.lessons.registry import Lesson, find, in_order, variant
 from betahat.lessons.syllabus.ols_simple import in_sums

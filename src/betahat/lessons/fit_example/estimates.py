@@ -9,8 +9,8 @@ from typing import Any
 import sympy as sp
 
 from betahat.data.numbers import ratio
-from betahat.lessons.fit_context import ROWS_IN_A_MATRIX, Example, chain, worked
-from betahat.lessons.fit_numbers import Form, some
+from betahat.lessons.fit_example.context import ROWS_IN_A_MATRIX, Example, chain, worked
+from betahat.lessons.fit_example.numbers import Form, some
 from betahat.model import Determinant, Expr, Eye, Negated, Over, Variable, blocks, is_scalar, minus, plus, times
 from betahat.model.views import DOTS, Augmented, Beneath, Elided, Multiplied, Name
 from betahat.rounding import Number

@@ -13,8 +13,8 @@ import sympy as sp
 from betahat.data.numbers import digits_near_one
 from betahat.data.robust import robust_variances
 from betahat.data.summary import percent
-from betahat.lessons.fit_context import Example, worked
-from betahat.lessons.fit_numbers import Numbers, some
+from betahat.lessons.fit_example.context import Example, worked
+from betahat.lessons.fit_example.numbers import Numbers, some
 from betahat.model import Expr, Over, Power, Variable, Zeros, minus, plus, sqrt
 from betahat.model.views import DOTS, Applied, Multiplied, Rounded
 from betahat.rounding import Number

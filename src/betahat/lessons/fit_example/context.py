@@ -12,7 +12,7 @@ from betahat import model
 from betahat.data.fitting import Fit, Observation
 from betahat.data.prediction import Prediction
 from betahat.formula import Expression, Indicator, Operation, Variable
-from betahat.lessons.fit_numbers import Numbers, some
+from betahat.lessons.fit_example.numbers import Numbers, some
 from betahat.model import Expr, LinearModel
 from betahat.model.meanings import OPERATIONS
 from betahat.model.views import Applied, Multiplied, Name

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from betahat.data.numbers import exact
 from betahat.lessons.derivation import Derivation
-from betahat.lessons.fit_context import Example, worked
+from betahat.lessons.fit_example.context import Example, worked
 from betahat.model import Expr, Named, Node, Times, plus, subexpressions, times
 from betahat.model.views import Multiplied
 from betahat.proof import evaluate

@@ -8,9 +8,9 @@ from typing import Any
 from betahat.data import Fit
 from betahat.data.prediction import Prediction
 from betahat.errors import unknown
-from betahat.lessons import fit_estimates, fit_inference
-from betahat.lessons.fit_context import Example
-from betahat.lessons.fit_numbers import Numbers
+from betahat.lessons.fit_example import estimates, inference
+from betahat.lessons.fit_example.context import Example
+from betahat.lessons.fit_example.numbers import Numbers
 from betahat.typeset import Block, Code, Display, Document, Figure, Paragraph, Relation, Section, equal
 
 
@@ -22,17 +22,17 @@ def _plots(ex: Example) -> Iterator[Block]:
 
 
 PARTS: dict[str, tuple[str, Callable[[Example], Iterable[Block]]]] = {
-    "data": ("The data", fit_estimates.data),
-    "matrices": ("From the table to matrices", fit_estimates.matrices),
-    "normal-equations": ("The normal equations", fit_estimates.normal_equations),
-    "inverse": ("The inverse", fit_estimates.inverse),
-    "estimates": ("The estimates", fit_estimates.estimates),
-    "sums": ("The same line from sums about the means", fit_estimates.by_sums),
-    "residuals": ("Fitted values and residuals", fit_inference.residuals),
-    "anova": ("Analysis of variance", fit_inference.analysis_of_variance),
-    "inference": ("Standard errors, tests and intervals", fit_inference.standard_errors),
-    "robust": ("Robust standard errors", fit_inference.robust_standard_errors),
-    "prediction": ("Prediction", fit_inference.prediction),
+    "data": ("The data", estimates.data),
+    "matrices": ("From the table to matrices", estimates.matrices),
+    "normal-equations": ("The normal equations", estimates.normal_equations),
+    "inverse": ("The inverse", estimates.inverse),
+    "estimates": ("The estimates", estimates.estimates),
+    "sums": ("The same line from sums about the means", estimates.by_sums),
+    "residuals": ("Fitted values and residuals", inference.residuals),
+    "anova": ("Analysis of variance", inference.analysis_of_variance),
+    "inference": ("Standard errors, tests and intervals", inference.standard_errors),
+    "robust": ("Robust standard errors", inference.robust_standard_errors),
+    "prediction": ("Prediction", inference.prediction),
     "plots": ("Plots", _plots),
 }
 
@@ -75,7 +75,7 @@ def document(fit: Fit, parts: Sequence[str] | None = None, **style: Any) -> Docu
 
 
 def equation(fit: Fit, **style: Any) -> Relation:
-    return fit_estimates.fitted_equation(_example(fit, **style))
+    return estimates.fitted_equation(_example(fit, **style))
 
 
 def brief(fit: Fit, **style: Any) -> Document:
@@ -90,8 +90,8 @@ def overview(fit: Fit) -> list[Block]:
     figures = {m.r_squared: fit.r_squared, m.adjusted_r_squared: fit.adjusted_r_squared, m.s_squared: fit.s_squared}
     statistics = [equal(name, cell(value)) for name, value in figures.items() if value is not None]
     return [
-        Display(fit_estimates.fitted_equation(ex)),
-        *fit_inference.coefficient_tables(ex),
+        Display(estimates.fitted_equation(ex)),
+        *inference.coefficient_tables(ex),
         Display(equal(m.n, fit.n), *statistics),
         *map(Paragraph, fit.notes),
     ]

@@ -1,0 +1,1 @@
+"""The numbers of each topic of the course, for one table."""
