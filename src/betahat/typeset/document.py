@@ -166,10 +166,11 @@ class Items:
 
 @dataclass(frozen=True)
 class Callout:
-    """Blocks set off under a run-in heading, such as "Result" or "Theorem (cited)"."""
+    """Blocks set off under a run-in heading, such as "Result". With the `style` "theorem", they are kept together."""
 
     title: Text
     body: Sequence[Block]
+    style: str = ""
 
 
 @dataclass(frozen=True)
