@@ -75,6 +75,8 @@ def test_a_wrong_rule_proves_nothing():
         (lambda chain: chain.unfold(A), "not a named quantity"),
         (lambda chain: chain.becomes(0, "", "=="), "unknown relation"),
         (lambda chain: chain.becomes(0, "", "<").becomes(1, "", ">"), "same way"),
+        (lambda chain: chain.tends_to(0, "").becomes(1, "", "<"), "one limit"),
+        (lambda chain: chain.becomes(0, "", "<").tends_to(1, ""), "one limit"),
         (lambda chain: chain.apply(rule()(lambda node, known: 2 * node)), "never ends"),
     ],
 )

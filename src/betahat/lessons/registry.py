@@ -44,7 +44,7 @@ class Lesson:
     def objection(self, m: LinearModel) -> str:
         """Why the topic is not about this model; empty if it is."""
         counts = self.needs.get("k")
-        if counts and m.k.is_Integer and m.k not in counts:
+        if counts and None not in counts and m.k.is_Integer and m.k not in counts:
             return f"the topic {self.name!r} is for k = {' or '.join(map(str, counts))}, not k = {m.k}"
         if self.needs.get("intercept") == (True,) and not m.intercept:
             return f"the topic {self.name!r} is for a model with an intercept"

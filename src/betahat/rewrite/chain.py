@@ -11,14 +11,14 @@ from typing import Any, Self
 
 from betahat.display import Displayed
 from betahat.errors import BetahatError, unknown
-from betahat.model import Equal, Expr, LinearModel, is_scalar, text, written
+from betahat.model import Distribution, Equal, Expr, LinearModel, is_scalar, text, written
 from betahat.rewrite.algebra import factored
 from betahat.rewrite.closed import closed_form
 from betahat.rewrite.known import Known
 from betahat.rewrite.matching import at_part, isolated, occurs, put, unshadowed
 from betahat.rewrite.names import definition, fold, unfolded
 from betahat.rewrite.rule import Rule, rewrite
-from betahat.rewrite.steps import RELATIONS, Step, table
+from betahat.rewrite.steps import LIMITS, RELATIONS, Step, table
 from betahat.rewrite.terms import NAMES, ONE, flipped
 from betahat.rewrite.words import Aside, Spelling, Words, as_written, listed, plain, say, sentences
 
@@ -209,9 +209,22 @@ class Chain(Lines):
         """A step to a stated form, for a move that no rule would find or for an inequality."""
         if relation not in RELATIONS:
             raise unknown("relation", relation, RELATIONS)
-        if {"<", ">"} <= {sign[0] for sign in (relation, *(step.relation for step in self.steps))}:
-            raise BetahatError("the inequalities of one chain must all point the same way")
+        self._admit(relation)
         return self._then(self._changed(lambda _: written(form), at), reason, routine, relation)
+
+    def tends_to(self, limit: Any, reason: str) -> Self:
+        """A step to the limit in probability as n grows. A `Distribution` is a limit law, and ends the chain."""
+        relation, limit = ("->d", limit) if isinstance(limit, Distribution) else ("->p", written(limit))
+        self._admit(relation)
+        return self._then([limit], reason, False, relation)
+
+    def _admit(self, relation: str) -> None:
+        """Refuses a link after which the chain would show nothing about its two ends."""
+        signs = [sign for sign in (relation, *(step.relation for step in self.steps)) if sign != "="]
+        if {"<", ">"} <= {sign[0] for sign in signs}:
+            raise BetahatError("the inequalities of one chain must all point the same way")
+        if len(signs) > 1 and set(signs) & set(LIMITS):
+            raise BetahatError("beside its one limit, a chain can have only equations")
 
     def summary(self, reason: str) -> Self:
         """The whole chain as one step, to recall a result and go on from it."""

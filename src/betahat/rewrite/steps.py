@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from betahat.errors import BetahatError
-from betahat.model import Assumption, Expectation, Expr, Nonsingular, PositiveDefinite, Variance, free
+from betahat.model import IID, Assumption, Expectation, Expr, Nonsingular, PositiveDefinite, Variance, free
 from betahat.model import assumptions as facts
 from betahat.proof import Verdict, decide
 from betahat.proof.theorems import Theorem
@@ -18,6 +18,7 @@ from betahat.rewrite.terms import NAMES
 from betahat.rewrite.words import Spelling, Words, as_written, plain
 
 RELATIONS = ("=", "<", "<=", ">", ">=")
+LIMITS = ("->p", "->d")
 SOLVING = "solving"  # The name of a standing equation among the assumptions.
 WIDEST_COLUMN = 50  # In plain text, reasons line up after formulas that are no wider.
 
@@ -34,14 +35,14 @@ _SHORT_NAMES = {
 
 @lru_cache(maxsize=1 << 12)
 def _verdict(lhs: Expr, relation: str, rhs: Any, assumptions: tuple[Assumption, ...]) -> Verdict:
-    if relation in (*RELATIONS, "~", "independent"):
+    if relation in (*RELATIONS, *LIMITS, "~", "independent"):
         return decide(lhs, rhs, assumptions, relation)
     raise BetahatError(f"{plain((lhs, relation, rhs))} is not a statement that can be proved; mark it as Cited")
 
 
 @dataclass(frozen=True)
 class Step:
-    """`lhs relation rhs`, under `assumptions`. The relation "~" has a `Distribution` on its right."""
+    """`lhs relation rhs`, under `assumptions`. The relations "~" and "->d" have a `Distribution` on the right."""
 
     lhs: Expr
     relation: str
@@ -93,9 +94,9 @@ class Step:
 
 def needed(steps: Iterable[Step]) -> tuple[Assumption, ...]:
     """The assumptions to name for these steps. An equation being solved is not one, and n > p goes without saying."""
-    return tuple(
-        dict.fromkeys(fact for step in steps for fact in step.used if fact.name not in (SOLVING, facts.SAMPLE_SIZE))
-    )
+    found = (fact for step in steps for fact in step.used if fact.name not in (SOLVING, facts.SAMPLE_SIZE))
+    # A random sample is one assumption to the reader, and one for each variable to the core.
+    return tuple({fact.name if fact.name and isinstance(fact, IID) else fact: fact for fact in found}.values())
 
 
 def _behind(equation: Step) -> list[Assumption]:

@@ -12,7 +12,7 @@ from betahat.model.base import shape_text
 
 Spelling = Callable[[Any], str]  # Spells an expression or an assumption.
 
-_SIGNS = {"<=": "≤", ">=": "≥", "independent": "is independent of"}
+_SIGNS = {"<=": "≤", ">=": "≥", "->p": "→p", "->d": "→d", "independent": "is independent of"}
 
 
 @dataclass(frozen=True)

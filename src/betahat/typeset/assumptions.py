@@ -16,7 +16,7 @@ def _is_response(variable: Any, model: Any) -> bool:
 
 def phrase(fact: Any, model: Any = None) -> tuple[Math, ...]:
     """The parts of its statement. What the model assumes of y is said of the errors, as books say it."""
-    if not fact.operands:
+    if not fact.operands or (fact.name and isinstance(fact, m.IID)):
         return (fact.words,)
     if fact.name == facts.FULL_RANK and isinstance(fact.operands[0], m.Times):
         return fact.operands[0].args[-1], " has full column rank"

@@ -233,6 +233,15 @@ def test_a_verdict_names_its_theorems_and_its_regularity():
     assert f"the moments of {x_i}, y_i are finite to order 4" in normal.conditions
 
 
+@pytest.mark.parametrize(("factor", "order"), [(1, 2), (x_i * x_i.T, 4)])
+def test_a_residual_counts_towards_the_moments_that_must_be_finite(factor, order):
+    i = random.i
+    mean = random.sum(random.residuals.at(i) ** 2 * factor) / random.n
+    verdict = tends(mean, bh.E(random.epsilon.at(i) ** 2 * factor), random)
+    assert verdict.conditions[-1].endswith(f"order {order}")
+    assert "the model has an intercept" not in verdict.facts
+
+
 @pytest.mark.parametrize("law", [ChiSquare(1), Normal(0, V), 0])
 def test_an_assumed_law_must_be_normal_and_fit(law):
     with pytest.raises(bh.BetahatError):

@@ -11,6 +11,7 @@ from betahat.model import Expr
 from betahat.model.algebra import Unary, zero_like
 from betahat.model.base import ONE, Shape
 from betahat.model.operators import Moment
+from betahat.proof.limits.rows import is_long, opened
 from betahat.proof.limits.sample import Sample, observed
 from betahat.proof.limits.series import LINEAR, Noise, Series, added, multiplied, put, transposed
 from betahat.proof.verdict import Undecided
@@ -73,6 +74,8 @@ def _degree(node: Expr, sample: Sample, factors: list[Expr]) -> int:
     """As a polynomial in functions of the row, which are added to the factors."""
     if ROW not in m.free(node):
         return 0
+    if not sample.is_observation(node) and any(is_long(part, sample.n) for part in getattr(node, "operands", ())):
+        return _degree(opened(node, sample.n), sample, factors)  # A residual is a polynomial in its row.
     if isinstance(node, m.Power) and node.exponent.is_Integer and node.exponent > 0:
         return int(node.exponent) * _degree(node.base, sample, factors)
     if isinstance(node, m.Over) and ROW not in m.free(node.denominator):

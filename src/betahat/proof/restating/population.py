@@ -237,6 +237,8 @@ def as_population(claim: Prepared) -> bool:
     for variables in population.drawn.values():
         for variable, meaning in variables.items():
             claim.add(Drawn(variable, meaning), ())
-    taken = (fact for fact in old if isinstance(fact, m.IID) or fact.name == INTERCEPT)
+    # Only a row that is written out has its 1 put in. Any other has the intercept as a fact, cited where it is used.
+    in_rows = {fact for fact in old if fact.name == INTERCEPT and fact.operands[0].args[0].shape[1].is_Integer}
+    taken = (fact for fact in old if isinstance(fact, m.IID) or fact in in_rows)
     claim.spent += tuple(source for fact in taken if fact.names <= population.spoken for source in old[fact])
     return True
