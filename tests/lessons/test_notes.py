@@ -102,9 +102,9 @@ def test_the_prose_says_no_more_than_was_shown(topic, said, overstated):
     assert overstated not in text
 
 
-def test_chosen_topics_come_in_order_and_every_link_has_its_target():
+def test_chosen_topics_come_in_the_order_given_and_every_link_has_its_target():
     page = bh.render(bh.notes(["variance", "ols", "unbiasedness"]), "html")
-    titles = ["Least squares by calculus", "The estimator is unbiased", "The variance of the estimator"]
+    titles = ["The variance of the estimator", "Least squares by calculus", "The estimator is unbiased"]
     assert sorted(titles, key=page.index) == titles
     links = set(re.findall('href="#([^"]+)"', page))
     assert {"sec-topic-unbiasedness", "item-assumption-full-rank"} <= links <= set(re.findall('id="([^"]+)"', page))
@@ -121,7 +121,7 @@ def test_a_step_points_at_the_covariance_that_it_used():
         for line in text.splitlines()
         if line.startswith("| <a") and "Var" in line
     }
-    spherical, general = text.split("The variance of the estimator")[-1].split(" mine")
+    general, spherical = text.split(" mine")[-1].split("The variance of the estimator")
     assert rows[True] in general and rows[True] not in spherical
     assert rows[False] in spherical and rows[False] not in general
 

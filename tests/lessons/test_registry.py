@@ -2,6 +2,7 @@ import pytest
 
 from betahat import BetahatError
 from betahat.lessons import Chain, Heading, course, derive, lesson, say, topics, variant
+from betahat.lessons.registry import in_order
 from betahat.model import Diagonal, LinearModel, Variable, written
 
 
@@ -13,9 +14,10 @@ def test_each_topic_comes_after_those_that_it_builds_on():
     names = [topic.name for topic in topics()]
     assert all(names.index(earlier) < names.index(topic.name) for topic in topics() for earlier in topic.after)
     chosen = [declared("second", place=1, after="first"), declared("first", place=2)]
-    assert [one.name for one in course(chosen)] == ["first", "second"]
+    assert [one.name for one in in_order(chosen)] == ["first", "second"]
+    assert [one.name for one in course([*chosen, *chosen])] == ["second", "first"]
     with pytest.raises(BetahatError, match="wait for one another"):
-        course([declared("a", after="b"), declared("b", after="a")])
+        in_order([declared("a", after="b"), declared("b", after="a")])
 
 
 @pytest.mark.parametrize(

@@ -108,7 +108,7 @@ def test_assumptions_are_named_where_they_are_needed():
         Chain(E(m.beta_hat), m).unfold(m.beta_hat).apply(r.linearity).apply(r.known_moments).apply(r.cancel_inverses)
     )
     names = [[fact.name for fact in facts] for facts in to_name(chain.steps)]
-    assert names == [["full-rank"], ["fixed-x"], ["mean-zero-errors"], []]
+    assert names == [[], ["fixed-x"], ["mean-zero-errors"], ["full-rank"]]
     nonzero = Differ(b, 0)
     assert nonzero in Chain(Norm(b) ** 2, m, [nonzero]).becomes(0, "", ">").steps[0].used
 

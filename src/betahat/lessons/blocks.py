@@ -94,12 +94,12 @@ def _blocks(item: Any, brief: bool, cited: set[Assumption]) -> list[Any]:
         return [typeset.Display(*(item.values if isinstance(item, Show) else item.assumptions))]
     if isinstance(item, Theorem):
         statement = [typeset.Display(*map(_math, item.statements))]
-        return [typeset.Callout(item.title, [typeset.Paragraph(*prose_of(item.words)), *statement])]
+        return [typeset.Callout(item.title, [typeset.Paragraph(*prose_of(item.words)), *statement], style="theorem")]
     if isinstance(item, Cited):
         statement = [typeset.Display(_math(item.statement))] if item.statement else []
         grounds = [typeset.Paragraph(typeset.joined(" ", map(prose_of, item.grounds)))] if item.grounds else []
         body = [*_blocks(item.words, brief, cited), *statement, *grounds]
-        return [typeset.Callout("Theorem (cited, not proved here)", body)]
+        return [typeset.Callout("Theorem (cited, not proved here)", body, style="theorem")]
     if isinstance(item, Footing):
         return [_footing(item)]
     if hasattr(item, "blocks") or (is_dataclass(item) and type(item).__module__.startswith(typeset.__name__)):

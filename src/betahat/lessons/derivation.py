@@ -77,7 +77,7 @@ class Result:
 
 
 class Theorem:
-    """States in `words` and in symbols what chains show. Its proof comes next, so they are built first and yielded after.
+    """States in `words` and in symbols what chains show. Its proof comes next, so they are built before it.
 
     `name` is what a book calls it, such as "Gauss–Markov".
     """
@@ -127,7 +127,7 @@ class Footing:
 
     @property
     def rest(self) -> list[str]:
-        return ["the suppositions above"] * self.supposes
+        return ["what is stated above"] * self.supposes
 
     def __str__(self) -> str:
         return f"Assumed here: {'; '.join([*map(str, self.assumptions), *self.rest])}."

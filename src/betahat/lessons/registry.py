@@ -90,7 +90,7 @@ def lesson(
 ) -> Callable[[Callable[[LinearModel], Items]], Lesson]:
     """Declare a topic: a function of the model that yields prose, chains and the other items of a `Derivation`.
 
-    `place` and `after` order a course. `needs` are the options of `LinearModel` that the topic insists on. Each is a
+    `place` and `after` order the whole course. `needs` are the options of `LinearModel` that the topic insists on. Each is a
     value, or a tuple or range of values of which the first is taken when the model has none of them. A fixed n must
     be at least p + `spare`. A large n or k is made generic, which proves more and is quicker, unless `sized`.
     """
@@ -175,7 +175,7 @@ def derive(topic: str | Lesson, m: LinearModel | None = None) -> Derivation:
 
 
 def course(chosen: Iterable[str | Lesson] = (), m: LinearModel | None = None) -> list[Derivation]:
-    """The chosen topics in order; with none chosen, all that are about this model."""
+    """The chosen topics in the order given, once each; with none chosen, all that are about this model."""
     m = model_or_generic(m)
-    lessons = in_order(map(find, chosen)) or [one for one in topics() if not one.objection(m)]
+    lessons = list(dict.fromkeys(map(find, chosen))) or [one for one in topics() if not one.objection(m)]
     return [one(m) for one in lessons]

@@ -4,7 +4,7 @@
 
 from typing import Any
 
-from betahat.proof.algebra import plausible
+from betahat.proof.algebra import cheapest_proof, plausible
 from betahat.proof.calculus import differential
 from betahat.proof.restating.linear import cannot_be_zero
 from betahat.proof.restating.prepare import in_force

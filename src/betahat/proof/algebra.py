@@ -191,6 +191,17 @@ def provable(lhs: Any, rhs: Any, assumptions: Sequence[Assumption] = ()) -> bool
     return bool(proof(lhs, rhs, assumptions))
 
 
+def cheapest_proof(lhs: Any, rhs: Any, assumptions: Sequence[Assumption], relation: str) -> list[Assumption] | None:
+    """What the first try at a proof uses, if it succeeds: a guide to what a proved step needs, and no verdict."""
+    lhs, rhs, relation = _oriented(lhs, rhs, relation)
+    gap, goal = m.Plus(lhs, m.Negated(rhs)), normal if relation == "=" else certificate(strict=relation == ">")
+    linear = _by_linearity(gap, assumptions) if relation == "=" and m.nodes_of(Moment, gap) else None
+    try:
+        return Search([gap], assumptions, lambda: False).prove(goal) if linear is None else linear
+    except (Undecided, BetahatError):
+        return None
+
+
 @lru_cache(maxsize=4096)
 def _plausible(lhs: Expr, rhs: Expr, relation: str, assumptions: tuple[Assumption, ...]) -> bool:
     try:

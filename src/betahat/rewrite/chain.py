@@ -51,13 +51,13 @@ class Lines(Displayed):
         raise NotImplementedError
 
     def _then(
-        self, sides: Iterable[Expr], reason: Any, routine: bool, relation: str = "=", basis: Iterable[Any] = ()
+        self, sides: Iterable[Expr], reason: Any, routine: bool, relation: str = "=", basis: tuple | None = None
     ) -> Self:
         sides = tuple(sides)
         if sides == self.sides:
             return self
         lhs, rhs = self._next(sides)
-        step = Step(lhs, relation, rhs, Words(reason), self.known.assumptions, routine, tuple(basis))
+        step = Step(lhs, relation, rhs, Words(reason), self.known.assumptions, routine, basis)
         return self.with_steps([*self.steps, step])
 
     def with_steps(self, steps: Iterable[Step]) -> Self:
@@ -93,7 +93,7 @@ class Lines(Displayed):
         sides = self._changed(change, at)
         routine = all(one.routine for one in rules) if routine is None else routine
         weighty = [found for found in dict.fromkeys(reasons) if not isinstance(found, Aside)]
-        basis = weighty if all(isinstance(found, tuple) for found in weighty) else ()
+        basis = tuple(weighty) if all(isinstance(found, tuple) for found in weighty) else None
         return self._then(sides, reason or sentences(reasons), routine, basis=basis)
 
     def unfold(self, *names: Expr, at: Any = None, reason: str | None = None, routine: bool = False) -> Self:
@@ -110,8 +110,7 @@ class Lines(Displayed):
         sides = [*map(unshadowed, self._changed(change, at))]
         if not used:
             return self
-        meanings = [(name, "=", name.meaning) for name in used]
-        return self._then(sides, reason or definition(used), routine, basis=meanings)
+        return self._then(sides, reason or definition(used), routine, basis=())
 
     def fold(self, *names: Expr, reason: str | None = None, routine: bool = False) -> Self:
         """Put each name for whatever equals it."""
@@ -142,7 +141,7 @@ class Lines(Displayed):
         if not reasons:
             wanted = " or ".join(text(equation[backwards]) for equation in equations)
             raise BetahatError(f"{wanted} does not occur in {' = '.join(map(text, self.sides))}")
-        return self._then(sides, reason or sentences(reasons), routine, basis=reasons)
+        return self._then(sides, reason or sentences(reasons), routine, basis=tuple(reasons))
 
     def work_out(self, *parts: Any, reason: str | None = None, routine: bool = False) -> Self:
         """Put its closed form for each part, or for the whole line."""

@@ -36,7 +36,8 @@ class Solving(Lines):
         equation = Equal(lhs, rhs, unknowns, name=SOLVING)
         right = zero_like(equation.lhs) if is_zero(equation.rhs) else equation.rhs
         self.known = Known(model, (*assume, equation) if unknowns else assume)
-        self.steps = (Step(equation.lhs, "=", right, Words(reason), self.known.assumptions),)
+        basis = () if unknowns else None
+        self.steps = (Step(equation.lhs, "=", right, Words(reason), self.known.assumptions, basis=basis),)
 
     @classmethod
     def together(cls, equations: Sequence[Lines], unknowns: Sequence[Expr], *, reason: str = "") -> Solving:
@@ -64,7 +65,7 @@ class Solving(Lines):
         return sides[0], sides[1]
 
     def _on_both_sides(self, operation: Callable[[Expr], Expr], reason: Any, routine: bool) -> Self:
-        return self._then(map(operation, self.sides), reason, routine)
+        return self._then(map(operation, self.sides), reason, routine, basis=())
 
     def add(self, term: Any, *, reason: str | None = None, routine: bool = True) -> Self:
         """A term that this cancels is dropped at once."""
@@ -83,7 +84,8 @@ class Solving(Lines):
 
     def isolate(self, term: Any, *, reason: str | None = None, routine: bool = False) -> Self:
         """Bring the terms that hold this part to the left, and all others to the right."""
-        return self._then(isolated(self.sides[0], self.sides[1], written(term)), reason or "Rearrange.", routine)
+        sides = isolated(self.sides[0], self.sides[1], written(term))
+        return self._then(sides, reason or "Rearrange.", routine, basis=())
 
     def premultiply(self, matrix: Any, *, reason: str | None = None, routine: bool = False) -> Self:
         reason = reason or say("Multiply on the left by {}.", matrix)

@@ -9,12 +9,12 @@ from functools import lru_cache
 from typing import Any
 
 from betahat.errors import BetahatError
-from betahat.model import IID, Assumption, Expectation, Expr, Nonsingular, PositiveDefinite, Variance, free
+from betahat.model import Assumption, Expectation, Expr, Variance, free
 from betahat.model import assumptions as facts
 from betahat.proof import Verdict, decide
 from betahat.proof.theorems import Theorem
 from betahat.proof.verdict import UNDECIDED
-from betahat.rewrite.terms import NAMES
+from betahat.rewrite.needs import needs
 from betahat.rewrite.words import Spelling, Words, as_written, plain
 
 RELATIONS = ("=", "<", "<=", ">", ">=")
@@ -50,7 +50,7 @@ class Step:
     reason: Words
     assumptions: tuple[Assumption, ...] = field(repr=False)
     routine: bool = False
-    basis: tuple[tuple[Expr, str, Expr], ...] = field(default=(), repr=False)  # What was substituted, if that is all.
+    basis: tuple[tuple[Expr, str, Expr], ...] | None = field(default=None, repr=False)  # All that the move relies on.
 
     @property
     def statement(self) -> tuple[Expr, str, Any]:
@@ -89,36 +89,34 @@ class Step:
         return f"{reason} [{names}]" if names else reason
 
     def __str__(self) -> str:
-        return f"{plain(self.statement)}    {self.remark(needed([self]))}"
+        return f"{plain(self.statement)}    {self.remark(to_name([self])[0])}"
 
 
-def needed(steps: Iterable[Step]) -> tuple[Assumption, ...]:
-    """The assumptions to name for these steps. An equation being solved is not one, and n > p goes without saying."""
-    found = (fact for step in steps for fact in step.used if fact.name not in (SOLVING, facts.SAMPLE_SIZE))
-    # A random sample is one assumption to the reader, and one for each variable to the core.
-    return tuple({fact.name if fact.name and isinstance(fact, IID) else fact: fact for fact in found}.values())
+def _needed(step: Step) -> tuple[Assumption, ...]:
+    """Of the statement, however it was found. An equation being solved is no assumption; n > p goes without saying."""
+    used = tuple(fact for fact in step.used if fact.name not in (SOLVING, facts.SAMPLE_SIZE))
+    return needs(*step.statement, used, step.assumptions) if used and step.relation in RELATIONS else used
 
 
-def _behind(equation: Step) -> list[Assumption]:
-    """A definition needs only that its inverses exist; no equation needs an assumption about other variables."""
-    if isinstance(equation.lhs, NAMES) and equation.lhs.meaning == equation.rhs:
-        return [fact for fact in needed([equation]) if isinstance(fact, (PositiveDefinite, Nonsingular))]
-    variables = free(equation.lhs) | free(equation.rhs)
-    return [fact for fact in needed([equation]) if fact.name or free(fact.operands[0]) <= variables]
+def _for_the_move(step: Step) -> list[Assumption]:
+    """Routine algebra needs nothing, and a substitution only what its equations need."""
+    if step.basis is None:
+        return [] if step.routine else [*_needed(step)]
+    equations = (Step(*statement, Words(), step.assumptions) for statement in step.basis)
+    found = dict.fromkeys(fact for equation in equations for fact in _needed(equation) if _bears_on(fact, equation))
+    return [fact for fact in step.used if fact in found]
+
+
+def _bears_on(fact: Assumption, equation: Step) -> bool:
+    return bool(fact.name) or free(fact.operands[0]) <= free(equation.lhs) | free(equation.rhs)
 
 
 def to_name(steps: Iterable[Step]) -> list[tuple[Assumption, ...]]:
-    """For each step of a chain, the assumptions to print beside it.
-
-    Each is named once, and not for routine algebra. A substitution needs only what its equation needs.
-    """
+    """For each step of a chain, the assumptions to print beside it. Each is named once, where it is first needed."""
     found: list[tuple[Assumption, ...]] = []
     named: set[Assumption] = set()
     for step in steps:
-        own = [fact for fact in needed([step]) if fact not in named] if step.basis or not step.routine else []
-        if own and step.basis:
-            behind = [fact for statement in step.basis for fact in _behind(Step(*statement, Words(), step.assumptions))]
-            own = [fact for fact in own if fact in behind]
+        own = [] if named.issuperset(step.used) else [fact for fact in _for_the_move(step) if fact not in named]
         named.update(own)
         said = [(lhs, rhs) for lhs, _, rhs in step.reason.statements]
         said += [(lhs.arg, rhs) for lhs, rhs in said if isinstance(lhs, (Expectation, Variance))]

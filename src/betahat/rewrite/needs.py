@@ -1,0 +1,124 @@
+"""Which of the assumptions that a proof used does the statement need?
+
+The core unfolds every name and works out every moment, so its proof of X'(y − ŷ) = X'y − X'ŷ uses full rank. If a
+statement holds with arbitrary matrices in place of its inverses and of what its sides share, it needs only what that
+more general one does. This chooses the tags of a step that is already proved, and decides nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+from betahat import model as m
+from betahat.model import Assumption, Expr
+from betahat.model.assumptions import FIXED_X, RANDOM_X
+from betahat.model.indexing import Binder
+from betahat.model.operators import Moment
+from betahat.proof import cheapest_proof, provable
+from betahat.rewrite.terms import NAMES, is_square
+
+Sides = tuple[Expr, ...]
+_REGRESSORS = (FIXED_X, RANDOM_X)
+
+
+def _written(side: Expr) -> set[Expr]:
+    return set(m.subexpressions(side, through_names=False))
+
+
+def _with(sides: Sides, change: Callable[[Expr], Expr | None]) -> Sides:
+    """The outermost parts that `change` has a form for, replaced. Names are not looked into."""
+
+    def visit(node: Expr) -> Expr:
+        if (changed := change(node)) is not None:
+            return changed
+        is_leaf = isinstance(node, m.Named) or not isinstance(node, m.Node) or not node.operands
+        return node if is_leaf else node.with_operands(*map(visit, node.operands))
+
+    return tuple(map(visit, sides))
+
+
+def _opened(sides: Sides) -> Sides:
+    """With each name that only one side has unfolded, the outermost first."""
+    while names := [part for part in _written(sides[0]) ^ _written(sides[1]) if isinstance(part, NAMES)]:
+        inner = set(m.subexpressions(*(name.meaning for name in names)))
+        sides = _with(sides, {name: name.meaning for name in names if name not in inner}.get)
+    return sides
+
+
+def _stand_ins(sides: Sides, random: set[Expr]) -> tuple[Sides, dict[Expr, Expr]]:
+    """With a new variable for each inverse, and for each name, moment and random variable that both sides have."""
+    bound = {index for node in m.nodes_of(Binder, *sides) for index in node.bound}
+    shared = _written(sides[0]) & _written(sides[1])
+    hidden = {part for part in shared if isinstance(part, (m.Named, Moment))} | (shared & random)
+    letters: dict[Expr, Expr] = {}
+
+    def letter(part: Expr) -> Expr | None:
+        if (part in hidden or (isinstance(part, m.Power) and part.exponent == -1)) and bound.isdisjoint(m.free(part)):
+            return letters.setdefault(part, m.Variable(f"part {len(letters)}", *m.shape(part)))
+        return None
+
+    return _with(sides, letter), letters
+
+
+def _any_moments(letter: Expr) -> list[Assumption]:
+    rows, cols = m.shape(letter)
+    if cols != 1:
+        return [m.IsRandom(letter)]
+    mean, root = m.Variable(f"mean of {letter.name}", rows), m.Variable(f"spread of {letter.name}", rows, rows)
+    return [m.HasMean(letter, mean), m.HasCovariance(letter, root * root.T)]
+
+
+def _in_general(sides: Sides, relation: str, assumptions: tuple[Assumption, ...]) -> Sequence[Assumption]:
+    """What a more general statement needs, or all of them. A stand-in is random or symmetric if its part is."""
+    sides = _opened(sides)
+    if sides[0] == sides[1]:
+        return ()
+    moments = m.nodes_of(Moment, *sides)
+    random = {fact.variable for fact in assumptions if moments and isinstance(fact, (m.HasMean, m.IsRandom))}
+    random -= {part for moment in moments for part in moment.given}
+    general, letters = _stand_ins(sides, random)
+    if not letters or m.nodes_of((m.Gradient, m.Plim), *general):  # A stand-in would not vary with b or with n.
+        return assumptions
+    averaged = set().union(*(moment.free for moment in m.nodes_of(Moment, *general)))
+    own: list[Assumption] = []
+    fixed: list[Assumption] = []
+    for part, letter in letters.items():
+        if letter in averaged and not isinstance(part, Moment) and not random.isdisjoint(m.free(part)):
+            own += _any_moments(letter)
+            continue
+        fixed += [fact for fact in assumptions if letter in averaged and fact.name in _REGRESSORS]
+        if is_square(part) and not m.is_scalar(part) and provable(part.T, part, assumptions):
+            own.append(m.Equal(letter.T, letter))
+    own += [fact for fact in assumptions if not isinstance(fact, (m.PositiveDefinite, m.Nonsingular))]
+    used = cheapest_proof(general[0], general[1], own, relation)
+    return assumptions if used is None else (*used, *fixed)
+
+
+def _is_worked_out_only(fact: Assumption, sides: Sides, relation: str, assumptions: tuple[Assumption, ...]) -> bool:
+    """Whether it gives a covariance that both sides share, so that any other would do, as in E(ee') = Var(e)."""
+    if not isinstance(fact, m.HasCovariance) or not all(m.nodes_of(Moment, side) for side in sides):
+        return False
+    others = [_any_moments(fact.variable)[-1] if other == fact else other for other in assumptions]
+    return cheapest_proof(sides[0], sides[1], others, relation) is not None
+
+
+def _is_about(fact: Assumption, sides: Sides) -> bool:
+    """The errors are defined through X, but what is said of them alone asks nothing of X."""
+    if fact.name not in _REGRESSORS:
+        return True
+    errors = {part: m.Zeros(*part.shape) for part in m.nodes_of(m.Named, *sides) if part.name == "epsilon"}
+    rest = set().union(*map(m.free, _with(sides, errors.get)))
+    return not errors or any(not rest.isdisjoint(part.free) for part in errors)
+
+
+@lru_cache(maxsize=1 << 12)
+def needs(
+    lhs: Expr, relation: str, rhs: Expr, used: tuple[Assumption, ...], assumptions: tuple[Assumption, ...]
+) -> tuple[Assumption, ...]:
+    """Those of `used` that an equation or inequality needs. It is proved from them, under the `assumptions`."""
+    sides = m.written(lhs), m.written(rhs)
+    itself = [fact for fact in assumptions if isinstance(fact, m.Equal) and {*fact.operands} == {*sides}]
+    kept = itself or _in_general(sides, relation, assumptions)
+    found = (fact for fact in used if fact in kept and _is_about(fact, sides))
+    return tuple(fact for fact in found if not _is_worked_out_only(fact, sides, relation, assumptions))
