@@ -128,12 +128,18 @@ def read_document(text: str, format: str | None = "tex", name: str = "<text>", m
     return _scan(source, _kind(format, source), _macros(macros), Folder(None))
 
 
-def read_file(path: str | os.PathLike[str], format: str | None = None, macros: Paths = ()) -> Document:
-    """`-` is standard input. The format comes from the suffix, or failing that from the text."""
+def read_file(
+    path: str | os.PathLike[str], format: str | None = None, macros: Paths = (), text: str | None = None
+) -> Document:
+    """`-` is standard input. The format comes from the suffix, or failing that from the text.
+
+    With `text`, the file is read as if it held that.
+    """
     file = Path(path)
     if not format and (by_suffix := FORMATS.get(file.suffix[1:].lower())) != "txt":  # A .txt may hold LaTeX.
         format = by_suffix
-    source = load(os.fspath(path), limits.NOTEBOOK_BYTES if format == "ipynb" else limits.FILE_BYTES)
+    limit = limits.NOTEBOOK_BYTES if format == "ipynb" else limits.FILE_BYTES
+    source = load(os.fspath(path), limit) if text is None else _given(text, os.fspath(path))
     folder = Folder(None if os.fspath(path) == "-" else file.parent)
     paths = _paths(macros)
     document = _scan(source, _kind(format, source), _macros(paths), folder)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from math import ceil
 from types import SimpleNamespace
@@ -61,14 +61,23 @@ def _flat(blocks: Iterable[Any], depth: int = 0) -> Iterator[Any]:
 
 
 class Composition:
-    """`parts` are for the templates. `markup` is a key of `MARKINGS`, and `figure` gives the source of a picture."""
+    """`parts` are for the templates. `markup` is a key of `MARKINGS`, and `figure` gives the source of a picture.
+
+    `known` are the labels that a surrounding document has numbered.
+    """
 
     def __init__(
-        self, document: d.Document, markup: str, formulas: Formulas, figure: Callable[[d.Figure], str]
+        self,
+        document: d.Document,
+        markup: str,
+        formulas: Formulas,
+        figure: Callable[[d.Figure], str],
+        known: Mapping[str, Target] | None = None,
     ) -> None:
         self.document, self.markup, self.formulas, self.figure = document, markup, formulas, figure
         self.room = formulas.printer.room
-        self.targets: dict[str, Target] = {}
+        self._known = known or {}
+        self.targets = dict(self._known)
         self.inline = Inline(
             replace(formulas, printer=replace(formulas.printer, inline=True)), MARKINGS[markup], self.targets
         )
@@ -107,7 +116,8 @@ class Composition:
         if isinstance(block, _Opening) and isinstance(block.block, d.Exercise):
             return self._target("exercise", block.block.label, self._next("exercises"), "Exercise\u00a0")
         if isinstance(block, (d.Display, d.System, d.Steps)) and block.label:
-            return self._target("eq", block.label, self._next("equations"), "(", ")", True)
+            known = self._known.get(block.label)
+            return known or self._target("eq", block.label, self._next("equations"), "(", ")", True)
         rows = [block.items] if isinstance(block, d.Items) else block.rows if isinstance(block, d.Tabular) else []
         for item in (item for row in rows if row is not ... for item in row if isinstance(item, d.Item)):
             self._target("item", item.label, item.tag)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import re
 from base64 import b64encode
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
@@ -22,6 +23,10 @@ from betahat.typeset.formulas import Formulas, as_relation
 from betahat.typeset.printer import NARROWEST, Printer
 from betahat.typeset.statements import Relation
 from betahat.typeset.templating import Folder
+
+if TYPE_CHECKING:
+    from betahat.typeset.composing import Composition
+    from betahat.typeset.inline import Target
 
 _BLOCKS = (d.Document, d.Section, d.Paragraph, d.Display, d.System, d.Steps, d.Tabular, d.Items, d.Callout, d.Exercise)
 
@@ -58,19 +63,21 @@ def latex(
     return displays.as_aligned(displays.display(d.Display(*items), formulas, room))
 
 
-def _render(
-    source: Any, format: str, notation: Any, templates: Folder, stem: str | None
-) -> tuple[str, dict[str, bytes]]:
-    """The text, and the pictures that must lie beside it. Without a `stem` for their names there are none."""
+def composed(
+    source: Any,
+    markup: str,
+    notation: Any,
+    size: tuple[float, float],
+    stem: str | None,
+    known: Mapping[str, Target] | None = None,
+) -> tuple[Composition, dict[str, bytes]]:
+    """For a page of this size, with the pictures that must lie beside it. Without a `stem` for names there are none."""
     from betahat.typeset.composing import Composition
 
-    if format not in formats():
-        raise unknown("format", str(format), formats())
-    _, template, markup = formats()[format]
     document = d.as_document(source)
     model = source if isinstance(source, LinearModel) else document.model
     web = formats()[markup].suffix != ".tex"
-    width, height = templating.page_size(template, templates)
+    width, height = size
     intercept = model.intercept if model else _has_intercept(source)
     printer = Printer(load(notation), intercept, web, width, float("inf") if web else height - 4, shrinks=not web)
     files: dict[str, bytes] = {}
@@ -85,7 +92,19 @@ def _render(
         files[name] = block.draw(kind)
         return name
 
-    composition = Composition(document, markup, Formulas(printer, model), figure)
+    return Composition(document, markup, Formulas(printer, model), figure, known), files
+
+
+def _render(
+    source: Any, format: str, notation: Any, templates: Folder, stem: str | None
+) -> tuple[str, dict[str, bytes]]:
+    """The text, and the pictures that must lie beside it."""
+    if format not in formats():
+        raise unknown("format", str(format), formats())
+    _, template, markup = formats()[format]
+    width, height = templating.page_size(template, templates)
+    composition, files = composed(source, markup, notation, (width, height), stem)
+    document, printer = composition.document, composition.formulas.printer
     inline, parts = composition.inline, composition.parts
     subtitle = document.subtitle or (document.blank and ("Solution" if document.solved else "Handout"))
     text = templating.fill(
@@ -98,7 +117,7 @@ def _render(
         date=document.date,
         contents=[part for part in parts if part.kind == "heading" and part.number] if document.contents else [],
         notation=printer.notation.title,
-        parts=parts if web or markup == "slides" else list(paging.pieces(parts, height / 2)),
+        parts=parts if printer.web or markup == "slides" else list(paging.pieces(parts, height / 2)),
         frames=paging.frames(parts, height) if markup == "slides" else [],
     )
     return text, files

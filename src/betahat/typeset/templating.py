@@ -10,7 +10,7 @@ import json
 import os
 import re
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from typing import Any
 
@@ -24,7 +24,7 @@ FORMAT = 1
 LARGEST_TEMPLATE = 1_000_000
 _STANDARD_PAGE = {"width": 32.5, "height": 44.0}  # That of LaTeX's article class, in ems.
 
-_DELIMITERS = {
+DELIMITERS: dict[str, Any] = {
     "variable_start_string": "<<",
     "variable_end_string": ">>",
     "block_start_string": "<%",
@@ -94,7 +94,7 @@ def _environment(suffix: str, overrides: tuple[tuple[str, str, str], ...]) -> An
     options: dict[str, Any] = {}
     if escape:
         escaped = lru_cache(maxsize=256)(lambda text: Markup(escape(text)))  # Most values are "" or " ".
-        options = {**_DELIMITERS, "finalize": lambda it: it if isinstance(it, Markup) else escaped(str(it))}
+        options = {**DELIMITERS, "finalize": lambda it: it if isinstance(it, Markup) else escaped(str(it))}
     # The sandbox doubles the time of a long system, and our own templates need none.
     environment = (ImmutableSandboxedEnvironment if overrides else Environment)(
         loader=FunctionLoader(source),
@@ -135,6 +135,11 @@ def fill(name: str, templates: Folder = None, /, **values: Any) -> str:
             raise
         cause = f"there is no template {error}" if type(error).__name__ == "TemplateNotFound" else str(error)
         raise BetahatError(f"broken template {_place(error) or name}: {' '.join(cause.split())}") from None
+
+
+def show(name: str, parts: Iterable[Any], **options: Any) -> str:
+    """Just the parts, by the macro of a built-in template such as "parts.tex.j2"."""
+    return str(_environment(suffix_of(name), ()).get_template(name).module.show(list(parts), **options))
 
 
 @cache
