@@ -65,6 +65,12 @@ class Lines(Displayed):
         vars(other).update(vars(self), steps=tuple(steps))
         return other
 
+    def assuming(self, *assumptions: Any) -> Self:
+        """The same lines. Those that come next may also rest on these assumptions."""
+        other = self.with_steps(self.steps)
+        other.known = Known(self.model, dict.fromkeys([*self.known.extra, *assumptions]))
+        return other
+
     def __getstate__(self) -> dict[str, Any]:
         """Without what the rules were found to do: a rule cannot be pickled, and that is only a cache."""
         known = copy(self.known)
