@@ -39,7 +39,8 @@ def topic(*items, model=m):
         ("wls", {"full-rank", "the error variances are positive"}, {"normal-errors"}),
         ("sandwich", {"independent-errors", "small-leverages", *MOMENTS}, {"normal-errors"}),
         ("frisch-waugh", {"Z'MZ is positive definite"}, {"Z'MMZ is invertible"}),
-        ("instrumental-variables", {"valid-instruments", "V'V is invertible", "X̂'X̂ is invertible"}, MOMENTS),
+        ("instrumental-variables", {"random-sample", "fourth-moments", "Q_ZX is invertible"}, MOMENTS),
+        ("two-stage", {"random-sample", "Z'Z is invertible", "X̂'X̂ is invertible"}, MOMENTS),
         ("linear-dependence", set(), {"full-rank", "Z_1'·Z_1 is invertible"}),
     ],
 )

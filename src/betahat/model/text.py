@@ -57,7 +57,7 @@ def level(expr: Expr) -> Level:
     return _LEVELS.get(type(expr), Level.ATOM)
 
 
-_ACCENTS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303"}
+_ACCENTS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303", "ddot": "\u0308", "star": "*"}
 _SHORT = {
     "hat_matrix": "H",
     "residual_maker": "M",

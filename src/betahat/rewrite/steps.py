@@ -120,7 +120,9 @@ def to_name(steps: Iterable[Step]) -> list[tuple[Assumption, ...]]:
         named.update(own)
         said = [(lhs, rhs) for lhs, _, rhs in step.reason.statements]
         said += [(lhs.arg, rhs) for lhs, rhs in said if isinstance(lhs, (Expectation, Variance))]
-        found.append(tuple(fact for fact in own if fact.name or fact.operands not in said))
+        shown = (fact for fact in own if fact.name or fact.operands not in said)
+        # A random sample is one assumption to the reader, and one for each variable to the core.
+        found.append(tuple({(fact.name, fact.words) if fact.name else fact: fact for fact in shown}.values()))
     return found
 
 
