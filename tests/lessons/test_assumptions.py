@@ -25,7 +25,7 @@ def topic(*items, model=m):
 @pytest.mark.parametrize(
     ("name", "needed", "not_needed"),
     [
-        ("f-test", {"full-rank", "sample-size", "normal-errors", "Gβ = c", "RSS ≠ 0", *MOMENTS}, set()),
+        ("f-test", {"full-rank", "sample-size", "normal-errors", "Rβ = r", "RSS ≠ 0", *MOMENTS}, set()),
         ("t-test", {"full-rank", "sample-size", "normal-errors", *MOMENTS}, {"intercept"}),
         ("likelihood", {"normal-errors", "RSS > 0", *MOMENTS}, {"intercept"}),
         ("ols", {"full-rank"}, {"z ≠ 0", "sample-size", *MOMENTS}),
@@ -89,7 +89,7 @@ def test_a_chain_among_the_hypotheses_is_checked_too():
 @pytest.mark.parametrize(
     ("name", "options", "imposed"),
     [
-        ("f-test", {"errors": "heteroskedastic"}, "the errors have covariance Var(ε) = σ²I."),
+        ("f-test", {"errors": "heteroskedastic"}, "the errors have covariance Var(ε) = σ²I and the errors are normal."),
         ("f-test", {"errors": "normal"}, None),
         ("t-test", {}, "the errors are normal."),
         ("gauss-markov", {"errors": "general"}, "the errors have covariance Var(ε) = σ²I."),

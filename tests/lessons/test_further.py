@@ -47,7 +47,7 @@ def test_it_follows_the_model(topic, options):
 
 def test_normal_errors_are_used_only_where_they_are_needed():
     normal = LinearModel(errors="normal")
-    for topic, needs in (("gauss-markov", False), ("t-test", True)):
+    for topic, needs in (("gauss-markov", False), ("quadratic-forms", True)):
         derivation = derive(topic, normal)
         assert ("normal-errors" in {fact.name for fact in derivation.assumptions}) == needs
         assert any(isinstance(item, Cited) for item in derivation.items) == needs

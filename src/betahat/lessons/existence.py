@@ -20,6 +20,7 @@ from betahat.model import (
     Over,
     PositiveDefinite,
     Power,
+    Quantile,
     Times,
     Transposed,
     Variable,
@@ -45,6 +46,8 @@ def _factors(divisor: Expr) -> Iterator[Expr]:
     elif isinstance(inner, Times) and all(rows == cols for rows, cols in map(shape, inner.args)):
         for factor in inner.args:
             yield from _factors(factor)
+    elif isinstance(inner, Quantile) and inner.distribution.name in ("chi2", "F"):  # Always positive.
+        return
     elif free(divisor) and not getattr(divisor, "is_positive", False):
         yield divisor
 

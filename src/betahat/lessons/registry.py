@@ -33,6 +33,7 @@ class Lesson:
     needs: Mapping[str, Sequence[Any]]
     spare: int
     sized: bool
+    columns: int
 
     def __repr__(self) -> str:
         return f"<topic {self.name}: {self.summary}>"
@@ -51,6 +52,8 @@ class Lesson:
         if m.k == 0 or m.n == 1:
             return f"the topic {self.name!r} needs at least one predictor and two observations"
         own = self._model(m)
+        if (own.p - self.columns).is_negative:
+            return f"the topic {self.name!r} needs at least {self.columns} coefficients, but the model has {own.p}"
         if (own.n - own.p - self.spare).is_negative:
             return f"the topic {self.name!r} needs at least {own.p + self.spare} observations, but n = {own.n}"
         return ""
@@ -87,19 +90,21 @@ def lesson(
     needs: Mapping[str, Any] | None = None,
     spare: int = 0,
     sized: bool = False,
+    columns: int = 1,
 ) -> Callable[[Callable[[LinearModel], Items]], Lesson]:
     """Declare a topic: a function of the model that yields prose, chains and the other items of a `Derivation`.
 
     `place` and `after` order the whole course. `needs` are the options of `LinearModel` that the topic insists on. Each is a
     value, or a tuple or range of values of which the first is taken when the model has none of them. A fixed n must
     be at least p + `spare`. A large n or k is made generic, which proves more and is quicker, unless `sized`.
+    X must have at least so many `columns`.
     """
     wanted = {"responses": 1, "regressors": ("fixed", "random"), **(needs or {})}
     for key in wanted.keys() - _options(LinearModel()).keys():
         raise unknown("need", key, _options(LinearModel()))
     options = {key: value if isinstance(value, (tuple, range)) else (value,) for key, value in wanted.items()}
     earlier = (after,) if isinstance(after, str) else tuple(after)
-    return lambda function: Lesson(name, title or name, function, place, earlier, options, spare, sized)
+    return lambda function: Lesson(name, title or name, function, place, earlier, options, spare, sized, columns)
 
 
 def _options(m: LinearModel) -> dict[str, Any]:

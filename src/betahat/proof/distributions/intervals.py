@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 import sympy as sp
@@ -18,6 +19,7 @@ from betahat.proof.laws import Laws
 from betahat.proof.verdict import Undecided, Verdict, all_of
 
 _Q = sp.Dummy("q", positive=True)
+_pivot_law = lru_cache(maxsize=64)(decide_law)  # Each line of a chain of probabilities is a side of two equations.
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ class _Coverage:
         raise Undecided("we cannot tell which way a bound moves with its quantile")
 
     def _require_law(self, event: _Event) -> None:
-        verdict = decide_law(event.pivot, event.law, self.assumptions)
+        verdict = _pivot_law(event.pivot, event.law, self.assumptions)
         if not verdict:
             raise Undecided(f"the level is exact only if the pivot has the law {event.law}, but {verdict.reason}")
         self.grounds.append(verdict)

@@ -1,0 +1,140 @@
+"""Least squares under linear restrictions: the estimator, what it costs in fit, and what it gains in variance."""
+
+from betahat.lessons.derivation import Assume, Define, Heading, Items, Result, Theorem
+from betahat.lessons.registry import lesson
+from betahat.lessons.syllabus.f_test import Hypothesis
+from betahat.lessons.syllabus.linear_estimators import SPHERICAL
+from betahat.lessons.syllabus.ols import candidate, criterion
+from betahat.model import E, Equal, Expr, Eye, LinearModel, Norm, Regression, Var, Variable, Zeros, gradient
+from betahat.rewrite import Chain, Dimensions, Solving, Topic, say
+from betahat.rewrite import rules as r
+
+
+@lesson("restricted", "Restricted least squares", place=55, after=["variance", "f-test"], needs=SPHERICAL, columns=2)
+def restricted(m: LinearModel) -> Items:
+    """The best fit that obeys linear restrictions, and the price of imposing them."""
+    null = Hypothesis(m)
+    fit = Regression(m.y, m.X, restrictions=(null.R, null.r), label="R", intercept=m.intercept, labels=m.labels)
+    errors = m.y - m.X * fit.beta_hat
+    left = m.named("ss_residual", errors.T * errors, *fit.beta_hat.indices)
+    yield say(
+        "Theory may tie coefficients together, as when they must add up to one. {} Because the rows are independent,",
+        null.introduction,
+    )
+    yield Assume(null.full_rank)
+    estimator = yield from _lagrange(m, null, fit.beta_hat)
+    yield from _is_least(m, null, fit.beta_hat, left)
+    yield Result(estimator)
+    yield "If the unrestricted estimates happen to meet the restrictions, they are left as they are."
+    yield Heading("The loss of fit")
+    yield from _loss(m, null, estimator, left)
+    yield Heading("Bias and variance")
+    yield from _moments(m, null, estimator)
+    return estimator.result
+
+
+def _lagrange(m: LinearModel, null: Hypothesis, estimate: Expr) -> Items:
+    X, R, b, S, facts = m.X, null.R, candidate(m), criterion(m), [null.full_rank]
+    multiplier = Variable("lambda", null.q)
+    slope = (
+        Chain(gradient(S + 2 * multiplier.T * (R * b - null.r), b), m)
+        .unfold(S)
+        .apply(r.transpose, r.distribute, r.match_transposes, r.collect)
+        .apply(r.differentiate)
+        .summary(say("As in {}, with one more term.", Topic("ols")))
+    )
+    stationary = (
+        Solving(slope.result, 0, m, unknowns=b, reason="Set the gradient to zero.")
+        .divide(2)
+        .isolate(b)
+        .premultiply((X.T * X).inv())
+        .apply(r.distribute, r.cancel_inverses, reason="Multiply out, and cancel the inverse.")
+        .fold(m.beta_hat)
+    )
+    feasible = (
+        Solving(R * stationary.result, null.r, m, facts, unknowns=multiplier, reason="The restrictions must hold.")
+        .apply(r.distribute)
+        .isolate(multiplier)
+        .premultiply(null.spread.inv())
+        .apply(r.cancel_inverses, reason="Cancel the inverse.")
+    )
+    solution = Chain(stationary.result).use(feasible).result
+    estimator = Chain(estimate, m, facts).becomes(solution, "Put in the multipliers.")
+    yield Theorem(
+        say(
+            "Among the coefficients that meet the restrictions {}, the sum of squares is least at", Equal(R * b, null.r)
+        ),
+        estimator,
+    )
+    yield say(
+        "To the sum of squares {}, add a Lagrange multiplier for each restriction, in a {} vector {}.",
+        *(S, Dimensions(multiplier), multiplier),
+    )
+    yield from (slope, stationary)
+    yield say("That is the unrestricted estimator with a correction. The restrictions determine {}.", multiplier)
+    yield feasible
+    return estimator
+
+
+def _is_least(m: LinearModel, null: Hypothesis, estimate: Expr, left: Expr) -> Items:
+    X, a = m.X, Variable("a", m.p)
+    errors, allowed = m.y - X * estimate, Equal(null.R * a, Zeros(null.q))
+    yield "Putting this into the correction gives the formula. It leaves the sum of squares"
+    yield Define(left)
+    yield say("To see that this is the least, move by any {} vector {} that keeps the restrictions:", Dimensions(a), a)
+    yield Assume(allowed)
+    yield (
+        Chain(Norm(m.y - X * (estimate + a)) ** 2, m, [null.full_rank, allowed])
+        .becomes(left - 2 * a.T * X.T * errors + Norm(X * a) ** 2, "Expand the square.")
+        .becomes(
+            left + Norm(X * a) ** 2, say("By the gradient, {} is {} times the multipliers.", X.T * errors, null.R.T)
+        )
+        .becomes(left, "A squared length is not negative.", ">=")
+    )
+
+
+def _loss(m: LinearModel, null: Hypothesis, estimator: Chain, left: Expr) -> Items:
+    X, e, shift = m.X, m.residuals, m.beta_hat - estimator.start
+    loss = (
+        Chain(left, m, [null.full_rank])
+        .becomes(Norm(e + X * shift) ** 2, say("Add and subtract {}.", X * m.beta_hat))
+        .becomes(m.ss_residual + shift.T * X.T * X * shift, say("Since {}.", (X.T * e, "=", Zeros(m.p))))
+        .becomes(m.ss_residual + null.sum_of_squares.definition, "Put in the correction, and cancel the inverses.")
+    )
+    yield Theorem("The residual sum of squares rises by a quadratic form in the departure from the restrictions.", loss)
+    yield loss
+    yield Result(loss)
+    yield say(
+        "The rise is the sum of squares that {} tests. So that test can be made by fitting the model twice.",
+        Topic("f-test"),
+    )
+
+
+def _moments(m: LinearModel, null: Hypothesis, estimator: Chain) -> Items:
+    R, inverse, facts = null.R, (m.X.T * m.X).inv(), [null.full_rank]
+    A = m.named("A", inverse * R.T * null.spread.inv())
+    short, keeps = estimator.fold(A), Eye(m.p) - A * R
+    yield say("The restricted estimator is linear in {}. It is {}, where", m.beta_hat, short.result)
+    yield Define(A)
+    yield "So it is unbiased just when the restrictions are true."
+    yield (
+        Chain(E(estimator.start), m, facts)
+        .use(short, reason="From above.")
+        .becomes(m.beta - A * (R * m.beta - null.r), say("Since {}.", (E(m.beta_hat), "=", m.beta)))
+    )
+    yield "True or false, they reduce its variance."
+    spread = (
+        Chain(Var(estimator.start), m, facts)
+        .becomes(keeps * Var(m.beta_hat) * keeps.T, r.variance_of_linear.reason)
+        .becomes(m.sigma**2 * keeps * inverse * keeps.T, say("From {}.", Topic("variance")))
+        .becomes(
+            Var(m.beta_hat) - m.sigma**2 * A * null.spread * A.T,
+            say("Multiply out; each cross term is minus the last."),
+        )
+    )
+    yield spread
+    yield Result(spread)
+    yield (
+        "What is subtracted is positive semidefinite. Imposing a restriction that is nearly true trades a little bias "
+        "for less variance."
+    )
