@@ -4,7 +4,7 @@ import math
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -65,6 +65,13 @@ def decode_with_doubt(content: bytes, name: str | Path) -> tuple[str, bool]:
 
 def read_text(path: str | Path, limit: int) -> str:
     return decode(read_bytes(path, limit), path)
+
+
+def refuse_overwriting(output: str | Path | None, inputs: Iterable[str | os.PathLike[str] | None]) -> None:
+    if output is not None and os.path.isfile(output):
+        for path in inputs:
+            if path is not None and os.path.isfile(path) and os.path.samefile(path, output):
+                raise BetahatError(f"{output} is also an input; choose another output file")
 
 
 def write_file(path: str | Path, content: str | bytes) -> None:

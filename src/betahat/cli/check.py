@@ -18,7 +18,7 @@ _OUTPUTS = (".html", ".htm", ".json", ".jsonl", ".txt")
 _PINNED = ("n", "k", "intercept", "errors", "regressors", "notation")
 _LARGEST_DECLARATIONS = 200_000
 # The first that applies to any file is the command's.
-_EXIT_CODES = {"error": 2, "wrong": 1, "incomplete": 3, "correct": 0}
+EXIT_CODES = {"error": 2, "wrong": 1, "incomplete": 3, "correct": 0}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -162,4 +162,4 @@ def run(args: Namespace) -> int:
         lines.append(line)
     if args.output and ("error" not in outcomes or not all(report.error for report in reports)):
         _write(reports, lines, args)
-    return next(code for outcome, code in _EXIT_CODES.items() if outcome in outcomes)
+    return next(code for outcome, code in EXIT_CODES.items() if outcome in outcomes)

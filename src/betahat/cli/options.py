@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from typing import Any
 
 from betahat.errors import BetahatError
+from betahat.files import refuse_overwriting as refuse_overwriting
 from betahat.notation import PRESETS
 from betahat.typeset.formats import suffixes
 
@@ -75,13 +75,6 @@ def refuse_beside(args: Namespace, option: str, others: Iterable[str], reason: s
     """Each of `others` is None or an empty list unless it was given."""
     if clash := next((name for name in others if getattr(args, name) not in (None, [])), None):
         raise BetahatError(f"--{clash} cannot be given with --{option}, which {reason}")
-
-
-def refuse_overwriting(output: str | None, inputs: Iterable[str | os.PathLike[str] | None]) -> None:
-    if output is not None and os.path.isfile(output):
-        for path in inputs:
-            if path is not None and os.path.isfile(path) and os.path.samefile(path, output):
-                raise BetahatError(f"{output} is also an input; choose another output file")
 
 
 def emit(document: Any, args: Namespace, inputs: Iterable[str | None] = (), tex: str = "article") -> None:
