@@ -71,11 +71,9 @@ def test_a_distribution_that_we_cannot_prove_must_be_cited():
 
 def test_brief_notes_keep_the_ends_of_each_chain_and_its_assumptions():
     def chains(brief):
-        return [
-            block.steps
-            for block in derive("variance", LinearModel(k=2)).blocks(brief)
-            if isinstance(block, typeset.Steps)
-        ]
+        lines = Chain(E(m.beta_hat), m).unfold(m.beta_hat).apply(r.linearity).apply(r.known_moments, r.cancel_inverses)
+        lines = lines.becomes(2 * m.beta - m.beta, "A detour.", routine=True).apply(r.collect)
+        return [block.steps for block in lines.blocks(brief) if isinstance(block, typeset.Steps)]
 
     (full,), (brief,) = chains(False), chains(True)
     assert len(brief) < len(full)

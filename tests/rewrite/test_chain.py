@@ -103,6 +103,15 @@ def test_scalar_equations_become_one_system():
     assert system.sides[0].args[1] == blocks([[u], [v]])
 
 
+def test_two_lines_merge_into_one():
+    lines = Chain(m.hat_matrix * m.X, m).unfold(m.hat_matrix).apply(r.cancel_inverses)
+    (step,) = lines.merge("Cancel.").steps
+    assert (step.statement, step.reason, step.status) == (lines.statement, "Cancel.", "proved")
+    assert [fact.name for fact in to_name([step])[0]] == ["full-rank"]
+    with pytest.raises(BetahatError, match="last two"):
+        lines.merge().merge()
+
+
 def test_assumptions_are_named_where_they_are_needed():
     chain = (
         Chain(E(m.beta_hat), m).unfold(m.beta_hat).apply(r.linearity).apply(r.known_moments).apply(r.cancel_inverses)

@@ -127,7 +127,7 @@ class Footing:
 
     @property
     def rest(self) -> list[str]:
-        return ["what is stated above"] * self.supposes
+        return ["the conditions stated above"] * self.supposes
 
     def __str__(self) -> str:
         return f"Assumed here: {'; '.join([*map(str, self.assumptions), *self.rest])}."

@@ -175,6 +175,16 @@ class Lines(Displayed):
         sides = self._changed(lambda expr: factored(expr, written(left), written(right)), at)
         return self._then(sides, reason or "Take out the common factor.", routine)
 
+    def merge(self, reason: str | None = None) -> Self:
+        """The last two lines as one, with the reason of the second unless another is given."""
+        pair = self.steps[-2:]
+        if len(pair) < 2 or not (self.steps[:-2] or isinstance(self, Chain)) or any(s.relation != "=" for s in pair):
+            raise BetahatError("merge takes the last two steps, which must both be equalities")
+        known = all(step.routine or step.basis is not None for step in pair)
+        basis = tuple(statement for step in pair for statement in step.basis or ()) if known else None
+        routine = all(step.routine for step in pair)
+        return self.with_steps(self.steps[:-2])._then(self.sides, reason or pair[1].reason, routine, basis=basis)
+
     def as_text(self, show: Spelling = as_written) -> str:
         """The lines beside their reasons. `show` spells each expression and assumption."""
         return table([plain(step.statement, show) for step in self.steps], self.steps, show)

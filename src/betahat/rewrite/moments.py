@@ -140,7 +140,7 @@ def drop_constants(node: Expr, known: Known) -> Expr | Because | None:
     return _covariance(first, second, given) if fewer else None
 
 
-@rule("Constant matrices come out, transposed on the right.", routine=False)
+@rule("The variance of a linear transformation.", routine=False)
 def variance_of_linear(node: Expr, known: Known) -> Expr | Because | None:
     """Var(Av) = A Var(v) A' and Cov(Au, Bv) = A Cov(u, v) B', for constant A and B."""
     if not isinstance(node, Covariance) or not all(known.is_random(side, node.given) for side in _pair(node)):

@@ -7,7 +7,7 @@ more general one does. This chooses the tags of a step that is already proved, a
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 
 from betahat import model as m
@@ -69,17 +69,17 @@ def _any_moments(letter: Expr) -> list[Assumption]:
     return [m.HasMean(letter, mean), m.HasCovariance(letter, root * root.T)]
 
 
-def _in_general(sides: Sides, relation: str, assumptions: tuple[Assumption, ...]) -> Sequence[Assumption]:
-    """What a more general statement needs, or all of them. A stand-in is random or symmetric if its part is."""
+def _in_general(sides: Sides, relation: str, assumptions: tuple[Assumption, ...]) -> list[Assumption] | None:
+    """What a more general statement needs, if one is proved. A stand-in is random or symmetric if its part is."""
     sides = _opened(sides)
     if sides[0] == sides[1]:
-        return ()
+        return []
     moments = m.nodes_of(Moment, *sides)
     random = {fact.variable for fact in assumptions if moments and isinstance(fact, (m.HasMean, m.IsRandom))}
     random -= {part for moment in moments for part in moment.given}
     general, letters = _stand_ins(sides, random)
     if not letters or m.nodes_of((m.Gradient, m.Plim), *general):  # A stand-in would not vary with b or with n.
-        return assumptions
+        return None
     averaged = set().union(*(moment.free for moment in m.nodes_of(Moment, *general)))
     own: list[Assumption] = []
     fixed: list[Assumption] = []
@@ -92,7 +92,7 @@ def _in_general(sides: Sides, relation: str, assumptions: tuple[Assumption, ...]
             own.append(m.Equal(letter.T, letter))
     own += [fact for fact in assumptions if not isinstance(fact, (m.PositiveDefinite, m.Nonsingular))]
     used = cheapest_proof(general[0], general[1], own, relation)
-    return assumptions if used is None else (*used, *fixed)
+    return None if used is None else used + fixed
 
 
 def _is_worked_out_only(fact: Assumption, sides: Sides, relation: str, assumptions: tuple[Assumption, ...]) -> bool:
@@ -120,5 +120,5 @@ def needs(
     sides = m.written(lhs), m.written(rhs)
     itself = [fact for fact in assumptions if isinstance(fact, m.Equal) and {*fact.operands} == {*sides}]
     kept = itself or _in_general(sides, relation, assumptions)
-    found = (fact for fact in used if fact in kept and _is_about(fact, sides))
+    found = (fact for fact in used if (kept is None or fact in kept) and _is_about(fact, sides))
     return tuple(fact for fact in found if not _is_worked_out_only(fact, sides, relation, assumptions))

@@ -2,9 +2,10 @@
 
 import sympy as sp
 
-from betahat.lessons.derivation import Assume, Define, Heading, Items, Result
+from betahat.lessons.derivation import Assume, Define, Items, Result, Theorem
 from betahat.lessons.registry import lesson
-from betahat.model import E, Expr, HasMean, LinearModel, PositiveDefinite, Times, Variable
+from betahat.lessons.syllabus.ols import inverted
+from betahat.model import E, Expr, Eye, HasMean, LinearModel, PositiveDefinite, Times, Variable, Zeros, blocks
 from betahat.rewrite import Chain, Dimensions, Solving, say
 from betahat.rewrite import rules as r
 
@@ -29,10 +30,8 @@ def omitted_variables(m: LinearModel) -> Items:
     )
     yield Assume(truth)
     yield say(
-        "but that we regress {} on {} alone. The bias will depend on the regressions of the omitted columns on {},",
-        m.y,
-        X,
-        X,
+        "but that we regress {} on {} alone. The regressions of the omitted predictors on {} have the coefficients",
+        *(m.y, X, X),
     )
     yield Define(delta)
     mean = (
@@ -44,6 +43,12 @@ def omitted_variables(m: LinearModel) -> Items:
         .apply(r.cancel_inverses, routine=False)
         .fold(delta)
     )
+    yield Theorem(
+        "Each estimate picks up the effects of the omitted predictors, in these proportions:",
+        mean,
+        name="omitted-variable bias",
+    )
+    yield "Take the expectation under the true model."
     yield mean
     yield Result(mean)
     yield say("The bias vanishes if the omitted predictors have no effect, or if they are orthogonal to {}.", X)
@@ -56,44 +61,50 @@ def frisch_waugh(m: LinearModel) -> Items:
     X, y, Z, H, M = m.X, m.y, _further(m), m.hat_matrix, m.residual_maker
     a, c = Variable("a", m.p), Variable("c", Z.cols)
     independent = PositiveDefinite(Z.T * M * Z)
-    errors = y - X * a - Z * c
+    errors, both = y - X * a - Z * c, blocks([[X, Z]])
+    gamma = m.named("gamma_hat", blocks([[Zeros(Z.cols, m.p), Eye(Z.cols)]]) * (both.T * both).inv() * both.T * y)
+
+    first = Solving(X.T * errors, 0, m, unknowns=a, reason=say("The normal equations for {}.", X))
+    first = inverted(first.apply(r.distribute).isolate(a).merge().factor(X.T).merge("Rearrange."), X.T * X)
+    left = Chain(errors, m, first.known.extra).use(first).fold(H).merge("From above.")
+    left = left.becomes(M * (y - Z * c), say("Since {}.", (M, "=", M.definition)))
+    second = Solving(Z.T * left.result, 0, m, [independent], unknowns=c, reason=say("The normal equations for {}.", Z))
+    second = inverted(second.apply(r.distribute).isolate(c).merge(), Z.T * M * Z)
+    partial = (
+        Chain(gamma, m, [independent])
+        .becomes(second.result, "The solution.")
+        .becomes(Times((M * Z).T, M * Z).inv() * (M * Z).T * M * y, say("{} is symmetric and idempotent.", M))
+    )
 
     yield say(
-        "Let {} be a fixed {} matrix of further predictors. Regress {} on both, with coefficients "
-        "{} for {} and {} for {}. "
-        "For the columns of the two together to be independent, assume",
-        *(Z, Dimensions(Z), y, a, X, c, Z),
+        "Let {} be a fixed {} matrix of further predictors, and let {} be their coefficients in the regression of {} "
+        "on both {} and {}. The matrix {} gives the residuals of a regression on {} alone. For the columns of the two "
+        "together to be independent, assume",
+        *(Z, Dimensions(Z), gamma, y, X, Z, (M, "=", M.definition), X),
     )
     yield Assume(independent)
-    yield say("The normal equations come in two blocks. Solve the first for {}.", a)
-    first = (
-        Solving(X.T * errors, 0, m, unknowns=a, reason=say("The normal equations for {}.", X))
-        .apply(r.distribute)
-        .isolate(a, routine=True)
-        .factor(X.T)
-        .premultiply((X.T * X).inv())
-        .apply(r.cancel_inverses, routine=False)
+    yield Theorem(
+        say(
+            "These coefficients are also those of the regression of {} on {}, the residuals of {} and {} on {}:",
+            *(M * y, M * Z, y, Z, X),
+        ),
+        partial,
+        name="Frisch–Waugh–Lovell",
+    )
+    yield say(
+        "With coefficients {} for {} and {} for {}, the normal equations come in two blocks. Solve the first.",
+        a,
+        X,
+        c,
+        Z,
     )
     yield first
-    yield say("With that, the residuals of the whole regression are what {} leaves of {}.", M, y - Z * c)
-    left = Chain(errors, m, first.known.extra).use(first, reason="From above.").fold(H)
-    left = left.becomes(M * (y - Z * c), say("Take out the common factor; {}.", (M, "=", M.definition)))
+    yield say("This eliminates {} from the residuals of the whole regression.", a)
     yield left
-    yield say("Put them into the second block of the normal equations, and solve it for {}.", c)
-    second = (
-        Solving(Z.T * left.result, 0, m, [independent], unknowns=c, reason=say("The normal equations for {}.", Z))
-        .apply(r.distribute)
-        .isolate(c, routine=True)
-        .premultiply((Z.T * M * Z).inv())
-        .apply(r.cancel_inverses, routine=False)
-    )
+    yield "Substitute them into the second block, and solve it."
     yield second
-
-    yield Heading("A regression of residuals on residuals")
-    yield say("{} and {} are the residuals from regressions on {}. Regress the one on the other:", M * y, M * Z, X)
-    partial = Chain(Times((M * Z).T, M * Z).inv() * (M * Z).T * M * y, m, [independent])
-    yield partial.apply(r.transpose).apply(r.idempotent, routine=False)
-    yield say(
-        "This is {} again. A coefficient is the slope on the part of its predictor that the others do not explain.", c
-    )
+    yield "That has the form of a least-squares estimator."
+    yield partial
+    yield Result(partial)
+    yield "A coefficient is the slope on the part of its predictor that the other predictors do not explain."
     return second.result

@@ -1,9 +1,9 @@
 """The table of the analysis of variance, in matrix terms."""
 
-from betahat.lessons.derivation import Cited, Define, Items
+from betahat.lessons.derivation import Cited, Define, Items, Result
 from betahat.lessons.registry import lesson, recalled
 from betahat.lessons.syllabus.sums_of_squares import quadratic_forms
-from betahat.model import Expr, LinearModel, Trace, subexpressions
+from betahat.model import Expr, LinearModel, Ones, Trace, subexpressions
 from betahat.rewrite import Chain, Topic, say
 from betahat.rewrite import rules as r
 from betahat.rewrite.words import listed
@@ -14,6 +14,7 @@ from betahat.typeset import Tabular, equal
 def degrees_of_freedom(m: LinearModel, matrix: Expr) -> Chain:
     chain = Chain(matrix.trace(), m).unfold(m.residual_maker, m.centering).apply(r.split_trace)
     traces = [part for part in subexpressions(chain.result, through_names=False) if isinstance(part, Trace)]
+    chain = chain.summary("The trace is linear.")
     return chain.work_out(*traces).apply(r.merge_scalars, r.distribute, r.collect, reason="Simplify.")
 
 
@@ -27,14 +28,14 @@ def anova(m: LinearModel) -> Items:
         *(Topic("sums-of-squares"), listed([form.statement for form in forms.values()])),
     )
     if m.intercept:
-        yield say("The matrix of the total is {}.", (m.centering, "=", m.centering.definition))
+        yield say("Here {} is the matrix of ones, and {}.", Ones(m.n, m.n), (m.centering, "=", m.centering.definition))
     names = (m.ss_regression, m.ss_residual, m.ss_total)
     matrices = {name: next(iter(forms[name].result.args[1:-1]), m.identity) for name in names}
     idempotent = [(A * A, "=", A) for A in matrices.values()]
     yield Cited("The rank of an idempotent matrix is its trace.", hypotheses=idempotent)
     freedom = {name: degrees_of_freedom(m, A) for name, A in matrices.items()}
     yield from freedom.values()
-    yield "A mean square is a sum of squares over its degrees of freedom."
+    yield "A mean square is a sum of squares divided by its degrees of freedom."
     yield Define(m.ms_regression, m.s_squared)
 
     def row(source: str, name: Expr, *rest: Expr | str) -> list[object]:
@@ -50,9 +51,14 @@ def anova(m: LinearModel) -> Items:
         footer=[row("Total", m.ss_total, "", "")],
     )
     yield say(
-        "A large {} is evidence that the predictors matter. Under further assumptions, {} says how large.",
+        "A large {} is evidence against the hypothesis that every slope is zero. For its distribution, see {}.",
         *(m.f_statistic, Topic("f-test")),
     )
-    yield "The share of the total that they explain is the coefficient of determination."
-    yield Chain(m.r_squared, m).unfold(m.r_squared).becomes(m.ss_regression / m.ss_total, "The sums of squares add up.")
+    yield "The coefficient of determination is the proportion of the total that the regression explains."
+    share = Chain(m.r_squared, m).unfold(m.r_squared)
+    share = share.becomes(
+        m.ss_regression / m.ss_total, say("Since {}.", (m.ss_total, "=", m.ss_regression + m.ss_residual))
+    )
+    yield share
+    yield Result(Chain(m.f_statistic, m).unfold(m.f_statistic), share)
     return m.f_statistic.definition

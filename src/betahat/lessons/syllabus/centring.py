@@ -1,6 +1,6 @@
 """Subtracting the means removes the intercept and leaves the slopes."""
 
-from betahat.lessons.derivation import Define, Heading, Items, Result
+from betahat.lessons.derivation import Define, Items, Result, Theorem
 from betahat.lessons.registry import lesson, variant
 from betahat.model import Expr, Eye, LinearModel, Ones, Over, Zeros, blocks
 from betahat.rewrite import Chain, Solving, say
@@ -27,45 +27,43 @@ def _parts(m: LinearModel) -> tuple[Expr, Expr, Expr]:
 def _lines(m: LinearModel) -> Items:
     C, e, y, ones, constant = m.centering, m.residuals, m.y, m.ones, m.estimate(0)
     Z, slopes, means = _parts(m)
-    yield say(
-        "Set the intercept apart. Let {} hold the other columns and {} their slopes, so that we can write", Z, slopes
-    )
-    yield Chain(m.X, m).becomes(blocks([[ones, Z]]), "The ones come first.")
-    yield Chain(m.beta_hat, m).becomes(blocks([[constant], [slopes]]), "So does the intercept.")
-    yield say("With {} for a square of ones, this matrix subtracts from each column its mean:", Ones(m.n, m.n))
-    yield Define(C)
-    yield "So it turns a constant column into zero."
-    yield (
-        Chain(C * ones, m)
-        .unfold(C)
-        .apply(r.distribute, r.drop_identities)
-        .becomes(ones - Over(1, m.n) * (m.n * ones), say("Each row of {} adds up to {}.", Ones(m.n, m.n), m.n))
-        .apply(r.merge_scalars, r.collect, reason="The two terms cancel.")
-    )
-
-    yield Heading("The slopes")
-    yield "The residuals have mean zero, so centring leaves them alone. They are also orthogonal to the predictors."
     fit = Solving(y, constant * ones + Z * slopes + e, m, reason="The fitted values plus the residuals.")
+    normal = (
+        fit.premultiply(C)
+        .apply(r.distribute, r.scalars_first)
+        .merge(say("Multiply on the left by {}.", C))
+        .apply(r.annihilate, r.drop_zeros, routine=False)
+        .premultiply(Z.T)
+        .apply(r.distribute)
+        .merge(say("Multiply on the left by {}.", Z.T))
+        .apply(r.annihilate, r.drop_zeros, routine=False)
+    )
+    solved = (
+        Chain(slopes, m)
+        .becomes((Z.T * C * Z).inv() * normal.sides[0], say("Multiply on the left by {}.", (Z.T * C * Z).inv()))
+        .becomes(((C * Z).T * (C * Z)).inv() * (C * Z).T * (C * y), say("{} is symmetric and idempotent.", C))
+    )
+    average = Solving(m.y_bar, constant + means.T * slopes, m, reason="The residuals have mean zero.")
+    intercept = average.isolate(constant)
 
-    centred = fit.premultiply(C).apply(r.distribute, r.scalars_first).apply(r.annihilate, r.drop_zeros, routine=False)
-    normal = centred.premultiply(Z.T).apply(r.distribute).apply(r.annihilate, r.drop_zeros, routine=False)
+    yield say("Partition the model, with {} for the predictors and {} for their slopes.", Z, slopes)
+    yield Chain(m.X, m).becomes(blocks([[ones, Z]]), "The column of ones comes first.")
+    yield Chain(m.beta_hat, m).becomes(blocks([[constant], [slopes]]), "So does the intercept.")
+    yield say("With {} for the matrix of ones, the centring matrix and the means of the predictors are", Ones(m.n, m.n))
+    yield Define(C, means)
+    yield Theorem(
+        say(
+            "The slopes are those of the regression of the centred responses {} on the centred predictors {}, and the "
+            "fit passes through the point of means:",
+            *(C * y, C * Z),
+        ),
+        *(solved, intercept),
+    )
+    yield "Centring turns a constant column into zero, and leaves the residuals unchanged, as they have mean zero."
     yield normal
-    yield say(
-        "Solve for the slopes. They are those of the centred responses {} on the centred predictors {}.", C * y, C * Z
-    )
-    solved = Chain(slopes, m).becomes(
-        (Z.T * C * Z).inv() * normal.sides[0], say("Multiply by {}.", (Z.T * C * Z).inv())
-    )
-    yield solved.becomes(((C * Z).T * (C * Z)).inv() * (C * Z).T * (C * y), say("{} is symmetric and idempotent.", C))
-
-    yield Heading("The intercept")
-    yield say(
-        "Average the first equation instead, and write {} for the means of the predictors.",
-        (means, "=", means.definition),
-    )
-    intercept = Solving(m.y_bar, constant + means.T * slopes, m, reason="The residuals have mean zero.").isolate(
-        constant
-    )
+    yield "Solve for the slopes."
+    yield solved
+    yield "For the intercept, average the first equation instead."
     yield intercept
     yield Result(solved, intercept)
-    yield "So shifting a predictor by a constant can change the intercept, but no slope."
+    yield "So adding a constant to a predictor can change the intercept, but no slope."

@@ -19,31 +19,29 @@ def linear_dependence(m: LinearModel) -> Items:
     (relation,) = sp.Matrix(_ROWS).nullspace()
     c = Named(blocks((-relation).tolist()), "c")
     yield say(
-        "The estimator of {} needs {} to have full column rank: no column may be a combination of the others. "
-        "In the design below, one is. Its columns, with the weights in {}, add up to zero.",
+        "The estimator of {} needs {} to have full column rank: no column may be a linear combination of the others. "
+        "In the design below, one is: the combination with coefficients {} is zero.",
         *(Topic("ols"), m.X, c),
     )
     yield Define(Z, c)
     null = (
         Chain(Z * c)
-        .unfold(Z, c, reason="Put in the entries.")
+        .unfold(Z, c, reason="Write out the entries.")
         .apply(rows_by_columns)
         .work_out(reason="Do the arithmetic.")
     )
     yield null
 
     g, t = Variable("g", Z.cols), sp.Symbol("t", real=True)
-    yield say(
-        "Take any coefficients {} and add any multiple {} of these weights. The fitted values do not move.", g, t * c
-    )
+    yield say("Take any coefficients {} and add any multiple {}. The fitted values do not change.", g, t * c)
     yield Chain(Z * (g + t * c)).apply(r.distribute, r.scalars_first).becomes(Z * g, say("Since {}.", null.statement))
     yield (
-        "So infinitely many sets of coefficients fit equally well, and the data cannot choose among them. "
+        "Infinitely many coefficient vectors fit equally well, so they are not identified. "
         "The formula for the estimator fails too: the matrix to be inverted has determinant zero."
     )
     yield _determinant(Z).apply(r.expand_determinant, arithmetic, reason="Expand the determinant.")
 
-    yield Heading("Near dependence")
+    yield Heading("Near dependence, or multicollinearity")
     h = sp.Symbol("h", positive=True)
     near = Named(blocks([*_ROWS[:-1], [*_ROWS[-1][:-1], Plus(_ROWS[-1][-1], h)]]), "Z_1")
     yield say("Move one entry by a small amount {}.", h)

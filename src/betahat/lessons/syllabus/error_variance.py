@@ -1,6 +1,6 @@
 """The moments of the residuals, and the unbiased estimator of the error variance."""
 
-from betahat.lessons.derivation import Heading, Items, Result
+from betahat.lessons.derivation import Define, Items, Result, Theorem
 from betahat.lessons.registry import lesson, recalled
 from betahat.lessons.syllabus.anova import degrees_of_freedom
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL
@@ -10,13 +10,14 @@ from betahat.rewrite import Chain, Topic, say
 from betahat.rewrite import rules as r
 
 
+@recalled
 def from_errors(m: LinearModel) -> Chain:
+    annihilated = m.residual_maker * m.X, "=", Zeros(m.n, m.p)
     return (
         from_responses(m)
         .summary(say("From {}.", Topic("residuals")))
         .use(m.y, m.X * m.beta + m.epsilon, reason="Substitute the model.")
-        .apply(r.distribute)
-        .apply(r.annihilate, r.drop_zeros, routine=False)
+        .apply(r.distribute, r.annihilate, r.drop_zeros, routine=False, reason=say("Since {}.", annihilated))
     )
 
 
@@ -26,9 +27,10 @@ def residual_covariance(m: LinearModel) -> Chain:
         Chain(Var(m.residuals), m)
         .use(from_errors(m))
         .apply(r.variance_of_linear)
-        .apply(r.known_moments)
-        .apply(r.scalars_first, r.drop_identities, r.transpose)
-        .apply(r.idempotent, routine=False)
+        .apply(r.known_moments, r.scalars_first, r.drop_identities)
+        .apply(
+            r.transpose, r.idempotent, reason=say("{} is symmetric and idempotent.", m.residual_maker), routine=False
+        )
     )
 
 
@@ -36,35 +38,45 @@ def residual_covariance(m: LinearModel) -> Chain:
 def error_variance(m: LinearModel) -> Items:
     """The residual mean square is unbiased for the variance of the errors."""
     e, M = m.residuals, m.residual_maker
-    yield "The errors cannot be seen, but the residuals are a linear function of them."
-    yield from_errors(m)
-    yield say(
-        "So {}. Unlike the errors, the residuals may be correlated, and differ in variance.", (E(e), "=", Zeros(m.n))
-    )
-    yield residual_covariance(m)
-
-    yield Heading("The mean of the residual sum of squares")
-    yield "Writing the sum of squares as a trace brings this matrix into it."
+    freedom = degrees_of_freedom(m, M)
     mean = (
         Chain(E(m.ss_residual), m)
         .unfold(m.ss_residual)
         .apply(r.scalar_as_trace)
         .apply(r.cycle_trace)
+        .merge("A scalar is its own trace, whose factors may be cycled.")
         .apply(r.swap_trace)
         .becomes(Var(e).trace(), "The residuals have mean zero.")
         .use(residual_covariance(m))
         .apply(r.split_trace)
-        .use(degrees_of_freedom(m, M))
+        .merge("From above.")
+        .use(freedom)
     )
-    yield mean
-    yield say("Dividing by {} would give too little on average. Dividing by the degrees of freedom is right.", m.n)
     unbiased = (
         Chain(E(m.s_squared), m)
         .unfold(m.s_squared)
         .apply(r.linearity)
-        .use(mean, reason="From above.")
+        .merge()
+        .use(mean)
         .apply(r.one_fraction)
+        .merge("From above.")
     )
+    yield "The error variance is estimated by the residual mean square,"
+    yield Define(m.s_squared, m.ss_residual)
+    yield Theorem(
+        "If the errors are uncorrelated, with mean zero and equal variances, this estimator is unbiased:", unbiased
+    )
+    yield "The errors are not observed, but the residuals are a linear function of them."
+    yield from_errors(m)
+    yield say(
+        "So {}. Unlike the errors, the residuals may be correlated, and differ in variance.", (E(e), "=", Zeros(m.n))
+    )
+    yield residual_covariance(m)
+    yield "Their expected sum of squares is the trace of this matrix, which loses one for each coefficient:"
+    yield freedom
+    yield "Therefore"
+    yield mean
+    yield say("Dividing by {} would underestimate on average; dividing by the degrees of freedom does not.", m.n)
     yield unbiased
     yield Result(unbiased)
     return unbiased.result

@@ -26,20 +26,23 @@ def error_vector(m: LinearModel) -> Items:
     yield "Its covariance matrix has the variances on the diagonal, and the covariances off it."
     yield _by_entries(Var(epsilon), m, "Entry by entry.")
     kind = "general" if has_own_covariance(m) else m.errors
-    yield _SHAPES.get(kind, "The model gives every error the same variance, and lets no two be correlated.")
+    yield _SHAPES.get(kind, "The errors are assumed to be uncorrelated, and all to have the same variance.")
     spread = Chain(Var(epsilon), m).becomes(WrittenOut(m.covariance), "By assumption.")
-    yield spread.becomes(m.covariance, "The same, in short.")
+    yield spread.becomes(m.covariance, "In matrix notation.")
 
     yield Heading("The responses")
     A, v = Variable("A", m.p, m.n), epsilon
     yield say(
-        "Two rules do most of the work in this course. For a constant matrix {}, we have {} and {}.",
+        "Two rules give the moments of a linear function. For a constant matrix {}, we have {} and {}.",
         *(A, (E(A * v), "=", A * E(v)), (Var(A * v), "=", A * Var(v) * A.T)),
     )
     mean = Chain(E(m.y), m).use(m.y, model, reason="Substitute the model.").apply(r.linearity)
     mean = mean.apply(r.known_moments, r.drop_zeros)
-    yield mean
     variance = Chain(Var(m.y), m).use(m.y, model, reason="Substitute the model.").apply(r.drop_constants)
     variance = variance.apply(r.known_moments)
+    yield say(
+        "In the model, {} is constant, so it shifts the mean and leaves the covariance matrix alone.", m.X * m.beta
+    )
+    yield mean
     yield variance
     yield Result(mean, variance)

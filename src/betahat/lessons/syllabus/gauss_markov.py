@@ -1,6 +1,6 @@
 """Least squares has the least variance among linear unbiased estimators."""
 
-from betahat.lessons.derivation import Assume, Define, Heading, Items, Result
+from betahat.lessons.derivation import Assume, Define, Items, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL, mean_of, variance_of
 from betahat.lessons.syllabus.variance import covariance_matrix
@@ -14,19 +14,7 @@ def gauss_markov(m: LinearModel) -> Items:
     """No linear unbiased estimator has a smaller variance than least squares."""
     X, D, a = m.X, Variable("D", m.p, m.n), Variable("a", m.p)
     rival = m.named("beta_tilde", ((X.T * X).inv() * X.T + D) * m.y)
-    yield say(
-        "A linear estimator is a fixed matrix times {}. Let {} be the {} matrix by which that "
-        "differs from least squares:",
-        *(m.y, D, Dimensions(D)),
-    )
-    yield Define(rival)
-    yield mean_of(rival, m).apply(r.distribute).apply(r.cancel_inverses, routine=False)
     unbiased = [Equal(D * X, Zeros(m.p, m.p))]
-    yield say("For the estimator to be unbiased whatever {} is, we must assume", m.beta)
-    yield Assume(*unbiased)
-
-    yield Heading("Its variance")
-    yield "That condition removes the cross terms."
     spread = (
         variance_of(rival, m, unbiased)
         .apply(r.distribute)
@@ -34,17 +22,36 @@ def gauss_markov(m: LinearModel) -> Items:
         .apply(r.cancel_inverses, routine=False)
         .use(covariance_matrix(m), backwards=True)
     )
-    yield spread
-    yield say("So for any fixed column {}, such as one that picks out a coefficient or makes a prediction,", a)
     comparison = (
         Chain(Var(a.T * rival), m, unbiased)
         .apply(r.variance_of_linear)
         .use(spread, reason="From above.")
-        .apply(r.distribute)
-        .becomes(Var(a.T * m.beta_hat) + m.sigma**2 * Norm(D.T * a) ** 2, "A variance and a squared length.")
-        .becomes(Var(a.T * m.beta_hat), "A squared length is not negative.", ">=")
+        .becomes(Var(a.T * m.beta_hat) + m.sigma**2 * Norm(D.T * a) ** 2, "Multiply out.")
+        .becomes(Var(a.T * m.beta_hat), "A squared length is never negative.", ">=")
     )
+    yield say(
+        "Can another linear unbiased estimator be more precise than least squares? A linear estimator is a fixed "
+        "matrix times {}, so for some {} matrix {} it is",
+        *(m.y, Dimensions(D), D),
+    )
+    yield Define(rival)
+    yield "Its mean is"
+    yield mean_of(rival, m).apply(r.distribute, r.cancel_inverses, routine=False)
+    yield say("So it is unbiased for every {} if and only if", m.beta)
+    yield Assume(*unbiased)
+    yield Theorem(
+        say(
+            "If the errors are uncorrelated, with mean zero and equal variances, least squares is the best linear "
+            "unbiased estimator. For every linear unbiased {} and every fixed vector {},",
+            *(rival, a),
+        ),
+        comparison,
+        name="Gauss–Markov",
+    )
+    yield "Unbiasedness removes the cross terms from the covariance matrix."
+    yield spread
+    yield "The excess is positive semidefinite, so it cannot lower the variance of any linear combination."
     yield comparison
     yield Result(comparison)
-    yield "Least squares is the best linear unbiased estimator. The errors need not be normal."
+    yield say("The vector {} may pick out one coefficient, or make a prediction. The errors need not be normal.", a)
     return spread.result

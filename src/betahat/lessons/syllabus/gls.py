@@ -1,12 +1,12 @@
 """Least squares when the errors differ in variance or are correlated, in a known way."""
 
-from betahat.lessons.derivation import Assume, Define, Heading, Items, Result
+from betahat.lessons.derivation import Assume, Define, Heading, Items, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import error_covariance, mean_of, variance_of
-from betahat.lessons.syllabus.ols import candidate
+from betahat.lessons.syllabus.ols import candidate, expansion, inverted, stationary
 from betahat.model import Equal, LinearModel, PositiveDefinite, Times, Var, Variable, Zeros, gradient
 from betahat.model.views import Applied
-from betahat.rewrite import Chain, Dimensions, Solving, Topic, say
+from betahat.rewrite import Chain, Dimensions, Topic, say
 from betahat.rewrite import rules as r
 
 
@@ -21,9 +21,19 @@ def gls(m: LinearModel) -> Items:
     """The best linear unbiased estimator when the errors have any known covariance."""
     X, y, Omega, G = m.X, m.y, m.Omega, Variable("G", m.n, m.n)
     root = [Equal(G.T * G, Omega.inv())]
+    transformed = Chain(Times((G * X).T, G * X).inv() * (G * X).T * G * y, m, root).apply(r.transpose).apply(r.assumed)
+    estimator = m.named("beta_hat_GLS", transformed.result)
+    mean, spread = mean_of(estimator, m), variance_of(estimator, m)
     yield say("Let the errors be correlated, or differ in variance. For a known matrix {}, assume", Omega)
     yield Assume(error_covariance(m), PositiveDefinite(Omega))
-    yield say("The inverse of such a matrix has a square root. Let {} be a fixed {} matrix with", G, Dimensions(G))
+    yield "The generalised least-squares estimator is"
+    yield Define(estimator)
+    yield Theorem("It is the best linear unbiased estimator, with", mean, spread, name="Aitken")
+    yield say(
+        "The idea is to transform the model into one with spherical errors. As {} is positive definite, there is a "
+        "fixed {} matrix {} with",
+        *(Omega, Dimensions(G), G),
+    )
     yield Assume(*root)
     yield say("Multiplying the model by {} leaves errors that are uncorrelated, with equal variances.", G)
     yield (
@@ -34,31 +44,26 @@ def gls(m: LinearModel) -> Items:
         .apply(r.invert_product, routine=False)
         .apply(r.cancel_inverses, reason="Cancel the inverses.", routine=False)
     )
-
-    yield Heading("The estimator")
-    yield say("So regress {} on {} by ordinary least squares.", G * y, G * X)
-    transformed = m.named("beta_hat_GLS", Times((G * X).T, G * X).inv() * (G * X).T * G * y)
-    formula = Chain(transformed, m, root).unfold(transformed).apply(r.transpose).apply(r.assumed)
-    yield formula
-    estimator = m.named("beta_hat_GLS", formula.result)
-    yield "The root has dropped out. The estimator is unbiased, and its variance is as simple as before."
-    yield mean_of(estimator, m)
-    spread = variance_of(estimator, m)
-    yield spread
-    yield Result(formula, spread)
-    D = m.named("D", (X.T * X).inv() * X.T - Times(*formula.result.args[:-1]))
     yield say(
-        "The transformed model meets the conditions of {}, so no linear unbiased estimator does better. Ordinary least "
-        "squares is one of them. It differs by {}, where",
-        *(Topic("gauss-markov"), D * y),
+        "So by {}, the best linear unbiased estimator is the ordinary regression of {} on {}. That is",
+        *(Topic("gauss-markov"), G * y, G * X),
     )
+    yield transformed
+    yield "Its mean and its covariance matrix follow as for any linear estimator."
+    yield mean
+    yield spread
+    yield Result(Chain(estimator, m).unfold(estimator), spread)
+
+    yield Heading("The loss from ordinary least squares")
+    D = m.named("D", (X.T * X).inv() * X.T - Times(*transformed.result.args[:-1]))
+    yield say("Ordinary least squares is still unbiased, but not efficient. It differs by {}, where", D * y)
     yield Define(D)
     yield (
         Chain(Var(m.beta_hat) - Var(estimator), m)
         .becomes(m.sigma**2 * D * Omega * D.T, say("As {}, the cross terms vanish.", (D * X, "=", Zeros(m.p, m.p))))
-        .becomes(Zeros(m.p, m.p), "In the semidefinite order.", ">=")
+        .becomes(Zeros(m.p, m.p), "It is positive semidefinite.", ">=")
     )
-    return formula.result
+    return transformed.result
 
 
 @lesson(
@@ -74,39 +79,29 @@ def wls(m: LinearModel) -> Items:
     X, y, b = m.X, m.y, candidate(m)
     W, errors = m.named("W", m.covariance.inv()), y - X * b
     S = Applied(m.sum((y.at(m.i) - m.row(m.i).T * b) ** 2 / m.variances.at(m.i)), "criterion", b)
-    yield "Let the errors be uncorrelated, each with a known variance of its own. Assume"
-    yield Assume(error_covariance(m))
-    yield "A noisy observation should count for less. Weight each square by the reciprocal of its variance, using"
-    yield Define(W)
-    expanded = (
-        Chain(S, m)
-        .unfold(S)
-        .becomes(errors.T * W * errors, "Write the sum as a matrix product.")
-        .apply(r.transpose, r.distribute, reason="Multiply out.")
-        .apply(r.match_transposes, r.collect)
-    )
-    yield expanded
-    yield say("The minimum is found as in {}.", Topic("ols"))
-    slope = Chain(gradient(S, b), m).use(expanded, reason="Use the expanded form.").apply(r.differentiate)
-    yield slope
-    solved = (
-        Solving(slope.result, 0, m, unknowns=b, reason="Set the gradient to zero.")
-        .divide(2)
-        .isolate(b, reason="The weighted normal equations.")
-        .premultiply((X.T * W * X).inv())
-        .apply(r.cancel_inverses, routine=False)
-    )
-    yield solved
+    expanded = expansion(Chain(S, m).unfold(S).becomes(errors.T * W * errors, "Write the sum as a matrix product."))
+    slope = Chain(gradient(S, b), m).use(expanded).apply(r.differentiate).merge()
+    solved = inverted(stationary(slope, m, "The weighted normal equations."), X.T * W * X)
     estimator = m.named("beta_hat_WLS", solved.result)
-    yield "This is generalised least squares for a diagonal covariance matrix."
-    yield Define(estimator)
+    formula = Chain(estimator, m).unfold(estimator)
     spread = (
         variance_of(estimator, m)
         .use(W * m.covariance, m.identity)
         .apply(r.drop_identities, r.cancel_inverses, routine=False)
     )
+    yield "Let the errors be uncorrelated, each with a known variance of its own. Assume"
+    yield Assume(error_covariance(m))
+    yield "A noisy observation should count for less. Weight each square by the reciprocal of its variance:"
+    yield Define(S, W)
+    yield Theorem("The minimiser of the weighted sum of squares, and its covariance matrix, are", formula, spread)
+    yield say("Proceed as in {}.", Topic("ols"))
+    yield expanded
+    yield "The sum is convex, so its minimum is where the gradient vanishes."
+    yield slope
+    yield solved
+    yield say("This is the estimator of {} for a diagonal covariance matrix. Its variance is", Topic("gls"))
     yield spread
-    yield Result(spread)
+    yield Result(formula, spread)
     yield (
         "The variances need be known only up to a common factor, which cancels in the estimator. That factor then "
         "multiplies this covariance matrix, and must be estimated."

@@ -1,6 +1,6 @@
 """The matrix that turns responses into fitted values."""
 
-from betahat.lessons.derivation import Define, Heading, Items, Result
+from betahat.lessons.derivation import Define, Heading, Items, Result, Theorem
 from betahat.lessons.registry import lesson, recalled
 from betahat.model import LinearModel
 from betahat.rewrite import Chain, say
@@ -28,23 +28,27 @@ def trace(m: LinearModel) -> Chain:
 def hat_matrix(m: LinearModel) -> Items:
     """The fitted values are a projection of the responses."""
     H, X = m.hat_matrix, m.X
+    symmetric = Chain(H.T, m).unfold(H).apply(r.transpose).fold(H)
+    idempotent = Chain(H * H, m).unfold(H).apply(r.cancel_inverses, routine=False).fold(H)
+    keeps = Chain(H * X, m).unfold(H).apply(r.cancel_inverses, routine=False)
     yield "The fitted values are a linear function of the responses, by way of the hat matrix"
     yield Define(H)
     yield fitted_values(m)
+    yield Result(fitted_values(m))
 
     yield Heading("Properties of the hat matrix")
-    yield "It is symmetric."
-    symmetric = Chain(H.T, m).unfold(H).apply(r.transpose).fold(H)
+    yield Theorem(
+        say("The hat matrix is the orthogonal projection onto the column space of {}:", X),
+        *(symmetric, idempotent, keeps, trace(m)),
+    )
+    yield say("It is symmetric, because {} and its inverse are.", X.T * X)
     yield symmetric
     yield "It is idempotent: fitting the fitted values again changes nothing."
-    idempotent = Chain(H * H, m).unfold(H).apply(r.cancel_inverses, routine=False).fold(H)
     yield idempotent
-    yield say("It leaves the columns of {} as they are.", X)
-    keeps = Chain(H * X, m).unfold(H).apply(r.cancel_inverses, routine=False)
+    yield say("It leaves the columns of {} unchanged.", X)
     yield keeps
-    if m.intercept:
-        yield say("With an intercept, one of them holds ones, so {}.", (H * m.ones, "=", m.ones))
-    yield "The trace of the hat matrix counts the coefficients."
+    yield "Its trace is the number of coefficients."
     yield trace(m)
-    yield Result(symmetric, idempotent, keeps, trace(m))
+    if m.intercept:
+        yield say("With an intercept, {} has a column of ones, so in particular {}.", X, (H * m.ones, "=", m.ones))
     return fitted_values(m).result

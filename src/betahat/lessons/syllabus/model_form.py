@@ -14,7 +14,7 @@ _MOST = 8
 @lesson("model", "The linear model", place=10, sized=True, needs={"regressors": REGRESSORS})
 def model_form(m: LinearModel) -> Items:
     """The model as one equation for each observation, and in matrices."""
-    yield "A response is explained by a weighted sum of predictors, up to an error."
+    yield "The response is a linear combination of the predictors, plus a random error."
     yield expand(m, ["observation", "compact", "matrices", "product", "equations"], dimensions=True, most=_MOST)
     try:
         m.beta * m.X
@@ -26,7 +26,7 @@ def model_form(m: LinearModel) -> Items:
         )
 
     yield Heading("From the matrices back to one row")
-    yield say("Write {} for row {} of {}, stood up as a column.", m.row(m.i), m.i, m.X)
+    yield say("Write {} for row {} of {}, taken as a column vector.", m.row(m.i), m.i, m.X)
     yield (
         Chain(m.y.at(m.i), m)
         .becomes(Entry(m.X * m.beta + m.epsilon, m.i), "Substitute the model.")

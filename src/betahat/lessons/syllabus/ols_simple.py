@@ -1,6 +1,6 @@
 """The matrix formula worked out for one predictor, down to the sums that a calculator can do."""
 
-from betahat.lessons.derivation import Define, Heading, Items, Result
+from betahat.lessons.derivation import Define, Heading, Items, Result, Theorem
 from betahat.lessons.registry import lesson, recalled
 from betahat.model import Determinant, Expr, LinearModel
 from betahat.rewrite import Chain, say
@@ -14,7 +14,8 @@ def shortcut(m: LinearModel, centred: Expr) -> Chain:
         Chain(centred, m)
         .unfold(centred)
         .apply(r.distribute)
-        .apply(r.split_sum, r.pull_constants, r.sum_of_constant, reason="Sum term by term; the means are constants.")
+        .apply(r.split_sum, r.pull_constants, r.sum_of_constant)
+        .merge("Multiply out, and sum term by term.")
         .apply(r.sum_as_mean, r.merge_scalars, r.scalars_first, routine=False)
         .apply(r.collect)
     )
@@ -31,8 +32,9 @@ def determinant(m: LinearModel) -> Chain:
     """Of X'X, for one predictor and an intercept."""
     return (
         Chain(Determinant(m.X.T * m.X), m)
-        .use(in_sums(m, m.X.T * m.X), reason="Put in the entries.")
+        .use(in_sums(m, m.X.T * m.X))
         .apply(r.expand_determinant)
+        .merge()
         .apply(r.sum_as_mean, r.merge_scalars, routine=False)
         .apply(r.factor)
         .use(shortcut(m, m.s_xx()), backwards=True)
@@ -45,9 +47,11 @@ def inverse(m: LinearModel) -> Chain:
     det = determinant(m)
     return (
         Chain((m.X.T * m.X).inv(), m)
-        .use(in_sums(m, m.X.T * m.X), reason="Put in the entries.")
+        .use(in_sums(m, m.X.T * m.X))
         .apply(r.inverse_2x2)
-        .use(det.steps[1].rhs, det.result, reason="The determinant, from above.")
+        .use(det.steps[0].rhs, det.result)
+        .merge()
+        .merge("Swap the diagonal entries, negate the others and divide by the determinant.")
         .apply(r.sum_as_mean, routine=False)
     )
 
@@ -55,26 +59,34 @@ def inverse(m: LinearModel) -> Chain:
 @lesson("ols-simple", "The least-squares line from the matrix formula", place=21, after=["ols"], needs={"k": 1})
 def ols_simple(m: LinearModel) -> Items:
     """The estimator for one predictor, entry by entry, down to the slope and the intercept."""
-    gram, moments = in_sums(m, m.X.T * m.X), in_sums(m, m.X.T * m.y)
-    formula = m.beta_hat.definition
-    yield say("With one predictor, {} is small enough to work out by hand. Start with its two products.", formula)
-    yield gram
     if not m.intercept:
-        yield moments
-        yield "Without an intercept both are single numbers, and the inverse is a reciprocal."
-        slope = Chain(m.estimate(1), m).becomes(formula, "The matrix formula.")
-        slope = slope.use(gram, moments, reason="Put in the two sums.").apply(r.as_fraction)
-        yield slope
-        yield Result(slope)
-        return slope.result
-    moments = moments.apply(r.sum_as_mean)
+        return (yield from _through_the_origin(m))
+    gram, moments = in_sums(m, m.X.T * m.X), in_sums(m, m.X.T * m.y).apply(r.sum_as_mean)
+    squares, products = shortcut(m, m.s_xx()), shortcut(m, m.s_xy())
+    estimates = (
+        Chain(m.beta_hat, m)
+        .unfold(m.beta_hat)
+        .use(inverse(m), moments, reason="Substitute the two factors.")
+        .apply(r.multiply_blocks, routine=False)
+        .use(squares.solved_for(m.sum(m.x(m.i) ** 2)), products.solved_for(m.sum(m.x(m.i) * m.y.at(m.i))))
+        .apply(r.distribute, r.collect)
+        .apply(r.scale_blocks)
+        .merge("Multiply out and cancel.")
+    )
+    slope = Chain(m.estimate(1), m).use(estimates).apply(r.entries).merge()
+    intercept = Chain(m.estimate(0), m).use(estimates).apply(r.entries).use(slope, backwards=True).summary("Read off.")
+
+    yield "With one predictor, the estimates can be written in the sample means"
+    yield Define(m.x_bar(), m.y_bar)
+    yield "and the sums of squares and products about them,"
+    yield Define(m.s_xx(), m.s_xy())
+    yield Theorem("The slope and the intercept of the least-squares line are", slope, intercept)
+    yield say("We work out {} by hand, starting with its two products.", m.beta_hat.definition)
+    yield gram
     yield moments
 
     yield Heading("Centred sums")
-    yield "The answer is simplest in terms of the means"
-    yield Define(m.x_bar(), m.y_bar)
-    yield "and of the sums of squares and products about them, each of which has a short form."
-    squares, products = shortcut(m, m.s_xx()), shortcut(m, m.s_xy())
+    yield "Each centred sum has a computing formula, which links it to these entries."
     yield squares
     yield products
 
@@ -86,18 +98,22 @@ def ols_simple(m: LinearModel) -> Items:
 
     yield Heading("The product")
     yield "Multiply the two factors, and write the raw sums that remain as centred ones."
-    estimates = (
-        Chain(m.beta_hat, m)
-        .unfold(m.beta_hat)
-        .use(inverse(m), moments, reason="Put in the two factors.")
-        .apply(r.multiply_blocks, routine=False)
-        .use(squares.solved_for(m.sum(m.x(m.i) ** 2)), products.solved_for(m.sum(m.x(m.i) * m.y.at(m.i))))
-        .apply(r.distribute, r.collect)
-        .apply(r.scale_blocks)
-    )
     yield estimates
     yield "The second entry is the slope, and it appears again in the first."
-    slope = Chain(m.estimate(1), m).use(estimates).apply(r.entries)
-    yield Result(slope, Chain(m.estimate(0), m).use(estimates).apply(r.entries).use(slope, backwards=True))
+    yield Result(slope, intercept)
     yield "So the fitted line passes through the point of means."
     return estimates.result
+
+
+def _through_the_origin(m: LinearModel) -> Items:
+    gram, moments = in_sums(m, m.X.T * m.X), in_sums(m, m.X.T * m.y)
+    slope = Chain(m.estimate(1), m).becomes(m.beta_hat.definition, "The matrix formula.")
+    slope = slope.use(gram, moments, reason="Substitute the two sums.").apply(r.as_fraction)
+    yield Theorem("With one predictor and no intercept, the least-squares slope is", slope)
+    yield say("Both products in {} are single numbers.", m.beta_hat.definition)
+    yield gram
+    yield moments
+    yield "So the inverse is a reciprocal."
+    yield slope
+    yield Result(slope)
+    return slope.result

@@ -1,11 +1,11 @@
 """Prediction at new values of the predictors, and how far off it may be."""
 
-from betahat.lessons.derivation import Assume, Define, Heading, Items, Result
+from betahat.lessons.derivation import Assume, Define, Heading, Items, Result, Theorem
 from betahat.lessons.registry import lesson, variant
 from betahat.lessons.syllabus.leverage import distance
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL
 from betahat.lessons.syllabus.variance import covariance_matrix
-from betahat.model import E, Expr, HasCovariance, HasMean, LinearModel, Var, Variable, blocks
+from betahat.model import Cov, E, Expr, HasCovariance, HasMean, LinearModel, Var, Variable, blocks
 from betahat.rewrite import Chain, Topic, say
 from betahat.rewrite import rules as r
 
@@ -23,17 +23,18 @@ def prediction(m: LinearModel) -> Items:
     """The fitted equation at new values of the predictors."""
     x, predicted = _new_row(m), _predicted(m)
     one = ", with a 1 in front for the intercept" * m.intercept
-    yield say("Collect new values of the predictors in a column {}{}. The prediction there is", x, one)
+    yield say("Collect new values of the predictors in a vector {}{}. The prediction there is", x, one)
     yield Define(predicted)
-    yield "Like the estimator, it is a weighted sum of the observed responses."
+    yield "Like the estimator, it is a linear combination of the observed responses."
     yield Chain(predicted, m).unfold(predicted, m.beta_hat)
-    yield "If the model also holds at the new values, the prediction is right on average."
     mean = (
         Chain(E(predicted), m)
         .unfold(predicted)
         .apply(r.linearity)
         .use(E(m.beta_hat), m.beta, reason=say("From {}.", Topic("unbiasedness")))
     )
+    yield Theorem("If the model also holds at the new values, the prediction is unbiased for the mean response:", mean)
+    yield "The new values are constants."
     yield mean
     yield Result(mean)
     if m.intercept and (m.k == 1 or m.k.is_Symbol):
@@ -43,7 +44,7 @@ def prediction(m: LinearModel) -> Items:
         yield (
             Chain(line.estimate(0) + line.estimate(1) * z, line)
             .use(line.estimate(0), line.y_bar - line.estimate(1) * line.x_bar())
-            .becomes(line.y_bar + line.estimate(1) * (z - line.x_bar()), "Take out the slope.")
+            .becomes(line.y_bar + line.estimate(1) * (z - line.x_bar()), "Factor out the slope.")
         )
     return mean.result
 
@@ -54,35 +55,33 @@ def prediction(m: LinearModel) -> Items:
 def prediction_variance(m: LinearModel) -> Items:
     """The uncertainty of a mean response, and of a new observation."""
     x, predicted = _new_row(m), _predicted(m)
-    yield say(
-        "As an estimate of the mean response at {}, the prediction {} has variance",
-        x,
-        (predicted, "=", predicted.definition),
-    )
+    error = Variable("epsilon_0", 1)
+    facts = [HasMean(error, 0), HasCovariance(error, m.sigma**2)]
+    response = m.named("y_0", x.T * m.beta + error)
     of_mean = (
         Chain(Var(predicted), m)
         .unfold(predicted)
         .apply(r.variance_of_linear)
-        .use(covariance_matrix(m), reason=say("From {}.", Topic("variance")))
+        .merge()
+        .use(covariance_matrix(m))
         .apply(r.scalars_first)
+        .merge(say("From {}.", Topic("variance")))
     )
-    yield of_mean
-
-    yield Heading("A new observation")
-    error = Variable("epsilon_0", 1)
-    facts = [HasMean(error, 0), HasCovariance(error, m.sigma**2)]
-    response = m.named("y_0", x.T * m.beta + error)
-    yield "A new response brings an error of its own, which is independent of those in the sample."
-    yield Define(response)
-    yield Assume(*facts)
     miss = (
         Chain(Var(response - predicted), m, facts)
-        .becomes(
-            Var(response) + Var(predicted), "The prediction depends only on the sample, so the two are uncorrelated."
-        )
-        .use((Var(response), "=", m.sigma**2), of_mean, reason="Put in the two variances.")
+        .becomes(Var(response) + Var(predicted) - 2 * Cov(response, predicted), "The variance of a difference.")
+        .becomes(Var(response) + Var(predicted), "The two are uncorrelated.")
+        .use((Var(response), "=", m.sigma**2), of_mean, reason="Substitute the two variances.")
         .factor(m.sigma**2)
     )
+    yield say("At new values {} of the predictors, the prediction and a new response are", x)
+    yield Define(predicted, response)
+    yield "The new error is independent of those in the sample, and has the same moments:"
+    yield Assume(*facts)
+    yield Theorem("The variances of the estimated mean response and of the prediction error are", of_mean, miss)
+    yield "The prediction is a linear function of the estimator."
+    yield of_mean
+    yield "It depends only on the sample, of which the new response is independent, so their variances add."
     yield miss
     yield Result(of_mean, miss)
     yield say("More data can shrink the first variance towards zero, but the second never falls below {}.", m.sigma**2)

@@ -25,7 +25,7 @@ def arithmetic(node: Expr, known: Known) -> Expr | None:
 
 
 def _numbers(start: Expr, *names: Expr) -> Chain:
-    return Chain(start).unfold(*names, reason="Put in the entries.")
+    return Chain(start).unfold(*names, reason="Write out the entries.")
 
 
 @lesson("matrix-primer", "A primer on matrices", place=1)
@@ -36,7 +36,7 @@ def matrix_primer(m: LinearModel) -> Items:
     yield "A matrix is a table of numbers, a vector is a matrix with one column, and a scalar is a single number."
     yield Define(A, G, Z, c)
     yield say(
-        "A size gives the rows first: {} is {} and {} is {}. So does an index: {}.",
+        "Dimensions give the rows first: {} is {} and {} is {}. So do subscripts: {}.",
         *(Z, Dimensions(Z), c, Dimensions(c), (Z.at(2, 2), "=", Z.definition.grid[1][1])),
     )
 
@@ -78,7 +78,7 @@ def matrix_primer(m: LinearModel) -> Items:
     yield "Multiply back, as a check."
     yield (
         Chain(A.inv() * A)
-        .use(inverse, (A, "=", A.definition), reason="Put in the entries.")
+        .use(inverse, (A, "=", A.definition), reason="Write out the entries.")
         .apply(rows_by_columns)
         .apply(arithmetic)
     )
@@ -86,6 +86,6 @@ def matrix_primer(m: LinearModel) -> Items:
     yield Heading("The trace")
     yield say(
         "The trace of a square matrix is the sum of its diagonal, so {}. "
-        "The factors inside a trace may be cycled, even though they do not commute: {}.",
+        "The trace of a product is unchanged by a cyclic permutation of its factors: {}.",
         *((A.trace(), "=", evaluate(A.trace(), {}).to_sympy()), ((A * G).trace(), "=", (G * A).trace())),
     )

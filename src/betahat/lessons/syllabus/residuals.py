@@ -1,10 +1,10 @@
 """The residuals as a linear function of the responses, and what they are orthogonal to."""
 
-from betahat.lessons.derivation import Heading, Items, Result
+from betahat.lessons.derivation import Define, Heading, Items, Result, Theorem
 from betahat.lessons.registry import lesson, recalled
 from betahat.lessons.syllabus.hat_matrix import fitted_values
-from betahat.model import LinearModel, Zeros
-from betahat.rewrite import Chain, say
+from betahat.model import Eye, LinearModel, Zeros
+from betahat.rewrite import Chain, Topic, say
 from betahat.rewrite import rules as r
 
 
@@ -15,68 +15,65 @@ def from_responses(m: LinearModel) -> Chain:
 
 def orthogonality(m: LinearModel) -> Chain:
     """X'e = 0, from nothing but the formula for the estimator."""
+    gram = m.X.T * m.X
     return (
         Chain(m.X.T * m.residuals, m)
         .unfold(m.residuals, m.fitted)
         .apply(r.distribute)
         .unfold(m.beta_hat)
-        .apply(r.cancel_inverses, routine=False)
-        .apply(r.collect)
+        .merge()
+        .apply(r.cancel_inverses, r.collect, reason=say("Since {}.", (gram * gram.inv(), "=", Eye(m.p))), routine=False)
     )
 
 
 @lesson("residuals", "Residuals", place=31, after=["hat-matrix"])
 def residuals(m: LinearModel) -> Items:
     """What the fit leaves over is orthogonal to the predictors."""
-    e, M = m.residuals, m.residual_maker
-    yield "The residuals, too, are a linear function of the responses."
-    yield from_responses(m)
-    yield say("The matrix {} is symmetric, since {} is. It is also idempotent.", M, m.hat_matrix)
-    yield (
+    e, M, H = m.residuals, m.residual_maker, m.hat_matrix
+    idempotent = (
         Chain(M * M, m)
         .unfold(M)
         .apply(r.distribute, r.drop_identities)
-        .apply(r.idempotent, routine=False)
-        .apply(r.collect)
+        .merge()
+        .apply(r.idempotent, r.collect, reason=say("{} is idempotent.", H), routine=False)
         .fold(M)
     )
-    yield say("It leaves nothing of the columns of {}.", m.X)
-    removes = (
-        Chain(M * m.X, m)
-        .unfold(M)
-        .apply(r.distribute, r.drop_identities)
-        .apply(r.annihilate, routine=False)
-        .apply(r.collect)
+    removes = Chain(M * m.X, m).unfold(M).apply(r.distribute, r.drop_identities).merge()
+    removes = removes.becomes(Zeros(m.n, m.p), say("Since {}.", (H * m.X, "=", m.X)))
+    yield say(
+        "The residuals are a linear function of the responses. With the hat matrix of {}, let", Topic("hat-matrix")
     )
+    yield Define(M)
+    yield from_responses(m)
+    yield say("The matrix {} is symmetric, since {} is. It is also idempotent,", M, H)
+    yield idempotent
+    yield say("and it annihilates the columns of {}.", m.X)
     yield removes
 
     yield Heading("Orthogonality")
-    yield "The residuals are therefore orthogonal to every predictor, and hence to the fitted values."
     to_predictors = (
         Chain(m.X.T * e, m)
         .use(from_responses(m))
         .becomes((M * m.X).T * m.y, say("{} is symmetric.", M))
         .becomes(Zeros(m.p), say("Since {}.", removes.statement))
     )
-    yield to_predictors
     to_fitted = (
         Chain(m.fitted.T * e, m)
         .unfold(m.fitted)
         .apply(r.transpose)
+        .merge(say("Definition of {}.", m.fitted))
         .becomes(0, say("Since {}.", to_predictors.statement))
     )
-    yield to_fitted
-    shown = [from_responses(m), to_predictors, to_fitted]
+    shown = [to_predictors, to_fitted]
+    yield Theorem("The residuals are orthogonal to every predictor, and to the fitted values:", *shown)
+    yield "The first equation restates the normal equations, and the second follows from it."
+    yield from shown
     if m.intercept:
-        yield "With an intercept, one of the columns holds ones, so the residuals add up to zero."
-        total = (
-            Chain(m.sum(e.at(m.i)), m)
-            .apply(r.sum_as_product)
-            .apply(r.annihilate, reason=say("It is the first entry of {}.", m.X.T * e), routine=False)
-        )
-        yield total
-        shown.append(total)
+        yield say("With an intercept, {} has a column of ones, so the residuals sum to zero.", m.X)
+        total = Chain(m.sum(e.at(m.i)), m).apply(r.sum_as_product)
+        shown.append(total.apply(r.annihilate, reason=say("It is the first entry of {}.", m.X.T * e), routine=False))
+        yield shown[-1]
     else:
-        yield "Without an intercept, the residuals need not add up to zero."
-    yield Result(*shown)
+        yield "Without an intercept, the residuals need not sum to zero."
+    yield Result(from_responses(m), *shown)
     return from_responses(m).result

@@ -1,7 +1,8 @@
 """Several responses on the same predictors."""
 
-from betahat.lessons.derivation import Items, Result
+from betahat.lessons.derivation import Items, Result, Theorem
 from betahat.lessons.registry import lesson
+from betahat.lessons.syllabus.hat_matrix import fitted_values
 from betahat.model import Column, LinearModel
 from betahat.model.linear_model import MOST_PREDICTORS
 from betahat.rewrite import Chain, Topic, say
@@ -16,18 +17,16 @@ def several_responses(m: LinearModel) -> Items:
     X, Y, B = m.X, m.y, m.beta_hat
     yield "Responses that share their predictors can stand side by side, each with its own column of coefficients."
     yield expand(m, ["compact", "matrices"])
+    whole = Chain(B, m).unfold(B, reason="Column by column.")
+    yield Theorem("Fitting all the responses together is the same as fitting each alone:", whole)
     yield say(
         "No coefficient belongs to two responses, so each sum of squares can be minimised on its own, as in {}. "
         "For response {},",
-        Topic("ols"),
-        m.j,
+        *(Topic("ols"), m.j),
     )
-    j = m.j
-    column = Chain(Column(B, j), m).becomes((X.T * X).inv() * X.T * Column(Y, j), "Least squares for this response.")
-    yield column
+    yield Chain(Column(B, m.j), m).becomes((X.T * X).inv() * X.T * Column(Y, m.j), "Least squares for this response.")
     yield "The matrix in front is the same for every response, so one product gives all the columns."
-    whole = Chain(B, m).unfold(B, reason="Column by column.")
     yield Result(whole)
-    yield "The inverse is found once, and so is the hat matrix."
-    yield Chain(m.fitted, m).unfold(m.fitted).unfold(B).fold(m.hat_matrix)
+    yield "One hat matrix serves for all the responses too."
+    yield fitted_values(m)
     return whole.result

@@ -1,6 +1,6 @@
 """The variance of ordinary least squares when the error variances differ and are unknown."""
 
-from betahat.lessons.derivation import Assume, Cited, Define, Items, Result
+from betahat.lessons.derivation import Assume, Cited, Define, Items, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import error_covariance
 from betahat.lessons.syllabus.variance import covariance_matrix
@@ -22,22 +22,23 @@ def sandwich(m: LinearModel) -> Items:
     yield "Let the errors be uncorrelated, each with an unknown variance of its own. Assume"
     yield Assume(error_covariance(m))
     yield say(
-        "Least squares is still unbiased, {}, but the last cancellation of {} no longer happens.",
-        *((E(m.beta_hat), "=", m.beta), Topic("variance")),
+        "Least squares is still unbiased, {}, but its usual standard errors are wrong.", (E(m.beta_hat), "=", m.beta)
     )
     spread = covariance_matrix(m).apply(r.product_as_sum, at=m.X.T * m.covariance * m.X)
+    yield Theorem("Under heteroskedasticity, the covariance matrix of the least-squares estimator is", spread)
+    yield say("Proceed as in {}, except that the middle factor no longer cancels.", Topic("variance"))
     yield spread
     yield Result(spread)
     yield (
-        "The two inverses are the bread, and the sum is the filling. No single variance can be estimated from its one "
-        "observation, but their weighted sum can. Put each squared residual for its variance:"
+        "No single error variance can be estimated from its one observation, but the sum in the middle of the "
+        "sandwich can. Replace each variance by the squared residual:"
     )
     estimate = m.named("V_hat", put(spread.result, m.variances.at(m.i), m.residuals.at(m.i) ** 2))
     yield Define(estimate)
     yield Cited(
         say(
-            "As the sample grows, {} estimates {} consistently (Eicker, Huber and White). The roots of its diagonal "
-            "entries are the robust standard errors.",
+            "As the sample grows, {} estimates {} consistently (Eicker, Huber and White). The square roots of its "
+            "diagonal entries are the robust standard errors.",
             *(estimate, Var(m.beta_hat)),
         ),
         hypotheses=[(E(m.epsilon), "=", Zeros(m.n))],

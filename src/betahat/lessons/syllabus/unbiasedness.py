@@ -1,6 +1,6 @@
 """The mean of the estimator."""
 
-from betahat.lessons.derivation import Items, Result
+from betahat.lessons.derivation import Items, Result, Theorem
 from betahat.lessons.registry import lesson, recalled
 from betahat.model import E, Expr, LinearModel
 from betahat.rewrite import Chain, say
@@ -28,15 +28,17 @@ def sampling_error(m: LinearModel) -> Chain:
 def unbiasedness(m: LinearModel) -> Items:
     """The least-squares estimator is right on average."""
     given = conditioning(m)
-    yield "Write the estimator in terms of the errors."
-    yield sampling_error(m)
-    yield say("Given {}, only {} is random." if given else "{} is fixed, so only {} is random.", m.X, m.epsilon)
     mean = (
         Chain(E(m.beta_hat, given), m)
         .use(sampling_error(m), reason="From above.")
         .apply(linearity)
         .apply(known_moments, drop_zeros)
     )
+    condition = say(" given {}", m.X) if given else ""
+    yield Theorem(say("If the errors have mean zero{}, the least-squares estimator is unbiased:", condition), mean)
+    yield "Write the estimator in terms of the errors."
+    yield sampling_error(m)
+    yield say("Given {}, only {} is random." if given else "{} is fixed, so only {} is random.", m.X, m.epsilon)
     yield mean
     if given:
         yield say("This holds whatever {} is, so it also holds on average, provided that the average exists.", m.X)

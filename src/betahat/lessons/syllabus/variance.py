@@ -1,6 +1,6 @@
 """The covariance matrix of the estimator, and its entries for a line."""
 
-from betahat.lessons.derivation import Heading, Items, Result
+from betahat.lessons.derivation import Heading, Items, Result, Theorem
 from betahat.lessons.registry import has_own_covariance, lesson, recalled, variant
 from betahat.lessons.syllabus.ols_simple import in_sums, inverse, shortcut
 from betahat.lessons.syllabus.unbiasedness import conditioning, sampling_error
@@ -16,8 +16,7 @@ def covariance_matrix(m: LinearModel) -> Chain:
         .use(sampling_error(m))
         .apply(r.drop_constants)
         .apply(r.variance_of_linear)
-        .apply(r.known_moments)
-        .apply(r.scalars_first, r.drop_identities)
+        .apply(r.known_moments, r.scalars_first, r.drop_identities)
         .apply(r.cancel_inverses, routine=False)
     )
 
@@ -25,10 +24,9 @@ def covariance_matrix(m: LinearModel) -> Chain:
 @lesson("variance", "The variance of the estimator", place=41, after=["unbiasedness", "ols-simple"])
 def variance(m: LinearModel) -> Items:
     """The covariance matrix of the estimator, with the formulas for a slope and an intercept."""
-    yield say(
-        "As in {}, the estimator differs from the truth by a linear function of the errors.", Topic("unbiasedness")
-    )
     whole = covariance_matrix(m)
+    yield Theorem("The covariance matrix of the least-squares estimator is", whole)
+    yield say("As in {}, the sampling error is a linear function of the errors.", Topic("unbiasedness"))
     yield whole
     yield Result(whole)
     opening = say("Given {}, the", m.X) if conditioning(m) else "The"
@@ -41,19 +39,22 @@ def variance(m: LinearModel) -> Items:
 
 def _line(m: LinearModel) -> Items:
     given, intercept, slope = conditioning(m), m.estimate(0), m.estimate(1)
-    yield say("The inverse is known from {}.", Topic("ols-simple"))
-    whole = covariance_matrix(m).summary("From above.").use(inverse(m), reason="Put in the inverse.")
-    whole = whole.apply(r.scale_blocks)
-    yield whole
+    whole = covariance_matrix(m).summary("From above.").use(inverse(m)).apply(r.scale_blocks)
+    whole = whole.merge(say("The inverse, from {}.", Topic("ols-simple")))
 
     def entry(moment: Expr) -> Chain:
         return Chain(moment, m).apply(r.moment_of_entry).use(whole).apply(r.entries).summary("Read off the entry.")
 
-    yield "Read off the entries. The variance of the intercept is more telling in centred sums."
     squares = shortcut(m, m.s_xx()).solved_for(m.sum(m.x(m.i) ** 2))
     of_intercept = entry(Var(intercept, given)).use(squares).apply(r.split_fraction)
+    moments = entry(Var(slope, given)), of_intercept, entry(Cov(intercept, slope, given))
+    yield say(
+        "In simple regression the entries can be written out, in terms of {}.", (m.s_xx(), "=", m.s_xx().definition)
+    )
+    yield whole
+    yield "The variance of the intercept is usually written in centred sums too."
     yield of_intercept
-    yield Result(entry(Var(slope, given)), of_intercept, entry(Cov(intercept, slope, given)))
+    yield Result(*moments)
     yield "The more the predictor is spread out, the more precise the slope."
 
 
