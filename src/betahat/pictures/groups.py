@@ -1,0 +1,120 @@
+"""Fits that differ between groups: their means, parallel lines for dummies, and lines that fan out for interactions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from statistics import quantiles
+from typing import Any
+
+from betahat.formula import leaves
+from betahat.pictures.sources import NoPicture
+from betahat.pictures.view import HELD, View, curve, number
+from betahat.typeset.document import Figure
+from betahat.typeset.numerals import shortest
+from betahat.typeset.picture import MOST_SERIES, Axis, Dots, Label, Line, Mark
+
+_MOST_LEVELS, _MOST_ACROSS, _LETTERS_ACROSS = 12, 8, 40
+_INTERACTION = "With an interaction, the effect of one predictor depends on another, so the lines need not be parallel."
+
+
+def _grouping(view: View) -> list[str]:
+    """Factors, and numbers with two values."""
+    return [name for name in view.variables if view.is_factor(name) or len(view.levels(name)) == 2]
+
+
+def _levels(view: View, name: str, most: int) -> list[Any]:
+    if len(levels := view.levels(name)) > most:
+        raise NoPicture(f"{name} has {len(levels):,} levels, and no more than {most} can be told apart")
+    return levels
+
+
+def _named(level: Any) -> str:
+    return level if isinstance(level, str) else f"{shortest(level, 0, 6):f}"
+
+
+def _products(view: View) -> list[set[str]]:
+    """The variables of each column of X that has several."""
+    names = ({leaf.name for leaf in leaves(regressor.expression)} for regressor in view.fit.design.regressors)
+    return [own for own in names if len(own) > 1]
+
+
+def group_means(view: View) -> Figure:
+    if len(view.variables) != 1 or not _grouping(view):
+        raise NoPicture("group means are for a fit on one factor and nothing else")
+    ((name, cells),), fit = view.variables.items(), view.fit
+    levels = _levels(view, name, _MOST_LEVELS)
+    names, responses = list(map(_named, levels)), view.column("y")
+    sideways = len(levels) > _MOST_ACROSS or len(levels) * max(map(len, names)) > _LETTERS_ACROSS
+    marks: list[Any] = []
+    for place, (level, mean) in enumerate(zip(levels, view.at({name: levels}, {}), strict=True)):
+        own = [y for y, cell in zip(responses, cells, strict=True) if cell == level]
+        marks += [Line([(place - 0.35, mean.value), (place + 0.35, mean.value)], 0)]
+        marks += [Dots([(place + 0.5 * ((row + 0.5) / len(own) - 0.5), y) for row, y in enumerate(own)])]
+    # A fit with fewer coefficients than levels, such as one on a single dummy of three, does not give each its mean.
+    what = f"{'weighted ' * bool(fit.weights)}mean" if fit.p == len(levels) else "fitted value"
+    key: list[tuple[str, list[Mark]]] = [(f"Group {what.split()[-1]}", marks[:1])]
+    caption = f"The responses in each group, spread a little so that all can be seen. The bar is the group's {what}"
+    caption += ", which is its fitted value." if fit.p == len(levels) else "."
+    if view.made_up:
+        mean = sum(responses) / len(responses)
+        marks.append(Line([(-0.5, mean), (len(levels) - 0.5, mean)], style="dashed"))
+        key.append(("Overall mean", marks[-1:]))
+    if not sideways:
+        return view.figure("groups", caption, marks, Axis(name, names), fit.response, key if view.made_up else ())
+    turned = [replace(mark, points=[(y, len(levels) - 1 - x) for x, y in mark.points]) for mark in marks]
+    return view.figure("groups", caption, turned, fit.response, Axis(name, names[::-1]))
+
+
+def _lines(view: View, name: str, by: str, caption: str, labels: Any = lambda lines: []) -> Figure:
+    """The fit along `name`, for each level of `by` or for its quartiles. `labels` makes more marks from the lines."""
+    held, x, y, cells = view.beside(name, by), view.variables[name], view.column("y"), view.variables[by]
+    grouped, steps = by in _grouping(view), name not in view.numeric
+    levels = _levels(view, by, MOST_SERIES) if grouped else sorted({*map(Fraction, map(number, quantiles(cells)))})
+    places = _levels(view, name, _MOST_ACROSS) if steps else []
+    marks: list[Mark] = []
+    key: list[tuple[str, list[Mark]]] = [(by, [])]
+    for series, level in enumerate(levels):
+        own = [(a, b) for a, b, cell in zip(x, y, cells, strict=True) if cell == level or not grouped]
+        if steps:
+            points = [(place, at.value) for place, at in enumerate(view.at({name: places}, {by: level, **held}))]
+            marks += (drawn := [Line(points, series, "own"), Dots(points, series)])
+        elif own:
+            line = Line(curve(view.along(name, [a for a, _ in own], {by: level, **held})), series, "own")
+            marks += (drawn := [line, Dots(own, series)] if grouped and not held else [line])
+        key += [(_named(level), drawn)] if steps or own else []
+    marks += labels([mark.points for mark in marks if isinstance(mark, Line)])
+    across = Axis(name, list(map(_named, places)))
+    return view.figure("lines", caption + HELD * bool(held), marks, across, view.fit.response, key)
+
+
+def dummies(view: View, gap: Any) -> Figure:
+    if len(view.variables) == 1:
+        return group_means(view)
+    pairs = ((name, by) for by in _grouping(view) for name in [*view.numeric, *_grouping(view)] if name != by)
+    if not (pair := next(pairs, None)):
+        raise NoPicture("lines for dummies need a factor, or a predictor with two values")
+    if any(set(pair) <= product for product in _products(view)):
+        return _lines(view, *pair, _INTERACTION)
+
+    def distance(lines: Sequence[Sequence[Any]]) -> list[Mark]:
+        shared = [(a, b) for a, b in zip(*lines, strict=True) if a[0] == b[0]] if len(lines) == 2 else []
+        if gap is None or len(shared) < 3:
+            return []
+        (x, low), (_, high) = shared[len(shared) // 2]
+        return [Line([(x, low), (x, high)], style="span"), Label(gap, [(x, (Fraction(low) + Fraction(high)) / 2)])]
+
+    return _lines(view, *pair, "A dummy shifts the fit up or down, so the groups' lines are parallel.", distance)
+
+
+def interactions(view: View, slopes: Sequence[Any]) -> Figure:
+    if not (products := _products(view)) or not view.variables:
+        raise NoPicture("the formula has no interaction")
+    name, by, *_ = (name for name in dict.fromkeys([*view.numeric, *view.variables]) if name in products[0])
+
+    def named(lines: Sequence[Sequence[Any]]) -> list[Mark]:
+        middles = (line[len(line) // 2 : -len(line) // 10] or line for line in lines)
+        return [Label(("slope ", slope), points) for slope, points in zip(slopes, middles, strict=False)]
+
+    return _lines(view, name, by, _INTERACTION, named)

@@ -1,0 +1,69 @@
+"""What a picture is drawn from: the user's fit or, for a model, the fit of a small made-up sample."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from betahat.display import Displayed
+from betahat.errors import BetahatError
+from betahat.model import LinearModel
+from betahat.pictures.samples import Sample
+
+if TYPE_CHECKING:
+    from betahat.typeset.document import Figure
+
+
+class NoPicture(BetahatError):
+    """The picture cannot be drawn for this fit, or would mislead."""
+
+
+@dataclass(frozen=True)
+class Illustration(Displayed):
+    """Stands for a figure, which is not computed until it is written."""
+
+    name: str
+    model: LinearModel
+    compute: Callable[[], Figure]
+
+    @cached_property
+    def figure(self) -> Figure:
+        return self.compute()
+
+    def blocks(self) -> list[Figure]:
+        return [self.figure]
+
+    def __str__(self) -> str:
+        return f"[Picture: {self.name.replace('_', ' ')}]"
+
+
+def drawn(function: str, source: Any, sample: Callable[[LinearModel], Sample], *options: Any) -> Any:
+    """`function` is "module.name" in this package, and takes a `View` and the options."""
+    module, _, name = function.partition(".")
+
+    def compute() -> Figure:
+        from betahat.data import Fit, fit
+        from betahat.pictures.view import View
+
+        draw = getattr(import_module(f"{__package__}.{module}"), name)
+        if isinstance(source, LinearModel):
+            figure = draw(View(fit(*sample(source)), made_up=True), *options)
+            return replace(figure, caption=(figure.caption, " The data are made up." * bool(figure.draw.axes)))
+        if not isinstance(source, Fit):
+            raise BetahatError(f"{name} takes a model or a fit, not {type(source).__name__}")
+        return draw(View(source.less_offset() if source.offset else source), *options)
+
+    return Illustration(name, source, compute) if isinstance(source, LinearModel) else compute()
+
+
+def suitable(fit: Any, *pictures: Callable[[Any], Figure]) -> list[Figure]:
+    """Those of the pictures that can be drawn for this fit."""
+    found = []
+    for picture in pictures:
+        with suppress(NoPicture):
+            found.append(picture(fit))
+    return found
