@@ -8,8 +8,8 @@ from operator import mul
 
 from betahat.model import Column
 from betahat.pictures.sources import NoPicture
-from betahat.pictures.view import View, number
-from betahat.typeset.document import Figure, prose
+from betahat.pictures.view import View, rounded
+from betahat.typeset.document import Figure, Text, prose
 from betahat.typeset.picture import Area, Label, Line, Mark, Panel, Picture, Point
 from betahat.typeset.statements import equal
 
@@ -54,8 +54,9 @@ def projection(view: View) -> Figure:
         *_arrow((0, 0), foot, fitted, 0, [0.7, 0.6, 0.8] if fit.intercept else [1]),
         *_arrow(foot, top, m.residuals, 1, [0.6]),
         *(_columns(view) if view.made_up else []),
-        Label(("column space of ", m.X), [_seen(base + 0.05, -0.55)]),
+        Label(("column space of ", m.X), [_seen(base + 0.42, -0.52), _seen(base + 0.45, -0.55)]),
     ]
+    key: list[tuple[Text, list[Mark]]] = []
     if view.made_up:
         caption = prose(
             "The fitted vector {} is the point of the column space nearest to {}, so the residual vector {} meets "
@@ -63,11 +64,12 @@ def projection(view: View) -> Figure:
             *(m.fitted, m.y, m.residuals),
         )
     else:
-        sums = {m.ss_regression: fit.ss_regression, m.ss_residual: fit.ss_residual, m.ss_total: fit.ss_total}
+        sums = {m.ss_total: fit.ss_total, m.ss_regression: fit.ss_regression, m.ss_residual: fit.ss_residual}
+        sides = zip(sums.items(), (None, 0, 1), strict=True)
+        key = [(equal(name, rounded(value)), [Line([], series)]) for (name, value), series in sides]
         caption = prose(
-            "The right triangle of this fit, to scale. The {}squared lengths of its sides are {}, {} and {}.",
+            "The right triangle of this fit, to scale. The {}sums of squares are the squared lengths of its sides.",
             "weighted " * bool(fit.weights),
-            *(equal(name, number(value)) for name, value in sums.items()),
         )
     words = "A right triangle stands on a plane: the fitted vector lies in it, and the residual vector rises from it."
-    return Figure("projection", Picture(words, [Panel(marks)]), caption)
+    return Figure("projection", Picture(words, [Panel(marks)], key=key), caption)

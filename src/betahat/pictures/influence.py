@@ -6,7 +6,7 @@ from fractions import Fraction
 from operator import mul
 
 from betahat.pictures.sources import NoPicture
-from betahat.pictures.view import MOST_POINTS, View, curve, number
+from betahat.pictures.view import MOST_POINTS, View, curve, number, rounded
 from betahat.typeset.document import Figure, prose
 from betahat.typeset.picture import Axis, Dots, Label, Line, Mark
 from betahat.typeset.statements import equal
@@ -33,9 +33,9 @@ def _pull(view: View) -> Figure:
     shift = [pull * sum(map(mul, map(Fraction, line), map(Fraction, row.x))) for line in view.fit.xtx_inverse]
     along, far = view.along(name, x), (x[place], y[place])
     without = [(at, Fraction(new.value) - sum(map(mul, shift, map(Fraction, new.x)))) for at, new in along]
-    key = [("All points", [Line(curve(along), 0)]), ("Without it", [Line(without, 1, "own")])]
-    others = Dots([point for number_, point in enumerate(zip(x, y, strict=True)) if number_ != place])
-    label = Label(equal(m.hat_matrix.at(m.i, m.i), number(row.leverage)), [far])
+    key = [("All points", [Line(curve(along), 0)]), ("All but one", [Line(without, 1, "own")])]
+    others = Dots([point for at, point in enumerate(zip(x, y, strict=True)) if at != place])
+    label = Label(equal(m.hat_matrix.at(m.i, m.i), rounded(row.leverage)), [far])
     caption = prose(
         "The point of highest leverage (the triangle), and the fit with and without it. The average leverage is {}.",
         number(Fraction(view.fit.p, view.fit.n)),

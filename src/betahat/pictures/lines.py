@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from betahat.data.numbers import exact
 from betahat.pictures import groups
 from betahat.pictures.sources import NoPicture
-from betahat.pictures.view import HELD, View, curve, number
+from betahat.pictures.view import HELD, View, curve, rounded
 from betahat.rounding import significant, written
 from betahat.typeset.document import Figure, prose
 from betahat.typeset.numerals import shortest
@@ -40,7 +40,7 @@ def scatter(view: View) -> Scatter:
     low, high = min(fitted), max(fitted)
     if low < high:
         words = "Observed against fitted values, with the line on which they agree."
-        return Scatter(Axis(f"Fitted {view.fit.response}"), fitted, [(low, low), (high, high)], words)
+        return Scatter(Axis("Fitted value"), fitted, [(low, low), (high, high)], words)
     rows = [row.row for row in view.rows]
     words = "The data row by row, and the one value that is fitted to them all."
     return Scatter(Axis("Row", whole=True), rows, [(min(rows), low), (max(rows), low)], words)
@@ -74,7 +74,7 @@ def residuals(view: View) -> Figure:
     fit, fitted = view.fit, view.column("fitted")
     if not fit.ss_residual:
         raise NoPicture("the fit is perfect, so there are no residuals to draw")
-    axis, x = (Axis(f"Fitted {fit.response}"), fitted) if len(set(fitted)) > 1 else scatter(view)[:2]
+    axis, x = (Axis("Fitted value"), fitted) if len(set(fitted)) > 1 else scatter(view)[:2]
     sizes = [Fraction(row.residual) * Fraction(significant(row.weight, 12).sqrt()) for row in view.rows]
     caption = f"Residuals against {'rows' if axis.whole else 'fitted values'}."
     caption += " Each is multiplied by the root of its weight, which should even out their spread." * bool(fit.weights)
@@ -91,13 +91,13 @@ def sum_of_squares(view: View) -> Figure:
     (axis, x, line, _), weights = scatter(view), view.column("weight")
     centre = sum(w * value for w, value in zip(weights, y, strict=True)) / sum(weights) * fit.intercept
     level, flat = Line([(min(x), centre), (max(x), centre)], style="dashed"), [centre] * fit.n
-    mean = [Label(m.y_bar, [(min(x) + (max(x) - min(x)) * at / 20, centre) for at in range(20, 0, -1)])]
+    mean = [Label(m.y_bar, [(min(x) + (max(x) - min(x)) * at / 20, centre) for at in (*range(3, 18), 0)])]
     parts: dict[Any, tuple[Any, list[Mark]]] = {
         m.ss_total: (fit.ss_total, [*_segments(x, flat, y), level, _dots(x, y), *mean * fit.intercept]),
         m.ss_regression: (fit.ss_regression, [*_segments(x, flat, fitted), level, Line(line, 0), _dots(x, fitted, 0)]),
         m.ss_residual: (fit.ss_residual, [*_segments(x, fitted, y), Line(line, 0), _dots(x, y)]),
     }
-    panels = [Panel(marks, equal(name, number(value))) for name, (value, marks) in parts.items()]
+    panels = [Panel(marks, equal(name, rounded(value))) for name, (value, marks) in parts.items()]
     caption = prose(
         "The deviation of each response from {} (left) is that of its fitted value (middle) plus its residual (right). "
         "The {}sums of their squares add up in the same way.",

@@ -11,6 +11,8 @@ from random import Random
 from statistics import median_low, mode
 from typing import Any
 
+from sympy import Rational
+
 from betahat.data import vectors
 from betahat.data.block import has_gap, key_of
 from betahat.data.fitting import Fit, Observation
@@ -18,7 +20,8 @@ from betahat.data.precision import results
 from betahat.data.prediction import Prediction
 from betahat.errors import BetahatError
 from betahat.formula import leaves
-from betahat.model import LinearModel
+from betahat.model import Expr, LinearModel
+from betahat.model.views import Rounded
 from betahat.pictures.sources import NoPicture
 from betahat.typeset.document import Figure, Text
 from betahat.typeset.numerals import shortest
@@ -30,8 +33,12 @@ HELD = " The other predictors are held at their medians, and factors at their co
 
 
 def number(value: Any) -> Decimal:
-    """As a label gives it."""
     return shortest(Fraction(value), 0, 3)
+
+
+def rounded(value: Any) -> Expr:
+    """For a side of an equation, whose sign then says whether digits were lost."""
+    return Rounded(Rational(*Fraction(value).as_integer_ratio()), 0, 3)
 
 
 def curve(along: Sequence[tuple[Fraction, Prediction]]) -> list[Point]:

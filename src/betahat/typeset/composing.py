@@ -144,6 +144,10 @@ class Composition:
             rows = list(zip(tags, map(markup, texts), range(1, len(tags) + 1), strict=True))
             heights = [self._height(text, 4) for text in texts]
             yield SimpleNamespace(kind="items", rows=rows, numbered=block.numbered, tagged=any(tags), heights=heights)
+        elif isinstance(block, d.Figure) and not callable(block.draw):
+            from betahat.typeset.figures import Drawn
+
+            yield Drawn(block, block.draw, self.inline, self.figure)
         elif isinstance(block, d.Figure):
             if source := self.figure(block):
                 words = self.inline.plain(block.caption)

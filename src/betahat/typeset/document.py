@@ -6,12 +6,15 @@ Wherever blocks are expected, an object with a method `blocks()` stands for the 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from string import Formatter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from betahat.display import Displayed
 from betahat.typeset.statements import Math
+
+if TYPE_CHECKING:
+    from betahat.typeset.picture import Picture
 
 Text = Any  # A str, `Math`, `Ref`, `Emphasis`, `Strong`, `Code` or `Paragraph`, or a tuple or list of these.
 Block = Any  # One of the block classes below, or an object with `blocks()`.
@@ -136,11 +139,14 @@ class Tabular:
 
 
 @dataclass(frozen=True)
-class Figure:
-    """`draw("pdf")` and `draw("svg")` give the picture, about 4:3. `name` is a short ASCII word for its file."""
+class Figure(Displayed):
+    """`draw` is a `Picture`; or `draw("pdf")` and `draw("svg")` give a file of about 4:3.
+
+    `name` is a short ASCII word for its file.
+    """
 
     name: str
-    draw: Callable[[str], bytes]
+    draw: Picture | Callable[[str], bytes] = field(repr=False)
     caption: Text = ""
 
 

@@ -94,7 +94,7 @@ def _paths(mark: Mark, points: list[XY], radius: float) -> Iterator[Path]:
 def _ink(paths: Sequence[Path]) -> list[XY]:
     """Points along all that a label should not cover."""
     found = []
-    for run in (run for path in paths if path.shade in (0, 1) for run in path.runs):
+    for run in (run for path in paths for run in path.runs):
         for (x, y), (u, v) in pairwise(run):
             steps = ceil(dist((x, y), (u, v)) / 3) or 1
             found += [(x + (u - x) * step / steps, y + (v - y) * step / steps) for step in range(steps + 1)]
@@ -151,12 +151,14 @@ class _Page:
         page.words.append(min(places, key=cost))
 
 
-def _to_scale(picture: Picture, page: _Page) -> None:
+def _to_scale(picture: Picture, page: _Page, right: float) -> None:
     (panel,), drawing = picture.panels, page.drawing
     xs, ys = zip(*(point for mark in panel.marks for point in mark.points), strict=True)
     left, bottom, across, up = min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)
-    unit = min((drawing.width - 2 * _GAP) / across, (drawing.height - 2 * ROW - 8) / up)
-    drawing.height, margin = unit * up + 2 * ROW + 8, (drawing.width - unit * across) / 2
+    unit = min((right - 2 * _GAP) / across, (drawing.height - 2 * ROW - 8) / up)
+    drawing.height = max(unit * up + 2 * ROW + 8, (ROW + 2) * (len(picture.key) + 2))
+    margin = (right - unit * across) / 2
+    _key(picture.key, page, right)
     page.draw(panel.marks, lambda point: (margin + unit * (point[0] - left), ROW + unit * (point[1] - bottom)))
 
 
@@ -164,6 +166,7 @@ def _on_axes(picture: Picture, page: _Page, right: float) -> None:
     assert picture.axes
     drawing, panels, (across, up) = page.drawing, picture.panels, picture.axes
     xs, ys = zip(*(point for panel in panels for mark in panel.marks for point in mark.points), strict=True)
+    _key(picture.key, page, right)
     titled = any(panel.title for panel in panels)
     bottom, top = 2 * ROW + 6, drawing.height - (ROW + 4) * (1 + titled)
     up = replace(up, levels=[page.short(level, right / 3) for level in up.levels])
@@ -211,9 +214,5 @@ def lay_out(picture: Picture, measure: Measure, width: float, height: float) -> 
     entries = [(page.short(name, width / 4), marks) for name, marks in picture.key]
     key = max((page.width(name) + _SAMPLE + 4 for name, _ in entries), default=0)
     page.drawing.width = width = min(width, _WIDTH + key + 70 * (len(picture.panels) - 1) + 40 * (not picture.axes))
-    _key(entries, page, width - key)
-    if picture.axes:
-        _on_axes(picture, page, width - key)
-    else:
-        _to_scale(picture, page)
+    (_on_axes if picture.axes else _to_scale)(replace(picture, key=entries), page, width - key)
     return page.drawing

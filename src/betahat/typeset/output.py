@@ -49,7 +49,7 @@ def latex(
     Lines break at `width` ems, or never if it is None. `web` is for MathJax and KaTeX. `model` says whether k goes with
     an intercept, where the expression itself does not.
     """
-    if isinstance(obj, _BLOCKS) or callable(getattr(obj, "blocks", None)):
+    if isinstance(obj, (*_BLOCKS, d.Figure)) or callable(getattr(obj, "blocks", None)):
         return render(obj, "fragment", notation)
     if isinstance(obj, str):
         raise BetahatError("latex takes an expression, a model, a derivation or a fit, not text")
@@ -82,7 +82,7 @@ def composed(
     printer = Printer(load(notation), intercept, web, width, float("inf") if web else height - 4, shrinks=not web)
     files: dict[str, bytes] = {}
 
-    def figure(block: d.Figure) -> str:
+    def figure(block: Any) -> str:
         if markup == "html" or (web and stem is None):
             return "data:image/svg+xml;base64," + b64encode(block.draw("svg")).decode()
         if stem is None:

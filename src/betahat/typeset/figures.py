@@ -1,0 +1,72 @@
+"""A picture as a part for the templates."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from math import ceil
+from typing import Any
+
+from markupsafe import Markup
+
+from betahat.typeset.document import Figure
+from betahat.typeset.drawing import lay_out
+from betahat.typeset.drawing_svg import as_svg
+from betahat.typeset.drawing_tex import as_tex
+from betahat.typeset.inline import MARKINGS, Inline
+from betahat.typeset.picture import Picture
+
+_EM = 10  # In points, at the smallest size of type that the classes have.
+_CAPTIONED = Markup(
+    "\\begin{{center}}\\smallskip\n{}\\\\*[1ex]\n\\parbox{{0.9\\linewidth}}{{\\centering\\small {}}}\\par\\smallskip\n\\end{{center}}"
+)
+
+
+class Drawn:
+    """`tex` and `svg` are the picture, and `source` is a file of it, which is made only if a template asks.
+
+    A template of format 1 takes every figure for a file, and LaTeX gets none. So there it is a paragraph, whose `text`
+    is the picture over its caption.
+    """
+
+    follows = False
+
+    def __init__(self, figure: Figure, picture: Picture, inline: Inline, file: Callable[[Figure], str]) -> None:
+        self._figure, self._picture, self._inline, self._file = figure, picture, inline, file
+        printer = inline.formulas.printer
+        self.kind = "figure" if printer.web else "paragraph"
+        self.caption, self.words = inline.markup(figure.caption), inline.plain(figure.caption)
+        below = 2 + 1.15 * ceil(inline.extent(figure.caption)[0] / (0.9 * printer.room))
+        width, height = _EM * printer.room, _EM * max(12, printer.height + 4 - below)
+        self.drawing = lay_out(picture, lambda text: inline.extent(text)[0], width, height)
+        self.height = self.drawing.height / _EM + below
+
+    def _markup(self, markup: str) -> Callable[[Any], str]:
+        formulas = self._inline.formulas
+        printer = replace(formulas.printer, web=markup == "html")
+        return Inline(replace(formulas, printer=printer), MARKINGS[markup], {}).markup
+
+    def _svg(self, alone: bool) -> str:
+        description = f"{self._inline.plain(self._picture.description)} {self.words}"
+        return as_svg(self.drawing, self._markup("html"), description, alone)
+
+    @property
+    def svg(self) -> Markup:
+        return Markup(self._svg(alone=False))
+
+    @property
+    def tex(self) -> Markup:
+        return Markup(as_tex(self.drawing, self._markup("fragment")))
+
+    @property
+    def text(self) -> Markup:
+        return _CAPTIONED.format(self.tex, self._markup("fragment")(self._figure.caption))
+
+    @property
+    def html_caption(self) -> str:
+        return self._markup("html")(self._figure.caption)
+
+    @cached_property
+    def source(self) -> str:
+        return self._file(replace(self._figure, draw=lambda _: self._svg(alone=True).encode()))
