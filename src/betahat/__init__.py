@@ -77,6 +77,8 @@ __all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "pictures":
+        return import_module("betahat.pictures")
     if name not in _HOMES:
         raise AttributeError(f"module 'betahat' has no attribute {name!r}")
     return getattr(import_module(f"betahat.{_HOMES[name]}"), name)

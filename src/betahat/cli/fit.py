@@ -24,13 +24,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         )
     parser.set_defaults(numbers="auto")
     add("--standard-errors", action="store_true", help="set them beneath the coefficients of the fitted equation")
-    add("--plot", action=BooleanOptionalAction, help="plots in the worked example (default: with betahat[plot])")
+    add("--plot", action=BooleanOptionalAction, help="plots in the worked example (default: in a file)")
     add("--equation", action="store_true", help="only the fitted equation, in LaTeX")
 
 
 def run(args: Namespace) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our matrix products are too small to gain from threads.
-    from betahat.data import fit, plots, summary
+    from betahat.data import fit, summary
     from betahat.data.prediction import new_rows
 
     inputs = [args.data, args.predict]
@@ -46,7 +46,7 @@ def run(args: Namespace) -> int:
         if args.equation:
             options.emit(fit_example.brief(found, **style), args, inputs, tex="fragment")
         else:
-            drawn = args.output not in (None, "-") and plots.available() if args.plot is None else args.plot
+            drawn = args.output not in (None, "-") if args.plot is None else args.plot
             document = fit_example.document(found, level=args.level, predictions=new, plots=drawn, **style)
             options.emit(document, args, inputs)
     if args.json or args.full:

@@ -13,8 +13,18 @@ from betahat.pictures import samples
 from betahat.pictures.sources import NoPicture, drawn, suitable
 
 __all__ = [
-    *("NoPicture", "bands", "dummies", "fitted_line", "group_means", "interactions", "leverage", "projection"),
-    *("residuals", "ridge_path", "suitable", "sum_of_squares"),
+    "NoPicture",
+    "bands",
+    "dummies",
+    "fitted_line",
+    "group_means",
+    "interactions",
+    "leverage",
+    "projection",
+    "residuals",
+    "ridge_path",
+    "suitable",
+    "sum_of_squares",
 ]
 
 

@@ -22,11 +22,6 @@ def _seen(along: float, deep: float) -> Point:
     return along + _DEPTH[0] * deep, _DEPTH[1] * deep
 
 
-def _arrow(start: Point, end: Point, name: object, series: int | None, shares: list[float]) -> list[Mark]:
-    places = [(start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])) for share in shares]
-    return [Line([start, end], series, "arrow"), Label(name, places)]
-
-
 def _columns(view: View) -> list[Mark]:
     """The two columns of X, in units of the length of y."""
     fitted, unit = view.column("fitted"), hypot(*view.column("y"))
@@ -35,7 +30,8 @@ def _columns(view: View) -> list[Mark]:
         along = sum(map(mul, column, fitted)) / hypot(*fitted)
         # The fitted values are a positive combination of the columns, so those lie on opposite sides of them.
         deep = sqrt(hypot(*column) ** 2 - along**2) * (1 if place else -1)
-        marks += _arrow((0, 0), _seen(along / unit, deep / unit), Column(view.m.X, place + 1), None, [1])
+        tip = _seen(along / unit, deep / unit)
+        marks += [Line([(0, 0), tip], style="arrow"), Label(Column(view.m.X, place + 1), [tip])]
     return marks
 
 
@@ -50,11 +46,14 @@ def projection(view: View) -> Figure:
     marks: list[Mark] = [
         Area(plane),
         Line([(base - corner, 0), (base - corner, corner), (base, corner)], style="thin"),
-        *_arrow((0, 0), top, y, None, [0.6, 0.7, 0.5]),
-        *_arrow((0, 0), foot, fitted, 0, [0.7, 0.6, 0.8] if fit.intercept else [1]),
-        *_arrow(foot, top, m.residuals, 1, [0.6]),
+        Line([(0, 0), top], None, "arrow"),
+        Line([(0, 0), foot], 0, "arrow"),
+        Line([foot, top], 1, "arrow"),
+        Label(y, [(0.6 * base, 0.6 * height)], (-1, 1)),
+        Label(fitted, [(base / 2, 0)], (0, -1)) if fit.intercept else Label(fitted, [foot], (0, -1)),
+        Label(m.residuals, [(base, 0.6 * height)], (1, 0)),
+        Label(("column space of ", m.X), [_seen(base / 2 + 0.15, -0.55)], (0, -1)),
         *(_columns(view) if view.made_up else []),
-        Label(("column space of ", m.X), [_seen(base + 0.42, -0.52), _seen(base + 0.45, -0.55)]),
     ]
     key: list[tuple[Text, list[Mark]]] = []
     if view.made_up:

@@ -85,6 +85,9 @@ def _lines(view: View, name: str, by: str, caption: str, labels: Any = lambda li
             marks += (drawn := [line, Dots(own, series)] if grouped and not held else [line])
         key += [(_named(level), drawn)] if steps or own else []
     marks += labels([mark.points for mark in marks if isinstance(mark, Line)])
+    caption += (
+        " Each point is a fitted value." if steps else "" if grouped else f" They are drawn at the quartiles of {by}."
+    )
     across = Axis(name, list(map(_named, places)))
     return view.figure("lines", caption + HELD * bool(held), marks, across, view.fit.response, key)
 

@@ -7,7 +7,7 @@ from operator import mul
 
 from betahat.pictures.sources import NoPicture
 from betahat.pictures.view import MOST_POINTS, View, curve, number, rounded
-from betahat.typeset.document import Figure, prose
+from betahat.typeset.document import Figure, Text, prose
 from betahat.typeset.picture import Axis, Dots, Label, Line, Mark
 from betahat.typeset.statements import equal
 
@@ -33,14 +33,17 @@ def _pull(view: View) -> Figure:
     shift = [pull * sum(map(mul, map(Fraction, line), map(Fraction, row.x))) for line in view.fit.xtx_inverse]
     along, far = view.along(name, x), (x[place], y[place])
     without = [(at, Fraction(new.value) - sum(map(mul, shift, map(Fraction, new.x)))) for at, new in along]
-    key = [("All points", [Line(curve(along), 0)]), ("All but one", [Line(without, 1, "own")])]
     others = Dots([point for at, point in enumerate(zip(x, y, strict=True)) if at != place])
-    label = Label(equal(m.hat_matrix.at(m.i, m.i), rounded(row.leverage)), [far])
+    key: list[tuple[Text, list[Mark]]] = [
+        (equal(m.hat_matrix.at(m.i, m.i), rounded(row.leverage)), [Dots([far], 1)]),
+        ("Fit with it", [Line(curve(along), 0)]),
+        ("Fit without it", [Line(without, 1, "own")]),
+    ]
     caption = prose(
         "The point of highest leverage (the triangle), and the fit with and without it. The average leverage is {}.",
         number(Fraction(view.fit.p, view.fit.n)),
     )
-    marks = [*key[0][1], *key[1][1], others, Dots([far], 1), label]
+    marks = [others, *(mark for _, own in key for mark in own)]
     return view.figure("leverage", caption, marks, name, view.fit.response, key)
 
 

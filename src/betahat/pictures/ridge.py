@@ -46,7 +46,9 @@ def ridge_path(view: View, penalty: Any) -> Figure:
     def slopes(power: float) -> list[float]:
         """Columns of unit variance have n times their correlations for their sums of products."""
         with working(128):
-            return list(map(float, (gram + identity * (10**power / fit.n)).solve(moments, algorithm="approx").entries()))
+            return list(
+                map(float, (gram + identity * (10**power / fit.n)).solve(moments, algorithm="approx").entries())
+            )
 
     # From where the slopes are all but zero, down to where they have stopped changing.
     high = ceil(log10(10 * fit.n * k))

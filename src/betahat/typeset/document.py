@@ -6,7 +6,7 @@ Wherever blocks are expected, an object with a method `blocks()` stands for the 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from string import Formatter
 from typing import TYPE_CHECKING, Any
 
@@ -138,7 +138,7 @@ class Tabular:
     footer: Sequence[Sequence[Text]] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Figure(Displayed):
     """`draw` is a `Picture`; or `draw("pdf")` and `draw("svg")` give a file of about 4:3.
 
@@ -146,8 +146,11 @@ class Figure(Displayed):
     """
 
     name: str
-    draw: Picture | Callable[[str], bytes] = field(repr=False)
+    draw: Picture | Callable[[str], bytes]
     caption: Text = ""
+
+    def __repr__(self) -> str:
+        return f"<figure {self.name!r}>"
 
 
 @dataclass(frozen=True)

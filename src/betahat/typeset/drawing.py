@@ -16,6 +16,7 @@ Measure = Callable[[Any], float]  # The width of a text, in ems.
 
 FONT, ROW = 9, 12  # The size of type, and the height of a line of it.
 _WIDTH, _HEIGHT, _TICK, _SAMPLE, _GAP = 250, 185, 3, 20, 12
+_FEW = 80  # More dots than this are drawn smaller and paler.
 
 # After Okabe and Ito, but of middle lightness, to stand out on a light page and on a dark one.
 _COLOURS = ("2b7bbd", "d55e00", "009e73", "b8609c", "a87f00", "3a9ac9", "808080", "a8653f")
@@ -27,13 +28,14 @@ _SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1))
 
 @dataclass(frozen=True)
 class Path:
-    """Lines with round ends; or polygons, if it has a `shade`. Without a `colour` it has that of the text."""
+    """Lines with round ends; or polygons, if it is `filled`. Without a `colour` it has that of the text."""
 
     runs: Sequence[Sequence[XY]]
     colour: str = ""
     width: float = 0.5
     dash: Sequence[float] = ()
-    shade: float = 0
+    filled: bool = False
+    shade: float = 1
 
 
 @dataclass(frozen=True)
@@ -69,26 +71,27 @@ def _head(tail: XY, tip: XY) -> list[XY]:
     return [tip, _towards(tip, back - 0.33, length), _towards(tip, back + 0.33, length)]
 
 
-def _paths(mark: Mark, points: list[XY], radius: float) -> Iterator[Path]:
+def _paths(mark: Mark, points: list[XY], crowd: int = 0) -> Iterator[Path]:
     series = getattr(mark, "series", None)
     colour = "" if series is None else _COLOURS[series]
     if isinstance(mark, Area):
-        yield Path([points], colour, shade=mark.shade)
+        yield Path([points], colour, filled=True, shade=mark.shade)
     elif isinstance(mark, Dots):
+        radius, shade = (1.8, 1) if crowd < _FEW else (1.3, 0.7) if crowd < 5 * _FEW else (0.8, 0.45)
         corners, turn, filled = _SHAPES[series or 0]
         angles = [pi / 2 + 2 * pi * (corner + turn) / corners for corner in range(corners + (not filled))]
         if corners == 1:
-            yield Path([[(x, y), (x + 0.01, y)] for x, y in points], colour, 2 * radius)
+            yield Path([[(x, y), (x + 0.01, y)] for x, y in points], colour, 2 * radius, shade=shade)
         else:
             runs = [[_towards(point, angle, 1.4 * radius) for angle in angles] for point in points]
-            yield Path(runs, colour, radius / 2.6, shade=filled)
+            yield Path(runs, colour, radius / 2.6, filled=bool(filled), shade=shade)
     elif isinstance(mark, Line):
         dash = {"dashed": (3.5, 2.5), "own": _DASHES[series or 0]}.get(mark.style, ())
         width = {"thin": 0.5, "dashed": 0.7, "span": 0.6}.get(mark.style, 1.1)
         ends = {"arrow": [points], "span": [points, points[::-1]]}.get(mark.style, [])
         yield Path([points], colour, width, dash)
         if ends:
-            yield Path([_head(*run[-2:]) for run in ends], colour, shade=1)
+            yield Path([_head(*run[-2:]) for run in ends], colour, filled=True)
 
 
 def _ink(paths: Sequence[Path]) -> list[XY]:
@@ -121,21 +124,20 @@ class _Page:
         if width := self.width(text):
             self.drawing.words.append(Words(text, x, y, width, anchor))
 
-    def draw(self, marks: Sequence[Mark], place: Callable[[Any], XY], largest: float = 1.9) -> None:
+    def draw(self, marks: Sequence[Mark], place: Callable[[Any], XY]) -> None:
         crowd = sum(len(mark.points) for mark in marks if isinstance(mark, Dots))
-        radius = min(largest, 1.9 if crowd < 80 else 1.3 if crowd < 400 else 0.8)
         # Lines show over a crowd of points, and a few points over their lines.
-        order = (Area, Line, Dots) if crowd < 80 else (Area, Dots, Line)
+        order = (Area, Line, Dots) if crowd < _FEW else (Area, Dots, Line)
         for mark in (mark for kind in order for mark in marks if isinstance(mark, kind) and mark.points):
-            self.drawing.paths += _paths(mark, list(map(place, mark.points)), radius)
+            self.drawing.paths += _paths(mark, list(map(place, mark.points)), crowd)
         labels = [mark for mark in marks if isinstance(mark, Label)]
         ink = _ink(self.drawing.paths) if labels else []
         for label in labels:
-            self._label(label.text, list(map(place, label.points)), ink)
+            self._label(label, list(map(place, label.points)), ink)
 
-    def _label(self, text: Any, points: Sequence[XY], ink: Sequence[XY]) -> None:
+    def _label(self, label: Label, points: Sequence[XY], ink: Sequence[XY]) -> None:
         """Where it covers least. Other words and the edges count far more than lines do."""
-        page, width = self.drawing, self.width(text)
+        page, text, width = self.drawing, label.text, self.width(label.text)
 
         def cost(words: Words) -> float:
             left, bottom, right, top = words.box
@@ -146,7 +148,7 @@ class _Page:
 
         places = (
             Words(text, x + across * (3 if up else 4), y + up * (7.5 if across else 9), width, (1 - across) / 2)
-            for (x, y), (across, up) in product(points, _SIDES)
+            for (x, y), (across, up) in product(points, [label.side] if label.side else _SIDES)
         )
         page.words.append(min(places, key=cost))
 
@@ -159,7 +161,7 @@ def _to_scale(picture: Picture, page: _Page, right: float) -> None:
     drawing.height = max(unit * up + 2 * ROW + 8, (ROW + 2) * (len(picture.key) + 2))
     margin = (right - unit * across) / 2
     _key(picture.key, page, right)
-    page.draw(panel.marks, lambda point: (margin + unit * (point[0] - left), ROW + unit * (point[1] - bottom)))
+    page.draw(panel.marks, lambda point: (margin + unit * (point[0] - left), ROW + 4 + unit * (point[1] - bottom)))
 
 
 def _on_axes(picture: Picture, page: _Page, right: float) -> None:
@@ -195,7 +197,7 @@ def _on_axes(picture: Picture, page: _Page, right: float) -> None:
                 page.write(text, at, bottom - _TICK - ROW / 2 - 1)
         drawing.paths.append(Path(rules))
         page.write(panel.title, left + length / 2, top + ROW / 2 + 2)
-        page.draw(panel.marks, place, 1.9 if len(panels) == 1 else 1.5)
+        page.draw(panel.marks, place)
 
 
 def _key(entries: Sequence[tuple[Any, Sequence[Mark]]], page: _Page, left: float) -> None:
@@ -204,7 +206,7 @@ def _key(entries: Sequence[tuple[Any, Sequence[Mark]]], page: _Page, left: float
     for row, (name, marks) in enumerate(entries):
         y = page.drawing.height - 2 * ROW - row * (ROW + 2)
         for mark in marks:
-            page.drawing.paths += _paths(mark, [(left + half + u, y + v) for u, v in samples[type(mark)]], 1.9)
+            page.drawing.paths += _paths(mark, [(left + half + u, y + v) for u, v in samples[type(mark)]])
         page.write(name, left + (_SAMPLE + 4) * bool(marks), y, 0)
 
 

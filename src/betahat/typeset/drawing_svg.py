@@ -17,10 +17,11 @@ _ALONE = "background:#fff;color:#1b1b1b;font-family:'Latin Modern Roman','STIX T
 def _path(path: Path, height: float) -> str:
     colour = f"#{path.colour}" if path.colour else "currentColor"
     runs = "".join("M" + " ".join(f"{x:.2f},{height - y:.2f}" for x, y in run) for run in path.runs)
-    if path.shade:
-        return f'<path d="{runs}" fill="{colour}" fill-opacity="{path.shade}"/>'
+    opening = f'<path d="{runs}"' + f' opacity="{path.shade}"' * (path.shade < 1)
+    if path.filled:
+        return f'{opening} fill="{colour}"/>'
     dash = f' stroke-dasharray="{" ".join(map(str, path.dash))}"' * bool(path.dash)
-    return f'<path d="{runs}" fill="none" stroke="{colour}" stroke-width="{path.width:.2f}"{dash}/>'
+    return f'{opening} fill="none" stroke="{colour}" stroke-width="{path.width:.2f}"{dash}/>'
 
 
 def _words(words: Words, height: float, marked: str) -> str:

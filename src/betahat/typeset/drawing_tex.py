@@ -11,20 +11,20 @@ from typing import Any
 
 from betahat.typeset.drawing import FONT, ROW, Drawing, Path
 
-_LITERAL = (
-    r"\def\paths#1{\special{pdf:content #1}}\ifdefined\pdfextension\def\paths{\pdfextension literal}\fi"
-    "\n"
-    r"\ifdefined\pdfliteral\ifnum\pdfoutput>0 \let\paths\pdfliteral\fi\fi"
-)
+# No macro has a parameter, which a Beamer frame would refuse.
+_LITERAL = r"""\def\literal{\special{pdf:content \paths}}
+\ifdefined\pdfextension\def\literal{\pdfextension literal{\paths}}\fi
+\ifdefined\pdfliteral\ifcase\pdfoutput\else\def\literal{\pdfliteral{\paths}}\fi\fi"""
 
 
 def _operators(path: Path) -> str:
     """A shade is mixed with white, since transparency would need a resource of the page."""
-    channels = (1 - (path.shade or 1) * (1 - byte / 255) for byte in bytes.fromhex(path.colour))
+    channels = (1 - path.shade * (1 - byte / 255) for byte in bytes.fromhex(path.colour or "000000"))
     colour = " ".join(f"{channel:.2f}" for channel in channels)
-    state = f"{path.width:.2f} w [{' '.join(map(str, path.dash))}] 0 d" + f" {colour} RG {colour} rg" * bool(colour)
+    state = f"{path.width:.2f} w [{' '.join(map(str, path.dash))}] 0 d"
+    state += f" {colour} RG {colour} rg" * bool(path.colour or path.shade < 1)
     runs = (f"{x:.2f} {y:.2f} {'l' if place else 'm'}" for run in path.runs for place, (x, y) in enumerate(run))
-    return f"q {state} {' '.join(runs)} {'f' if path.shade else 'S'} Q"
+    return f"q {state} {' '.join(runs)} {'f' if path.filled else 'S'} Q"
 
 
 def as_tex(drawing: Drawing, markup: Callable[[Any], str]) -> str:
@@ -32,10 +32,11 @@ def as_tex(drawing: Drawing, markup: Callable[[Any], str]) -> str:
     return "\n".join(
         [
             rf"{{\setlength{{\unitlength}}{{1bp}}\begin{{picture}}({drawing.width:.0f},{drawing.height:.0f})",
-            _LITERAL + rf"\fontsize{{{FONT}}}{{{ROW}}}\selectfont",
-            r"\put(0,0){\paths{q 1 J 1 j",
+            r"\def\paths{q 1 J 1 j",
             *(line for path in drawing.paths for line in wrap(_operators(path), 120, break_on_hyphens=False)),
-            "Q}}",
+            "Q}",
+            _LITERAL,
+            rf"\put(0,0){{\literal}}\fontsize{{{FONT}}}{{{ROW}}}\selectfont",
             *(
                 rf"\put({words.x:.1f},{words.y - 2.5:.1f}){{\makebox[0pt]{side[words.anchor]}{{{markup(words.text)}}}}}"
                 for words in drawing.words

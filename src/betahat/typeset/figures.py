@@ -18,9 +18,10 @@ from betahat.typeset.inline import MARKINGS, Inline
 from betahat.typeset.picture import Picture
 
 _EM = 10  # In points, at the smallest size of type that the classes have.
-_CAPTIONED = Markup(
-    "\\begin{{center}}\\smallskip\n{}\\\\*[1ex]\n\\parbox{{0.9\\linewidth}}{{\\centering\\small {}}}\\par\\smallskip\n\\end{{center}}"
-)
+_CAPTIONED = Markup(r"""\begin{{center}}\smallskip
+{}\\*[1ex]
+\parbox{{0.9\linewidth}}{{\centering\small {}}}\par\smallskip
+\end{{center}}""")
 
 
 class Drawn:

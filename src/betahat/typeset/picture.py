@@ -40,10 +40,14 @@ class Area:
 
 @dataclass(frozen=True)
 class Label:
-    """Text or mathematics, set beside whichever of its `points` has the most room. The first is preferred."""
+    """Text or mathematics, set beside whichever of its `points` has the most room. The first is preferred.
+
+    A `side`, such as (-1, 1) for above and to the left, leaves no other.
+    """
 
     text: Any
     points: Sequence[Point]
+    side: tuple[int, int] | None = None
 
 
 Mark = Dots | Line | Area | Label

@@ -14,7 +14,7 @@ from betahat.model import Power
 from betahat.typeset.picture import Axis
 
 _MARGIN = Fraction(1, 20)
-_MOST_TICKS, _MOST_DIGITS = 7, 7
+_MOST_TICKS, _MOST_DIGITS = 8, 7
 
 
 @dataclass(frozen=True)
@@ -45,12 +45,12 @@ def _numbered(axis: Axis, low: Fraction, high: Fraction, step: Fraction) -> Scal
     title, origin, last = axis.title, Fraction(0), _magnitude(step)
     if _magnitude(max(-low, high)) - last >= _MOST_DIGITS:
         unit = Fraction(10) ** (last + 2)
-        origin = unit * int(min(low, high, key=abs) / unit)
+        origin = unit * round((low + high) / 2 / unit)
         digits = str(abs(origin / unit))
         short = Decimal(f"{digits.rstrip('0')}e{last + 2 + len(digits) - len(digits.rstrip('0'))}")
         title = (title, " − " if origin > 0 else " + ", short)
     first = _magnitude(max(origin - low, high - origin))
-    power = first // 3 * 3 if first >= 6 or first < -3 else 0
+    power = first if first >= 6 or first < -3 else 0
     if power:
         title = (title, ", in units of ", Power(10, power))
     ticks = [(value, _numeral((value - origin) / Fraction(10) ** power, max(0, power - last))) for value in values]

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from betahat import pictures
 from betahat.data import Fit
 from betahat.data.prediction import Prediction
 from betahat.errors import unknown
 from betahat.lessons.fit_example import estimates, inference
 from betahat.lessons.fit_example.context import Example
 from betahat.lessons.fit_example.numbers import Numbers
-from betahat.typeset import Block, Code, Display, Document, Figure, Paragraph, Relation, Section, equal
+from betahat.typeset import Block, Code, Display, Document, Paragraph, Relation, Section, equal
 
 
-def _plots(ex: Example) -> Iterator[Block]:
-    from betahat.data.plots import plots
-
-    for name, plot in zip(("fit", "residuals"), plots(ex.fit), strict=True):
-        yield Figure(name, plot.draw, plot.caption)
+def _plots(ex: Example) -> Iterable[Block]:
+    return pictures.suitable(ex.fit, pictures.fitted_line, pictures.residuals)
 
 
 PARTS: dict[str, tuple[str, Callable[[Example], Iterable[Block]]]] = {
