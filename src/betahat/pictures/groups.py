@@ -78,12 +78,15 @@ def _lines(view: View, name: str, by: str, caption: str, labels: Any = lambda li
     for series, level in enumerate(levels):
         own = [(a, b) for a, b, cell in zip(x, y, cells, strict=True) if cell == level or not grouped]
         if steps:
-            points = [(place, at.value) for place, at in enumerate(view.at({name: places}, {by: level, **held}))]
-            marks += (drawn := [Line(points, series, "own"), Dots(points, series)])
+            line = own = [(place, at.value) for place, at in enumerate(view.at({name: places}, {by: level, **held}))]
         elif own:
-            line = Line(curve(view.along(name, [a for a, _ in own], {by: level, **held})), series, "own")
-            marks += (drawn := [line, Dots(own, series)] if grouped and not held else [line])
-        key += [(_named(level), drawn)] if steps or own else []
+            line = curve(view.along(name, [a for a, _ in own], {by: level, **held}))
+        else:  # A rare level, none of whose rows is drawn.
+            continue
+        # Data would not lie about lines for which other variables are held.
+        drawn: list[Mark] = [Line(line, series, "own"), *[Dots(own, series)] * (steps or grouped and not held)]
+        marks += drawn
+        key.append((_named(level), drawn))
     marks += labels([mark.points for mark in marks if isinstance(mark, Line)])
     caption += (
         " Each point is a fitted value." if steps else "" if grouped else f" They are drawn at the quartiles of {by}."

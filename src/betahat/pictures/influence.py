@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from operator import mul
+from typing import Any
 
 from betahat.pictures.sources import NoPicture
 from betahat.pictures.view import MOST_POINTS, View, curve, number, rounded
@@ -25,14 +25,18 @@ def leverage(view: View) -> Figure:
     return _pull(view) if is_line and max(leverages) < 1 and fit.ss_residual else _by_row(view)
 
 
+def _dot(left: Any, right: Any) -> Any:
+    return sum(Fraction(a) * Fraction(b) for a, b in zip(left, right, strict=True))
+
+
 def _pull(view: View) -> Figure:
     ((name, x),), m, y = view.variables.items(), view.m, view.column("y")
     place, row = max(enumerate(view.rows), key=lambda pair: Fraction(pair[1].leverage))
     # Without row i, the estimates fall by (X'WX)⁻¹xᵢwᵢeᵢ/(1 − hᵢᵢ).
     pull = Fraction(row.weight) * Fraction(row.residual) / (1 - Fraction(row.leverage))
-    shift = [pull * sum(map(mul, map(Fraction, line), map(Fraction, row.x))) for line in view.fit.xtx_inverse]
+    shift = [pull * _dot(line, row.x) for line in view.fit.xtx_inverse]
     along, far = view.along(name, x), (x[place], y[place])
-    without = [(at, Fraction(new.value) - sum(map(mul, shift, map(Fraction, new.x)))) for at, new in along]
+    without = [(at, Fraction(new.value) - _dot(shift, new.x)) for at, new in along]
     others = Dots([point for at, point in enumerate(zip(x, y, strict=True)) if at != place])
     key: list[tuple[Text, list[Mark]]] = [
         (equal(m.hat_matrix.at(m.i, m.i), rounded(row.leverage)), [Dots([far], 1)]),

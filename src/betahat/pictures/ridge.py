@@ -22,7 +22,7 @@ def _correlations(view: View) -> list[list[float]]:
     """Of the predictors and, last, the response. Without an intercept they are taken about zero."""
     fit = view.fit
     rows = [*((*row, last) for row, last in zip(fit.xtx, fit.xty, strict=True)), (*fit.xty, fit.yty)]
-    sums = [list(map(Fraction, row)) for row in rows]
+    sums = [[Fraction(value) for value in row] for row in rows]
     if fit.intercept:
         ones = sums[0]
         sums = [[value - row[0] * ones[j] / ones[0] for j, value in enumerate(row) if j] for row in sums[1:]]

@@ -202,7 +202,11 @@ def _on_axes(picture: Picture, page: _Page, right: float) -> None:
 
 def _key(entries: Sequence[tuple[Any, Sequence[Mark]]], page: _Page, left: float) -> None:
     half = _SAMPLE / 2
-    samples = {Dots: [(0, 0)], Line: [(-half, 0), (half, 0)], Area: [(-half, -4), (half, -4), (half, 4), (-half, 4)]}
+    samples: dict[type, list[XY]] = {
+        Dots: [(0, 0)],
+        Line: [(-half, 0), (half, 0)],
+        Area: [(-half, -4), (half, -4), (half, 4), (-half, 4)],
+    }
     for row, (name, marks) in enumerate(entries):
         y = page.drawing.height - 2 * ROW - row * (ROW + 2)
         for mark in marks:

@@ -43,7 +43,7 @@ def as_svg(drawing: Drawing, markup: Callable[[Any], str], description: str, alo
     width, height = round(drawing.width) + 2 * _MARGIN, round(drawing.height) + 2 * _MARGIN
     size = f'width="{1.6 * width:.0f}" height="{1.6 * height:.0f}"'
     style = _ALONE if alone else f"width:{width / _EM:.1f}em;max-width:100%;height:auto;overflow:visible"
-    svg = "\n".join(
+    return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-{_MARGIN} -{_MARGIN} {width} {height}" {size} '
             f'role="img" aria-label="{escape(description)}" style="{style}">',
@@ -53,4 +53,3 @@ def as_svg(drawing: Drawing, markup: Callable[[Any], str], description: str, alo
             "</g></svg>",
         ]
     )
-    return svg.replace("$", "&#36;").replace("\\", "&#92;")  # In Markdown, these could open mathematics.

@@ -19,8 +19,10 @@ from betahat.typeset.picture import Picture
 
 _EM = 10  # In points, at the smallest size of type that the classes have.
 _CAPTIONED = Markup(r"""\begin{{center}}\smallskip
+% betahat: begin picture
 {}\\*[1ex]
 \parbox{{0.9\linewidth}}{{\centering\small {}}}\par\smallskip
+% betahat: end picture
 \end{{center}}""")
 
 
@@ -34,10 +36,11 @@ class Drawn:
     follows = False
 
     def __init__(self, figure: Figure, picture: Picture, inline: Inline, file: Callable[[Figure], str]) -> None:
-        self._figure, self._picture, self._inline, self._file = figure, picture, inline, file
+        self._figure, self._inline, self._file = figure, inline, file
         printer = inline.formulas.printer
         self.kind = "figure" if printer.web else "paragraph"
         self.caption, self.words = inline.markup(figure.caption), inline.plain(figure.caption)
+        self.description = inline.plain(picture.description)
         below = 2 + 1.15 * ceil(inline.extent(figure.caption)[0] / (0.9 * printer.room))
         width, height = _EM * printer.room, _EM * max(12, printer.height + 4 - below)
         self.drawing = lay_out(picture, lambda text: inline.extent(text)[0], width, height)
@@ -49,8 +52,7 @@ class Drawn:
         return Inline(replace(formulas, printer=printer), MARKINGS[markup], {}).markup
 
     def _svg(self, alone: bool) -> str:
-        description = f"{self._inline.plain(self._picture.description)} {self.words}"
-        return as_svg(self.drawing, self._markup("html"), description, alone)
+        return as_svg(self.drawing, self._markup("html"), self.description, alone)
 
     @property
     def svg(self) -> Markup:
