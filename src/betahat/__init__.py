@@ -39,6 +39,7 @@ _HOMES = {
     "StudentT": "model",
     "Vec": "model",
     "E": "model",
+    "Lecture": "lectures",
     "LinearModel": "model",
     "ShapeError": "model",
     "Var": "model",
