@@ -112,6 +112,8 @@ class Layout:
         if self.markup != "fragment":
             return templating.show("parts.md.j2", composition.parts, quarto=self.markup == "quarto")
         parts = list(paging.pieces(composition.parts, self.size[1] / 2))
-        if [part.kind for part in parts] == ["formula"]:  # The lecturer's paragraph goes on after it.
+        if all(
+            part.kind in ("formula", "table", "figure") for part in parts
+        ):  # The lecturer's paragraph goes on after it.
             return templating.show("parts.tex.j2", parts, rich=False)
         return templating.fill("fragment.tex.j2", parts=parts)

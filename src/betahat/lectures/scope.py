@@ -96,8 +96,15 @@ def _general(m: LinearModel) -> LinearModel:
     return LinearModel(None, m.k, m.intercept, errors=m.errors, regressors=m.regressors) if m.design else m
 
 
-def _substitute(
-    expr: Any, m: Any, predictors: Any = None, response: Any = None, values: Any = None, *, fit: Any, notation: Any
+def substituted(
+    expr: Any,
+    m: Any,
+    predictors: Any = None,
+    response: Any = None,
+    values: Any = None,
+    *,
+    fit: Any,
+    notation: Any = None,
 ) -> Any:
     """With no data of its own, it takes those of the fit."""
     if isinstance(fit, data.Fit) and predictors is None and response is None:
@@ -165,7 +172,7 @@ def functions(notation: Any) -> dict[str, Listed]:
         "explain": Listed(partial(api.explain, notation=notation), "expr assume", "m"),
         "simplify": Listed(partial(api.simplify, notation=notation), "expr assume", "m"),
         "prove": Listed(partial(api.prove, notation=notation), "lhs rhs assume relation", "m"),
-        "substitute": Listed(partial(_substitute, notation=notation), "expr predictors values", "m fit"),
+        "substitute": Listed(partial(substituted, notation=notation), "expr predictors values", "m fit"),
         "expand": Listed(lambda m, views=None, **named: typeset.expand(m, views, **named), "views", "m"),
         "table": Listed(table, "name", "m fit"),
         "worked": Listed(_worked, "part", "fit"),
