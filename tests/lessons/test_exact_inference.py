@@ -100,7 +100,7 @@ def f_ratio(smaller, count):
         ("f-test", 0, f_ratio(RSS_R, Q), ("F", Q, DF)),
         ("f-test", 1, f_ratio(least_squares(X[:, :1])[1], 3), ("F", 3, DF)),
         ("nested-f", 0, f_ratio(least_squares(X[:, :2])[1], Q), ("F", Q, DF)),
-        ("one-way-anova", 1, stats.f_oneway(*(y[group == g] for g in range(3))).statistic, ("F", 2, N - 3)),
+        ("one-way-anova", 2, stats.f_oneway(*(y[group == g] for g in range(3))).statistic, ("F", 2, N - 3)),
     ],
 )
 def test_the_statistics_and_their_laws_are_the_textbook_ones(topic, place, statistic, law):
@@ -136,7 +136,7 @@ slopes = [np.polyfit(x[d == level], y[d == level], 1)[0] for level in (0, 1)]
         ("restricted", 1, RSS_R),
         ("dummies", 0, y[d == 0].mean()),
         ("dummies", 1, y[d == 1].mean() - y[d == 0].mean()),
-        ("one-way-anova", 0, N * y.var()),
+        ("one-way-anova", 1, N * y.var()),
         ("interactions", 0, slopes[0]),
         ("interactions", 1, slopes[1]),
     ],

@@ -11,11 +11,11 @@ from betahat import typeset
 from betahat.errors import BetahatError
 from betahat.lessons.derivation import Assume, Cited, Define, Footing, Heading, Result, Show, Theorem
 from betahat.lessons.registry import title_of
-from betahat.model import Assumption, Greater, Nonsingular, PositiveDefinite, shape
+from betahat.model import Assumption, Binary, Greater, Indicator, Nonsingular, PositiveDefinite, shape
 from betahat.rewrite import Chain, Dimensions, Lines, Step, Topic, Words
 from betahat.rewrite.steps import short_name, to_name
 
-_CONDITIONS = (Greater, Nonsingular, PositiveDefinite)
+_CONDITIONS = (Greater, Nonsingular, PositiveDefinite, Binary, Indicator)
 
 
 def assumption_label(assumption: Assumption) -> str:

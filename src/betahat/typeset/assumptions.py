@@ -29,6 +29,8 @@ def phrase(fact: Any, model: Any = None) -> tuple[Math, ...]:
         return (equal(m.E(subject, given), m.Zeros(*subject.shape) if ours else fact.mean),)
     if isinstance(fact, m.HasCovariance):
         return (equal(m.Var(subject, given), fact.covariance),)
+    if isinstance(fact, m.HasLaw):
+        return (Relation(subject, "~", fact.law),)
     if isinstance(fact, m.Nonsingular) and m.is_scalar(subject):
         return (Relation(subject, "!=", 0),)
     if isinstance(fact, m.IsNormal) and not m.is_scalar(subject):

@@ -74,7 +74,7 @@ def dummies(m: LinearModel) -> Items:
     yield model.equation
     yield from _two_groups(y)
     yield Theorem(
-        "The intercept is the mean of the base group, and the slope is the difference of the group means.",
+        "The intercept is the mean of the base group, and the slope is the difference of the group means:",
         intercept,
         slope,
     )

@@ -15,12 +15,14 @@ from betahat.model import (
     Expr,
     FisherF,
     LinearModel,
+    Plus,
     PositiveDefinite,
     Trace,
     Variable,
     Zeros,
     written,
 )
+from betahat.model.views import Bracketed
 from betahat.rewrite import Chain, Dimensions, Step, Topic, say
 from betahat.rewrite import rules as r
 
@@ -36,20 +38,26 @@ class Hypothesis:
         self.gap, self.spread = R * m.beta_hat - target, R * (m.X.T * m.X).inv() * R.T
         self.holds, self.full_rank = Equal(R * m.beta, target), PositiveDefinite(self.spread)
         self.sum_of_squares = m.named("SSH", self.gap.T * self.spread.inv() * self.gap)
-        sizes = "Let {} be a fixed {} matrix with independent rows, and {} a fixed {} vector."
-        self.introduction = say(sizes, R, Dimensions(R), target, Dimensions(target))
+
+    def introduced(self, opening: str) -> Items:
+        yield say(
+            "{} Let {} be a fixed {} matrix, and {} a fixed {} vector. No row of {} may follow from the others, so "
+            "that",
+            *(opening, self.R, Dimensions(self.R), self.r, Dimensions(self.r), self.R),
+        )
+        yield Assume(self.full_rank)
 
 
-def f_ratio(form: Expr, df: Expr, m: LinearModel, null: Sequence[Assumption]) -> Step:
+def f_ratio(form: Expr, df: Expr, m: LinearModel, assume: Sequence[Assumption]) -> Step:
     spare = written(m.n - m.p)
-    return law((form / df) / (m.ss_residual / spare), FisherF(df, spare), "The definition of F.", m, null)
+    return law((form / df) / (m.ss_residual / spare), FisherF(df, spare), "The definition of F.", m, assume)
 
 
-def two_forms(form: Expr, df: Expr, m: LinearModel, null: Sequence[Assumption]) -> Items:
+def two_forms(form: Expr, df: Expr, m: LinearModel, assume: Sequence[Assumption], null: Assumption) -> Items:
     """Ends a proof of `f_ratio`, once the form is that of a projection with this trace, orthogonal to M."""
-    yield say("So the theorems of {} apply.", Topic("quadratic-forms"))
-    yield law(form / m.sigma**2, ChiSquare(df), "The form of a projection.", m, null)
-    yield independent(form, m.ss_residual, "The two projections are orthogonal.", m, null)
+    yield say("So by {}, the numerator is chi-squared and independent of the denominator.", Topic("quadratic-forms"))
+    yield law(form / m.sigma**2, ChiSquare(df), "Cochran's theorem.", m, [*assume, null])
+    yield independent(Bracketed(form) if isinstance(form, Plus) else form, m.ss_residual, "Craig's theorem.", m, assume)
     yield say(
         "Also {}. Divide each by its degrees of freedom, and {} cancels from their ratio.",
         *(residual_law(m).statement, m.sigma**2),
@@ -66,24 +74,23 @@ def f_test(m: LinearModel) -> Items:
 
 def _linear_hypothesis(m: LinearModel) -> Items:
     X, M, null = m.X, m.residual_maker, Hypothesis(m)
-    SSH, facts, exists = null.sum_of_squares, [null.holds, null.full_rank], [null.full_rank]
+    SSH, facts, exists = null.sum_of_squares, [null.full_rank, null.holds], [null.full_rank]
     B = m.named("B", X * (X.T * X).inv() * null.R.T)
     A = m.named("A", B * (B.T * B).inv() * B.T)
     statistic = f_ratio(SSH, null.q, m, facts)
 
-    yield say(
-        "Several claims about the coefficients can be tested at once, one in each row of a matrix equation. {} "
-        "Under the null hypothesis,",
-        null.introduction,
+    yield from null.introduced(
+        "Several claims about the coefficients can be tested at once, as the rows of a matrix equation."
     )
-    yield Assume(*facts)
+    yield "The null hypothesis is"
+    yield Assume(null.holds)
     yield say(
-        "The estimates depart from it by {}, whose variance is {} times that matrix. Weighting the departure by the "
-        "inverse gives the sum of squares for the hypothesis,",
-        *(null.gap, m.sigma**2),
+        "The estimates depart from it by {}, whose variance is {}. Weighting the departure by the inverse matrix "
+        "gives the sum of squares for the hypothesis,",
+        *(null.gap, m.sigma**2 * null.spread),
     )
     yield Define(SSH)
-    yield Theorem("Under the null hypothesis, the ratio of the two mean squares has an F distribution.", statistic)
+    yield Theorem("Under the null hypothesis, the ratio of the two mean squares has an F distribution:", statistic)
     yield say(
         "By definition, that is the distribution of a ratio of independent chi-squared variables, each over its "
         "degrees of freedom. The work is to write {} as the quadratic form of a projection. Let",
@@ -91,29 +98,25 @@ def _linear_hypothesis(m: LinearModel) -> Items:
     )
     yield Define(B, A)
     yield say(
-        "Under the hypothesis only the errors are left in the departure. It and its weight are both made of {}:", B
+        "Under the hypothesis only the errors are left in the departure. Write it and its weight in terms of {}.", B
     )
     gap = (
         Chain(null.gap, m, facts)
         .use(sampling_error(m))
-        .apply(
-            r.distribute,
-            r.assumed,
-            r.collect,
-            reason=say("Multiply out; {} cancels {}.", null.holds.lhs, null.r),
-            routine=False,
-        )
+        .apply(r.distribute, r.assumed, r.collect, reason="Multiply out, and use the hypothesis.", routine=False)
         .becomes(B.T * m.epsilon, say("Definition of {}.", B))
     )
     weight = (
         Chain(B.T * B, m)
-        .becomes(Chain(B.T * B, m).unfold(B).apply(r.transpose).result, say("Definition of {}.", B))
+        .unfold(B)
+        .apply(r.transpose)
+        .merge(say("Definition of {}.", B))
         .apply(r.cancel_inverses, routine=False)
     )
     yield from (gap, weight)
     yield (
         Chain(SSH, m, facts)
-        .becomes(gap.result.T * weight.start.inv() * gap.result, "Put in both.")
+        .becomes(gap.result.T * weight.start.inv() * gap.result, "Substitute both.")
         .apply(r.transpose)
         .fold(A)
     )
@@ -130,7 +133,7 @@ def _linear_hypothesis(m: LinearModel) -> Items:
         .apply(r.trace_of_identity, r.trace_of_scalar)
     )
     yield Chain(M * A, m, exists).unfold(A).apply(r.annihilate, routine=False)
-    yield from two_forms(SSH, null.q, m, facts)
+    yield from two_forms(SSH, null.q, m, exists, null.holds)
     yield Result(statistic)
     yield (
         "A false hypothesis tends to raise the numerator and leaves the denominator alone, so we reject it for large "
@@ -145,10 +148,10 @@ def _overall(m: LinearModel) -> Items:
     explained = quadratic_forms(m)[m.ss_regression]
     middle, statistic = explained.result.args[1], f_ratio(m.ss_regression, m.k, m, null)
 
-    yield "Does any predictor matter at all? Suppose instead that every slope is zero:"
+    yield "Does any predictor matter at all? The null hypothesis is now that every slope is zero:"
     yield Assume(*null)
     yield Theorem(
-        say("Under this hypothesis, the ratio of mean squares in {} has an F distribution.", Topic("anova")), statistic
+        say("Under this hypothesis, the ratio of mean squares in {} has an F distribution:", Topic("anova")), statistic
     )
     yield say("The explained sum of squares is a quadratic form in {}, and under the hypothesis one in the errors.", y)
     form = Chain(m.ss_regression, m, null).use(explained, reason=say("From {}.", Topic("sums-of-squares")))
@@ -163,10 +166,10 @@ def _overall(m: LinearModel) -> Items:
         .becomes(statistic.lhs, "The ratio of the mean squares.")
         .becomes(
             (m.r_squared / m.k) / ((1 - m.r_squared) / written(m.n - m.p)),
-            say("Divide above and below by {}.", m.ss_total),
+            say("Divide numerator and denominator by {}.", m.ss_total),
         )
     )
     yield Result(statistic)
-    yield say("This statistic can be had from {} alone.", m.r_squared)
+    yield say("This statistic can be computed from {} alone.", m.r_squared)
     yield overall
     return overall.result

@@ -38,7 +38,7 @@ def nested_f(m: LinearModel) -> Items:
     yield Assume(null)
     yield Theorem(
         "Under the null hypothesis, the extra sum of squares per column, over the residual mean square of the full "
-        "model, has an F distribution.",
+        "model, has an F distribution:",
         statistic,
     )
     yield "The extra sum of squares is a quadratic form. The mean lies in both column spaces, so it drops out."
@@ -50,7 +50,7 @@ def nested_f(m: LinearModel) -> Items:
         .becomes(m.epsilon.T * (H - hat) * m.epsilon, say("Both hat matrices leave {} as it is.", kept))
     )
     yield from _difference(m, hat, nested)
-    yield from two_forms(extra, q, m, [*nested, null])
+    yield from two_forms(extra, q, m, nested, null)
     yield Result(statistic)
 
     yield Heading("From the coefficients of determination")
@@ -58,7 +58,7 @@ def nested_f(m: LinearModel) -> Items:
     yield "The two fits have the same responses, so we can measure both against the same total."
     yield Define(m.r_squared, share)
     ratio = ((m.r_squared - share) / q) / ((1 - m.r_squared) / written(m.n - m.p))
-    yield Chain(statistic.lhs, m, nested).becomes(ratio, say("Divide above and below by {}.", m.ss_total))
+    yield Chain(statistic.lhs, m, nested).becomes(ratio, say("Divide numerator and denominator by {}.", m.ss_total))
     return statistic.lhs
 
 

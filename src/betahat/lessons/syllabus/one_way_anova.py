@@ -70,9 +70,14 @@ def _group_means() -> Items:
         *(groups.size(), g),
     )
     yield Define(groups.mean(y), groups.grand_mean(y), estimator)
-    yield Theorem("Least squares estimates the mean of each group by its sample mean.", estimate)
+    yield Theorem("Least squares estimates the mean of each group by its sample mean:", estimate)
     yield "No observation is in two groups, so the dummies are orthogonal."
     yield estimate
+    yield Result(estimate)
+    yield (
+        "An intercept and the dummies of all groups but one span the same space, and give the same fitted values. The "
+        "intercept is then the mean of the group left out, and each other coefficient is a difference from that mean."
+    )
 
 
 def _split() -> Items:
@@ -86,7 +91,7 @@ def _split() -> Items:
     )
     yield "Measure the variation in all, within the groups, and between them."
     yield Define(SST, SSW, SSB)
-    yield Theorem("The total sum of squares is the sum of the other two.", split)
+    yield Theorem("The total sum of squares is the sum of the other two:", split)
     yield (
         "Go from each observation to the grand mean by way of its group mean. The second step is the same for the "
         "whole group."
@@ -106,7 +111,7 @@ def _test() -> Items:
 
     yield "The null hypothesis is that they are. To test it we need two groups, and some group with two members:"
     yield Assume(null, *counts)
-    yield Theorem("Under the null hypothesis, the ratio of the two mean squares has an F distribution.", statistic)
+    yield Theorem("Under the null hypothesis, the ratio of the two mean squares has an F distribution:", statistic)
     yield say(
         "This compares nested models. The reduced one has only an intercept, and its hat matrix {} gives each "
         "observation the grand mean. That of the full one gives each the mean of its group:",
@@ -116,7 +121,7 @@ def _test() -> Items:
     yield Chain(SSW, None, [groups]).becomes(
         y.T * (_GENERIC.identity - P) * y, "The residual sum of squares of the full model."
     )
-    yield Chain(SSB, None, [groups]).becomes(y.T * (P - average) * y, "The extra sum of squares of the reduced model.")
+    yield Chain(SSB, None, [groups]).becomes(y.T * (P - average) * y, "The extra sum of squares.")
     yield say(
         "The dummies add up to one, so {}, and the models are indeed nested. Also {} and {}. So, as in {}, the two "
         "sums of squares are independent, and",

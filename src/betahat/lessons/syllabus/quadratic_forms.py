@@ -60,7 +60,11 @@ def _chi_squared(m: LinearModel, A: Expr, projection: list[Equal]) -> Items:
     orthonormal, factored = basis = Equal(Q.T * Q, Eye(RANK)), Equal(A, Q * Q.T)
     z, form = m.named("z", Q.T * errors / m.sigma), errors.T * A * errors / m.sigma**2
     chi_squared = law(form, ChiSquare(Trace(A)), "The definition of chi-squared.", m, projection)
-    yield Theorem("The form of a projection is chi-squared, with the trace as its degrees of freedom.", chi_squared)
+    yield Theorem(
+        "The quadratic form of a projection is chi-squared, and its degrees of freedom are the trace:",
+        chi_squared,
+        name="Cochran",
+    )
     yield say(
         "Choose an orthonormal basis of the space that {} projects onto, as the columns of the {} matrix {}. "
         "The projection is then the hat matrix of that basis:",
@@ -73,7 +77,9 @@ def _chi_squared(m: LinearModel, A: Expr, projection: list[Equal]) -> Items:
     yield (
         Chain(Var(z), m, basis)
         .becomes(Q.T * Var(errors) * Q / m.sigma**2, r.variance_of_linear.reason)
-        .becomes(Q.T * Q, say("Since {}.", (Var(errors), "=", m.covariance)))
+        .use(Var(errors), m.covariance)
+        .becomes(Q.T * Q, "", routine=True)
+        .merge(say("Since {}.", (Var(errors), "=", m.covariance)))
         .use(orthonormal)
     )
     yield "The form is the sum of their squares, and the trace counts them."
@@ -81,8 +87,10 @@ def _chi_squared(m: LinearModel, A: Expr, projection: list[Equal]) -> Items:
     yield (
         Chain(Trace(A), m, basis)
         .use(factored)
-        .apply(r.cycle_trace, routine=False)
-        .becomes(RANK, "The trace of an identity matrix is its order.")
+        .apply(r.cycle_trace)
+        .use(orthonormal)
+        .apply(r.trace_of_identity)
+        .merge(say("Since {}.", (orthonormal.lhs, "=", orthonormal.rhs)))
     )
     yield Result(chi_squared)
 
@@ -96,16 +104,17 @@ def _independence(m: LinearModel, A: Expr, projection: list[Equal]) -> Items:
     yield Assume(orthogonal)
     yield Theorem(
         say(
-            "The form is independent of {}, and so of any function of it. In particular, the forms of two orthogonal "
-            "projections are independent.",
+            "The quadratic form is independent of {}, and so of any function of it. In particular, the forms of two "
+            "orthogonal projections are independent.",
             B * errors,
         ),
         apart,
+        name="Craig",
     )
     yield say("The vectors {} and {} are uncorrelated, and so independent:", B * errors, A * errors)
     yield (
         Chain(Cov(B * errors, A * errors), m, facts)
-        .apply(r.variance_of_linear, r.transpose, reason=say("Constant matrices come out, and {} is symmetric.", A))
+        .apply(r.variance_of_linear, r.transpose, reason="The covariance of two linear transformations.")
         .apply(r.known_moments, r.scalars_first, r.drop_identities)
         .apply(r.assumed, r.drop_zeros)
     )
@@ -118,26 +127,28 @@ def _independence(m: LinearModel, A: Expr, projection: list[Equal]) -> Items:
 
 def _residuals(m: LinearModel) -> Items:
     M, chi_squared = m.residual_maker, residual_law(m)
-    apart = independent(m.beta_hat, m.s_squared, "By the second theorem.", m)
+    apart = independent(m.beta_hat, m.s_squared, "Craig's theorem.", m)
     yield Theorem(
         say(
-            "Over {}, the residual sum of squares is chi-squared. The estimates are independent of it, and so of {}.",
+            "The residual sum of squares is {} times a chi-squared variable. The estimator is independent of it, and "
+            "so of {}:",
             m.sigma**2,
             m.s_squared,
         ),
         chi_squared,
         apart,
     )
-    yield "It is the form of a projection, so the first theorem applies."
+    yield "It is the form of a projection, so Cochran's theorem applies."
     yield (
         Chain(m.ss_residual, m)
         .unfold(m.ss_residual)
         .use(m.residuals, M * m.epsilon)
+        .merge()
         .apply(r.transpose, r.idempotent, reason=say("{} is symmetric and idempotent.", M), routine=False)
     )
     yield degrees_of_freedom(m, M).summary(say("From {}.", Topic("anova")))
     yield say(
-        "The estimator {} depends on the errors through {}. Since {}, the second theorem applies too.",
+        "The estimator {} depends on the errors through {}. Since {}, Craig's theorem applies too.",
         *(sampling_error(m).statement, m.X.T * m.epsilon, (m.X.T * M, "=", Zeros(m.p, m.n))),
     )
     yield Result(chi_squared, apart)

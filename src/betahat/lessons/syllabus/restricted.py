@@ -17,11 +17,7 @@ def restricted(m: LinearModel) -> Items:
     fit = Regression(m.y, m.X, restrictions=(null.R, null.r), label="R", intercept=m.intercept, labels=m.labels)
     errors = m.y - m.X * fit.beta_hat
     left = m.named("ss_residual", errors.T * errors, *fit.beta_hat.indices)
-    yield say(
-        "Theory may tie coefficients together, as when they must add up to one. {} Because the rows are independent,",
-        null.introduction,
-    )
-    yield Assume(null.full_rank)
+    yield from null.introduced("Theory may tie coefficients together, as when they must add up to one.")
     estimator = yield from _lagrange(m, null, fit.beta_hat)
     yield from _is_least(m, null, fit.beta_hat, left)
     yield Result(estimator)
@@ -35,7 +31,7 @@ def restricted(m: LinearModel) -> Items:
 
 def _lagrange(m: LinearModel, null: Hypothesis, estimate: Expr) -> Items:
     X, R, b, S, facts = m.X, null.R, candidate(m), criterion(m), [null.full_rank]
-    multiplier = Variable("lambda", null.q)
+    multiplier, inverse = Variable("lambda", null.q), (X.T * X).inv()
     slope = (
         Chain(gradient(S + 2 * multiplier.T * (R * b - null.r), b), m)
         .unfold(S)
@@ -47,19 +43,24 @@ def _lagrange(m: LinearModel, null: Hypothesis, estimate: Expr) -> Items:
         Solving(slope.result, 0, m, unknowns=b, reason="Set the gradient to zero.")
         .divide(2)
         .isolate(b)
-        .premultiply((X.T * X).inv())
-        .apply(r.distribute, r.cancel_inverses, reason="Multiply out, and cancel the inverse.")
+        .merge("Divide by 2, and rearrange.")
+        .premultiply(inverse)
+        .apply(r.distribute, r.cancel_inverses)
         .fold(m.beta_hat)
+        .merge()
+        .merge(say("Multiply on the left by {}.", inverse))
     )
     feasible = (
         Solving(R * stationary.result, null.r, m, facts, unknowns=multiplier, reason="The restrictions must hold.")
         .apply(r.distribute)
         .isolate(multiplier)
+        .merge("Multiply out, and rearrange.")
         .premultiply(null.spread.inv())
-        .apply(r.cancel_inverses, reason="Cancel the inverse.")
+        .apply(r.cancel_inverses, routine=False)
+        .merge("Multiply on the left by the inverse.")
     )
     solution = Chain(stationary.result).use(feasible).result
-    estimator = Chain(estimate, m, facts).becomes(solution, "Put in the multipliers.")
+    estimator = Chain(estimate, m, facts).becomes(solution, "Substitute the multipliers.")
     yield Theorem(
         say(
             "Among the coefficients that meet the restrictions {}, the sum of squares is least at", Equal(R * b, null.r)
@@ -79,7 +80,7 @@ def _lagrange(m: LinearModel, null: Hypothesis, estimate: Expr) -> Items:
 def _is_least(m: LinearModel, null: Hypothesis, estimate: Expr, left: Expr) -> Items:
     X, a = m.X, Variable("a", m.p)
     errors, allowed = m.y - X * estimate, Equal(null.R * a, Zeros(null.q))
-    yield "Putting this into the correction gives the formula. It leaves the sum of squares"
+    yield "Substituting this gives the formula. Its residual sum of squares is"
     yield Define(left)
     yield say("To see that this is the least, move by any {} vector {} that keeps the restrictions:", Dimensions(a), a)
     yield Assume(allowed)
@@ -99,9 +100,10 @@ def _loss(m: LinearModel, null: Hypothesis, estimator: Chain, left: Expr) -> Ite
         Chain(left, m, [null.full_rank])
         .becomes(Norm(e + X * shift) ** 2, say("Add and subtract {}.", X * m.beta_hat))
         .becomes(m.ss_residual + shift.T * X.T * X * shift, say("Since {}.", (X.T * e, "=", Zeros(m.p))))
-        .becomes(m.ss_residual + null.sum_of_squares.definition, "Put in the correction, and cancel the inverses.")
+        .becomes(m.ss_residual + null.sum_of_squares.definition, "Substitute the correction, and cancel the inverses.")
     )
-    yield Theorem("The residual sum of squares rises by a quadratic form in the departure from the restrictions.", loss)
+    yield Theorem("The residual sum of squares rises by a quadratic form in the departure from the restrictions:", loss)
+    yield "The restricted residuals are the unrestricted ones plus a vector that is orthogonal to them."
     yield loss
     yield Result(loss)
     yield say(
@@ -116,7 +118,7 @@ def _moments(m: LinearModel, null: Hypothesis, estimator: Chain) -> Items:
     short, keeps = estimator.fold(A), Eye(m.p) - A * R
     yield say("The restricted estimator is linear in {}. It is {}, where", m.beta_hat, short.result)
     yield Define(A)
-    yield "So it is unbiased just when the restrictions are true."
+    yield "So it is unbiased if the restrictions are true, and only then."
     yield (
         Chain(E(estimator.start), m, facts)
         .use(short, reason="From above.")
@@ -129,7 +131,7 @@ def _moments(m: LinearModel, null: Hypothesis, estimator: Chain) -> Items:
         .becomes(m.sigma**2 * keeps * inverse * keeps.T, say("From {}.", Topic("variance")))
         .becomes(
             Var(m.beta_hat) - m.sigma**2 * A * null.spread * A.T,
-            say("Multiply out; each cross term is minus the last."),
+            "Multiply out; the last three terms differ only in sign.",
         )
     )
     yield spread

@@ -32,11 +32,13 @@ def t_test(m: LinearModel) -> Items:
 
     yield say(
         "Is an estimate further from a supposed value than chance would put it? Its standard deviation depends on the "
-        "unknown {}. Putting {} in its place gives the standard error,",
+        "unknown {}. Substituting {} for it gives the standard error,",
         *(variance, m.s_squared),
     )
     yield Define(se)
-    yield Theorem("An estimate less its coefficient, over its standard error, has Student's t distribution.", student)
+    yield Theorem(
+        "An estimate minus its coefficient, divided by its standard error, has Student's t distribution:", student
+    )
     yield (
         "By definition, that is the distribution of a standard normal variable over the root of an independent "
         "chi-squared one that has been divided by its degrees of freedom. The two variables will be"
@@ -44,11 +46,14 @@ def t_test(m: LinearModel) -> Items:
     yield Define(z, w)
     yield say("The first is standard normal. The estimator has the variance found in {}, so", Topic("variance"))
     yield normal(m.beta_hat, m)
-    yield law(z, Normal(0, 1), "One entry, less its mean, over its standard deviation.", m)
-    yield "The second is chi-squared. It is made of the residuals alone, and the first of the estimates alone."
+    yield law(z, Normal(0, 1), "Standardise one entry.", m)
+    yield (
+        "The second is chi-squared. It depends only on the residuals, and the first only on the estimates, so the two "
+        "are independent."
+    )
     yield law(w, ChiSquare(spare), FROM_THE_FORMS, m)
     yield independent(z, w, FROM_THE_FORMS, m)
-    yield say("Neither can be computed without {}. That is the point of the ratio: there it cancels.", m.sigma)
+    yield say("Neither can be computed without {}, but it cancels from their ratio.", m.sigma)
     yield (
         Chain(z / sqrt(w / spare), m)
         .becomes(z.definition / sqrt(m.s_squared / variance), say("Definitions of {}, {} and {}.", z, w, m.s_squared))
