@@ -94,16 +94,10 @@ def lesson(
 ) -> Callable[[Callable[[LinearModel], Items]], Lesson]:
     """Declare a topic: a function of the model that yields prose, chains and the other items of a `Derivation`.
 
-    <<<<<<< Updated upstream
-        `place` and `after` order the whole course. `needs` are the options of `LinearModel` that the topic insists on. Each is a
-        value, or a tuple or range of values of which the first is taken when the model has none of them. A fixed n must
-        be at least p + `spare`. A large n or k is made generic, which proves more and is quicker, unless `sized`.
-        X must have at least so many `columns`.
-    =======
-        `place` and `after` order the whole course. `needs` are the options of `LinearModel` that the topic insists on. Each
-        is a value, or a tuple or range of values of which the first is taken when the model has none of them. A fixed n
-        must be at least p + `spare`. A large n or k is made generic, which proves more and is quicker, unless `sized`.
-    >>>>>>> Stashed changes
+    `place` and `after` order the whole course. `needs` are the options of `LinearModel` that the topic insists on. Each
+    is a value, or a tuple or range of values of which the first is taken when the model has none of them. A fixed n
+    must be at least p + `spare`. A large n or k is made generic, which proves more and is quicker, unless `sized`.
+    X must have at least so many `columns`.
     """
     wanted = {"responses": 1, "regressors": ("fixed", "random"), **(needs or {})}
     for key in wanted.keys() - _options(LinearModel()).keys():
