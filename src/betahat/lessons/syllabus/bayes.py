@@ -12,7 +12,7 @@ from betahat.rewrite import rules as r
 from betahat.rewrite.terms import identity
 
 
-@lesson("bayes", "Bayesian regression", place=77, after=["ridge", "likelihood"], needs=NORMAL | {"k": None, "n": None})
+@lesson("bayes", "Bayesian regression", place=77, after=["ridge", "likelihood"], needs=NORMAL)
 def bayes(m: LinearModel) -> Items:
     """With a normal prior the posterior is normal, and its mean lies between the prior's and least squares."""
     X, y, beta, variance = m.X, m.y, m.beta, m.sigma**2

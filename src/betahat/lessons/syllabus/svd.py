@@ -11,7 +11,7 @@ from betahat.rewrite import rules as r
 from betahat.rewrite.terms import identity
 
 
-@lesson("svd", "The singular value decomposition", place=76, after=["ridge"], needs=SPHERICAL | {"k": None})
+@lesson("svd", "The singular value decomposition", place=76, after=["ridge"], needs=SPHERICAL)
 def svd(m: LinearModel) -> Items:
     """In the singular vectors, least squares is one division for each direction, and ridge shrinks the weak ones."""
     X, y, j, parts = m.X, m.y, m.j, SVD(m.X)
