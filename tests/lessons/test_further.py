@@ -41,7 +41,8 @@ def test_the_result_is_the_textbook_one(topic):
 @pytest.mark.parametrize("topic", RESULTS)
 def test_it_follows_the_model(topic, options):
     derivation = derive(topic, LinearModel(**options))
-    assert derivation.model.p == LinearModel(**options).p
+    sizes = {**options, "k": None} if topic == "instrumental-variables" else options  # Its limits are at a generic k.
+    assert derivation.model.p == LinearModel(**sizes).p
     assert derivation.blocks(brief=True)
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from betahat.model import E, LinearModel, Norm, Var, Zeros
+from betahat.model import IID, Cov, E, LinearModel, Norm, Var, Variable, Zeros
 from betahat.rewrite import Chain
 from betahat.rewrite import rules as r
 from betahat.rewrite.steps import to_name
@@ -10,6 +10,8 @@ from betahat.rewrite.steps import to_name
 m = LinearModel()
 X, y, e, H, M, errors = m.X, m.y, m.residuals, m.hat_matrix, m.residual_maker, m.epsilon
 RANK, FIXED, MEAN, SPREAD = "full-rank", "fixed-x", "mean-zero-errors", "error-covariance"
+u, v = (Variable(name, m.n).at(m.i) for name in "uv")
+sample = [IID(one.matrix, name="sample") for one in (u, v)]
 
 
 def stated(lhs, rhs, relation="="):
@@ -35,6 +37,9 @@ def stated(lhs, rhs, relation="="):
         (stated(E(errors), Zeros(m.n)), {MEAN}),
         (stated(E(y), X * m.beta), {FIXED, MEAN}),
         (stated(E(X.T * errors), Zeros(m.p)), {FIXED, MEAN}),
+        (Chain(Var(u) + Cov(u, v), None, [*sample, (Cov(u, v), 0)]).becomes(Var(u), ""), {""}),
+        (Chain(Var(2 * u), None, sample).becomes(4 * Var(u), ""), set()),
+        (Chain(Var(m.sum(u)), None, sample).becomes(m.n * Var(u), ""), {"sample"}),
     ],
     ids=lambda value: str(getattr(value, "start", "")),
 )

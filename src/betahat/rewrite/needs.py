@@ -16,6 +16,7 @@ from betahat.model.assumptions import FIXED_X, RANDOM_X
 from betahat.model.indexing import Binder
 from betahat.model.operators import Moment
 from betahat.proof import cheapest_proof, provable
+from betahat.proof.restating.randomness import is_errors
 from betahat.rewrite.terms import NAMES, is_square
 
 Sides = tuple[Expr, ...]
@@ -91,6 +92,7 @@ def _in_general(sides: Sides, relation: str, assumptions: tuple[Assumption, ...]
         if is_square(part) and not m.is_scalar(part) and provable(part.T, part, assumptions):
             own.append(m.Equal(letter.T, letter))
     own += [fact for fact in assumptions if not isinstance(fact, (m.PositiveDefinite, m.Nonsingular))]
+    own += [m.IsRandom(fact.variable) for fact in assumptions if isinstance(fact, m.IID)]
     used = cheapest_proof(general[0], general[1], own, relation)
     return None if used is None else used + fixed
 
@@ -103,8 +105,18 @@ def _is_worked_out_only(fact: Assumption, sides: Sides, relation: str, assumptio
     return cheapest_proof(sides[0], sides[1], others, relation) is not None
 
 
+def _is_of_one_row(sides: Sides, variable: Expr) -> bool:
+    entries = m.nodes_of((m.Entry, m.Row), *sides)
+    rows = {node.args[1] for node in entries if m.shape(node.matrix)[0] == m.shape(variable)[0]}
+    rest = m.subexpressions(*(m.replace(side, {node: m.Zeros(*node.shape) for node in entries}) for side in sides))
+    drawn = all(isinstance(node.matrix, m.Variable) or is_errors(node.matrix) for node in entries)
+    return drawn and len(rows) == 1 and not any(isinstance(part, (Binder, m.Plim)) or part == variable for part in rest)
+
+
 def _is_about(fact: Assumption, sides: Sides) -> bool:
-    """The errors are defined through X, but what is said of them alone asks nothing of X."""
+    """What is said of the errors alone asks nothing of X, nor what is said of one observation of the others."""
+    if isinstance(fact, m.IID):
+        return not _is_of_one_row(sides, fact.variable)
     if fact.name not in _REGRESSORS:
         return True
     errors = {part: m.Zeros(*part.shape) for part in m.nodes_of(m.Named, *sides) if part.name == "epsilon"}

@@ -4,11 +4,10 @@ import sympy as sp
 
 from betahat.lessons.derivation import Assume, Cited, Define, Heading, Items, Result, Theorem
 from betahat.lessons.registry import lesson
-from betahat.lessons.syllabus.linear_estimators import NORMAL
-from betahat.model import Exp, Independent, LinearModel, Normal, PositiveDefinite, Random, Variable, Zeros, replace
+from betahat.lessons.syllabus.linear_estimators import NORMAL, normality
+from betahat.model import Exp, Independent, LinearModel, Normal, PositiveDefinite, Random, Variable, Zeros
 from betahat.model.views import Applied
 from betahat.rewrite import Chain, Step, Topic, Words, say
-from betahat.rewrite import rules as r
 from betahat.rewrite.terms import identity
 
 
@@ -26,13 +25,13 @@ def bayes(m: LinearModel) -> Items:
 
     yield say(
         "A Bayesian describes what is known of {} by a distribution: the prior before seeing the data, and the "
-        "posterior after. Let the errors be normal with a known variance, and take a normal prior:",
-        beta,
+        "posterior after. Take a normal prior, and let {} be known:",
+        *(beta, variance),
     )
     yield Assume(*moments, proper)
-    yield Assume(normal, independent)
+    yield Assume(normal, independent, *normality(m).assumptions)
     yield Cited("The posterior density is proportional to the likelihood times the prior density (Bayes' rule).")
-    yield "The inverse of a variance is a precision. The data add theirs to the prior's:"
+    yield "The inverse of a variance is a precision. We shall see that precisions add, and that each weights its mean:"
     yield Define(V1, m1)
     prior = (*m.assumptions, *moments, normal, independent, proper)
     yield Theorem(
@@ -40,7 +39,9 @@ def bayes(m: LinearModel) -> Items:
         Step(beta - m1, "~", Normal(Zeros(m.p), V1), Words("By Bayes' rule."), prior),
         Step(beta - m1, "independent", y, Words("By Bayes' rule."), prior),
     )
-    yield say("Both densities are normal, so as a function of {} their product is a multiple of {}.", beta, Exp(-q / 2))
+    yield say(
+        "Both densities are normal, so as a function of {} their product is a multiple of {}.", beta, Exp(-(q / 2))
+    )
     rest = m.named("c", y.T * y / variance + m0.T * V0.inv() * m0)
     yield (
         Chain(q, m, [proper])
@@ -53,10 +54,11 @@ def bayes(m: LinearModel) -> Items:
         .becomes((beta - m1).T * V1.inv() * (beta - m1) - m1.T * V1.inv() * m1 + rest, "Complete the square.")
     )
     yield say("Only the first term holds {}, and it is the exponent of the normal density in the theorem.", beta)
+    yield Result(Chain(m1, m, [proper]).unfold(m1, V1))
 
     yield Heading("Between the prior and the data")
     W = m.named("W", V1 * X.T * X / variance)
-    yield say("The posterior mean is a weighted average. The weight of the data is their share of the precision:")
+    yield "The posterior mean is a weighted average. The weight of the data is their share of the precision:"
     yield Define(W)
     average = (
         Chain(m1, m, [proper])
@@ -64,7 +66,6 @@ def bayes(m: LinearModel) -> Items:
         .becomes(W * m.beta_hat + (identity(m.p) - W) * m0, "The two shares add up to the identity.")
     )
     yield average
-    yield Result(average)
     tau = sp.Symbol("tau", positive=True)
     spherical = tau**2 * identity(m.p)
     yield say(

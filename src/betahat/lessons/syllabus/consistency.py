@@ -2,6 +2,7 @@
 
 from betahat.lessons.derivation import Assume, Cited, Define, Heading, Items, Result, Theorem
 from betahat.lessons.registry import lesson
+from betahat.lessons.syllabus import t_test
 from betahat.lessons.syllabus.large_samples import (
     FOURTH_MOMENTS,
     GROWING,
@@ -15,6 +16,7 @@ from betahat.lessons.syllabus.large_samples import (
 )
 from betahat.lessons.syllabus.unbiasedness import sampling_error
 from betahat.model import Assumption, E, Equal, Expr, LinearModel, Normal, Over, PositiveDefinite, Var, sqrt
+from betahat.model.views import Applied
 from betahat.rewrite import Chain, Topic, say
 from betahat.rewrite import rules as r
 
@@ -34,8 +36,8 @@ def consistency(m: LinearModel) -> Items:
         *(m.beta, n, X),
     )
     yield Define(Q)
-    yield "For now the predictors may be correlated with the errors. Assume only that"
-    yield Assume(sample[0], regular)
+    yield "The errors need not be normal, nor have a constant variance. Assume only that"
+    yield Assume(sample[0], regular, exogenous)
     yield Cited(
         "An average of independent draws from one distribution converges in probability to their mean (the law of "
         "large numbers). A continuous function of averages converges to that function of their limits (Slutsky).",
@@ -48,16 +50,18 @@ def consistency(m: LinearModel) -> Items:
         .becomes(m.beta + (X.T * X / n).inv() * (X.T * errors / n), say("Divide both products by {}.", n))
     )
     limit = slutsky(error.assuming(regular), *averages)
-    yield Theorem("The limit of least squares is the truth plus the regression of the error on the predictors:", limit)
+    consistent = vanishing(limit, exogenous)
+    yield Theorem(
+        "If the predictors are exogenous, or uncorrelated with the errors, least squares is consistent:", consistent
+    )
     yield "The estimator depends on the data only through two averages, and each has a limit."
     yield from averages
     yield "The first limit is invertible, and inversion is continuous there."
-    yield limit
-    yield "No amount of data removes the second term. It is zero just when the predictors are exogenous:"
-    yield Assume(exogenous)
-    yield "Then least squares is consistent. The errors need not be normal, nor have a constant variance."
-    consistent = vanishing(limit, exogenous)
+    yield consistent
     yield Result(consistent)
+    yield say(
+        "Only the last step used exogeneity. Without it the limit is {}, and no amount of data helps.", limit.result
+    )
 
     yield Heading("The error variance")
     yield "The usual estimate is consistent too. Neither the fitting nor the degrees of freedom matter in the limit."
@@ -126,13 +130,13 @@ def asymptotic_normality(m: LinearModel) -> Items:
     yield filling
     yield "Then the sandwich collapses, and the classical standard errors are right in a large sample."
     sandwich = Chain(law.result.parameters[1], m, [*filling.known.extra, regular])
-    yield sandwich.use(filling).apply(r.scalars_first, r.cancel_inverses, routine=False)
+    yield sandwich.use(filling).apply(r.scalars_first, r.cancel_inverses).merge("One inverse cancels.")
     return law.result
 
 
 def _robust(m: LinearModel, Omega: Expr, given: tuple[Assumption, ...]) -> Items:
     x, error, residual = m.row(m.i), m.epsilon.at(m.i), m.residuals.at(m.i)
-    inverse, gap, place = (m.X.T * m.X).inv(), m.beta_hat - m.beta, m.j + int(m.intercept)
+    inverse, gap = (m.X.T * m.X).inv(), m.beta_hat - m.beta
 
     def weighted(weight: Expr) -> Expr:
         return Over(1, m.n) * m.sum(weight * x * x.T)
@@ -142,18 +146,20 @@ def _robust(m: LinearModel, Omega: Expr, given: tuple[Assumption, ...]) -> Items
     yield Heading("Robust standard errors")
     yield "To use this law we must estimate its variance. Put averages for expectations, and residuals for errors:"
     yield Define(estimate, V)
-    yield say("This works because a residual is nearly its error: {}.", (residual, "=", error - x.T * gap))
+    yield say(
+        "This works because a residual is nearly its error: {}. What the difference adds is made of averages times "
+        "entries of {}, which tend to zero.",
+        *((residual, "=", error - x.T * gap), gap),
+    )
     yield (
         Chain(estimate, m)
         .becomes(weighted(error**2) + weighted((x.T * gap) ** 2 - 2 * error * x.T * gap), "Expand the square.")
         .assuming(*given)
-        .tends_to(Omega, say("The second sum is made of averages times entries of {}, which tend to zero.", gap))
+        .tends_to(Omega, "Law of large numbers.")
     )
-    yield say(
-        "So the roots of the diagonal of {}, the robust standard errors of {}, give ratios that can be compared with "
-        "the standard normal distribution.",
-        *(V, Topic("sandwich")),
-    )
-    se = sqrt(V.at(place, place))
-    ratio = Chain((m.estimate(m.j) - m.coefficient(m.j)) / se, m, given)
-    yield ratio.tends_to(Normal(0, 1), "Slutsky's theorem.")
+    slope, coefficient, _ = t_test.slope(m)
+    se = Applied(sqrt(V.at(slope.row, slope.row)), "se", slope)
+    yield say("The diagonal of {} gives the robust standard errors of {}:", V, Topic("sandwich"))
+    yield Define(se)
+    yield "With these, a t statistic is compared with the standard normal distribution."
+    yield Chain((slope - coefficient) / se, m, given).tends_to(Normal(0, 1), "Slutsky's theorem.")

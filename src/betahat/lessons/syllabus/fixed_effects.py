@@ -4,8 +4,7 @@ import sympy as sp
 
 from betahat.lessons.derivation import Assume, Define, Heading, Items, Result, Theorem
 from betahat.lessons.registry import lesson
-from betahat.lessons.syllabus.linear_estimators import SPHERICAL
-from betahat.lessons.syllabus.ols import candidate
+from betahat.lessons.syllabus.linear_estimators import SPHERICAL, mean_of
 from betahat.model import E, Groups, HasMean, LinearModel, PositiveDefinite, Var, Variable
 from betahat.rewrite import Chain, Dimensions, Topic, say
 from betahat.rewrite import rules as r
@@ -29,11 +28,11 @@ def fixed_effects(m: LinearModel) -> Items:
         *(units.r, alpha, D, Dimensions(D), X),
     )
     yield Assume(indicator, truth)
+    yield say("Least squares on {} alone is biased if the predictors are related to the effects.", X)
+    yield mean_of(m.beta_hat, m, [truth]).apply(r.distribute, r.cancel_inverses).merge("Substitute the mean.")
     yield say(
-        "Least squares on {} alone is biased if the predictors are related to the effects: {}. A regression on the "
-        "dummies fits each unit's mean, {}, so its residuals are the deviations from those means:",
-        X,
-        (E(m.beta_hat), "=", m.beta + (X.T * X).inv() * X.T * D * alpha),
+        "The remedy is to compare each unit only with itself. A regression on the dummies fits each unit's mean, {}, "
+        "so its residuals are the deviations from those means:",
         (units.means(y).at(units.g), "=", units.mean(y)),
     )
     yield Define(units.projection, M)
@@ -56,29 +55,42 @@ def fixed_effects(m: LinearModel) -> Items:
     )
 
     yield Heading("Its mean and variance")
-    inverse, s2 = (X.T * M * X).inv(), m.sigma**2
     mean = (
-        Chain(E(estimator), m, [varies])
-        .becomes(inverse * X.T * M * E(y), "Expectation is linear.")
-        .assuming(truth)
-        .becomes(m.beta + inverse * X.T * M * D * alpha, "Substitute the mean; the inverse cancels.")
+        Chain(E(estimator), m, [varies, truth])
+        .use(formula)
+        .apply(r.linearity)
+        .merge()
+        .apply(r.known_moments)
+        .apply(r.distribute, r.cancel_inverses)
+        .merge("Substitute the mean; one inverse cancels.")
         .apply(r.annihilate, r.drop_zeros, routine=False)
     )
     spread = (
         Chain(Var(estimator), m, [varies])
-        .becomes(inverse * X.T * M * Var(y) * M * X * inverse, r.variance_of_linear.reason)
+        .use(formula)
+        .apply(r.variance_of_linear, r.transpose)
+        .merge(r.variance_of_linear.reason)
         .apply(r.known_moments, r.scalars_first, r.drop_identities, routine=False)
         .apply(r.idempotent, r.cancel_inverses, reason=say("{} is idempotent; one inverse cancels.", M), routine=False)
     )
-    yield Theorem("Whatever the effects are, and however they are related to the predictors,", mean, spread)
+    yield Theorem("The within estimator is unbiased, however the effects are related to the predictors:", mean, spread)
     yield "The effects are constant within units, so taking deviations removes them."
     yield from (mean, spread)
-    residuals = within_y - within_X * estimator
-    yield "Each unit's mean uses up a degree of freedom. A regression on the deviations does not know that."
-    left = M - within_X * inverse * within_X.T
+    residuals = m.named("residuals_FE", within_y - within_X * estimator)
+    left = M - within_X * (within_X.T * within_X).inv() * within_X.T
+    yield say("To estimate {}, take the residuals", m.sigma**2)
+    yield Define(residuals)
+    yield say(
+        "They are a projection of {}, as in {}, but each unit's mean costs a degree of freedom.",
+        y,
+        Topic("error-variance"),
+    )
     yield (
         Chain(E(residuals.T * residuals), m, [varies, truth])
-        .becomes(s2 * left.trace(), say("As in {}.", Topic("error-variance")))
-        .becomes(s2 * (m.n - units.r - m.p), "The trace of a projection is its rank.")
+        .becomes(m.sigma**2 * left.trace(), "The mean of a quadratic form.")
+        .work_out(left.trace(), reason="The trace of a projection is its rank.")
+    )
+    yield say(
+        "A program that is given only the deviations divides by {}, and its standard errors are too small.", m.n - m.p
     )
     return formula.result

@@ -5,7 +5,8 @@ from betahat.rewrite import Chain
 from betahat.rewrite import rules as r
 from betahat.rewrite.matching import put
 
-# A limit needs an n that can grow, and uses nothing that the model says of the errors.
+# A limit needs an n that can grow, and nothing that the model says of the errors. A generic k covers every fixed one,
+# for which the core seldom finds a population.
 GROWING = {"n": None, "k": None, "errors": "spherical", "regressors": "endogenous"}
 VARIANCES = Assumption(name="finite-variances", words="every variable has a finite variance")
 FOURTH_MOMENTS = Assumption(name="fourth-moments", words="every variable has a finite fourth moment")
@@ -53,5 +54,4 @@ def slutsky(chain: Chain, *limits: Chain, reason: str = "Slutsky's theorem.") ->
 
 def vanishing(chain: Chain, exogenous: Equal) -> Chain:
     """Goes on from a limit whose last term has the mean of the errors times the exogenous variables."""
-    chain = chain.assuming(exogenous)
-    return chain.becomes(chain.use(exogenous).apply(r.drop_zeros).result, "By exogeneity.")
+    return chain.assuming(exogenous).use(exogenous).apply(r.drop_zeros).merge("By exogeneity.")

@@ -14,7 +14,7 @@ def leave_one_out(m: LinearModel) -> Items:
     X, y, i, omitted = m.X, m.y, m.i, sp.Symbol("(i)")
     x, h, e, inverse = m.row(i), m.hat_matrix.at(i, i), m.residuals.at(i), (X.T * X).inv()
     gram, cross = X.T * X - x * x.T, X.T * y - x * y.at(i)
-    given = [Nonsingular(gram), Greater(1, h)]
+    given = [Nonsingular(gram), Greater(1 - h, 0)]
     without = m.named("beta_hat", gram.inv() * cross, omitted)
     miss = m.named("residuals", y.at(i) - x.T * without, omitted)
 
@@ -27,8 +27,8 @@ def leave_one_out(m: LinearModel) -> Items:
     yield "The other rows determine the coefficients just when its leverage is less than one. Assume that"
     yield Assume(*given)
     product = (
-        Chain(X.T * X * without, m, given)
-        .becomes(cross + x * x.T * without, say("The normal equations, {}.", (gram * without, "=", cross)))
+        Chain(X.T * X * without, m, given[:1])
+        .becomes(cross + x * x.T * without, "Rearrange.")
         .becomes(X.T * y - x * miss, say("Definition of {}.", miss))
     )
     shift = Chain(without, m, given).becomes(m.beta_hat - inverse * x * miss, say("Multiply by {}.", inverse))
@@ -39,8 +39,14 @@ def leave_one_out(m: LinearModel) -> Items:
     )
     error = Chain(miss, m, given).becomes(e / (1 - h), "Solve.")
     moved = shift.use(error)
-    yield Theorem("Both follow from the one fit to all the data:", error, moved)
-    yield "The idea is to move the missing row to the right side of the normal equations."
+    yield Theorem(
+        "The prediction error and the new coefficients both follow from the fit to all the data:", error, moved
+    )
+    yield say(
+        "The other rows have the normal equations {}. Keep the whole of {} on the left.",
+        (gram * without, "=", cross),
+        X.T * X,
+    )
     yield product
     yield say("Multiply by {}, to find {}. The prediction error is then on both sides:", inverse, shift.statement)
     yield fixed_point
@@ -48,7 +54,7 @@ def leave_one_out(m: LinearModel) -> Items:
     yield Result(error, moved)
 
     yield Heading("Cross-validation and influence")
-    yield say("The mean squared error of these predictions estimates that of a new one. It needs one fit, not {}.", m.n)
+    yield say("Cross-validation judges a model by the mean square of these errors. That takes one fit, not {}.", m.n)
     CV = m.named("CV", Over(1, m.n) * m.sum(miss**2))
     yield Chain(CV, m, given).unfold(CV).use(error, reason="By the theorem.")
     yield "Cook's distance measures how far the observation moves the fitted values."

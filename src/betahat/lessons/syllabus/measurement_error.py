@@ -3,7 +3,7 @@
 from betahat.lessons.derivation import Assume, Cited, Heading, Items, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.large_samples import GROWING, VARIANCES, random_sample
-from betahat.model import Cov, Equal, LinearModel, Var, Variable
+from betahat.model import Cov, Equal, Greater, LinearModel, Var, Variable
 from betahat.rewrite import Chain, Topic, say
 
 NEEDS = GROWING | {"k": 1, "intercept": True}
@@ -27,7 +27,7 @@ def measurement_error(m: LinearModel) -> Items:
     yield Assume(response, record)
     yield "In the classical model the true value, the noise and the error are uncorrelated. Assume that"
     yield Assume(*unrelated)
-    yield Assume(sample[0])
+    yield Assume(Greater(Var(true), 0), sample[0])
     yield Cited(
         "Sample variances and covariances converge in probability to those of the population, and so does their ratio "
         "(the law of large numbers, and Slutsky's theorem).",
@@ -44,7 +44,7 @@ def measurement_error(m: LinearModel) -> Items:
         .becomes(slope * Var(true), "Only the first term is left.")
     )
     variance = (
-        Chain(Var(x), m, [*sample, record])
+        Chain(Var(x), None, [*sample, record])
         .becomes(Var(true) + 2 * Cov(noise, true) + Var(noise), "The variance of a sum.")
         .assuming(unrelated[1])
         .becomes(Var(true) + Var(noise), "The middle term is zero.")

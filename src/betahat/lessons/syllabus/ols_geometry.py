@@ -33,7 +33,9 @@ def ols_square(m: LinearModel) -> Items:
     yield Define(m.beta_hat, m.fitted, e)
     yield say("Any other coefficients {} have the sum of squares", b)
     yield Define(S)
-    yield Theorem(say("The estimator minimises this sum. For every {}, with equality only at {},", b, m.beta_hat), bound)
+    yield Theorem(
+        say("The estimator minimises this sum. For every {}, with equality only at {},", b, m.beta_hat), bound
+    )
     yield "The key is that the residuals are orthogonal to the predictors."
     yield orthogonality(m)
     yield say("Write {}, and split the residuals at {} into two parts.", (gap, "=", gap.definition), b)

@@ -2,13 +2,15 @@
 
 import sympy as sp
 
-from betahat.lessons.derivation import Assume, Define, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Assume, Heading, Items, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL
 from betahat.model import SVD, Expr, Greater, LinearModel, SumOver, Var
 from betahat.rewrite import Chain, Dimensions, Topic, say
 from betahat.rewrite import rules as r
 from betahat.rewrite.terms import identity
+
+_TERMS = "One term for each singular value."
 
 
 @lesson("svd", "The singular value decomposition", place=76, after=["ridge"], needs=SPHERICAL)
@@ -30,24 +32,34 @@ def svd(m: LinearModel) -> Items:
     yield say("The middle factor is diagonal, {}, and holds the singular values:", (D, "=", D.definition))
     yield Assume(positive, descending)
     gram = (
-        Chain(X.T * X, m, given)
-        .becomes(V * D * U.T * factored.rhs, "Substitute the decomposition.")
+        Chain(X.T * X, m, [factored])
+        .use(factored)
+        .apply(r.transpose)
+        .merge("Substitute.")
+        .assuming(*orthonormal)
         .becomes(V * D**2 * V.T, say("The columns of {} are orthonormal.", U))
     )
     estimator = (
         Chain(m.beta_hat, m, given)
-        .becomes(V * D**-2 * V.T * V * D * U.T * y, say("Substitute into {}.", m.beta_hat.definition))
+        .unfold(m.beta_hat)
+        .use((X.T * X).inv(), V * D**-2 * V.T)
+        .use(factored)
+        .apply(r.transpose)
+        .merge()
+        .merge("Substitute.")
         .becomes(V * D.inv() * U.T * y, say("The columns of {} are orthonormal.", V))
-        .becomes(total(u.T * y / d * v), "One term for each singular value.")
     )
     fitted = (
         Chain(m.fitted, m, given)
-        .becomes(factored.rhs * estimator.steps[1].rhs, say("Substitute into {}.", m.fitted.definition))
+        .unfold(m.fitted)
+        .use(estimator, factored)
+        .merge("Substitute.")
         .becomes(U * U.T * y, "The middle cancels.")
-        .becomes(total(u * u.T * y), "One term for each singular value.")
+        .becomes(total(u * u.T * y), _TERMS)
     )
+    estimator = estimator.becomes(total(u.T * y / d * v), _TERMS)
     yield Theorem(
-        say("Least squares takes the coordinate of {} along each column {}, and divides it by {}:", y, u, d),
+        say("Least squares finds the coordinate of {} along each {}, and divides it by {}:", y, u, d),
         *(estimator, fitted),
     )
     yield say("The columns {} of {} are the eigenvectors of {}, so its inverse needs only reciprocals.", v, V, X.T * X)
@@ -69,7 +81,8 @@ def svd(m: LinearModel) -> Items:
     yield Heading("What ridge regression does")
     penalty = sp.Symbol("lambda", positive=True)
     ridge = penalty * identity(m.p)
-    smoother, shrinkage = m.named("hat_matrix", X * (X.T * X + ridge).inv() * X.T, penalty), d**2 / (d**2 + penalty)
+    smoother = m.named("H_lambda", X * (X.T * X + ridge).inv() * X.T)
+    shrinkage = d**2 / (d**2 + penalty)
     yield say(
         "With the penalty {} of {}, the fitted values are {} times {}.",
         Greater(penalty, 0),
@@ -82,7 +95,7 @@ def svd(m: LinearModel) -> Items:
         .unfold(smoother)
         .assuming(*given)
         .becomes(U * D * (D**2 + ridge).inv() * D * U.T, say("The penalty adds {} to each eigenvalue.", penalty))
-        .becomes(total(shrinkage * u * u.T), "One term for each singular value.")
+        .becomes(total(shrinkage * u * u.T), _TERMS)
     )
     yield shrunk
     yield (
@@ -91,5 +104,4 @@ def svd(m: LinearModel) -> Items:
     )
     freedom = Chain(smoother.trace(), m, given).becomes(total(shrinkage), say("Each {} has length one.", u))
     yield freedom
-    yield Result(shrunk, freedom)
     return estimator.result
