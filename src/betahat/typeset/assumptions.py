@@ -37,5 +37,7 @@ def phrase(fact: Any, model: Any = None) -> tuple[Math, ...]:
         return subject, " is multivariate normal", *((" given ", given) if given else ())
     if not isinstance(fact, (m.Equal, m.Differ, m.Greater)):
         return tuple(subject if part is fact.operands[0] else part for part in fact.phrase)
+    if isinstance(fact, m.Greater) and fact.lhs.is_Number and not fact.rhs.is_Number:
+        return (Relation(fact.rhs, "<" if fact.strict else "<=", fact.lhs),)
     sign = "=" if isinstance(fact, m.Equal) else "!=" if isinstance(fact, m.Differ) else ">" if fact.strict else ">="
     return (Relation(fact.lhs, sign, fact.rhs),)

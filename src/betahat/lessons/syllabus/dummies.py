@@ -5,6 +5,7 @@ from betahat.lessons.derivation import Assume, Define, Heading, Items, Result, T
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL, error_covariance
 from betahat.model import (
+    Cov,
     Dummy,
     Expr,
     Greater,
@@ -96,6 +97,8 @@ def dummies(m: LinearModel) -> Items:
     spread = (
         Chain(Var(step), None, [*model.facts, error_covariance(_GENERIC)])
         .use(slope, reason="From above.")
+        .becomes(Var(means[1]) + Var(means[0]) - 2 * Cov(means[1], means[0]), "The variance of a difference.")
+        .merge()
         .becomes(Var(means[1]) + Var(means[0]), "The groups share no observation.")
         .work_out(Var(means[1]), Var(means[0]), reason="The variance of a mean.")
         .factor(m.sigma**2)
@@ -159,7 +162,7 @@ def _lines(coefficients: Expr) -> list[tuple[Expr, Expr]]:
 
 
 def _separate_fits(model: _Model, x: Expr) -> Items:
-    b = Variable("candidate", model.fit.p, 1, model.fit.labels)
+    b = Variable("beta_tilde", model.fit.p, 1, model.fit.labels)  # The usual candidate is d in some books.
     deviations = [[values.at(i) - d.mean(values, level) for values in (x, y)] for level in LEVELS]
     squares = [d.sum(dx**2, level) for level, (dx, _) in enumerate(deviations)]
     varies = [Greater(square, 0) for square in squares]
@@ -175,14 +178,14 @@ def _separate_fits(model: _Model, x: Expr) -> Items:
     yield "And the predictor must vary within each:"
     yield Assume(*varies)
     yield Theorem("Least squares fits each group the line that it would have alone. The two slopes are", *slopes)
-    yield say("For any coefficients {}, split the sum of squares by group, and put in the value of the dummy.", b)
+    yield say("For any coefficients {}, split the sum of squares by group, and substitute the value of the dummy.", b)
     parts = (d.sum(plus(y.at(i), -a, -(c * x.at(i))) ** 2, level) for level, (a, c) in enumerate(_lines(b)))
     yield Chain(_GENERIC.sum(model.residual(b) ** 2), None, [d]).becomes(
         plus(*parts), "Each observation is in one group."
     )
     yield say(
-        "The second line can be chosen freely, whatever the first is. So each sum is minimised by itself, as in {}: "
-        "each line has its group's slope, and passes through its group's means.",
+        "The line of one group can be chosen freely, whatever that of the other. So each sum is minimised by itself, "
+        "as in {}: each line has its group's slope, and passes through its group's means.",
         Topic("ols-scalar"),
     )
     yield from intercepts

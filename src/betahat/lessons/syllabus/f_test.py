@@ -55,7 +55,7 @@ def f_ratio(form: Expr, df: Expr, m: LinearModel, assume: Sequence[Assumption]) 
 
 def two_forms(form: Expr, df: Expr, m: LinearModel, assume: Sequence[Assumption], null: Assumption) -> Items:
     """Ends a proof of `f_ratio`, once the form is that of a projection with this trace, orthogonal to M."""
-    yield say("So by {}, the numerator is chi-squared and independent of the denominator.", Topic("quadratic-forms"))
+    yield say("So {} gives its distribution, and makes it independent of the residuals.", Topic("quadratic-forms"))
     yield law(form / m.sigma**2, ChiSquare(df), "Cochran's theorem.", m, [*assume, null])
     yield independent(Bracketed(form) if isinstance(form, Plus) else form, m.ss_residual, "Craig's theorem.", m, assume)
     yield say(
@@ -158,9 +158,11 @@ def _overall(m: LinearModel) -> Items:
     form = form.use(y, mean + errors if m.intercept else errors, reason=UNDER_THE_HYPOTHESIS)
     yield form.becomes(errors.T * middle * errors, say("Since {}.", (middle * m.ones, "=", Zeros(m.n))))
     yield say(
-        "Its matrix was seen there to be a projection. Also {} and {}, so the proof ends as before.",
+        "Its matrix was seen there to be a projection. Also {} and {}, so",
         *((Trace(middle), "=", m.k), (m.residual_maker * middle, "=", Zeros(m.n, m.n))),
     )
+    yield law(m.ss_regression / m.sigma**2, ChiSquare(m.k), "Cochran's theorem.", m, null)
+    yield "By Craig's theorem it is independent of the residuals, and the proof ends as before."
     overall = (
         Chain(m.f_statistic, m)
         .becomes(statistic.lhs, "The ratio of the mean squares.")

@@ -87,7 +87,7 @@ def _chi_squared(m: LinearModel, A: Expr, projection: list[Equal]) -> Items:
     yield (
         Chain(Trace(A), m, basis)
         .use(factored)
-        .apply(r.cycle_trace)
+        .apply(r.cycle_trace, routine=True)
         .use(orthonormal)
         .apply(r.trace_of_identity)
         .merge(say("Since {}.", (orthonormal.lhs, "=", orthonormal.rhs)))

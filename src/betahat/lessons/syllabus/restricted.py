@@ -4,7 +4,7 @@ from betahat.lessons.derivation import Assume, Define, Heading, Items, Result, T
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.f_test import Hypothesis
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL
-from betahat.lessons.syllabus.ols import candidate, criterion
+from betahat.lessons.syllabus.ols import candidate, criterion, expansion, inverted, stationary
 from betahat.model import E, Equal, Expr, Eye, LinearModel, Norm, Regression, Var, Variable, Zeros, gradient
 from betahat.rewrite import Chain, Dimensions, Solving, Topic, say
 from betahat.rewrite import rules as r
@@ -33,33 +33,23 @@ def _lagrange(m: LinearModel, null: Hypothesis, estimate: Expr) -> Items:
     X, R, b, S, facts = m.X, null.R, candidate(m), criterion(m), [null.full_rank]
     multiplier, inverse = Variable("lambda", null.q), (X.T * X).inv()
     slope = (
-        Chain(gradient(S + 2 * multiplier.T * (R * b - null.r), b), m)
-        .unfold(S)
-        .apply(r.transpose, r.distribute, r.match_transposes, r.collect)
+        expansion(Chain(gradient(S + 2 * multiplier.T * (R * b - null.r), b), m).unfold(S))
         .apply(r.differentiate)
         .summary(say("As in {}, with one more term.", Topic("ols")))
     )
-    stationary = (
-        Solving(slope.result, 0, m, unknowns=b, reason="Set the gradient to zero.")
-        .divide(2)
-        .isolate(b)
-        .merge("Divide by 2, and rearrange.")
+    zero = (
+        stationary(slope, m, "Divide by 2, and rearrange.")
         .premultiply(inverse)
         .apply(r.distribute, r.cancel_inverses)
         .fold(m.beta_hat)
         .merge()
         .merge(say("Multiply on the left by {}.", inverse))
     )
-    feasible = (
-        Solving(R * stationary.result, null.r, m, facts, unknowns=multiplier, reason="The restrictions must hold.")
-        .apply(r.distribute)
-        .isolate(multiplier)
-        .merge("Multiply out, and rearrange.")
-        .premultiply(null.spread.inv())
-        .apply(r.cancel_inverses, routine=False)
-        .merge("Multiply on the left by the inverse.")
+    feasible = Solving(R * zero.result, null.r, m, facts, unknowns=multiplier, reason="The restrictions must hold.")
+    feasible = inverted(
+        feasible.apply(r.distribute).isolate(multiplier).merge("Multiply out, and rearrange."), null.spread
     )
-    solution = Chain(stationary.result).use(feasible).result
+    solution = Chain(zero.result).use(feasible).result
     estimator = Chain(estimate, m, facts).becomes(solution, "Substitute the multipliers.")
     yield Theorem(
         say(
@@ -71,7 +61,7 @@ def _lagrange(m: LinearModel, null: Hypothesis, estimate: Expr) -> Items:
         "To the sum of squares {}, add a Lagrange multiplier for each restriction, in a {} vector {}.",
         *(S, Dimensions(multiplier), multiplier),
     )
-    yield from (slope, stationary)
+    yield from (slope, zero)
     yield say("That is the unrestricted estimator with a correction. The restrictions determine {}.", multiplier)
     yield feasible
     return estimator
