@@ -112,18 +112,18 @@ def dummies(m: LinearModel) -> Items:
         Topic("t-test"),
     )
 
-    yield Heading("More groups, and other predictors")
+    yield Heading("Other predictors, and more groups")
+    yield (
+        "Beside a numerical predictor, a dummy gives the groups parallel lines. Its coefficient is then the gap "
+        "between the groups at equal values of that predictor."
+    )
+    yield pictures.dummies(m)
     yield say(
         "A second dummy {} for the base group would add nothing: the two add up to the intercept's column, so the "
         "columns would be dependent. This is the dummy variable trap. With any number of groups, leave out the dummy "
         "of one, and each coefficient compares a group with that base. Or leave out the intercept, as in {}.",
         *(1 - d.at(i), Topic("one-way-anova")),
     )
-    yield (
-        "Beside a numerical predictor, a dummy gives the groups parallel lines. Its coefficient is then the gap "
-        "between the groups at equal values of that predictor."
-    )
-    yield pictures.dummies(m)
     return slope.result
 
 

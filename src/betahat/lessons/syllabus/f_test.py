@@ -33,8 +33,7 @@ class Hypothesis:
     """Rβ = r, with q independent rows. σ² times `spread` is the variance of `gap`."""
 
     def __init__(self, m: LinearModel) -> None:
-        self.q = RANK if m.p != 1 else written(1)
-        self.R, self.r = R, target = Variable("R", self.q, m.p), Variable("r", self.q)
+        self.R, self.r = R, target = Variable("R", RANK, m.p), Variable("r", RANK)
         self.gap, self.spread = R * m.beta_hat - target, R * (m.X.T * m.X).inv() * R.T
         self.holds, self.full_rank = Equal(R * m.beta, target), PositiveDefinite(self.spread)
         self.sum_of_squares = m.named("SSH", self.gap.T * self.spread.inv() * self.gap)
@@ -55,11 +54,14 @@ def f_ratio(form: Expr, df: Expr, m: LinearModel, assume: Sequence[Assumption]) 
 
 def two_forms(form: Expr, df: Expr, m: LinearModel, assume: Sequence[Assumption], null: Assumption) -> Items:
     """Ends a proof of `f_ratio`, once the form is that of a projection with this trace, orthogonal to M."""
-    yield say("So {} gives its distribution, and makes it independent of the residuals.", Topic("quadratic-forms"))
+    yield say(
+        "So the theorems of {} give the form's distribution, and show that it is independent of the residuals.",
+        Topic("quadratic-forms"),
+    )
     yield law(form / m.sigma**2, ChiSquare(df), "Cochran's theorem.", m, [*assume, null])
     yield independent(Bracketed(form) if isinstance(form, Plus) else form, m.ss_residual, "Craig's theorem.", m, assume)
     yield say(
-        "Also {}. Divide each by its degrees of freedom, and {} cancels from their ratio.",
+        "Finally, {}. Divide each by its degrees of freedom, and {} cancels from their ratio.",
         *(residual_law(m).statement, m.sigma**2),
     )
 
@@ -67,8 +69,9 @@ def two_forms(form: Expr, df: Expr, m: LinearModel, assume: Sequence[Assumption]
 @lesson("f-test", "The F statistic", place=54, after=["quadratic-forms", "sums-of-squares"], needs=NORMAL, spare=1)
 def f_test(m: LinearModel) -> Items:
     """The test of several linear restrictions at once, and of the regression as a whole."""
-    yield from _linear_hypothesis(m)
-    yield Heading("The regression as a whole")
+    if m.p != 1:  # One coefficient leaves nothing else to test.
+        yield from _linear_hypothesis(m)
+        yield Heading("The regression as a whole")
     return (yield from _overall(m))
 
 
@@ -77,7 +80,7 @@ def _linear_hypothesis(m: LinearModel) -> Items:
     SSH, facts, exists = null.sum_of_squares, [null.full_rank, null.holds], [null.full_rank]
     B = m.named("B", X * (X.T * X).inv() * null.R.T)
     A = m.named("A", B * (B.T * B).inv() * B.T)
-    statistic = f_ratio(SSH, null.q, m, facts)
+    statistic = f_ratio(SSH, RANK, m, facts)
 
     yield from null.introduced(
         "Several claims about the coefficients can be tested at once, as the rows of a matrix equation."
@@ -133,7 +136,7 @@ def _linear_hypothesis(m: LinearModel) -> Items:
         .apply(r.trace_of_identity, r.trace_of_scalar)
     )
     yield Chain(M * A, m, exists).unfold(A).apply(r.annihilate, routine=False)
-    yield from two_forms(SSH, null.q, m, exists, null.holds)
+    yield from two_forms(SSH, RANK, m, exists, null.holds)
     yield Result(statistic)
     yield (
         "A false hypothesis tends to raise the numerator and leaves the denominator alone, so we reject it for large "
@@ -148,7 +151,7 @@ def _overall(m: LinearModel) -> Items:
     explained = quadratic_forms(m)[m.ss_regression]
     middle, statistic = explained.result.args[1], f_ratio(m.ss_regression, m.k, m, null)
 
-    yield "Does any predictor matter at all? The null hypothesis is now that every slope is zero:"
+    yield "Does any predictor matter at all? The null hypothesis is that every slope is zero:"
     yield Assume(*null)
     yield Theorem(
         say("Under this hypothesis, the ratio of mean squares in {} has an F distribution:", Topic("anova")), statistic
@@ -158,11 +161,10 @@ def _overall(m: LinearModel) -> Items:
     form = form.use(y, mean + errors if m.intercept else errors, reason=UNDER_THE_HYPOTHESIS)
     yield form.becomes(errors.T * middle * errors, say("Since {}.", (middle * m.ones, "=", Zeros(m.n))))
     yield say(
-        "Its matrix was seen there to be a projection. Also {} and {}, so",
+        "Its matrix was seen there to be a projection. Also {} and {}.",
         *((Trace(middle), "=", m.k), (m.residual_maker * middle, "=", Zeros(m.n, m.n))),
     )
-    yield law(m.ss_regression / m.sigma**2, ChiSquare(m.k), "Cochran's theorem.", m, null)
-    yield "By Craig's theorem it is independent of the residuals, and the proof ends as before."
+    yield from two_forms(m.ss_regression, m.k, m, [], *null)
     overall = (
         Chain(m.f_statistic, m)
         .becomes(statistic.lhs, "The ratio of the mean squares.")

@@ -127,9 +127,9 @@ def _responses(m: LinearModel) -> Items:
         ),
     )
     yield Result(confidence, prediction)
+    yield pictures.bands(m)
     yield say(
         "More data can shrink {}, and the first interval with it. The second keeps the width that is due to the new "
         "error.",
         h,
     )
-    yield pictures.bands(m)

@@ -5,6 +5,7 @@ from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.f_test import Hypothesis
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL
 from betahat.lessons.syllabus.ols import candidate, criterion, expansion, inverted, stationary
+from betahat.lessons.syllabus.quadratic_forms import RANK
 from betahat.model import E, Equal, Expr, Eye, LinearModel, Norm, Regression, Var, Variable, Zeros, gradient
 from betahat.rewrite import Chain, Dimensions, Solving, Topic, say
 from betahat.rewrite import rules as r
@@ -31,7 +32,7 @@ def restricted(m: LinearModel) -> Items:
 
 def _lagrange(m: LinearModel, null: Hypothesis, estimate: Expr) -> Items:
     X, R, b, S, facts = m.X, null.R, candidate(m), criterion(m), [null.full_rank]
-    multiplier, inverse = Variable("lambda", null.q), (X.T * X).inv()
+    multiplier, inverse = Variable("lambda", RANK), (X.T * X).inv()
     slope = (
         expansion(Chain(gradient(S + 2 * multiplier.T * (R * b - null.r), b), m).unfold(S))
         .apply(r.differentiate)
@@ -69,7 +70,7 @@ def _lagrange(m: LinearModel, null: Hypothesis, estimate: Expr) -> Items:
 
 def _is_least(m: LinearModel, null: Hypothesis, estimate: Expr, left: Expr) -> Items:
     X, a = m.X, Variable("a", m.p)
-    errors, allowed = m.y - X * estimate, Equal(null.R * a, Zeros(null.q))
+    errors, allowed = m.y - X * estimate, Equal(null.R * a, Zeros(RANK))
     yield "Substituting this gives the formula. Its residual sum of squares is"
     yield Define(left)
     yield say("To see that this is the least, move by any {} vector {} that keeps the restrictions:", Dimensions(a), a)
