@@ -52,7 +52,7 @@ def consistency(m: LinearModel) -> Items:
     limit = slutsky(error.assuming(regular), *averages)
     consistent = vanishing(limit, exogenous)
     yield Theorem(
-        "If the predictors are exogenous, or uncorrelated with the errors, least squares is consistent:", consistent
+        "If the predictors are exogenous (uncorrelated with the errors), least squares is consistent:", consistent
     )
     yield "The estimator depends on the data only through two averages, and each has a limit."
     yield from averages

@@ -24,8 +24,8 @@ def fixed_effects(m: LinearModel) -> Items:
     yield say(
         "In a panel each of {} units, such as firms or people, is observed several times. Units differ in ways that "
         "we cannot measure, so give each an intercept of its own, its fixed effect. Let {} hold these, let {} be the "
-        "{} matrix with a dummy for each unit, and leave the column of ones out of {}. Assume that",
-        *(units.r, alpha, D, Dimensions(D), X),
+        "{} matrix with a dummy for each unit, and let {} be {}, with no column of ones. Assume that",
+        *(units.r, alpha, D, Dimensions(D), X, Dimensions(X)),
     )
     yield Assume(indicator, truth)
     yield say("Least squares on {} alone is biased if the predictors are related to the effects.", X)

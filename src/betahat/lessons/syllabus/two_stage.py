@@ -58,11 +58,12 @@ def _in_the_limit(m: LinearModel, Z: Expr, predicted: Expr, stages: Chain) -> It
     (Qzx, Omega), Qzz = moments(m, z), m.named("Q_ZZ", E(z * z.T))
     first, Pi = m.named("Pi_hat", (Z.T * Z).inv() * Z.T * X), m.named("Pi", Qzz.inv() * Qzx)
     sample, exogenous = random_sample(X, m.y, Z), exogeneity(m, z)
-    regular, relevant = PositiveDefinite(Qzz), PositiveDefinite(Pi.T * Qzz * Pi)
+    Q = m.named("Q_Pi", Pi.T * Qzz * Pi)
+    regular, relevant = PositiveDefinite(Qzz), PositiveDefinite(Q)
     yield "Name the moments of one observation,"
     yield Define(Qzz, Qzx, Omega)
-    yield "and the coefficients of the first stage, in the sample and in the population:"
-    yield Define(first, Pi)
+    yield "the first stage's coefficients in the sample and in the population, and the moments of its fitted values:"
+    yield Define(first, Pi, Q)
     yield "The instruments must be exogenous, and explain the predictors in independent ways (the rank condition):"
     yield Assume(sample[0], exogenous)
     yield Assume(regular, relevant)
@@ -74,7 +75,7 @@ def _in_the_limit(m: LinearModel, Z: Expr, predicted: Expr, stages: Chain) -> It
     gram = Chain(predicted.T * predicted / n, m).becomes(
         first.T * zz.start * first, say("Since {}.", (predicted, "=", Z * first))
     )
-    gram = slutsky(gram, slopes, zz)
+    gram = slutsky(gram, slopes, zz).fold(Q, routine=True)
     factor = gram.start.inv() * first.T
     error = in_errors(stages.summary("From above."), m).becomes(m.beta + factor * ze.start, "Write it in averages.")
     limit = vanishing(slutsky(error.assuming(relevant), gram, slopes, ze), exogenous)
@@ -88,4 +89,4 @@ def _in_the_limit(m: LinearModel, Z: Expr, predicted: Expr, stages: Chain) -> It
     yield from (limit, law)
     yield say("Homoskedastic errors put {} in the place of {}, and the sandwich collapses:", m.sigma**2 * Qzz, Omega)
     sandwich = Chain(replace(law.result.parameters[1], {Omega: m.sigma**2 * Qzz}), m, [*sample, regular, relevant])
-    yield sandwich.apply(r.scalars_first, r.cancel_inverses, reason="One inverse cancels.", routine=False)
+    yield sandwich.apply(r.scalars_first).fold(Q).merge().apply(r.cancel_inverses, reason="One inverse cancels.")
