@@ -88,5 +88,5 @@ def _in_the_limit(m: LinearModel, Z: Expr, predicted: Expr, stages: Chain) -> It
     yield "The rest is as for one instrument to each coefficient."
     yield from (limit, law)
     yield say("Homoskedastic errors put {} in the place of {}, and the sandwich collapses:", m.sigma**2 * Qzz, Omega)
-    sandwich = Chain(replace(law.result.parameters[1], {Omega: m.sigma**2 * Qzz}), m, [*sample, regular, relevant])
+    sandwich = Chain(replace(law.result.parameters[1], {Omega: m.sigma**2 * Qzz}), m, sample)
     yield sandwich.apply(r.scalars_first).fold(Q).merge().apply(r.cancel_inverses, reason="One inverse cancels.")
