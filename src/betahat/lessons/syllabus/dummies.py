@@ -7,6 +7,7 @@ from betahat.lessons.syllabus.linear_estimators import SPHERICAL, error_covarian
 from betahat.model import (
     Cov,
     Dummy,
+    Equal,
     Expr,
     Greater,
     LinearModel,
@@ -35,7 +36,7 @@ class _Model:
         self.terms, self.fit = terms, Regression(y, [1, *(column_of(term, i, n) for term in terms)])
         X, self.beta = self.fit.X, Variable("beta", self.fit.p, 1, self.fit.labels)
         self.error = Named(y - X * self.beta, "epsilon").at(i)
-        self.equation = Chain(y.at(i)).becomes(plus(*self.line(self.beta), self.error), "The model.")
+        self.equation = Assume(Equal(y.at(i), plus(*self.line(self.beta), self.error)))
         rank = next(fact for fact in _GENERIC.assumptions if fact.name == FULL_RANK)
         self.facts = [d, PositiveDefinite(X.T * X, name=rank.name, words=rank.words)]
 
@@ -69,7 +70,7 @@ def dummies(m: LinearModel) -> Items:
 
     yield say(
         "A category enters a regression as a dummy variable: {} is 1 in one group, and 0 in the other, the base. "
-        "Take it as the only predictor.",
+        "Take it as the only predictor:",
         d.at(i),
     )
     yield model.equation
@@ -134,10 +135,11 @@ def interactions(m: LinearModel) -> Items:
     model = _Model(x.at(i), d.at(i), d.at(i) * x.at(i))
     beta = [model.beta.at(place) for place in range(1, 5)]
     yield say(
-        "A dummy {} shifts a line. Its product with the predictor {}, an interaction, also tilts it.", d.at(i), x.at(i)
+        "A dummy {} shifts a line. Its product with the predictor {}, an interaction, also tilts it:", d.at(i), x.at(i)
     )
     by_group = plus(beta[0], beta[2] * d.at(i), (beta[1] + beta[3] * d.at(i)) * x.at(i), model.error)
-    yield model.equation.becomes(by_group, say("Gather the terms in {}.", x.at(i)))
+    yield model.equation
+    yield Chain(y.at(i)).becomes(by_group, say("Gather the terms in {}.", x.at(i)))
     yield say(
         "So the effect of the predictor depends on the group: the slope is {} in the base group, and {} in the other. "
         "And {} is now the gap between the lines only where the predictor is zero.",

@@ -46,9 +46,9 @@ def _plus_or_minus(m: LinearModel, estimate: Expr, target: Expr, se: Expr, assum
 
 
 def _solved(low: Expr, pivot: Expr, high: Expr, coverage: Chain, reason: str) -> Chain:
-    """From the level to the interval. Only the first step needs the law of the pivot."""
+    """From the level to the interval, so that the step which needs the law of the pivot comes first."""
     tails = Chain(_LEVEL, coverage.model).becomes(Probability(low, pivot, high), say("Each tail holds {}.", _TAIL))
-    return tails.becomes(coverage.start, reason, routine=True)
+    return tails.becomes(coverage.start, reason)
 
 
 @lesson("intervals", "Confidence and prediction intervals", place=53, after=_NEEDED, needs=NORMAL, spare=1)
