@@ -3,11 +3,12 @@
 from argparse import ArgumentParser, Namespace
 
 from betahat.cli import options
+from betahat.cli import topics as named
 from betahat.errors import BetahatError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("topic", nargs="?", metavar="TOPIC", help="such as ols or unbiasedness")
+    parser.add_argument("topic", nargs="?", metavar="TOPIC", help=named.HELP)
     parser.add_argument("--list", action="store_true", help="list the topics, one a line")
     parser.add_argument("--brief", action="store_true", help="leave out the routine steps")
     options.add_model(parser)
@@ -17,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from betahat.lessons import derive, topics
+    from betahat.lessons.blocks import prose_of
     from betahat.typeset import Document
 
     if args.list:
@@ -25,7 +27,8 @@ def run(args: Namespace) -> int:
         return 0
     if args.topic is None:
         raise BetahatError("name a topic, such as ols; betahat derive --list shows them all")
-    derivation = derive(args.topic, options.model(args))
-    body = derivation.blocks(args.brief)
-    options.emit(Document(derivation.title, body, derivation.model), args, tex="fragment")
+    m = options.model(args)
+    derivation = derive(named.topic(args.topic, m, None, args.notation), m)
+    document = Document(prose_of(derivation.title), derivation.blocks(args.brief), derivation.model)
+    options.emit(document, args, [args.topic] if named.is_file(args.topic) else [], tex="fragment")
     return 0

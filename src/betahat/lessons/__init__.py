@@ -6,5 +6,7 @@
 # ruff: noqa: F401
 
 from betahat.lessons.derivation import Assume, Cited, Define, Derivation, Heading, Items, Result, Show, Theorem
+from betahat.lessons.own_latex import Latex
+from betahat.lessons.own_topics import from_file
 from betahat.lessons.registry import Lesson, course, derive, lesson, topics, variant
 from betahat.rewrite import Chain, Dimensions, Distribution, Solving, Topic, normal, rule, rules, say

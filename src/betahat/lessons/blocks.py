@@ -10,6 +10,7 @@ from typing import Any
 from betahat import typeset
 from betahat.errors import BetahatError
 from betahat.lessons.derivation import Assume, Cited, Define, Footing, Heading, Result, Show, Theorem
+from betahat.lessons.own_latex import Latex
 from betahat.lessons.registry import title_of
 from betahat.model import Assumption, Binary, Greater, Indicator, Nonsingular, PositiveDefinite, shape
 from betahat.rewrite import Chain, Dimensions, Lines, Step, Topic, Words
@@ -36,12 +37,15 @@ def _math(part: Any) -> Any:
     return part
 
 
+def _text(part: Any) -> Any:
+    if isinstance(part, Topic):
+        return typeset.Ref(topic_label(part.name), f"“{title_of(part.name)}”")
+    return part.inline() if isinstance(part, Latex) else _math(part)
+
+
 def prose_of(words: str) -> Any:
     """Words, with their formulas and references, as the text of a block."""
-    return tuple(
-        typeset.Ref(topic_label(part.name), f"“{title_of(part.name)}”") if isinstance(part, Topic) else _math(part)
-        for part in Words(words).parts
-    )
+    return tuple(map(_text, Words(words).parts))
 
 
 def _runs(steps: Sequence[Step], brief: bool, first_stays: bool) -> list[list[int]]:
@@ -84,6 +88,8 @@ def _footing(footing: Footing) -> typeset.Paragraph:
 
 
 def _blocks(item: Any, brief: bool, cited: set[Assumption]) -> list[Any]:
+    if isinstance(item, Latex):
+        return item.blocks()
     if isinstance(item, str):
         return [typeset.Paragraph(*prose_of(item))]
     if isinstance(item, (Lines, Step)):

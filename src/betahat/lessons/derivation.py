@@ -10,6 +10,8 @@ from typing import Any
 from betahat import typeset
 from betahat.errors import BetahatError
 from betahat.lessons.existence import existence
+from betahat.lessons.own_latex import Latex
+from betahat.lessons.own_references import References
 from betahat.model import Assumption, Differ, Expr, LinearModel, written
 from betahat.model.assumptions import assumption
 from betahat.rewrite import Known, Lines, Step
@@ -194,7 +196,7 @@ class Derivation(Displayed):
         try:
             while True:
                 item = next(iterator)
-                items.append(Words(item) if isinstance(item, str) else item)
+                items.append(Words(item) if isinstance(item, str) and not isinstance(item, Latex) else item)
         except StopIteration as end:
             result = end.value
         if result is None:
@@ -270,7 +272,7 @@ class Derivation(Displayed):
 
     def _text(self, item: Any) -> str:
         """A block of a document, such as a table, has no plain form, and is given in Markdown."""
-        is_block = type(item).__module__.startswith(typeset.__name__)
+        is_block = type(item).__module__.startswith(typeset.__name__) or isinstance(item, References)
         return typeset.render(typeset.Document("", [item], self.model), "markdown").strip() if is_block else str(item)
 
     __repr__ = __str__

@@ -10,8 +10,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from betahat.lessons.blocks import assumption_label, topic_label
+from betahat.lessons.blocks import assumption_label, prose_of, topic_label
 from betahat.lessons.derivation import Derivation, identity
+from betahat.lessons.own_references import with_one_list
 from betahat.model import Assumption, LinearModel
 from betahat.rewrite.steps import short_name
 from betahat.typeset import Item, Paragraph, Ref, Section, Size, Steps, Tabular, equal, joined, prose
@@ -93,12 +94,12 @@ def sections(derivations: Sequence[Derivation], m: LinearModel, brief: bool = Fa
     """A section for each topic. The assumptions come first, or with the model if that is the first topic."""
     rows = _rows(derivations, m)
     found = []
-    for one in derivations:
+    for one in with_one_list(derivations):
         labels: dict[str, str] = {}
         for fact in (fact for fact in one.assumptions if fact.name):
             label, own = assumption_label(fact), rows[identity(fact)].label
             labels[label] = own if labels.get(label, own) == own else "ambiguous"  # Then it is given in words.
-        section = Section(one.title, one.blocks(brief), topic_label(one.name))
+        section = Section(prose_of(one.title), one.blocks(brief), topic_label(one.name))
         found.append(_pointing(section, labels))
     if not rows:
         return found

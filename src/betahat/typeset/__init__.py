@@ -6,7 +6,7 @@ from typing import Any
 _MODULES = {
     "document": (
         "Block Callout Code Display Displayed Document Emphasis Exercise Figure Item Items NewPage Paragraph Ref "
-        "Section Step Steps Strong System Tabular Text joined prose"
+        "Section Step Steps Strong System Tabular Text Verbatim joined prose"
     ),
     "statements": "Conditional Distribution Math Relation Size Span equal",
     "templating": "fill mathml",

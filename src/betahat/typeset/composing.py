@@ -10,6 +10,8 @@ from math import ceil
 from types import SimpleNamespace
 from typing import Any
 
+from markupsafe import Markup
+
 from betahat.model import LinearModel
 from betahat.model.equations import Equations
 from betahat.typeset import chains, displays, handouts
@@ -20,6 +22,7 @@ from betahat.typeset.metrics import LINE
 from betahat.typeset.tables import tables
 
 _NUMBER_ROOM = 3
+_NEW_LINE = re.compile(r"\\\\|\\\[|\\begin|\\item|\\bibitem|\$\$")
 
 
 @dataclass(frozen=True)
@@ -31,33 +34,36 @@ class _Opening:
     lead: d.Text = ""
 
 
-def _set_off(block: Any, body: Iterable[Any], depth: int) -> Iterator[Any]:
+def _set_off(block: Any, body: Iterable[Any], markup: str, depth: int) -> Iterator[Any]:
     """The first paragraph runs on from the heading."""
-    inside = list(_flat(body, depth))
+    inside = list(_flat(body, markup, depth))
     lead = inside.pop(0) if inside and isinstance(inside[0], d.Paragraph) else ""
     yield from (_Opening(block, depth, lead), *inside, None)
 
 
-def _flat(blocks: Iterable[Any], depth: int = 0) -> Iterator[Any]:
+def _flat(blocks: Iterable[Any], markup: str, depth: int = 0) -> Iterator[Any]:
     """None closes what was set off."""
     for block in blocks:
         if isinstance(block, d.Section):
             yield _Opening(block, depth)
-            yield from _flat(block.body, depth + 1)
+            yield from _flat(block.body, markup, depth + 1)
         elif isinstance(block, (d.Callout, d.Exercise)):
-            yield from _set_off(block, block.body, depth)
+            yield from _set_off(block, block.body, markup, depth)
             if isinstance(block, d.Exercise) and block.solution:
-                yield from _flat([d.Callout("Solution", block.solution)], depth)
+                yield from _flat([d.Callout("Solution", block.solution)], markup, depth)
         elif isinstance(block, (list, tuple, d.Document)):
-            yield from _flat(block.body if isinstance(block, d.Document) else block, depth)
+            yield from _flat(block.body if isinstance(block, d.Document) else block, markup, depth)
         elif isinstance(block, (d.Paragraph, d.Display, d.System, d.Steps, d.Tabular, d.Figure, d.Items, d.NewPage)):
             yield block
+        elif isinstance(block, d.Verbatim):
+            yield from [block] if markup in block.formats else _flat([block.otherwise], markup, depth)
         elif isinstance(block, (str, d.Ref, d.Emphasis, d.Strong, d.Code)):
             yield d.Paragraph(block)
         elif isinstance(block, (LinearModel, Equations)):
             yield displays.overview(block)
         else:
-            yield from _flat(block.blocks(), depth) if callable(getattr(block, "blocks", None)) else [d.Display(block)]
+            is_formula = not callable(getattr(block, "blocks", None))
+            yield from [d.Display(block)] if is_formula else _flat(block.blocks(), markup, depth)
 
 
 class Composition:
@@ -82,7 +88,7 @@ class Composition:
             replace(formulas, printer=replace(formulas.printer, inline=True)), MARKINGS[markup], self.targets
         )
         self._counts: Counter[Any] = Counter()
-        blocks = list(_flat(document.body))
+        blocks = list(_flat(document.body, markup))
         self._sections = any(isinstance(b, _Opening) and getattr(b.block, "numbered", False) for b in blocks)
         self._chains = {id(block): chains.printed(block, formulas) for block in blocks if isinstance(block, d.Steps)}
         blocks = [block for block in blocks if self._chains.get(id(block), True)]
@@ -133,6 +139,10 @@ class Composition:
         elif isinstance(block, d.Paragraph):
             follows = self.inline.plain(block)[:1].islower() and isinstance(block.parts[0], str)
             yield SimpleNamespace(kind="paragraph", text=markup(block), follows=follows, height=self._height(block))
+        elif isinstance(block, d.Verbatim):
+            if text := self.inline.verbatim(block):
+                height = self._height(" ".join(text.split())) + 1.5 * len(_NEW_LINE.findall(text))
+                yield SimpleNamespace(kind="paragraph", text=Markup(text), follows=False, height=height)
         elif isinstance(block, (d.Display, d.System, d.Steps)):
             formula = self._formula(block, self.room - _NUMBER_ROOM * bool(mark))
             yield replace(formula, label=mark.anchor, number=mark.number) if mark else formula

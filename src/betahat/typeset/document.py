@@ -1,4 +1,4 @@
-"""A document as frozen blocks that know no format. A `str` is always plain text, never LaTeX.
+"""A document as frozen blocks that know no format. A `str` is always plain text: markup is `Verbatim`.
 
 Wherever blocks are expected, an object with a method `blocks()` stands for the blocks that it returns.
 """
@@ -45,6 +45,20 @@ class Strong:
 @dataclass(frozen=True)
 class Code:
     text: str
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    """An author's own markup, as text or as a block: unescaped in the `formats` listed, and `otherwise` in the rest.
+
+    LaTeX may need lines of `preamble`, and files from a `folder`.
+    """
+
+    text: str
+    formats: Sequence[str]
+    otherwise: Any = ()
+    preamble: Sequence[str] = ()
+    folder: str = ""
 
 
 @dataclass(frozen=True, init=False)

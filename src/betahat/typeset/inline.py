@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
@@ -13,7 +13,7 @@ from markupsafe import Markup
 from betahat.model import Assumption
 from betahat.typeset import escaping
 from betahat.typeset.assumptions import phrase
-from betahat.typeset.document import Code, Emphasis, Item, Paragraph, Ref, Strong, Text
+from betahat.typeset.document import Code, Emphasis, Item, Paragraph, Ref, Strong, Text, Verbatim
 from betahat.typeset.formulas import Formulas
 from betahat.typeset.metrics import TEXT, measure, text_width
 from betahat.typeset.templating import mathml
@@ -100,6 +100,11 @@ class Inline:
     formulas: Formulas
     markings: Markings
     targets: Mapping[str, Target]
+    own: list[Verbatim] = field(default_factory=list)  # What has been printed of the author's own markup.
+
+    def verbatim(self, part: Verbatim) -> str:
+        self.own.append(part)
+        return str(part.text)
 
     def _parts(self, text: Text) -> Iterator[Any]:
         """Flat, with a reference that points nowhere replaced by its words."""
@@ -108,6 +113,8 @@ class Inline:
                 yield from self._parts(part)
         elif isinstance(text, Ref) and text.label not in self.targets:
             yield from self._parts(text.otherwise or text.label)
+        elif isinstance(text, Verbatim) and not any(MARKINGS[name] is self.markings for name in text.formats):
+            yield from self._parts(text.otherwise)
         elif isinstance(text, Assumption):
             yield from self._parts(phrase(text, self.formulas.model))
         elif text is not None:
@@ -125,6 +132,8 @@ class Inline:
         styles = {Emphasis: marks.emphasis, Strong: marks.strong, Code: marks.code}
         if isinstance(part, str):
             return marks.escape(part)
+        if isinstance(part, Verbatim):
+            return self.verbatim(part)
         if type(part) in styles:
             return styles[type(part)].format(self.markup(part.text))
         if isinstance(part, Item):
@@ -153,6 +162,8 @@ class Inline:
                 yield Piece(part if isinstance(part, str) else part.tag)
             elif isinstance(part, (Emphasis, Strong, Code)):
                 yield from self.pieces(part.text)
+            elif isinstance(part, Verbatim):
+                yield from self.pieces(part.otherwise)
             elif isinstance(part, Ref):
                 target = self._target(part)
                 yield from self.pieces((target.before, target.number, target.after))

@@ -97,8 +97,8 @@ def composed(
 
 def _render(
     source: Any, format: str, notation: Any, templates: Folder, stem: str | None
-) -> tuple[str, dict[str, bytes]]:
-    """The text, and the pictures that must lie beside it."""
+) -> tuple[str, dict[str, bytes], list[str]]:
+    """The text, the pictures that must lie beside it, and the folders of the files that the author's LaTeX reads."""
     if format not in formats():
         raise unknown("format", str(format), formats())
     _, template, markup = formats()[format]
@@ -120,7 +120,9 @@ def _render(
         parts=parts if printer.web or markup == "slides" else list(paging.pieces(parts, height / 2)),
         frames=paging.frames(parts, height) if markup == "slides" else [],
     )
-    return text, files
+    preamble = "".join(f"{line}\n" for line in dict.fromkeys(line for own in inline.own for line in own.preamble))
+    text = re.sub(r"(?m)^(?=\\begin\{document\})", lambda _: preamble, text, count=1) if preamble else text
+    return text, files, [own.folder for own in inline.own if own.folder]
 
 
 def render(source: Any, format: str = "fragment", notation: Any = "default", templates: Folder = None) -> str:
@@ -145,11 +147,11 @@ def write(
         raise BetahatError(f"cannot write {path}: there is no folder {target.parent}")
     if templating.is_template(target, templates):
         raise BetahatError(f"cannot write {path}: in the template folder, a file of that name is a template")
-    text, files = _render(source, format, notation, templates, target.stem)
+    text, files, folders = _render(source, format, notation, templates, target.stem)
     if suffix == ".pdf":
         from betahat.typeset.pdf import compile_pdf
 
-        write_file(target, compile_pdf(text, files, templates))
+        write_file(target, compile_pdf(text, files, [*filter(None, [templates]), *folders]))
         return
     for name, content in files.items():
         write_file(target.with_name(name), content)
