@@ -78,7 +78,8 @@ def number(expr):
     expr = unfold(expr)
     found = {node: sp.Rational(str(quantile(node))) for node in nodes_of(Quantile, expr)}
     expr = replace(expr, found)
-    values = {name: np.asarray(VALUES[name.name]).tolist() for name in free(expr) if name.name in VALUES}
+    sizes_first = sorted(free(expr), key=lambda name: not name.is_integer)
+    values = {name: np.asarray(VALUES[name.name]).tolist() for name in sizes_first if name.name in VALUES}
     value = bh.substitute(expr, MODEL if MODEL.y in free(expr) else None, values)
     return np.array(value, float).squeeze()
 
