@@ -11,6 +11,7 @@ from betahat.checker.declarations import forms as d
 from betahat.checker.declarations.script import Proposal, script_of
 from betahat.checker.formulas.lines import Entry, Line
 from betahat.checker.proposals import steps_before, unwritten
+from betahat.memo import Memo
 from betahat.reader import Span, annotated, read_document, read_file
 from betahat.reader import syntax as s
 from betahat.reader.annotating import anchors
@@ -24,7 +25,7 @@ def _reading(document: s.Document, declare: str | Sequence[str]) -> tuple[list[E
     proposals = [*(Proposal(places[each.span] + 1, each.word, each.span) for each in markers), *proposals]
     outside = [each for each in entries if isinstance(each, s.Directive) and each.span.file == DECLARED]
     own = entries[len(outside) :]
-    found = list(unwritten(own, [Proposal(0, each.text, each.span) for each in outside]))
+    found = unwritten(own, [Proposal(0, each.text, each.span) for each in outside], Memo())
     found += [Proposal(each.place - len(outside), each.text, each.span) for each in proposals]
     return own, sorted(found, key=lambda each: each.place)
 

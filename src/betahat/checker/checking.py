@@ -7,7 +7,9 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
+from threading import get_ident
 from typing import Any
 
 from betahat import notation as notations
@@ -17,11 +19,12 @@ from betahat.checker.declarations.script import Proposal, script_of
 from betahat.checker.formulas.entries import entries_of
 from betahat.checker.formulas.lines import STATED, Entry
 from betahat.checker.judging.reporting import hypotheses_of, reading_of, steps_of
-from betahat.checker.judging.run import runs_of
+from betahat.checker.judging.run import Result, results_of
 from betahat.checker.proposals import proposals_among
 from betahat.checker.report import Hypothesis, Reading, Report, Step
 from betahat.checker.setting.models import Options
 from betahat.errors import BetahatError, unknown
+from betahat.memo import Memo
 from betahat.model import LinearModel
 from betahat.reader import directive, read_document, read_file
 from betahat.reader import syntax as s
@@ -75,14 +78,21 @@ def refuse_faulty(said: s.Directive) -> None:
 
 
 def read(
-    document: s.Document, declare: str | Sequence[str] = (), strict: bool = False, every: bool = False
+    document: s.Document,
+    declare: str | Sequence[str] = (),
+    strict: bool = False,
+    every: bool = False,
+    memo: Memo | None = None,
 ) -> tuple[list[Entry], list[Proposal]]:
     """The entries, with the caller's declarations first, and what the words add to them.
 
     With `every`, the words also speak of symbols that no formula uses.
     """
-    entries: list[Entry] = [*declared(declare, document), *entries_of(document)]
-    return entries, [] if strict else proposals_among(entries, every)
+    memo, texts = memo or Memo(), (declare,) if isinstance(declare, str) else tuple(declare)
+    digest = document.macros and document.macros.digest
+    outside = memo.reading(lambda _: digest, declared, texts, document=document)
+    entries: list[Entry] = [*outside, *entries_of(document, memo)]
+    return entries, [] if strict else proposals_among(entries, every, memo)
 
 
 @contextmanager
@@ -103,38 +113,63 @@ def check_document(
     notation: Any = None,
     declare: str | Sequence[str] = (),
     strict: bool = False,
+    memo: Memo | None = None,
     **pinned: Any,
 ) -> Report:
     """`model` pins the whole model; n, k, intercept, errors and regressors pin one thing each.
 
-    `declare` are declarations for the whole document. With `strict`, its words are not read.
+    `declare` are declarations for the whole document. With `strict`, its words are not read. `memo` is the one
+    with which it was read, if it may be an edit of an earlier text.
     """
-    options = options_of(model, notation, pinned)
+    options, memo = options_of(model, notation, pinned), memo or Memo()
     steps: list[Step] = []
     readings: list[Reading] = []
     assumes: dict[str, Hypothesis] = {}
-    for run in runs_of(script_of(*read(document, declare, strict)), options):
-        if not (own := list(steps_of(run, COMMENTS[document.format]))):
+    for result, inherited in results_of(script_of(*read(document, declare, strict, memo=memo), memo), options, memo):
+        places = tuple(
+            source.place(start) for source, start, _ in (each.span for each in (*inherited, *result.part.entries))
+        )
+        if not (reported := memo(_reported, result, COMMENTS[document.format], places)):
             continue
+        own, hypotheses, reading = reported
         steps += own
-        for each in hypotheses_of(run):
+        for each in hypotheses:
             if not assumes.setdefault(each.text, each).stated:
                 assumes[each.text] = each
-        reading = replace(reading_of(run), problem=own[0].problem, line=own[0].line)
         readings += [reading] * (not readings or readings[-1].summary != reading.summary)
     needed = sorted(assumes.values(), key=lambda each: (not each.stated, each.line or 0))
     return Report(tuple(steps), tuple(readings), document.name, notation, tuple(needed))
+
+
+def _reported(result: Result, comment: str, places: object) -> tuple[list[Step], list[Hypothesis], Reading] | None:
+    """None if the part has no step. It gives lines, so it holds only while the entries stay at their `places`."""
+    if not (steps := list(steps_of(result, comment))):
+        return None
+    return steps, list(hypotheses_of(result)), replace(reading_of(result), problem=steps[0].problem, line=steps[0].line)
+
+
+@lru_cache(maxsize=2)
+def _memo(name: str, thread: int) -> Memo:
+    return Memo()
+
+
+def _next_version(name: str) -> Memo:
+    """A text is taken for an edit of the last one of its name."""
+    (memo := _memo(name, get_ident())).next_version()
+    return memo
 
 
 def check(
     text: str, format: str | None = "tex", *, name: str = "<text>", macros: Sequence[str | Path] = (), **options: Any
 ) -> Report:
     """Judge every step of a text. The options are those of `check_document`."""
-    return check_document(read_document(text, format, name, macros), **options)
+    memo = _next_version(name)
+    return check_document(read_document(text, format, name, macros, memo), memo=memo, **options)
 
 
 def check_file(
     path: str | Path, format: str | None = None, *, macros: Sequence[str | Path] = (), **options: Any
 ) -> Report:
     """Judge every step of a file, or of standard input for "-"."""
-    return check_document(read_file(path, format, macros), **options)
+    memo = _next_version(str(path))
+    return check_document(read_file(path, format, macros, memo=memo), memo=memo, **options)

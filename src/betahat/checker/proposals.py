@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import accumulate
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 from betahat.checker.declarations import forms as d
 from betahat.checker.declarations.parsing import declarations_in
-from betahat.checker.declarations.script import Proposal, kept
+from betahat.checker.declarations.script import Proposal, kept, parsed
 from betahat.checker.formulas.lines import Entry, Line
-from betahat.checker.prose.proposing import proposals_for
-from betahat.reader import directive
+from betahat.checker.prose.proposing import outline_of, proposals_for
+from betahat.memo import Memo
 from betahat.reader import syntax as s
 from betahat.reader.directives import without_directives
 
@@ -22,19 +21,20 @@ def steps_before(entries: Sequence[Entry]) -> list[int]:
     return [0, *accumulate(int(isinstance(entry, Line) and entry.is_step) for entry in entries)]
 
 
-def unwritten(entries: Sequence[Entry], proposals: Sequence[Proposal]) -> Iterator[Proposal]:
+def unwritten(entries: Sequence[Entry], proposals: list[Proposal], memo: Memo) -> list[Proposal]:
     """Less those that a comment already makes before the same formula, as in an annotated text."""
-    counts = steps_before(entries)
-
-    def keys(place: int, said: s.Directive) -> list[tuple[int, str]]:
-        return [(counts[place] + after, declaration.text) for after, declaration in declarations_in(said)]
-
-    comments = ((place, entry) for place, entry in enumerate(entries) if isinstance(entry, s.Directive))
-    written = Counter(key for comment in comments for key in keys(*comment))
+    comments = [(place, entry) for place, entry in enumerate(entries) if isinstance(entry, s.Directive)]
+    if not comments:
+        return proposals
+    counts, found = steps_before(entries), []
+    written = Counter(
+        (counts[place] + after, each.text) for place, said in comments for after, each in memo(declarations_in, said)
+    )
     for proposal in proposals:
-        written.subtract(own := keys(proposal.place, directive(proposal.text)))
+        written.subtract(own := [(counts[proposal.place] + after, each.text) for after, each in parsed(proposal.text)])
         if any(written[key] < 0 for key in own):
-            yield proposal
+            found.append(proposal)
+    return found
 
 
 def _stretches(entries: Sequence[Entry]) -> list[range]:
@@ -44,7 +44,7 @@ def _stretches(entries: Sequence[Entry]) -> list[range]:
     for place, entry in enumerate(entries):
         if isinstance(entry, s.Directive):
             continue
-        if found and start < place and isinstance(entry, s.Prose) and isinstance(entries[start - 1], s.Prose):
+        if isinstance(entry, s.Prose) and entry.resumed:
             start = found.pop().start
         found.append(range(start, start := place + 1))
     return [*found, range(start, len(entries) + 1)]
@@ -52,17 +52,23 @@ def _stretches(entries: Sequence[Entry]) -> list[range]:
 
 def _placed(proposal: Proposal, entries: Sequence[Entry], places: range) -> Proposal:
     """A job stands right before its formula. All else comes after the comments that its words come after."""
-    if len(places) > 1 and not isinstance(next(declarations_in(directive(proposal.text)))[1], d.Job):
+    if len(places) > 1 and not isinstance(parsed(proposal.text)[0][1], d.Job):
         source, start, _ = proposal.span
         later = (place for place in places[:-1] if (span := entries[place].span).source is source and span.end > start)
-        return replace(proposal, place=next(later, places[-1]))
-    return replace(proposal, place=places[-1])
+        return proposal._replace(place=next(later, places[-1]))
+    return proposal._replace(place=places[-1])
 
 
-def proposals_among(entries: Sequence[Entry], every: bool = False) -> list[Proposal]:
-    """In order, those that the writer has neither overruled nor written."""
-    if not any(isinstance(entry, s.Directive) for entry in entries):
-        return kept(entries, proposals_for(entries, every))
+def _of_problem(entries: list[Entry], every: bool) -> list[Proposal]:
     stretches = _stretches(entries)
     found = proposals_for(without_directives(entries), every)  # type: ignore[arg-type]
-    return list(unwritten(entries, kept(entries, [_placed(each, entries, stretches[each.place]) for each in found])))
+    return [_placed(each, entries, stretches[each.place]) for each in found]
+
+
+def proposals_among(entries: list[Entry], every: bool, memo: Memo) -> list[Proposal]:
+    """In order, those that the writer has neither overruled nor written."""
+    found, starts = outline_of(entries)
+    for start, end in pairwise([*starts, len(entries)]):
+        own = memo(_of_problem, entries[start:end], every)
+        found += [Proposal(each.place + start, each.text, each.span) for each in own]
+    return unwritten(entries, kept(entries, found, memo), memo)

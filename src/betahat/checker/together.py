@@ -18,8 +18,9 @@ from betahat.checker.formulas.shorthand import spelled_out
 from betahat.checker.formulas.spelling import spelled
 from betahat.checker.formulas.symbols import Symbol, Written
 from betahat.checker.judging import assuming, declaring, laws
+from betahat.checker.judging.inheritance import Inheritance
 from betahat.checker.judging.links import Link, both_sides, enter
-from betahat.checker.judging.run import Memory, Run
+from betahat.checker.judging.run import Run
 from betahat.checker.meanings.hypotheses import Hypothesis
 from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.meanings.scope import Restart, Unknown
@@ -182,7 +183,7 @@ def read_together(
     supplied += [side for fact in own for side in fact.operands]
     sizes: dict[Expr, Expr] = {}
     while True:
-        run = Run(Part(script, usage), options, Memory(), sizes)
+        run = Run(Part(script, usage), options, Inheritance(), sizes)
         scope, record = run.scope, run.judge.record
         with suppress(Restart):
             scope.supplied = {each.name: each for expr in supplied for each in m.free(expr)}

@@ -181,6 +181,7 @@ class InForce:
 
     log: Sequence[Definition] = ()
     count: int = 0
+    digest: int = 0  # Of all the log, where that is known.
 
     @cached_property
     def _table(self) -> dict[str, Macro]:

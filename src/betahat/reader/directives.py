@@ -122,12 +122,12 @@ def _restore(value: object) -> None:
                     stack.append(part)
 
 
-def _order(source: Source, offset: float, main: Source) -> tuple[float, ...]:
+def order_in(main: Source, span: Span, at_end: bool = False) -> tuple[float, ...]:
     """Where a place comes in the reading of a document. A file of macros comes first."""
-    if source.site:
-        site = restored(source.site)
-        return (*_order(site.source, site.start, main), offset)
-    return (offset if source is main else -inf,)
+    offset = span.end if at_end else span.start
+    if span.source.site:
+        return (*order_in(main, restored(span.source.site)), offset)
+    return (offset if span.source is main else -inf,)
 
 
 def escaped(text: str, html: bool) -> str:
@@ -139,7 +139,7 @@ def _unescaped(said: Span) -> Span:
     text = _NUMBERED.sub(lambda match: chr(int(match[1])), said.text)
     if text == said.text:
         return said
-    return Span(Source(said.file, text, ((said.line, said.column),) * (text.count("\n") + 1)), 0, len(text))
+    return Span(Source(said.file, text, moved=[(0, said)]), 0, len(text))
 
 
 def _formula(said: Span, macros: InForce, start: int, end: int) -> Math:
@@ -163,10 +163,7 @@ def _typeset(source: Cut) -> Iterator[Span]:
 
 
 def _directives(sources: Iterable[Cut], log: Sequence[Definition], main: Source) -> Iterator[Directive]:
-    def order(span: Span) -> tuple[float, ...]:
-        return _order(span.source, span.start, main)
-
-    macros, count = InForce(log, 0), 0
+    macros, count, order = InForce(log, 0), 0, partial(order_in, main)
     for said in sorted((said for source in sources for said in _typeset(source)), key=order):
         while count < len(log) and order(restored(log[count].span)) < order(said):
             count += 1
@@ -178,7 +175,7 @@ def _lines(prose: Prose, first: int, last: int) -> Prose:
     lines, end = prose.lines[first:last], prose.lines[last][0] if last < len(prose.lines) else None
     start = lines[0][0]
     moved = tuple((offset - start, span) for offset, span in lines)
-    return Prose(lines[0][1].to(lines[-1][1]), prose.text[start:end], moved)
+    return Prose(lines[0][1].to(lines[-1][1]), prose.text[start:end], moved, resumed=first > 0)
 
 
 def put_back(items: Sequence[Item], sources: Iterable[Source], log: Sequence[Definition], main: Source) -> list[Item]:
@@ -192,19 +189,19 @@ def put_back(items: Sequence[Item], sources: Iterable[Source], log: Sequence[Def
     waiting = list(_directives(cuts, log, main))[::-1]
     result: list[Item] = []
 
-    def due(source: Source, offset: int) -> list[Directive]:
+    def due(place: tuple[float, ...]) -> list[Directive]:
         found = []
-        while waiting and _order(*waiting[-1].span[:2], main) < _order(source, offset, main):
+        while waiting and order_in(main, waiting[-1].span) < place:
             found.append(waiting.pop())
         return found
 
     for item in items:
         if not isinstance(item, Prose):
-            result += [*due(item.span.source, item.span.end), item]
+            result += [*due(order_in(main, item.span, at_end=True)), item]
             continue
         first = 0
         for index, (_, line) in enumerate(item.lines):
-            if found := due(line.source, line.start):
+            if found := due(order_in(main, line)):
                 result += [_lines(item, first, index), *found] if index else found
                 first = index
         result.append(_lines(item, first, len(item.lines)) if first else item)
@@ -214,12 +211,10 @@ def put_back(items: Sequence[Item], sources: Iterable[Source], log: Sequence[Def
 def without_directives(items: Iterable[Item]) -> list[Item]:
     """The items as they would be had the text no directives."""
     result: list[Item] = []
-    divided = False
     for item in items:
-        if divided and isinstance(item, Prose) and result and isinstance(last := result[-1], Prose):
+        if isinstance(item, Prose) and item.resumed and isinstance(last := result[-1], Prose):
             lines = (*last.lines, *((offset + len(last.text), span) for offset, span in item.lines))
             result[-1] = replace(last, span=last.span.to(item.span), text=last.text + item.text, lines=lines)
         elif not isinstance(item, Directive):
             result.append(item)
-        divided = isinstance(item, Directive)
     return result

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from betahat.errors import BetahatError, unknown
+from betahat.memo import Memo
 from betahat.reader import limits
 from betahat.reader.definitions import STANDARD, InForce, standard_macros
 from betahat.reader.directives import Cut, cut, directive_at, put_back
@@ -17,6 +18,7 @@ from betahat.reader.latex import LatexScanner, read_definitions
 from betahat.reader.markdown import HAS_MATHS, MarkdownScanner
 from betahat.reader.notebook import markdown_cells
 from betahat.reader.outline import Outline
+from betahat.reader.passages import Passages
 from betahat.reader.roots import lacks_macros, read_preamble, root_of
 from betahat.reader.sentences import read_line
 from betahat.reader.source import ReadError, Source, Span
@@ -70,7 +72,7 @@ def _scanner_for(text: str, kind: str) -> str:
     return "md" if is_marked else "plain"
 
 
-def _scan(whole: Source, kind: str, macros: Macros, folder: Folder) -> Document:
+def _scan(whole: Source, kind: str, macros: Macros, folder: Folder, memo: Memo | None = None) -> Document:
     outline, parts = Outline(), None
     if kind == "ipynb":
         whole, parts = markdown_cells(whole)
@@ -80,18 +82,23 @@ def _scan(whole: Source, kind: str, macros: Macros, folder: Folder) -> Document:
         source = cut(whole, latex=kind == "tex")
     if parts and isinstance(source, Cut):
         parts = [(source.offset_of(start), source.offset_of(end)) for start, end in parts]
+    passages = Passages(memo or Memo(), source, outline, macros)
     if scanner == "bare":
         _scan_bare(source, macros, outline)
     elif scanner == "tex":
         latex = LatexScanner(outline, macros, folder)
-        latex.scan(source)
+        latex.scan(source, passages=passages)
         latex.finish()
     else:
-        MarkdownScanner(outline, macros, folder, source, plain=kind == "txt" or scanner == "plain").scan(parts)
+        MarkdownScanner(outline, macros, folder, source, plain=kind == "txt" or scanner == "plain").scan(
+            parts, passages
+        )
     outline.flush()
-    items = put_back(outline.items, [source, *outline.sources], macros.log, whole)
+    items = passages.with_known(put_back(outline.items, [source, *outline.sources], macros.log, whole))
     format = "md" if kind == "txt" and scanner == "md" else kind
-    return Document(whole.name, tuple(items), tuple(folder.read), whole, format, InForce(macros.log, len(macros.log)))
+    return Document(
+        whole.name, tuple(items), tuple(folder.read), whole, format, InForce(macros.log, len(macros.log), macros.digest)
+    )
 
 
 def _scan_bare(source: Source, macros: Macros, outline: Outline) -> None:
@@ -122,14 +129,23 @@ def _given(text: str, name: str) -> Source:
     return source_of(text, name)
 
 
-def read_document(text: str, format: str | None = "tex", name: str = "<text>", macros: Paths = ()) -> Document:
-    """`format` is a file suffix, or None to tell it from the text. `macros` are files that define some."""
+def read_document(
+    text: str, format: str | None = "tex", name: str = "<text>", macros: Paths = (), memo: Memo | None = None
+) -> Document:
+    """`format` is a file suffix, or None to tell it from the text. `macros` are files that define some.
+
+    With the `memo` of an earlier version, the passages that have not changed keep their items.
+    """
     source = _given(text, name)
-    return _scan(source, _kind(format, source), _macros(macros), Folder(None))
+    return _scan(source, _kind(format, source), _macros(macros), Folder(None), memo)
 
 
 def read_file(
-    path: str | os.PathLike[str], format: str | None = None, macros: Paths = (), text: str | None = None
+    path: str | os.PathLike[str],
+    format: str | None = None,
+    macros: Paths = (),
+    text: str | None = None,
+    memo: Memo | None = None,
 ) -> Document:
     """`-` is standard input. The format comes from the suffix, or failing that from the text.
 
@@ -142,11 +158,11 @@ def read_file(
     source = load(os.fspath(path), limit) if text is None else _given(text, os.fspath(path))
     folder = Folder(None if os.fspath(path) == "-" else file.parent)
     paths = _paths(macros)
-    document = _scan(source, _kind(format, source), _macros(paths), folder)
+    document = _scan(source, _kind(format, source), _macros(paths), folder, memo)
     if folder.path and not paths and lacks_macros(document) and (preamble := root_of(file)):
         inherited, folder = standard_macros(), Folder(folder.path)
         read_preamble(preamble, inherited, folder)
-        return _scan(source_of(source.typed, source.name), "tex", inherited, folder)
+        return _scan(source_of(source.typed, source.name), "tex", inherited, folder, memo)
     return document
 
 

@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
 
 from betahat.errors import BetahatError
 from betahat.reader import limits, symbols
@@ -16,6 +18,7 @@ from betahat.reader.directives import cut
 from betahat.reader.folder import Folder
 from betahat.reader.formulas import next_token
 from betahat.reader.outline import ITEM_LEVEL, PROBLEM_LEVEL, Outline, number_in
+from betahat.reader.passages import IN_LATEX, Passages, passage_ends
 from betahat.reader.source import ReadError, Source, Span
 from betahat.reader.stream import Macros, Stream
 from betahat.reader.syntax import Cell, Heading, Item
@@ -66,10 +69,12 @@ class _Table:
     after: list[Item] = field(default_factory=list)
 
 
-@dataclass
-class _List:
+class _List(NamedTuple):
     name: str
     items: int = 0
+
+
+_State = tuple[tuple[_List, ...], int]
 
 
 class LatexScanner:
@@ -83,18 +88,36 @@ class LatexScanner:
         self.problems = 0
         self.loose: dict[bool, Span] = {}  # The first = (True) and other mathematics (False) in this paragraph's words.
 
-    def scan(self, source: Source, start: int = 0, end: int | None = None) -> None:
+    def scan(self, source: Source, start: int = 0, end: int | None = None, passages: Passages | None = None) -> None:
         text = source.text
         if ">>=" in text:  # The code chunks of Sweave and knitr.
             text = _CHUNK.sub(lambda chunk: blanked_chunk(chunk[0]), text)
             source.skipped.extend((chunk.start(), chunk.end() - 1) for chunk in _CHUNK.finditer(source.text))
         outer, self.stream = self.stream, Stream(Lexer(source, start, end, text), self.macros)
-        while token := next_token(self.stream):
+        lexer = self.stream.lexer
+        if not passages:
+            self._read_to(lexer.end)
+        for stop in passage_ends(IN_LATEX, text, start, lexer.end) if passages else ():
+            if passages and (
+                state := passages.scan(text, start, stop, self._state(start), partial(self._read_to, stop))
+            ):
+                self.lists, self.problems, lexer.position = list(state[0]), state[1], stop
+            start = stop
+        self.stream = outer
+
+    def _state(self, position: int) -> _State | None:
+        """None unless the text has been read just so far, and nothing is open but lists."""
+        is_open = self.stream.pending or self.tables or self.titles or self.loose or self.preamble is not None
+        return None if is_open or self.stream.lexer.position != position else (tuple(self.lists), self.problems)
+
+    def _read_to(self, stop: int) -> _State | None:
+        stream = self.stream
+        while (stream.pending or stream.lexer.position < stop) and (token := next_token(stream)):
             try:
                 self._step(token)
             except ReadError as error:
                 self.outline.lose(error.cause, error.span)
-        self.stream = outer
+        return self._state(stop)
 
     def finish(self) -> None:
         while self.tables:
@@ -196,8 +219,8 @@ class LatexScanner:
         elif label is not None and token.text == r"\item":
             self._title(token, label, "item", level)
         elif self.lists and self.lists[-1].name not in ("itemize", "description"):
-            self.lists[-1].items += 1
-            count = self.lists[-1].items
+            count = self.lists[-1].items + 1
+            self.lists[-1] = self.lists[-1]._replace(items=count)
             number = chr(96 + count) if len(self.lists) > 1 and count < 27 else str(count)
             self.outline.add(Heading(token.span, f"({number})", "item", level, number))
         else:

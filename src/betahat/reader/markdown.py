@@ -6,6 +6,7 @@ import html
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from betahat.errors import BetahatError
 from betahat.reader import sentences, symbols
@@ -20,6 +21,7 @@ from betahat.reader.grids import drawn
 from betahat.reader.latex import INPUTS, LatexScanner, read_definitions
 from betahat.reader.loose import SIGN
 from betahat.reader.outline import ITEM_LEVEL, NO_WIDTH, Outline
+from betahat.reader.passages import IN_MARKDOWN, Passages, passage_ends
 from betahat.reader.source import ReadError, Source, Span
 from betahat.reader.stream import Macros, Stream
 from betahat.reader.syntax import Cell, Heading, Item
@@ -82,7 +84,7 @@ class MarkdownScanner:
     def span(self, start: int, end: int) -> Span:
         return Span(self.source, start, end)
 
-    def scan(self, parts: list[tuple[int, int]] | None = None) -> None:
+    def scan(self, parts: list[tuple[int, int]] | None = None, passages: Passages | None = None) -> None:
         """`parts` are the cells of a notebook, which follow one another."""
         parts = parts or [(0, len(self.text))]
         cells = [blanked(self.text[start:end], self.plain, self.span(start, end)) for start, end in parts]
@@ -93,8 +95,10 @@ class MarkdownScanner:
         self._front_matter()
         for (position, end), (_, unclosed) in zip(parts, cells, strict=True):
             start = position
-            while position < end:
-                position = self._line(position, end)
+            for stop in passage_ends(IN_MARKDOWN, self.text, start, end):
+                read = partial(self._lines, position, stop)
+                passages.scan(self.text, position, stop, self.plain, read) if passages else read()
+                position = stop
             if unclosed is not None and self.source.text[start + unclosed : end].partition("\n")[2].strip():
                 at = self.span(start + unclosed, start + unclosed + 3)
                 self.outline.lose("this comment or code block is never closed, so the rest is not read", at)
@@ -105,6 +109,12 @@ class MarkdownScanner:
             with suppress(BetahatError), self.folder.included(name) as source:
                 read_definitions(source, self.macros, self.folder)
         read_definitions(self.source, self.macros, self.folder, 0, end)
+
+    def _lines(self, position: int, end: int) -> bool:
+        """Nothing runs on into the next passage, so the state is always the same."""
+        while position < end:
+            position = self._line(position, end)
+        return self.plain
 
     def _line(self, start: int, end: int) -> int:
         """Read a line, or a block that starts on it, and return where the next line starts."""

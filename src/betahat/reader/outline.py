@@ -47,18 +47,18 @@ class Outline:
     def __init__(self) -> None:
         self.items: list[Item] = []
         self.sources: list[Source] = []  # The texts that were read, less their directives.
-        self._count = self._symbols = 0
+        self.counts = (0, 0)  # Of symbols, and of formulas, headings and cells.
         self._pieces: list[tuple[str, Span]] = []
         self._inline: tuple[Math, list[Token], Span] | None = None  # The last inline formula, less its tail.
         self._openings = [0]  # The pieces at which a paragraph, or a sentence on a new line, starts.
         self._endings: list[int] = []  # Those that end a line.
 
-    def count(self, span: Span, symbols: int = 0) -> None:
+    def count(self, span: Span, symbols: int = 0, items: int = 1) -> None:
         """One more formula, heading or cell. Past a limit the whole document is refused."""
-        self._count, self._symbols = self._count + 1, self._symbols + symbols
-        if self._count > limits.ITEMS:
+        self.counts = symbols, items = self.counts[0] + symbols, self.counts[1] + items
+        if items > limits.ITEMS:
             raise BetahatError(f"{span.file} is past the limit of {limits.ITEMS:,} formulas, headings and table cells")
-        if self._symbols > limits.DOCUMENT_SYMBOLS:
+        if symbols > limits.DOCUMENT_SYMBOLS:
             raise BetahatError(f"the formulas of {span.file} are past the limit of {limits.DOCUMENT_SYMBOLS:,} symbols")
 
     def formula(self, tokens: list[Token], span: Span, display: bool) -> Math:
@@ -75,6 +75,16 @@ class Outline:
             self._openings.append(len(self._pieces))
         self._endings.append(len(self._pieces))
         self._pieces.append((PARAGRAPH if paragraph else " ", span))
+
+    @property
+    def opening(self) -> bool:
+        """Whether the next word would open a paragraph, or a sentence on a new line."""
+        return bool(self._openings) and not any(text.strip() for text, _ in self._pieces[self._openings[-1] :])
+
+    def pause(self, opening: bool) -> None:
+        """End the prose with its passage."""
+        self.flush()
+        self._openings = [0] * opening
 
     def flush(self) -> None:
         pieces, openings, endings = self._pieces, self._openings, self._endings

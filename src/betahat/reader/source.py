@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 from betahat.errors import BetahatError
@@ -18,6 +19,8 @@ class Source:
     `typed` is the whole file with its own line ends, and `site` the command that included it. `skipped` is filled as
     it is read, with the stretches that are not typeset: code, comments, verbatim text and false branches. A place is
     in one if it is after its start and not after its end.
+
+    Once the text has been edited, `moved` says where each passage that is still in use now stands, by its old start.
     """
 
     name: str
@@ -26,6 +29,7 @@ class Source:
     typed: str = ""
     site: Span | None = None
     skipped: list[tuple[int, int]] = field(default_factory=list)
+    moved: list[tuple[int, Span]] = field(default_factory=list)
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -33,6 +37,9 @@ class Source:
 
     def place(self, offset: int) -> tuple[int, int]:
         """The line and the column, counted from 1."""
+        if self.moved:
+            start, now = self.moved[bisect_right(self.moved, offset, key=itemgetter(0)) - 1]
+            return now.source.place(now.start + offset - start)
         row = bisect_right(self._line_starts, offset) - 1
         line, column = self.stored[row] if self.stored else (row + 1, 1)
         return line, column + offset - self._line_starts[row]
@@ -66,6 +73,10 @@ class Span(NamedTuple):
         if theirs is not source:
             return self
         return Span(source, start if start < first else first, end if end > last else last)
+
+    def holds(self, other: Span) -> bool:
+        """Whether the other starts within this one."""
+        return other.source is self.source and self.start <= other.start < self.end
 
     def skip_to(self, end: int) -> None:
         """Note that nothing is typeset from here to `end`."""

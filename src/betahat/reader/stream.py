@@ -55,6 +55,12 @@ class Macros:
     runaway: dict[str, str] = field(default_factory=dict)
     tests: list[bool] = field(default_factory=list)  # For each open conditional, whether we know its value.
     log: list[Definition] = field(default_factory=list)
+    digest: int = 0  # Of the log.
+
+    @property
+    def state(self) -> tuple[object, ...]:
+        """Equal wherever a text would expand alike."""
+        return self.digest, len(self.defined), *self.tests, *self.runaway
 
 
 class Stream:
@@ -70,6 +76,7 @@ class Stream:
         self.macros.defined[name] = macro
         self.macros.runaway.pop(name, None)
         self.macros.log.append(Definition(self.last, name, macro))
+        self.macros.digest = hash((self.macros.digest, name, macro.body, macro.parameters, repr(macro.action)))
 
     def raw(self) -> Token | None:
         return self.pending.pop() if self.pending else self.lexer.next()

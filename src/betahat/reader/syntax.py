@@ -285,11 +285,13 @@ class Math(Node):
 class Prose(Node):
     r"""Words without their mark-up. White space is one space, or "\n\n" where a paragraph ends.
 
-    `lines` says where in `text` each line of the source starts, and where that line is.
+    `lines` says where in `text` each line of the source starts, and where that line is. It is `resumed` if only
+    directives part it from the words before.
     """
 
     text: str
     lines: tuple[tuple[int, Span], ...] = field(default=(), compare=False, repr=False)
+    resumed: bool = field(default=False, compare=False, repr=False)
 
     def _line_at(self, offset: int) -> int:
         return max(bisect_right(self.lines, offset, key=itemgetter(0)) - 1, 0)
@@ -314,7 +316,7 @@ class Prose(Node):
         line = self.lines[self._line_at(start)][1] if self.lines else self.span
         rest = line._replace(start=self._character(start - 1).end) if start else line
         lines = ((0, rest), *((offset - start, span) for offset, span in later))
-        return Prose(self.span, self.text[start:end], lines)
+        return Prose(self.span, self.text[start:end], lines, self.resumed and not start)
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from betahat.checker.formulas.entries import cleaned
 from betahat.checker.formulas.lines import Role
 from betahat.checker.formulas.symbols import inside, is_list, target_of, written_or_square
 from betahat.errors import BetahatError, unknown
+from betahat.reader import Span
 from betahat.reader import syntax as s
 from betahat.reader.trees import walk
 
@@ -174,17 +175,20 @@ def _declaration(text: _Text, /, **own: Any) -> d.Declaration:
     raise BetahatError(f"a declaration opens with {_FORMS}")
 
 
-def declarations_in(directive: s.Directive) -> Iterator[tuple[int, d.Declaration]]:
+def _with_wait(text: _Text, span: Span) -> tuple[int, d.Declaration]:
+    after = _AFTER.match(str(text))
+    text = text.part(after.end() if after else 0)
+    note = _NOTE.search(str(text))
+    text = text.part(0, note.start() if note else None)
+    own: dict[str, Any] = {"span": span, "text": str(text), "note": note[1] if note else ""}
+    try:
+        found = _declaration(text, **own)
+    except BetahatError as error:
+        found = d.Faulty(f"this declaration cannot be read: {error}", **own)
+    return int(after[1]) if after else 0, found
+
+
+def declarations_in(directive: s.Directive) -> list[tuple[int, d.Declaration]]:
     """Each, with the number of formulas that it waits for. Semicolons part them, and a last quotation is a note."""
     parts = _Text(directive, 0, len(directive.text)).split(";")
-    for text in [part for part in parts if str(part)] or parts[:1]:
-        after = _AFTER.match(str(text))
-        text = text.part(after.end() if after else 0)
-        note = _NOTE.search(str(text))
-        text = text.part(0, note.start() if note else None)
-        own: dict[str, Any] = {"span": directive.span, "text": str(text), "note": note[1] if note else ""}
-        try:
-            found = _declaration(text, **own)
-        except BetahatError as error:
-            found = d.Faulty(f"this declaration cannot be read: {error}", **own)
-        yield int(after[1]) if after else 0, found
+    return [_with_wait(text, directive.span) for text in [part for part in parts if str(part)] or parts[:1]]

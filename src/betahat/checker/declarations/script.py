@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from betahat.checker.declarations import forms as d
 from betahat.checker.declarations.parsing import declarations_in
 from betahat.checker.formulas.lines import STATED, Entry, Line, Role
 from betahat.checker.formulas.symbols import family_name, name_of, spelled_in
+from betahat.memo import Memo
 from betahat.reader import Span, directive
 from betahat.reader import syntax as s
 
@@ -21,8 +25,7 @@ _ANSWERS = {
 Step = Line | s.Table | s.Unreadable | d.Declaration
 
 
-@dataclass(frozen=True)
-class Proposal:
+class Proposal(NamedTuple):
     """A declaration that the words at `span` suggest, to stand before the entry at `place`."""
 
     place: int
@@ -31,8 +34,12 @@ class Proposal:
 
 
 @lru_cache(maxsize=4096)
+def parsed(text: str) -> list[tuple[int, d.Declaration]]:
+    return declarations_in(directive(text))
+
+
 def _parsed(text: str) -> d.Declaration:
-    return next(declarations_in(directive(text)))[1]
+    return parsed(text)[0][1]
 
 
 def _subjects(declaration: d.Declaration) -> set[object]:
@@ -62,7 +69,7 @@ def _settled(declaration: d.Declaration) -> set[object]:
     return own | {subject for topic, subject in _ANSWERS.items() if ("model", topic) in own}
 
 
-def kept(entries: Sequence[Entry], proposals: Sequence[Proposal]) -> list[Proposal]:
+def kept(entries: Sequence[Entry], proposals: Sequence[Proposal], memo: Memo) -> list[Proposal]:
     """Those that can be read and that the writer has not overruled, in the same problem or before the first."""
     proposals = sorted(
         (each for each in proposals if not isinstance(_parsed(each.text), d.Faulty)), key=lambda each: each.place
@@ -72,15 +79,15 @@ def kept(entries: Sequence[Entry], proposals: Sequence[Proposal]) -> list[Propos
     jobs, waiting = set[int](), False
     for place, entry in enumerate(entries):
         if isinstance(entry, s.Directive):
-            for _, declaration in declarations_in(entry):
-                own.setdefault(sum(start <= place for start in starts), set()).update(_settled(declaration))
+            for _, declaration in memo(declarations_in, entry):
+                own.setdefault(bisect_right(starts, place), set()).update(memo(_settled, declaration))
                 waiting = waiting or isinstance(declaration, d.Job)
         elif waiting and isinstance(entry, Line) and entry.is_step:
             jobs.add(place)
             waiting = False
 
     def is_overruled(proposal: Proposal) -> bool:
-        declaration, problem = _parsed(proposal.text), sum(start <= proposal.place for start in starts)
+        declaration, problem = _parsed(proposal.text), bisect_right(starts, proposal.place)
         if isinstance(declaration, d.Job):
             return proposal.place in jobs
         return not _subjects(declaration).isdisjoint(own.get(problem, set()) | own.get(0, set()))
@@ -88,7 +95,11 @@ def kept(entries: Sequence[Entry], proposals: Sequence[Proposal]) -> list[Propos
     return [each for each in proposals if not is_overruled(each)] if own else proposals
 
 
-def _merged(entries: Sequence[Entry], proposals: Sequence[Proposal]) -> Iterator[Entry | d.Declaration]:
+def _worded(text: str, span: Span) -> d.Declaration:
+    return replace(_parsed(text), span=span, worded=True)
+
+
+def _merged(entries: Sequence[Entry], proposals: Sequence[Proposal], memo: Memo) -> Iterator[Entry | d.Declaration]:
     """Each declaration where it takes effect."""
     proposed = list(reversed(proposals))
     waiting: list[tuple[int, d.Declaration]] = []
@@ -96,9 +107,9 @@ def _merged(entries: Sequence[Entry], proposals: Sequence[Proposal]) -> Iterator
     for place, entry in enumerate([*entries, None]):
         while proposed and proposed[-1].place <= place:
             proposal = proposed.pop()
-            yield replace(_parsed(proposal.text), span=proposal.span, worded=True)
+            yield memo(_worded, proposal.text, proposal.span)
         if isinstance(entry, s.Directive):
-            waiting += [(count + after, declaration) for after, declaration in declarations_in(entry)]
+            waiting += [(count + after, declaration) for after, declaration in memo(declarations_in, entry)]
         elif entry is not None:
             yield entry
             count += isinstance(entry, Line) and entry.is_step
@@ -106,50 +117,60 @@ def _merged(entries: Sequence[Entry], proposals: Sequence[Proposal]) -> Iterator
             yield from (declaration for due, declaration in waiting if due <= count)
             waiting = [pair for pair in waiting if pair[0] > count]
     for _, declaration in waiting:
-        yield _unmet(declaration)
+        yield memo(_unmet, declaration)
 
 
 def _unmet(declaration: d.Declaration) -> d.Faulty:
     return d.Faulty("no formula follows this declaration", span=declaration.span, text=declaration.text)
 
 
-def script_of(entries: Sequence[Entry], proposals: Sequence[Proposal]) -> list[Step]:
+def script_of(entries: Sequence[Entry], proposals: Sequence[Proposal], memo: Memo | None = None) -> list[Step]:
     """Each job goes to its line, and a declaration's own formula becomes a line."""
-    merged = list(_merged(entries, proposals))
+    merged = list(_merged(entries, proposals, memo := memo or Memo()))
     cut = any(isinstance(each, d.Marker) and each.word in d.CUTS for each in merged)
     script: list[Step] = []
     jobs: list[d.Job] = []
+    copies: dict[Line | None, Line] = {}
     for place, entry in enumerate(merged):
-        if isinstance(entry, d.Job):
+        if isinstance(entry, Line):
+            own, jobs = (jobs, []) if entry.is_step else ([], jobs)
+            if own or entry.continued in copies:
+                copies[entry] = memo(_with_jobs, entry, own, copies.get(entry.continued, entry.continued))
+            script.append(copies.get(entry, entry))
+        elif isinstance(entry, d.Job):
             jobs.append(entry)
         elif isinstance(entry, d.Stated):
-            script += _own_lines(entry, merged[place + 1 : place + 12])
+            script += memo(
+                _own_lines, entry, [each for each in merged[place + 1 : place + 12] if isinstance(each, Line)]
+            )
         elif isinstance(entry, s.Heading):
             if not cut and (entry.kind == "section" or (entry.kind == "problem" and entry.number.isdigit())):
-                script.append(d.Marker(entry.kind, span=entry.span))
+                script.append(memo(_marker, entry))
         elif not isinstance(entry, (s.Prose, s.Directive)):
             script.append(entry)
-        if isinstance(entry, Line) and entry.is_step:
-            while jobs:
-                _assign(jobs.pop(0), entry)
-    return script + [_unmet(job) for job in jobs]
+    return script + [memo(_unmet, job) for job in jobs]
 
 
-def _assign(job: d.Job, line: Line) -> None:
-    if job.left is None:
-        line.role = job.role
-    elif line.statement.relations:
-        left = replace(job.left, span=line.statement.relations[0].span)
-        sign, *others = line.statement.relations
-        line.statement = replace(
-            line.statement, sides=(left, *line.statement.sides[1:]), relations=(replace(sign, note=""), *others)
-        )
-        line.continued = None
+def _marker(heading: s.Heading) -> d.Marker:
+    return d.Marker(heading.kind, span=heading.span)
 
 
-def _own_lines(stated: d.Stated, following: Sequence[Entry | d.Declaration]) -> Iterator[Line]:
-    """A claim whose last side is a bare formula of the text is reported at that formula."""
-    lines = [each for each in following if isinstance(each, Line)]
+def _with_jobs(written: Line, jobs: list[d.Job], continued: Line | None) -> Line:
+    line = copy(written)
+    line.continued = continued
+    for job in jobs:
+        if job.left is None:
+            line.role = job.role
+        elif line.statement.relations:
+            (sign, *others), (_, *rights) = line.statement.relations, line.statement.sides
+            sides, relations = (replace(job.left, span=sign.span), *rights), (replace(sign, note=""), *others)
+            line = replace(line, statement=replace(line.statement, sides=sides, relations=relations), continued=None)
+    return line
+
+
+def _own_lines(stated: d.Stated, lines: list[Line]) -> list[Line]:
+    """A claim whose last side is a bare formula among the next `lines` is reported at that formula."""
+    found = []
     for statement in stated.statements:
         claims = stated.role in (Role.CLAIM, Role.MAYBE)
         bare = next((each for each in lines if claims and each.statement.sides == statement.sides[-1:]), None)
@@ -159,7 +180,8 @@ def _own_lines(stated: d.Stated, following: Sequence[Entry | d.Declaration]) -> 
             relations = tuple(replace(each, span=span) for each in statement.relations)
             statement = replace(statement, span=span, sides=sides, relations=relations)
         near = bare or next(iter(lines), None)
-        yield Line(
+        found.append(Line(
             statement, False, near.paragraph if near else 0, near.problem if near else "", stated.role,
             declared=True, worded=stated.worded and not bare,
-        )  # fmt: skip
+        ))  # fmt: skip
+    return found

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import groupby
+from dataclasses import dataclass, replace
+from itertools import count, groupby, pairwise
 
 from betahat.checker.formulas.lines import Entry, Line, Role
-from betahat.checker.formulas.shorthand import at_one_point, observation_letter, renamed, spelled_out
+from betahat.checker.formulas.shorthand import at_one_point, index_uses, observation_letter, renamed, spelled_out
 from betahat.checker.formulas.symbols import factors, inside, is_list, is_literal, name_of, symbols_in, written
+from betahat.memo import Memo
 from betahat.reader import syntax as s
 from betahat.reader.loose import with_loose_equations
 from betahat.reader.printing import show
 from betahat.reader.trees import product, walk
 
 _CLOSED = re.compile(r"[^.]\.(?:\s|\$|\\[\]),;]|\\\\|\\(?:end|label|tag)\{[^}]*\}|\\qedhere|\\e[a-z]*)*$")
+_FIRST_PARAGRAPHS = count(step=1 << 32)  # No paragraph of a passage is next to one of another.
 UNWRITTEN = "unwritten"  # The note of an = that we supplied or joined up. It is never called wrong.
 
 
@@ -97,13 +99,13 @@ def _points(statement: s.Statement) -> list[tuple[s.Node, ...]]:
 class _Cutter:
     """Goes through the items once."""
 
-    def __init__(self, observation: str) -> None:
+    def __init__(self, observation: str, headings: list[s.Heading]) -> None:
         self.observation = observation  # The text's letter for it, which becomes i.
         self.entries: list[Entry] = []
-        self.headings: list[s.Heading] = []
+        self.headings = headings
         self.directives: list[s.Directive] = []
         self.points: list[tuple[s.Node, ...]] = []
-        self.problem, self.paragraph = "", 0
+        self.problem, self.paragraph = "", next(_FIRST_PARAGRAPHS)
         self.quiet = True  # No word has come since the last formula.
         self.last: dict[bool, Line | None] = {True: None, False: None}  # The last displayed line, and the last of all.
 
@@ -146,8 +148,8 @@ class _Cutter:
             line.aside = bool(beside and previous and math.display and statement.connective != "row")
             if not line.aside:
                 self._join(line)
-            _, start, end = statement.span
-            later = [each for each in self.directives if math.span.start < each.span.start >= end]
+            rest = math.span._replace(start=statement.span.end)
+            later = [each for each in self.directives if rest.holds(each.span)]
             self.directives = [each for each in self.directives if each not in later]
             self.flush(keep_points=not statement.relations)
             self.directives = later
@@ -213,7 +215,7 @@ def _mark_broken_off(entries: Sequence[Entry]) -> None:
         statement, sign = line.statement, line.statement.relations[-1]
         begun = not statement.continues or (line.continued and len(statement.sides) > 2)
         supplied = isinstance(following, s.Prose) and re.match(r"[^.\n]*[^\W_]", following.text)
-        if begun and not supplied and not any(table.start <= sign.span.start < table.end for table in tables):
+        if begun and not supplied and not any(table.holds(sign.span) for table in tables):
             missing = s.Unreadable(sign.span, f"nothing follows the {sign.sign}", sign.span)
             line.statement = replace(statement, sides=(*statement.sides[:-1], missing))
 
@@ -228,13 +230,51 @@ def _mark_in_sentence(entries: Sequence[Entry]) -> None:
                 line.in_sentence = line.aside or (running and not line.set_off)
 
 
-def entries_of(document: s.Document) -> list[Entry]:
-    """The document's items in order, with lines in place of its formulas."""
-    items = with_loose_equations(document.items)
-    cutter = _Cutter(observation_letter([item for item in items if isinstance(item, s.Math)]))
+def _entries(items: list[s.Item], observation: str, headings: list[s.Heading]) -> tuple[list[Entry], list[s.Heading]]:
+    """With the headings that are in force at their end."""
+    cutter = _Cutter(observation, headings)
     for item in items:
         cutter.take(item)
     cutter.flush()
     _mark_broken_off(cutter.entries)
     _mark_in_sentence([entry for entry in cutter.entries if not isinstance(entry, s.Directive)])
-    return cutter.entries
+    return cutter.entries, cutter.headings
+
+
+@dataclass
+class _Passage:
+    """The items from one heading to the next. A chain may run in from the last passage, or out into the next."""
+
+    items: list[s.Item]
+    index_uses: set[str]
+    runs_in: bool
+    runs_out: bool
+
+
+def _passage(read: list[s.Item]) -> _Passage:
+    items = with_loose_equations(read)
+    formulas = [item for item in items if isinstance(item, s.Math)]
+    opening = [*formulas[:1], *[each for each in formulas if each.display][:1]]
+    runs_in = any(each.statements and each.statements[0].continues for each in opening)
+    runs_out = any(each.unfinished for formula in formulas for each in formula.statements[-1:])
+    return _Passage(items, index_uses(items), runs_in, runs_out)
+
+
+def entries_of(document: s.Document, memo: Memo | None = None) -> list[Entry]:
+    """The document's items in order, with lines in place of its formulas."""
+    memo = memo or Memo()
+    cuts = [place for place, item in enumerate(document.items) if isinstance(item, s.Heading)]
+    passages = [memo(_passage, list(document.items[start:end])) for start, end in pairwise([0, *cuts, None])]
+    observation = observation_letter(set().union(*(each.index_uses for each in passages)))
+    joined: list[list[s.Item]] = []
+    for before, passage in zip([None, *passages], passages, strict=False):
+        if not (before and (before.runs_out or passage.runs_in)):
+            joined.append([])
+        joined[-1] += passage.items
+    found: list[Entry] = []
+    headings: list[s.Heading] = []
+    for items in filter(None, joined):
+        outer = [each for each in headings if each.level < getattr(items[0], "level", 0)]
+        entries, headings = memo(_entries, items, observation, headings=outer)
+        found += entries
+    return found

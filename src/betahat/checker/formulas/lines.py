@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 
-from betahat.checker.formulas.symbols import Written, symbols_in
+from betahat.checker.formulas.symbols import Written, spelled_in, symbols_in
 from betahat.reader import Span
 from betahat.reader import syntax as s
 from betahat.reader.trees import walk
@@ -58,6 +58,10 @@ class Line:
     @cached_property
     def symbols(self) -> list[Written]:
         return [found for side in self.statement.sides for found, _ in symbols_in(side)]
+
+    @cached_property
+    def names(self) -> set[str]:
+        return spelled_in(*self.statement.sides)
 
     @cached_property
     def has_dots(self) -> bool:

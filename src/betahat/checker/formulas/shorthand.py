@@ -182,24 +182,26 @@ def at_one_point(math: s.Math) -> s.Math:
     return rebuild(math, visit)
 
 
-def _counts_with_j(formulas: Sequence[s.Math]) -> bool:
-    """Whether an equation has a j on its left and on the error at its end, in a text that has no index i."""
+def index_uses(items: Sequence[s.Item]) -> set[str]:
+    """What these formulas show of the letter for an observation."""
+    formulas, found = [item for item in items if isinstance(item, s.Math)], set[str]()
     if any(re.search(r"_\{?i|_\{j[a-z]", formula.span.text) for formula in formulas):
-        return False
-    sums = (each.sides[:2] for formula in formulas for each in formula.statements if each.relations)
-    ends = ((name_of(left), name_of(right.terms[-1])) for left, right in sums if isinstance(right, s.Sum))
-    return any(left.endswith("_j") and last in ("epsilon_j", "u_j", "e_j") for left, last in ends)
+        found.add("index i")
+    else:
+        sums = (each.sides[:2] for formula in formulas for each in formula.statements if each.relations)
+        ends = ((name_of(left), name_of(right.terms[-1])) for left, right in sums if isinstance(right, s.Sum))
+        found |= {"model in j" for left, last in ends if left.endswith("_j") and last in ("epsilon_j", "u_j", "e_j")}
+    for formula in (formula for formula in formulas if re.search(r"[_{ ^]n\b", formula.span.text)):
+        operators = (node for node in walk(formula) if isinstance(node, s.BigOperator))
+        for node in (node for node in operators if node.kind in ("sum", "prod")):
+            if isinstance(node.lower, s.Chain) and name_of(node.lower.sides[0]) == "n":
+                found.add("sum over n")
+            if node.upper and name_of(node.upper) == "n":
+                found.add("sum to n")
+    return found
 
 
-def _counts_with_n(formulas: Sequence[s.Math]) -> bool:
-    """Whether n is the index of the text's sums, and never their upper limit."""
-    if not any(re.search(r"[_{ ]n\b", formula.span.text) for formula in formulas):
-        return False
-    operators = (node for formula in formulas for node in walk(formula) if isinstance(node, s.BigOperator))
-    sums = [node for node in operators if node.kind in ("sum", "prod")]
-    from_n = any(isinstance(node.lower, s.Chain) and name_of(node.lower.sides[0]) == "n" for node in sums)
-    return from_n and not any(node.upper and name_of(node.upper) == "n" for node in sums)
-
-
-def observation_letter(formulas: Sequence[s.Math]) -> str:
-    return "n" if _counts_with_n(formulas) else "j" if _counts_with_j(formulas) else "i"
+def observation_letter(uses: set[str]) -> str:
+    if "sum over n" in uses and "sum to n" not in uses:
+        return "n"
+    return "j" if "model in j" in uses and "index i" not in uses else "i"

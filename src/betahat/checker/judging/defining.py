@@ -105,7 +105,7 @@ def _on_the_left(record: Record, link: Link, target: Target, solved_for: set[Exp
     name_the_rest(record, link)
     made = scope.state.definitions.get(key_of(target))
     if key_of(target) in scope.ahead:  # This is the line that it was taken from.
-        scope.pending.pop(key_of(target), None)
+        scope.pending.take(key_of(target))
     if made and not made.marks.isdisjoint({(Mark.AHEAD, target.name), (Mark.INHERITED, target.name)}):
         del scope.state.definitions[key_of(target)]
         made = None

@@ -33,6 +33,7 @@ from betahat.model.algebra import is_literal_zero
 from betahat.model.base import described
 from betahat.proof import Verdict
 from betahat.proof.verdict import UNDECIDED
+from betahat.reader import Span
 from betahat.reader import syntax as s
 from betahat.reader.trees import walk
 
@@ -99,7 +100,7 @@ class Link:
         return cls(line, Chain(left, left), left, line.statement.relations[0], right, True, True)
 
     def lemma(self, lhs: Expr, rhs: Expr) -> Lemma:
-        return Lemma(lhs, rhs, self.relation.span.line)
+        return Lemma(lhs, rhs, self.relation.span)
 
     @property
     def sign(self) -> str:
@@ -134,6 +135,7 @@ class Outcome:
     hypotheses: tuple[Hypothesis, ...] = ()
     condition: Callable[[], Assumption | None] = lambda: None  # That under which it would hold.
     defines: tuple[Target, s.Node] | None = None
+    premises: tuple[Span, ...] = ()  # The undecided lines on which its proof rests.
     point: dict[Expr, Expr] = field(default_factory=dict)  # The solution on which it was judged.
 
     @property

@@ -176,6 +176,6 @@ def _resting_on(own: Judged, untaken: Sequence[Judged]) -> Judged:
         return own
     if any(_status(each) in (WRONG, CARRIED) for each in untaken):
         return replace(own, outcome=replace(outcome, status=CARRIED, message="it follows from an earlier wrong line"))
-    lines = dict.fromkeys(f"line {each.entry.span.line} holds" for each in untaken[-3:])
-    verdict = replace(outcome.verdict, conditions=(*lines, *outcome.verdict.conditions))
-    return replace(own, outcome=replace(outcome, verdict=verdict, message=verdict.message))
+    return replace(
+        own, outcome=replace(outcome, premises=(*(each.entry.span for each in untaken[-3:]), *outcome.premises))
+    )

@@ -18,6 +18,7 @@ from betahat.context import Origin
 from betahat.model import Assumption, Expr
 from betahat.proof import Verdict, decide, plausible
 from betahat.proof.verdict import PROVED, TESTED
+from betahat.reader import Span
 
 Extra = Sequence[Hypothesis]
 
@@ -28,7 +29,7 @@ class Lemma:
 
     lhs: Expr
     rhs: Expr
-    line: int
+    span: Span
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""From a run to its part of the report: the steps, the reading, the hypotheses that were used, and the lines to add."""
+"""From a judged part to its report: the steps, the reading, the hypotheses that were used, and the lines to add."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from betahat.checker.declarations import forms as d
 from betahat.checker.formulas.lines import Line
 from betahat.checker.judging.fixes import fix_for
 from betahat.checker.judging.links import Judged, Outcome
-from betahat.checker.judging.run import Run
+from betahat.checker.judging.run import Result
 from betahat.checker.judging.steps import step_at, step_of
 from betahat.checker.meanings.hypotheses import Hypothesis
 from betahat.checker.meanings.roles import covariance
@@ -68,26 +68,26 @@ def _needed(outcome: Outcome) -> Iterator[Hypothesis]:
     )
 
 
-def hypotheses_of(run: Run) -> Iterator[Reported]:
+def hypotheses_of(result: Result) -> Iterator[Reported]:
     """A default that the part states anywhere counts as stated."""
-    outcomes = [each.outcome for each in run.judged if each.outcome]
-    stated = {str(each.content): each for each in run.judge.record.in_force() if each.stated}
+    outcomes = [each.outcome for each in result.judged if each.outcome]
+    stated = {str(each.content): each for each in result.judge.record.in_force() if each.stated}
     for each in (each for outcome in outcomes for each in _needed(outcome)):
         each = each if each.stated else stated.get(str(each.content), each)
         span = each.span if each.stated else None
         yield Reported(str(each.content), each.stated, span and span.line, span and span.file)
 
 
-def _facts_by_place(run: Run) -> dict[Span, dict[str, None]]:
+def _facts_by_place(result: Result) -> dict[Span, dict[str, None]]:
     found: dict[Span, dict[str, None]] = {}
-    seen = {id(each): each for judged in run.judged if judged.outcome for each in judged.outcome.hypotheses}
-    for each in (*seen.values(), *run.judge.record.in_force()):
+    seen = {id(each): each for judged in result.judged if judged.outcome for each in judged.outcome.hypotheses}
+    for each in (*seen.values(), *result.judge.record.in_force()):
         if each.stated and each.span:
             found.setdefault(each.span, {})[str(each.content)] = None
     return found
 
 
-def _step(run: Run, judged: Judged, problem: str, facts: dict[Span, dict[str, None]]) -> Step | None:
+def _step(judged: Judged, problem: str, facts: dict[Span, dict[str, None]]) -> Step | None:
     entry = judged.entry
     if (
         judged.link
@@ -113,19 +113,21 @@ def _step(run: Run, judged: Judged, problem: str, facts: dict[Span, dict[str, No
     return None
 
 
-def steps_of(run: Run, comment: str) -> Iterator[Step]:
+def steps_of(result: Result, comment: str) -> Iterator[Step]:
     """`comment` is how the document's format writes a declaration."""
-    facts, problem = _facts_by_place(run), ""
-    titles = [problem := each.entry.problem if isinstance(each.entry, Line) else problem for each in run.judged[::-1]]
-    for judged, title in zip(run.judged, titles[::-1], strict=True):
-        if step := _step(run, judged, title, facts):
+    facts, problem = _facts_by_place(result), ""
+    titles = [
+        problem := each.entry.problem if isinstance(each.entry, Line) else problem for each in result.judged[::-1]
+    ]
+    for judged, title in zip(result.judged, titles[::-1], strict=True):
+        if step := _step(judged, title, facts):
             needs, fix = fix_for(judged.record.scope, step, judged.outcome)
             yield replace(step, needs=needs, fix=fix and comment.format(fix)) if needs else step
 
 
-def reading_of(run: Run) -> Reading:
+def reading_of(result: Result) -> Reading:
     """The reading in a line or two."""
-    scope = run.judged[-1].record.scope if run.judged else run.scope
+    scope = result.judged[-1].record.scope if result.judged else result.judge.scope
     if not scope.regression:
         return Reading(
             "no regression model: each letter is arbitrary unless the text says what it is", {"design": "none"}

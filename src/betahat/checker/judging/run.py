@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 
 from betahat.checker.declarations import forms as d
@@ -13,6 +13,7 @@ from betahat.checker.declarations.script import Step as Entry
 from betahat.checker.formulas.lines import Line, Role
 from betahat.checker.formulas.symbols import Target, family_name, is_literal, spelled_in, symbols_in, target_of
 from betahat.checker.judging import assuming, declaring, own_terms, setting_up
+from betahat.checker.judging.inheritance import Inheritance, lasts
 from betahat.checker.judging.introducing import unsupported
 from betahat.checker.judging.judge import Judge
 from betahat.checker.judging.links import Judged, Link, Outcome
@@ -24,82 +25,33 @@ from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.meanings.quantities import role_of
 from betahat.checker.meanings.scope import Mark, Restart, Unknown
 from betahat.checker.meanings.spellings import FIRM, FREE, USUAL, spelled
-from betahat.checker.report import ASSUMPTION, GIVEN, THE_MODEL
+from betahat.checker.report import GIVEN
 from betahat.checker.setting.equations import equation_in
 from betahat.checker.setting.models import Options
 from betahat.checker.setting.problems import Part, parts_of
 from betahat.checker.setting.usage import Usage
 from betahat.errors import BetahatError
-from betahat.model import Equal, Expr
+from betahat.memo import Memo
+from betahat.model import Expr
+from betahat.proof.verdict import PROVED, TESTED
 from betahat.reader import syntax as s
 
-MOST_RECALLED = 24
 AHEAD = 12  # Lines within which a definition may follow its use.
-
-
-@dataclass
-class Memory:
-    """What earlier parts hand on: their definitions and meanings, and the entries that stated what is still assumed."""
-
-    definitions: dict[str, tuple[Line, Target, s.Node]] = field(default_factory=dict)
-    meanings: dict[str, d.Meaning] = field(default_factory=dict)
-    assumed: list[Entry] = field(default_factory=list)
-    preamble: list[Entry] = field(default_factory=list)
-    shared: set[str] = field(default_factory=set)  # The names that have their meaning before the first problem.
-    recent: set[str] = field(default_factory=set)  # The definitions that the last part made or used.
-    uses: Counter[str] = field(default_factory=Counter)  # In how many lines of the whole text each name stands.
-    judge: Judge | None = None
-
-    def close(self, part: Part, run: Run) -> None:
-        self.judge, self.recent = run.judge, set(run.scope.state.definitions)
-        for each in run.judged:
-            entry, outcome = each.entry, each.outcome
-            if outcome and outcome.defines and isinstance(entry, Line):
-                self.definitions[definitions.key_of(outcome.defines[0])] = (entry, *outcome.defines)
-            elif isinstance(entry, d.Meaning):
-                self.meanings[family_name(entry.symbol)] = entry
-            elif _lasts(each) and entry not in self.assumed:
-                for name in map(family_name, entry.symbols) if isinstance(entry, d.Described) and entry.shape else ():
-                    if name not in part.usage.assigned:
-                        self.definitions.pop(name, None)
-                self.assumed.append(entry)
-        if part.preamble:
-            self.preamble = _beyond_section(self.assumed) if part.apart else list(self.assumed)
-            self.shared = set(self.meanings)
-
-
-def _beyond_section(entries: list[Entry]) -> list[Entry]:
-    """Unread words end with their section. Whether the next one has an intercept is settled by its own setting."""
-    return [
-        replace(each, choices=tuple(choice for choice in each.choices if choice != ("intercept", False)))
-        if isinstance(each, d.Model)
-        else each
-        for each in entries
-        if not isinstance(each, d.Unread)
-    ]
-
-
-def _lasts(judged: Judged) -> bool:
-    entry, outcome = judged.entry, judged.outcome
-    if isinstance(entry, d.Declaration):
-        return isinstance(entry, (d.Described, d.Model, d.Unread, d.Faulty)) and not entry.supposed
-    assumed = outcome and outcome.kind == ASSUMPTION and outcome.left and outcome.message != THE_MODEL
-    return bool(assumed) and isinstance(entry, Line) and entry.role is not Role.SUPPOSE
 
 
 class Run:
     """One part, judged from its start."""
 
-    def __init__(self, part: Part, options: Options, memory: Memory, sizes: dict[Expr, Expr]) -> None:
+    def __init__(self, part: Part, options: Options, inherited: Inheritance, sizes: dict[Expr, Expr]) -> None:
         self.scope = Meaning(Usage().absorb(part.usage), options, sizes)
-        self.judge, self.part, self.memory = Judge(self.scope), part, memory
+        self.judge, self.part, self.inherited = Judge(self.scope), part, inherited
         self.steps = [line for line in part.lines if line.is_step]
         self.places = {line: place for place, line in enumerate(self.steps)}
         self.judged: list[Judged] = []
 
     def run(self) -> None:
         self.open()
-        for entry in self.memory.assumed:
+        for entry in self.inherited.assumed:
             list(self.take(entry))
         for entry in self.part.entries:
             for judged in self.take(entry):
@@ -131,24 +83,29 @@ class Run:
             return False
         goes_on = following and following.link and following.link.chain is link.chain
         target = outcome.defines[0]
-        return not (goes_on or is_vetted(target)) and self.memory.uses[target.name.removesuffix("_squared")] < 2
+        return not (goes_on or is_vetted(target)) and self.inherited.uses[target.name.removesuffix("_squared")] < 2
 
     def open(self) -> None:
-        scope, part, memory, record = self.scope, self.part, self.memory, self.judge.record
+        scope, part, inherited, record = self.scope, self.part, self.inherited, self.judge.record
         setting_up.open_model(scope)
         marks = () if part.follows and not part.apart else (Mark.INHERITED,)
         described = {
             family_name(node) for each in part.entries if isinstance(each, d.Described) for node in each.symbols
         }
-        for key, (line, target, body) in memory.definitions.items():
+        for key, (line, target, body) in inherited.definitions.items():
             if target.name not in described:
-                is_old = part.wide and key not in memory.recent
+                is_old = part.wide and not inherited.is_recent(key)
                 scope.pending[key] = partial(self._inherit, line, target, body, marks, is_old)
-        for name, meaning in memory.meanings.items():
-            if part.apart and role_of(meaning.value) == "beta_hat" and spelled(name)[0] and name not in memory.shared:
+        for name, meaning in inherited.meanings.items():
+            if (
+                part.apart
+                and role_of(meaning.value) == "beta_hat"
+                and spelled(name)[0]
+                and name not in inherited.shared
+            ):
                 continue  # Its spelling allows that meaning, and others too.
-            if name not in described | part.usage.assigned or part.follows or name in memory.shared:
-                declaring.register(scope, meaning, *(() if name in memory.shared else marks))
+            if name not in described | part.usage.assigned or part.follows or name in inherited.shared:
+                declaring.register(scope, meaning, *(() if name in inherited.shared else marks))
         for line in self.steps[::-1]:
             if equation := equation_in(line.statement):
                 for meaning in declaring.fitted_meanings(scope, equation, line.statement):
@@ -156,23 +113,16 @@ class Run:
         for entry in part.entries[::-1]:
             if isinstance(entry, d.Meaning):
                 declaring.register(scope, entry)
-        earlier = memory.judge.record if memory.judge else None
-        record.lost = earlier.lost if earlier else int(part.wide)
-        if (part.follows or part.apart) and earlier:  # A book keeps to one meaning of SSE and SSR.
-            scope.state.answers |= {
-                name: role for name, role in earlier.scope.state.answers.items() if name in ("SSE", "SSR", "ESS")
-            }
-        if part.follows and memory.judge and earlier and earlier.scope.m is scope.m:
+        earlier, record.lost = inherited.judge.record if inherited.judge else None, inherited.lost
+        if part.follows or part.apart:
+            scope.state.answers |= inherited.sums_of_squares()
+        if part.follows and inherited.judge and earlier and earlier.scope.m is scope.m:
             record.ledger.books = list(earlier.ledger.books)
-            solved = memory.judge.solving
+            solved = inherited.judge.solving
             if part.usage.has("ridge", "weights") and solved.estimate() not in (None, scope.m.beta_hat):
                 self.judge.solving.take(solved.criterion, solved.parameters)  # The section only names its method.
-        if part.apart and earlier and earlier.scope.m.X == scope.m.X:  # Its equations may still be meant.
-            scope.hypotheses.lapsed += [
-                each
-                for each in earlier.in_force()
-                if each.stated and isinstance(each.content, Equal) and not each.content.name
-            ]
+        if part.apart and earlier and earlier.scope.m.X == scope.m.X:
+            scope.hypotheses.lapsed += inherited.equations()
 
     def _inherit(self, line: Line, target: Target, body: s.Node, marks: tuple[Mark, ...], is_old: bool) -> None:
         """A usual symbol that an earlier problem defined in its own way has its usual meaning again, if that fits."""
@@ -234,7 +184,7 @@ class Run:
         scope.line = line
         if place is None:
             return
-        names = spelled_in(*line.statement.sides)
+        names = set(line.names)
         if line.statement.relations[:1] and line.statement.relations[0].sign == "~":  # The ν of χ²_ν.
             names |= {node.text for node in line.nodes if isinstance(node, s.Name)}
         for other in self.steps[place + 1 : place + AHEAD]:
@@ -304,38 +254,46 @@ class Run:
             scope.pending[key] = partial(definitions.make_elsewhere, scope, other, target, body, Mark.AHEAD)
 
 
-def _settled(part: Part, options: Options, memory: Memory) -> Run:
+def _settled(part: Part, options: Options, inherited: Inheritance) -> Run:
     """Start again whenever a later line reveals a size that an earlier one left open."""
     sizes: dict[Expr, Expr] = {}
     while True:
-        run = Run(part, options, memory, sizes)
+        run = Run(part, options, inherited, sizes)
         with suppress(Restart):
             run.run()
             return run
         sizes = run.scope.kept_sizes()
 
 
-def runs_of(script: Sequence[Entry], options: Options) -> Iterator[Run]:
-    memory = Memory(
-        uses=Counter(
-            name
-            for line in script
-            if isinstance(line, Line) and line.is_step
-            for name in spelled_in(*line.statement.sides)
-        )
-    )
-    for part in parts_of(script):
+class Result:
+    """A part as it was judged. What is undecided in the usual terms is judged again in the text's own."""
+
+    def __init__(self, part: Part, options: Options, inherited: Inheritance) -> None:
+        self.part = part = replace(part, usage=Usage().absorb(part.usage))
         options.pin(part.usage)
-        recalled = (
-            [each for each in memory.assumed if each not in memory.preamble][-MOST_RECALLED:] if part.follows else []
-        )
-        memory.assumed = memory.preamble + (_beyond_section(recalled) if part.apart else recalled)
-        run = _settled(part, options, memory)
-        second = None
-        if run.scope.regression and not options.model and any(map(own_terms.is_doubtful, run.judged)):
-            second = _settled(
-                replace(part, usage=own_terms.usage_in_own_terms(part.usage, part.lines)), Options(), memory
-            )
-        memory.close(part, run)
-        run.judged = own_terms.merged(run.judged, second.judged) if second else run.judged
-        yield run
+        runs = [first := _settled(part, options, inherited)]
+        if first.scope.regression and not options.model and any(map(own_terms.is_doubtful, first.judged)):
+            usage = own_terms.usage_in_own_terms(part.usage, part.lines)
+            runs.append(_settled(replace(part, usage=usage), Options(), inherited))
+        self.judge, self.lasting = first.judge, list(filter(lasts, first.judged))
+        self.judged = own_terms.merged(first.judged, runs[1].judged) if runs[1:] else first.judged
+        self.lost = first.judge.record.lost - inherited.lost
+        outcomes = [each.outcome for run in runs for each in run.judged if each.outcome]
+        self.asked = set().union(*(run.scope.pending.asked for run in runs))
+        self.defined = [each.defines[0].name.removesuffix("_squared") for each in outcomes if each.defines]
+        self.has_doubts = any(each.status not in (GIVEN, PROVED, TESTED) for each in outcomes)
+
+
+def results_of(script: list[Entry], options: Options, memo: Memo) -> Iterator[tuple[Result, list[Entry]]]:
+    """Each with the entries whose assumptions it inherits. A part is judged again only if what it read has changed."""
+    steps = (line for line in script if isinstance(line, Line) and line.is_step)
+    inherited = Inheritance(Counter(name for line in steps for name in line.names))
+
+    def read(result: Result) -> object:
+        return options, inherited.read_by(result.part, result.asked, result.defined, result.has_doubts)
+
+    for part in parts_of(script, memo):
+        inherited.open(part)
+        result = memo.reading(read, Result, part, options=options, inherited=inherited)
+        yield result, inherited.assumed
+        inherited.close(part, result.judge, result.lasting, result.lost)

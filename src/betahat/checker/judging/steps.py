@@ -34,6 +34,9 @@ def _span(link: Link) -> Span:
 
 def step_of(record: Record, link: Link, outcome: Outcome) -> Step:
     sign, verdict, span, mistake = link.relation.span, outcome.verdict, _span(link), outcome.mistake
+    if verdict is not None and outcome.premises:
+        lines = dict.fromkeys(f"line {each.line} holds" for each in outcome.premises)
+        verdict = replace(verdict, conditions=(*lines, *verdict.conditions))
     values = Hypotheses.values(outcome.hypotheses)
     lhs, rhs = (side and valued(side.value, values) for side in (outcome.left, outcome.right))
     faulty = next((node.at for node in (link.right, link.left) if isinstance(node, s.Unreadable)), None)
@@ -42,7 +45,7 @@ def step_of(record: Record, link: Link, outcome: Outcome) -> Step:
         sign.line,
         span.text[:LONGEST_SOURCE],
         outcome.status,
-        outcome.message,
+        verdict.message if verdict is not None and outcome.premises else outcome.message,
         sign.file,
         sign.column,
         _slice(span, faulty) if outcome.status in (WRONG, UNREADABLE) else None,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import cache, partial
 
 from betahat import model as m
@@ -44,9 +43,8 @@ def weigh(record: Record, link: Link, outcome: Outcome, unknowns: set[Expr]) -> 
         outcome.status, outcome.message = CARRIED, "it follows from an earlier wrong line"
     elif outcome.status in (WRONG, UNDECIDED):
         if is_equation and (found := carried.given_lemma(record, *values)):
-            lemma, verdict = found
-            outcome.verdict = replace(verdict, conditions=(f"line {lemma.line} holds", *verdict.conditions))
-            outcome.status, outcome.message, outcome.kind = PROVED, outcome.verdict.message, IDENTITY
+            lemma, outcome.verdict = found
+            outcome.status, outcome.kind, outcome.premises = PROVED, IDENTITY, (lemma.span,)
         elif outcome.kind == IDENTITY and (plain := as_algebra(record, link, outcome)):
             vars(outcome).update(vars(plain))
         elif outcome.status == WRONG:

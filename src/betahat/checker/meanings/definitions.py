@@ -32,7 +32,7 @@ def standing_of(scope: Meaning, target: Target) -> tuple[Expr | None, Standing]:
     state, modes = scope.state, (scope.observation, scope.moving)
     scope.observation, scope.moving = None, False
     meant = not scope.usage.meant.isdisjoint((target.name, key_of(target)))
-    pending = None if meant else scope.pending.pop(key_of(target), None)
+    pending = None if meant else scope.pending.take(key_of(target))
     try:
         with scope.nested():
             attempt = next(scope.attempts(partial(scope.standing, target.node)))

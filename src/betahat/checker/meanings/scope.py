@@ -106,6 +106,20 @@ def index_symbol(letter: str) -> Expr:
     return sp.Symbol(letter, integer=True)
 
 
+class Pending(dict[str, Callable[[], None]]):
+    """Definitions that stand elsewhere, each made on demand. `asked` are the names that were looked for."""
+
+    def __init__(self) -> None:
+        self.asked: set[object] = set()
+
+    def __contains__(self, name: object) -> bool:
+        self.asked.add(name)
+        return super().__contains__(name)
+
+    def take(self, name: str) -> Callable[[], None] | None:
+        return self.pop(name) if name in self else None
+
+
 class Scope:
     """`observation` is the index that a bare x or y is given; `moving` makes the estimate a variable."""
 
@@ -120,7 +134,7 @@ class Scope:
         self.hypotheses = Hypotheses()
         self.properties: dict[tuple[str, str], Hypothesis] = {}  # Those in force, each with where it is declared.
         self.named: dict[str, str] = {}  # The role that a declaration gives to a name.
-        self.pending: dict[str, Callable[[], None]] = {}  # Definitions that stand elsewhere, made on demand.
+        self.pending = Pending()
         self.estimate: Callable[..., Expr | None] = lambda *_: None  # Where the criterion in force has its optimum.
         self.supplied: dict[str, Expr] = {}  # The caller's own variables, by name.
         self.seen: set[str] = set()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 
 from betahat.checker.declarations.forms import SHAPES, Subject
@@ -22,6 +21,7 @@ from betahat.reader import syntax as s
 from betahat.reader.trees import children
 
 NEAR = 12  # Entries within which a sentence leads up to a formula.
+MOST_FORMULAS = 50  # After so many, a section is read without the words before it.
 _NUMBERED = re.compile(r"\W*(?:problem|question|exercise|example|task|q)\b\W*\d|\W*q\d+[.)]? ", re.IGNORECASE)
 _PART = re.compile(r"\(\s*[b-z]\s*\)|\d[b-z]\b|solution|answer|proof|\(cont(?:inued|\.|'d)?\)\s*$", re.IGNORECASE)
 _FROM_HERE_ON = phrase(r"if|when|now|special case|in addition|further|only")
@@ -126,7 +126,7 @@ class _Problem:
         after_all = bool(self.lines) and sentence.place > self.lines[-1][0]
         if not after_all or re.search(r"\b(?:above|throughout|here|assum\w+)\b", sentence.text):
             first = self.lines[0][0] if after_all else None
-            yield from (each if first is None else replace(each, place=first) for each in self._of_model(sentence))
+            yield from (each if first is None else each._replace(place=first) for each in self._of_model(sentence))
         yield from spoken.equations(sentence)
         if sentence.heading:
             yield from self._unread(sentence)
@@ -155,7 +155,7 @@ class _Problem:
             yield from self._unread(sentence)
         elif re.match(r"\W*(?:this|that|all this|the above) ", sentence.text):
             yield from (
-                replace(each, place=self.lines[0][0]) for each in self._unread(sentence) if "unread model" in each.text
+                each._replace(place=self.lines[0][0]) for each in self._unread(sentence) if "unread model" in each.text
             )
         yield from roles
 
@@ -264,19 +264,24 @@ def _defines_rival(statement: s.Statement) -> bool:
     return of_response and family_name(name) not in ("y", "Y", "beta_hat", "beta_hat_1", "beta_hat_0", "e", "y_hat")
 
 
-def proposals_for(entries: Sequence[Entry], every: bool = False) -> list[Proposal]:
-    """Only for the symbols that a formula uses, unless it is for `every` one."""
-    sentences = sentences_of(entries)
-    titled = any(each.heading and _marker(each.heading, True) == "problem" for each in sentences)
-    levels = sorted(each.heading.level for each in sentences if each.heading and each.heading.kind == "section")
+def outline_of(entries: Sequence[Entry]) -> tuple[list[Proposal], list[int]]:
+    """The marker for each heading, and the places at which the words are read afresh."""
+    headings = [(place, entry) for place, entry in enumerate(entries) if isinstance(entry, s.Heading)]
+    titled = any(_marker(heading, True) == "problem" for _, heading in headings)
+    levels = sorted(heading.level for _, heading in headings if heading.kind == "section")
     top = levels[1] if len(levels) > 1 else 0  # A lone heading above the rest is the title.
-    found: list[Proposal] = []
-    problems: list[list[Sentence]] = [[]]
-    for sentence in sentences:
-        if sentence.heading and (marker := _marker(sentence.heading, titled)):
-            if marker == "problem" or len(problems[-1]) > 40:
-                problems.append([])
-            marker = "subsection" if marker == "section" and sentence.heading.level > top else marker
-            found.append(Proposal(sentence.place + 1, marker, sentence.span))
-        problems[-1].append(sentence)
-    return found + [each for own in problems if own for each in _Problem(own, entries, every).proposals()]
+    lines = [place for place, entry in enumerate(entries) if isinstance(entry, Line)]
+    markers, starts = list[Proposal](), [0]
+    for place, heading in headings:
+        if marker := _marker(heading, titled):
+            if marker == "problem" or bisect_left(lines, place) - bisect_left(lines, starts[-1]) > MOST_FORMULAS:
+                starts.append(place)
+            marker = "subsection" if marker == "section" and heading.level > top else marker
+            markers.append(Proposal(place + 1, marker, heading.span))
+    return markers, starts
+
+
+def proposals_for(entries: Sequence[Entry], every: bool = False) -> list[Proposal]:
+    """For one problem. Only for the symbols that a formula uses, unless it is for `every` one."""
+    sentences = sentences_of(entries)
+    return list(_Problem(sentences, entries, every).proposals()) if sentences else []

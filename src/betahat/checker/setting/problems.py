@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import groupby
+from dataclasses import dataclass, field, replace
+from itertools import groupby, pairwise
 from typing import TypeGuard
 
 from betahat.checker.declarations import forms as d
@@ -15,6 +15,7 @@ from betahat.checker.setting.equations import Equation
 from betahat.checker.setting.inference import inferred, is_regression
 from betahat.checker.setting.survey import usage_of
 from betahat.checker.setting.usage import EQUATION, HINT, IMPLIED, STATED, Usage
+from betahat.memo import Memo
 
 FEW_LINES = 18
 MOST_LINES = 120  # A longer stretch is cut at a paragraph, which keeps the time linear in the length of a book.
@@ -37,6 +38,16 @@ class Part:
     @property
     def lines(self) -> list[Line]:
         return [entry for entry in self.entries if isinstance(entry, Line)]
+
+
+@dataclass
+class Stretch:
+    marker: str
+    entries: list[Step]
+    usage: Usage
+
+
+_NOTHING = Stretch("", [], Usage())
 
 
 def _paragraphs(script: Sequence[Step]) -> Iterator[tuple[str, list[Step]]]:
@@ -63,8 +74,9 @@ def _is_written(entry: Step) -> TypeGuard[Line]:
     return isinstance(entry, Line) and entry.is_step and not entry.declared
 
 
-def _stretches(script: Sequence[Step]) -> Iterator[tuple[str, list[Step], Usage]]:
-    """Sections, cut before each paragraph that states anew a model, data or a shape, and where they grow long."""
+def _stretches(script: list[Step]) -> list[Stretch]:
+    """A section, cut before each paragraph that states anew a model, data or a shape, and where it grows long."""
+    stretches = []
     marker, entries, usage = "", list[Step](), Usage()
     for opening, own in _paragraphs(script):
         found = usage_of(own)
@@ -72,11 +84,11 @@ def _stretches(script: Sequence[Step]) -> Iterator[tuple[str, list[Step], Usage]
             opening = ""  # A section's first heading, such as the title of a slide, is still its start.
         restated = _anew(usage, found) or "model" in usage.fixed & found.fixed
         if opening or (entries and (restated or len(entries) + len(own) > MOST_LINES)):
-            yield marker, entries, usage
+            stretches.append(Stretch(marker, entries, usage))
             marker, entries, usage = opening, [], Usage()
         entries += own
         usage.absorb(found)
-    yield marker, entries, usage
+    return [each for each in (*stretches, Stretch(marker, entries, usage)) if each.marker or each.entries]
 
 
 def _anew(first: Usage, second: Usage) -> bool:
@@ -113,26 +125,45 @@ def _goes_on(first: Usage, second: Usage) -> bool:
     return not anew and (shared or not own.isdisjoint(second.used))
 
 
-def _cut(script: Sequence[Step]) -> list[Part]:
-    parts = [Part(preamble=any(isinstance(each, d.Marker) and each.word == "problem" for each in script))]
-    lengthy = sum(map(_is_written, script)) > MOST_LINES
-    for marker, entries, usage in _stretches(script):
-        last, section = parts[-1], marker.endswith("section")
-        stated = any(map(_is_written, last.entries))
-        goes_on = not lengthy and _goes_on(last.usage, usage)
-        conflict = stated and any(map(_is_written, entries))
-        conflict = conflict and (
-            _anew(last.usage, usage) or _conflict(inferred(last.usage), inferred(usage), section, goes_on)
-        )
-        reused = any(said == "arbitrary" and name in last.usage.used for name, said in usage.properties)
-        long = (
-            len(last.entries) + len(entries) > MOST_LINES or (marker == "section" and lengthy) or (section and reused)
-        )
-        if marker == "problem" or conflict or (stated and long):
-            follows = marker != "problem" and (goes_on or not conflict)
-            parts.append(last := Part(follows=follows, apart=section, preamble=last.preamble and marker != "problem"))
-        last.entries += entries
-        last.usage.absorb(usage)
+def _follows(last: Part, stretch: Stretch, lengthy: bool) -> bool | None:
+    """Whether a part that the stretch opens goes on from the last. None if it opens no part."""
+    marker, entries, usage, section = stretch.marker, stretch.entries, stretch.usage, stretch.marker.endswith("section")
+    if not any(map(_is_written, last.entries)):
+        return None
+    goes_on = not lengthy and _goes_on(last.usage, usage)
+    conflict = any(map(_is_written, entries)) and (
+        _anew(last.usage, usage) or _conflict(inferred(last.usage), inferred(usage), section, goes_on)
+    )
+    reused = any(said == "arbitrary" and name in last.usage.used for name, said in usage.properties)
+    long = len(last.entries) + len(entries) > MOST_LINES or (marker == "section" and lengthy) or (section and reused)
+    return goes_on or not conflict if conflict or long else None
+
+
+def _opened(stretch: Stretch, follows: bool, preamble: bool) -> Part:
+    return Part(stretch.entries, stretch.usage, follows, stretch.marker.endswith("section"), preamble=preamble)
+
+
+def _extended(part: Part, stretch: Stretch) -> Part:
+    return replace(part, entries=part.entries + stretch.entries, usage=_joined(part.usage, stretch.usage))
+
+
+def _joined(first: Usage, second: Usage) -> Usage:
+    return Usage().absorb(first).absorb(second)
+
+
+def _cut(script: list[Step], lengthy: bool, memo: Memo) -> list[Part]:
+    markers = {place: each.word for place, each in enumerate(script) if isinstance(each, d.Marker)}
+    starts = [place for place, word in markers.items() if word in ("problem", "section")]
+    parts = [memo(_opened, _NOTHING, False, "problem" in markers.values())]
+    for stretch in (
+        each for start, end in pairwise([0, *starts, None]) for each in memo(_stretches, script[start:end])
+    ):
+        if stretch.marker == "problem":
+            parts.append(memo(_opened, stretch, False, False))
+        elif (follows := memo(_follows, parts[-1], stretch, lengthy)) is None:
+            parts[-1] = memo(_extended, parts[-1], stretch)
+        else:
+            parts.append(memo(_opened, stretch, follows, parts[-1].preamble))
     return parts
 
 
@@ -166,21 +197,27 @@ def _inherit(part: Part, earlier: Usage, surely: bool) -> None:
         usage.features |= earlier.features & ({"normal"} if part.apart else {"normal", *d.METHODS})
 
 
-def parts_of(script: Sequence[Step]) -> list[Part]:
-    parts = _cut(script)
-    wide = sum(map(_is_written, script)) > FEW_LINES
-    shared, earlier, opening = Usage(), None, list[Equation]()
-    for part in parts:
-        own, part.wide = inferred(part.usage), wide
-        if part.preamble:
-            shared.absorb(part.usage)
-        else:
-            _inherit(part, shared, surely=True)
-        part.usage = inferred(part.usage)
-        if earlier:
-            _inherit(part, earlier, part.follows)
-        if (part.follows or part.apart) and not any(each.error for each in part.usage.equations):
-            part.usage.equations += opening  # The model that a text opens with is the likeliest.
-        opening = opening or [each for each in own.equations if each.matrix and each.error][:1]
-        earlier = part.usage if part.follows or own.equations or own.votes.keys() - {"regression"} else earlier
-    return parts
+def _placed(
+    cut: Part, wide: bool, shared: Usage, earlier: Usage | None, opening: list[Equation]
+) -> tuple[Part, bool, list[Equation]]:
+    """With what it inherits; whether the next part inherits from it; and the model that the text opens with."""
+    own, part = inferred(cut.usage), replace(cut, usage=Usage().absorb(cut.usage), wide=wide)
+    if not part.preamble:
+        _inherit(part, shared, surely=True)
+    part.usage = inferred(part.usage)
+    if earlier:
+        _inherit(part, earlier, part.follows)
+    if (part.follows or part.apart) and not any(each.error for each in part.usage.equations):
+        part.usage.equations += opening  # The model that a text opens with is the likeliest.
+    sets_up = bool(part.follows or own.equations or own.votes.keys() - {"regression"})
+    return part, sets_up, opening or [each for each in own.equations if each.matrix and each.error][:1]
+
+
+def parts_of(script: list[Step], memo: Memo) -> Iterator[Part]:
+    steps = sum(map(_is_written, script))
+    shared, earlier, opening = _NOTHING.usage, None, list[Equation]()
+    for cut in _cut(script, steps > MOST_LINES, memo):
+        part, sets_up, opening = memo(_placed, cut, steps > FEW_LINES, shared=shared, earlier=earlier, opening=opening)
+        shared = memo(_joined, shared, cut.usage) if cut.preamble else shared
+        earlier = part.usage if sets_up else earlier
+        yield part
