@@ -210,6 +210,7 @@ FILTERS: dict[str, Listed] = {
     "round": Listed(numbers.decimals),
     "written_out": Listed(_written_out),
     "sized": Listed(lambda value: Sized(value)),
+    "size": Listed(lambda value: typeset.Size(*model.shape(value))),
     "display": Listed(fragment),
     "steps": Listed(fragments.steps),
     "label": Listed(fragments.label, "name"),
