@@ -73,7 +73,7 @@ def test_a_value_fits_its_place(render, kind, template, text):
         ("<< m.y == m.fitted >>", "equation(left, right)"),
         ("<< m.x_bar >>", "call it"),
         ("<< 100 * fit.r_squared | number(3) >>", "rounds before"),
-        ("<< fit.response | number(3) >>", "only a number"),
+        ("<< fit.response | number(3) >>", "cannot be text"),
         ("<< 1 | number(0) >>", "from 1 to 30"),
     ],
 )

@@ -32,7 +32,7 @@ def test_the_output_is_saved_as_the_template_was(render, mark, encoding):
         ("  <% if true %>  \r\n a\n  <% endif %>\n", "    \r\n a\n  \n"),
         ("a \n <%- if true -%> \n b <% endif %>", "ab "),
         ("a <<- 1 ->> b", "a1b"),
-        ("a <# one\r\ntwo #>\r\nb <#1st#>", "a \r\nb "),
+        ("a <# one\r\ntwo #>\r\nb <#three#>", "a \r\nb "),
         ("<% raw %>a << b <# \r\n<% if<% endraw %>", "a << b <# \r\n<% if"),
         ("total <<- << fit.n >>", "total <<- 5"),
         ('<< "a >> b" | safe >>', "a >> b"),

@@ -108,10 +108,14 @@ class Layout:
         document = Document("", list(self._labelled(blocks, fragment, known)), getattr(fragment.source, "model", model))
         stem = self.stem and self.stem + f"-{len(self.files) + 1}" * bool(self.files)
         composition, files = composed(document, self.markup, self.notation, self.size, stem, known)
-        self.files |= files
+        text = self._text(composition.parts)
+        self.files |= files  # A picture is drawn when it is printed.
+        return text
+
+    def _text(self, parts: Sequence[Any]) -> str:
         if self.markup != "fragment":
-            return templating.show("parts.md.j2", composition.parts, quarto=self.markup == "quarto")
-        parts = list(paging.pieces(composition.parts, self.size[1] / 2))
+            return templating.show("parts.md.j2", parts, quarto=self.markup == "quarto")
+        parts = list(paging.pieces(parts, self.size[1] / 2))
         if all(
             part.kind in ("formula", "table", "figure") for part in parts
         ):  # The lecturer's paragraph goes on after it.

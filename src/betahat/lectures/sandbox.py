@@ -64,7 +64,11 @@ class Listed:
 
 
 class Run(tuple[Any, ...]):
-    """Values to print one after another, such as the body of a macro."""
+    """Values to print one after another."""
+
+
+class _Body(Run):
+    """The pieces that a macro, a block or the whole template put out. None is itself a body."""
 
 
 def run_of(values: Iterable[Any]) -> Run | str:
@@ -142,6 +146,8 @@ class _Rerouting(NodeTransformer):
                 ]
             case nodes.For():
                 node.iter = _through("loop", node.iter)
+            case nodes.CondExpr(expr2=None):
+                node.expr2 = nodes.Const("")
             case nodes.Pair():
                 node.key = _through("checked", node.key)
             case nodes.Call():
@@ -210,17 +216,17 @@ class Sandbox(ImmutableSandboxedEnvironment):
     def _print(self, value: Any, line: int, m: Any) -> str:
         """Jinja puts out only the numbers of pieces."""
         self.budget.spend(TURNS)
-        self.pieces.append(
-            Piece(_checked(value), self.tags[line - 1].start, False, m if isinstance(m, LinearModel) else None)
-        )
+        own = value if isinstance(value, _Body) else _checked(value)
+        self.pieces.append(Piece(own, self.tags[line - 1].start, False, m if isinstance(m, LinearModel) else None))
         return f" {len(self.pieces) - 1} "
 
     def concat(self, output: Iterable[Any]) -> Any:
-        found: list[Any] = []
+        found: list[Piece] = []
         for part in output:
-            found += part if isinstance(part, Run) else [self.pieces[int(number)] for number in part.split()]
-            within(len(found), limits.ENTRIES, "pieces of output")
-        return Run(found)
+            for piece in part if isinstance(part, _Body) else (self.pieces[int(number)] for number in part.split()):
+                found += piece.value if isinstance(piece.value, _Body) else [piece]
+            within(len(found), 3 * limits.IN_ALL[TURNS], "pieces of output")
+        return _Body(found)
 
     def call(self, context: Any, function: Any, scope: tuple[Any, ...], /, *args: Any, **named: Any) -> Any:
         self.budget.spend(TURNS)

@@ -23,7 +23,7 @@ _OPENING = re.compile(
     r"""<<(?![^<>\r\n]*+>>=[ \t]*+(?:[\r\n]|\Z))    # A chunk of Sweave, <<label>>= on a line of its own, is no tag;
           (?!-(?![^<\r\n]*>>))                      # nor is R's x <<- 1;
       | <%
-      | <\#(?!\#*[1-9](?![^<\r\n]*\#>))             # nor TeX's \ifnum\x<#1 and \only<#1>.""",
+      | <\#(?!\#*[1-9])                              # nor TeX's \ifnum\x<#1 and \only<#1>.""",
     re.VERBOSE,
 )
 _TAGS = {
