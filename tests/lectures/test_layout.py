@@ -23,11 +23,15 @@ EVERYTHING = [
 OWN = r"\begin{equation} a \label{eq-t-1}\end{equation} \eqref{eq-mine}"
 
 
-@pytest.mark.parametrize("kind, around", [("article", "%s"), ("beamer", "%s")])
+@pytest.mark.parametrize("kind, around", [("article", "<< %s >>"), ("beamer", "<< %s | frames('A & B') >>")])
 def test_it_compiles_with_amsmath_alone(render, compile_tex, kind, around):
-    body = "\n".join(around % f"<< {piece} >>" for piece in EVERYTHING)
+    body = "\n".join(around % piece for piece in EVERYTHING)
     head = rf"\documentclass{{{kind}}}\usepackage{{amsmath,amssymb}}\begin{{document}}"
-    own = rf"\begin{{frame}}{OWN}<< fit.anova >><< derive('ols') | steps(1, 3) >>\end{{frame}}" if kind == "beamer" else OWN
+    own = (
+        rf"\begin{{frame}}{OWN}<< fit.anova >><< derive('ols') | steps(1, 3) >>\end{{frame}}"
+        if kind == "beamer"
+        else OWN
+    )
     compile_tex(render(f"{head}\n{own}\n{body}\n\\end{{document}}\n").text, passes=2)
 
 
@@ -75,7 +79,9 @@ def test_steps_are_those_of_the_derivation(render):
 def test_a_step_cites_the_row_that_it_used(render):
     text = render("<< derive('variance') >> @ << derive('gls') >> @ << table('assumptions') >>", "md").text
     spherical, general, table = text.split("@")
-    (usual,), (other,) = (re.findall(rf"(A\d+) \|.*{matrix}", table)[:1] for matrix in (r"sigma.*\{I\}", "sigma.*Omega"))
+    (usual,), (other,) = (
+        re.findall(rf"(A\d+) \|.*{matrix}", table)[:1] for matrix in (r"sigma.*\{I\}", "sigma.*Omega")
+    )
     assert usual in spherical and other not in spherical and other in general
     assert "full rank" in render("<< derive('ols') >>").text
 

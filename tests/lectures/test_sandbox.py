@@ -60,7 +60,9 @@ CODE = "\"open('ran', 'w')\""
 def test_nothing_is_run_as_python_or_reached_unlisted(refusal, expression):
     Path("other.csv").write_text("x\n1\n")
     Path("other.toml").write_text("format = 1\n")
-    assert refusal(f"<% set it = {expression.replace('CODE', CODE)} %><< it is none or it >>").startswith("t.tex.j2:1: ")
+    assert refusal(f"<% set it = {expression.replace('CODE', CODE)} %><< it is none or it >>").startswith(
+        "t.tex.j2:1: "
+    )
     assert not Path("ran").exists()
 
 
@@ -121,7 +123,10 @@ def test_other_runaways(refusal, template, words):
         ("<% for k, v in {'a': 1}.items() %><< k ~ v >><% endfor %> << missing | default(3) >>", "a1 3"),
         ("<< 'yes' if 0 < fit.p_values[1] < 0.05 and 'x' in fit.terms >><< 'no' if false >>", "yes"),
         ("<< fit.coefficients | map('number', 2) | join(' and ') >>; << fit.terms[1:] | length >>", "0.20 and 3.6; 1"),
-        ("<% with m = LinearModel(k=3) %><< simplify(m.hat_matrix.trace()) >><% endwith %> << simplify('tr(H)') >>", "4 2"),
+        (
+            "<% with m = LinearModel(k=3) %><< simplify(m.hat_matrix.trace()) >><% endwith %> << simplify('tr(H)') >>",
+            "4 2",
+        ),
         ("<< fit.predict({'x': [10]})[0].value >> << fit.anova[1].df >>", "36.2 3"),
     ],
 )

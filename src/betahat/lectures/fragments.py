@@ -47,6 +47,7 @@ class Fragment:
     """`source` with the choices that filters made. `steps` are the first and the last to show, from 1.
 
     `label` goes to its result. If it is `numbered`, so is every formula. What is `computed` came from the data.
+    With the title `frames`, it is cut into Beamer frames of its own.
     """
 
     source: Any
@@ -56,6 +57,7 @@ class Fragment:
     brief: bool = False
     boxed: bool = False
     computed: bool = False
+    frames: str | None = None
 
     def blocks(self, whole: Sequence[Any] | None = None) -> list[Any]:
         """Flat, but for callouts. `whole` stands in for the blocks of the source."""

@@ -12,7 +12,7 @@ from betahat.errors import BetahatError
 from betahat.lectures.fragments import FORMULAS, Assumptions, Fragment, changed
 from betahat.lectures.tags import Tags
 from betahat.lessons import Derivation
-from betahat.typeset import Callout, Document, paging, templating
+from betahat.typeset import Callout, Document, escaping, paging, templating
 from betahat.typeset.formats import header
 from betahat.typeset.inline import Target
 from betahat.typeset.output import composed
@@ -28,7 +28,7 @@ def page_size(text: str, web: bool) -> tuple[float, float]:
     options, name = found.groups("") if not web and (found := _CLASS.search(text)) else ("", "")
     width, height = (40, 60) if web else (32.5, 44)
     if name == "beamer":
-        width, height = 36 if "aspectratio=16" in options.replace(" ", "") else 28, 19
+        width, height = 36 if "aspectratio=16" in options.replace(" ", "") else 28, 20
     said = {"width": 21 if "twocolumn" in options else width, "height": height} | header(text)
     if min(said["width"], said["height"]) < 15:
         raise BetahatError("width and height are in ems, and the nearest valid choice is 15")
@@ -108,9 +108,19 @@ class Layout:
         document = Document("", list(self._labelled(blocks, fragment, known)), getattr(fragment.source, "model", model))
         stem = self.stem and self.stem + f"-{len(self.files) + 1}" * bool(self.files)
         composition, files = composed(document, self.markup, self.notation, self.size, stem, known)
-        text = self._text(composition.parts)
+        text = (
+            self._text(composition.parts)
+            if fragment.frames is None
+            else self._frames(composition.parts, fragment.frames)
+        )
         self.files |= files  # A picture is drawn when it is printed.
         return text
+
+    def _frames(self, parts: Sequence[Any], title: str) -> str:
+        if self.markup != "fragment":
+            raise BetahatError("frames are for Beamer, in a .tex file")
+        bodies = (templating.show("parts.tex.j2", one.parts, rich=False) for one in paging.frames(parts, self.size[1]))
+        return "".join(f"\\begin{{frame}}{{{escaping.tex(title)}}}\n{body}\\end{{frame}}\n" for body in bodies)
 
     def _text(self, parts: Sequence[Any]) -> str:
         if self.markup != "fragment":

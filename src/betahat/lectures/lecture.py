@@ -15,6 +15,7 @@ from typing import Any
 from jinja2 import StrictUndefined
 
 from betahat import data as tables
+from betahat.data.fitting import Source
 from betahat.errors import BetahatError
 from betahat.lectures import modes, scope
 from betahat.lectures.fragments import Fragment, fragment, is_fragment
@@ -130,7 +131,12 @@ class Lecture:
         """A list that is no matrix is printed with commas."""
         for piece in pieces:
             value = piece.value
-            if self.fit and isinstance(value, tuple) and [*map(type, value)] == [*map(type, self.fit.anova)]:
+            if (
+                type(value) is tuple
+                and value
+                and isinstance(value[0], Source)
+                and value == getattr(self.fit, "anova", ())
+            ):
                 yield piece._replace(value=scope.table("anova", self.fit))
             elif isinstance(value, (list, tuple, range)) and not (is_matrix(value) or is_fragment(value)):
                 parts = value if isinstance(value, Run) else joined(", ", value)

@@ -21,7 +21,7 @@ from betahat.lectures.fragments import Assumptions, Computed, Fragment, fragment
 from betahat.lectures.sandbox import Listed, as_list, run_of
 from betahat.lessons import fit_example
 from betahat.model import LinearModel
-from betahat.model.views import FEW, Sized, WrittenOut
+from betahat.model.views import FEW, WrittenOut
 from betahat.proof.trials.grid import MOST_CELLS
 
 _TABLES = {"data": "data", "residuals": "residuals", "anova": "anova", "coefficients": "inference", "robust": "robust"}
@@ -209,7 +209,6 @@ FILTERS: dict[str, Listed] = {
     "number": Listed(numbers.number),
     "round": Listed(numbers.decimals),
     "written_out": Listed(_written_out),
-    "sized": Listed(lambda value: Sized(value)),
     "size": Listed(lambda value: typeset.Size(*model.shape(value))),
     "display": Listed(fragment),
     "steps": Listed(fragments.steps),
@@ -217,6 +216,7 @@ FILTERS: dict[str, Listed] = {
     "numbered": Listed(lambda value: replace(fragment(value), numbered=True)),
     "boxed": Listed(lambda value: replace(fragment(value), boxed=True)),
     "brief": Listed(lambda value: replace(fragment(value), brief=True)),
+    "frames": Listed(lambda value, title="": replace(fragment(value), frames=str(title)), "title"),
     "safe": _text(Markup),
     **{name: _text(getattr(str, name)) for name in ("upper", "lower", "capitalize")},
     "length": Listed(lambda values: len(as_list(values)), "values"),
