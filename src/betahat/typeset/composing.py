@@ -21,7 +21,7 @@ from betahat.typeset.inline import MARKINGS, Inline, Target
 from betahat.typeset.metrics import LINE
 from betahat.typeset.tables import tables
 
-_NUMBER_ROOM = 3
+_NUMBER_ROOM, _BOX_ROOM = 3, 2
 _NEW_LINE = re.compile(r"\\\\|\\\[|\\begin|\\item|\\bibitem|\$\$")
 
 
@@ -34,15 +34,23 @@ class _Opening:
     lead: d.Text = ""
 
 
+@dataclass(frozen=True)
+class _Closing:
+    block: Any
+
+
+def _is_theorem(block: Any) -> bool:
+    return isinstance(block, d.Callout) and block.style == "theorem"
+
+
 def _set_off(block: Any, body: Iterable[Any], markup: str, depth: int) -> Iterator[Any]:
     """The first paragraph runs on from the heading."""
     inside = list(_flat(body, markup, depth))
     lead = inside.pop(0) if inside and isinstance(inside[0], d.Paragraph) else ""
-    yield from (_Opening(block, depth, lead), *inside, None)
+    yield from (_Opening(block, depth, lead), *inside, _Closing(block))
 
 
 def _flat(blocks: Iterable[Any], markup: str, depth: int = 0) -> Iterator[Any]:
-    """None closes what was set off."""
     for block in blocks:
         if isinstance(block, d.Section):
             yield _Opening(block, depth)
@@ -164,8 +172,11 @@ class Composition:
                 yield SimpleNamespace(
                     kind="figure", source=source, caption=markup(block.caption), words=words, height=15
                 )
+        elif isinstance(block, _Closing):
+            self.room += _BOX_ROOM * _is_theorem(block.block)
+            yield SimpleNamespace(kind="close", boxed=_is_theorem(block.block), height=0)
         elif not isinstance(block, d.Items):
-            yield SimpleNamespace(kind="close" if block is None else "new_page", height=0.5)
+            yield SimpleNamespace(kind="new_page", height=0.5)
 
     def _opening(self, opening: _Opening, mark: Any) -> Any:
         block, markup = opening.block, self.inline.markup
@@ -181,12 +192,14 @@ class Composition:
                 width=self.inline.extent(block.title)[0],
             )
         title = (mark.before, mark.number, (" (", block.title, ")") if block.title else "") if mark else block.title
+        self.room -= _BOX_ROOM * _is_theorem(block)
         return SimpleNamespace(
             kind="callout",
+            boxed=_is_theorem(block),
             title=markup(title),
             text=markup(opening.lead),
             label=mark.anchor if mark else "",
-            height=self._height((title, title, opening.lead)) + 0.5,
+            height=self._height((d.Strong(title), ".  ", opening.lead), 1) + 0.5 + _is_theorem(block),
         )
 
     def _formula(self, block: Any, room: float) -> displays.Formula:

@@ -214,6 +214,12 @@ def _key(entries: Sequence[tuple[Any, Sequence[Mark]]], page: _Page, left: float
         page.write(name, left + (_SAMPLE + 4) * bool(marks), y, 0)
 
 
+def least_height(picture: Picture) -> float:
+    """At which its key and the levels of a factor still have room."""
+    levels = picture.axes[1].levels if picture.axes else ()
+    return max(_HEIGHT - 55, (ROW + 2) * (len(picture.key) + 2), (FONT + 1) * (len(levels) + 5))
+
+
 def lay_out(picture: Picture, measure: Measure, width: float, height: float) -> Drawing:
     """At its natural size, or within `width` and `height` if those are smaller."""
     page = _Page(measure, width, min(height, _HEIGHT if len(picture.panels) == 1 else _HEIGHT - 25))

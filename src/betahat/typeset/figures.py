@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from math import ceil
@@ -11,7 +12,7 @@ from typing import Any
 from markupsafe import Markup
 
 from betahat.typeset.document import Figure
-from betahat.typeset.drawing import lay_out
+from betahat.typeset.drawing import Drawing, lay_out, least_height
 from betahat.typeset.drawing_svg import as_svg
 from betahat.typeset.drawing_tex import as_tex
 from betahat.typeset.inline import MARKINGS, Inline
@@ -33,7 +34,7 @@ class Drawn:
     is the picture over its caption.
     """
 
-    follows = False
+    follows, pictured = False, True
 
     def __init__(self, figure: Figure, picture: Picture, inline: Inline, file: Callable[[Figure], str]) -> None:
         self._figure, self._inline, self._file = figure, inline, file
@@ -41,10 +42,20 @@ class Drawn:
         self.kind = "figure" if printer.web else "paragraph"
         self.caption, self.words = inline.markup(figure.caption), inline.plain(figure.caption)
         self.description = inline.plain(picture.description)
-        below = 2 + 1.15 * ceil(inline.extent(figure.caption)[0] / (0.9 * printer.room))
-        width, height = _EM * printer.room, _EM * max(12, printer.height + 4 - below)
-        self.drawing = lay_out(picture, lambda text: inline.extent(text)[0], width, height)
-        self.height = self.drawing.height / _EM + below
+        self._below = 1.6 + 1.1 * ceil(inline.extent(figure.caption)[0] / (0.9 * printer.room))
+        self._picture, self._room = picture, float("inf")
+        self.height = least_height(picture) / _EM + self._below
+
+    def taller(self, spare: float) -> Drawn:
+        """In a frame that has this much room beyond its least `height`."""
+        fitted = copy(self)
+        fitted._room = _EM * (self.height - self._below + max(0, spare))
+        return fitted
+
+    @property
+    def drawing(self) -> Drawing:
+        inline = self._inline
+        return lay_out(self._picture, lambda text: inline.extent(text)[0], _EM * inline.formulas.printer.room, self._room)
 
     def _markup(self, markup: str) -> Callable[[Any], str]:
         formulas = self._inline.formulas

@@ -116,6 +116,7 @@ def _render(
         author=document.author,
         date=document.date,
         contents=[part for part in parts if part.kind == "heading" and part.number] if document.contents else [],
+        handout=bool(document.blank),
         notation=printer.notation.title,
         parts=parts if printer.web or markup == "slides" else list(paging.pieces(parts, height / 2)),
         frames=paging.frames(parts, height) if markup == "slides" else [],

@@ -7,18 +7,22 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from math import ceil
+from types import SimpleNamespace
 from typing import Any, NamedTuple
+
+from markupsafe import Markup
 
 from betahat.typeset.displays import Formula, Row
 from betahat.typeset.tables import Table
 
 _AROUND_FORMULA, _AROUND_TABLE, _AROUND_ITEMS = 1.3, 2.8, 0.8
+_SUBHEADING = 2.2
 _MOST_ROWS = 200  # TeX holds a whole alignment in memory.
 
 
 @dataclass
 class Frame:
-    """`heading` is the section that it belongs to; `first` says that the section starts here.
+    """`heading` is the section in which it opens; `first` says that the section starts here.
 
     `starts` are the headings that a link must find here, which include those with no frame of their own.
     """
@@ -31,12 +35,13 @@ class Frame:
 
 
 class _Slice(NamedTuple):
-    """One row of a part."""
+    """One row of a part. A `held` one is in a box with the row before it."""
 
     part: Any
     row: int
     height: float
     around: float
+    held: bool
 
 
 def _heights(part: Any) -> tuple[float, list[float]]:
@@ -45,6 +50,8 @@ def _heights(part: Any) -> tuple[float, list[float]]:
         return _AROUND_FORMULA, [part.row_height(row) for row in part.rows]
     if isinstance(part, Table):
         return _AROUND_TABLE + part.heights[0] + 2.8 * bool(part.caption), list(part.heights[1:])
+    if part.kind == "heading":
+        return 0, [_SUBHEADING]
     return (_AROUND_ITEMS, part.heights) if part.kind == "items" else (0, [part.height])
 
 
@@ -90,39 +97,67 @@ def _fitting(heights: list[float], start: int, room: float) -> int:
     return start
 
 
+def _boxes(parts: Iterable[Any], height: float) -> list[Any]:
+    """A box cannot be split, so a callout that is taller than `height`, or that turns a page, loses its box."""
+    found: list[Any] = []
+    opened: list[int] = []
+    for part in parts:
+        found.append(part)
+        if part.kind == "callout":
+            opened.append(len(found) - 1)
+        elif part.kind == "close":
+            inside = found[(start := opened.pop()) :]
+            tall = sum(around + sum(rows) for around, rows in map(_heights, inside)) > height
+            if part.boxed and (tall or any(one.kind in ("heading", "new_page") for one in inside)):
+                found[start], found[-1] = (SimpleNamespace(**vars(end) | {"boxed": False}) for end in (inside[0], part))
+    return found
+
+
 def _reluctance(before: _Slice, after: _Slice) -> float:
     """What it costs to turn the page between two rows."""
     part = after.part
+    if after.held or before.part.kind == "heading":
+        return 100
     if part is before.part:
-        return 1.1 if min(after.row, len(part.rows) - after.row) < 2 or len(part.rows) < 5 else 0.7
-    if before.part.kind in ("paragraph", "callout") and part.kind != "paragraph":
-        return 1.2  # A sentence goes with what it introduces.
-    return 1.2 if getattr(part, "follows", False) else 0.25 * (part.kind == "formula")
+        return 1.3 if min(after.row, len(part.rows) - after.row) < 2 or len(part.rows) < 5 else 0.7
+    if before.part.kind in ("paragraph", "callout") and part.kind in ("formula", "table", "items"):
+        return 1.4  # A sentence goes with what it introduces.
+    if part.kind == "heading":
+        return 0
+    return 1.4 if getattr(part, "follows", False) else 0.1 + 0.15 * (part.kind == "formula")
+
+
+def _slices(parts: Iterable[Any]) -> Iterator[_Slice]:
+    boxes = 0
+    for part in parts:
+        around, heights = _heights(part)
+        yield from (_Slice(part, row, tall, around, boxes > 0) for row, tall in enumerate(heights))
+        boxes += {"callout": 1, "close": -1}.get(part.kind, 0) * getattr(part, "boxed", 0)
 
 
 def _pages(parts: Sequence[Any], height: float) -> list[list[Any]]:
     """The fewest and most evenly filled frames that turn at natural places."""
-    slices = []
-    for part in parts:
-        around, heights = _heights(part)
-        slices += [_Slice(part, row, tall, around) for row, tall in enumerate(heights)]
-    best: list[tuple[float, int]] = [(0, 0)]
+    slices = list(_slices(parts))
+    best: list[tuple[float, int, float]] = [(0, 0, 0)]
     for stop in range(1, len(slices) + 1):
-        options: list[tuple[float, int]] = []
+        options: list[tuple[float, int, float]] = []
         used = 0.0
         for start in range(stop - 1, -1, -1):
             first = slices[start]
             used += first.height + first.around * (start == stop - 1 or slices[start + 1].part is not first.part)
-            if used > height and options:
+            spare = height - used + _SUBHEADING * (first.part.kind == "heading")  # It is then the frame's title.
+            if used - _SUBHEADING > height and options:
                 break
-            turn = _reluctance(slices[start - 1], first) if start else 0
-            emptiness = (1 - used / height) ** 2 + 0.5 * (used < height / 5)  # A lone sentence makes a poor frame.
-            options.append((best[start][0] + turn + 0.5 + emptiness, start))
+            if spare >= 0 or not options:
+                turn = _reluctance(slices[start - 1], first) if start else 0
+                options.append((best[start][0] + turn + 0.5 + 3 * (spare / height) ** 2, start, spare))
         best.append(min(options))
     pages, stop = [], len(slices)
     while stop:
-        start = best[stop][1]
-        pages.append([_joined(list(run), height) for _, run in groupby(slices[start:stop], lambda one: id(one.part))])
+        _, start, spare = best[stop]
+        page = [_joined(list(run), height) for _, run in groupby(slices[start:stop], lambda one: id(one.part))]
+        pictures = sum(hasattr(part, "taller") for part in page)
+        pages.append([part.taller(spare / pictures) if hasattr(part, "taller") else part for part in page])
         stop = start
     return pages[::-1]
 
@@ -135,28 +170,40 @@ def _joined(run: Sequence[_Slice], height: float) -> Any:
     return replace(piece, header=[]) if isinstance(piece, Table) and tall > height and run[0].row else piece
 
 
+def _run_in(heading: Any) -> Any:
+    """A heading within a frame. To a template that knows of none, it is a paragraph."""
+    text = Markup(r"\hypertarget{{{}}}{{}}\textbf{{{}}}").format(heading.label, heading.title)
+    return SimpleNamespace(kind="paragraph", text=text, follows=False, heading=heading)
+
+
 def frames(parts: Iterable[Any], height: float) -> list[Frame]:
-    """Each heading starts a frame, and so does a new page."""
-    whole, top = [Frame(None)], None
-    for part in parts:
-        last = whole[-1]
-        if part.kind == "heading":
-            top = part if part.depth == 0 else top
-            whole.append(Frame(part, None if top is part else top, starts=[*([] if last.parts else last.starts), part]))
-        elif part.kind == "new_page" and last.parts:
-            whole.append(Frame(last.heading, last.parent, False))
-        elif part.kind not in ("close", "new_page"):
-            last.parts.append(_by_lines(part, height - _AROUND_FORMULA))
-    return [
-        replace(frame, parts=page, first=False, starts=[]) if number else replace(frame, parts=page)
-        for frame in whole
-        for number, page in enumerate(_pages(frame.parts, height) or [[]])
-    ]
+    """A section starts a frame, and so does a new page. A subsection runs on, if that leaves the frames fuller."""
+    runs: list[list[Any]] = [[]]
+    for part in _boxes(parts, height):
+        if part.kind == "new_page" or (part.kind == "heading" and part.depth == 0):
+            runs.append([])
+        if part.kind != "new_page" and (part.kind != "close" or part.boxed):
+            runs[-1].append(_by_lines(part, height - _AROUND_FORMULA))
+    found: list[Frame] = []
+    top = current = None
+    starts: list[Any] = []
+    for page in (page for run in runs for page in _pages(run, height)):
+        titled = False
+        while page and page[0].kind == "heading":
+            current, titled = page.pop(0), True
+            top, starts = current if current.depth == 0 else top, [*starts, current]
+            if current is top and (not page or page[0].kind == "heading"):
+                found.append(Frame(top))  # It has no text of its own, but is still in the contents.
+        if page:
+            shown = [_run_in(part) if part.kind == "heading" else part for part in page]
+            found.append(Frame(current, None if current is top else top, titled or not found, shown, starts))
+            current, starts = next((part for part in page[::-1] if part.kind == "heading"), current), []
+    return found
 
 
 def pieces(parts: Iterable[Any], height: float) -> Iterator[Any]:
     """A table cannot break across pages, so a long one is cut into even pieces."""
-    for whole in parts:
+    for whole in _boxes(parts, height):
         part, start = _by_lines(whole, height / 2), 0
         while isinstance(part, (Formula, Table)) and start < len(part.rows):
             if isinstance(part, Table):
