@@ -217,7 +217,7 @@ def _key(entries: Sequence[tuple[Any, Sequence[Mark]]], page: _Page, left: float
 def least_height(picture: Picture) -> float:
     """At which its key and the levels of a factor still have room."""
     levels = picture.axes[1].levels if picture.axes else ()
-    return max(_HEIGHT - 55, (ROW + 2) * (len(picture.key) + 2), (FONT + 1) * (len(levels) + 5))
+    return max(_HEIGHT - 60, (ROW + 2) * (len(picture.key) + 2), (FONT + 1) * (len(levels) + 5))
 
 
 def lay_out(picture: Picture, measure: Measure, width: float, height: float) -> Drawing:

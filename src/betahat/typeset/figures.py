@@ -42,8 +42,8 @@ class Drawn:
         self.kind = "figure" if printer.web else "paragraph"
         self.caption, self.words = inline.markup(figure.caption), inline.plain(figure.caption)
         self.description = inline.plain(picture.description)
-        self._below = 1.6 + 1.1 * ceil(inline.extent(figure.caption)[0] / (0.9 * printer.room))
-        self._picture, self._room = picture, float("inf")
+        self._below = 2.9 + 1.1 * ceil(inline.extent(figure.caption)[0] / (0.9 * printer.room))
+        self._picture, self._room = picture, max(least_height(picture), _EM * (printer.height + 4 - self._below))
         self.height = least_height(picture) / _EM + self._below
 
     def taller(self, spare: float) -> Drawn:

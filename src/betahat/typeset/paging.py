@@ -124,7 +124,8 @@ def _reluctance(before: _Slice, after: _Slice) -> float:
         return 1.4  # A sentence goes with what it introduces.
     if part.kind == "heading":
         return 0
-    return 1.4 if getattr(part, "follows", False) else 0.1 + 0.15 * (part.kind == "formula")
+    concludes = isinstance(part, Formula) and part.rows[0].lines[0][1].startswith(r"\boxed")
+    return 1.4 if concludes or getattr(part, "follows", False) else 0.1 + 0.15 * (part.kind == "formula")
 
 
 def _slices(parts: Iterable[Any]) -> Iterator[_Slice]:
