@@ -9,7 +9,7 @@ from operator import mul
 from betahat.model import Column
 from betahat.pictures.sources import NoPicture
 from betahat.pictures.view import View, rounded
-from betahat.typeset.document import Figure, Text, prose
+from betahat.typeset.document import Figure, prose
 from betahat.typeset.picture import Area, Label, Line, Mark, Panel, Picture, Point
 from betahat.typeset.statements import equal
 
@@ -55,7 +55,6 @@ def projection(view: View) -> Figure:
         Label(("column space of ", m.X), [_seen(base / 2 + 0.15, -0.55)], (0, -1)),
         *(_columns(view) if view.made_up else []),
     ]
-    key: list[tuple[Text, list[Mark]]] = []
     if view.made_up:
         caption = prose(
             "The fitted vector {} is the point of the column space nearest to {}, so the residual vector {} meets "
@@ -63,12 +62,12 @@ def projection(view: View) -> Figure:
             *(m.fitted, m.y, m.residuals),
         )
     else:
-        sums = {m.ss_total: fit.ss_total, m.ss_regression: fit.ss_regression, m.ss_residual: fit.ss_residual}
-        sides = zip(sums.items(), (None, 0, 1), strict=True)
-        key = [(equal(name, rounded(value)), [Line([], series)]) for (name, value), series in sides]
+        sums = {m.ss_regression: fit.ss_regression, m.ss_residual: fit.ss_residual, m.ss_total: fit.ss_total}
         caption = prose(
-            "The right triangle of this fit, to scale. The {}sums of squares are the squared lengths of its sides.",
+            "The right triangle of this fit, to scale. The {}squared lengths of its base, its height and its "
+            "hypotenuse are {}, {} and {}.",
             "weighted " * bool(fit.weights),
+            *(equal(name, rounded(value)) for name, value in sums.items()),
         )
     words = "A right triangle stands on a plane: the fitted vector lies in it, and the residual vector rises from it."
-    return Figure("projection", Picture(words, [Panel(marks)], key=key), caption)
+    return Figure("projection", Picture(words, [Panel(marks)]), caption)

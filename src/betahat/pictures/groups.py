@@ -101,17 +101,19 @@ def dummies(view: View, gap: Any) -> Figure:
     pairs = ((name, by) for by in _grouping(view) for name in [*view.numeric, *_grouping(view)] if name != by)
     if not (pair := next(pairs, None)):
         raise NoPicture("lines for dummies need a factor, or a predictor with two values")
-    if any(set(pair) <= product for product in _products(view)):
-        return _lines(view, *pair, _INTERACTION)
+    name, by = pair
+    if any({name, by} <= product for product in _products(view)):
+        return _lines(view, name, by, _INTERACTION)
 
     def distance(lines: Sequence[Sequence[Any]]) -> list[Mark]:
-        shared = [(a, b) for a, b in zip(*lines, strict=True) if a[0] == b[0]] if len(lines) == 2 else []
-        if gap is None or len(shared) < 3:
+        start, end = max(line[0][0] for line in lines), min(line[-1][0] for line in lines)
+        if gap is None or not len(lines) == len(view.levels(by)) == 2 or name not in view.numeric or start > end:
             return []
-        (x, low), (_, high) = shared[len(shared) // 2]
+        x = (start + end) / 2
+        low, high = (at.value for at in view.at({by: view.levels(by)}, {name: x, **view.beside(name, by)}))
         return [Line([(x, low), (x, high)], style="span"), Label(gap, [(x, (Fraction(low) + Fraction(high)) / 2)])]
 
-    return _lines(view, *pair, "A dummy shifts the fit up or down, so the groups' lines are parallel.", distance)
+    return _lines(view, name, by, "A dummy shifts the fit up or down, so the groups' lines are parallel.", distance)
 
 
 def interactions(view: View, slopes: Sequence[Any]) -> Figure:

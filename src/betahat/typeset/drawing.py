@@ -8,7 +8,7 @@ from itertools import pairwise, product
 from math import atan2, ceil, cos, dist, pi, sin
 from typing import Any
 
-from betahat.typeset.picture import Area, Dots, Label, Line, Mark, Picture
+from betahat.typeset.picture import Area, Axis, Dots, Label, Line, Mark, Picture
 from betahat.typeset.scales import scale
 
 XY = tuple[float, float]
@@ -153,22 +153,18 @@ class _Page:
         page.words.append(min(places, key=cost))
 
 
-def _to_scale(picture: Picture, page: _Page, right: float) -> None:
+def _to_scale(picture: Picture, page: _Page) -> None:
     (panel,), drawing = picture.panels, page.drawing
     xs, ys = zip(*(point for mark in panel.marks for point in mark.points), strict=True)
     left, bottom, across, up = min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)
-    unit = min((right - 2 * _GAP) / across, (drawing.height - 2 * ROW - 8) / up)
-    drawing.height = max(unit * up + 2 * ROW + 8, (ROW + 2) * (len(picture.key) + 2))
-    margin = (right - unit * across) / 2
-    _key(picture.key, page, right)
+    unit = min((drawing.width - 2 * _GAP) / across, (drawing.height - 2 * ROW - 8) / up)
+    drawing.height, margin = unit * up + 2 * ROW + 8, (drawing.width - unit * across) / 2
     page.draw(panel.marks, lambda point: (margin + unit * (point[0] - left), ROW + 4 + unit * (point[1] - bottom)))
 
 
-def _on_axes(picture: Picture, page: _Page, right: float) -> None:
-    assert picture.axes
-    drawing, panels, (across, up) = page.drawing, picture.panels, picture.axes
+def _on_axes(picture: Picture, across: Axis, up: Axis, page: _Page, right: float) -> None:
+    drawing, panels = page.drawing, picture.panels
     xs, ys = zip(*(point for panel in panels for mark in panel.marks for point in mark.points), strict=True)
-    _key(picture.key, page, right)
     titled = any(panel.title for panel in panels)
     bottom, top = 2 * ROW + 6, drawing.height - (ROW + 4) * (1 + titled)
     up = replace(up, levels=[page.short(level, right / 3) for level in up.levels])
@@ -226,5 +222,9 @@ def lay_out(picture: Picture, measure: Measure, width: float, height: float) -> 
     entries = [(page.short(name, width / 4), marks) for name, marks in picture.key]
     key = max((page.width(name) + _SAMPLE + 4 for name, _ in entries), default=0)
     page.drawing.width = width = min(width, _WIDTH + key + 70 * (len(picture.panels) - 1) + 40 * (not picture.axes))
-    (_on_axes if picture.axes else _to_scale)(replace(picture, key=entries), page, width - key)
+    if picture.axes:
+        _key(entries, page, width - key)
+        _on_axes(picture, *picture.axes, page, width - key)
+    else:
+        _to_scale(picture, page)
     return page.drawing

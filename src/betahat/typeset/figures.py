@@ -22,7 +22,7 @@ _EM = 10  # In points, at the smallest size of type that the classes have.
 _CAPTIONED = Markup(r"""\begin{{center}}\smallskip
 % betahat: begin picture
 {}\\*[1ex]
-\parbox{{0.9\linewidth}}{{\centering\small {}}}\par\smallskip
+\parbox{{0.9\linewidth}}{{\centering\small {}}}\par\medskip
 % betahat: end picture
 \end{{center}}""")
 
@@ -42,9 +42,11 @@ class Drawn:
         self.kind = "figure" if printer.web else "paragraph"
         self.caption, self.words = inline.markup(figure.caption), inline.plain(figure.caption)
         self.description = inline.plain(picture.description)
-        self._below = 2.9 + 1.1 * ceil(inline.extent(figure.caption)[0] / (0.9 * printer.room))
+        self._below = 3.2 + 1.1 * ceil(inline.extent(figure.caption)[0] / (0.9 * printer.room))
         self._picture, self._room = picture, max(least_height(picture), _EM * (printer.height + 4 - self._below))
         self.height = least_height(picture) / _EM + self._below
+        if inline.markings is MARKINGS["markdown"]:
+            self.source  # noqa: B018  It always needs the file.
 
     def taller(self, spare: float) -> Drawn:
         """In a frame that has this much room beyond its least `height`."""
@@ -55,7 +57,9 @@ class Drawn:
     @property
     def drawing(self) -> Drawing:
         inline = self._inline
-        return lay_out(self._picture, lambda text: inline.extent(text)[0], _EM * inline.formulas.printer.room, self._room)
+        return lay_out(
+            self._picture, lambda text: inline.extent(text)[0], _EM * inline.formulas.printer.room, self._room
+        )
 
     def _markup(self, markup: str) -> Callable[[Any], str]:
         formulas = self._inline.formulas
