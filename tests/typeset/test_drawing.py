@@ -111,8 +111,9 @@ def test_a_picture_that_never_ends_hides_nothing():
     ("suffix", "shown"), [(".tex", r"\begin{picture}"), (".html", "data:image/svg"), (".qmd", "n-fit.svg")]
 )
 def test_templates_that_know_only_files_still_show_pictures(tmp_path, suffix, shown):
-    loop = 'for part in parts %><% if part.kind == "paragraph" %><< part.text >><% elif part.kind == "figure" %><< part.source|safe >><% endif %><% endfor'
-    text = f"<% macro show(parts, rich=true, slides=false, quarto=false) %><% {loop} %><% endmacro %>"
+    text = """<% macro show(parts, rich=true, slides=false, quarto=false) %><% for part in parts %>
+    <% if part.kind == "paragraph" %><< part.text >><% elif part.kind == "figure" %><< part.source|safe >><% endif %>
+    <% endfor %><% endmacro %>"""
     folder = tmp_path / "templates"
     folder.mkdir()
     for name in ("parts.tex.j2", "parts.md.j2"):

@@ -97,7 +97,8 @@ def sum_of_squares(view: View) -> Figure:
         m.ss_regression: (fit.ss_regression, [*_segments(x, flat, fitted), level, Line(line, 0), _dots(x, fitted, 0)]),
         m.ss_residual: (fit.ss_residual, [*_segments(x, fitted, y), Line(line, 0), _dots(x, y)]),
     }
-    panels = [Panel(marks, equal(name, rounded(value))) for name, (value, marks) in parts.items()]
+    short = all(not value or Fraction(1, 1000) <= value < 10**6 for value, _ in parts.values())  # Or it has no room.
+    panels = [Panel(marks, equal(name, rounded(value)) if short else name) for name, (value, marks) in parts.items()]
     caption = prose(
         "The deviation of each response from {} (left) is that of its fitted value (middle) plus its residual (right). "
         "The {}sums of their squares add up in the same way.",
