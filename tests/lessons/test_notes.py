@@ -3,7 +3,6 @@ import re
 import pytest
 
 import betahat as bh
-from betahat.data.robust import robust_variances
 from betahat.lessons import Chain, lesson
 from betahat.notation import PRESETS
 
@@ -54,14 +53,14 @@ def test_topics_with_data_carry_the_numbers_further():
 def test_the_standard_errors_are_those_that_were_derived(topics, robust, classical, weights):
     fit = bh.fit(TABLE, "y ~ a", weights)
     text = bh.render(bh.notes(topics, data=fit), "markdown")
-    for errors, expected in ((robust_variances(fit)[1], robust), (fit.standard_errors, classical)):
+    for errors, expected in ((fit.robust("HC0").standard_errors, robust), (fit.standard_errors, classical)):
         assert (f"{errors[1]:.5}" in text) == expected
 
 
 @pytest.mark.parametrize(("weights", "kind"), [(None, "ordinary"), ("b", "weighted")])
 def test_the_numbers_name_their_estimator(weights, kind):
     text = bh.render(bh.notes("ridge", data=bh.fit(TABLE, "y ~ a", weights)), "markdown")
-    assert f"All the numbers are those of {kind} least squares" in text
+    assert f"The numbers are those of {kind} least squares" in text
 
 
 @pytest.mark.parametrize("intercept", [True, False])

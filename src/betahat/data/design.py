@@ -16,6 +16,7 @@ from betahat.errors import BetahatError, unknown
 from betahat.formula import Expression, Factor, Formula, Indicator, Kind, Variable, leaves, read_formula
 from betahat.formula.coding import classified, code, is_categories, with_levels
 from betahat.formula.syntax import NAME
+from betahat.formula.terms import with_instruments
 from betahat.precision import working
 
 
@@ -29,6 +30,7 @@ class Design:
     levels: Mapping[str, Sequence[str]]
     bases: Mapping[str, str]
     weightless: int
+    instruments: Sequence[Factor] = ()
 
     @property
     def intercept(self) -> bool:
@@ -41,6 +43,14 @@ class Design:
         p = len(self.regressors)
         return found[:p], found[p], found[p + 1] if weights else None
 
+    def regression(self, response: Factor, regressors: Sequence[Factor]) -> Design:
+        """Of one column on others, with the same rows and weights. A column of ones comes first, if there is one."""
+        has_ones = regressors[0].expression == 1
+        terms = [()] * has_ones + [(column,) for column in regressors[has_ones:]]
+        right = ["0"] * (not has_ones) + [column.label for column in regressors[has_ones:]]
+        formula = Formula(f"{response.label} ~ {' + '.join(right) or 1}", response, tuple(terms), self.formula.weights)
+        return replace(self, formula=formula, regressors=regressors, instruments=())
+
     def with_offset(self, block: Block, fitted: vectors.Vector) -> vectors.Vector:
         return vectors.add(fitted, *evaluate(block, [self.formula.offset])) if self.formula.offset else fitted
 
@@ -49,7 +59,7 @@ def evaluate(block: Block, factors: Sequence[Factor]) -> list[vectors.Vector]:
     return block.evaluate((factor.label, factor.expression) for factor in factors)
 
 
-def formula_for(table: Table, text: str, weights: str | None = None) -> Formula:
+def formula_for(table: Table, text: str, weights: str | None = None, instruments: str | None = None) -> Formula:
     """A column keeps the spelling in which it is first mentioned."""
     spellings: dict[str, str] = {}
     names = [column.name for column in table.columns if column.name]
@@ -58,9 +68,10 @@ def formula_for(table: Table, text: str, weights: str | None = None) -> Formula:
         return spellings.setdefault(table.column(tidy(name)).name, tidy(name))
 
     try:
-        return read_formula(text, weights, names, spelling)
+        formula = read_formula(text, weights, names, spelling)
+        return formula if instruments is None else with_instruments(formula, instruments, spelling)
     except BetahatError:
-        bare = re.sub(r"`[^`]*`", "", text)
+        bare = re.sub(r"`[^`]*`", "", f"{text} {instruments or ''}")
         for name in names:
             if name in bare and any(map(str.isalpha, name)) and not re.fullmatch(NAME, name):
                 raise BetahatError(f"write the column {name!r} in backquotes, as `{name}`") from None
@@ -71,7 +82,8 @@ def lay_out(formula: Formula, table: Table) -> Design:
     def has_categories(name: str) -> bool:
         return is_categorical(table, table.column(name))
 
-    factors = {factor: classified(factor, has_categories) for term in formula.terms for factor in term}
+    terms = (*formula.terms, *formula.instruments)
+    factors = {factor: classified(factor, has_categories) for term in terms for factor in term}
     unused = [factor.expression.name for factor in formula.removed if isinstance(factor.expression, Variable)]
     computed = [factor for factor in formula.removed if not isinstance(factor.expression, Variable)]
     used = [formula.response, *factors.values(), *computed, *filter(None, (formula.weights, formula.offset))]
@@ -91,8 +103,9 @@ def lay_out(formula: Formula, table: Table) -> Design:
     categorical = {key: factor for key, factor in factors.items() if factor.kind is Kind.CATEGORIES}
     factors |= {key: with_levels(factor, sample.levels, sample.orders) for key, factor in categorical.items()}
     regressors, bases = code(formula.terms, factors)
+    instruments, further = code(formula.instruments, factors) if formula.instruments else ([], {})
     levels = {f.label: [level for level, _ in f.columns] for f in factors.values() if is_categories(f)}
-    return Design(formula, sample, regressors, levels, bases, complete - len(sample))
+    return Design(formula, sample, regressors, levels, further | bases, complete - len(sample), instruments)
 
 
 def _needed(factor: Factor) -> Expression:

@@ -1,39 +1,32 @@
-"""`fit`, and the results that it gives.
-
-A result is a `Fraction` if it is exact, a `Decimal` of correct digits if it is irrational or infinite, and None if it
-does not exist. Results for each row are computed when first asked for.
-"""
+"""`fit`, and the results of plain least squares."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from decimal import Decimal
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
-
-from flint import fmpq
+from typing import TYPE_CHECKING, Any
 
 from betahat.data import statsmodels, summary, vectors
 from betahat.data.block import Block
 from betahat.data.design import Design, evaluate, formula_for, lay_out
-from betahat.data.inexact import Inexact
-from betahat.data.numbers import exact
-from betahat.data.precision import Grid, Value, result, results, root
-from betahat.data.prediction import Interval, Prediction, interval, predict
+from betahat.data.estimates import Estimates, Rows, as_rows, over
+from betahat.data.precision import result, results, root
+from betahat.data.prediction import Prediction, predict
 from betahat.data.products import combinations
 from betahat.data.solution import solve
 from betahat.data.sources import read_table
-from betahat.data.tails import f_tail, t_quantile
-from betahat.display import Displayed
 from betahat.errors import BetahatError
+from betahat.formula import Factor
+from betahat.formula.coding import INTERCEPT
 from betahat.precision import working
 from betahat.rounding import Number
 
-LARGEST_HAT_MATRIX = 1000
+if TYPE_CHECKING:
+    from betahat.data.general import FTest, GeneralFit
 
-Rows = tuple[tuple[Number, ...], ...]
+LARGEST_HAT_MATRIX = 1000
 
 
 def fit(
@@ -41,27 +34,39 @@ def fit(
     formula: str | None = None,
     weights: str | None = None,
     *,
+    instruments: str | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
     columns: Sequence[str] | None = None,
-) -> Fit:
+) -> Any:
     """Fit `formula`, such as "demand ~ price", to a file, a dict of columns, a data frame or an array.
 
     `weights` is a column, or arithmetic on columns such as "1/x". `decimal` is "." or ",", for an ambiguous file.
     `sheet` picks one from a workbook, and `columns` names the columns of an array.
 
+    The result is a `Fit` or, with `instruments`, the `GeneralFit` of two-stage least squares. They are written as a
+    right side, the exogenous predictors among them: "z1 + z2 + w".
+
     A statsmodels result of OLS or WLS may stand alone, in place of the table and the formula.
     """
     if statsmodels.is_result(table):
-        if any(option is not None for option in (formula, weights, decimal, sheet, columns)):
+        if any(option is not None for option in (formula, weights, instruments, decimal, sheet, columns)):
             raise BetahatError("a statsmodels result has its own formula and data, so it goes alone: fit(result)")
         return Fit(*statsmodels.bring_in(table))
     if not isinstance(formula, str):
         raise BetahatError("the table comes first and then the formula, as in fit(table, 'y ~ x')")
     if not isinstance(weights, str | None):
         raise BetahatError("put the weights in the table, and name their column: weights='w'")
-    found = read_table(table, f"{formula} + {weights or ''}", decimal=decimal, sheet=sheet, columns=columns)
-    return Fit(lay_out(formula_for(found, formula, weights), found), found.notes)
+    if not isinstance(instruments, str | None):
+        raise BetahatError("put the instruments in the table, and name their columns: instruments='z1 + z2'")
+    mentions = f"{formula} + {weights or ''} + {instruments or ''}"
+    found = read_table(table, mentions, decimal=decimal, sheet=sheet, columns=columns)
+    design = lay_out(formula_for(found, formula, weights, instruments), found)
+    if design.instruments:
+        from betahat.data.general import GeneralFit
+
+        return GeneralFit(design, found.notes)
+    return Fit(design, found.notes)
 
 
 @dataclass(frozen=True)
@@ -87,62 +92,43 @@ class Source:
     mean_square: Number | None
 
 
-def _rows(grid: Grid) -> Rows:
-    return tuple(map(results, grid))
-
-
-def _over(top: Value | None, bottom: Value | None) -> Value | None:
-    """None for 0/0, and infinite for anything else over zero."""
-    if top is None or bottom is None or (top == 0 and bottom == 0):
-        return None
-    return Inexact("inf" if top > 0 else "-inf") if bottom == 0 else top / bottom
-
-
-class Fit(Displayed):
-    """An exact least-squares fit. With weights, every sum of squares and products is weighted: `xtx` is X'WX.
-
-    An offset is part of the fitted values. In every sum of squares and products, it is taken from y.
-    """
+class Fit(Estimates):
+    """An exact least-squares fit. With weights, every sum of squares and products is weighted: `xtx` is X'WX."""
 
     def __init__(self, design: Design, remarks: Sequence[str] = ()) -> None:
-        self.design, self._remarks = design, remarks
         self._solution = solution = solve(design)
-        self.formula, self.response = design.formula.text, design.formula.response.label
-        self.weights = design.formula.weights.label if design.formula.weights else None
-        self.offset = design.formula.offset.label if design.formula.offset else None
-        self.terms = tuple(regressor.label for regressor in design.regressors)
-        self.intercept, self.n, self.p = design.intercept, len(design.sample), len(self.terms)
-        self.df_regression, self.df_residual = self.p - self.intercept, self.n - self.p
-        self.left_out = design.sample.incomplete
+        super().__init__(design, remarks, len(design.sample) - len(design.regressors))
+        self.df_regression = self.p - self.intercept
         regression, residual, total = solution.ss_regression, solution.ss_residual, solution.ss_total
         with working(solution.bits):
-            self._variance = variance = _over(residual, self.df_residual)
-            self._errors = [None if variance is None else root(variance * entry) for entry in solution.diagonal]
-            self._t = list(map(_over, solution.coefficients, self._errors))
-            ms_regression, ms_total = _over(regression, self.df_regression), _over(total, self.n - self.intercept)
-            self._f = _over(ms_regression, variance)
-            unexplained = _over(variance, ms_total)
-            self.coefficients: tuple[Number, ...] = results(solution.coefficients)
-            self.standard_errors: tuple[Number | None, ...] = results(self._errors)
-            self.t_values: tuple[Number | None, ...] = results(self._t)
+            self._variance = variance = over(residual, self.df_residual)
+            variances = [None if variance is None else variance * entry for entry in solution.diagonal]
+            self._report(solution.bits, solution.coefficients, variances)
+            ms_regression, ms_total = over(regression, self.df_regression), over(total, self.n - self.intercept)
+            self._f = over(ms_regression, variance)
+            unexplained = over(variance, ms_total)
             self.ss_regression, self.ss_residual, self.ss_total = results([regression, residual, total])
             self.ms_regression, self.s_squared, self.f = results([ms_regression, variance, self._f])
-            self.residual_sd: Number | None = None if variance is None else result(root(variance))
-            self.r_squared: Number | None = None if total == 0 else result(regression / total)
+            self.residual_sd = None if variance is None else result(root(variance))
+            self.r_squared = None if total == 0 else result(regression / total)
             self.adjusted_r_squared: Number | None = None if unexplained is None else result(1 - unexplained)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """FLINT's balls cannot be pickled, so a copy is solved again."""
         return Fit, (self.design, self._remarks)
 
-    def less_offset(self) -> Fit:
-        """The same fit, with the response less the offset as its response."""
-        formula = replace(self.design.formula, response=self.design.formula.target, offset=None)
-        return Fit(replace(self.design, formula=formula), self._remarks)
+    @property
+    def least_squares(self) -> Fit:
+        return self
+
+    def on(self, columns: Sequence[Factor], intercept: bool = False, response: Factor | None = None) -> Fit:
+        """Another fit to the same rows, with the same weights."""
+        regressors = [Factor(INTERCEPT, Fraction(1))] * intercept + [*columns]
+        return Fit(self.design.regression(response or self.design.formula.target, regressors))
 
     @cached_property
     def xtx(self) -> Rows:
-        return _rows([row[:-1] for row in self._solution.gram[:-1]])
+        return as_rows([row[:-1] for row in self._solution.gram[:-1]])
 
     @cached_property
     def xty(self) -> tuple[Number, ...]:
@@ -154,7 +140,7 @@ class Fit(Displayed):
 
     @cached_property
     def xtx_inverse(self) -> Rows:
-        return _rows(self._solution.inverse)
+        return as_rows(self._solution.inverse)
 
     @property
     def anova(self) -> tuple[Source, Source, Source]:
@@ -164,81 +150,37 @@ class Fit(Displayed):
             Source("Total", self.n - self.intercept, self.ss_total, None),
         )
 
-    def _tail(self, statistic: Value | None, df: int, power: int) -> Number | None:
-        if statistic is None or isinstance(statistic, Decimal):
-            return None if statistic is None else Fraction(0)
-        with working(self._solution.bits):
-            return result(f_tail(statistic**power, df, self.df_residual))
-
-    @cached_property
-    def p_values(self) -> tuple[Number | None, ...]:
-        """Two-sided, for each coefficient against zero."""
-        return tuple(self._tail(t, 1, 2) for t in self._t)
-
     @cached_property
     def f_p_value(self) -> Number | None:
         return self._tail(self._f, self.df_regression, 1)
 
-    def _quantile(self, level: Any) -> Value | None:
-        level = exact(level)
-        if not Fraction(1, 1000) <= level <= 1 - Fraction(1, 10**10):
-            raise BetahatError("the confidence level must be between 0 and 1, such as 0.95")
-        return t_quantile(fmpq(*level.as_integer_ratio()), self.df_residual) if self.df_residual else None
+    def _general(self, kind: str | None = None) -> GeneralFit:
+        from betahat.data.general import GeneralFit
 
-    def t_critical(self, level: Any = 0.95) -> Number | None:
-        """The multiple of a standard error that is half the width of an interval."""
-        return results([self._quantile(level)])[0]
+        return GeneralFit(self.design, self._remarks, kind)
 
-    def confidence_intervals(self, level: Any = 0.95) -> tuple[Interval | None, ...]:
-        quantile = self._quantile(level)
-        with working(self._solution.bits):
-            pairs = zip(self._solution.coefficients, self._errors, strict=True)
-            return tuple(interval(estimate, error, quantile) for estimate, error in pairs)
+    def robust(self, kind: str = "HC1") -> GeneralFit:
+        """The same estimates, with the standard errors, tests and intervals of a sandwich: HC0, HC1, HC2 or HC3."""
+        return self._general(str(kind))
+
+    def restricted(self, R: Any, r: Any = None) -> GeneralFit:
+        """The fit subject to equations such as "x1 = x2, x3 = 0", or to Rβ = r. Its `test` is their F test."""
+        return self._general().restricted(R, r)
+
+    def compare(self, smaller: str | Estimates) -> FTest:
+        """The F test of a smaller model: a fit to the same rows, or a formula to be fitted to them."""
+        return self._general().compare(smaller)
 
     def predict(self, table: Any, level: Any = 0.95, **options: Any) -> tuple[Prediction, ...]:
         """At each row of a table of new values, such as `{"price": [128, 150]}`. Options are those of `fit`."""
         return predict(self.design, self._solution, self._variance, self._quantile(level), table, **options)
 
-    def _each_row(self, find: Callable[[Block], vectors.Vector]) -> tuple[Number, ...]:
-        with working(self._solution.bits):
-            return results(value for block in self.design.sample.blocks for value in vectors.values(find(block)))
-
-    def _x(self, block: Block) -> list[vectors.Vector]:
-        return evaluate(block, self.design.regressors)
-
-    def _y(self, block: Block) -> vectors.Vector:
-        return evaluate(block, [self.design.formula.response])[0]
-
     def _weights(self, block: Block) -> vectors.Vector:
         weights = self.design.formula.weights
         return evaluate(block, [weights])[0] if weights else vectors.constant(Fraction(1), len(block.rows))
 
-    def _fitted(self, block: Block) -> vectors.Vector:
-        return self.design.with_offset(block, self._solution.fitted(self._x(block)))
-
-    def _residuals(self, block: Block) -> vectors.Vector:
-        return vectors.subtract(self._y(block), self._fitted(block))
-
     def _leverages(self, block: Block) -> vectors.Vector:
         return vectors.multiply(self._weights(block), self._solution.spread(self._x(block)))
-
-    @cached_property
-    def X(self) -> Rows:
-        with working(self._solution.bits):
-            blocks = (map(vectors.values, self._x(block)) for block in self.design.sample.blocks)
-            return tuple(results(row) for columns in blocks for row in zip(*columns, strict=True))
-
-    @cached_property
-    def y(self) -> tuple[Number, ...]:
-        return self._each_row(self._y)
-
-    @cached_property
-    def fitted(self) -> tuple[Number, ...]:
-        return self._each_row(self._fitted)
-
-    @cached_property
-    def residuals(self) -> tuple[Number, ...]:
-        return self._each_row(self._residuals)
 
     @cached_property
     def leverages(self) -> tuple[Number, ...]:
@@ -265,11 +207,10 @@ class Fit(Displayed):
             X, weights = self._x(block), self._weights(block)
             right = combinations(self._solution.inverse, [vectors.multiply(weights, column) for column in X])
             rows = combinations(list(zip(*map(vectors.values, X), strict=True)), right)
-            return _rows([vectors.values(row) for row in rows])
+            return as_rows([vectors.values(row) for row in rows])
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        """What a reader must know to read the numbers rightly. Every output shows these."""
         return (*self._remarks, *summary.notes(self))
 
     @cached_property
@@ -285,23 +226,3 @@ class Fit(Displayed):
 
     def summary(self, digits: int = summary.DIGITS, level: Any = 0.95) -> str:
         return summary.as_text(self, digits, level)
-
-    def __repr__(self) -> str:
-        return self.summary()
-
-    def equation(self, **style: Any) -> Any:
-        """The fitted equation, for `bh.latex`. `standard_errors=True` sets them beneath the coefficients."""
-        from betahat.lessons.fit_example import equation
-
-        return equation(self, **style)
-
-    def worked_example(self, **style: Any) -> Any:
-        """The fit step by step, as a document."""
-        from betahat.lessons.fit_example import document
-
-        return document(self, **style)
-
-    def blocks(self) -> list[Any]:
-        from betahat.lessons.fit_example import overview
-
-        return overview(self)

@@ -1,7 +1,9 @@
 """Matrix products of columns, done by FLINT on integers wherever both sides are exact."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import reduce
 from itertools import chain
+from operator import add
 
 from flint import arb_mat, fmpq, fmpq_mat, fmpz_mat
 
@@ -38,6 +40,10 @@ def inner_products(left: Sequence[Vector], right: Sequence[Vector]) -> Grid:
                 for column, scale, entry in zip(columns, column_scales, entries, strict=True):
                     grid[row][column] = fmpq(entry, row_scale * scale) if exact else entry / (row_scale * scale)
     return grid
+
+
+def summed(grids: Iterable[Grid]) -> Grid:
+    return reduce(lambda first, second: [list(map(add, *rows)) for rows in zip(first, second, strict=True)], grids)
 
 
 def combinations(multiples: Sequence[Sequence[Value]], vectors: Sequence[Vector]) -> list[Vector]:

@@ -1,29 +1,69 @@
-"""Standard errors that allow each error its own variance: the sandwich estimate, with no small-sample factor (HC0)."""
+"""The sandwich estimates of covariance, which allow each error its own variance.
+
+The meat is Σ ωᵢxᵢxᵢ', where ωᵢ is (wᵢeᵢ)² over a power of 1 − hᵢᵢ. HC1 is HC0 times n over the degrees of freedom.
+"""
 
 from __future__ import annotations
 
+from functools import reduce
+
+from flint import fmpq
+
 from betahat.data import vectors
-from betahat.data.fitting import Fit
-from betahat.data.precision import results, root
-from betahat.data.products import combinations, inner_products
-from betahat.data.solution import solve
-from betahat.precision import working
-from betahat.rounding import Number
+from betahat.data.block import Block
+from betahat.data.design import Design, evaluate
+from betahat.data.matrices import product, transposed
+from betahat.data.precision import Grid, Value, look_again
+from betahat.data.products import combinations, inner_products, summed
+from betahat.errors import BetahatError, unknown
+
+POWERS = {"HC0": 0, "HC1": 0, "HC2": 1, "HC3": 2}
+
+# Exact squared residuals have thousands of digits. Past this many cells they are carried to a bounded error instead.
+_MOST_EXACT_CELLS = 10_000
 
 
-def robust_variances(fit: Fit) -> tuple[tuple[Number, ...], tuple[Number, ...]]:
-    """The diagonal of (X'WX)⁻¹(Σ wᵢ²eᵢ²xᵢxᵢ')(X'WX)⁻¹, and its roots.
+def named(kind: object, has_instruments: bool) -> str:
+    if (name := str(kind).strip().upper()) not in POWERS:
+        raise unknown("kind of robust errors", str(kind), POWERS)
+    if has_instruments and POWERS[name]:
+        raise BetahatError(f"{name} needs leverages, which two stages do not define in one way; use HC0 or HC1")
+    return name
 
-    Each entry is summed as the squares of (X'WX)⁻¹xᵢwᵢeᵢ, so nothing cancels.
-    """
-    solution = solve(fit.design)
-    totals = [0] * fit.p
-    with working(solution.bits):
-        for block in fit.design.sample.blocks:
-            X, y, weights = fit.design.columns(block)
-            residuals = vectors.subtract(y, solution.fitted(X))
-            scores = residuals if weights is None else vectors.multiply(weights, residuals)
-            for place, row in enumerate(combinations(solution.inverse, X)):
-                influence = [vectors.multiply(row, scores)]
-                totals[place] += inner_products(influence, influence)[0][0]
-        return results(totals), results(map(root, totals))
+
+def covariance(design: Design, kind: str, coefficients: list[Value], bread: Grid, first_stage: Grid, df: int) -> Grid:
+    """With a `first_stage`, the meat is found for the instruments and then carried over to X̂."""
+    n, power = len(design.sample), POWERS[kind]
+    is_large = n * (len(coefficients) + 1) > _MOST_EXACT_CELLS
+
+    def meat(block: Block) -> Grid:
+        if is_large:
+            from betahat.data import bulk
+
+            if found := bulk.meat(block, design, coefficients, bread, power):
+                return found
+        return _meat(block, design, coefficients, bread, kind)
+
+    side = product(bread, first_stage) if first_stage else bread
+    found = product(side, summed(map(meat, design.sample.blocks)), transposed(side))
+    return [[entry * fmpq(n, df) for entry in row] for row in found] if kind == "HC1" else found
+
+
+def _meat(block: Block, design: Design, coefficients: list[Value], bread: Grid, kind: str) -> Grid:
+    X, y, weights = design.columns(block)
+    ones = vectors.Exact([1] * len(block.rows))
+    scores = vectors.multiply(weights or ones, vectors.subtract(y, combinations([coefficients], X)[0]))
+    sizes = vectors.multiply(scores, scores)
+    if POWERS[kind]:
+        spread = reduce(vectors.add, map(vectors.multiply, X, combinations(bread, X)))
+        rest = vectors.subtract(ones, vectors.multiply(weights or ones, spread))
+        if 0 in (signs := vectors.signs(rest)):
+            if not isinstance(rest, vectors.Exact):
+                look_again()
+            raise BetahatError(
+                f"row {block.rows[signs.index(0)]} of {block.source} has leverage 1, so {kind} would divide its "
+                "residual of zero by zero; use HC0 or HC1, or leave out the row and the term that fits it alone"
+            )
+        sizes = vectors.divide(sizes, reduce(vectors.multiply, [rest] * POWERS[kind]))
+    columns = evaluate(block, design.instruments) if design.instruments else X
+    return inner_products(columns, [vectors.multiply(sizes, column) for column in columns])

@@ -5,7 +5,8 @@ from __future__ import annotations
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from betahat.data.block import Block, Key, Training, has_gap, key_of
 from betahat.data.cells import as_categories, as_numbers, is_categorical
@@ -18,6 +19,13 @@ from betahat.formula.expressions import STATISTICS
 from betahat.precision import working
 
 
+class _Known(list[Any]):
+    """The sums of products that have been found. FLINT's balls cannot be pickled, so a copy starts afresh."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Known, ()
+
+
 @dataclass(frozen=True)
 class Sample:
     """No block is empty. `orders` has every category of each column, and `incomplete` the rows that were left out."""
@@ -25,6 +33,7 @@ class Sample:
     blocks: Sequence[Block]
     orders: Mapping[str, Sequence[str]]
     incomplete: Sequence[int] = ()
+    known: _Known = field(default_factory=_Known, init=False, repr=False, compare=False)
 
     def __len__(self) -> int:
         return sum(len(block.rows) for block in self.blocks)
@@ -38,6 +47,13 @@ class Sample:
         first = self.blocks[0]
         cells = {key: "\n".join(block.cells[key] for block in self.blocks) for key in first.cells}
         return replace(first, rows=[row for block in self.blocks for row in block.rows], cells=cells)
+
+    def first(self, size: int) -> Sample:
+        return Sample(list(self.at(range(size))), self.orders)
+
+    def first_row(self) -> dict[str, list[str]]:
+        """As a table of new values."""
+        return {name: [cells.partition("\n")[0]] for (name, _), cells in self.blocks[0].cells.items()}
 
     def at(self, positions: Iterable[int]) -> Iterator[Block]:
         """Just the observations at these positions, which count from 0."""

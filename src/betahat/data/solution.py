@@ -6,22 +6,25 @@ irrational, in balls at a precision that rises until every result has its digits
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from operator import mul
 
-from flint import arb_mat, fmpq, fmpq_mat
+from flint import arb_mat, ctx, fmpq, fmpq_mat
 
-from betahat.data import vectors
+from betahat.data import matrices, vectors
 from betahat.data.block import Block
 from betahat.data.dependence import Dependence, DependentColumns, apparent_dependences, dependences
-from betahat.data.design import Design
-from betahat.data.precision import PRECISIONS, Grid, Value, is_exact, is_settled, is_zero, matrix
-from betahat.data.products import combinations, inner_products
+from betahat.data.design import Design, evaluate
+from betahat.data.precision import PRECISIONS, Grid, Value, is_exact, matrix, precisely, settled
+from betahat.data.products import combinations, inner_products, summed
 from betahat.errors import BetahatError
+from betahat.formula import Factor
 from betahat.precision import working
 
 # Above this many columns an exact inverse takes far longer than the fit, so it waits until it is asked for.
-_LARGEST_EAGER_INVERSE = 30
+LARGEST_EAGER_INVERSE = 30
 _WORTH_NUMPY = 200_000  # With fewer cells than this, importing NumPy takes longer than it saves.
 
 
@@ -62,42 +65,64 @@ def solve(design: Design) -> Solution:
             f"{p} coefficients need at least {p} rows, but the fit has {n}{left_out}: "
             "X'X is singular, and many fits pass through every point"
         )
-    gram: Grid = []
-    for bits in PRECISIONS:
-        with working(bits):
-            gram = gram if gram and is_exact(gram) else _gram(design)
-            _refuse_exact_dependence(design, gram)
-            try:
-                solution = _solve(gram, bits, design.intercept, saturated=n == p)
-            except ZeroDivisionError:
-                if bits == PRECISIONS[-1] and (found := apparent_dependences(arb_mat(_xtx(gram)))):
-                    raise _dependent(design, found) from None
-                continue
-        if solution:
-            return solution
-    raise BetahatError(f"the values span too wide a range to be fitted with {PRECISIONS[-1]:,} bits; rescale them")
+
+    def solved() -> Solution:
+        gram = sums_of_products(design, [*design.regressors, design.formula.target])
+        _refuse_exact_dependence(design, gram)
+        try:
+            return _solve(gram, design.intercept, saturated=n == p)
+        except ZeroDivisionError:
+            if ctx.prec == PRECISIONS[-1] and (found := apparent_dependences(arb_mat(_xtx(gram)))):
+                raise dependent_columns(design, found) from None
+            raise
+
+    return precisely(solved)
 
 
-def _gram(design: Design) -> Grid:
-    is_large = len(design.sample) * (len(design.regressors) + 1) > _WORTH_NUMPY
-    total: Grid = []
-    for block in design.sample.blocks:
-        part = (is_large and _in_bulk(design, block)) or _cell_by_cell(design, block)
-        total = [list(map(lambda a, b: a + b, *rows)) for rows in zip(total, part, strict=True)] if total else part
-    return total
+def sums_of_products(design: Design, columns: Sequence[Factor]) -> Grid:
+    """Z'WZ for these columns Z, at the working precision. The rows are not read again for sums that are known."""
+    weights, wanted = design.formula.weights, [column.expression for column in columns]
+    for bits, weighting, places, gram in design.sample.known:
+        if bits in (None, ctx.prec) and weighting == weights and None not in (own := [*map(places.get, wanted)]):
+            return matrices.part(gram, own, own)
+    distinct = list(dict(zip(wanted, columns, strict=True)).values())
+    is_large = len(design.sample) * len(distinct) > _WORTH_NUMPY
+    gram = summed(_of_block(block, distinct, weights, is_large) for block in design.sample.blocks)
+    places = {column.expression: place for place, column in enumerate(distinct)}
+    design.sample.known.append((None if is_exact(gram) else ctx.prec, weights, places, gram))
+    own = [places[expression] for expression in wanted]
+    return matrices.part(gram, own, own)
 
 
-def _in_bulk(design: Design, block: Block) -> Grid | None:
-    from betahat.data import bulk
+def _of_block(block: Block, factors: Sequence[Factor], weights: Factor | None, is_large: bool) -> Grid:
+    if is_large:
+        from betahat.data import bulk
 
-    columns, weights = [*design.regressors, design.formula.target], design.formula.weights
-    return bulk.gram(block, [column.expression for column in columns], weights.expression if weights else None)
+        if found := bulk.gram(
+            block, [factor.expression for factor in factors], weights.expression if weights else None
+        ):
+            return found
+    columns = evaluate(block, [*factors, weights] if weights else factors)
+    if not weights:
+        return inner_products(columns, columns)
+    *columns, w = columns
+    return inner_products(columns, [vectors.multiply(w, column) for column in columns])
 
 
-def _cell_by_cell(design: Design, block: Block) -> Grid:
-    X, y, weights = design.columns(block)
-    columns = [*X, y]
-    return inner_products(columns, columns if weights is None else [vectors.multiply(weights, c) for c in columns])
+def regressed(design: Design, columns: Sequence[Factor], on: Sequence[Factor]) -> tuple[Grid, list[Value]]:
+    """For each column, its least-squares multiples of the others, and the sum of squares that they leave."""
+    size = len(on)
+    units = dict(zip((factor.expression for factor in on), matrices.identity(size), strict=True))
+    others = [column for column in columns if column.expression not in units]
+    found = {expression: (unit, fmpq(0)) for expression, unit in units.items()}
+    if others:
+        gram = sums_of_products(design, [*on, *others])
+        first, rest = range(size), range(size, len(gram))
+        multiples = matrices.solved(matrices.part(gram, first, first), matrices.part(gram, first, rest))
+        for column, at, row in zip(others, rest, matrices.transposed(multiples), strict=True):
+            found[column.expression] = row, gram[at][at] - sum(map(mul, row, gram[at]))
+    pairs = [found[column.expression] for column in columns]
+    return [row for row, _ in pairs], [remainder for _, remainder in pairs]
 
 
 def _refuse_exact_dependence(design: Design, gram: Grid) -> None:
@@ -105,19 +130,18 @@ def _refuse_exact_dependence(design: Design, gram: Grid) -> None:
     exact = [[gram[row][column] for column in places] for row in places]
     if places and is_exact(exact) and (found := dependences(fmpq_mat(exact))):
         moved = [Dependence(places[d.column], tuple((places[j], size) for j, size in d.multiples)) for d in found]
-        raise _dependent(design, moved)
+        raise dependent_columns(design, moved)
 
 
-def _dependent(design: Design, found: list[Dependence]) -> DependentColumns:
+def dependent_columns(design: Design, found: list[Dependence]) -> DependentColumns:
     names = [regressor.label for regressor in design.regressors]
     return DependentColumns(found, names, ones=0 if design.intercept else None)
 
 
-def _solve(gram: Grid, bits: int, intercept: bool, saturated: bool) -> Solution | None:
-    """None if this precision is not enough."""
+def _solve(gram: Grid, intercept: bool, saturated: bool) -> Solution:
     xtx, xty, yty = _xtx(gram), [row[-1] for row in gram[:-1]], gram[-1][-1]
     p = len(xtx)
-    inverse = (matrix(xtx) if p <= _LARGEST_EAGER_INVERSE else arb_mat(xtx)).inv()
+    inverse = (matrix(xtx) if p <= LARGEST_EAGER_INVERSE else arb_mat(xtx)).inv()
     if is_exact([*xtx, xty]):
         coefficients = fmpq_mat(xtx).solve(fmpq_mat(p, 1, xty)).entries()
     else:
@@ -125,8 +149,5 @@ def _solve(gram: Grid, bits: int, intercept: bool, saturated: bool) -> Solution 
     ss_total = yty - xty[0] * xty[0] / xtx[0][0] if intercept else yty
     ss_residual = fmpq(0) if saturated else yty - sum(b * c for b, c in zip(coefficients, xty, strict=True))
     ss_regression = fmpq(0) if intercept and p == 1 else ss_total - ss_residual
-    found = [*coefficients, *(inverse[j, j] for j in range(p)), ss_regression, ss_residual, ss_total]
-    if not all(is_settled(value, bits) for value in found):
-        return None
-    found = [fmpq(0) if is_zero(value) else value for value in found]
-    return Solution(bits, gram, found[:p], found[p : 2 * p], *found[2 * p :])
+    found = settled([*coefficients, *(inverse[j, j] for j in range(p)), ss_regression, ss_residual, ss_total])
+    return Solution(ctx.prec, gram, found[:p], found[p : 2 * p], *found[2 * p :])

@@ -5,8 +5,10 @@ from __future__ import annotations
 import json
 import textwrap
 from collections.abc import Sequence
+from dataclasses import is_dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from betahat.data.numbers import check_digits, digits_near_one, exact, ratio, shown
@@ -14,7 +16,9 @@ from betahat.data.spelling import likeness
 from betahat.rounding import Number, significant, written
 
 if TYPE_CHECKING:
+    from betahat.data.estimates import Estimates
     from betahat.data.fitting import Fit
+    from betahat.data.general import FTest, GeneralFit
     from betahat.data.prediction import Prediction
 
 DIGITS = 6
@@ -28,7 +32,7 @@ def _rows(count: int) -> str:
     return "1 row" if count == 1 else f"{count:,} rows"
 
 
-def notes(fit: Fit) -> list[str]:
+def notes(fit: Estimates) -> list[str]:
     found = []
     if count := len(fit.left_out):
         named = ", ".join(map(str, fit.left_out[:_ROWS_NAMED])) + ", …" * (count > _ROWS_NAMED)
@@ -68,7 +72,7 @@ def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join("  ".join(line).rstrip() for line in lines)
 
 
-def _equation(fit: Fit, digits: int) -> str:
+def _equation(fit: Estimates, digits: int) -> str:
     """A space within a term is protected, so that a line breaks only before a sign."""
     terms = []
     for place, (name, value) in enumerate(zip(fit.terms, fit.coefficients, strict=True)):
@@ -90,37 +94,90 @@ def _short_fractions(values: Sequence[Number], digits: int) -> list[str]:
     return found if is_short and any(shown(value, digits) != value for value in values) else []
 
 
-def as_text(fit: Fit, digits: int = DIGITS, level: Any = 0.95, predictions: Sequence[Prediction] = ()) -> str:
+def _cells(digits: int, *values: Number | None) -> list[str]:
+    return ["n/a" if value is None else written(shown(value, digits)) for value in values]
+
+
+def _few(digits: int) -> int:
+    """For statistics that are only compared with a threshold."""
+    return digits if digits > DIGITS else min(digits, 4)
+
+
+def _heading(fit: Estimates, digits: int) -> str:
+    return f"{fit.formula}    (n = {fit.n:,})\n{_equation(fit, digits)}"
+
+
+def _coefficients(fit: Estimates, digits: int, level: Any, errors: str = "Std. error") -> str:
     check_digits(digits)
-
-    def cells(*values: Number | None, most: int = digits) -> list[str]:
-        return ["n/a" if value is None else written(shown(value, most)) for value in values]
-
-    few = digits if digits > DIGITS else min(digits, 4)  # For statistics that are only compared with a threshold.
     columns = fit.terms, fit.coefficients, fit.standard_errors, fit.t_values, fit.p_values
-    coefficients = [
-        [name, *cells(estimate, error), *cells(t, p, most=few), *cells(*(bounds or (None, None)))]
+    rows = [
+        [name, *_cells(digits, estimate, error), *_cells(_few(digits), t, p), *_cells(digits, *bounds or (None, None))]
         for name, estimate, error, t, p, bounds in zip(*columns, fit.confidence_intervals(level), strict=True)
     ]
-    tails = [cells(fit.f, fit.f_p_value, most=few), ["", ""], ["", ""]]
+    header = ["Term", "Estimate", errors, "t", "p-value", f"{percent(level)} lower", f"{percent(level)} upper"]
+    if fractions := _short_fractions(fit.coefficients, digits):
+        header.insert(1, "Exactly")
+        for row, fraction in zip(rows, fractions, strict=True):
+            row.insert(1, fraction)
+    return _table(header, rows)
+
+
+def _goodness(fit: Estimates, digits: int) -> str:
+    (sd,), (r_squared,) = _cells(digits, fit.residual_sd), _cells(digits_near_one(fit.r_squared, digits), fit.r_squared)
+    return f"Residual SD {sd}    {'R²' if fit.intercept else 'Uncentred R²'} {r_squared}"
+
+
+def _with_notes(parts: Sequence[str], fit: Estimates) -> str:
+    return "\n\n".join(filter(None, [*parts, "\n".join(textwrap.fill(note, _WIDTH) for note in fit.notes)]))
+
+
+def errors_of(fit: Estimates) -> str:
+    return f"{fit.kind} std. error" if fit.kind else "Std. error"
+
+
+def test_as_text(test: FTest, digits: int = DIGITS) -> str:
+    f, p = _cells(_few(digits), test.f, test.p_value)
+    lines = [
+        f"{test.method} of the hypothesis: {test.hypothesis}",
+        f"F = {f} on {test.q} and {test.df_residual} df    p-value {p}",
+    ]
+    if test.ss_residual is not None:
+        restricted, full = _cells(digits, test.ss_restricted, test.ss_residual)
+        lines.append(f"Residual sum of squares {restricted} under the hypothesis, {full} without it")
+    return "\n".join(lines)
+
+
+def general_as_text(fit: GeneralFit, digits: int = DIGITS, level: Any = 0.95, comparison: FTest | None = None) -> str:
+    table = _coefficients(fit, digits, level, errors_of(fit))
+    parts = [f"{fit.method}\n{_heading(fit, digits)}", table, _goodness(fit, digits)]
+    parts += [test_as_text(test, digits) for test in (fit.test, comparison) if test]
+    for stage in fit.first_stages.values():
+        table = _coefficients(stage.fit, digits, level, errors_of(stage.fit))
+        parts += [f"First stage: {stage.fit.formula}\n{table}", test_as_text(stage.test, digits) if stage.test else ""]
+    return _with_notes(parts, fit)
+
+
+def as_text(
+    fit: Fit,
+    digits: int = DIGITS,
+    level: Any = 0.95,
+    predictions: Sequence[Prediction] = (),
+    comparison: FTest | None = None,
+) -> str:
+    coefficients, chance, cells = _coefficients(fit, digits, level), percent(level), partial(_cells, digits)
+    tails = [_cells(_few(digits), fit.f, fit.f_p_value), ["", ""], ["", ""]]
     anova = [
         [source.name, str(source.df), *cells(source.sum_of_squares, source.mean_square), *tail]
         for source, tail in zip(fit.anova, tails, strict=True)
     ]
     anova[-1][3] = ""
-    (sd,) = cells(fit.residual_sd)
-    r_squared, adjusted = cells(fit.r_squared, fit.adjusted_r_squared, most=digits_near_one(fit.r_squared, digits))
-    chance = percent(level)
-    header = ["Term", "Estimate", "Std. error", "t", "p-value", f"{chance} lower", f"{chance} upper"]
-    if fractions := _short_fractions(fit.coefficients, digits):
-        header.insert(1, "Exactly")
-        for row, fraction in zip(coefficients, fractions, strict=True):
-            row.insert(1, fraction)
+    (adjusted,) = _cells(digits_near_one(fit.r_squared, digits), fit.adjusted_r_squared)
     parts = [
-        f"{fit.formula}    (n = {fit.n:,})\n{_equation(fit, digits)}",
-        _table(header, coefficients),
+        _heading(fit, digits),
+        coefficients,
         _table(["Source", "df", "Sum of squares", "Mean square", "F", "p-value"], anova),
-        f"Residual SD {sd}    {'R²' if fit.intercept else 'Uncentred R²'} {r_squared}    Adjusted R² {adjusted}",
+        f"{_goodness(fit, digits)}    Adjusted R² {adjusted}",
+        test_as_text(comparison, digits) if comparison else "",
     ]
     if predictions:
         rows = [
@@ -130,11 +187,12 @@ def as_text(fit: Fit, digits: int = DIGITS, level: Any = 0.95, predictions: Sequ
         ]
         header = ["New row", "Predicted", "Std. error", f"{chance} for the mean", f"{chance} for one observation"]
         parts.append(_table(header, rows))
-    parts.append("\n".join(textwrap.fill(note, _WIDTH) for note in fit.notes))
-    return "\n\n".join(filter(None, parts))
+    return _with_notes(parts, fit)
 
 
 def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        return vars(value)
     if isinstance(value, Fraction):
         return ratio(value)
     return written(significant(value, JSON_DIGITS)) if isinstance(value, Decimal) else list(value)
@@ -145,13 +203,33 @@ _KEYS = (
     "adjusted_r_squared t_values p_values f_p_value df_regression df_residual response intercept notes"
 )
 _ROW_KEYS = "xtx xtx_inverse xty fitted residuals leverages"
+_GENERAL_KEYS = (
+    "method kind n terms coefficients standard_errors t_values p_values residual_sd r_squared ss_residual ss_total "
+    "df_residual response intercept instruments endogenous restrictions R r test notes"
+)
+_GENERAL_ROW_KEYS = "covariance fitted residuals"
 
 
-def as_json(fit: Fit, level: Any = 0.95, predictions: Sequence[Prediction] = (), full: bool = False) -> str:
-    """Numbers are strings, so that no digit is lost: `p/q` where rational. `full` adds the matrices and each row."""
-    found = {key: getattr(fit, key) for key in (_KEYS.split() + _ROW_KEYS.split() * full)}
+def _fields(fit: Any, level: Any, full: bool) -> dict[str, Any]:
+    is_general = hasattr(fit, "first_stages")
+    keys, further = (_GENERAL_KEYS, _GENERAL_ROW_KEYS) if is_general else (_KEYS, _ROW_KEYS)
+    found = {key: getattr(fit, key) for key in (keys.split() + further.split() * full)}
     found |= {"rows_left_out": len(fit.left_out), "level": exact(level)}
     found |= {"confidence_intervals": fit.confidence_intervals(level)}
+    if is_general and (stages := fit.first_stages.items()):
+        found["first_stages"] = {term: {"fit": _fields(s.fit, level, full), "test": s.test} for term, s in stages}
+    return found
+
+
+def as_json(
+    fit: Estimates,
+    level: Any = 0.95,
+    predictions: Sequence[Prediction] = (),
+    full: bool = False,
+    comparison: FTest | None = None,
+) -> str:
+    """Numbers are strings, so that no digit is lost: `p/q` where rational. `full` adds the matrices and each row."""
+    found = _fields(fit, level, full) | ({"comparison": comparison} if comparison else {})
     if predictions:
         keys = ("value", "standard_error", "confidence", "prediction")
         found["predictions"] = [{key: getattr(new, key) for key in keys} for new in predictions]

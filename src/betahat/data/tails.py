@@ -1,11 +1,14 @@
-"""Tail probabilities of F and t, and quantiles of t, as balls."""
+"""Tail probabilities and quantiles: of F and t as balls, and of the normal and χ² laws as results."""
 
+from fractions import Fraction
 from functools import lru_cache
+from math import inf
 
 from flint import arb, fmpq
 
-from betahat.data.precision import ENOUGH_BITS, PRECISIONS, Value
+from betahat.data.precision import ENOUGH_BITS, PRECISIONS, Value, result
 from betahat.precision import working
+from betahat.rounding import Number
 
 _TINY = fmpq(1, 2**20)
 _FAR_TERMS = 120
@@ -62,3 +65,30 @@ def t_quantile(level: fmpq, freedom: int) -> arb:
             t = (t + step).mid()
             if abs(step) < t / 2**100:
                 return arb(t, t / 2**_QUANTILE_BITS)
+
+
+def _ball(value: Number) -> arb:
+    return arb(fmpq(*value.as_integer_ratio()))
+
+
+def normal_tail(z: Number) -> Number:
+    """P(|Z| > |z|)."""
+    with working(PRECISIONS[0]):
+        return result((abs(_ball(z)) / arb(2).sqrt()).erfc()) if z not in (inf, -inf) else Fraction(0)
+
+
+def normal_quantile(level: Fraction) -> Number:
+    """The z for which P(|Z| < z) = level."""
+    with working(PRECISIONS[0]):
+        return result(_ball(level).erfinv() * arb(2).sqrt())
+
+
+def chi_square_quantile(chance: Fraction, freedom: int) -> Number:
+    """The x for which P(χ² < x) = chance, to 20 digits, by bisection."""
+    low, high = arb(0), arb(freedom + 10 * freedom**0.5 + 60)
+    with working(PRECISIONS[1]):
+        while not high - low < high / 10**21:
+            middle = ((low + high) / 2).mid()
+            is_below = (middle / 2).gamma_lower(arb(freedom) / 2, regularized=True) < _ball(chance)
+            low, high = (middle, high) if is_below else (low, middle)
+        return result(low.union(high))

@@ -130,7 +130,7 @@ def multiply(left: Vector, right: Vector) -> Vector:
     return list(map(operator.mul, balls(left), balls(right)))
 
 
-def _divide(left: Vector, right: Vector) -> Vector:
+def divide(left: Vector, right: Vector) -> Vector:
     _refuse([sign == 0 for sign in signs(right)], "divides by zero")
     if isinstance(left, Exact) and isinstance(right, Exact):
         return multiply(left, _quotients([right.denominator] * len(right), right.numerators))
@@ -141,7 +141,7 @@ def _power(base: Vector, exponent: Vector) -> Vector:
     if isinstance(exponent, Exact) and len(set(exponent.numerators)) == 1:
         power = Fraction(int(exponent.numerators[0]), exponent.denominator)
         if power < 0:
-            return _divide(constant(Fraction(1), len(exponent)), _power(base, negative(exponent)))
+            return divide(constant(Fraction(1), len(exponent)), _power(base, negative(exponent)))
         if power == Fraction(1, 2):
             return _sqrt(base)
         if isinstance(base, Exact) and power.denominator == 1:
@@ -176,7 +176,7 @@ _OPERATIONS: dict[str, Callable[..., Vector]] = {
     "+": add,
     "-": subtract,
     "*": multiply,
-    "/": _divide,
+    "/": divide,
     "**": _power,
     "negative": negative,
     "!": lambda vector: Exact([int(not sign) for sign in signs(vector)]),

@@ -16,6 +16,7 @@ from betahat.errors import BetahatError
 
 NAME = r"[^\W\d][\w.\u0300-\u036f]*+(?: +[\w.\u0300-\u036f]++)*+"
 DEEPEST = 50
+PLACE = r"^character \d+ of the formula: "  # How a `fault` opens.
 COMPARISONS = {"<": lt, "<=": le, ">": gt, ">=": ge, "==": eq, "!=": ne}
 
 # How tightly each operator binds. All group from the left, but for the power.
@@ -79,6 +80,17 @@ def parse(text: str, spelling: Callable[[str], str] = str) -> Node:
     tree = parser.expression()
     parser.expect("", "an operator")
     return tree
+
+
+def split(text: str, separator: str) -> list[str]:
+    """The stripped parts between the matches of a pattern, wherever it stands outside brackets and quotes."""
+    parts, start, depth = [], 0, 0
+    for match in re.finditer(rf"""`[^`]*`|"[^"]*"|'[^']*'|[()]|(?P<separator>{separator})""", text):
+        depth += (match[0] == "(") - (match[0] == ")")
+        if match["separator"] and not depth:
+            parts.append(text[start : match.start()].strip())
+            start = match.end()
+    return [*parts, text[start:].strip()]
 
 
 def is_operator(node: Node) -> bool:

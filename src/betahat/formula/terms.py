@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial, reduce
 
 from betahat.errors import BetahatError
 from betahat.formula.expressions import Variable, arguments, expression, is_condition, operation
 from betahat.formula.factors import Factor, factor
-from betahat.formula.syntax import Call, Literal, Name, Node, fault, inside, label, parse
+from betahat.formula.syntax import PLACE, Call, Literal, Name, Node, fault, inside, label, parse, split
 
 LONGEST_FORMULA = 10_000
 _MOST_PRODUCTS = 50_000
@@ -26,6 +26,7 @@ class Formula:
     """Terms come in order of degree, and their factors in order of first mention. The intercept is the empty term.
 
     `removed` has what was mentioned but is in no term. As in R, a row that lacks it is still left out.
+    `instruments` are the terms of Z, the exogenous predictors among them.
     """
 
     text: str
@@ -34,6 +35,7 @@ class Formula:
     weights: Factor | None = None
     offset: Factor | None = None
     removed: tuple[Factor, ...] = ()
+    instruments: tuple[Term, ...] = ()
 
     @property
     def target(self) -> Factor:
@@ -57,6 +59,20 @@ def read_formula(
         return _read(text, weights, columns, spelling)
     except RecursionError:
         raise BetahatError("the formula is nested too deeply") from None
+
+
+def with_instruments(formula: Formula, text: str, spelling: Callable[[str], str] = str) -> Formula:
+    """`text` is a right side, in which a comma is a plus. It has an intercept if the model has, unless it says not."""
+    right = " + ".join(split(re.sub(r"^\s*[~∼˜]", "", text), ","))
+    try:
+        if not right or re.search(r"(?<![^\s+-])\.(?![^\s+-])|[~∼˜]", re.sub("`[^`]*`", "x", right)):
+            raise BetahatError("list them and the exogenous predictors, as in 'z1 + z2 + w'")
+        found = read_formula(f"0 ~ {int(() in formula.terms)} + {right}", spelling=spelling)
+    except BetahatError as error:
+        raise BetahatError(f"in the instruments: {re.sub(PLACE, '', str(error))}") from None
+    if found.offset or any(part.expression == formula.response.expression for term in found.terms for part in term):
+        raise BetahatError("neither the response nor an offset can be an instrument")
+    return replace(formula, instruments=found.terms, removed=formula.removed + found.removed)
 
 
 def _read(text: str, weights: str | None, columns: Sequence[str] | None, spelling: Callable[[str], str]) -> Formula:
@@ -154,7 +170,7 @@ class _Expansion:
                 self._dot += self._unread
                 return [self._variable(Name(name, node.at)) for name in self._dot]
             case Call("|", operands) if not any(map(is_condition, operands)):
-                raise fault(node, "there are no random effects or instruments; for 'or', write I(a | b)")
+                raise fault(node, "there are no random effects, and instruments have an option; 'or' is I(a | b)")
             case _:
                 return [self._variable(node)]
         return []

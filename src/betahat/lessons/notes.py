@@ -26,21 +26,30 @@ def notes(
     title: str | None = None,
     author: str = "",
     date: str = "",
+    **choices: Any,
 ) -> Document:
     """A document for `write` or `render`, on the chosen topics or on all that are about the model.
 
     With `data` and a `formula`, or with a `Fit` as `data`, it derives the estimator of that model and puts the numbers
-    in. `brief` leaves out the routine steps.
+    in. `choices` are what some topics need for their numbers: `instruments`, `predict`, `level` and those of
+    `fit_example.context.Choices`. `brief` leaves out the routine steps.
     """
     if isinstance(topics, LinearModel) and m is None:
-        return notes((), topics, data=data, formula=formula, brief=brief, title=title, author=author, date=date)
+        return notes(
+            (), topics, data=data, formula=formula, brief=brief, title=title, author=author, date=date, **choices
+        )
+    choices = {name: value for name, value in choices.items() if value is not None}
     chosen: list[Any] = list(topics) if isinstance(topics, Iterable) and not isinstance(topics, str) else [topics]
     if data is None and formula is None:
+        if choices:
+            raise BetahatError(
+                f"the option {min(choices)} is for the numbers of a table, so it needs data and a formula"
+            )
         document = _on_topics(chosen, model_or_generic(m), brief)
     elif m is None:
         from betahat.lessons import notes_data
 
-        document = notes_data.document(notes_data.fitted(data, formula), chosen, brief)
+        document = notes_data.document(data, formula, chosen, brief, **choices)
     else:
         raise BetahatError("the data and the formula fix the model, so leave out the model and its options")
     return replace(

@@ -6,23 +6,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from betahat import data
-from betahat.errors import BetahatError
-from betahat.lessons import fit_example
+from betahat import data, pictures
+from betahat.data.estimates import Estimates
+from betahat.data.grouping import groupings
+from betahat.errors import BetahatError, unknown
 from betahat.lessons.blocks import topic_label
 from betahat.lessons.derivation import Derivation, Items, Result
 from betahat.lessons.fit_example.closed_form import by_closed_form
-from betahat.lessons.fit_example.context import Example
-from betahat.lessons.fit_example.numbers import Numbers, some
+from betahat.lessons.fit_example.context import Choices, Example
+from betahat.lessons.fit_example.numbers import some
+from betahat.lessons.fit_example.parts import example, of_parts
+from betahat.lessons.fit_example.topics import NUMBERS, numbers_for
 from betahat.lessons.notes_sections import sections
-from betahat.lessons.registry import Lesson, find, in_order, variant
+from betahat.lessons.registry import Lesson, find, variant
 from betahat.lessons.syllabus.ols_simple import in_sums
 from betahat.model import Equal, LinearModel, Variable, plus, times
 from betahat.model.views import DOTS, WrittenOut
 from betahat.rewrite import Chain, Dimensions, say
 from betahat.rewrite import rules as r
 from betahat.rewrite.words import listed
-from betahat.typeset import Code, Display, Document, Paragraph, Ref, Section, Tabular, equal, expand, prose
+from betahat.typeset import Code, Display, Document, Figure, Paragraph, Ref, Section, Tabular, equal, expand, prose
 
 _TO_THE_ESTIMATES = ["data", "matrices", "normal-equations", "inverse", "estimates", "sums"]
 _CLASSICAL = ("error-variance", "t-test", "f-test")
@@ -32,12 +35,47 @@ _MOST_TERMS = 8
 _MOST_WRITTEN_OUT = 4
 
 
-def fitted(table: Any, formula: str | None) -> data.Fit:
-    if isinstance(table, data.Fit) and formula is None:
-        return table
-    if table is None or formula is None or isinstance(table, data.Fit):
-        raise BetahatError("give the data together with a formula, such as 'demand ~ price'")
-    return data.fit(table, formula)
+# The topics that use each option. The first is added if none of them is named.
+_USERS = {
+    "instruments": ("two-stage", "instrumental-variables"),
+    "robust": ("sandwich", "asymptotic-normality", "two-stage", "instrumental-variables"),
+    "restrict": ("restricted",),
+    "compare": ("nested-f",),
+    "predict": ("intervals",),
+    "prior": ("bayes",),
+    "penalty": ("ridge", "svd"),
+    "reliability": ("measurement-error",),
+}
+_PICTURES = {
+    "ols-projection": pictures.projection,
+    "ols-scalar": pictures.fitted_line,
+    "anova": pictures.sum_of_squares,
+    "leverage": pictures.leverage,
+}
+
+
+def _example(table: Any, formula: str | None, instruments: Any = None, predict: Any = None, **choices: Any) -> Example:
+    if isinstance(table, Estimates) and formula is None and instruments is None:
+        fit = table
+    elif table is None or formula is None or isinstance(table, Estimates):
+        raise BetahatError("give the data together with a formula, such as 'demand ~ price'; or else a fit alone")
+    else:
+        fit = data.fit(table, formula, instruments=instruments)
+    level = choices.pop("level", 0.95)
+    for name in choices.keys() - _USERS.keys():
+        raise unknown("option", name, [*_USERS, "level"])
+    new = predict or () if isinstance(predict, tuple | None) else fit.least_squares.predict(predict, level)
+    numbers = "auto" if fit.n <= _MOST_BY_HAND else "decimals"
+    return example(fit, numbers, choices=Choices(**choices), level=level, predictions=new)
+
+
+def _implied(ex: Example, chosen: Sequence[Lesson]) -> list[Lesson]:
+    """The topics that the options call for."""
+    given = vars(ex.choices) | {"instruments": ex.two_stage, "predict": ex.predictions or None}
+    names = [one.name for one in chosen]
+    for option, users in _USERS.items():
+        names += [users[0]] * (given[option] is not None and set(users).isdisjoint(names))
+    return list(map(find, names[len(chosen) :]))
 
 
 def _statement(ex: Example, m: LinearModel) -> Iterator[Any]:
@@ -57,6 +95,12 @@ def _statement(ex: Example, m: LinearModel) -> Iterator[Any]:
     else:
         yield say("{} the symbols stand for these terms.", opening)
         yield Tabular(["Symbol", "Term"], names, align="ll")
+    for name, levels in fit.design.levels.items():
+        base = fit.design.bases.get(name)
+        yield say(
+            "{} is a factor with {} groups. It enters through dummies, each one in its own group and zero elsewhere{}.",
+            *(name, str(len(levels)), f"; the base group, {base}, has none" * (base is not None)),
+        )
     yield expand(m, ["compact", "matrices", "product", "equations", "observation"], most=_MOST_TERMS)
 
 
@@ -81,11 +125,22 @@ def _closed_form(m: LinearModel) -> Items:
     yield say("For {} coefficients the inverse is too long to write in symbols, so it is found from the numbers.", m.p)
 
 
-def _derivations(ex: Example, chosen: Sequence[str | Lesson]) -> list[Derivation]:
+def _has_factor(ex: Example) -> bool:
+    levels = ex.fit.design.levels
+    return bool(levels) and any(groups.name in levels for groups in groupings(ex.fit.design))
+
+
+def _derivations(ex: Example, chosen: Sequence[Lesson]) -> list[Derivation]:
+    """The estimator comes first, and its closed form right after it, unless they are named."""
     m, general = ex.m, variant(ex.m, k=None)
     closed = [name for name in ("ols-simple", "ols-closed-form") if not find(name).objection(m)]
-    lessons = in_order(map(find, ["ols", *(["wls"] if ex.fit.weights else closed), *chosen]))
-    found = [one(general if m.k == 0 or one.name == "ols" else m) for one in lessons]
+    lessons = [*[find("ols")] * (find("ols") not in chosen), *chosen]
+    further = map(find, [*(["wls"] if ex.fit.weights else closed), *["dummies"] * _has_factor(ex)])
+    place = 1 + lessons.index(find("ols"))
+    lessons[place:place] = [one for one in further if one not in lessons]
+    # A topic for another number of predictors is derived for its own, if it has numbers for any.
+    apart = {"ols", *(one.name for one in lessons if one.name in NUMBERS and one.objection(m))}
+    found = [one(general if m.k == 0 or one.name in apart else m) for one in lessons]
     if not closed and not ex.fit.weights:
         place = 1 + [one.name for one in found].index("ols")
         found.insert(place, Derivation.of("closed-form", "The closed form", m, _closed_form(m)))
@@ -93,27 +148,43 @@ def _derivations(ex: Example, chosen: Sequence[str | Lesson]) -> list[Derivation
 
 
 def _numbers(ex: Example, derivations: Sequence[Derivation], whole: bool) -> list[Section]:
-    found = fit_example.sections(ex.fit, _TO_THE_ESTIMATES, numbers=ex.numbers.kind)
+    found, names = of_parts(ex, _TO_THE_ESTIMATES), [one.name for one in derivations]
     for one in derivations:
         if one.name == "ols-closed-form" and not ex.fit.weights and (blocks := list(by_closed_form(ex, one))):
             found.append(Section("The same estimates from the closed form", blocks))
-    rest = ["residuals", *(_inference(derivations) if whole else [])]
-    return found + fit_example.sections(ex.fit, rest, numbers=ex.numbers.kind)
+    found += of_parts(ex, ["residuals", *(_inference(ex, set(names)) if whole else [])])
+    if drawn := pictures.suitable(ex.fit, *(_PICTURES[name] for name in names if name in _PICTURES)):
+        found.append(Section("The data in pictures", drawn))
+    names = ["two-stage" if name == "instrumental-variables" and ex.two_stage else name for name in names]
+    return _each_picture_once(found + [numbers_for(name, ex) for name in dict.fromkeys(names) if name in NUMBERS])
 
 
-def _inference(derivations: Sequence[Derivation]) -> list[str]:
-    """Beside the sandwich, the classical tests are worked only for a topic that is about them."""
-    names = {one.name for one in derivations}
-    if "sandwich" not in names:
+def _each_picture_once(parts: Sequence[Section]) -> list[Section]:
+    first = {block.name: block for part in parts[::-1] for block in part.body if isinstance(block, Figure)}
+    return [
+        replace(
+            part, body=[block for block in part.body if not isinstance(block, Figure) or first[block.name] is block]
+        )
+        for part in parts
+    ]
+
+
+def _inference(ex: Example, names: set[str]) -> list[str]:
+    """Beside the sandwich or instruments, the classical tests are worked only for a topic that is about them."""
+    if "sandwich" not in names and not ex.two_stage:
         return ["anova", "inference"]
     classical = not names.isdisjoint(_CLASSICAL)
-    return [*["anova"] * (classical or "anova" in names), *["inference"] * classical, "robust"]
+    return [
+        *["anova"] * (classical or "anova" in names),
+        *["inference"] * classical,
+        *["robust"] * ("sandwich" in names),
+    ]
 
 
 def _whose(ex: Example) -> Paragraph:
     """Other topics may derive other estimators, or use the same letters for the unweighted one."""
     source = Ref(topic_label("wls" if ex.fit.weights else "ols"))
-    sentence = "All the numbers are those of {} least squares ({}) for {}, and of no other estimator."
+    sentence = "The numbers are those of {} least squares ({}) for {}, unless a heading names another estimator."
     letters = " Here {} and {} are weighted; in the derivations they are not."
     kind = "weighted" if ex.fit.weights else "ordinary"
     return Paragraph(
@@ -122,17 +193,27 @@ def _whose(ex: Example) -> Paragraph:
     )
 
 
-def document(fit: data.Fit, chosen: Sequence[str | Lesson], brief: bool) -> Document:
+def document(table: Any, formula: str | None, topics: Sequence[str | Lesson], brief: bool, **choices: Any) -> Document:
     """With topics of the reader's choice, the numbers go on to the analysis of variance and the tests.
 
     The algebra is done in x and y and at generic n, so that it holds for any table.
     """
-    ex = Example(fit, Numbers("auto" if fit.n <= _MOST_BY_HAND else "decimals"))
+    ex = _example(table, formula, **choices)
+    fit, chosen = ex.fit, list(dict.fromkeys(map(find, topics)))
+    chosen += _implied(ex, chosen)
     m = variant(ex.m, errors=fit.model.errors)
     sized = variant(m, n=fit.n)
     opening = Derivation.of("model", "The model", sized, _statement(ex, sized))
-    derivations = _derivations(ex, [one for one in chosen if one != "model"])
+    derivations = _derivations(ex, [one for one in chosen if one.name != "model"])
+    named = [one.name for one in chosen]
+    after = named[named.index("model") + 1 :] if "model" in named[1:] else [one.name for one in derivations]
+    place = next((at for at, one in enumerate(derivations) if one.name in after), len(derivations))
     numbers = [replace(part, numbered=False) for part in _numbers(ex, derivations, bool(chosen))]
     check = Section("The data, as a check", [*[_whose(ex)] * bool(chosen or fit.weights), *numbers], "data")
-    title = f"{'Weighted least' if fit.weights else 'Least'} squares: from model to numbers"
-    return Document(title, [*sections([opening, *derivations], ex.m, brief), check], sized, Code(fit.formula))
+    title = f"{fit.method}: from model to numbers"
+    return Document(
+        title,
+        [*sections([*derivations[:place], opening, *derivations[place:]], ex.m, brief), check],
+        sized,
+        Code(fit.formula),
+    )

@@ -7,9 +7,8 @@ from fractions import Fraction
 
 from betahat.data.numbers import exact
 from betahat.lessons.derivation import Derivation
-from betahat.lessons.fit_example.context import Example, worked
-from betahat.model import Expr, Named, Node, Times, plus, subexpressions, times
-from betahat.model.views import Multiplied
+from betahat.lessons.fit_example.context import Example, in_place, worked
+from betahat.model import Expr, Named, plus, subexpressions, times
 from betahat.proof import evaluate
 from betahat.typeset import Block, Display, Paragraph, equal
 
@@ -24,15 +23,6 @@ def _centred_sums(ex: Example) -> dict[Expr, Fraction]:
     known = {m.x_bar(j): sums[0][j] / fit.n for j in predictors} | {m.y_bar: sums[0][-1] / fit.n}
     known |= {m.s_xx(j, l): centred(j, l) for j in predictors for l in predictors if j <= l}
     return known | {m.s_xy(j): centred(j, -1) for j in predictors}
-
-
-def _in_place(ex: Example, expr: Expr, known: dict[Expr, Fraction]) -> Expr:
-    if expr in known:
-        return ex.numbers(known[expr])
-    if not isinstance(expr, Node):
-        return expr
-    parts = [_in_place(ex, part, known) for part in expr.operands]
-    return Multiplied(*parts) if isinstance(expr, Times) else expr.with_operands(*parts)
 
 
 def by_closed_form(ex: Example, derivation: Derivation) -> Iterator[Block]:
@@ -50,7 +40,7 @@ def by_closed_form(ex: Example, derivation: Derivation) -> Iterator[Block]:
     intercept = plus(m.y_bar, *(-times(slope, m.x_bar(j)) for j, slope in enumerate(slopes, 1)))
     yield Paragraph("Put them into the closed form.")
     for name, formula in {**helpers, **slopes, m.estimate(0): intercept}.items():
-        numbers = _in_place(ex, formula, known)
+        numbers = in_place(formula, {part: ex.numbers(value) for part, value in known.items()})
         known[name] = exact(evaluate(numbers, {}).to_sympy())
         yield worked(name, numbers, *ex.numbers.results(known[name]))
     if [known[m.estimate(j)] for j in range(fit.p)] == list(fit.coefficients):

@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 from betahat import model
+from betahat.data.estimates import Estimates
 from betahat.data.fitting import Fit, Observation
+from betahat.data.general import GeneralFit
+from betahat.data.inexact import DIGITS, Inexact
+from betahat.data.numbers import exact
 from betahat.data.prediction import Prediction
+from betahat.errors import BetahatError
 from betahat.formula import Expression, Indicator, Operation, Variable
 from betahat.lessons.fit_example.numbers import Numbers, some
 from betahat.model import Expr, LinearModel
 from betahat.model.meanings import OPERATIONS
 from betahat.model.views import Applied, Multiplied, Name
+from betahat.rounding import Number, significant
 from betahat.typeset import Display, Relation, equal
 
 ROWS_IN_A_TABLE = 15
@@ -42,21 +48,64 @@ def as_math(factor: Any) -> Expr:
     return _algebra(factor.expression) if _is_algebra(factor.expression) else Name(factor.label)
 
 
+def names_of(fit: Estimates) -> list[Any]:
+    """Of the rows of a table of coefficients."""
+    return ["Intercept"] * fit.intercept + [as_math(column) for column in fit.design.regressors[fit.intercept :]]
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What topics need beyond the formula. `restrict` is equations, or a pair of R and r."""
+
+    robust: str | None = None
+    restrict: Any = None
+    compare: Any = None
+    prior: Any = None
+    penalty: Any = None
+    reliability: Any = None
+
+
 @dataclass(frozen=True)
 class Example:
-    """The formulas are those of `m`, whose n is generic. In a weighted fit, `product` puts W into each of them."""
+    """The formulas are those of `m`, whose n is generic. In a weighted fit, `product` puts W into each of them.
+
+    `fit` is always plain least squares. `two_stage` is the fit to the same rows with instruments, if there are any.
+    """
 
     fit: Fit
     numbers: Numbers
     level: Any = 0.95
     standard_errors: bool = False
     predictions: Sequence[Prediction] = ()
+    choices: Choices = Choices()
+    two_stage: GeneralFit | None = None
 
     def __post_init__(self) -> None:
         """The formulas have no offset, so it moves to the left side."""
         if self.fit.offset:
             object.__setattr__(self, "fit", self.fit.less_offset())
             object.__setattr__(self, "predictions", [new.less_offset() for new in self.predictions])
+            object.__setattr__(self, "two_stage", self.two_stage and self.two_stage.less_offset())
+
+    @cached_property
+    def estimator(self) -> Fit | GeneralFit:
+        """With the instruments and the kind of errors that were chosen."""
+        fit = self.two_stage or self.fit
+        return fit.robust(self.choices.robust) if self.choices.robust else fit
+
+    @property
+    def exact_level(self) -> Fraction:
+        self.fit.t_critical(self.level)  # It refuses what is no level.
+        return exact(self.level)
+
+    def needing_variance(self, topic: str) -> Fit:
+        if not self.fit.s_squared:
+            raise BetahatError(f"the numbers for {topic!r} need residuals, but this fit passes through every point")
+        return self.fit
+
+    @staticmethod
+    def root(value: Number) -> Any:
+        return Inexact(significant(value, DIGITS)).sqrt()
 
     @cached_property
     def m(self) -> LinearModel:
@@ -154,6 +203,19 @@ class Example:
         form = self.numbers.form((cell for row in self.observations for cell in cells(row)), data=True)
         rows = self.rows(lambda _, row: cells(row), most)
         return self.numbers.matrix(name, rows, share=share, form=form)
+
+
+def in_place(formula: Expr, numbers: Mapping[Expr, Expr]) -> Expr:
+    """With a sign between the numbers that are multiplied."""
+    if formula in numbers or not isinstance(formula, model.Node):
+        return numbers.get(formula, formula.xreplace(numbers))
+    parts = [in_place(part, numbers) for part in formula.operands]
+    return Multiplied(*parts) if isinstance(formula, model.Times) else formula.with_operands(*parts)
+
+
+def product_of(*factors: Expr) -> Expr:
+    """Numbers side by side need a sign between them; matrices do not."""
+    return Multiplied(*factors) if all(map(model.is_scalar, factors)) else model.times(*factors)
 
 
 def chain(*sides: Any) -> Relation:

@@ -8,10 +8,11 @@ from typing import Any
 
 import sympy as sp
 
+from betahat.data.estimates import Estimates
 from betahat.data.numbers import ratio
-from betahat.lessons.fit_example.context import ROWS_IN_A_MATRIX, Example, chain, worked
+from betahat.lessons.fit_example.context import ROWS_IN_A_MATRIX, Example, chain, product_of, worked
 from betahat.lessons.fit_example.numbers import Form, some
-from betahat.model import Determinant, Expr, Eye, Negated, Over, Variable, blocks, is_scalar, minus, plus, times
+from betahat.model import Determinant, Expr, Eye, Negated, Over, Variable, blocks, minus, plus, times
 from betahat.model.views import DOTS, Augmented, Beneath, Elided, Multiplied, Name
 from betahat.rounding import Number
 from betahat.typeset import (
@@ -39,18 +40,13 @@ _ROUNDING = (
 )
 
 
-def _product(*factors: Expr) -> Expr:
-    """Numbers side by side need a sign between them; matrices do not."""
-    return Multiplied(*factors) if all(map(is_scalar, factors)) else times(*factors)
-
-
 def _coefficient(number: Expr) -> Expr:
     """A fraction stays one. Beside a name, the printer would write 47/10 as 4.7."""
     return Over(number.p, number.q) if number.is_Rational and not number.is_Integer else number
 
 
-def fitted_equation(ex: Example) -> Relation:
-    fit, numbers = ex.fit, ex.numbers
+def fitted_equation(ex: Example, fit: Estimates | None = None) -> Relation:
+    fit, numbers = fit or ex.fit, ex.numbers
     form = numbers.cell if ex.standard_errors else numbers.form(fit.coefficients)
     terms = []
     for place, (value, error, term) in enumerate(zip(fit.coefficients, fit.standard_errors, ex.terms, strict=True)):
@@ -133,8 +129,8 @@ def normal_equations(ex: Example) -> Iterator[Block]:
     X = ex.of_rows(X, lambda row: [_scaled(row, x) for x in row.x], 0.5, most)
     y = ex.of_rows(y, lambda row: [_scaled(row, row.y)], most=most)
     transposed = _transposed(ex, most)
-    yield worked(ex.xtx, _product(transposed, X), _square(ex, ex.xtx, fit.xtx, data=True), end=",")
-    yield worked(ex.xty, _product(transposed, y), _xty(ex))
+    yield worked(ex.xtx, product_of(transposed, X), _square(ex, ex.xtx, fit.xtx, data=True), end=",")
+    yield worked(ex.xty, product_of(transposed, y), _xty(ex))
 
 
 def _scaled(row: Any, value: Number) -> Number:
@@ -213,13 +209,13 @@ def estimates(ex: Example) -> Iterator[Block]:
     in_fractions = any(form(value).is_Rational and not form(value).is_Integer for value in fit.coefficients)
     yield prose("Multiply {} by the inverse:", ex.xty)
     factor = _square(ex, ex.xtx.inv(), fit.xtx_inverse, share=0.75)
-    in_place = _product(factor, _xty(ex, len(factor.grid) if isinstance(factor, Elided) else fit.p))
+    in_place = product_of(factor, _xty(ex, len(factor.grid) if isinstance(factor, Elided) else fit.p))
     forms = [form, numbers.rounded] if in_fractions else [form]
     found = (numbers.column(ex.beta_hat, fit.coefficients, form) for form in forms)
     yield worked(ex.beta_hat, ex.beta_hat.definition, in_place, *found)
     beneath = ", with standard errors in brackets," * (ex.standard_errors and fit.df_residual > 0)
     yield Paragraph(f"The fitted equation{beneath} is")
-    yield Display(fitted_equation(ex), boxed=True)
+    yield Display(fitted_equation(ex, ex.estimator if ex.standard_errors and not ex.two_stage else fit), boxed=True)
 
 
 def by_sums(ex: Example) -> Iterator[Block]:

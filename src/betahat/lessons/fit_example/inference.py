@@ -10,12 +10,14 @@ from typing import Any
 
 import sympy as sp
 
+from betahat.data.estimates import Estimates
+from betahat.data.general import FTest
 from betahat.data.numbers import digits_near_one
-from betahat.data.robust import robust_variances
-from betahat.data.summary import percent
-from betahat.lessons.fit_example.context import Example, worked
+from betahat.data.robust import POWERS
+from betahat.data.summary import errors_of, percent
+from betahat.lessons.fit_example.context import Example, names_of, worked
 from betahat.lessons.fit_example.numbers import Numbers, some
-from betahat.model import Expr, Over, Power, Variable, Zeros, minus, plus, sqrt
+from betahat.model import Expr, Over, Power, Variable, Zeros, minus, plus, sqrt, times
 from betahat.model.views import DOTS, Applied, Multiplied, Rounded
 from betahat.rounding import Number
 from betahat.typeset import Block, Display, Distribution, Paragraph, Tabular, equal, prose
@@ -26,7 +28,7 @@ _WIDEST_TABLE = 56
 _MOST_PREDICTIONS = 40
 
 
-def _p_value(ex: Example, value: Number | None) -> Any:
+def p_value(ex: Example, value: Number | None) -> Any:
     if value is None or value == 0:
         return ex.statistics.cell(value)
     return (
@@ -41,8 +43,15 @@ def _variances(ex: Example) -> str:
     return "variances inversely proportional to the weights" if ex.fit.weights else "equal variances"
 
 
-def _names(ex: Example) -> list[Any]:
-    return ["Intercept"] * ex.fit.intercept + ex.terms[ex.fit.intercept :]
+def verdict(ex: Example, test: FTest | None, hypothesis: str) -> Iterator[Block]:
+    """A test in words, at the size that goes with the confidence level."""
+    if test and test.p_value is not None:
+        size, chance = 1 - ex.exact_level, p_value(ex, test.p_value)
+        yield prose(
+            "The hypothesis that {} has the statistic {}. Against {} its p-value is {}, so at the {} level it is {}.",
+            *(hypothesis, ex.statistics.cell(test.f), Distribution("F", test.q, test.df_residual), chance),
+            *(percent(size), "rejected" if test.p_value < size else "not rejected"),
+        )
 
 
 def _dot(ex: Example, x: Sequence[Number]) -> Expr:
@@ -88,7 +97,7 @@ def analysis_of_variance(ex: Example) -> Iterator[Block]:
     rows = [
         [row.name, sp.Integer(row.df), cell(row.sum_of_squares), cell(row.mean_square), "", ""] for row in fit.anova
     ]
-    rows[0][4:], rows[2][3] = [cell(fit.f), _p_value(ex, fit.f_p_value)], ""
+    rows[0][4:], rows[2][3] = [cell(fit.f), p_value(ex, fit.f_p_value)], ""
     header = ["Source", "df", "Sum of squares", "Mean square", ex.f_statistic, "p-value"]
     yield Tabular(header, rows[:2], footer=rows[2:])
     yield from _ratios(ex, shares)
@@ -135,18 +144,18 @@ def _ratios(ex: Example, shares: Numbers) -> Iterator[Block]:
         yield worked(ex.f_statistic, Over(numbers(fit.ms_regression), variance), numbers.cell(fit.f))
 
 
-def coefficient_tables(ex: Example) -> list[Tabular]:
+def coefficient_tables(ex: Example, fit: Estimates) -> list[Tabular]:
     """One table or, where the figures are long, the tests in one and the intervals in another."""
-    fit, numbers, chance = ex.fit, ex.statistics, percent(ex.level)
+    numbers, chance = ex.statistics, percent(ex.level)
     lower, upper = zip(*(bounds or (None, None) for bounds in fit.confidence_intervals(ex.level)), strict=True)
     figures = [fit.coefficients, fit.standard_errors, fit.t_values, lower, upper]
     estimates, errors, t, *ends = ([*map(numbers.cell, column)] for column in figures)
-    tests = {"Estimate": estimates, "Std. error": errors, sp.Symbol("t"): t}
-    tests["p-value"] = [_p_value(ex, value) for value in fit.p_values]
+    tests = {"Estimate": estimates, errors_of(fit): errors, sp.Symbol("t"): t}
+    tests["p-value"] = [p_value(ex, value) for value in fit.p_values]
     intervals = {f"{chance} lower": ends[0], f"{chance} upper": ends[1]}
     widths = (max(numbers.width(value or Fraction(0), numbers.rounded) for value in column) for column in figures)
     groups = [tests | intervals] if sum(widths) + max(map(len, fit.terms)) <= _WIDEST_TABLE else [tests, intervals]
-    return [Tabular(["Term", *group], list(zip(_names(ex), *group.values(), strict=True))) for group in groups]
+    return [Tabular(["Term", *group], list(zip(names_of(fit), *group.values(), strict=True))) for group in groups]
 
 
 def standard_errors(ex: Example) -> Iterator[Block]:
@@ -180,25 +189,35 @@ def standard_errors(ex: Example) -> Iterator[Block]:
     for side, end, mark in zip((minus, plus), bounds, ",.", strict=True):
         in_place = side(value, Multiplied(critical, size))
         yield worked(side(estimate, multiple * error), in_place, cell(end), end=mark)
-    yield from coefficient_tables(ex)
+    yield from coefficient_tables(ex, fit)
 
 
 def robust_standard_errors(ex: Example) -> Iterator[Block]:
     fit, m, cell = ex.fit, ex.m, ex.statistics.cell
     if not fit.s_squared:
         return
-    square, row = ex.residuals.at(m.i) ** 2, m.row(m.i)
-    filling = m.sum((ex.W.at(m.i, m.i) ** 2 * square if fit.weights else square) * row * row.T)
-    estimate = m.named("V_hat", ex.xtx.inv() * filling * ex.xtx.inv())
+    robust = fit.robust(ex.choices.robust or "HC0")
+    square, row, kind = ex.residuals.at(m.i) ** 2, m.row(m.i), str(robust.kind)
+    square = ex.W.at(m.i, m.i) ** 2 * square if fit.weights else square
+    if power := POWERS[kind]:
+        leverage = row.T * ex.xtx.inv() * row
+        rest = 1 - (ex.W.at(m.i, m.i) * leverage if fit.weights else leverage)
+        square = Over(square, Power(rest, 2) if power == 2 else rest)
+    sandwich = ex.xtx.inv() * m.sum(square * row * row.T) * ex.xtx.inv()
+    estimate = m.named("V_hat", times(Over(m.n, ex.n_less(fit.p)), sandwich) if kind == "HC1" else sandwich)
     rescaled = " Apply it to the rows times the roots of their weights." * bool(fit.weights)
     yield Paragraph(f"The sandwich estimate lets each error have its own variance.{rescaled}")
     yield worked(estimate, estimate.definition)
-    yield Paragraph(
-        "The roots of its diagonal entries are the robust standard errors, with no correction for a small sample."
-    )
-    columns = ([*map(cell, column)] for column in (fit.coefficients, *robust_variances(fit)))
+    corrected = f"with {'no' if kind == 'HC0' else 'a'} correction for a small sample"
+    yield Paragraph(f"The roots of its diagonal entries are the robust standard errors ({kind}), {corrected}.")
+    diagonal = [line[at] for at, line in enumerate(robust.covariance or ())]
+    columns = ([*map(cell, column)] for column in (fit.coefficients, diagonal, robust.standard_errors))
     header = ["Term", "Estimate", "Diagonal entry", "Robust std. error"]
-    yield Tabular(header, list(zip(_names(ex), *columns, strict=True)))
+    yield Tabular(header, list(zip(names_of(fit), *columns, strict=True)))
+    if ex.choices.robust:
+        yield Paragraph("The tests and intervals that they give are for large samples.")
+        yield from coefficient_tables(ex, robust)
+        yield from verdict(ex, robust.test, robust.test.hypothesis if robust.test else "")
 
 
 def prediction(ex: Example) -> Iterator[Block]:

@@ -13,7 +13,7 @@ from betahat.model.views import DOTS, Elided
 from betahat.proof import Grid, evaluate
 from betahat.typeset import Display, Steps, render, write
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[3] / "examples"
 TABLE = {"y": [2, 7, 1, 8, 2.5, 8], "a": [1, -2, 4, 7, 8, 3], "b": [3, 1, 4, 1, 5, 9], "w": [1, 2, 3, 1, 2, 0.5]}
 NEW = {"a": [2, 5], "b": [1.5, 2], "w": [3, 1]}
 
