@@ -48,6 +48,8 @@ def test_a_value_in_a_formula(render, expression, text):
         ("tex", r"$a$$@$ \(@\) \[@\]", r"$a$$\sigma$ \(\sigma\) \[\sigma\]"),
         ("tex", r"a \\[2ex] @", r"a \\[2ex] \ensuremath{\sigma}"),
         ("tex", "% $5\n@", "% $5\n\\ensuremath{\\sigma}"),
+        ("tex", r"\url{a%20b} @", r"\url{a%20b} \ensuremath{\sigma}"),
+        ("tex", "\\[ a \\ee\n\n@", "\\[ a \\ee\n\n\\ensuremath{\\sigma}"),
         ("tex", r"\verb|$| @", r"\verb|$| \ensuremath{\sigma}"),
         ("tex", r"\def\be{\begin{equation}} @", r"\def\be{\begin{equation}} \ensuremath{\sigma}"),
         ("tex", r"\begin{align*}@\text{@}\end{align*}", r"\begin{align*}\sigma\text{\ensuremath{\sigma}}\end{align*}"),

@@ -18,7 +18,7 @@ from betahat.typeset.inline import Target
 from betahat.typeset.output import composed
 
 _LABELS = re.compile(r"""\\label\s*\{([^{}]*)\}|\{#([^\s{}]+)|\bid=["']([^"']*)|^#\|\s*label:\s*(\S+)""", re.MULTILINE)
-_CLASS = re.compile(r"^[^%\r\n]*?\\documentclass\s*(?:\[([^\]]*)\])?\s*\{([^{}]*)\}", re.MULTILINE)
+_CLASS = re.compile(r"^[^%\r\n]*?\\documentclass\s*(?:\[([^\][]*)\])?\s*\{([^{}]*)\}", re.MULTILINE)
 _STANDARD_CLASSES = ("article", "report", "book", "letter", "scrartcl", "scrreprt", "scrbook")
 _MAY_LOAD_AMSMATH = re.compile(r"amsmath|mathtools|unicode-math|physics|empheq|\\input|\\include\b")
 

@@ -16,37 +16,40 @@ _DISPLAYS = r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|display
 _LATEX = re.compile(
     rf"""(?P<COMMENT>%[^\r\n]*+ | \\begin\{{comment\}}.*?(?:\\end\{{comment\}}|\Z))
        | (?P<CODE>\\begin\{{(?P<verbatim>[vV]erbatim\*?|lstlisting|minted)\}}.*?(?:\\end\{{(?P=verbatim)\}}|\Z)
-           | \\verb\*?(?P<bar>[^a-zA-Z\s])[^\r\n]*?(?P=bar) | <<[^<>\r\n]*+>>=[ \t]*[\r\n].*?(?:[\r\n]@|\Z))
+           | \\(?:verb\*?|lstinline)(?P<bar>[^a-zA-Z\s{{[])[^\r\n]{{,999}}?(?P=bar) | \\(?:url|href)\{{[^{{}}]*+\}}
+           | <<[^<>\r\n]*+>>=[ \t]*[\r\n].*?(?:[\r\n]@|\Z))
        | (?P<DISPLAY>\\\[ | \\begin\ *\{{{_DISPLAYS}\}}) | (?P<INLINE>\\\( | \\begin\{{math\}})
        | (?P<TEXT>\\[\])] | \\end\ *\{{(?:{_DISPLAYS}|math)\}})
        | (?P<words>\\(?:text(?!style|color)[a-z]*|[mhf]box|(?:short)?intertext|tag\*?|emph)\s*\{{)
-       | (?P<maths>\\ensuremath\s*\{{) | \\[^\0] | [{{}}$\0]""",
+       | (?P<paragraph>\n[ \t]*+\r?\n) | (?P<maths>\\ensuremath\s*\{{) | \\[^\0] | [{{}}$\0]""",
     re.VERBOSE | re.DOTALL,
 )
 _IN_PARAGRAPH = r"(?:(?!\n[ \t]*\r?\n).)"
 _MARKDOWN = re.compile(
     rf"""(?P<HEADER>\A---[ \t]*\r?\n(?=\S).*?\n(?:---|\.\.\.)[ \t]*\r?$)
        | (?P<CODE>^[ \t>]*(?P<fence>```++|~~~++)[^`\n]*\n.*?(?:^[ \t>]*(?P=fence)|\Z)
-           | (?P<ticks>`++){_IN_PARAGRAPH}+?(?<!`)(?P=ticks)(?!`))
+           | (?<!`)(?P<ticks>`++){_IN_PARAGRAPH}{{1,999}}?(?<!`)(?P=ticks)(?!`))
        | (?P<COMMENT><!--.*?(?:-->|\Z))
        | (?P<DISPLAY>\$\$.+?\$\$ | \\begin\{{(?P<name>{_DISPLAYS})\}}.*?(?:\\end\{{(?P=name)\}}|\Z))
        | (?P<INLINE>\$(?!\s)(?:\\.|(?![$\\]){_IN_PARAGRAPH})++(?<!\s)\$(?!\d)   # As Pandoc has it: $5 is money.
-           | \$\ [^$\r\n]*+(?<=\ )\$(?!\d) | \\\([^\r\n]*?\\\))
+           | \$\ [^$\r\n]*+(?<=\ )\$(?!\d) | \\\((?:(?!\\\()[^\r\n])*?\\\))
        | \\[^\0] | \0""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 
 
-def in_latex(text: str, mode: Mode = Mode.TEXT) -> Iterator[Mode]:
+def in_latex(text: str, base: Mode = Mode.TEXT) -> Iterator[Mode]:
     """A closing brace restores the mode, so what a macro's definition opens does not stay open."""
     outer: list[Mode] = []
-    doubled = -1
+    mode, doubled = base, -1
     for token in _LATEX.finditer(text):
         kind, mark = token.lastgroup, token[0]
         if kind in ("COMMENT", "CODE"):
             yield from [Mode[kind]] * mark.count(SLOT)
         elif kind in ("DISPLAY", "INLINE", "TEXT"):
             mode = Mode[kind]
+        elif kind == "paragraph":  # A macro may have closed the formula unseen.
+            mode = base
         elif kind or mark == "{":
             outer.append(mode)
             mode = {"words": Mode.TEXT, "maths": Mode.INLINE}.get(kind or "", mode)
