@@ -65,6 +65,7 @@ class Block:
     rows: Sequence[int]
     cells: Mapping[Key, str]
     training: Mapping[Expression, Training] = field(default_factory=dict)
+    parsed: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)  # See `bulk`.
 
     def only(self, kept: Sequence[object]) -> Block:
         cells = {key: "\n".join(compress(text.split("\n"), kept)) for key, text in self.cells.items()}

@@ -19,12 +19,22 @@ from betahat.formula import Expression, Indicator, Operation, Variable
 _LIMBS_CARRIED = {PRECISIONS[0]: 12, PRECISIONS[1]: 22}
 
 
-def _columns(block: Block, expressions: Sequence[Expression]) -> list[Column]:
+def _parsed(block: Block, variable: Variable, keep: bool) -> Column:
+    """If kept for a second pass, it is in single precision, which holds a limb exactly."""
+    if known := block.parsed.get(variable.name):
+        return Column(known.limbs.astype(float), known.denominator)
+    found = limbs.parsed(vectors.without_exponents(block.cells[key_of(variable)]))
+    if keep:
+        block.parsed[variable.name] = Column(found.limbs.astype(np.float32), found.denominator)
+    return found
+
+
+def _columns(block: Block, expressions: Sequence[Expression], keep: bool = False) -> list[Column]:
     @cache
     def value(node: Expression) -> Column:
         match node:
             case Variable() if "/" not in block.cells[key_of(node)]:
-                return limbs.parsed(vectors.without_exponents(block.cells[key_of(node)]))
+                return _parsed(block, node, keep)
             case Indicator(name, level):
                 codes, levels = coded(name)
                 return Column((codes == levels.get(level, -1)).astype(float)[None])
@@ -54,13 +64,13 @@ def _product(left: Column, right: Column) -> Column:
     return product(left, right)
 
 
-def gram(block: Block, columns: Sequence[Expression], weights: Expression | None) -> Grid | None:
+def gram(block: Block, columns: Sequence[Expression], weights: Expression | None, keep: bool = False) -> Grid | None:
     """Z'WZ for these columns Z. None if the numbers are unsuited, or if some row has no value."""
     try:
         if weights is None:
-            found = _columns(block, columns)
+            found = _columns(block, columns, keep)
             return limbs.inner_products(found, found)
-        *found, w = _columns(block, [*columns, weights])
+        *found, w = _columns(block, [*columns, weights], keep)
         return limbs.inner_products(found, [_product(w, column) for column in found])
     except (Unsuited, BetahatError):
         return None

@@ -135,7 +135,10 @@ def distance(found: Estimate, hypothesis: Hypothesis, is_robust: bool) -> Distan
     gap = product(rows, column([*found.coefficients, fmpq(-1)]))
     spread = product(found.covariance, transposed(R)) if is_robust else solved(found.normal[:-1], transposed(R))
     spread = product(R, spread)
-    if is_robust and matrices.dependent(spread):
-        return None
-    (squares,) = settled(flat(product(transposed(gap), solved(spread, gap))))
+    try:
+        (squares,) = settled(flat(product(transposed(gap), solved(spread, gap))))
+    except ZeroDivisionError:
+        if is_robust and matrices.dependent(spread):
+            return None
+        raise
     return Distance(squares, len(R), fmpq(1) if is_robust else found.variance)

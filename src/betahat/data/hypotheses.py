@@ -45,7 +45,7 @@ class Restrictions:
 
 def restrictions(terms: Sequence[str], R: Any, r: Any = None) -> Restrictions:
     """From equations, or from R and r, which may also be typed: "R = [0 1 -1; 0 0 1], r = [0 2]"."""
-    if isinstance(R, list | tuple) and all(isinstance(one, str) and re.search(r"=|^\W*[^\W\d]", one) for one in R):
+    if isinstance(R, list | tuple) and all(isinstance(one, str) and re.search(r"[=[]|^\W*[^\W\d]", one) for one in R):
         R = ", ".join(R)
     if isinstance(R, str) and r is None and (typed := _MATRICES.fullmatch(R.strip())):
         R = [re.findall(r"[^\s,\[\]]+", row) for row in re.split(r";|\]\s*,?\s*\[", typed["R"])]

@@ -69,13 +69,18 @@ def best_header(rows: Iterable[Row], delimiter: str, mentions: str) -> Header | 
         pass  # If this delimiter still wins, reading the body reports it.
     mentions = folded(mentions)
     slack = delimiter in (SPACES, WIDE_GAPS)
-    found = []
+    found: list[Header] = []
+    widths, is_named = [_width(row) for _, row in filled], False
     for position, (place, row) in enumerate(filled):
         names = _names(row, delimiter)
-        below = [row for _, row in filled[position + 1 : position + 6]]
-        fitting = sum(_width(names) <= len(row) and _width(row) <= len(names) + slack for row in below)
         words = {folded(name) for name in names if any(map(str.isalpha, name))}
         used = [len(word) for word in words if is_mentioned(word, mentions)]
+        if is_named and not used:
+            continue
+        is_named, span, least = bool(used), slice(position + 1, position + 6), _width(names)
+        below = [row for _, row in filled[span]]
+        pairs = zip(below, widths[span], strict=True)
+        fitting = sum(least <= len(row) and width <= len(names) + slack for row, width in pairs)
         numbers = any(_NUMBER_LIKE.match(cell) for row in below[:1] for cell in row)
         fits = len(names) > 1 and 2 * fitting > len(below)
         share = fitting / max(len(below), 1)
@@ -105,7 +110,8 @@ class _Body:
 
     def take(self, rows: list[Row], first: int) -> list[Row]:
         width = len(self.names)
-        if self.is_regular and len(rows) == self.block and set(map(len, rows)) == {width} and all(map(any, rows)):
+        is_middle = self.is_regular and len(rows) == self.block and all(map(any, rows))
+        if set(map(len, rows)) == {width} and (is_middle or self._open_with_numbers(rows)):
             self.count(first, len(rows))
             return rows
         kept = []
@@ -126,6 +132,10 @@ class _Body:
                 self.numbers.append(number)
                 self.after_blank = False
         return kept
+
+    def _open_with_numbers(self, rows: list[Row]) -> bool:
+        """Then none is blank or a remark."""
+        return not self.remark and all(row and _NUMBER_LIKE.match(row[0]) for row in rows)
 
     def _is_remark(self, row: Row) -> bool:
         if _NUMBER_LIKE.match(row[0]) or len(self.names) == 1:

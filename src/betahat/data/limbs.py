@@ -109,11 +109,16 @@ def converted(vector: vectors.Vector) -> Column:
             raise Unsuited
     if max(map(abs, integers)) >= BASE**MOST_LIMBS:
         raise Unsuited
-    return Column(_limbs(integers), denominator, error)
+    return Column(parsed("\n".join(map(str, integers))).limbs, denominator, error)
 
 
 def _limbs(integers: Sequence[int]) -> Any:
-    return parsed("\n".join(map(str, integers))).limbs
+    """Of just a few."""
+    texts = [str(abs(integer)) for integer in integers]
+    size = -(-max(map(len, texts)) // _DIGITS)
+    digits = np.frombuffer("".join(text.zfill(size * _DIGITS) for text in texts).encode(), np.uint8) - ord("0")
+    signs = [-1.0 if integer < 0 else 1.0 for integer in integers]
+    return _grouping(size * _DIGITS) @ digits.reshape(len(texts), -1).T[::-1] * signs
 
 
 def _error(a: Column, b: Column) -> int:
@@ -122,9 +127,10 @@ def _error(a: Column, b: Column) -> int:
 
 
 def _carried(limbs: Any) -> Any:
-    """In place, with every limb within half the base of zero, and none to spare. The last must have room."""
+    """In place, with every limb within about half the base of zero, and none to spare. The last must have room."""
+    carry = np.empty(limbs.shape[1])
     for low, high in zip(limbs, limbs[1:], strict=False):
-        carry = np.rint(low / BASE)
+        np.rint(np.multiply(low, 1 / BASE, out=carry), out=carry)  # Any whole number would keep the value.
         high += carry
         carry *= BASE
         low -= carry

@@ -6,6 +6,7 @@ irrational, in balls at a precision that rises until every result has its digits
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -26,6 +27,7 @@ from betahat.precision import working
 # Above this many columns an exact inverse takes far longer than the fit, so it waits until it is asked for.
 LARGEST_EAGER_INVERSE = 30
 _WORTH_NUMPY = 200_000  # With fewer cells than this, importing NumPy takes longer than it saves.
+_MOST_CELLS_KEPT = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -86,21 +88,20 @@ def sums_of_products(design: Design, columns: Sequence[Factor]) -> Grid:
         if bits in (None, ctx.prec) and weighting == weights and None not in (own := [*map(places.get, wanted)]):
             return matrices.part(gram, own, own)
     distinct = list(dict(zip(wanted, columns, strict=True)).values())
-    is_large = len(design.sample) * len(distinct) > _WORTH_NUMPY
-    gram = summed(_of_block(block, distinct, weights, is_large) for block in design.sample.blocks)
+    cells = len(design.sample) * len(distinct)
+    gram = summed(_of_block(block, distinct, weights, cells) for block in design.sample.blocks)
     places = {column.expression: place for place, column in enumerate(distinct)}
     design.sample.known.append((None if is_exact(gram) else ctx.prec, weights, places, gram))
     own = [places[expression] for expression in wanted]
     return matrices.part(gram, own, own)
 
 
-def _of_block(block: Block, factors: Sequence[Factor], weights: Factor | None, is_large: bool) -> Grid:
-    if is_large:
+def _of_block(block: Block, factors: Sequence[Factor], weights: Factor | None, cells: int) -> Grid:
+    if cells > (_WORTH_NUMPY // 40 if "numpy" in sys.modules else _WORTH_NUMPY):
         from betahat.data import bulk
 
-        if found := bulk.gram(
-            block, [factor.expression for factor in factors], weights.expression if weights else None
-        ):
+        expressions, weighting = [factor.expression for factor in factors], weights.expression if weights else None
+        if found := bulk.gram(block, expressions, weighting, keep=cells <= _MOST_CELLS_KEPT):
             return found
     columns = evaluate(block, [*factors, weights] if weights else factors)
     if not weights:
