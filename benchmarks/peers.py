@@ -58,3 +58,22 @@ def fitted(table: object, formula: str, weights: str | None = None) -> str:
         table = pandas.read_excel(table, engine="calamine") if table.endswith(".xlsx") else pandas.read_csv(table)
     model = smf.wls(formula, table, weights=table[weights]) if weights else smf.ols(formula, table)
     return str(model.fit().summary())
+
+
+def beyond(path: str, formula: str, option: str, value: str) -> str:
+    """What `betahat fit` prints with that option. statsmodels imposes restrictions only on a GLM."""
+    import pandas
+    import statsmodels.formula.api as smf
+
+    table = pandas.read_csv(path)
+    model = smf.ols(formula, table)
+    if option == "robust":
+        return str(model.fit(cov_type=value, use_t=True).summary())
+    if option == "compare":
+        return f"{(full := model.fit()).summary()} {full.compare_f_test(smf.ols(value, table).fit())}"
+    if option == "restrict":
+        return f"{smf.glm(formula, table).fit_constrained(value).summary()} {model.fit().f_test(value)}"
+    from statsmodels.sandbox.regression.gmm import IV2SLS
+
+    first = smf.ols(f"x1 ~ {value}", table)
+    return f"{IV2SLS(model.endog, model.exog, first.exog).fit().summary()} {first.fit().summary()}"

@@ -165,6 +165,30 @@ def fit(folder: Path, huge: bool) -> Iterator[Row]:
         yield row("Full precision, weighted", 1_000_000, weights="w", places=None)
 
 
+def inference(folder: Path, huge: bool) -> Iterator[Row]:
+    def printed(path: str, formula: str, option: str, value: str) -> str:
+        found = bh.fit(path, formula, instruments=value if option == "instruments" else None)
+        if option == "compare":
+            return f"{found} {found.compare(value)}"
+        return str(
+            found.robust(value) if option == "robust" else found.restricted(value) if option == "restrict" else found
+        )
+
+    columns = [f"x{j}" for j in range(1, 11)]
+    jobs = {
+        "HC1": (columns, "robust", "HC1"),
+        "HC3": (columns, "robust", "HC3"),
+        "A nested test": (columns, "compare", "y ~ x1 + x2 + x3"),
+        "Two restrictions": (columns, "restrict", "x1 = x2, x3 = 0"),
+        "Two stages": (columns[:8], "instruments", " + ".join(columns[1:])),
+    }
+    for rows in (20, 10_000, 100_000):
+        for job, (predictors, option, value) in jobs.items():
+            given = inputs.table(folder, rows), f"y ~ {' + '.join(predictors)}", option, value
+            command, peer = ["fit", *given[:2], f"--{option}={value}"], Peer("statsmodels", peers.beyond, given)
+            yield compare(f"{job}, {rows:,} rows", partial(printed, *given), command, peer)
+
+
 def grade(folder: Path, huge: bool) -> Iterator[Row]:
     assignment = EXAMPLES / "assignment" / "homework.toml"
     for count, workers, has_api in [(4, 2, True), (300, 1, False), (300, 2, True), *[(3000, 2, False)] * huge]:
@@ -188,7 +212,7 @@ def exercises(folder: Path, huge: bool) -> Iterator[Row]:
 
 AREAS = {
     area.__name__: area
-    for area in (expand, derive, notes, prove, course, simplify, substitute, check, fit, grade, exercises)
+    for area in (expand, derive, notes, prove, course, simplify, substitute, check, fit, inference, grade, exercises)
 }
 
 
