@@ -34,6 +34,7 @@ def stated(lhs, rhs, relation="="):
         (Chain(E((e * e.T).trace()), m).apply(r.swap_trace), set()),
         (stated(E(e * e.T), Var(e)), {RANK, FIXED, MEAN}),
         (stated(E(e * e.T), m.sigma**2 * M), {RANK, FIXED, MEAN, SPREAD}),
+        (stated(Var(X * m.beta_hat + e), Var(X * m.beta_hat) + Var(e)), {RANK, FIXED, SPREAD}),
         (stated(E(errors), Zeros(m.n)), {MEAN}),
         (stated(E(y), X * m.beta), {FIXED, MEAN}),
         (stated(E(X.T * errors), Zeros(m.p)), {FIXED, MEAN}),

@@ -65,8 +65,7 @@ def _by_linearity(gap: Expr, assumptions: Sequence[Assumption]) -> list[Assumpti
         return None
 
 
-def _proof(claim: Prepared, relation: str, promising: Callable[[], bool]) -> Verdict | None:
-    """Raises `Undecided` when the normal forms meet a limit, or agree under conditions that we cannot meet."""
+def _facts_of_proof(claim: Prepared, relation: str, promising: Callable[[], bool]) -> list[Assumption] | None:
     assumptions, gap = tuple(claim.facts), m.Plus(claim.sides[0], m.Negated(claim.sides[1]))
     facts = None
     if relation == "=" and all(m.nodes_of(Moment, side) for side in claim.sides):
@@ -74,12 +73,22 @@ def _proof(claim: Prepared, relation: str, promising: Callable[[], bool]) -> Ver
     if facts is None:
         goal = normal if relation == "=" else certificate(strict=relation == ">")
         facts = Search([gap], assumptions, promising).prove(goal)
+    return facts
+
+
+def _sources(claim: Prepared, facts: Sequence[Assumption]) -> tuple[Assumption, ...]:
+    used = (*(source for fact in claim.facts if fact in facts for source in claim.facts[fact]), *claim.spent)
+    return tuple(dict.fromkeys(used))
+
+
+def _proof(claim: Prepared, relation: str, promising: Callable[[], bool]) -> Verdict | None:
+    """Raises `Undecided` when the normal forms meet a limit, or agree under conditions that we cannot meet."""
+    facts = _facts_of_proof(claim, relation, promising)
     if facts is None:
         return None
     conditions = [fact for fact in dict.fromkeys(facts) if fact not in claim.facts]
     _require_data(claim, conditions)
-    used = (*(source for fact in claim.facts if fact in facts for source in claim.facts[fact]), *claim.spent)
-    return Verdict(PROVED, tuple(dict.fromkeys(used)), tuple(dict.fromkeys(_readable(c, claim) for c in conditions)))
+    return Verdict(PROVED, _sources(claim, facts), tuple(dict.fromkeys(_readable(c, claim) for c in conditions)))
 
 
 def _tried(claim: Prepared, relation: str) -> Verdict:
@@ -194,12 +203,12 @@ def provable(lhs: Any, rhs: Any, assumptions: Sequence[Assumption] = ()) -> bool
 def cheapest_proof(lhs: Any, rhs: Any, assumptions: Sequence[Assumption], relation: str) -> list[Assumption] | None:
     """What the first try at a proof uses, if it succeeds: a guide to what a proved step needs, and no verdict."""
     lhs, rhs, relation = _oriented(lhs, rhs, relation)
-    gap, goal = m.Plus(lhs, m.Negated(rhs)), normal if relation == "=" else certificate(strict=relation == ">")
-    linear = _by_linearity(gap, assumptions) if relation == "=" and m.nodes_of(Moment, gap) else None
     try:
-        return Search([gap], assumptions, lambda: False).prove(goal) if linear is None else linear
+        claim = prepare([lhs, rhs], assumptions)
+        facts = _facts_of_proof(claim, relation, lambda: False)
     except (Undecided, BetahatError):
         return None
+    return None if facts is None else list(_sources(claim, facts))
 
 
 @lru_cache(maxsize=4096)

@@ -15,11 +15,12 @@ from betahat.model import Assumption, Expr
 from betahat.model.assumptions import FIXED_X, RANDOM_X
 from betahat.model.indexing import Binder
 from betahat.model.operators import Moment
-from betahat.proof import cheapest_proof, provable
+from betahat.proof import cheapest_proof
 from betahat.proof.restating.randomness import is_errors
 from betahat.rewrite.terms import NAMES, is_square
 
 Sides = tuple[Expr, ...]
+_LAWS = (m.HasMean, m.HasCovariance, m.IsRandom)
 _REGRESSORS = (FIXED_X, RANDOM_X)
 
 
@@ -71,28 +72,28 @@ def _any_moments(letter: Expr) -> list[Assumption]:
 
 
 def _in_general(sides: Sides, relation: str, assumptions: tuple[Assumption, ...]) -> list[Assumption] | None:
-    """What a more general statement needs, if one is proved. A stand-in is random or symmetric if its part is."""
+    """What a more general statement needs, if one is proved. Symmetry is granted, since no step is tagged for it."""
     sides = _opened(sides)
     if sides[0] == sides[1]:
         return []
     moments = m.nodes_of(Moment, *sides)
-    random = {fact.variable for fact in assumptions if moments and isinstance(fact, (m.HasMean, m.IsRandom))}
+    random = {fact.variable for fact in assumptions if moments and isinstance(fact, _LAWS)}
     random -= {part for moment in moments for part in moment.given}
     general, letters = _stand_ins(sides, random)
     if not letters or m.nodes_of((m.Gradient, m.Plim), *general):  # A stand-in would not vary with b or with n.
         return None
+    if sum(not all(letter in m.free(side) for side in general) for letter in letters.values()) > 1:
+        return None  # Two inverses that each stand on one side are related somehow, and the search would be long.
     averaged = set().union(*(moment.free for moment in m.nodes_of(Moment, *general)))
-    own: list[Assumption] = []
-    fixed: list[Assumption] = []
-    for part, letter in letters.items():
-        if letter in averaged and not isinstance(part, Moment) and not random.isdisjoint(m.free(part)):
-            own += _any_moments(letter)
-            continue
-        fixed += [fact for fact in assumptions if letter in averaged and fact.name in _REGRESSORS]
-        if is_square(part) and not m.is_scalar(part) and provable(part.T, part, assumptions):
-            own.append(m.Equal(letter.T, letter))
+    inside = {part: letter for part, letter in letters.items() if letter in averaged}
+    varying = [letter for part, letter in inside.items() if not isinstance(part, Moment) and random & m.free(part)]
+    fixed = [fact for fact in assumptions if len(varying) < len(inside) and fact.name in _REGRESSORS]
+    # Variables that have laws of their own are taken to be independent, so only a lone one is given any.
+    is_lone = len(varying) == 1 and averaged.isdisjoint(random)
+    own = _any_moments(varying[0]) if is_lone else [*map(m.IsRandom, varying)]
+    square = (letter for letter in letters.values() if is_square(letter) and not m.is_scalar(letter))
+    own += [m.Equal(letter.T, letter) for letter in square if letter not in varying]
     own += [fact for fact in assumptions if not isinstance(fact, (m.PositiveDefinite, m.Nonsingular))]
-    own += [m.IsRandom(fact.variable) for fact in assumptions if isinstance(fact, m.IID)]
     used = cheapest_proof(general[0], general[1], own, relation)
     return None if used is None else used + fixed
 
