@@ -164,6 +164,10 @@ def test_the_course_compiles_with_nothing_overfull(course, format, notation, com
     assert compile_tex(bh.render(course, format, notation), passes=1 + (notation == "default")).exists()
 
 
+def test_several_processes_write_the_same_course(course):
+    assert bh.render(bh.notes(jobs=2), "article") == bh.render(course, "article")
+
+
 def test_the_page_has_no_formula_left_as_code(course):
     assert 'class="latex"' not in bh.render(course, "html")
 

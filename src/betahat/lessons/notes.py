@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -26,18 +27,18 @@ def notes(
     title: str | None = None,
     author: str = "",
     date: str = "",
+    jobs: int = 1,
     **choices: Any,
 ) -> Document:
     """A document for `write` or `render`, on the chosen topics or on all that are about the model.
 
     With `data` and a `formula`, or with a `Fit` as `data`, it derives the estimator of that model and puts the numbers
     in. `choices` are what some topics need for their numbers: `instruments`, `predict`, `level` and those of
-    `fit_example.context.Choices`. `brief` leaves out the routine steps.
+    `fit_example.context.Choices`. `brief` leaves out the routine steps. The whole course is derived on `jobs`
+    processes, on Linux.
     """
     if isinstance(topics, LinearModel) and m is None:
-        return notes(
-            (), topics, data=data, formula=formula, brief=brief, title=title, author=author, date=date, **choices
-        )
+        m, topics = topics, ()
     choices = {name: value for name, value in choices.items() if value is not None}
     chosen: list[Any] = list(topics) if isinstance(topics, Iterable) and not isinstance(topics, str) else [topics]
     if data is None and formula is None:
@@ -45,7 +46,7 @@ def notes(
             raise BetahatError(
                 f"the option {min(choices)} is for the numbers of a table, so it needs data and a formula"
             )
-        document = _on_topics(chosen, model_or_generic(m), brief)
+        document = _on_topics(chosen, model_or_generic(m), brief, jobs)
     elif m is None:
         from betahat.lessons import notes_data
 
@@ -57,8 +58,13 @@ def notes(
     )
 
 
-def _on_topics(chosen: Sequence[str | Lesson], m: LinearModel, brief: bool) -> Document:
-    derivations = course(chosen, m)
+def _on_topics(chosen: Sequence[str | Lesson], m: LinearModel, brief: bool, jobs: int) -> Document:
+    if jobs > 1 and not chosen and sys.platform == "linux":
+        from betahat.lessons.parallel import whole_course
+
+        derivations = whole_course(m, brief, jobs)
+    else:
+        derivations = course(chosen, m)
     if not derivations:
         raise BetahatError("notes need at least one predictor, and an observation for each coefficient")
     body = sections(derivations, m, brief)

@@ -90,7 +90,7 @@ def _in_general(sides: Sides, relation: str, assumptions: tuple[Assumption, ...]
     fixed = [fact for fact in assumptions if len(varying) < len(inside) and fact.name in _REGRESSORS]
     # Variables that have laws of their own are taken to be independent, so only a lone one is given any.
     is_lone = len(varying) == 1 and averaged.isdisjoint(random)
-    own = _any_moments(varying[0]) if is_lone else [*map(m.IsRandom, varying)]
+    own: list[Assumption] = _any_moments(varying[0]) if is_lone else [*map(m.IsRandom, varying)]
     square = (letter for letter in letters.values() if is_square(letter) and not m.is_scalar(letter))
     own += [m.Equal(letter.T, letter) for letter in square if letter not in varying]
     own += [fact for fact in assumptions if not isinstance(fact, (m.PositiveDefinite, m.Nonsingular))]
