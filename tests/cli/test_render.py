@@ -43,7 +43,7 @@ def test_check_gives_its_exit_code_and_still_writes(capsys, claim, code):
         (DATA, "t.tex.j2:2: unknown name 'fti'"),
         (DATA[:2], "--data needs --formula"),
         ([*DATA, "--k", "2"], "fix the model"),
-        (["--weights", "x"], "need --data"),
+        (["--weights", "x"], "needs data"),
         (["--json"], "need --check"),
     ],
 )

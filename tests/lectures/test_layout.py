@@ -16,6 +16,9 @@ EVERYTHING = [
     "fit.xtx | display",
     "fit.anova",
     'table("coefficients", digits=3)',
+    'table("coefficients", fit.robust("HC3"))',
+    'fit.compare("y ~ 1")',
+    'worked("intervals")',
     'worked("normal-equations")',
     'figure("fitted-line")',
     'expand(m, "matrices")',
@@ -44,6 +47,16 @@ def test_no_label_comes_twice(render, kind, label):
     if kind == "md":
         numbers = re.findall(r"\\text\{\((\d+)\)\}", text)
         assert numbers == [str(number + 1) for number in range(len(numbers))]
+
+
+def test_markdown_passes_over_a_number_set_by_hand(render):
+    assert "(2)" in render(r"$$a \tag{1}$$ << m.y | numbered >>", "md").text
+
+
+@pytest.mark.parametrize("piece, notes", [("", 1), ("| steps(1, 3)", 0), ("| frames", 0)])
+def test_what_would_run_off_a_slide_is_named(render, piece, notes):
+    found = render(f"\\documentclass{{beamer}}\n<< derive('ols') {piece} >>").notes
+    assert [note[:26] for note in found] == ["t.tex.j2:2: this is taller"] * notes
 
 
 def test_a_label_goes_to_the_result(render):

@@ -71,6 +71,11 @@ def test_cells_share_their_numbers():
     assert "(1)" in shown[0] and "(2)" in shown[1] and shown[2] == shown[0]
 
 
+def test_a_cell_shows_the_analysis_of_variance():
+    lecture = bh.Lecture(data=EXAMPLES / "demand.csv", formula="demand ~ price")
+    assert "| Residual | $3$ | $457.5$ |" in lecture.show(lecture.fit.anova).text
+
+
 def test_pieces_leave_the_fragments_to_the_caller(tmp_path):
     (tmp_path / "t.tex").write_text("See $<< m.sigma >>$: << derive('ols') | steps(1) >>.")
     before, fragment, after = bh.Lecture().pieces(tmp_path / "t.tex")

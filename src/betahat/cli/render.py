@@ -17,6 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--data", metavar="TABLE", help="the table that `fit` is fitted to, by --formula")
     add("--formula", help="as in R or statsmodels: 'demand ~ price'")
     options.add_table(parser)
+    add("--instruments", metavar="TERMS", help="two-stage least squares; list the exogenous predictors too: 'z + w'")
     options.add_notation(parser)
     add("--check", action="store_true", help="judge every step of the result, and report at the template's lines")
     add("--json", action="store_true", help="give the report of --check as JSON")
@@ -30,14 +31,12 @@ def run(args: Namespace) -> int:
     output = None if args.output == "-" else args.output
     if args.data is not None and args.formula is None:
         raise BetahatError("--data needs --formula, as in --data demand.csv --formula 'demand ~ price'")
-    if args.data is None and (args.weights or args.decimal or args.sheet):
-        raise BetahatError("--weights, --decimal and --sheet describe a table, so they need --data and --formula")
     if (args.json or args.quiet) and not args.check:
         raise BetahatError("--json and --quiet are about the report, so they need --check")
     if args.data is not None and options.model_if_given(args):
         raise BetahatError("the data and the formula fix the model, so leave out its options")
     m = options.model(args, formula=args.formula) if args.data is None else None
-    table = {name: getattr(args, name) for name in ("data", "formula", "weights", "decimal", "sheet")}
+    table = {name: getattr(args, name) for name in ("data", "formula", "weights", "instruments", "decimal", "sheet")}
     rendered = Lecture(m, notation=args.notation, **table).render(args.template, output, check=args.check)
     report = rendered.report
     for note in rendered.notes:

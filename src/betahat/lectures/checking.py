@@ -19,6 +19,7 @@ from betahat.checker.report import ARITHMETIC, GIVEN, UNREADABLE, Step
 from betahat.data import Fit
 from betahat.errors import BetahatError
 from betahat.lectures.fragments import Computed, fragment, is_fragment
+from betahat.lectures.pages import LATEX
 from betahat.lectures.rendered import Rendered, Stretch
 from betahat.lectures.scope import substituted
 from betahat.lectures.template import Template
@@ -117,7 +118,7 @@ class _Origins:
 
 def checked(rendered: Rendered, markup: str, notation: Any, fit: Any) -> Report:
     name, origins = rendered.template.name, _Origins(rendered)
-    document = read_file(name, "tex" if markup == "fragment" else "md", text=rendered.text)
+    document = read_file(name, "tex" if markup == LATEX else "md", text=rendered.text)
     report = check_document(document, notation=notation, **_pinned(rendered, fit))
     skip = COMMENTS[document.format].format("skip")
     return replace(

@@ -10,7 +10,8 @@ from typing import Any
 import sympy as sp
 
 from betahat import rewrite, typeset
-from betahat.data import Fit
+from betahat.data.estimates import Estimates
+from betahat.data.general import FTest
 from betahat.errors import BetahatError
 from betahat.lectures.numbers import as_expression, is_number
 from betahat.lectures.tags import Tags
@@ -74,6 +75,12 @@ class Fragment:
         return [changed(found[0], boxed=True)] if self.boxed else found
 
 
+class Anova(tuple[Any, ...]):
+    """The rows of a fit's analysis of variance, which print as its `table`."""
+
+    table: Fragment
+
+
 def changed(block: Any, **changes: Any) -> Any:
     if isinstance(block, Display):
         settings = {name: value for name, value in vars(block).items() if name != "items"}
@@ -86,7 +93,7 @@ def _are_steps(value: Any) -> bool:
 
 
 def is_fragment(value: Any) -> bool:
-    kinds = (rewrite.Step, LinearModel, Equations, Document, Figure, Tabular)
+    kinds = (Anova, rewrite.Step, LinearModel, Equations, Document, Figure, Tabular)
     return isinstance(value, kinds) or _are_steps(value) or callable(getattr(value, "blocks", None))
 
 
@@ -94,7 +101,9 @@ def fragment(value: Any) -> Fragment:
     """Mathematics becomes a display."""
     if isinstance(value, Fragment):
         return value
-    if isinstance(value, (Computed, Fit)):
+    if isinstance(value, Anova):
+        return value.table
+    if isinstance(value, (Computed, Estimates, FTest)):
         return Fragment(value.value if isinstance(value, Computed) else value, computed=True)
     if not (is_fragment(value) or isinstance(value := as_expression(value), MATHEMATICS) or is_number(value)):
         raise BetahatError(f"this needs mathematics or a derivation, not {str(value)[:40]!r}")

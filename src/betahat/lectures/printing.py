@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from betahat import typeset
 from betahat.errors import BetahatError
-from betahat.lectures.fragments import MATHEMATICS, Computed
+from betahat.lectures.fragments import MATHEMATICS, Computed, is_fragment
 from betahat.lectures.modes import Mode
 from betahat.lectures.numbers import as_expression, exact, is_number
 from betahat.lessons.blocks import prose_of
@@ -74,6 +74,8 @@ def _tex(value: Any, place: Place, formulas: Formulas) -> str:
         raise BetahatError(f"this is {str(value).lower()}; to print an equation, write equation(left, right)")
     if isinstance(value, (LinearModel, Equations)):
         return typeset.latex(value, formulas.printer.notation, web=formulas.printer.web)
+    if is_fragment(value):
+        raise BetahatError("this is displayed on lines of its own, so put it outside the formula")
     value = as_expression(value)
     if not isinstance(value, (*MATHEMATICS, Decimal)):
         hint = "call it, with brackets" if callable(value) else "print one of its parts"

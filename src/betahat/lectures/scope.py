@@ -13,18 +13,23 @@ from jinja2.runtime import LoopContext
 from markupsafe import Markup
 
 from betahat import api, data, lessons, model, pictures, rewrite, substitution, typeset
+from betahat.data.estimates import Estimates
 from betahat.data.fitting import Observation, Source
+from betahat.data.general import FirstStage, FTest, GeneralFit
 from betahat.data.prediction import Interval, Prediction
 from betahat.errors import BetahatError, unknown
 from betahat.lectures import fragments, limits, numbers
-from betahat.lectures.fragments import Assumptions, Computed, Fragment, fragment
+from betahat.lectures.fragments import Anova, Assumptions, Computed, Fragment, fragment
 from betahat.lectures.sandbox import Listed, as_list, run_of
 from betahat.lessons import fit_example
+from betahat.lessons.fit_example.inference import coefficient_tables
+from betahat.lessons.fit_example.parts import example
+from betahat.lessons.fit_example.topics import NUMBERS, numbers_for
 from betahat.model import LinearModel
 from betahat.model.views import FEW, WrittenOut
 from betahat.proof.trials.grid import MOST_CELLS
 
-_TABLES = {"data": "data", "residuals": "residuals", "anova": "anova", "coefficients": "inference", "robust": "robust"}
+_TABLES = ("data", "residuals", "anova")
 _PICTURES = "projection fitted_line residuals sum_of_squares leverage group_means dummies interactions bands ridge_path"
 _BUILDERS = "E Var Cov gradient sqrt Eye Ones Zeros Norm Log Exp"
 _MOST_WRITTEN_OUT = 30
@@ -41,10 +46,14 @@ _ATTRIBUTES: dict[Any, str] = {
     model.Node: "T definition shape rows cols at() inv() det() trace()",
     sp.MatrixBase: "T shape rows cols",
     sp.Rel: "lhs rhs",
-    data.Fit: "formula response terms intercept n p df_regression df_residual coefficients standard_errors t_values "
-    "p_values ss_regression ss_residual ss_total ms_regression s_squared residual_sd r_squared adjusted_r_squared f "
-    "f_p_value anova X y xtx xty yty xtx_inverse fitted residuals leverages hat_matrix notes model t_critical() "
-    "confidence_intervals() observations()",
+    Estimates: "formula response terms intercept n p df_residual coefficients standard_errors t_values p_values X y "
+    "fitted residuals ss_residual ss_total s_squared residual_sd r_squared notes least_squares t_critical() "
+    "confidence_intervals() robust(kind) restricted(R) compare(smaller)",
+    data.Fit: "df_regression ss_regression ms_regression adjusted_r_squared f f_p_value xtx xty yty xtx_inverse "
+    "leverages hat_matrix model observations()",
+    GeneralFit: "covariance test first_stages instruments restrictions",
+    FirstStage: "fit test",
+    FTest: "hypothesis f q df_residual p_value",
     Source: "name df sum_of_squares mean_square",
     Observation: "row x y weight fitted residual leverage",
     Prediction: "x value spread standard_error prediction_error confidence prediction",
@@ -68,22 +77,26 @@ def _predict(fit: data.Fit, rows: Any, level: Any = 0.95) -> Any:
     return fit.predict(rows, level)
 
 
-def _equation_of(fit: data.Fit, digits: int | None = None, standard_errors: bool = False) -> Computed:
+def _equation_of(fit: Estimates, digits: int | None = None, standard_errors: bool = False) -> Computed:
     return Computed(fit.equation(digits=digits, standard_errors=standard_errors, numbers="decimals"))
 
 
+def _anova(fit: data.Fit) -> Anova:
+    rows = Anova(fit.anova)
+    rows.table = _table("anova", fit)
+    return rows
+
+
 _OWN: dict[type, dict[str, Callable[[Any], Any]]] = {
-    data.Fit: {
-        "predict": lambda fit: Listed(partial(_predict, fit), "rows"),
-        "equation": lambda fit: Listed(partial(_equation_of, fit)),
-    },
+    Estimates: {"equation": lambda fit: Listed(partial(_equation_of, fit))},
+    data.Fit: {"anova": _anova, "predict": lambda fit: Listed(partial(_predict, fit), "rows")},
     dict: {"items": lambda pairs: Listed(lambda: list(pairs.items()))},
 }
 
 
 @cache
 def attributes(kind: type) -> Mapping[str, Callable[[Any], Any]]:
-    found: dict[str, Callable[[Any], Any]] = dict(_OWN.get(kind, {}))
+    found = {name: read for base, own in _OWN.items() if issubclass(kind, base) for name, read in own.items()}
     for entry in " ".join(names for base, names in _ATTRIBUTES.items() if issubclass(kind, base)).split():
         name, is_method, texts = entry.rstrip(")").partition("(")
         found[name] = partial(_method, name, texts) if is_method else attrgetter(name)
@@ -107,7 +120,8 @@ def substituted(
     notation: Any = None,
 ) -> Any:
     """With no data of its own, it takes those of the fit."""
-    if isinstance(fit, data.Fit) and predictors is None and response is None:
+    if isinstance(fit, Estimates) and predictors is None and response is None:
+        fit = fit.least_squares
         limits.within(fit.n * fit.p, MOST_CELLS, "entries in X; take the number from fit")
         predictors = [row[fit.intercept :] for row in fit.X] if fit.p > fit.intercept else None
         response = (fit.less_offset() if fit.offset else fit).y
@@ -116,26 +130,42 @@ def substituted(
     return substitution.substitute(expr, m, predictors, response, values, notation=notation)
 
 
+def _a_fit(fit: Any) -> Estimates:
+    if not isinstance(fit, Estimates):
+        raise BetahatError(f"this needs a fit, not {str(fit)[:40]!r}")  # Where there is none, `str` says so.
+    return fit
+
+
 def _worked(part: str, fit: Any, digits: int | None = None, level: Any = 0.95) -> Fragment:
-    found = fit_example.sections(fit, [part], digits=digits, level=level)
+    """A part of the worked example, or the numbers of a topic."""
+    if part not in (*fit_example.PARTS, *NUMBERS):
+        raise unknown("part", str(part), [*fit_example.PARTS, *NUMBERS])
+    style: dict[str, Any] = {"digits": digits, "level": level}
+    found = (
+        [numbers_for(part, example(_a_fit(fit), **style))]
+        if part in NUMBERS
+        else fit_example.sections(_a_fit(fit), [part], **style)
+    )
     if not found:
         raise BetahatError(f"this fit has no {part!r}")
     return Fragment(list(found[0].body), computed=True)
 
 
-def table(name: str, fit: Any, digits: int | None = None, level: Any = 0.95, *, m: Any = None) -> Fragment:
+def _table(name: str, fit: Any, digits: int | None = None, level: Any = 0.95, *, m: Any = None) -> Fragment:
     if name == "assumptions":
         return Fragment(Assumptions(_general(m)))
+    if name == "coefficients":
+        return Fragment(coefficient_tables(example(_a_fit(fit), digits=digits, level=level), fit), computed=True)
     if name not in _TABLES:
-        raise unknown("table", str(name), [*_TABLES, "assumptions"])
-    whole = _worked(_TABLES[name], fit, digits, level)
+        raise unknown("table", str(name), [*_TABLES, "coefficients", "assumptions"])
+    whole = _worked(name, fit, digits, level)
     return replace(whole, source=[block for block in whole.source if isinstance(block, typeset.Tabular)])
 
 
 def _figure(name: str, source: Any = None, *, m: Any, fit: Any, **options: Any) -> Fragment:
     if (own := str(name).replace("-", "_")) not in _PICTURES.split():
         raise unknown("figure", str(name), _PICTURES.replace("_", "-").split())
-    source = source or (fit if isinstance(fit, data.Fit) else m)
+    source = source or (fit if isinstance(fit, Estimates) else m)
     return Fragment(getattr(pictures, own)(source, **options), computed=True)
 
 
@@ -174,7 +204,7 @@ def functions(notation: Any) -> dict[str, Listed]:
         "prove": Listed(partial(api.prove, notation=notation), "lhs rhs assume relation", "m"),
         "substitute": Listed(partial(substituted, notation=notation), "expr predictors values", "m fit"),
         "expand": Listed(lambda m, views=None, **named: typeset.expand(m, views, **named), "views", "m"),
-        "table": Listed(table, "name", "m fit"),
+        "table": Listed(_table, "name", "m fit"),
         "worked": Listed(_worked, "part", "fit"),
         "figure": Listed(_figure, "name", "m fit"),
         "range": Listed(_range),

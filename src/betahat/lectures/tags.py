@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -19,6 +20,7 @@ class Tags:
         stated = Derivation.of("stated", "", m, [Assume(*m.assumptions)])
         self.derivations, self.m = [stated, *{id(one): one for one in derivations}.values()], m
         self._sections: dict[bool, list[Any]] = {}
+        self._is_shown = False
 
     def _of(self, brief: bool) -> list[Any]:
         if brief not in self._sections:
@@ -34,5 +36,10 @@ class Tags:
     def targets(self) -> dict[str, Target]:
         return {row[0].label: Target(row[0].label, row[0].tag) for row in self.table.rows}
 
-    def blocks(self, derivation: Derivation, brief: bool) -> Sequence[Any]:
-        return self._of(brief)[1 + [*map(id, self.derivations)].index(id(derivation))].body
+    def blocks(self, source: Any, brief: bool) -> Sequence[Any]:
+        """Of a derivation, or else the table. Only its first copy is what a step links to."""
+        if isinstance(source, Derivation):
+            return self._of(brief)[1 + [*map(id, self.derivations)].index(id(source))].body
+        rows = [[row[0].tag if self._is_shown else row[0], *row[1:]] for row in self.table.rows]
+        self._is_shown = True
+        return [replace(self.table, rows=rows)]
