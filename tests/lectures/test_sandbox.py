@@ -141,7 +141,7 @@ def test_every_listed_attribute_exists():
     values = [m, m.fit, m.beta_hat, m.equation(), fit, fit.anova[0], fit.observations([0])[0], new, new.confidence]
     two_stage = bh.fit({"x": [1, 2, 3], "z": [1, 3, 2], "y": [1, 3, 4]}, "y ~ x", instruments="z")
     values += [two_stage, two_stage.first_stages["x"], fit.compare("y ~ 1")]
-    for value in [*values, ols, ols.steps[0], bh.explain(bh.E(m.y), m), bh.prove(m.y, m.y, m)]:
+    for value in [*values, ols, ols.steps[0], bh.explain(bh.E(m.y), m)]:
         assert scope.attributes(type(value))
         for read in scope.attributes(type(value)).values():
             if isinstance(found := read(value), Listed):

@@ -11,6 +11,7 @@ from typing import Any
 import sympy as sp
 
 from betahat.data.numbers import MOST_DIGITS, check_digits
+from betahat.data.prediction import Interval
 from betahat.errors import BetahatError
 from betahat.lectures import limits
 from betahat.lessons.fit_example.numbers import Numbers, some
@@ -42,7 +43,9 @@ def exact(value: Any) -> Fraction:
 
 def as_expression(value: Any) -> Any:
     """A number of a fit, or a list or the rows of them, as mathematics. Anything else stays as it is."""
-    if isinstance(value, Numeral) or not (is_number(value) or is_matrix(value)):
+    if isinstance(value, Decimal) and (isinstance(value, Numeral) or not value.is_finite()):
+        return value
+    if not (is_number(value) or is_matrix(value)):
         return value
     return (
         _matrix(value, None) if is_matrix(value) else Numbers()(value if isinstance(value, Decimal) else exact(value))
@@ -50,10 +53,11 @@ def as_expression(value: Any) -> Any:
 
 
 def is_matrix(value: Any) -> bool:
-    if not isinstance(value, (list, tuple)) or not value:
+    if not isinstance(value, (list, tuple)) or not value or isinstance(value, Interval):
         return False
     if isinstance(value[0], (list, tuple)):
-        return all(isinstance(row, (list, tuple)) and len(row) == len(value[0]) and is_matrix(row) for row in value)
+        rows = [row for row in value if isinstance(row, (list, tuple)) and len(row) == len(value[0]) > 0]
+        return len(rows) == len(value) and all(is_number(cell) for row in rows for cell in row)
     return all(map(is_number, value))
 
 
@@ -103,6 +107,8 @@ def _evaluated(value: sp.Expr) -> Fraction | Decimal:
 
 
 def _shown(value: Any, rounding: Callable[[Any], Decimal], places: int, digits: int) -> Any:
+    if isinstance(value, Interval):
+        return Interval(*(_shown(end, rounding, places, digits) for end in value))
     if is_matrix(value):
         return _matrix(value, lambda cell: Rounded(sp.Rational(exact(cell)), places, digits))
     if isinstance(value, Node) and is_scalar(value) and not value.free:
@@ -112,7 +118,9 @@ def _shown(value: Any, rounding: Callable[[Any], Decimal], places: int, digits: 
     if isinstance(value, sp.Expr):
         return Rounded(written(value), places, digits)
     if value is not None and not is_number(value):
-        raise BetahatError(f"only a number, a matrix or an expression can be rounded, not {str(value)[:40]!r}")
+        raise BetahatError(
+            "only a number, a matrix or an expression can be rounded; a table or an equation takes digits="
+        )
     if value is None or (isinstance(value, Decimal) and not value.is_finite()):
         numeral = Numeral("NaN" if value is None else value)
     else:

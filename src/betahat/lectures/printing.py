@@ -68,18 +68,16 @@ def _tex(value: Any, place: Place, formulas: Formulas) -> str:
     """On one line."""
     if isinstance(value, Step):
         value = Relation(*value.statement)
-    if value is None:
-        value = Decimal("NaN")
     if isinstance(value, bool):
         raise BetahatError(f"this is {str(value).lower()}; to print an equation, write equation(left, right)")
     if isinstance(value, (LinearModel, Equations)):
         return typeset.latex(value, formulas.printer.notation, web=formulas.printer.web)
     if is_fragment(value):
         raise BetahatError("this is displayed on lines of its own, so put it outside the formula")
-    value = as_expression(value)
+    value = Decimal("NaN") if value is None else as_expression(value)
     if not isinstance(value, (*MATHEMATICS, Decimal)):
         hint = "call it, with brackets" if callable(value) else "print one of its parts"
-        raise BetahatError(f"a {'function' if callable(value) else type(value).__name__} cannot be printed: {hint}")
+        raise BetahatError(f"this cannot be printed: {hint}")
     tex = formulas.tex(value).replace("\n", " ")
     if not re.match(r"\s*[\^']", place.after) or place.mode not in _MATHEMATICS or isinstance(value, Relation):
         return tex

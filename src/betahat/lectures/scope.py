@@ -62,7 +62,6 @@ _ATTRIBUTES: dict[Any, str] = {
     rewrite.Lines: "result steps",
     rewrite.Chain: "start unfold(reason) fold(reason) use(reason) work_out(reason) becomes(reason,relation) explain()",
     rewrite.Step: "lhs rhs reason",
-    api.Decision: "status",
     LoopContext: "index index0 revindex first last length",
 }
 
@@ -201,7 +200,6 @@ def functions(notation: Any) -> dict[str, Listed]:
         "derive": Listed(lambda topic, m: derive(topic, _general(m)), "topic", "m"),
         "explain": Listed(partial(api.explain, notation=notation), "expr assume", "m"),
         "simplify": Listed(partial(api.simplify, notation=notation), "expr assume", "m"),
-        "prove": Listed(partial(api.prove, notation=notation), "lhs rhs assume relation", "m"),
         "substitute": Listed(partial(substituted, notation=notation), "expr predictors values", "m fit"),
         "expand": Listed(lambda m, views=None, **named: typeset.expand(m, views, **named), "views", "m"),
         "table": Listed(_table, "name", "m fit"),
