@@ -18,6 +18,7 @@ from betahat.rewrite.steps import short_name
 from betahat.typeset import Item, Paragraph, Ref, Section, Size, Steps, Tabular, equal, joined, prose
 from betahat.typeset.assumptions import phrase
 
+_MOST_LISTED = 20  # Of more topics, the lists of sections would crowd out the statements.
 _PREFACE = "Each step names the assumptions that it needs by these tags."
 
 
@@ -70,7 +71,7 @@ def _table(rows: Rows, order: Sequence[str]) -> Tabular:
         tag = Item(tags[row.label], "", row.label)
         return [tag, name[:1].upper() + name[1:], statement, _places(row.topics, order)]
 
-    width = 4 if len(order) > 1 else 3
+    width = 4 if 1 < len(order) <= _MOST_LISTED else 3
     body = [cells(row)[:width] for row in rows.values()]
     return Tabular(("", "Assumption", "Statement", "Sections")[:width], body, align="l" * width)
 

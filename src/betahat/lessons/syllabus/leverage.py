@@ -69,5 +69,7 @@ def leverage(m: LinearModel) -> Items:
         start = Chain(line.hat_matrix.at(j, j), line).becomes(
             row * (line.X.T * line.X).inv() * blocks([[1], [x]]), "Write out the row."
         )
-        yield distance(line, start, x)
+        formula = distance(line, start, x)
+        yield formula
+        yield Result(formula)
     return own.result

@@ -91,7 +91,7 @@ def _as_quadratic_forms(m: LinearModel) -> Items:
         yield (
             Chain(B * B, m)
             .becomes(H * H - Over(1, m.n) * H * J - mean * H + Over(1, m.n**2) * J * J, "Multiply out.")
-            .becomes(B, "The last two terms cancel.")
+            .becomes(B, say("{} is idempotent, and the last two terms cancel.", H))
         )
     yield "Each sum of squares is the squared length of a projection of the responses."
     yield from (total, explained, residual) if m.intercept else (explained, residual)

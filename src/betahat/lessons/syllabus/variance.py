@@ -25,7 +25,8 @@ def covariance_matrix(m: LinearModel) -> Chain:
 def variance(m: LinearModel) -> Items:
     """The covariance matrix of the estimator, with the formulas for a slope and an intercept."""
     whole = covariance_matrix(m)
-    yield Theorem("The covariance matrix of the least-squares estimator is", whole)
+    errors = Var(m.epsilon, conditioning(m)), "=", m.covariance
+    yield Theorem(say("If {}, the covariance matrix of the least-squares estimator is", errors), whole)
     yield say("As in {}, the sampling error is a linear function of the errors.", Topic("unbiasedness"))
     yield whole
     yield Result(whole)
