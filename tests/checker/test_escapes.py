@@ -6,6 +6,8 @@ from betahat.checker import check
 
 MODEL = r"Let $y = X\beta + \varepsilon$. "
 FIT = r"$\hat y = Hy$. "
+LINE = r"Consider the regression $y_i = \beta_0 + \beta_1 x_i + \varepsilon_i$. "
+TEST = LINE + r"To test $H_0: \beta_1 = 1$, "
 LOSS = r"Take $f(w) = \frac12\|Xw - y\|^2$. Its gradient is $\nabla f(w) = X^T(Xw - y)$. "
 LIKELIHOOD = r"The likelihood is \[ L(\beta,\sigma^2) = %s\exp\left(-\frac{\|y-X\beta\|^2}{2\sigma^2}\right) \] "
 NESTED = r"$F = \frac{(RSS_r - RSS_u)/q}{%s/(n-k)}$. "
@@ -68,6 +70,29 @@ PAIRS = [
     (RERUN, "+", "correct", "-", "wrong"),
     (THEOREM, "2", "correct", "", "wrong"),
     (r"In regression, $n\log S_0 - n\log S_1 = n\log(S_0 %s S_1)$.", "/", "correct", r"\cdot", "wrong"),
+    (
+        LINE + r"$\sum e_i = 0$. The slope has \[ t = \frac{\hat\beta_1%s}{se(\hat\beta_1)} \]",
+        "",
+        "correct",
+        " + 5",
+        "incomplete",
+    ),
+    (TEST + r"we obtain \[ t = \frac{\hat\beta_1%s}{se(\hat\beta_1)} \]", " - 1", "correct", "", "incomplete"),
+    (
+        TEST + r"use \[ t = \frac{\hat\beta_1 %s 1}{se(\hat\beta_1)} \] $\sum e_i = 0$",
+        "-",
+        "correct",
+        "+",
+        "incomplete",
+    ),
+    (
+        TEST + r"with $\hat\beta_1 = 2.5$ and $se(\hat\beta_1) = 0.5$, we obtain \[ t = \frac{2.5%s}{0.5} \]",
+        *(" - 1", "correct", " + 1", "incomplete"),
+    ),
+    (MODEL + r"Then $X'e = 0$. %s \[ F = y'Hy + 1 \]", "Define", "correct", "The test has", "incomplete"),
+    (LINE + r"Then $\sum e_i = 0$, where $\bar %s = 0$.", "e", "correct", r"\varepsilon", "incomplete"),
+    (r"Let $z$ be a number. Then $2z = z + z$. %s $z > 0$.", "Assume", "correct", "Clearly", "wrong"),
+    (r"%sLet $c = a + b$, with $ab = a$.", "", "incomplete", r"Fit $\hat y = a + bx$. ", "wrong"),
 ]
 
 

@@ -104,7 +104,10 @@ class Claims:
         subject = lhs if link.chain.subject is None else record.valued(link.chain.subject)
         identity = partial(record.decide, lhs, rhs, "=" if sign == "≈" else sign)
         fitted_line = link.opens and left.marked(Mark.ROLE) == {"fitted"} and bool(right.marked(Mark.SYMBOL))
-        vanishes = rhs == 0 and not m.is_scalar(lhs)  # ε = 0 is no datum: it must pass as an assumption, if at all.
+        of_errors = m.free(record.scope.m.epsilon) <= m.free(lhs) and not has_moment(lhs)
+        vanishes = rhs == 0 and (
+            of_errors or not m.is_scalar(lhs)
+        )  # No datum: it must pass as an assumption, if at all.
         stated = link.line.role in STATED and not vanishes or fitted_line
         if left.marked(Mark.PARAMETER) and record.scope.m.beta in m.free(lhs) and not m.free(rhs):
             return None  # Nor is the value of a criterion at every β.

@@ -92,6 +92,8 @@ class Judge:
     def _link(self, link: Link) -> Outcome | None:
         chain = link.chain
         self.scope.state.marks = set()
+        if link.line.role in (Role.SKIP, Role.SUPPOSE, Role.ASSUME, Role.MAYBE):
+            statistics.note_null(self.record, link)
         if link.line.role is Role.SKIP:
             chain.length, chain.node, chain.last = 0, link.right, None
             return Outcome(GIVEN, "not asserted, and so not checked", ASSUMPTION) if link.closes else None
@@ -165,6 +167,7 @@ class Judge:
             scope.state.definitions[target.name] = Definition(m.Named(ratio, target.name))
             return None
         concluded = outcome.status == UNDECIDED or (target.name in scope.named and link.line.role is Role.OPEN)
+        outcome.is_usual = statistics.is_usual(record, target, value)
         if concluded and statistics.is_t_ratio(record, target, value):
             return Outcome(TESTED, "it is an estimate over its standard error", IDENTITY, outcome.left, outcome.right)
         reason = statistics.departure(record, target, value)

@@ -135,6 +135,7 @@ class Outcome:
     hypotheses: tuple[Hypothesis, ...] = ()
     condition: Callable[[], Assumption | None] = lambda: None  # That under which it would hold.
     defines: tuple[Target, s.Node] | None = None
+    is_usual: bool = False  # It defines a statistic by its usual formula.
     premises: tuple[Span, ...] = ()  # The undecided lines on which its proof rests.
     point: dict[Expr, Expr] = field(default_factory=dict)  # The solution on which it was judged.
 

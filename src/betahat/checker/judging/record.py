@@ -47,6 +47,9 @@ class Record:
     unfamiliar: d.Unread | None = None  # The last words that may change what any letter means.
     explained: set[str] = field(default_factory=set)
     unbiased: list[tuple[Any, Hypothesis]] = field(default_factory=list)  # Each estimator's symbol, and who said so.
+    nulls: dict[Expr, Expr] = field(
+        default_factory=dict
+    )  # The value of each coefficient that was last put to the test.
     ledger: Ledger = field(default_factory=Ledger)
     solution: dict[Expr, Expr] = field(default_factory=dict)  # That of the last equation solved.
     previous: tuple[Expr, Expr] | None = None  # The sides of the last equation.

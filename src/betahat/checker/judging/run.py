@@ -17,7 +17,6 @@ from betahat.checker.judging.inheritance import Inheritance, lasts
 from betahat.checker.judging.introducing import unsupported
 from betahat.checker.judging.judge import Judge
 from betahat.checker.judging.links import Judged, Link, Outcome
-from betahat.checker.judging.statistics import is_vetted
 from betahat.checker.meanings import definitions
 from betahat.checker.meanings.functions import is_defined_function
 from betahat.checker.meanings.hypotheses import Hypothesis
@@ -83,7 +82,7 @@ class Run:
             return False
         goes_on = following and following.link and following.link.chain is link.chain
         target = outcome.defines[0]
-        return not (goes_on or is_vetted(target)) and self.inherited.uses[target.name.removesuffix("_squared")] < 2
+        return not (goes_on or outcome.is_usual) and self.inherited.uses[target.name.removesuffix("_squared")] < 2
 
     def open(self) -> None:
         scope, part, inherited, record = self.scope, self.part, self.inherited, self.judge.record

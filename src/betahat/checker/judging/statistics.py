@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import sympy as sp
 
 from betahat import model as m
 from betahat.checker.arithmetic.amounts import first_miss
-from betahat.checker.formulas.symbols import LIKELIHOODS, Target
+from betahat.checker.formulas.symbols import LIKELIHOODS, Target, is_literal, written
+from betahat.checker.judging.links import Link
 from betahat.checker.judging.record import Record, holds
 from betahat.checker.meanings.roles import log_likelihood
 from betahat.model import Expr, LinearModel
@@ -72,31 +73,60 @@ def intended_ratio(record: Record, target: Target, value: Expr) -> Expr | None:
     return None
 
 
+def note_null(record: Record, link: Link) -> None:
+    """A coefficient that is compared with a number in a line that is not claimed, as in H₀: β₁ = 1."""
+    scope, state = record.scope, record.scope.state
+    if scope.regression and written(link.left) and is_literal(link.right):
+        sides = scope.first(lambda: (scope.build(link.left), scope.build(link.right))).value
+        record.nulls.update([sides] if sides else [])
+        scope.state = state
+
+
 def is_t_ratio(record: Record, target: Target, value: Expr) -> bool:
-    """Whether a t is given as an estimate over its standard error, in symbols or in the numbers so far."""
+    """Whether a t is an estimate, less its tested value, over its standard error: in symbols or in the numbers so far.
+
+    Where the text gives no such value, it is the number that is subtracted.
+    """
     if not _is_t(record, target) or not m.is_scalar(value) or record.unread or record.scope.usage.has(*_OTHER_ERRORS):
         return False
-    model = record.scope.m
-    ratios = (m.Over(estimate, m.sqrt(model.s_squared * spread)) for estimate, spread in _estimates(model))
-    if m.free(value):
-        return any(record.plausible(ratio, value) and holds(record.decide(ratio, value)) for ratio in ratios)
-    if isinstance(value, m.Over) and isinstance(top := value.numerator, m.Plus):  # Less the value under the null.
-        value = m.Over(top.args[0], value.denominator)
-    return bool(record.ledger.books) and any(_same_number(record, ratio, value) for ratio in ratios)
+    model, top = record.scope.m, value.numerator if isinstance(value, m.Over) else None
+    last = top.args[-1] if isinstance(top, m.Plus) and len(top.args) == 2 else None
+    subtracted = last.arg if isinstance(last, m.Negated) and not m.free(last) else 0
+    for estimate, spread in _estimates(model):
+        coefficient = m.replace(estimate, {model.beta_hat: model.beta})
+        for null in (record.nulls.get(coefficient, subtracted), coefficient):
+            ratio = m.Over(m.minus(estimate, null) if null != 0 else estimate, m.sqrt(model.s_squared * spread))
+            if m.free(value) and record.plausible(ratio, value) and holds(record.decide(ratio, value)):
+                return True
+            if not m.free(value) and record.ledger.books and _same_number(record, ratio, value):
+                return True
+    return False
 
 
 def _t_number(record: Record, target: Target, value: Expr) -> str:
     """It may still be right, for a null value other than zero."""
-    model, difference = record.scope.m, isinstance(value, m.Over) and isinstance(value.operands[0], m.Plus)
-    if record.scope.named.get(target.name) != "t_statistic" or m.free(value) or difference or not record.ledger.books:
+    model = record.scope.m
+    if record.scope.named.get(target.name) != "t_statistic" or m.free(value) or not record.ledger.books:
         return ""
     ratios = (m.Over(estimate, m.sqrt(model.s_squared * spread)) for estimate, spread in _estimates(model))
     known = [ratio for ratio in ratios if record.ledger.books[2].amount(ratio)]
-    amiss = len(known) == 1 and m.is_scalar(value) and not _same_number(record, known[0], value)
+    amiss = len(known) == 1 and m.is_scalar(value) and not is_t_ratio(record, target, value)
     return "this is not the estimate over its standard error, so we cannot tell what is tested" * amiss
 
 
-def _standardised_residual(record: Record, target: Target, value: Expr) -> str:
+def _t_formula(record: Record, target: Target, value: Expr) -> str:
+    if not (_is_t(record, target) and isinstance(value, m.Over) and m.is_scalar(value)) or record.foreign(value):
+        return ""
+    model, (top, bottom) = record.scope.m, value.operands
+    studentised = any(
+        _is_centred(record, top, estimate) and record.plausible(bottom, m.sqrt(model.s_squared * spread))
+        for estimate, spread in _estimates(model)
+    )
+    amiss = studentised and not (record.unread or is_t_ratio(record, target, value))
+    return "this does not take from the estimate a value that the text puts to the test" * amiss
+
+
+def _standardised_residual(record: Record, target: Target, value: Expr) -> str | None:
     model = record.scope.m
     residual, leverage = model.residuals.at(model.i), m.Entry(model.hat_matrix, model.i, model.i)
     if (
@@ -104,7 +134,7 @@ def _standardised_residual(record: Record, target: Target, value: Expr) -> str:
         or not (isinstance(value, m.Over) and value.operands[0] == residual)
         or record.foreign(value)
     ):
-        return ""
+        return None
     own = record.scope.state.definitions.get("s_squared")
     scales = (own.value if own else model.s_squared, m.Power(model.sigma, 2), model.ss_residual / model.n, m.written(1))
     variances = (m.times(scale, share) for scale in scales for share in (m.minus(1, leverage), 1))
@@ -119,26 +149,26 @@ def _is_r_squared(node: Expr) -> bool:
     return name[:1] in ("R", "r") and name[1:2] in ("", "_") and (squared or name.endswith("squared"))
 
 
-def _inflation(record: Record, target: Target, value: Expr) -> str:
+def _inflation(record: Record, target: Target, value: Expr) -> str | None:
     squares = {node for node in m.subexpressions(value, through_names=False) if _is_r_squared(node)}
     if target.symbol.letter != "VIF" or len(squares) != 1:
-        return ""
+        return None
     return "" if record.plausible(value, m.Over(1, m.minus(1, squares.pop()))) else "this is not 1/(1 − R²)"
 
 
-def _nested_test(record: Record, target: Target, value: Expr) -> str:
+def _nested_test(record: Record, target: Target, value: Expr) -> str | None:
     """The larger model has the smaller sum of squares and the larger R², and it alone belongs in the denominator."""
     if target.name not in ("F", "F_star") or not isinstance(value, m.Over):
-        return ""
+        return None
     top, bottom = (list(m.subexpressions(each, through_names=False)) for each in value.operands)
     gap = next((node for node in top if isinstance(node, m.Plus) and len(node.args) == 2), None)
     if gap is None or not isinstance(gap.args[1], m.Negated):
-        return ""
+        return None
     first, second = gap.args[0], gap.args[1].arg
     squares = all(re.search(r"RSS|SSR|SSE|ss_residual", getattr(each, "name", "")) for each in (first, second))
     larger, smaller = (first, second) if _is_r_squared(first) else (second, first) if squares else (None, None)
     amiss = smaller in bottom and larger not in bottom and "ss_regression" not in str(gap)
-    return "the denominator seems to be that of the smaller model" * amiss
+    return "the denominator seems to be that of the smaller model" if amiss else "" if larger in bottom else None
 
 
 def _likelihood(record: Record, target: Target, value: Expr) -> str:
@@ -186,14 +216,13 @@ def _projection(record: Record, target: Target, value: Expr) -> str:
     )
 
 
-_CHECKS: tuple[Callable[[Record, Target, Expr], str], ...] = (
-    *(_t_number, _standardised_residual, _inflation, _nested_test, _likelihood, _root, _projection),
-)
+# These give "" for the usual form, and None for one that they do not know.
+_FORMS = (_standardised_residual, _inflation, _nested_test)
+_CHECKS = (_t_number, _t_formula, *_FORMS, _likelihood, _root, _projection)
 
 
-def is_vetted(target: Target) -> bool:
-    """Whether its letter is that of a statistic whose form is checked here."""
-    return target.symbol.letter in ("t", "T", "F", "VIF") or (target.name in "rz" and bool(target.indices))
+def is_usual(record: Record, target: Target, value: Expr) -> bool:
+    return is_t_ratio(record, target, value) or any(check(record, target, value) == "" for check in _FORMS)
 
 
 def departure(record: Record, target: Target, value: Expr) -> str:

@@ -39,7 +39,7 @@ _CUES = {
     r"(?:we|to|i|you|and) get|obtain\w*|yield\w*|show(?:s that|n|ed)?|answer|"
     r"prove[sd]?|verify|(?:it|there|which) follows|follows(?= that| from)|"
     r"implies|becomes?|find|found|conclude|leads?|reduces?|simplif\w+|expand\w*|"
-    r"substitut\w+|equals|claim|consequently|whence|arrive at",
+    r"substitut\w+|equals|claim|consequently|whence|arrive at|clearly|obviously|evidently",
     "maybe": r"not (?:true|the case|generally|in general|follow|satisfy|have|imply|conclude|(?:assum|suppos|impos)\w+)|"
     r"(?<!or )false|(?:incorrect|wrong)(?:ly(?! (?:omit|leave|drop|includ|fit|regress|ignor)))?|"
     r"tempt\w+|cannot (?:write|say|conclude|use)|whether(?=[^:]*$)|"

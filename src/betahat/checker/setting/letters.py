@@ -145,7 +145,8 @@ def _paired_coefficients(usage: Usage) -> dict[str, tuple[int, bool]]:
     """Of a usual pair of letters, the slope is the one that stands before x."""
     found: dict[str, tuple[int, bool]] = {}
     has_x = any(re.match("[xX]|S_", name) for name in usage.used)
-    for intercept, slope, true in (pair for pair in _PAIRS if has_x or pair[1] != "m"):
+    has_y = any(name[0] in "yY" for name in usage.used)
+    for intercept, slope, true in (pair for pair in _PAIRS if has_x or pair[2] or (has_y and pair[1] != "m")):
         if intercept in usage.slopes and slope not in usage.slopes:
             intercept, slope = slope, intercept
         if has_letter(usage, intercept) and has_letter(usage, slope) and slope not in found:
