@@ -4,66 +4,22 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
-from flint import fmpq
-
-from betahat import model
 from betahat.checker import Report, check_document
-from betahat.checker.arithmetic import amounts
-from betahat.checker.hooks import is_decimal
-from betahat.checker.report import ARITHMETIC, GIVEN, UNREADABLE, Step
+from betahat.checker.report import GIVEN, Step
+from betahat.checker.views.presentation import NEED_ATTENTION
 from betahat.data import Fit
-from betahat.errors import BetahatError
 from betahat.lectures.fragments import Computed, fragment, is_fragment
 from betahat.lectures.pages import LATEX
 from betahat.lectures.rendered import Rendered, Stretch
-from betahat.lectures.scope import substituted
+from betahat.lectures.stated import against_data
 from betahat.lectures.template import Template
 from betahat.model import LinearModel
-from betahat.proof import Undecided, Undefined
-from betahat.proof.verdict import TESTED, UNDECIDED
 from betahat.reader import read_file
 from betahat.reader.annotating import COMMENTS
-
-_MOST_ROWS = 2_000
-
-
-def _as_written(number: model.Expr) -> amounts.Amount:
-    """A whole number that stands alone may be rounded too, as 1230 is."""
-    if number.is_Integer:
-        return amounts.Amount(number, radius=fmpq(10 ** (len(str(number)) - len(str(number).rstrip("0"))), 2))
-    apart = amounts.separated(number)
-    decimals = filter(is_decimal, model.subexpressions(apart, through_names=False))
-    return amounts.Amount(apart, {decimal: amounts.rounded_input(decimal) for decimal in decimals})
-
-
-def _against_data(step: Step, fit: Any, skip: str) -> Step:
-    """The checker takes "R² = 0.92" as data. A number that differs may be of another example, so it is never wrong."""
-    if not (isinstance(fit, Fit) and step.kind == ARITHMETIC and step.status in (GIVEN, UNDECIDED) and step.model):
-        return step
-    is_of_fit = (step.model.intercept, step.model.weighted) == (fit.intercept, bool(fit.weights))
-    if (
-        not is_of_fit
-        or step.relation not in "=≈"
-        or fit.n > _MOST_ROWS
-        or step.rhs in (None, 0, 1)
-        or model.free(step.rhs)
-    ):
-        return step
-    with suppress(BetahatError, Undecided, Undefined):
-        value = model.written(substituted(step.lhs, step.model, fit=fit))
-        if not model.free(value) and model.free(step.lhs):
-            number = -step.rhs.arg if isinstance(step.rhs, model.Negated) and step.rhs.arg.is_Integer else step.rhs
-            found = amounts.Amount(value)
-            if amounts.first_miss(found, _as_written(number)) is None:
-                return replace(step, status=TESTED, message="it agrees with the data", needs=None, fix=None, mark=None)
-            message = f"the data give {model.text(amounts.as_typed(found.centre))}"
-            return replace(step, status=UNDECIDED, message=message, needs="whether it is about other data", fix=skip)
-    return step
 
 
 def _pinned(rendered: Rendered, fit: Any) -> dict[str, Any]:
@@ -73,7 +29,8 @@ def _pinned(rendered: Rendered, fit: Any) -> dict[str, Any]:
         sizes = {name: int(size) for name, size in (("n", m.n), ("k", m.k)) if size.is_Integer}
         defaults = {"errors": "spherical", "regressors": "fixed", "intercept": True if "k" not in sizes else None}
         chosen = {name: getattr(m, name) for name, default in defaults.items() if getattr(m, name) != default}
-        return {"model": m} if m.weighted else ({"n": fit.n} if fit else {}) | sizes | chosen
+        is_of_fit = fit and sizes.get("k") in (None, fit.p - fit.intercept)
+        return {"model": m} if m.weighted else ({"n": fit.n} if is_of_fit else {}) | sizes | chosen
 
     models = {stretch.piece.model for stretch in rendered.stretches if stretch.piece.model}
     first, *others = [*map(fixed, models)] or [{}]
@@ -109,8 +66,10 @@ class _Origins:
             return step
         value = self.find(step.line, step.column)[0].piece.value
         is_computed = isinstance(value, Computed) or (is_fragment(value) and fragment(value).computed)
-        if is_computed and step.status in (UNDECIDED, UNREADABLE):
-            step = replace(step, status=GIVEN, message="computed from the data", needs=None, fix=None, mark=None)
+        if is_computed and step.status in NEED_ATTENTION:
+            step = Step(
+                step.line, step.source, GIVEN, "computed from the data", step.file, step.column, problem=step.problem
+            )
         line, column = self.place(step.line, step.column)
         words = {name: self.reworded(getattr(step, name)) for name in ("message", "needs")}
         return replace(step, line=line, column=column, facts=tuple(map(self.reworded, step.facts)), **words)
@@ -121,9 +80,10 @@ def checked(rendered: Rendered, markup: str, notation: Any, fit: Any) -> Report:
     document = read_file(name, "tex" if markup == LATEX else "md", text=rendered.text)
     report = check_document(document, notation=notation, **_pinned(rendered, fit))
     skip = COMMENTS[document.format].format("skip")
+    steps = (against_data(step, fit, skip) if isinstance(fit, Fit) else step for step in report.steps)
     return replace(
         report,
-        steps=tuple(origins.step(_against_data(step, fit, skip)) for step in report.steps),
+        steps=tuple(map(origins.step, steps)),
         readings=tuple(replace(one, line=origins.place(one.line)[0]) for one in report.readings),
         assumes=tuple(
             replace(one, line=origins.place(one.line)[0]) if one.line and one.file == name else one

@@ -7,6 +7,8 @@ from itertools import accumulate, groupby
 from math import inf
 from typing import Any
 
+from markupsafe import Markup
+
 from betahat.lectures import modes, scope
 from betahat.lectures.fragments import Fragment, fragment, is_fragment
 from betahat.lectures.layout import Layout
@@ -31,7 +33,7 @@ def _flat(pieces: Iterable[Piece]) -> Iterator[Piece]:
     for piece in pieces:
         value = piece.value
         if isinstance(value, (list, tuple, range)) and not (is_matrix(value) or is_fragment(value)):
-            parts = value if isinstance(value, Run) else joined(", ", value)
+            parts = value if isinstance(value, Run) else joined(Markup(", "), value)
             yield from _flat(one if isinstance(one, Piece) else piece._replace(value=one) for one in parts)
         else:
             yield piece

@@ -8,9 +8,11 @@ from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
+from types import NoneType
 from typing import Any
 
 import sympy as sp
+from jinja2 import Undefined
 
 from betahat.errors import BetahatError
 from betahat.model import Power
@@ -63,6 +65,10 @@ def _check_digits(*whole: int) -> None:
     within(max(number.bit_length() for number in whole) * 0.30103, DIGITS, "digits")
 
 
+def _is_ours(value: Any) -> bool:
+    return type(value).__module__.startswith("betahat.")
+
+
 def kinds_in(values: Iterable[Any]) -> set[str]:
     """Whether they hold text, mathematics, both or neither. Refuses what is too large, or is no value at all.
 
@@ -86,7 +92,6 @@ def kinds_in(values: Iterable[Any]) -> set[str]:
         elif isinstance(value, sp.Basic):
             kinds.add(MATHEMATICS)
             within(_symbols(value), SYMBOLS, "symbols in one expression")
-        elif not (value is None or isinstance(value, float) or type(value).__module__.startswith("betahat.")):
-            str(value)  # An undefined name says here what it is.
-            raise BetahatError(f"a {type(value).__name__} cannot be used as a value")
+        elif isinstance(value, Undefined) or not (isinstance(value, (float, NoneType)) or _is_ours(value)):
+            raise BetahatError(f"{str(value)[:40]} cannot be used as a value")  # An unknown name says here what it is.
     return kinds

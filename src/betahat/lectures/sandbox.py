@@ -53,14 +53,15 @@ class Listed:
 
     def __call__(self, scope: tuple[Any, ...], /, *args: Any, **named: Any) -> Any:
         given = self.signature.bind_partial(*args, **named).arguments
-        for name, value in given.items():
+        in_force = dict(zip(("m", "fit"), scope, strict=False))
+        implied = {name: in_force[name] for name in self.scoped.split() if name not in given}
+        for name, value in self.signature.bind(*args, **named, **implied).arguments.items():
+            if name in implied and isinstance(value, Undefined):  # There may be no fit.
+                continue
             is_named = self.signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD
             if TEXT in kinds_in(value.values() if is_named else [value]) and name not in self.texts.split():
                 raise BetahatError(f"the argument {name} cannot be text")
-        in_force = dict(zip(("m", "fit"), scope, strict=False))
-        named |= {name: in_force[name] for name in self.scoped.split() if name not in given}
-        self.signature.bind(*args, **named)
-        return self.function(*args, **named)
+        return self.function(*args, **named, **implied)
 
 
 class Run(tuple[Any, ...]):
@@ -117,6 +118,10 @@ def _name(name: str) -> nodes.Name:
     return nodes.Name(name, "load")
 
 
+def _printed(node: nodes.Expr) -> nodes.Filter:
+    return _through("print", node, nodes.Const(node.lineno), _name("m"))
+
+
 class _Rerouting(NodeTransformer):
     """Jinja compiles these without asking its sandbox."""
 
@@ -138,12 +143,7 @@ class _Rerouting(NodeTransformer):
     def _rerouted(self, node: Any) -> Any:
         match node:
             case nodes.Output():
-                node.nodes = [
-                    one
-                    if isinstance(one, nodes.TemplateData)
-                    else _through("print", one, nodes.Const(one.lineno), _name("m"))
-                    for one in node.nodes
-                ]
+                node.nodes = [one if isinstance(one, nodes.TemplateData) else _printed(one) for one in node.nodes]
             case nodes.For():
                 node.iter = _through("loop", node.iter)
             case nodes.CondExpr(expr2=None):
@@ -156,10 +156,9 @@ class _Rerouting(NodeTransformer):
                 return _through("concat", *node.nodes)
             case nodes.Compare():
                 return _through("compare", node.expr, *(x for on in node.ops for x in (nodes.Const(on.op), on.expr)))
-            case nodes.Getitem(arg=nodes.Slice() as ends):
-                return _through(
-                    "slice", node.node, *(end or nodes.Const(None) for end in (ends.start, ends.stop, ends.step))
-                )
+            case nodes.Getitem(arg=nodes.Slice() as part):
+                ends = (end or nodes.Const(None) for end in (part.start, part.stop, part.step))
+                return _through("slice", node.node, *ends)
             case nodes.List() | nodes.Dict() | nodes.Tuple(ctx="load"):
                 return _through("checked", node)
         return node
