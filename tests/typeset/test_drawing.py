@@ -95,16 +95,17 @@ def test_only_markdown_needs_files(tmp_path, suffix, beside):
 
 
 @pytest.mark.parametrize("suffix", [".tex", ".md", ".qmd"])
-@pytest.mark.parametrize(("right", "verdict"), [(m.X.T * m.X, "correct"), (2 * m.X.T * m.X, "wrong")])
-def test_the_checker_passes_over_pictures_and_no_more(tmp_path, suffix, right, verdict):
-    claim = bh.typeset.equal((m.X.T * m.X).T, right)
-    bh.write([figures(""), claim, figures("names"), figures("origin")], tmp_path / f"notes{suffix}")
-    report = bh.check_file(tmp_path / f"notes{suffix}")
-    assert (report.verdict, len(report.steps)) == (verdict, 1)
+def test_the_checker_passes_over_pictures_and_their_captions(tmp_path, suffix):
+    model = bh.typeset.equal(m.y, m.X * m.beta + m.epsilon)
+    true, false = bh.typeset.equal(bh.E(m.beta_hat), m.beta), bh.typeset.equal(bh.E(m.beta_hat), 2 * m.beta)
+    bh.write([model, *map(figures, ["", *HARD]), true, "Next,", false], tmp_path / f"notes{suffix}")
+    assert [step.status for step in bh.check_file(tmp_path / f"notes{suffix}").steps] == ["given", "proved", "wrong"]
 
 
-def test_a_picture_that_never_ends_hides_nothing():
-    assert bh.check("% betahat: begin picture\n\\[ (X'X)' = 2X'X \\]\n").verdict == "wrong"
+@pytest.mark.parametrize("text", ["<figure>\n\n$(X'X)' = 2X'X$\n\n</figure>", "<figure>\n\n$$(X'X)' = 2X'X$$"])
+def test_a_statement_in_a_figure_is_read(tmp_path, text):
+    (tmp_path / "notes.md").write_text(text)
+    assert bh.check_file(tmp_path / "notes.md").verdict == "wrong"
 
 
 @pytest.mark.parametrize(

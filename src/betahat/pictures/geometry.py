@@ -8,10 +8,9 @@ from operator import mul
 
 from betahat.model import Column
 from betahat.pictures.sources import NoPicture
-from betahat.pictures.view import View, rounded
+from betahat.pictures.view import View, number
 from betahat.typeset.document import Figure, prose
 from betahat.typeset.picture import Area, Label, Line, Mark, Panel, Picture, Point
-from betahat.typeset.statements import equal
 
 _THINNEST = Fraction(1, 400)  # The least share of the total that a side's square may have: an angle of 3°.
 _DEPTH = 0.5, 0.3  # Where a unit step into the page appears.
@@ -64,10 +63,11 @@ def projection(view: View) -> Figure:
     else:
         sums = {m.ss_regression: fit.ss_regression, m.ss_residual: fit.ss_residual, m.ss_total: fit.ss_total}
         caption = prose(
-            "The right triangle of this fit, to scale. The {}squared lengths of its base, its height and its "
-            "hypotenuse are {}, {} and {}.",
+            "The right triangle of this fit, to scale. Its base, height and hypotenuse have the {}squared lengths {}, "
+            "{} and {}, which are {}, {} and {}.",
             "weighted " * bool(fit.weights),
-            *(equal(name, rounded(value)) for name, value in sums.items()),
+            *map(number, sums.values()),
+            *sums,
         )
     words = "A right triangle stands on a plane: the fitted vector lies in it, and the residual vector rises from it."
     return Figure("projection", Picture(words, [Panel(marks)]), caption)

@@ -47,12 +47,15 @@ def drawn(function: str, source: Any, sample: Callable[[LinearModel], Sample], *
 
     def compute() -> Figure:
         from betahat.data import Fit, fit
+        from betahat.data.estimates import Estimates
         from betahat.pictures.view import View
 
         draw = getattr(import_module(f"{__package__}.{module}"), name)
         if isinstance(source, LinearModel):
             figure = draw(View(fit(*sample(source)), made_up=True), *options)
             return replace(figure, caption=(figure.caption, " The data are made up." * bool(figure.draw.axes)))
+        if isinstance(source, Estimates) and not isinstance(source, Fit):
+            raise NoPicture("pictures are of plain least squares; that of this fit is its `least_squares`")
         if not isinstance(source, Fit):
             raise BetahatError(f"{name} takes a model or a fit, not {type(source).__name__}")
         return draw(View(source.less_offset() if source.offset else source), *options)

@@ -1,4 +1,4 @@
-"""Blanks out the parts of a Markdown file that are not its text: code, comments, quote marks, contents, front matter.
+"""Blanks out what is not the text of a Markdown file: code, pictures, comments, quote marks, contents, front matter.
 
 Every character keeps its position, so spans still point into the file.
 """
@@ -14,7 +14,8 @@ _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=[\w#\"'-]+.*:|#)(?:.*\n)*?(?:---|\
 _QUOTE = re.compile(r"^(?: {0,3}>(?!=) ?)+", re.MULTILINE)
 _HIDDEN = re.compile(
     r"^[ \t]*(?P<fence>`{3,}|~{3,}|:{3,}(?=\{(?:math|include|code[-\w]*|eval-rst)\}))"
-    r"(?P<language>[ \t]*\{.*|[^`\n]*)$|(?P<comment><!--)|<(?P<tag>script|style|pre|math)\b"
+    r"(?P<language>[ \t]*\{.*|[^`\n]*)$|(?P<comment><!--)|<(?P<tag>script|style|pre|math|svg|figure)\b"
+    r"|\\begin\{(?P<picture>(?:tikz)?picture)\}"
     r"|^[ \t]*(?P<rule>:{3,}(?:\{\w[\w:-]*\}|.*)|[-*+] \[[^\n=\]]{1,200}\]\(#[\w-]+\)$|\([\w:.-]+\)=[ \t]*$)",
     re.MULTILINE,
 )
@@ -30,6 +31,10 @@ _CODE = re.compile(
 )
 _TITLE = re.compile(r"\{[\w:-]+\}(.*)")  # A directive may have text on its first line.
 _DELIMITER = re.compile(r"\$|\\[\[(]|\\begin\{|\{math\}")
+# A drawing, an escaped sign, or one symbol or number with its accents.
+_NO_STATEMENT = re.compile(
+    r"(?s)<svg.*?</svg>|\\[$\\]|\$(?:\\(?:hat|bar|math\w+|boldsymbol|lambda|times)\b|[A-Za-z\d{}^_. -]){1,60}\$"
+)
 _UNLABELLED = {"", "text", "txt", "plain"}
 
 
@@ -40,6 +45,11 @@ def _blank(text: str) -> str:
 def _is_text(language: str, body: str) -> bool:
     """A kind of block that we do not know is text if it may hold a formula."""
     return bool(_TEXT.fullmatch(language) or not _CODE.match(language) and _DELIMITER.search(body))
+
+
+def _may_state(figure: str) -> bool:
+    """A figure's words are about its own data, and not the model's set-up. But a formula in it must be read."""
+    return bool(_DELIMITER.search(_NO_STATEMENT.sub("", figure)))
 
 
 def front_matter_end(text: str) -> int:
@@ -67,7 +77,12 @@ def blanked(text: str, keep_unlabelled: bool, origin: Span) -> tuple[str, int | 
             continue
         fence, language = match["fence"], (match["language"] or "").strip()
         pattern = rf"^[ \t]*{fence}{fence[0]}*[ \t]*$" if fence else "-->" if match["comment"] else f"</{match['tag']}>"
+        pattern = rf"\\end\{{{match['picture']}\}}" if match["picture"] else pattern
         closing = re.compile(pattern, re.MULTILINE).search(text, match.end())
+        if match["tag"] == "figure" and (closing is None or _may_state(text[match.end() : closing.start()])):
+            parts.append(match[0])
+            position = match.end()
+            continue
         if closing is None:
             at(match.start()).skip_to(at(len(text)).start - 1)
             return "".join(parts) + _blank(text[match.start() :]), match.start()

@@ -25,11 +25,6 @@ _PREFIX = r"betahat[ \t]*:"
 _HTML = rf"<!--\s*{_PREFIX}(?P<html>(?s:(?!<!--).)*?)-->"
 _BARE = rf"^[ \t>]*{_PREFIX}(?!=)(?P<bare>.*)"
 _PERCENT = rf"(?<!%)%++[ \t]*{_PREFIX}(?P<percent>.*)"
-# A picture of ours goes with the comments around it: its labels and its caption are about its own data.
-_BEGIN = "begin picture"
-_PICTURE = (
-    rf"(?:%|<!--) betahat: (?P<picture>{_BEGIN})(?s:(?!betahat: (?:begin|end) picture).)*+betahat: end picture(?: -->)?"
-)
 # The last choices of each are passed over: an escaped %, code, and other comments.
 _IN_LATEX = rf"{_PERCENT}|\\(?:verb\*?|lstinline)(?P<mark>[^\s{{a-z]).{{0,999}}?(?P=mark)|\\.|%.*"
 _IN_MARKDOWN = rf"{_PERCENT}|\\%|(?<!`)(?P<mark>`++)[^\n]{{1,999}}?(?P=mark)|<!--.{{0,999}}?-->"
@@ -64,9 +59,9 @@ class Cut(Source):
 def _found(source: Source, latex: bool, bare: bool) -> Iterator[tuple[Span, int, int]]:
     """What each directive says, and the stretch that goes with it: its whole line, if it has one to itself."""
     text, done = source.text, 0
-    pattern = "|".join([_PICTURE, _HTML, *[_BARE] * bare, _IN_LATEX if latex else _IN_MARKDOWN])
+    pattern = "|".join([_HTML, *[_BARE] * bare, _IN_LATEX if latex else _IN_MARKDOWN])
     for match in re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE):
-        if match.lastgroup not in ("picture", "html", "bare", "percent"):
+        if match.lastgroup not in ("html", "bare", "percent"):
             continue
         said, (start, end) = match[match.lastgroup], match.span()
         if match.lastgroup == "percent" and not latex and said.count("$$") == 1 and said.rstrip().endswith("$$"):
@@ -158,7 +153,7 @@ def _typeset(source: Cut) -> Iterator[Span]:
     for said, place in zip(source.said, source.places, strict=True):
         while skipped and skipped[-1][0] < place:
             reach = max(reach, skipped.pop()[1])
-        if place > reach and said.text != _BEGIN:
+        if place > reach:
             yield said
 
 

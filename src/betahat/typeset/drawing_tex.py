@@ -27,20 +27,26 @@ def _operators(path: Path) -> str:
     return f"q {state} {' '.join(runs)} {'f' if path.filled else 'S'} Q"
 
 
-def as_tex(drawing: Drawing, markup: Callable[[Any], str]) -> str:
+def as_tex(drawing: Drawing, markup: Callable[[Any], str], caption: Any) -> str:
+    """The caption hangs from the environment, so that the checker passes over both, and a strut makes room for it."""
     side = {0: "[l]", 0.5: "", 1: "[r]"}
     return "\n".join(
         [
-            rf"{{\setlength{{\unitlength}}{{1bp}}\begin{{picture}}({drawing.width:.0f},{drawing.height:.0f})",
+            r"\begin{center}\smallskip\setlength{\unitlength}{1bp}%",
+            rf"\begin{{picture}}({drawing.width:.0f},{drawing.height:.0f})",
             r"\def\paths{q 1 J 1 j",
             *(line for path in drawing.paths for line in wrap(_operators(path), 120, break_on_hyphens=False)),
             "Q}",
             _LITERAL,
-            rf"\put(0,0){{\literal}}\fontsize{{{FONT}}}{{{ROW}}}\selectfont",
+            rf"\sbox2{{\parbox[t]{{0.9\linewidth}}{{\centering\small {markup(caption)}}}}}",
+            r"\global\dimen1=\dimexpr\dp2+14bp\relax",
+            rf"\put(0,0){{\literal}}\put({drawing.width / 2:.1f},-14){{\makebox[0pt]{{\usebox2}}}}",
+            rf"\fontsize{{{FONT}}}{{{ROW}}}\selectfont",
             *(
                 rf"\put({words.x:.1f},{words.y - 2.5:.1f}){{\makebox[0pt]{side[words.anchor]}{{{markup(words.text)}}}}}"
                 for words in drawing.words
             ),
-            r"\end{picture}}",
+            r"\end{picture}\rule[-\dimen1]{0pt}{0pt}\par\medskip",
+            r"\end{center}",
         ]
     )

@@ -19,16 +19,10 @@ from betahat.typeset.inline import MARKINGS, Inline
 from betahat.typeset.picture import Picture
 
 _EM = 10  # In points, at the smallest size of type that the classes have.
-_CAPTIONED = Markup(r"""\begin{{center}}\smallskip
-% betahat: begin picture
-{}\\*[1ex]
-\parbox{{0.9\linewidth}}{{\centering\small {}}}\par\medskip
-% betahat: end picture
-\end{{center}}""")
 
 
 class Drawn:
-    """`tex` and `svg` are the picture, and `source` is a file of it, which is made only if a template asks.
+    """`text` and `svg` are the picture, and `source` is a file of it, which is made only if a template asks.
 
     A template of format 1 takes every figure for a file, and LaTeX gets none. So there it is a paragraph, whose `text`
     is the picture over its caption.
@@ -74,12 +68,8 @@ class Drawn:
         return Markup(self._svg(alone=False))
 
     @property
-    def tex(self) -> Markup:
-        return Markup(as_tex(self.drawing, self._markup("fragment")))
-
-    @property
     def text(self) -> Markup:
-        return _CAPTIONED.format(self.tex, self._markup("fragment")(self._figure.caption))
+        return Markup(as_tex(self.drawing, self._markup("fragment"), self._figure.caption))
 
     @property
     def html_caption(self) -> str:

@@ -119,9 +119,10 @@ def _reluctance(before: _Slice, after: _Slice) -> float:
     if after.held or before.part.kind == "heading":
         return 100
     if part is before.part:
-        return 1.3 if min(after.row, len(part.rows) - after.row) < 2 or len(part.rows) < 5 else 0.7
+        short = len(part.rows) < (9 if isinstance(part, Table) else 5)
+        return 1.5 if short or min(after.row, len(part.rows) - after.row) < 2 else 0.7
     if before.part.kind in ("paragraph", "callout") and part.kind in ("formula", "table", "items"):
-        return 1.4  # A sentence goes with what it introduces.
+        return 2.5  # A sentence goes with what it introduces.
     if part.kind == "heading":
         return 0
     concludes = isinstance(part, Formula) and part.rows[0].lines[0][1].startswith(r"\boxed")
@@ -151,7 +152,7 @@ def _pages(parts: Sequence[Any], height: float) -> list[list[Any]]:
                 break
             if spare >= 0 or not options:
                 turn = _reluctance(slices[start - 1], first) if start else 0
-                options.append((best[start][0] + turn + 0.5 + 3 * (spare / height) ** 2, start, spare))
+                options.append((best[start][0] + turn + 0.5 + 2.5 * (spare / height) ** 2, start, spare))
         best.append(min(options))
     pages, stop = [], len(slices)
     while stop:
