@@ -42,7 +42,8 @@ def unknown(step: Refuted) -> Doubt | None:
     found = step.marked(Mark.VARIANT) | special - defined | (valued if step.outcome.kind == IDENTITY else set())
     if found and not step.link.opens and step.spelled[1] and step.is_slip:
         found = set()
-    blocks = {name for name in step.spelled[0] | step.spelled[1] if re.fullmatch("X_[cgs]", name)}  # Of a cluster.
+    lettered = (name for name in step.spelled[0] | step.spelled[1] if re.fullmatch("X_[a-z]", name))
+    blocks = {name for name in lettered if name[-1] not in "ijlt" and scope.size(name[-1]) is None}  # No row or column.
     found |= (blocks - defined if scope.regression else set()) | step.namesakes
     return about(found, "we do not know what {} stands for here")
 
@@ -109,7 +110,7 @@ def _unsized(step: Refuted) -> set[str]:
     elif link.line.role is Role.DEFINE or name_of(link.left) in ("y_1", "y_2"):  # The blocks may be of rows.
         found.add("X_1")
     found |= {name for name in spelled & scope.letters.coefficients.keys() if "vector" in scope.said(name)}
-    if "Y" in spelled and "columns(" in str(step.outcome.error):  # There may be several responses.
+    if "Y" in spelled and step.marked(Mark.GUESS):  # There may be several responses.
         found.add("Y")
     if usage.has("⊗"):
         found |= {name for name in spelled & state.variables.keys() if not m.is_scalar(state.variables[name])}
