@@ -40,9 +40,8 @@ class Hypothesis:
 
     def introduced(self, opening: str) -> Items:
         yield say(
-            "{} Let {} be a fixed {} matrix, and {} a fixed {} vector. No row of {} may follow from the others, so "
-            "that",
-            *(opening, self.R, Dimensions(self.R), self.r, Dimensions(self.r), self.R),
+            "{} Let {} be a fixed {} vector, and {} a fixed {} matrix of full row rank, so that",
+            *(opening, self.r, Dimensions(self.r), self.R, Dimensions(self.R)),
         )
         yield Assume(self.full_rank)
 
@@ -133,7 +132,7 @@ def _linear_hypothesis(m: LinearModel) -> Items:
         Chain(Trace(A), m, exists)
         .unfold(A)
         .apply(r.cycle_to_cancel, r.cancel_inverses, reason="Cycle the factors and cancel the inverse.", routine=False)
-        .apply(r.trace_of_identity, r.trace_of_scalar)
+        .apply(r.trace_of_identity)
     )
     yield Chain(M * A, m, exists).unfold(A).apply(r.annihilate, routine=False)
     yield from two_forms(SSH, RANK, m, exists, null.holds)
