@@ -117,6 +117,21 @@ def test_refusals(folder, capsys, command, arguments, cause):
     assert (folder / "week/mine.tex").read_text("utf-8") == FILES["mine.tex"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\emph{" * 2000 + "}" * 2000,
+        r"\begin{tabular}{ll}\end{tabular} \begin{thebibliography}{1}\bibitem\end{thebibliography}",
+        r"\def\a{\a}\a $x {{ \emph",
+    ],
+    ids=["deep", "empty", "unclosed"],
+)
+def test_latex_that_cannot_be_read_is_still_passed_on(text):
+    topic = lesson("mine")(lambda m: [Latex(f"Mine. {text}")])
+    assert text in bh.render(bh.notes(topic), "article")
+    assert "Mine." in bh.render(bh.notes(topic), "html")
+
+
 def test_only_marked_text_is_latex():
     @lesson("mine")
     def mine(m):

@@ -21,7 +21,7 @@ from betahat.typeset import Code, Emphasis, Items, Paragraph, Section, Strong, T
 
 _FRONT = re.compile(r"---\n(.*?)\n(?:---|\.\.\.)\n", re.DOTALL)
 _NOT_MARKDOWN = re.compile(
-    r"""(?P<code>`+).*?(?P=code) | \\\$
+    r"""(?<!`)(?P<code>`{1,9}+)(?!`).*?(?P=code) | \\\$
       | \$\$(?P<display>.+?)\$\$(?:[ ]*\{\#[\w-]+\})?
       | \$(?=\S)(?P<inline>(?:\\.|[^$\\\n]|\n(?!\n))+?)(?<=\S)\$(?!\d)
       | \[(?P<keys>@[\w:.-]+(?:;\s*@[\w:.-]+)*)(?:,\s*(?P<note>[^\]]*))?\]""",

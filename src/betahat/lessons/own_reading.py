@@ -30,6 +30,7 @@ _SILENT = (r"\label", r"\vspace", r"\hspace", r"\index", r"\nocite")
 _PLAIN = ("center", "quote", "quotation", "figure", "table", "flushleft", "flushright", "frame")
 _LISTS = ("itemize", "enumerate", "description", "thebibliography")
 _DRAWN = ("tikzpicture", "picture", "verbatim", "lstlisting")
+_DEEPEST = 20
 _VERB = re.compile(r"\\verb\*?([^\w\s])(.*?)\1")
 _LABEL = re.compile(r"\\label\{([^{}]*)\}")
 _BLOCKS = (Paragraph, Section, Items, Tabular)
@@ -59,8 +60,10 @@ class Reader:
     """Of the pieces of one document, which share its macros and its numbered equations."""
 
     def __init__(self, name: str, whole: str) -> None:
-        self.name, self.macros = name, standard_macros()
-        formulas = re.findall(rf"\\begin\{{({'|'.join(_ROWS)})\}}(.*?)\\end\{{\1\}}", whole, re.DOTALL)
+        self.name, self.macros, self.depth = name, standard_macros(), 0
+        formulas = re.findall(
+            rf"\\begin\{{({'|'.join(_ROWS)})\}}((?:(?!\\begin\{{\1).)*?)\\end\{{\1\}}", whole, re.DOTALL
+        )
         labels = [label for _, body in formulas for label in _LABEL.findall(body)]
         self.numbers = {label: str(number) for number, label in enumerate(labels, 1)}
 
@@ -83,7 +86,12 @@ class Reader:
     def text(self, source: str | list[Token]) -> tuple[Any, ...]:
         """As running text. The entries of a list within it run on."""
         stream = self._stream(source) if isinstance(source, str) else self._stream(tokens=source)
-        return tuple(_runs([_run_on(part) for part in self._parts(stream)]))
+        if self.depth > _DEEPEST:
+            return (Code(spelled(iter(stream.raw, None))),)
+        self.depth += 1
+        parts = self._parts(stream)
+        self.depth -= 1
+        return tuple(_runs([*map(_run_on, parts)]))
 
     def _parts(self, stream: Stream) -> list[Any]:
         parts = []
@@ -178,7 +186,7 @@ class Reader:
             rows = [[self.text(cell) for cell in _cut(row, "&")] for row in _cut(tokens, "\\\\")]
             width = max(map(len, rows))
             rows = [row + [()] * (width - len(row)) for row in rows if len(row) > 1 or width == 1]
-            return Tabular(rows[0], rows[1:])
+            return Tabular(rows[0], rows[1:]) if rows else ""
         entries = [self._entry(part, name) for part in _cut(tokens, r"\item", r"\bibitem")[1:]]
         listing = Items(entries, numbered=name == "enumerate")
         return Section("References", [listing], numbered=False) if name == "thebibliography" else listing
@@ -186,7 +194,7 @@ class Reader:
     def _entry(self, tokens: list[Token], kind: str) -> tuple[Any, ...]:
         stream = self._stream(tokens=tokens)
         tag: Any = Strong(self.text(option)) if (option := stream.option()) else ""
-        if kind == "thebibliography":
+        if kind == "thebibliography" and tokens:
             tag = citation([spelled(stream.argument(tokens[0]))])
         return tag, " " * bool(tag), self.text(stream.pending[::-1])
 
