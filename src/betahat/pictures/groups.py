@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from statistics import quantiles
+from itertools import count
 from typing import Any
 
 from betahat.formula import leaves
 from betahat.pictures.sources import NoPicture
-from betahat.pictures.view import HELD, View, curve, number
+from betahat.pictures.view import HELD, View, curve
+from betahat.rounding import written
 from betahat.typeset.document import Figure
 from betahat.typeset.numerals import shortest
 from betahat.typeset.picture import MOST_SERIES, Axis, Dots, Label, Line, Mark
@@ -30,8 +31,12 @@ def _levels(view: View, name: str, most: int) -> list[Any]:
     return levels
 
 
-def _named(level: Any) -> str:
-    return level if isinstance(level, str) else f"{shortest(level, 0, 6):f}"
+def _names(levels: Sequence[Any]) -> list[str]:
+    """Numbers get the digits that tell them apart."""
+    if all(isinstance(level, str) for level in levels):
+        return list(levels)
+    spellings = ([written(shortest(level, 0, digits)) for level in levels] for digits in count(4))
+    return next(names for names in spellings if len(set(names)) == len(levels))
 
 
 def _products(view: View) -> list[set[str]]:
@@ -45,7 +50,7 @@ def group_means(view: View) -> Figure:
         raise NoPicture("group means are for a fit on one factor and nothing else")
     ((name, cells),), fit = view.variables.items(), view.fit
     levels = _levels(view, name, _MOST_LEVELS)
-    names, responses = list(map(_named, levels)), view.column("y")
+    names, responses = _names(levels), view.column("y")
     sideways = len(levels) > _MOST_ACROSS or len(levels) * max(map(len, names)) > _LETTERS_ACROSS
     marks: list[Any] = []
     for place, (level, mean) in enumerate(zip(levels, view.at({name: levels}, {}), strict=True)):
@@ -71,11 +76,12 @@ def _lines(view: View, name: str, by: str, caption: str, labels: Any = lambda li
     """The fit along `name`, for each level of `by` or for its quartiles. `labels` makes more marks from the lines."""
     held, x, y, cells = view.beside(name, by), view.variables[name], view.column("y"), view.variables[by]
     grouped, steps = by in _grouping(view), name not in view.numeric
-    levels = _levels(view, by, MOST_SERIES) if grouped else sorted({*map(Fraction, map(number, quantiles(cells)))})
+    quartiles = {sorted(cells)[len(cells) * quarter // 4] for quarter in (1, 2, 3)}
+    levels = _levels(view, by, MOST_SERIES) if grouped else sorted(quartiles)
     places = _levels(view, name, _MOST_ACROSS) if steps else []
     marks: list[Mark] = []
     key: list[tuple[str, list[Mark]]] = [(by, [])]
-    for series, level in enumerate(levels):
+    for series, (level, label) in enumerate(zip(levels, _names(levels), strict=True)):
         own = [(a, b) for a, b, cell in zip(x, y, cells, strict=True) if cell == level or not grouped]
         if steps:
             line = own = [(place, at.value) for place, at in enumerate(view.at({name: places}, {by: level, **held}))]
@@ -83,15 +89,15 @@ def _lines(view: View, name: str, by: str, caption: str, labels: Any = lambda li
             line = curve(view.along(name, [a for a, _ in own], {by: level, **held}))
         else:  # A rare level, none of whose rows is drawn.
             continue
-        # Data would not lie about lines for which other variables are held.
+        # With other variables held, the data do not belong to these lines.
         drawn: list[Mark] = [Line(line, series, "own"), *[Dots(own, series)] * (steps or grouped and not held)]
         marks += drawn
-        key.append((_named(level), drawn))
+        key.append((label, drawn))
     marks += labels([mark.points for mark in marks if isinstance(mark, Line)])
     caption += (
         " Each point is a fitted value." if steps else "" if grouped else f" They are drawn at the quartiles of {by}."
     )
-    across = Axis(name, list(map(_named, places)))
+    across = Axis(name, _names(places))
     return view.figure("lines", caption + HELD * bool(held), marks, across, view.fit.response, key)
 
 

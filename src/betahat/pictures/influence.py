@@ -21,7 +21,7 @@ def leverage(view: View) -> Figure:
     leverages = view.column("leverage")
     if min(leverages) == max(leverages):
         raise NoPicture("every row has the same leverage")
-    is_line = len(view.variables) == len(view.numeric) == fit.df_regression == 1
+    is_line = len(view.keys) == fit.df_regression == 1 and view.numeric
     return _pull(view) if is_line and max(leverages) < 1 and fit.ss_residual else _by_row(view)
 
 

@@ -31,7 +31,7 @@ class Scatter(NamedTuple):
 
 def scatter(view: View) -> Scatter:
     """Along the predictor if there is just one, or else along the fitted values."""
-    if len(view.variables) == len(view.numeric) == 1:
+    if len(view.keys) == 1 and view.numeric:
         ((name, values),) = view.variables.items()
         with suppress(NoPicture):
             words = f"The data and their {'weighted ' * bool(view.fit.weights)}least-squares fit."
@@ -55,7 +55,7 @@ def _dots(places: Sequence[Any], heights: Sequence[Any], series: int | None = No
 
 
 def fitted_line(view: View) -> Figure:
-    if len(view.variables) == 2 or (len(view.variables) == 1 and not view.numeric):
+    if len(view.keys) == 2 or (len(view.keys) == 1 and not view.numeric):
         with suppress(NoPicture):
             return groups.dummies(view, None)
     (axis, x, fit, words), y, fitted = scatter(view), view.column("y"), view.column("fitted")

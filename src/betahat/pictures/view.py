@@ -14,7 +14,7 @@ from typing import Any
 from sympy import Rational
 
 from betahat.data import vectors
-from betahat.data.block import has_gap, key_of
+from betahat.data.block import Key, has_gap, key_of
 from betahat.data.fitting import Fit, Observation
 from betahat.data.precision import results
 from betahat.data.prediction import Prediction
@@ -69,13 +69,17 @@ class View:
         return [Fraction(getattr(row, field)) for row in self.rows]
 
     @cached_property
+    def keys(self) -> list[Key]:
+        """Of the variables, whose values may take long to read if they are many."""
+        regressors = self.fit.design.regressors
+        return list(dict.fromkeys(key_of(leaf) for regressor in regressors for leaf in leaves(regressor.expression)))
+
+    @cached_property
     def variables(self) -> dict[str, list[Any]]:
         """The values of each variable in the rows: numbers, or a factor's levels. Empty if they cannot be given."""
-        design = self.fit.design
-        keys = dict.fromkeys(key_of(leaf) for regressor in design.regressors for leaf in leaves(regressor.expression))
-        blocks = list(design.sample.at(self._positions))
+        keys, blocks = self.keys, list(self.fit.design.sample.at(self._positions))
         cells = {key: "\n".join(block.cells[key] for block in blocks) for key in keys}
-        if len(dict(keys.keys())) < len(keys) or any(map(has_gap, cells.values())):
+        if len(dict(keys)) < len(keys) or any(map(has_gap, cells.values())):
             return {}
         return {
             name: [*text.split("\n")] if is_factor else [*map(Fraction, results(vectors.values(vectors.parsed(text))))]

@@ -39,8 +39,6 @@ class Drawn:
         self._below = 3.2 + 1.1 * ceil(inline.extent(figure.caption)[0] / (0.9 * printer.room))
         self._picture, self._room = picture, max(least_height(picture), _EM * (printer.height + 4 - self._below))
         self.height = least_height(picture) / _EM + self._below
-        if inline.markings is MARKINGS["markdown"]:
-            self.source  # noqa: B018  It always needs the file.
 
     def taller(self, spare: float) -> Drawn:
         """In a frame that has this much room beyond its least `height`."""
