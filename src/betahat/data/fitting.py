@@ -197,6 +197,13 @@ class Fit(Estimates):
                     found.append(Observation(row, tuple(entries[: self.p]), *entries[self.p :]))
         return found
 
+    def in_rows(self, field: str, blocks: Iterable[Block]) -> tuple[Number, ...]:
+        """One field of `Observation` alone, for some blocks of the sample."""
+        finders = {"y": self._y, "weight": self._weights, "fitted": self._fitted, "residual": self._residuals}
+        find = {**finders, "leverage": self._leverages}[field]
+        with working(self._solution.bits):
+            return results(value for block in blocks for value in vectors.values(find(block)))
+
     @cached_property
     def hat_matrix(self) -> Rows:
         """X(X'WX)⁻¹X'W, the one n×n result."""

@@ -107,7 +107,7 @@ def dummies(view: View, gap: Any) -> Figure:
     pairs = ((name, by) for by in _grouping(view) for name in [*view.numeric, *_grouping(view)] if name != by)
     if not (pair := next(pairs, None)):
         raise NoPicture("lines for dummies need a factor, or a predictor with two values")
-    name, by = pair
+    (name, by), gap = pair, "gap" if gap is None and view.made_up else gap
     if any({name, by} <= product for product in _products(view)):
         return _lines(view, name, by, _INTERACTION)
 

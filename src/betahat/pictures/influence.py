@@ -31,7 +31,8 @@ def _dot(left: Any, right: Any) -> Any:
 
 def _pull(view: View) -> Figure:
     ((name, x),), m, y = view.variables.items(), view.m, view.column("y")
-    place, row = max(enumerate(view.rows), key=lambda pair: Fraction(pair[1].leverage))
+    place = view.column("leverage").index(max(view.column("leverage")))
+    (row,) = view.fit.observations([place])
     # Without row i, the estimates fall by (X'WX)⁻¹xᵢwᵢeᵢ/(1 − hᵢᵢ).
     pull = Fraction(row.weight) * Fraction(row.residual) / (1 - Fraction(row.leverage))
     shift = [pull * _dot(line, row.x) for line in view.fit.xtx_inverse]
@@ -52,7 +53,7 @@ def _pull(view: View) -> Figure:
 
 
 def _by_row(view: View) -> Figure:
-    points = [(row.row, Fraction(row.leverage)) for row in view.rows]
+    points = list(zip(view.rows, view.column("leverage"), strict=True))
     average, ends = Fraction(view.fit.p, view.fit.n), (points[0][0], points[-1][0])
     high = sorted((point for point in points if point[1] > 2 * average), key=lambda point: -point[1])[:_MOST_NAMED]
     marks: list[Mark] = [Line([(row, 0), (row, h)], 0, "thin") for row, h in points if len(points) <= _MOST_SPIKES]

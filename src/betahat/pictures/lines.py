@@ -41,7 +41,7 @@ def scatter(view: View) -> Scatter:
     if low < high:
         words = "Observed against fitted values, with the line on which they agree."
         return Scatter(Axis("Fitted value"), fitted, [(low, low), (high, high)], words)
-    rows = [row.row for row in view.rows]
+    rows = view.rows
     words = "The data row by row, and the one value that is fitted to them all."
     return Scatter(Axis("Row", whole=True), rows, [(min(rows), low), (max(rows), low)], words)
 
@@ -75,7 +75,8 @@ def residuals(view: View) -> Figure:
     if not fit.ss_residual:
         raise NoPicture("the fit is perfect, so there are no residuals to draw")
     axis, x = (Axis("Fitted value"), fitted) if len(set(fitted)) > 1 else scatter(view)[:2]
-    sizes = [Fraction(row.residual) * Fraction(significant(row.weight, 12).sqrt()) for row in view.rows]
+    pairs = zip(view.column("residual"), view.column("weight"), strict=True)
+    sizes = [residual * Fraction(significant(weight, 12).sqrt()) for residual, weight in pairs]
     caption = f"Residuals against {'rows' if axis.whole else 'fitted values'}."
     caption += " Each is multiplied by the root of its weight, which should even out their spread." * bool(fit.weights)
     marks = [Line([(min(x), 0), (max(x), 0)], style="dashed"), _dots(x, sizes, 0)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -14,8 +14,8 @@ from typing import Any
 from sympy import Rational
 
 from betahat.data import vectors
-from betahat.data.block import Key, has_gap, key_of
-from betahat.data.fitting import Fit, Observation
+from betahat.data.block import Block, Key, has_gap, key_of
+from betahat.data.fitting import Fit
 from betahat.data.precision import results
 from betahat.data.prediction import Prediction
 from betahat.errors import BetahatError
@@ -49,6 +49,7 @@ def curve(along: Sequence[tuple[Fraction, Prediction]]) -> list[Point]:
 class View:
     fit: Fit
     made_up: bool = False
+    _columns: dict[str, list[Fraction]] = field(default_factory=dict)
 
     @cached_property
     def m(self) -> LinearModel:
@@ -56,17 +57,21 @@ class View:
         return LinearModel(None, self.fit.p - self.fit.intercept, self.fit.intercept)
 
     @cached_property
-    def _positions(self) -> Sequence[int]:
+    def _blocks(self) -> list[Block]:
         """At random, but always the same. Evenly spaced rows could fall in step with the table's own order."""
         every = range(self.fit.n)
-        return every if len(every) <= MOST_POINTS else Random(0).sample(every, MOST_POINTS)
+        return list(self.fit.design.sample.at(Random(0).sample(every, min(len(every), MOST_POINTS))))
 
-    @cached_property
-    def rows(self) -> list[Observation]:
-        return self.fit.observations(self._positions)
+    @property
+    def rows(self) -> list[int]:
+        """Their numbers in the table."""
+        return [row for block in self._blocks for row in block.rows]
 
-    def column(self, field: str) -> list[Fraction]:
-        return [Fraction(getattr(row, field)) for row in self.rows]
+    def column(self, name: str) -> list[Fraction]:
+        """A field of `Observation`."""
+        if name not in self._columns:
+            self._columns[name] = [Fraction(value) for value in self.fit.in_rows(name, self._blocks)]
+        return self._columns[name]
 
     @cached_property
     def keys(self) -> list[Key]:
@@ -77,7 +82,7 @@ class View:
     @cached_property
     def variables(self) -> dict[str, list[Any]]:
         """The values of each variable in the rows: numbers, or a factor's levels. Empty if they cannot be given."""
-        keys, blocks = self.keys, list(self.fit.design.sample.at(self._positions))
+        keys, blocks = self.keys, self._blocks
         cells = {key: "\n".join(block.cells[key] for block in blocks) for key in keys}
         if len(dict(keys)) < len(keys) or any(map(has_gap, cells.values())):
             return {}
@@ -137,6 +142,6 @@ class View:
         x, y = (Axis(axis) if isinstance(axis, str) else axis for axis in (across, up))
         panels = marks if isinstance(marks[0], Panel) else [Panel(marks)]
         dotted = any(isinstance(mark, Dots) for panel in panels for mark in panel.marks)
-        if dotted and len(self._positions) < self.fit.n:
+        if dotted and self.fit.n > MOST_POINTS:
             caption = (caption, f" Of the {self.fit.n:,} rows, {MOST_POINTS:,} are drawn, chosen at random.")
         return Figure(name, Picture(("A plot of ", y.title, " against ", x.title, "."), panels, (x, y), key), caption)
