@@ -95,3 +95,31 @@ def test_standard_input_is_fitted_without_sympy():
     command = [sys.executable, "-c", script, "fit", "-", "demand ~ price", "--json"]
     done = subprocess.run(command, input=DEMAND.read_bytes(), capture_output=True, check=True)
     assert json.loads(done.stdout)["coefficients"] == ["684", "-47/10"]
+
+
+@pytest.fixture
+def wages(tmp_path):
+    (path := tmp_path / "wages.csv").write_text("y,a,b,z\n1,2,4,3\n5,3,1,5\n2,7,2,8\n8,5,9,4\n6,1,3,2\n9,8,5,6\n")
+    return {"data": path, "formula": "y ~ a + b"}
+
+
+@pytest.mark.parametrize(
+    "options, shown",
+    [
+        (["--robust"], "HC1 std. error"),
+        (["--restrict", "a = 1", "--restrict", "b = 0"], "a = 1, b = 0"),
+        (["--restrict", "[0 1 -1]", "--robust", "hc3"], "Wald F test (HC3) of the hypothesis: a - b = 0"),
+        (["--compare", "y ~ a"], "F test of the hypothesis: y ~ a"),
+        (["--instruments", "z, b", "--weights", "a"], "First stage: a ~ z + b"),
+        (["--instruments", "z + b", "--restrict", "b = 0", "--compare=y ~ 1"], None),
+        (["--robust", "--predict", "a=1, b=2"], None),
+    ],
+)
+def test_beyond_plain_least_squares(fit, wages, options, shown, tmp_path):
+    if shown is None:
+        assert "cannot be given with" in fit(*options, code=2, **wages)
+        return
+    assert shown in fit(*options, **wages)
+    found = json.loads(fit(*options, "--full", "-o", tmp_path / "fit.md", **wages))
+    assert (found.get("comparison") or found["test"])["p_value"] and ("f" in found) == ("--compare" in options)
+    assert "p-value" in (tmp_path / "fit.md").read_text()
