@@ -83,12 +83,19 @@ def normal_quantile(level: Fraction) -> Number:
         return result(_ball(level).erfinv() * arb(2).sqrt())
 
 
+def _gamma_share(a: arb, x: arb) -> arb:
+    """P(a, x), by its series of positive terms, until a geometric sum bounds the rest. FLINT's own is slow."""
+    total, term, next_a = arb(0), arb(1), a + 1
+    while not (x < next_a and term * next_a < (next_a - x) * total / 2**ENOUGH_BITS):
+        total, term, next_a = total + term, term * x / next_a, next_a + 1
+    return (a * x.log() - x - (a + 1).lgamma()).exp() * total
+
+
 def chi_square_quantile(chance: Fraction, freedom: int) -> Number:
-    """The x for which P(χ² < x) = chance, to 20 digits, by bisection."""
+    """The x for which P(χ² < x) = chance, to about 12 digits, by bisection."""
     low, high = arb(0), arb(freedom + 10 * freedom**0.5 + 60)
-    with working(PRECISIONS[1]):
-        while not high - low < high / 10**21:
+    with working(PRECISIONS[0]):
+        while not high - low < high / 10**13:
             middle = ((low + high) / 2).mid()
-            is_below = (middle / 2).gamma_lower(arb(freedom) / 2, regularized=True) < _ball(chance)
-            low, high = (middle, high) if is_below else (low, middle)
+            low, high = (middle, high) if _gamma_share(arb(freedom) / 2, middle / 2) < _ball(chance) else (low, middle)
         return result(low.union(high))
