@@ -26,7 +26,7 @@ from betahat.reader.tokens import BLANKS, SPACE, Fault, Lexer, Token, environmen
 
 _SECTIONS = {
     **{rf"\{name}": level for level, name in enumerate(("chapter", "section", "subsection", "subsubsection"))},
-    **{r"\paragraph": 4, r"\subparagraph": 5, r"\frametitle": 6},
+    **{r"\paragraph": 4, r"\subparagraph": 5, r"\frametitle": 6, r"\subheading": 6},
 }
 _PROBLEMS = {"problem", "exercise", "question", "prob", "homeworkProblem", "task", "exer"}
 _LISTS = {"enumerate", "itemize", "description", "questions", "parts", "subparts", "compactenum", "tasks"}
