@@ -1,7 +1,6 @@
 import pytest
 
 UNTOUCHED = [
-    "",
     "no end of line",
     "a\r\nb\nc\rd \t\r\n\r\n",
     "form\ffeed, next\x85line and\u2028separator\n",
@@ -42,6 +41,11 @@ def test_the_output_is_saved_as_the_template_was(render, mark, encoding):
 )
 def test_tags(render, template, text):
     assert render(template).text == text
+
+
+@pytest.mark.parametrize("content, words", [(b"\xef\xbb\xbf\n", "is empty"), (b"%PDF\0\1\2", "not a text file")])
+def test_what_is_no_template(refusal, content, words):
+    assert words in refusal(content)
 
 
 def test_a_fragment_takes_the_line_ends_of_the_template(render):

@@ -70,6 +70,8 @@ class Template:
         name = os.fspath(path)
         content = read_bytes(name, LARGEST_TEMPLATE)
         text = decode(content, name).removeprefix("\ufeff")
+        if not text.strip():  # As a failed save leaves it. It must not wipe the last output.
+            raise BetahatError(f"{name} is empty")
         for mark, encoding in _SAVED_AS:
             if "\0" not in text and (mark + text).encode(encoding, "replace") == content:
                 return cls(name, text, mark, encoding)
