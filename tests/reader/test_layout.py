@@ -59,7 +59,7 @@ LAYOUTS = {
         "a = b = c = d «aside: Expanding» «aside: Cancelling»"
     ),
     r"a &= b \\ &\qquad \mbox{Set $x = y$.} \\ &= c": 'a = b = c «aside: Set "Set" x = y»',
-    r"a &= b && \mbox{By \hyperlink{a}{A1}}": 'a = b «aside: By "By" A1»',
+    r"a &= b && \mbox{By \hyperlink{a}{A1}}": "a = b «aside: By A1»",
     r"a &= b && \mbox{As $c = d$. {[}\hyperlink{a}{A5}, $e = f${]}}": 'a = b «aside: As "As" c = d, A5, e = f»',
     r"\eqref{a} = b": "(a) = b",
     # Only the side at fault is lost.

@@ -108,7 +108,8 @@ class _Layout:
             after = next((g for g in row[index + 1 : index + 5] if g.kind not in SPACING), None)
             is_operand = self.current.is_open or after is not None and after.kind != "punctuation"
             return is_bracketed_remark(glyph, apart and not is_operand and (started or self.tabs > 0))
-        if self.in_remark or not self.current.related or glyph.kind in _DIVIDERS - {"text"}:
+        beside = started and glyph.kind == "text" and [each.kind for each in self.between[-2:]] == ["tab", "tab"]
+        if self.in_remark or not (self.current.related or beside) or glyph.kind in _DIVIDERS - {"text"}:
             return False
         in_margin, unrelated = has(self.between[-3:], "tab"), self.last["relation"] < index
         if glyph.kind != "text":  # A remark may open with mathematics, as in "& X \text{ is fixed}".

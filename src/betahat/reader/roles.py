@@ -88,9 +88,11 @@ def named(row: list[Glyph], is_first: bool) -> list[Glyph]:
                 and row[index - 1].kind in SPACING
                 and not signs[-1:] > [index]
             )
+            in_margin = [each.kind for each in row[max(index - 2, 0) : index]] == ["tab", "tab"]
+            leads_in = glyph.text.count(" ") > 1 and after is not None and after.kind in OPERANDS
             if (
                 is_operand
-                and not apart
+                and not (apart or in_margin and leads_in)
                 and (glyph.text[0] not in "([,.;" or glyph.detail == "reference")
                 and not glyph.text.endswith(":")
             ):

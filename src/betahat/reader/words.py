@@ -48,6 +48,8 @@ def text_argument(setter: Typesetter, owner: Token, font: str) -> None:
             setter.within(end, "bold" if setter.font == "bold" else "")
         elif text in (r"\ref", r"\eqref", r"\cref"):
             pieces.append(Token(f"({setter.skip_argument()})", setter.since(token)))
+        elif text in (r"\hyperlink", r"\hypertarget"):
+            setter.skip_argument()
         elif text == "{":
             setter.within(setter.closing(), step=step)
         elif len(text) == 2 and text[0] == "\\" and text[1] in "%&_#$'\"`":
@@ -64,6 +66,9 @@ def text_argument(setter: Typesetter, owner: Token, font: str) -> None:
     first = len(setter.row)
     setter.inline(owner, "bold" if setter.font == "bold" else font, step)
     setter.cover(first, owner)
+    own = setter.row[first:]
+    if first and setter.row[first - 1].kind == "gap" and own and own[0].kind != "text" and own[-1].kind == "text":
+        setter.row.insert(first, Glyph("text", "", owner.span))  # A remark that opens with a formula is still one.
 
 
 def _is_mathematics(text: str) -> bool:
