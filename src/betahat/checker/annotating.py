@@ -8,6 +8,7 @@ from pathlib import Path
 
 from betahat.checker.checking import DECLARED, read
 from betahat.checker.declarations import forms as d
+from betahat.checker.declarations.passages import apart
 from betahat.checker.declarations.script import Proposal, script_of
 from betahat.checker.formulas.lines import Entry, Line
 from betahat.checker.proposals import steps_before, unwritten
@@ -19,7 +20,7 @@ from betahat.reader.annotating import anchors
 
 def _reading(document: s.Document, declare: str | Sequence[str]) -> tuple[list[Entry], list[Proposal]]:
     """The document's own entries, and all that holds among them without being written there."""
-    entries, proposals = read(document, declare)
+    entries, proposals = read(apart(document, Memo())[0], declare)
     places = {entry.span: place for place, entry in enumerate(entries) if isinstance(entry, s.Heading)}
     markers = (each for each in script_of(entries, proposals) if isinstance(each, d.Marker) and not each.text)
     proposals = [*(Proposal(places[each.span] + 1, each.word, each.span) for each in markers), *proposals]

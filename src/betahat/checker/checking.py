@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
+from heapq import merge
+from operator import attrgetter
 from pathlib import Path
 from threading import get_ident
 from typing import Any
@@ -15,6 +17,7 @@ from typing import Any
 from betahat import notation as notations
 from betahat.checker.declarations import forms as d
 from betahat.checker.declarations.parsing import declarations_in
+from betahat.checker.declarations.passages import apart
 from betahat.checker.declarations.script import Proposal, script_of
 from betahat.checker.formulas.entries import entries_of
 from betahat.checker.formulas.lines import STATED, Entry
@@ -30,6 +33,7 @@ from betahat.reader import directive, read_document, read_file
 from betahat.reader import syntax as s
 from betahat.reader.annotating import COMMENTS
 
+Reported = tuple[list[Step], list[Hypothesis], Reading]
 _MARKS = re.compile(r"^\s*(?:(?:%|<!--)?\s*betahat:\s*|[%#].*)?|\s*(?:-->)?\s*$")  # Of a comment, or a remark.
 DECLARED = "<declare>"  # The file name of the caller's declarations.
 # No formula or sentence opens so.
@@ -122,17 +126,14 @@ def check_document(
     with which it was read, if it may be an edit of an earlier text.
     """
     options, memo = options_of(model, notation, pinned), memo or Memo()
-    steps: list[Step] = []
+    comment, (text, passages) = COMMENTS[document.format], apart(document, memo)
+    outer = _parts(script_of(*read(text, declare, strict, memo=memo), memo), options, comment, memo)
+    scripts = (memo(_script, passage) for passage in passages)
+    inner = [part for script in scripts for part in _parts(script, Options(), comment, memo)]
+    steps = merge(*([step for own, _, _ in parts for step in own] for parts in (outer, inner)), key=attrgetter("line"))
     readings: list[Reading] = []
     assumes: dict[str, Hypothesis] = {}
-    for result, inherited in results_of(script_of(*read(document, declare, strict, memo=memo), memo), options, memo):
-        places = tuple(
-            source.place(start) for source, start, _ in (each.span for each in (*inherited, *result.part.entries))
-        )
-        if not (reported := memo(_reported, result, COMMENTS[document.format], places)):
-            continue
-        own, hypotheses, reading = reported
-        steps += own
+    for _, hypotheses, reading in merge(outer, inner, key=lambda part: part[0][0].line):
         for each in hypotheses:
             if not assumes.setdefault(each.text, each).stated:
                 assumes[each.text] = each
@@ -141,7 +142,19 @@ def check_document(
     return Report(tuple(steps), tuple(readings), document.name, notation, tuple(needed))
 
 
-def _reported(result: Result, comment: str, places: object) -> tuple[list[Step], list[Hypothesis], Reading] | None:
+def _script(passage: list[s.Item]) -> list[Any]:
+    return script_of(entries_of(s.Document("", tuple(passage))), [])
+
+
+def _parts(script: list[Any], options: Options, comment: str, memo: Memo) -> list[Reported]:
+    found = []
+    for result, inherited in results_of(script, options, memo):
+        spans = (each.span for each in (*inherited, *result.part.entries))
+        found.append(memo(_reported, result, comment, tuple(source.place(start) for source, start, _ in spans)))
+    return [*filter(None, found)]
+
+
+def _reported(result: Result, comment: str, places: object) -> Reported | None:
     """None if the part has no step. It gives lines, so it holds only while the entries stay at their `places`."""
     if not (steps := list(steps_of(result, comment))):
         return None

@@ -10,10 +10,14 @@ from betahat.reader import Span
 from betahat.reader import syntax as s
 
 CUTS = ("problem", "section", "subsection")
+BEGIN_PASSAGE, END_PASSAGE, SKIP_ALL = "begin passage", "end passage", "skip all"
 SHAPES = ("matrix", "square", "vector", "row vector", "scalar", "count")
 OF_SQUARE = ("symmetric", "idempotent", "invertible", "positive definite", "semidefinite", "orthogonal", "diagonal")
 OF_LAW = ("random", "fixed", "normal", "jointly normal", "iid", "independent", "uncorrelated", "unbiased")
-OF_VALUES = ("orthonormal columns", "full column rank", "full row rank", "positive", "nonzero", "binary")
+OF_VALUES = (
+    *("orthonormal columns", "full column rank", "full row rank", "indicator"),
+    *("positive", "nonzero", "binary", "descending"),
+)
 PROPERTIES = (*SHAPES, *OF_SQUARE, *OF_LAW, *OF_VALUES, "arbitrary", "unknown")
 
 # What `model:` can say. Each answers one question, for the whole problem.
@@ -23,6 +27,10 @@ CHOICES: dict[str, tuple[str, object]] = {
     "not stated": ("regression", None),  # Then only its formulas can show that it is one.
     "intercept": ("intercept", True),
     "no intercept": ("intercept", False),
+    "coefficients from 0": ("first", 0),
+    "coefficients from 1": ("first", 1),
+    "observation first": ("order", "observation"),
+    "predictor first": ("order", "predictor"),
     "several predictors": ("design", None),
     "fixed regressors": ("regressors", "fixed"),
     "random regressors": ("regressors", "random"),
@@ -56,6 +64,7 @@ OF_MODEL = (
     "error variance",
     "t statistic",
 )
+DECOMPOSITIONS = {"SVD": "SVD", "QR": "QR", "eigendecomposition": "Eigen"}
 CONSTANTS = ("ones", "matrix of ones", "centring matrix", "unit vector")
 OF_EIGEN = ("eigenvalues", "ordered eigenvalues", "eigenvalue", "eigenvector", "unit eigenvector")
 QUANTITIES = (*OF_FIT, *OF_SAMPLE, *OF_MODEL, *CONSTANTS, *OF_EIGEN, "singular values", "projection")
@@ -90,9 +99,15 @@ class Declaration:
 
 @dataclass(frozen=True)
 class Marker(Declaration):
-    """`word` is problem, section, subsection, end or solve."""
+    """`word` is problem, section, subsection, end, solve, or one of those of a passage."""
 
     word: str
+
+
+@dataclass(frozen=True)
+class Respelling(Declaration):
+    written: s.Node
+    meant: s.Node
 
 
 @dataclass(frozen=True)
@@ -113,9 +128,16 @@ class Stated(Declaration):
 
 @dataclass(frozen=True)
 class Described(Declaration):
+    """Without a shape, `symbols` may be formulas. They may be the unknowns that an equation is `solved` for.
+
+    Or they are the parts of a matrix that is `factored` by a method.
+    """
+
     symbols: tuple[s.Node, ...]
     shape: tuple[s.Node, s.Node] | None
     properties: frozenset[str]
+    solved: s.Statement | None = None
+    factored: tuple[str, s.Node] | None = None
 
 
 @dataclass(frozen=True)

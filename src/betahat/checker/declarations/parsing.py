@@ -16,7 +16,7 @@ from betahat.reader import Span
 from betahat.reader import syntax as s
 from betahat.reader.trees import walk
 
-MARKERS = ("problem", "section", "subsection", "end", "solve")
+MARKERS = ("problem", "section", "subsection", "end", "solve", d.BEGIN_PASSAGE, d.END_PASSAGE, d.SKIP_ALL)
 _ROLES = {role.value: role for role in Role if role.value}
 _AFTER = re.compile(r"after (\d{1,4}) ?: *")
 _NOTE = re.compile(r' *"([^"]*)" *$')
@@ -25,6 +25,7 @@ _CLAUSES = {"for": "part", "subject to": "restriction"} | {
     word: word for word in ("of", "on", "without", "where", "weights", "penalty", "instruments", "size")
 }
 _CLAUSE = re.compile(rf" ({'|'.join(_CLAUSES)}) ")
+_OF_FORMULAS = {*d.OF_SQUARE, *d.OF_VALUES} - {"diagonal"}
 _FORMS = "let, assume, suppose, claim, skip, model, or a symbol with a colon after it"
 
 
@@ -93,8 +94,14 @@ def _word(text: _Text, kind: str, words: Sequence[str]) -> str:
 
 def _described(names: _Text, rest: _Text) -> dict[str, Any]:
     symbols, shape, properties = names.expressions(), None, set()
-    if not all(map(written_or_square, symbols)):
-        raise BetahatError(f"only symbols can stand before the colon, not {names}")
+    if found := re.match("solves? ", str(rest)):
+        equation, *others = rest.part(found.end()).relations()
+        if others or [each.sign for each in equation.relations] != ["="] or not all(map(written_or_square, symbols)):
+            raise BetahatError("write it as SYMBOLS : solves EQUATION")
+        return {"symbols": symbols, "shape": None, "properties": frozenset(), "solved": equation}
+    if found := re.match(f"({'|'.join(d.DECOMPOSITIONS)}) of ", str(rest)):
+        factored = d.DECOMPOSITIONS[found[1]], rest.part(found.end()).expression()
+        return {"symbols": symbols, "shape": None, "properties": frozenset(), "factored": factored}
     for part in rest.split(","):
         if cross := part.outer(re.compile(r"\\times(?![a-z])|×| x | by ")):
             shape = (
@@ -103,6 +110,8 @@ def _described(names: _Text, rest: _Text) -> dict[str, Any]:
             )
         else:
             properties.add(_word(part, "property", d.PROPERTIES))
+    if not all(map(written_or_square, symbols)) and (shape or not properties <= _OF_FORMULAS):
+        raise BetahatError(f"only symbols can stand before the colon, not {names}")
     return {"symbols": symbols, "shape": shape, "properties": frozenset(properties)}
 
 
@@ -133,6 +142,15 @@ def _meaning(text: _Text) -> dict[str, Any]:
     return {"symbol": symbol, "value": value}
 
 
+def _respelling(text: _Text) -> tuple[s.Node, s.Node]:
+    if not (word := text.outer(re.compile(" for "))):
+        raise BetahatError("write it as write SYMBOL for SYMBOL")
+    sides = text.part(0, word[0].start()).expression(), text.part(word[0].end()).expression()
+    if not all(isinstance(side, (s.Name, s.Number, s.Accent, s.Sub, s.Sup)) for side in sides):
+        raise BetahatError("only a symbol can be written for another; to name a formula, write let")
+    return sides
+
+
 def _model(text: _Text) -> dict[str, Any]:
     choices, words = list[tuple[str, object]](), []
     for part in text.split(","):
@@ -151,8 +169,10 @@ def _declaration(text: _Text, /, **own: Any) -> d.Declaration:
     word = re.split(r"[^a-z]", str(text), maxsplit=1)[0]
     rest, colons = text.part(len(word)), text.outer(re.compile(":(?!=)"))
     after_colon = rest.part(str(rest).startswith(":"))
-    if word in MARKERS and not str(rest):
-        return d.Marker(word, **own)
+    if str(text) in MARKERS:
+        return d.Marker(str(text), **own)
+    if word == "write":
+        return d.Respelling(*_respelling(rest), **own)
     if word == "solve":
         return d.Stated(Role.OPEN, rest.statements(), **own)
     if word in _ROLES and not str(rest):

@@ -22,6 +22,7 @@ _ANSWERS = {
     **{"errors": d.Subject.ERRORS, "intercept": d.Subject.INTERCEPT, "rank": d.Subject.COLUMNS},
     **{"regression": d.Subject.MODEL, "response": d.Subject.SAMPLE},
 }
+_USUAL_ROLES = {d.BEGIN_PASSAGE: Role.CLAIM, d.SKIP_ALL: Role.SKIP, "problem": Role.OPEN}
 Step = Line | s.Table | s.Unreadable | d.Declaration
 
 
@@ -127,15 +128,17 @@ def _unmet(declaration: d.Declaration) -> d.Faulty:
 def script_of(entries: Sequence[Entry], proposals: Sequence[Proposal], memo: Memo | None = None) -> list[Step]:
     """Each job goes to its line, and a declaration's own formula becomes a line."""
     merged = list(_merged(entries, proposals, memo := memo or Memo()))
-    cut = any(isinstance(each, d.Marker) and each.word in d.CUTS for each in merged)
+    cut = any(isinstance(each, d.Marker) and each.word in (*d.CUTS, d.BEGIN_PASSAGE) for each in merged)
     script: list[Step] = []
     jobs: list[d.Job] = []
     copies: dict[Line | None, Line] = {}
+    usual = Role.OPEN
     for place, entry in enumerate(merged):
+        usual = _USUAL_ROLES.get(entry.word, usual) if isinstance(entry, d.Marker) else usual
         if isinstance(entry, Line):
             own, jobs = (jobs, []) if entry.is_step else ([], jobs)
-            if own or entry.continued in copies:
-                copies[entry] = memo(_with_jobs, entry, own, copies.get(entry.continued, entry.continued))
+            if own or entry.continued in copies or usual is not Role.OPEN:
+                copies[entry] = memo(_with_jobs, entry, usual, own, copies.get(entry.continued, entry.continued))
             script.append(copies.get(entry, entry))
         elif isinstance(entry, d.Job):
             jobs.append(entry)
@@ -146,7 +149,7 @@ def script_of(entries: Sequence[Entry], proposals: Sequence[Proposal], memo: Mem
         elif isinstance(entry, s.Heading):
             if not cut and (entry.kind == "section" or (entry.kind == "problem" and entry.number.isdigit())):
                 script.append(memo(_marker, entry))
-        elif not isinstance(entry, (s.Prose, s.Directive)):
+        elif not isinstance(entry, (s.Prose, s.Directive, d.Respelling)):
             script.append(entry)
     return script + [memo(_unmet, job) for job in jobs]
 
@@ -155,9 +158,11 @@ def _marker(heading: s.Heading) -> d.Marker:
     return d.Marker(heading.kind, span=heading.span)
 
 
-def _with_jobs(written: Line, jobs: list[d.Job], continued: Line | None) -> Line:
+def _with_jobs(written: Line, usual: Role, jobs: list[d.Job], continued: Line | None) -> Line:
     line = copy(written)
     line.continued = continued
+    if usual is Role.SKIP or (usual is Role.CLAIM and line.role in (Role.OPEN, Role.GIVEN)):
+        line.role = usual
     for job in jobs:
         if job.left is None:
             line.role = job.role

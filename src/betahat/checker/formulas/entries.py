@@ -31,7 +31,7 @@ def cleaned(statement: s.Statement, follows: bool = False) -> s.Statement:
     first, *rest = map(spelled_out, statement.sides)
     if follows and isinstance(first, s.Product) and _worded(first.factors[0]):
         first = product(list(first.factors[1:]))
-    if rest and is_list(first) and statement.relations[0].sign == "=":
+    if rest and is_list(first) and (statement.relations[0].sign == "=" or r"\qquad" in first.span.text):
         first = first.items[-1]
     elif (
         rest

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeGuard
 from betahat.reader import syntax as s
 from betahat.reader.trees import children, spelling
 
-INDEX_LETTERS = frozenset("ijkltsm")
+INDEX_LETTERS = frozenset("ijkltsmg")
 OBSERVATION_LETTERS = frozenset("it")
 LIKELIHOODS = frozenset(["L", "ell", "l"])
 COVARIANCES = ("Omega", "Sigma", "V", "Psi")

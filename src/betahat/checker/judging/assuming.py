@@ -13,6 +13,7 @@ from betahat.checker.judging.record import Record, extras, is_constant, origin_o
 from betahat.checker.meanings.hypotheses import Hypothesis, is_index
 from betahat.checker.meanings.scope import index_symbol
 from betahat.checker.report import ASSUMPTION, GIVEN
+from betahat.checker.setting.usage import PASSAGE
 from betahat.model import Assumption, Expr
 from betahat.model.assumptions import MEAN_ZERO_ERRORS
 from betahat.proof.verdict import UNDECIDED
@@ -50,6 +51,15 @@ def comparison(lhs: Expr, rhs: Expr, sign: str) -> Assumption | None:
         return m.PositiveDefinite(big) if small == 0 and "=" not in sign else m.Greater(big, small, "=" not in sign)
     every = isinstance(big, m.Entry) and small == 0 and big.row.is_Symbol and m.shape(big.matrix)[1] == 1
     return m.Greater(big.matrix if every and isinstance(big.matrix, m.Variable) else big, small, "=" not in sign)
+
+
+def restated(record: Record, link: Link, left: Side, right: Side) -> Outcome | None:
+    """The text of a passage shows a hypothesis that it has declared."""
+    if link.line.declared or not (link.opens and link.closes and record.scope.usage.has(PASSAGE)):
+        return None
+    fact = comparison(left.value, right.value, link.sign)
+    declared = (each.content for each in record.scope.hypotheses.stated if each.stated)
+    return given(fact, left, right) if fact in declared else None
 
 
 def _is_atomic(record: Record, value: Expr) -> bool:

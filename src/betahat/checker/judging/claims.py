@@ -23,7 +23,7 @@ from betahat.errors import BetahatError
 from betahat.model import Expr
 from betahat.model import assumptions as names
 from betahat.proof import Verdict
-from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG
+from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG, all_of
 
 
 @dataclass
@@ -56,7 +56,7 @@ class Claims:
                     return outcome
             elif not record.plausible(left.value, right.value, sign):
                 continue
-            verdict = record.decide(left.value, right.value, sign)
+            verdict = self._by_another_form(link, left, right) or record.decide(left.value, right.value, sign)
             if holds(verdict):
                 scope.keep(attempt, start)
                 return decided(verdict, left, right)
@@ -67,9 +67,21 @@ class Claims:
         scope.state, left, right, verdict = likeliest
         return self._otherwise(link, left, right) or decided(verdict, left, right)
 
+    def _by_another_form(self, link: Link, left: Side, right: Side) -> Verdict | None:
+        """A theorem's inequality may be plain only in the form to which its proof brings the left side."""
+        record, scope = self.record, self.record.scope
+        ends = (last for first, last in scope.usage.forms[::-1] if first == link.left)
+        if link.sign in ("<", "<=", ">", ">=") and (last := next(ends, None)):
+            form = scope.first(partial(scope.build, last)).value
+            if form is not None and m.shape(form) == m.shape(left.value):
+                return all_of([record.decide(left.value, form), record.decide(form, right.value, link.sign)])
+        return None
+
     def _plainly_no_identity(self, link: Link, left: Side, right: Side) -> Outcome | None:
         """A stated moment, arithmetic, or an inequality that is assumed."""
         record = self.record
+        if outcome := assuming.restated(record, link, left, right):
+            return outcome
         if outcome := assuming.stated_moment(record, link, left, right) or self._numbers(link, left, right, sure=True):
             return outcome
         if link.sign != "=" and (outcome := assuming.assume(record, link, left, right)):

@@ -14,6 +14,7 @@ from betahat.checker.formulas.symbols import Target, family_name, name_of, symbo
 from betahat.checker.judging.record import Record, origin_of
 from betahat.checker.judging.setting_up import built, normal_errors, whole_of
 from betahat.checker.meanings import definitions
+from betahat.checker.meanings.functions import is_reserved
 from betahat.checker.meanings.hypotheses import Hypothesis
 from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.meanings.quantities import role_of
@@ -22,7 +23,7 @@ from betahat.checker.meanings.spellings import FREE
 from betahat.checker.meanings.variables import facts_of
 from betahat.checker.setting.equations import Equation
 from betahat.checker.setting.inference import main_equation
-from betahat.checker.setting.usage import OWN_TERMS
+from betahat.checker.setting.usage import OWN_TERMS, PASSAGE
 from betahat.model import Assumption, Expr
 from betahat.model import assumptions as names
 from betahat.model.random import JointlyNormal
@@ -33,6 +34,8 @@ def register(scope: Meaning, meaning: d.Meaning, *marks: Mark) -> None:
     """The meaning is built when it is first needed."""
     target = target_of(meaning.symbol)
     assert target
+    if target.parameters and is_reserved(target.node):
+        return
     whole = isinstance(meaning.value, d.Quantity) and meaning.value.name not in d.INDEXED
     if isinstance(meaning.value, d.Quantity) and meaning.value.restriction:  # There is one fit for each βⱼ = 0.
         whole = whole and not any(
@@ -72,7 +75,7 @@ def fitted_meanings(scope: Meaning, equation: Equation, statement: s.Statement) 
     if (
         equation.dotted
         or not equation.slopes
-        or scope.usage.has(OWN_TERMS)
+        or scope.usage.has(OWN_TERMS, PASSAGE)
         or any(NEW_POINT.fullmatch(found.symbol.sub) for found, _ in symbols_in(response))
         or not target_of(response)
         or equation is main
@@ -133,13 +136,27 @@ def describe(record: Record, declaration: d.Described) -> None:
             if name in scope.usage.meant:
                 built(scope, node)
         stated = sorted(said - {*d.SHAPES, "arbitrary", "unknown", "unbiased", "independent", "uncorrelated"})
-        if not (stated and target):
+        if not name:
+            value = built(scope, node)
+            scope.hypotheses.add(*(origin.of(fact) for word in stated for fact in facts_of(value, word)))
+            record.explain(value)
+        if not (stated and target and name):
             continue
         scope.line = Line(s.Statement(node.span, (node,)))
         if not _is_own(scope, target):
             _describe_known(record, whole_of(built(scope, node)), stated, origin)
         elif name in scope.state.variables:
             built(scope, node)
+    if declaration.factored:
+        method, matrix = declaration.factored
+        parts = getattr(m, method)(built(scope, matrix), names=" ".join(map(name_of, declaration.symbols)))
+        scope.hypotheses.add(*map(origin.of, parts.assumptions))
+        record.explained.update(parts.names.split())
+    if declaration.solved:
+        sides = [built(scope, side) for side in declaration.solved.sides]
+        unknowns = tuple(built(scope, node) for node in declaration.symbols)
+        scope.hypotheses.add(origin.of(m.Equal(sides[0], sides[1], unknowns)))
+        record.explain(*sides)
     if len(declaration.symbols) > 1 and "jointly normal" in said:
         scalars = filter(m.is_scalar, (whole_of(built(scope, node)) for node in declaration.symbols))
         scope.hypotheses.add(*(origin.of(JointlyNormal(*pair)) for pair in combinations(scalars, 2)))
@@ -158,6 +175,8 @@ def _describe_known(record: Record, value: Expr, said: list[str], origin: Hypoth
             record.restate(origin, *record.defaults(names.FULL_RANK if word != "fixed" else names.FIXED_X))
         elif of_model and word == "normal":
             normal_errors(record, origin)
+        elif scope.usage.has(PASSAGE) and word != "diagonal":
+            scope.hypotheses.add(*map(origin.of, facts_of(value, word)))
         elif word not in d.OF_LAW and not (of_model or isinstance(value, m.Named) and not record.foreign(value)):
             facts = facts_of(value, word) if word != "diagonal" else []
             scope.hypotheses.add(*(origin.of(fact) for fact in facts if not _follows(record, fact)))
@@ -169,6 +188,8 @@ def _follows(record: Record, fact: Assumption) -> bool:
 
 def _unrelated(record: Record, values: list[Expr], independent: bool) -> list[Assumption]:
     model = record.scope.m
+    if independent and len(values) == 2 and record.scope.usage.has(PASSAGE):
+        return [m.Independent(*values)]
     if record.scope.regression and model.regressors != "endogenous" and {model.y, model.epsilon} & set(values):
         return []  # The errors of the model have their law given all else.
     if independent:

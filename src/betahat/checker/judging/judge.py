@@ -8,7 +8,7 @@ from functools import partial
 
 from betahat import model as m
 from betahat.checker.formulas.lines import Line, Role
-from betahat.checker.formulas.symbols import SIGNS, factors, name_of
+from betahat.checker.formulas.symbols import SIGNS, factors, family_name, name_of
 from betahat.checker.judging import assuming, defining, laws, relations, statistics
 from betahat.checker.judging.claims import Claims
 from betahat.checker.judging.introducing import unsupported
@@ -23,6 +23,7 @@ from betahat.checker.meanings.hypotheses import DEFAULT, Hypothesis
 from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.meanings.scope import Attempt, Definition, Mark, Unknown
 from betahat.checker.report import ASSUMPTION, CARRIED, DEFINITION, DISTRIBUTION, EQUATION, GIVEN, IDENTITY, UNREADABLE
+from betahat.checker.setting.usage import PASSAGE
 from betahat.errors import BetahatError
 from betahat.model import ShapeError
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG
@@ -153,6 +154,9 @@ class Judge:
     def _definition(self, link: Link) -> Outcome | None:
         record, scope = self.record, self.scope
         if link.sign not in ("=", "≈") or link.line.role in (Role.MAYBE, Role.RULE):
+            return None
+        declared = scope.usage.has(PASSAGE) and "arbitrary" in scope.said(family_name(link.left))
+        if declared and link.line.role is not Role.DEFINE:
             return None
         outcome = defining.define(record, link, self.solving.unknowns)
         if not (outcome and outcome.defines):

@@ -17,6 +17,7 @@ from betahat.checker.meanings.scope import Definition, Mark
 from betahat.checker.report import ASSUMPTION, GIVEN, THE_MODEL
 from betahat.checker.setting.equations import equation_in, is_layout
 from betahat.checker.setting.inference import main_equation
+from betahat.checker.setting.usage import PASSAGE
 from betahat.model import ShapeError
 from betahat.model import assumptions as names
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED
@@ -27,7 +28,7 @@ def as_model(record: Record, link: Link, as_claim: Callable[[Link], Outcome]) ->
     """None where the link is no model."""
     scope, line = record.scope, link.line
     equation, main = equation_in(line.statement), main_equation(scope.usage)
-    if link.sign != "=" or line.role is Role.MAYBE:
+    if link.sign != "=" or line.role is Role.MAYBE or (line.role is not Role.GIVEN and scope.usage.has(PASSAGE)):
         return None
     if not (equation and equation.error and not equation.fit or is_layout(line.statement)):
         return _other_form(record, link) if scope.regression else None

@@ -32,7 +32,7 @@ def notation(scope: Meaning, link: Link) -> Outcome | None:
         return None if line.role in LAID_DOWN and link.sign == "=" else Outcome(GIVEN, "a hypothesis", ASSUMPTION)
     name, right = name_of(link.left), link.right
     p_value = name == "p" and isinstance(right, s.Number) and not right.digits.isdigit()
-    index = name_of(link.chain.first) in ("i", "j") or (is_list(right) and name in (*INDEX_LETTERS, "n", "g"))
+    index = name_of(link.chain.first) in ("i", "j") or (is_list(right) and name in (*INDEX_LETTERS, "n"))
     index = index or (line.role is not Role.CLAIM and _is_range(name, right))
     if link.relation.sign == "∈":
         space = getattr(getattr(right, "base", right), "text", "")
@@ -67,6 +67,7 @@ def between(record: Record, link: Link) -> Outcome:
     value, *others = scope.first(lambda: [scope.build(node) for node in (link.left, *nodes)]).value or [None]
     if sign == "⊥" and (
         link.relation.note
+        or (link.line.role is Role.CLAIM and len(others) == 1 and not _are_columns_alike(value, others[0]))
         or any(
             moments.noise_in(record, each) for each in (value, *others) if each is not None and _is_random(record, each)
         )
@@ -75,13 +76,18 @@ def between(record: Record, link: Link) -> Outcome:
     verdicts = []
     if value is not None and space and [*map(size, others), 1][:2] == list(m.shape(value)):
         return Outcome(GIVEN, "a declaration", ASSUMPTION)
-    if sign == "⊥" and len(others) == 1 and m.shape(value)[0] == m.shape(others[0])[0] != 1:
+    if sign == "⊥" and len(others) == 1 and _are_columns_alike(value, others[0]):
         verdicts = [record.decide(value.T * others[0], 0)]
     elif getattr(right, "bracket", "") == "[" and len(others) == 2 and m.is_scalar(value):
         verdicts = [record.decide(value, others[0], ">="), record.decide(value, others[1], "<=")]
     if verdicts and all(verdicts):
         return Outcome(PROVED, verdicts[0].message, verdict=verdicts[0])
     return Outcome(UNDECIDED, f"we cannot show this {sign}")
+
+
+def _are_columns_alike(first: Expr, second: Expr) -> bool:
+    """Only such can be orthogonal."""
+    return m.shape(first)[0] == m.shape(second)[0] != 1
 
 
 def _is_random(record: Record, value: Expr) -> bool:

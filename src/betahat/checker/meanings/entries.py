@@ -23,6 +23,7 @@ from betahat.checker.meanings.spellings import DATA, DEFINED, FREE, SOFT, Standi
 from betahat.checker.meanings.subscripts import coefficient_place, entry, indices
 from betahat.checker.meanings.variables import family, variable
 from betahat.checker.meanings.vocabulary import meanings
+from betahat.checker.setting.usage import PASSAGE
 from betahat.model import Expr
 from betahat.reader import syntax as s
 
@@ -35,8 +36,9 @@ def _entry_of(scope: Scope, value: Expr, found: Written) -> Expr | None:
     observed = rows == scope.m.n and (
         scope.m.n != scope.m.p or found.symbol.letter not in (scope.letters.coefficient, "b")
     )
-    if scope.regression and rows == scope.m.p and columns in (1, rows) and not observed:
-        place = [coefficient_place(scope, number) for number in place]
+    coefficients = scope.usage.has(PASSAGE) and found.symbol.letter == scope.letters.coefficient and columns == 1
+    if coefficients or (scope.regression and rows == scope.m.p and columns in (1, rows) and not observed):
+        place = [coefficient_place(scope, number, found.symbol.letter) for number in place]
     elif 0 in place or (rows, columns) == (1, 1):
         return None
     if len(place) == 1 and columns == 1 and place[0].is_Integer and rows.is_Integer and place[0] > max(rows, 10):
@@ -98,7 +100,8 @@ def known_entry(scope: Scope, found: Written) -> Found | None:
         rows, columns = m.shape(value)
         if standing in (FREE, DEFINED) and "unknown" in scope.said(capital.name) and all(n.is_Integer for n in place):
             return None  # The text may number its entries in any way.
-        place = [coefficient_place(scope, number) for number in place] if rows == columns == scope.m.p else place
+        if rows == columns == scope.m.p:
+            place = [coefficient_place(scope, number, capital.letter) for number in place]
         return entry(value, place[0], place[-1]), min(standing, DEFINED if standing == DEFINED else Standing.USUAL)
     if _is_labelled_matrix(scope, base, found):
         return None
@@ -135,6 +138,21 @@ def _line_of(scope: Scope, base: Symbol, index: Expr) -> Expr:
     matrix = (whole(scope, capital) or (variable(scope, capital), FREE))[0]
     down = said & {"orthogonal", "orthonormal columns"} or (index.is_Symbol and index.name in "jkm")
     return m.Column(matrix, index) if down else m.Row(matrix, index)
+
+
+def declared_line(scope: Scope, found: Written) -> Found | None:
+    """Of a matrix A that is declared, a bold a₍ⱼ₎ is a column. In a passage, a bold aᵢ is a row."""
+    base, index = found.symbol.base, found.index
+    capital = base._replace(letter=base.letter.capitalize())
+    declared = capital.name in scope.usage.shapes or capital.name in scope.usage.meant
+    if not (found.bold and index and declared) or capital == base or capital.name == "X":
+        return None
+    down = isinstance(index, s.Group) and index.bracket == "(" and len(index.items) == 1
+    place = indices(scope, index.items[0] if isinstance(index, s.Group) and down else index)
+    if not place or place[1:] or found.symbol.name in scope.usage.shapes or not (down or scope.usage.has(PASSAGE)):
+        return None
+    matrix = (whole(scope, capital) or (variable(scope, capital), FREE))[0]
+    return (m.Column if down else m.Row)(matrix, place[0]), FREE
 
 
 def _length(scope: Scope, base: Symbol) -> Expr | None:

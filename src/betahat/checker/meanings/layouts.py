@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from betahat import model as m
-from betahat.checker.formulas.symbols import Symbol, Written, index_letters, index_parts
+from betahat.checker.formulas.symbols import Symbol, Written, index_letters, index_parts, is_number, name_of, written
 from betahat.checker.meanings.averages import share_of, values_of
 from betahat.checker.meanings.hypotheses import DEFAULT
 from betahat.checker.meanings.names import Found, as_family
@@ -14,7 +14,9 @@ from betahat.checker.meanings.spellings import DATA, FIRM, FREE, SOFT
 from betahat.checker.meanings.subscripts import index_value
 from betahat.checker.meanings.variables import family, variable
 from betahat.model import Expr
+from betahat.model.groups import sizes_of
 from betahat.reader import syntax as s
+from betahat.reader.trees import rebuild
 
 GROUPS = "𝒢"  # The indicator of labelled groups, under a name that no text has.
 
@@ -42,6 +44,42 @@ def group_letters(scope: Scope) -> tuple[str, str]:
 def within_group(groups: m.Groups, body: Expr, index: Expr, group: Expr) -> Expr:
     """The index runs over all the observations, and the indicator picks those of the group."""
     return m.SumOver(m.times(m.Entry(groups.D, index, group), body), index, 1, groups.n)
+
+
+def _indicator(scope: Scope) -> Expr | None:
+    """The one matrix that is declared to mark groups."""
+    names = [name for name, word in scope.usage.properties if word == "indicator"]
+    return variable(scope, Symbol(names[0])) if len(names) == 1 else None
+
+
+def group_size(scope: Scope, found: Written) -> Found | None:
+    """Beside a declared indicator matrix, n_g is the size of group g."""
+    if found.symbol.base.name != "n" or not found.index or (indicator := _indicator(scope)) is None:
+        return None
+    group = index_value(scope, found.index)
+    return None if group is None else (m.Entry(sizes_of(indicator), group), DATA)
+
+
+def over_members(scope: Scope, node: s.BigOperator) -> Expr | None:
+    """Beside a declared indicator matrix, Σⱼ y_gj from 1 to n_g. Its j must stand after g wherever it stands."""
+    size, lower = written(node.upper) if node.upper else None, node.lower
+    if not (size and size.index and node.kind == "sum" and isinstance(lower, s.Chain) and group_size(scope, size)):
+        return None
+    member, pair = lower.sides[0], (size.index, lower.sides[0])
+
+    def single(part: s.Node) -> s.Node:
+        if part == member or not is_number(lower.sides[-1], "1"):
+            raise Unknown("in groups of unequal size we follow only a sum over all the members of a group")
+        paired = isinstance(part, s.Sub) and index_parts(part.index) == pair
+        return s.Sub(part.span, part.base, member) if isinstance(part, s.Sub) and paired else rebuild(part, single)
+
+    index, indicator = index_symbol(name_of(member)), _indicator(scope)
+    outer, scope.bound = scope.bound, scope.bound | {index.name: index}
+    try:
+        body = scope.build(single(node.body))
+    finally:
+        scope.bound = outer
+    return m.SumOver(m.times(m.Entry(indicator, index, index_value(scope, size.index)), body), index, 1, scope.m.n)
 
 
 def _count(scope: Scope, letters: str) -> Expr | None:

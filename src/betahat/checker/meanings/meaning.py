@@ -14,6 +14,7 @@ from betahat.checker.formulas.symbols import (
     LIKELIHOODS,
     Symbol,
     Written,
+    factors,
     index_letters,
     inside,
     is_literal,
@@ -280,11 +281,22 @@ def _is_other_than_identity(scope: Meaning, node: s.Node) -> bool:
     return primed and scope.option("I' is a name", (True, False))
 
 
+def _declared_call(scope: Meaning, parts: tuple[s.Node, ...]) -> Expr | None:
+    """A usual function such as se has the value that a declaration gives it for this argument."""
+    group, script = functions.split_call(parts[1]) if parts[1:] and functions.is_reserved(parts[0]) else (None, None)
+    for call, value in scope.usage.calls:
+        if factors(call) == (parts[0], group):
+            return scope.build(value) if script is None else raised(scope, scope.build(value), script)
+    return None
+
+
 def _product(scope: Meaning, node: s.Product) -> Expr:
     values: list[Expr] = []
     parts, place = node.factors, 0
     while place < len(parts):
-        if (value := called_quantile(scope, parts[place : place + 2])) is not None:
+        if (value := _declared_call(scope, parts[place : place + 2])) is not None or (
+            value := called_quantile(scope, parts[place : place + 2])
+        ) is not None:
             place += 2
         elif applied := functions.apply(scope, parts, place) or calculus.call(scope, parts, place):
             value, script, place = applied

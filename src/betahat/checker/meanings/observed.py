@@ -12,6 +12,7 @@ from betahat.checker.formulas.symbols import (
     Written,
     index_letters,
     index_parts,
+    is_transposed,
     written,
 )
 from betahat.checker.meanings.hypotheses import DEFAULT
@@ -24,6 +25,7 @@ from betahat.checker.meanings.subscripts import coefficient_place, entry, index_
 from betahat.checker.meanings.variables import variable
 from betahat.checker.setting.inference import is_polynomial, is_whole
 from betahat.checker.setting.models import Partitioned
+from betahat.checker.setting.usage import PASSAGE
 from betahat.model import Expr
 from betahat.reader import syntax as s
 from betahat.reader.trees import spelling
@@ -93,6 +95,8 @@ def predictor(scope: Scope, found: Written) -> Found | None:
     if len(place) == 2:
         return _at(scope, coefficient_place(scope, place[1]), place[0]), DATA
     rows = found.bold or symbol._replace(sub="i").name in scope.usage.vectors
+    if scope.usage.has(PASSAGE) and not found.bold:  # It may have both the value xᵢ and the row.
+        rows = any(is_transposed(node) and written(node.base) == found for node in scope.line.nodes)  # type: ignore[attr-defined]
     single = model.k == 1 and not (rows and model.intercept)
     if not place:
         if model.k == 1 and (symbol.letter == "x" or (scope.observation is not None and not found.bold)):

@@ -13,10 +13,11 @@ from betahat.checker.formulas.symbols import (
 from betahat.checker.meanings import observed
 from betahat.checker.meanings.averages import barred, by_dummy, products
 from betahat.checker.meanings.entries import (
+    declared_line,
     known_entry,
     unknown_entry,
 )
-from betahat.checker.meanings.layouts import laid_out, of_labelled_group
+from betahat.checker.meanings.layouts import group_size, laid_out, of_labelled_group
 from betahat.checker.meanings.names import (
     Found,
     as_exact,
@@ -91,6 +92,8 @@ def resolve(scope: Scope, found: Written) -> Found:
     for rule in (
         as_exact,
         as_family,
+        declared_line,
+        group_size,
         *(() if own else _OF_DATA if scope.regression else _OF_ANY),
         as_known,
         *(() if own else (cell, covariance_entry, named_moment)),

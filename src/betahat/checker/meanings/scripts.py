@@ -26,7 +26,7 @@ def subscripted(scope: Scope, value: Expr, node: s.Sub) -> Expr:
     if not place or m.is_scalar(value) or (len(place) == 1 and m.shape(value)[1] != 1):
         raise meaningless(node)
     if m.shape(value)[0] == scope.m.p and scope.m.intercept:
-        shifted = [coefficient_place(scope, number) for number in place]
+        shifted = [coefficient_place(scope, number, "") for number in place]
         from_one = all(number.is_Integer and number > 0 for number in place) or any(number.is_Add for number in place)
         place = scope.option(id(node), (place, shifted) if from_one else (shifted,))
     return entry(value, *place)

@@ -12,6 +12,7 @@ from betahat.checker.formulas.symbols import (
     inside,
 )
 from betahat.checker.meanings.scope import Scope, Unknown, index_symbol
+from betahat.checker.setting.usage import PASSAGE
 from betahat.model import Expr, ShapeError
 from betahat.reader import syntax as s
 
@@ -49,8 +50,10 @@ def entry(matrix: Expr, *place: Expr) -> Expr:
         raise Unknown(f"in the model as we read it, {error}") from None
 
 
-def coefficient_place(scope: Scope, number: Expr) -> Expr:
-    return number + int(scope.m.intercept and not scope.choices.first)
+def coefficient_place(scope: Scope, number: Expr, letter: str = "b") -> Expr:
+    """In a passage, only the letters of coefficients count from the intercept's number, and all others from 1."""
+    shifts = letter in ("b", scope.letters.coefficient) or not scope.usage.has(PASSAGE)
+    return number + int(shifts and scope.m.intercept and not scope.choices.first)
 
 
 def is_observation(node: s.Node | None) -> bool:

@@ -82,6 +82,8 @@ def _subset(scope: Scope, node: s.BigOperator) -> Callable[[Expr], Expr] | None:
 
 
 def over_range(scope: Scope, node: s.BigOperator) -> Expr:
+    if (total := layouts.over_members(scope, node)) is not None:
+        return total
     subset = _subset(scope, node)
     names, start, skipped = _bound_by(node) if subset is None else ([], None, None)
     if names in (["n"], ["N"]) and start is None:

@@ -12,7 +12,10 @@ from betahat.checker.declarations.forms import OF_SQUARE
 from betahat.checker.formulas.symbols import COVARIANCES, Symbol, name_of, symbols_in
 from betahat.checker.meanings.hypotheses import DEFAULT, Hypothesis
 from betahat.checker.meanings.scope import Mark, Scope, Unknown
+from betahat.checker.setting.usage import PASSAGE
 from betahat.model import Assumption, Expr
+from betahat.model.groups import Indicator
+from betahat.model.spectra import Descending
 from betahat.reader import syntax as s
 
 _POSITIVE = ("lambda", "sigma", "tau")
@@ -39,6 +42,8 @@ def _is_random(scope: Scope, symbol: Symbol) -> bool:
 def _usual(scope: Scope, symbol: Symbol) -> set[str]:
     """What its letter, or its place in a decomposition, says of a symbol."""
     usage, name, said = scope.usage, symbol.name, scope.said(symbol.name)
+    if usage.has(PASSAGE) and "arbitrary" in said:
+        return set()
     usual = {word for each, word in usage.usual if each == name}
     weights = usage.has("weights", "heteroskedastic errors")
     if not usual and (name in COVARIANCES[:2] or (name in ("V", "W") and weights)) and "diagonal" not in said:
@@ -149,6 +154,8 @@ _OF_ANY: dict[str, Callable[[Expr], list[Assumption]]] = {
         if m.is_scalar(value)
         else list(m.Dummy(value).assumptions)
     ),
+    "indicator": lambda value: [Indicator(value), m.Greater(*m.shape(value), strict=False)],
+    "descending": lambda value: [Descending(value)],
     "random": lambda value: [m.IsRandom(value)],
     "iid": lambda value: [m.IsRandom(value) if m.is_scalar(value) else m.IID(value)],
     **dict.fromkeys(("normal", "jointly normal"), lambda value: [m.IsRandom(value), m.IsNormal(value)]),

@@ -213,7 +213,15 @@ def _placed(
     return part, sets_up, opening or [each for each in own.equations if each.matrix and each.error][:1]
 
 
+def _whole(script: list[Step]) -> Part:
+    return Part(script, inferred(usage_of(script)))
+
+
 def parts_of(script: list[Step], memo: Memo) -> Iterator[Part]:
+    """A passage is one."""
+    if any(isinstance(each, d.Marker) and each.word == d.BEGIN_PASSAGE for each in script[:1]):
+        yield memo(_whole, script)
+        return
     steps = sum(map(_is_written, script))
     shared, earlier, opening = _NOTHING.usage, None, list[Equation]()
     for cut in _cut(script, steps > MOST_LINES, memo):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from betahat.checker.declarations import forms as d
 from betahat.checker.formulas.lines import LAID_DOWN, Line, Role
@@ -27,7 +27,7 @@ from betahat.checker.formulas.symbols import (
 )
 from betahat.checker.setting.arrays import note_array, note_factors, note_table
 from betahat.checker.setting.equations import equation_in, is_layout
-from betahat.checker.setting.usage import COEFFICIENT_LETTERS, HINT, STATED, Usage
+from betahat.checker.setting.usage import COEFFICIENT_LETTERS, HINT, PASSAGE, STATED, Usage
 from betahat.reader import syntax as s
 from betahat.reader.trees import children, spelling, walk
 
@@ -55,7 +55,9 @@ def usage_of(entries: Iterable[object]) -> Usage:
 
 
 def _declaration(usage: Usage, declaration: d.Declaration) -> None:
-    if isinstance(declaration, d.Model):
+    if isinstance(declaration, d.Marker) and declaration.word == d.BEGIN_PASSAGE:
+        usage.features.add(PASSAGE)
+    elif isinstance(declaration, d.Model):
         usage.features.update(declaration.words)
         for question, answer in declaration.choices:
             usage.vote(question, answer, STATED)
@@ -69,6 +71,8 @@ def _declaration(usage: Usage, declaration: d.Declaration) -> None:
         for symbol in declaration.symbols:
             name = family_name(symbol)
             usage.properties.update((name, word) for word in declaration.properties)
+            if usage.has(PASSAGE) and name != "X" and (declaration.shape or "scalar" in declaration.properties):
+                usage.properties.add((name, "arbitrary"))
             if name == "X" and "fixed" in declaration.properties:
                 usage.vote("regressors", "fixed", STATED)
             if "count" in declaration.properties:
@@ -80,6 +84,8 @@ def _declaration(usage: Usage, declaration: d.Declaration) -> None:
     elif isinstance(declaration, d.Meaning):
         usage.meant.add(name_of(declaration.symbol))
         value = declaration.value
+        if isinstance(value, s.Node) and isinstance(declaration.symbol, s.Product):
+            usage.calls.append((declaration.symbol, value))
         if isinstance(value, d.Quantity) and value.size:
             usage.sizes.update(found.symbol.name for found, _ in symbols_in(value.size))
         for node in (*value.of, *value.on) if isinstance(value, d.Quantity) else (value,):
@@ -88,14 +94,17 @@ def _declaration(usage: Usage, declaration: d.Declaration) -> None:
 
 def _line(usage: Usage, line: Line) -> None:
     statement = line.statement
-    if is_layout(statement):
+    may_be_model = line.role is Role.GIVEN or not usage.has(PASSAGE)
+    if may_be_model and is_layout(statement):
         usage.features.add("layout")
         usage.errors.append(children(statement.sides[1])[-1])
-    elif equation := equation_in(statement):
+    elif may_be_model and (equation := equation_in(statement)):
         (usage.fits if equation.fit else usage.equations).append(equation)
         if not equation.fit:
             usage.fixed.update(["model"] * (line.role is not Role.CLAIM))
             usage.errors += children(statement.sides[1])[-1:] if equation.error else []
+    if usage.has(PASSAGE) and (equal := len([*takewhile(lambda each: each.sign == "=", statement.relations)])):
+        usage.forms.append((statement.sides[0], statement.sides[equal]))
     member, total = written(statement.sides[0]), statement.sides[-1]
     if member and index_letters(member) and isinstance(total, s.Sum) and "_" in name_of(total.terms[-1]):
         usage.shared.update(map(name_of, total.terms[:-1]))
@@ -204,7 +213,7 @@ def _node(usage: Usage, node: s.Node) -> None:
 def _big_operator(usage: Usage, node: s.BigOperator) -> None:
     usage.features.add("limits" if node.kind == "plim" else node.kind)
     if node.upper and (limit := written(node.upper)) and index_letters(limit):
-        usage.features.add("groups")
+        usage.features.update(["groups"] * all(word != "indicator" for _, word in usage.properties))
     elif node.upper:
         usage.sizes.update(re.findall(r"^[A-Za-z](?:_\d)?", size_text(node.upper)))
         usage.sizes -= {"t"} if any(name.endswith("_t") for name in usage.used) else set()  # A sum up to a date.

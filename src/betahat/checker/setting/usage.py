@@ -16,6 +16,7 @@ from betahat.reader import syntax as s
 
 OPTION, EQUATION, STATED, IMPLIED, HINT = range(5)
 OWN_TERMS = "own terms"  # The feature of a part that is read a second time.
+PASSAGE = "passage"  # That of one which declares all that it means.
 COEFFICIENT_LETTERS = ("beta", "theta", "b", "w")
 _ONE_OBSERVATION = re.compile(r"([kKpdD](?:\+1)?)×1|1×([kKpdD](?:\+1)?)")  # The shape of Xᵢ, and not of the design.
 
@@ -33,6 +34,8 @@ class Usage:
     fits: list[Equation] = field(default_factory=list)
     errors: list[s.Node] = field(default_factory=list)  # The last term of each model, as it is written.
     limits: list[str] = field(default_factory=list)  # The upper limits of sums over observations.
+    forms: list[tuple[s.Node, s.Node]] = field(default_factory=list)  # The ends of each run of equations in a passage.
+    calls: list[tuple[s.Node, s.Node]] = field(default_factory=list)  # What is let for a call, such as se(β̂₁).
     shapes: dict[str, tuple[s.Node, s.Node | None]] = field(default_factory=dict)
     properties: set[tuple[str, str]] = _set()
     usual: set[tuple[str, str]] = _set()  # Properties that a decomposition such as X = QR implies.
