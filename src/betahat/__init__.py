@@ -55,6 +55,7 @@ _HOMES = {
     "annotate_file": "checker",
     "check": "checker",
     "check_file": "checker",
+    "glossary": "typeset",
     "gradient": "model",
     "handout": "typeset",
     "latex": "typeset",

@@ -82,7 +82,7 @@ def test_brief_notes_keep_the_ends_of_each_chain_and_its_assumptions():
 
 
 def test_headings_references_and_text():
-    first, section = topic(say("See {}.", Topic("ols")), Heading("50% & more"), TRUE).blocks()
+    _, first, section = topic(say("See {}.", Topic("ols")), Heading("50% & more"), TRUE).blocks()
     assert first.parts[1].label == "topic-ols"
     assert isinstance(section.body[0], typeset.Steps)
     assert r"50\% \& more" in typeset.render([section], "fragment")

@@ -21,6 +21,7 @@ COMMANDS = {
     "derive": "derive one topic, as a fragment to paste",
     "notes": "write lecture notes as .tex, .pdf, .md, .qmd or .html",
     "render": "fill in your own .tex, .md or .qmd file",
+    "symbols": "list the symbols of a topic, to rename them",
     "explain": "simplify an expression, step by step",
     "check": "judge every step of a derivation",
     "fit": "fit a table exactly, as a summary or a worked example",

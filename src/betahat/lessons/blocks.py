@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import is_dataclass
-from itertools import pairwise
+from itertools import chain, pairwise, repeat
 from typing import Any
 
 from betahat import typeset
@@ -59,7 +59,7 @@ def _runs(steps: Sequence[Step], brief: bool, first_stays: bool) -> list[list[in
     return runs
 
 
-def _lines(lines: Lines | Step, brief: bool, cited: set[Assumption]) -> list[Any]:
+def _lines(lines: Lines | Step, brief: bool, cited: set[Assumption], topic: str) -> list[Any]:
     """`cited` gathers the conditions of a topic's own, such as that an inverse exists: once is enough for them."""
     steps = lines.steps if isinstance(lines, Lines) else (lines,)
     if not steps:
@@ -75,7 +75,8 @@ def _lines(lines: Lines | Step, brief: bool, cited: set[Assumption]) -> list[Any
         facts = dict.fromkeys(fact for place in run for fact in named[place] if fact not in cited)
         cited.update(fact for fact in facts if not fact.name and isinstance(fact, _CONDITIONS))
         uses = tuple(typeset.Ref(assumption_label(fact), short_name(fact)) for fact in facts)
-        rows.append(typeset.Step(_math(last.rhs), prose_of(reason), first.relation, left, uses))
+        setting = typeset.Setting(topic, last.assumptions)
+        rows.append(typeset.Step(_math(last.rhs), prose_of(reason), first.relation, left, uses, setting=setting))
     return [typeset.Steps(tuple(rows))]
 
 
@@ -87,13 +88,13 @@ def _footing(footing: Footing) -> typeset.Paragraph:
     )
 
 
-def _blocks(item: Any, brief: bool, cited: set[Assumption]) -> list[Any]:
+def _blocks(item: Any, brief: bool, cited: set[Assumption], topic: str) -> list[Any]:
     if isinstance(item, Latex):
         return item.blocks()
     if isinstance(item, str):
         return [typeset.Paragraph(*prose_of(item))]
     if isinstance(item, (Lines, Step)):
-        return _lines(item, brief, cited)
+        return _lines(item, brief, cited, topic)
     if isinstance(item, (Define, Result)):
         return [typeset.Display(*map(_math, item.statements), boxed=isinstance(item, Result))]
     if isinstance(item, (Show, Assume)):
@@ -104,7 +105,7 @@ def _blocks(item: Any, brief: bool, cited: set[Assumption]) -> list[Any]:
     if isinstance(item, Cited):
         statement = [typeset.Display(_math(item.statement))] if item.statement else []
         grounds = [typeset.Paragraph(typeset.joined(" ", map(prose_of, item.grounds)))] if item.grounds else []
-        body = [*_blocks(item.words, brief, cited), *statement, *grounds]
+        body = [*_blocks(item.words, brief, cited, topic), *statement, *grounds]
         return [typeset.Callout("Theorem (cited, not proved here)", body, style="theorem")]
     if isinstance(item, Footing):
         return [_footing(item)]
@@ -119,15 +120,18 @@ def _as_proof(blocks: list[Any]) -> list[Any]:
     return [typeset.Paragraph(typeset.Emphasis("Proof."), *first), *blocks[runs_on:]]
 
 
-def blocks_of(items: Iterable[Any], brief: bool = False) -> list[Any]:
+def blocks_of(items: Iterable[Any], brief: bool = False, settings: Sequence[typeset.Setting] = ()) -> list[Any]:
+    """`settings` has one for each item, if they are those of a topic."""
     found: list[Any] = []
-    body, cited = found, set[Assumption]()
-    for before, item in pairwise([None, *items]):
+    body, cited, last = found, set[Assumption](), typeset.Setting()
+    for (before, item), setting in zip(pairwise([None, *items]), chain(settings, repeat(last)), strict=False):
+        body += [setting] * (setting != last)
+        last = setting
         if isinstance(item, Heading):
             body = []
             found.append(typeset.Section(prose_of(item.words), body, numbered=False))
-        elif isinstance(before, Theorem) and not isinstance(item, Theorem):
-            body += _as_proof(_blocks(item, brief, cited))
         else:
-            body += _blocks(item, brief, cited)
+            own = _blocks(item, brief, cited, setting.topic or "")
+            body += _as_proof(own) if isinstance(before, Theorem) and not isinstance(item, Theorem) else own
+    body += [typeset.Setting()] * bool(settings)
     return found

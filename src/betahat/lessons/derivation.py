@@ -168,6 +168,15 @@ def _formulas(item: Any, known: Known) -> Iterator[tuple[Known, Expr]]:
         yield from ((known, side) for side in item.statement[::2])
 
 
+def _setting(topic: str, item: Any, known: Known) -> typeset.Setting:
+    """A statement of what chains show rests on what they do. A lecturer's own LaTeX is checked by its words."""
+    if isinstance(item, (Latex, typeset.Verbatim)):
+        return typeset.Setting()
+    steps = [] if isinstance(item, (Lines, Step)) else _steps(item)
+    assumed = dict.fromkeys(fact for step in steps for fact in step.assumptions)
+    return typeset.Setting(topic, tuple(assumed) or known.assumptions)
+
+
 def identity(fact: Assumption) -> tuple[str, str]:
     """Equal for one assumption in models of different sizes."""
     return fact.name, str(fact)
@@ -265,7 +274,11 @@ class Derivation(Displayed):
         from betahat.lessons.blocks import blocks_of
 
         self.require_proof()
-        return blocks_of([*self.caveat, *self.items, *self._footing], brief)
+        aside = [typeset.Setting(self.name, asserted=False)]
+        settings = [_setting(self.name, item, known) for item, known in self._in_context]
+        settings = aside * len(self.caveat) + settings + aside * len(self._footing)
+        ours = any(isinstance(item, (Words, Lines, Step)) for item in self.items)  # And not a lecturer's file.
+        return blocks_of([*self.caveat, *self.items, *self._footing], brief, settings * ours)
 
     def __str__(self) -> str:
         return "\n\n".join([self.title, *map(self._text, [*self.caveat, *self.items, *self._footing])])

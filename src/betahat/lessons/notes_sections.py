@@ -15,7 +15,7 @@ from betahat.lessons.derivation import Derivation, identity
 from betahat.lessons.own_references import with_one_list
 from betahat.model import Assumption, LinearModel
 from betahat.rewrite.steps import short_name
-from betahat.typeset import Item, Paragraph, Ref, Section, Size, Steps, Tabular, equal, joined, prose
+from betahat.typeset import Item, Paragraph, Ref, Section, Setting, Size, Steps, Tabular, equal, joined, prose
 from betahat.typeset.assumptions import phrase
 
 _MOST_LISTED = 20  # Of more topics, the lists of sections would crowd out the statements.
@@ -76,6 +76,11 @@ def _table(rows: Rows, order: Sequence[str]) -> Tabular:
     return Tabular(("", "Assumption", "Statement", "Sections")[:width], body, align="l" * width)
 
 
+def _unasserted(*blocks: Any) -> list[Any]:
+    """A list of hypotheses, of which each topic takes some."""
+    return [Setting("", asserted=False), *blocks, Setting()]
+
+
 def _pointing(block: Any, labels: Mapping[str, str]) -> Any:
     """With its steps and its list of assumptions pointing at other labels."""
     if isinstance(block, Section):
@@ -106,10 +111,10 @@ def sections(derivations: Sequence[Derivation], m: LinearModel, brief: bool = Fa
         return found
     table = _table(rows, [one.name for one in derivations])
     if derivations[0].name == "model":
-        inner = Section("Assumptions", [Paragraph(_PREFACE), table], "assumptions", numbered=False)
+        inner = Section("Assumptions", _unasserted(Paragraph(_PREFACE), table), "assumptions", numbered=False)
         return [replace(found[0], body=[*found[0].body, inner]), *found[1:]]
     preface = prose(
         "The model is {}, {} an intercept, and {} is {}. {}",
         *(equal(m.y, m.X * m.beta + m.epsilon), "with" if m.intercept else "without", m.X, Size(m.n, m.p), _PREFACE),
     )
-    return [Section("Assumptions", [preface, table], "assumptions", numbered=False), *found]
+    return [Section("Assumptions", _unasserted(preface, table), "assumptions", numbered=False), *found]

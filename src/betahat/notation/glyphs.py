@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 ACCENTS = ("hat", "bar", "tilde", "check", "dot", "ddot")
 _SMALL = (
@@ -26,14 +27,26 @@ _SPELLING = re.compile(
 )
 
 
+class Macro(NamedTuple):
+    """A user's command for one symbol: what it stands for in LaTeX, and taken apart."""
+
+    command: str
+    tex: str
+    glyph: Glyph
+
+
 @dataclass(frozen=True)
 class Glyph:
-    """`letter` is a Latin letter, a Greek letter's name without its backslash, or a word. So is each subscript."""
+    """`letter` is a Latin letter, a Greek letter's name without its backslash, or a word. So is each subscript.
+
+    If it has a `macro`, that writes the letter, and perhaps more of it.
+    """
 
     letter: str
     accent: str = ""
     sub: tuple[str, ...] = ()
     sup: str = ""
+    macro: Macro | None = field(default=None, compare=False)
 
 
 def bare(spelling: str) -> str:

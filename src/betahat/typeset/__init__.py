@@ -6,11 +6,12 @@ from typing import Any
 _MODULES = {
     "document": (
         "Block Callout Code Display Displayed Document Emphasis Exercise Figure Item Items NewPage Paragraph Ref "
-        "Section Step Steps Strong System Tabular Text Verbatim joined prose"
+        "Section Setting Step Steps Strong System Tabular Text Verbatim joined prose"
     ),
     "statements": "Conditional Distribution Math Relation Size Span equal",
     "templating": "fill mathml",
     "output": "latex render write",
+    "glossaries": "glossary",
     "handouts": "handout",
     "plain": "unicode",
     "expansion": "Expansion expand",

@@ -16,9 +16,11 @@ from betahat.model import LinearModel
 from betahat.model.equations import Equations
 from betahat.typeset import chains, displays, handouts
 from betahat.typeset import document as d
+from betahat.typeset.comments import commented
 from betahat.typeset.formulas import Formulas
 from betahat.typeset.inline import MARKINGS, Inline, Target
 from betahat.typeset.metrics import LINE
+from betahat.typeset.passages import Placed, declared
 from betahat.typeset.tables import tables
 
 _NUMBER_ROOM, _BOX_ROOM = 3, 2
@@ -65,6 +67,8 @@ def _flat(blocks: Iterable[Any], markup: str, depth: int = 0) -> Iterator[Any]:
             yield block
         elif isinstance(block, d.Verbatim):
             yield from [block] if markup in block.formats else _flat([block.otherwise], markup, depth)
+        elif isinstance(block, d.Setting):
+            yield block
         elif isinstance(block, (str, d.Ref, d.Emphasis, d.Strong, d.Code)):
             yield d.Paragraph(block)
         elif isinstance(block, (LinearModel, Equations)):
@@ -92,18 +96,33 @@ class Composition:
         self.room = formulas.printer.room
         self._known = known or {}
         self.targets = dict(self._known)
-        self.inline = Inline(
-            replace(formulas, printer=replace(formulas.printer, inline=True)), MARKINGS[markup], self.targets
-        )
         self._counts: Counter[Any] = Counter()
-        blocks = list(_flat(document.body, markup))
-        self._sections = any(isinstance(b, _Opening) and getattr(b.block, "numbered", False) for b in blocks)
-        self._chains = {id(block): chains.printed(block, formulas) for block in blocks if isinstance(block, d.Steps)}
-        blocks = [block for block in blocks if self._chains.get(id(block), True)]
-        total = sum(len(self._chains.get(id(block), ())) for block in blocks)
+        self.placed = placed = list(
+            declared([*_flat(document.body, markup)], formulas, markup != "html" and not document.blank)
+        )
+        self._sections = any(
+            isinstance(p.block, _Opening) and getattr(p.block.block, "numbered", False) for p in placed
+        )
+        self._chains = {
+            id(p.block): chains.printed(p.block, p.formulas) for p in placed if isinstance(p.block, d.Steps)
+        }
+        total = sum(len(self._chains.get(id(one.block), ())) for one in placed)
         self._chosen = handouts.chosen(document.blank, total) if document.blank else ()
-        marks = [self._mark(block) for block in blocks]
-        self.parts = [part for block, mark in zip(blocks, marks, strict=True) for part in self._parts(block, mark)]
+        marks = [self._mark(one.block) if self._chains.get(id(one.block), True) else None for one in placed]
+        self._inlines: dict[int, Inline] = {}
+        self.parts = commented(zip(placed, map(self._shown, placed, marks), strict=True), formulas.printer.web)
+        self._print_with(formulas)
+
+    def _print_with(self, formulas: Formulas) -> None:
+        """A topic may have letters of its own."""
+        if id(formulas) not in self._inlines:
+            in_text = replace(formulas, printer=replace(formulas.printer, inline=True))
+            self._inlines[id(formulas)] = Inline(in_text, MARKINGS[self.markup], self.targets)
+        self.formulas, self.inline = formulas, self._inlines[id(formulas)]
+
+    def _shown(self, one: Placed, mark: Target | None) -> list[Any]:
+        self._print_with(one.formulas)
+        return list(self._parts(one.block, mark)) if self._chains.get(id(one.block), True) else []
 
     def _next(self, counter: Any) -> str:
         self._counts[counter] += 1

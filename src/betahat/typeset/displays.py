@@ -58,6 +58,8 @@ class Formula:
     size: str = ""
     label: str = ""
     number: str = ""
+    before: str = ""  # Comments.
+    after: str = ""
     kind: str = field(default="formula", init=False)
 
     def row_height(self, row: Row) -> float:

@@ -118,7 +118,7 @@ class Step:
     """One line of a chain. With a `left` side it is a new equation; without, it continues the line above.
 
     `uses` holds `Ref`s, or the labels of `Item`s, for the assumptions that it needs. A `blank` step leaves room in
-    place of its right side. A `cited` one is marked as not proved here.
+    place of its right side. A `cited` one is marked as not proved here. `setting` is what it was proved under.
     """
 
     right: Math
@@ -128,6 +128,7 @@ class Step:
     uses: Sequence[Ref | str] = ()
     blank: bool = False
     cited: bool = False
+    setting: Setting | None = None
 
 
 @dataclass(frozen=True)
@@ -214,6 +215,18 @@ class Section:
     body: Sequence[Block]
     label: str = ""
     numbered: bool = True
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Shows nothing. The blocks from here to the next setting are of this topic, and hold under `assumed`.
+
+    Their formulas are claims, unless they are not `asserted`. A setting with no `topic` ends the last.
+    """
+
+    topic: str | None = None
+    assumed: tuple[Any, ...] = ()
+    asserted: bool = True
 
 
 @dataclass(frozen=True)

@@ -122,6 +122,8 @@ def _render(
         frames=paging.frames(parts, height) if markup == "slides" else [],
     )
     preamble = "".join(f"{line}\n" for line in dict.fromkeys(line for own in inline.own for line in own.preamble))
+    macros = "".join(f"\\providecommand{{{one.command}}}{{{one.tex}}}\n" for one in printer.notation.commands)
+    preamble, text = preamble + macros * (not printer.web), macros * (markup == "fragment") + text
     text = re.sub(r"(?m)^(?=\\begin\{document\})", lambda _: preamble, text, count=1) if preamble else text
     return text, files, [own.folder for own in inline.own if own.folder]
 

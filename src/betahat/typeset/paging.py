@@ -59,6 +59,8 @@ def _piece(part: Any, start: int, stop: int) -> Any:
     if not hasattr(part, "rows") or (start, stop) == (0, len(part.rows)):
         return part
     rows, after = list(part.rows[start:stop]), len(part.rows[stop:])
+    if isinstance(part, (Formula, Table)):
+        part = replace(part, before="" if start else part.before, after="" if after else part.after)
     if isinstance(part, Formula):
         if rows[0].resume:
             rows[0] = replace(rows[0], lines=[(rows[0].resume, rows[0].lines[0][1]), *rows[0].lines[1:]])

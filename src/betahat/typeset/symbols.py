@@ -13,7 +13,8 @@ from betahat.model.atoms import Labels
 from betahat.model.base import ONE, Expr, is_scalar, shape
 from betahat.model.views import DOTS
 from betahat.notation import Glyph, Notation
-from betahat.notation.glyphs import GREEK, from_name
+from betahat.notation.conventions import roles
+from betahat.notation.glyphs import GREEK, Macro, from_name
 from betahat.typeset import escaping
 from betahat.typeset.metrics import text_width
 
@@ -34,6 +35,12 @@ _WIDEST_NAME = 16
 
 def holds_coefficients(node: Expr) -> bool:
     return node.name.partition("_")[0] in _COEFFICIENTS
+
+
+def name_of(node: Expr) -> str:
+    """With any letter that labels it, as R does RSS. An index that counts is no part of a name."""
+    labels = [each.name for each in getattr(node, "indices", ()) if each.is_Symbol and not each.is_integer]
+    return "_".join([node.name, *filter(str.isalpha, labels)])
 
 
 def widely(accent: str, tex: str) -> str:
@@ -84,6 +91,8 @@ class Symbols:
         )
 
     def draw(self, glyph: Glyph, vector: bool = False, index: str = "", raised: str = "") -> str:
+        if glyph.macro and (tex := self._by_macro(glyph, glyph.macro, index, raised)):
+            return tex
         tex = self._letter(glyph.letter)
         style = self.notation.vectors
         if vector and (style == "bold" or (style == "plain" and glyph.letter.isdigit())):
@@ -94,6 +103,20 @@ class Symbols:
             tex = rf"\{_WIDE.get(glyph.accent, glyph.accent) if word else glyph.accent}{{{tex}}}"
         if vector and style == "underline":
             tex = rf"\underline{{{tex}}}"
+        return self._scripted(tex, glyph, index, raised)
+
+    def _by_macro(self, glyph: Glyph, macro: Macro, index: str, raised: str) -> str:
+        """Empty where a second accent or script would have to go on it. The web knows no macros."""
+        tex, inner = macro.tex if self.web else macro.command, macro.glyph
+        if glyph == inner and not (index or raised):
+            return tex
+        if inner.sub or inner.sup or inner.accent not in ("", glyph.accent):
+            return ""
+        return self._scripted(
+            tex if glyph.accent == inner.accent else rf"\{glyph.accent}{{{tex}}}", glyph, index, raised
+        )
+
+    def _scripted(self, tex: str, glyph: Glyph, index: str, raised: str) -> str:
         below = ",".join(filter(None, [*map(self._script, glyph.sub), index]))
         above = (self._script(glyph.sup) if glyph.sup else "") + raised
         return tex + (f"_{{{below}}}" if below else "") + (f"^{{{above}}}" if above else "")
@@ -103,8 +126,11 @@ class Symbols:
             return self.notation.observations if symbol == N else self.notation.count
         if symbol == DOTS or SLOT in symbol.name:
             return r"\cdots" if symbol == DOTS else symbol.name
+        if left_out := re.fullmatch(r"\((\w)\)", symbol.name):
+            return f"({self.draw(self.notation.glyph(left_out[1]))})"
         stem = symbol.name.rstrip("'")
-        glyph = self.notation.glyph(stem) if stem == "sigma" else from_name(stem)
+        plain = stem.partition("_")[0] in roles().keys() - {"sigma"}  # SymPy's own y or beta_0 is not the model's.
+        glyph = from_name(stem) if plain else self.notation.glyph(stem)
         return self.draw(glyph) + symbol.name[len(stem) :]
 
     def linear(self, value: Expr) -> list[tuple[Expr, Expr]] | None:
@@ -158,6 +184,8 @@ class Symbols:
             names = labels.predictors if node.name == "x_bar" else labels.responses
             if name := self._named(names, indices[0] if indices else ONE, "bar", None):
                 return name
+        if (name := name_of(node)) != node.name:
+            return self.draw(self.notation.glyph(name), not is_scalar(node))
         glyph = self.notation.glyph(node.name, several=shape(node)[1] is not ONE)
         if node.name in ("x_bar", "S_xx", "S_xy") and indices:
             indices = [index + int(labels.intercept) + self.offset(labels) for index in indices]
@@ -165,7 +193,13 @@ class Symbols:
             if node.name == "S_xy":
                 below += "," * (len(below) > 1) + self.notation.entry_glyph("y").letter
             return self.draw(glyph if node.name == "x_bar" else replace(glyph, sub=()), index=below)
+        if node.name == "residuals" and indices and is_scalar(node):
+            glyph = self.notation.entry_glyph(node.name)
         return self.draw(glyph, not is_scalar(node), self.indices(indices))
+
+    def entry_glyph(self, node: Expr) -> Glyph:
+        glyph = self.notation.entry_glyph(node.name, of_matrix=shape(node)[1] is not ONE or node.name == "X")
+        return replace(glyph, sub=()) if node.name in ("hat_matrix", "residual_maker") else glyph
 
     def entry(self, node: Expr, row: Expr, col: Expr) -> str:
         """An entry of a `Variable` or a `Named`."""
@@ -176,9 +210,7 @@ class Symbols:
             name := self._named(labels.responses, col, "hat" * (node.name != "y"), row)
         ):
             return name
-        glyph = self.notation.entry_glyph(node.name, of_matrix=cols is not ONE)
-        if node.name == "hat_matrix" or node.name == "residual_maker":
-            glyph = replace(glyph, sub=())
+        glyph = self.entry_glyph(node)
         places = [row + self.offset(labels) if holds_coefficients(node) else row, col][: 1 if cols is ONE else 2]
         own = self.indices(getattr(node, "indices", ()))
         return self.draw(glyph, index=(own and own + ",") + self.indices(places, _crowded(places, (rows, cols))))
@@ -189,7 +221,7 @@ class Symbols:
             return "1"
         if name := self._named(labels.predictors, col - int(labels.intercept), "", row):
             return name
-        glyph, order = self.notation.entry_glyph("X", of_matrix=True), self.notation.index_order
+        glyph, order = self.entry_glyph(X), self.notation.index_order
         only = shape(X)[1] == 1 + int(labels.intercept) and col.is_Integer
         which = [] if only else [col + self.offset(labels)]
         if order == "superscript":

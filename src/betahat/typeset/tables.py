@@ -28,6 +28,8 @@ class Table:
     caption: Any = ""
     footer: int = 0
     small: bool = False
+    before: str = ""  # Comments.
+    after: str = ""
     kind: str = field(default="table", init=False)
 
 
