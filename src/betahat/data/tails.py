@@ -54,11 +54,11 @@ def f_tail(f: Value, above: int, below: int) -> Value:
 
 @lru_cache(maxsize=64)
 def t_quantile(level: fmpq, freedom: int) -> arb:
-    """The t for which P(|T| < t) = level. The tail is convex, so Newton's method climbs to it from zero."""
+    """The t with P(|T| < t) = level. The tail is convex, so Newton's method climbs to it from the normal's."""
     with working(PRECISIONS[0]):
         half = arb(freedom) / 2
         peak = 2 * ((half + 0.5).lgamma() - half.lgamma()).exp() / (freedom * arb.pi()).sqrt()
-        t = arb(0)
+        t = (arb(level).erfinv() * arb(2).sqrt()).mid()
         while True:
             density = peak * (1 + t * t / freedom) ** -(half + 0.5)
             step = ((f_tail(t * t, 1, freedom) - (1 - level)) / density).mid()
