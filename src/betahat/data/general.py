@@ -66,8 +66,8 @@ class GeneralFit(Estimates):
     def __init__(
         self, design: Design, remarks: Sequence[str] = (), kind: str | None = None, imposed: Restrictions | None = None
     ) -> None:
-        self.kind = None if kind is None else robust.named(kind, bool(design.instruments))
-        self._imposed, self._at = imposed, cache(lambda bits: estimate(design, imposed, self.kind))
+        self.kind = kind = None if kind is None else robust.named(kind, bool(design.instruments))
+        self._imposed, self._at = imposed, cache(lambda bits: estimate(design, imposed, kind))
         bits, found = precisely(lambda: (ctx.prec, self._estimate()))
         super().__init__(design, remarks, found.df_residual)
         self._report(bits, found.coefficients, [found.covariance and found.covariance[j][j] for j in range(self.p)])

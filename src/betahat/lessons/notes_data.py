@@ -8,7 +8,7 @@ from typing import Any
 
 from betahat import data, pictures
 from betahat.data.estimates import Estimates
-from betahat.data.grouping import groupings
+from betahat.data.grouping import Grouping, groupings
 from betahat.errors import BetahatError, unknown
 from betahat.lessons.blocks import topic_label
 from betahat.lessons.derivation import Derivation, Items, Result
@@ -95,11 +95,11 @@ def _statement(ex: Example, m: LinearModel) -> Iterator[Any]:
     else:
         yield say("{} the symbols stand for these terms.", opening)
         yield Tabular(["Symbol", "Term"], names, align="ll")
-    for name, levels in fit.design.levels.items():
-        base = fit.design.bases.get(name)
+    for groups in _factors(ex):
+        base = fit.design.bases.get(groups.name)
         yield say(
-            "{} is a factor with {} groups. It enters through dummies, each one in its own group and zero elsewhere{}.",
-            *(name, str(len(levels)), f"; the base group, {base}, has none" * (base is not None)),
+            "The factor {} has {} groups. It enters through dummies, each one in its own group and zero elsewhere{}.",
+            *(groups.name, str(len(groups.labels)), f"; the base group, {base}, has none" * (base is not None)),
         )
     yield expand(m, ["compact", "matrices", "product", "equations", "observation"], most=_MOST_TERMS)
 
@@ -125,9 +125,9 @@ def _closed_form(m: LinearModel) -> Items:
     yield say("For {} coefficients the inverse is too long to write in symbols, so it is found from the numbers.", m.p)
 
 
-def _has_factor(ex: Example) -> bool:
+def _factors(ex: Example) -> list[Grouping]:
     levels = ex.fit.design.levels
-    return bool(levels) and any(groups.name in levels for groups in groupings(ex.fit.design))
+    return [groups for groups in groupings(ex.fit.design) if groups.name in levels] if levels else []
 
 
 def _derivations(ex: Example, chosen: Sequence[Lesson]) -> list[Derivation]:
@@ -135,7 +135,7 @@ def _derivations(ex: Example, chosen: Sequence[Lesson]) -> list[Derivation]:
     m, general = ex.m, variant(ex.m, k=None)
     closed = [name for name in ("ols-simple", "ols-closed-form") if not find(name).objection(m)]
     lessons = [*[find("ols")] * (find("ols") not in chosen), *chosen]
-    further = map(find, [*(["wls"] if ex.fit.weights else closed), *["dummies"] * _has_factor(ex)])
+    further = map(find, [*(["wls"] if ex.fit.weights else closed), *["dummies"] * bool(_factors(ex))])
     place = 1 + lessons.index(find("ols"))
     lessons[place:place] = [one for one in further if one not in lessons]
     # A topic for another number of predictors is derived for its own, if it has numbers for any.

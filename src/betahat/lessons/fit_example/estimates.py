@@ -214,7 +214,7 @@ def estimates(ex: Example) -> Iterator[Block]:
     found = (numbers.column(ex.beta_hat, fit.coefficients, form) for form in forms)
     yield worked(ex.beta_hat, ex.beta_hat.definition, in_place, *found)
     beneath = ", with standard errors in brackets," * (ex.standard_errors and fit.df_residual > 0)
-    yield Paragraph(f"The fitted equation{beneath} is")
+    yield Paragraph(f"The {'unrestricted ' * (ex.choices.restrict is not None)}fitted equation{beneath} is")
     yield Display(fitted_equation(ex, ex.estimator if ex.standard_errors and not ex.two_stage else fit), boxed=True)
 
 

@@ -51,7 +51,7 @@ def example(
     if isinstance(fit, Fit):
         return Example(fit, style, choices=choices, **options)
     assert isinstance(fit, GeneralFit)
-    restrict = choices.restrict or ((fit.R, fit.r) if fit.restrictions else None)
+    restrict = (fit.R, fit.r) if fit.restrictions and choices.restrict is None else choices.restrict
     choices = replace(choices, robust=choices.robust or fit.kind, restrict=restrict)
     two_stage = fit.unrestricted if fit.instruments else None
     return Example(fit.least_squares, style, choices=choices, two_stage=two_stage, **options)

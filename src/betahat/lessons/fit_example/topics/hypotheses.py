@@ -41,12 +41,13 @@ def _estimator(fit: Fit | GeneralFit) -> Iterator[Block]:
 
 def restricted(ex: Example) -> Iterator[Block]:
     full, given, numbers = ex.estimator, ex.choices.restrict, ex.statistics
-    fit = full.restricted(*given) if isinstance(given, tuple) else full.restricted(given or _last_term(ex.fit))
+    chosen = _last_term(ex.fit) if given is None else given
+    fit = full.restricted(*chosen) if isinstance(chosen, tuple) else full.restricted(chosen)
     R, r = Variable("R", len(fit.r), fit.p), Variable("r", len(fit.r))
     yield from _estimator(full)
     yield prose(
         "{} {}. In matrices, these have",
-        "The restrictions are" if given else "No restrictions were given, so we set the last term to zero:",
+        "No restrictions were given, so we set the last term to zero:" if given is None else "The restrictions are",
         Code(", ".join(fit.restrictions)),
     )
     rows = [... if at is ... else fit.R[at] for at in some(len(fit.r), _MOST_WORKED)]
