@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import is_dataclass, replace
-from types import SimpleNamespace
+from copy import copy
 from typing import Any
 
 from markupsafe import Markup
@@ -23,7 +22,8 @@ def _lines(texts: Sequence[str], web: bool) -> Markup:
 
 
 def _with(part: Any, **fields: Markup) -> Any:
-    return replace(part, **fields) if is_dataclass(part) else SimpleNamespace(**vars(part) | fields)  # type: ignore[type-var]
+    vars(other := copy(part)).update(fields)
+    return other
 
 
 def commented(blocks: Iterable[tuple[Placed, Iterable[Any]]], web: bool) -> list[Any]:
