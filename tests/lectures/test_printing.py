@@ -24,6 +24,7 @@ ODD = "a_b%&$#{x}*"
         ("none | number(3)", r"\text{undefined}"),
         ("none", r"\text{undefined}"),
         ("fit.confidence_intervals()[1] | number(3)", "3.23, 3.97"),
+        ("Matrix([[m.sigma, 1]])", r"\begin{bmatrix} \sigma & 1 \end{bmatrix}"),
         ("1 / 3", r"\frac{1}{3}"),
         ("fit.xtx", r"\begin{bmatrix} 5 & 15 \\ 15 & 55 \end{bmatrix}"),
         ("[1 / 3, 2] | number(2)", r"\begin{bmatrix} 0.33 \\ 2 \end{bmatrix}"),

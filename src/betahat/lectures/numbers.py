@@ -41,15 +41,17 @@ def exact(value: Any) -> Fraction:
     return Fraction(repr(value) if isinstance(value, float) else value)
 
 
+def _as_result(value: Any) -> Fraction | Decimal:
+    return value if isinstance(value, Decimal) else exact(value)
+
+
 def as_expression(value: Any) -> Any:
     """A number of a fit, or a list or the rows of them, as mathematics. Anything else stays as it is."""
     if isinstance(value, Decimal) and (isinstance(value, Numeral) or not value.is_finite()):
         return value
-    if not (is_number(value) or is_matrix(value)):
-        return value
-    return (
-        _matrix(value, None) if is_matrix(value) else Numbers()(value if isinstance(value, Decimal) else exact(value))
-    )
+    if is_matrix(value):
+        return _matrix(value, None)
+    return Numbers()(_as_result(value)) if is_number(value) else value
 
 
 def is_matrix(value: Any) -> bool:
@@ -62,11 +64,8 @@ def is_matrix(value: Any) -> bool:
 
 
 def _matrix(value: Any, form: Callable[[Any], Any] | None) -> Any:
-    def cell(number: Any) -> Any:
-        return number if isinstance(number, Decimal) else exact(number)
-
     rows = [row if isinstance(row, (list, tuple)) else [row] for row in value]
-    shown = [... if at is ... else [*map(cell, rows[at])] for at in some(len(rows), _MOST_ROWS)]
+    shown = [... if at is ... else [*map(_as_result, rows[at])] for at in some(len(rows), _MOST_ROWS)]
     return Numbers().matrix(Variable("A", len(rows), len(rows[0])), shown, form=form)
 
 
@@ -74,7 +73,7 @@ def operand(value: Any) -> Any:
     """For SymPy's operators, which must never be given text."""
     if is_number(value):
         return sp.Rational(exact(value))
-    if is_matrix(value):
+    if isinstance(value, (list, tuple)):
         return blocks([[*map(operand, row if isinstance(row, (list, tuple)) else [row])] for row in value])
     if not isinstance(value, sp.Expr):
         raise BetahatError(f"arithmetic needs numbers or mathematics, not {str(value)[:40]!r}")
@@ -133,8 +132,8 @@ def number(value: Any, digits: int = 3) -> Any:
     """To significant digits, with the zeros that they call for: 3.60."""
     check_digits(digits)
 
-    def rounding(exact: Fraction) -> Decimal:
-        short = significant(exact, digits)
+    def rounding(value: Fraction) -> Decimal:
+        short = significant(value, digits)
         last = short.adjusted() + 1 - digits
         return rounded(short, max(-last, 0)) if last <= 0 or short.adjusted() < 6 else _padded(short, digits)
 
@@ -149,4 +148,4 @@ def decimals(value: Any, places: int = 0) -> Any:
     """To places after the point. What would show as zero, and is not, keeps two digits."""
     if not 0 <= places <= MOST_DIGITS:
         raise BetahatError(f"the number of places must be from 0 to {MOST_DIGITS}, not {places}")
-    return _shown(value, lambda exact: rounded(exact, places), places, 0)
+    return _shown(value, lambda number: rounded(number, places), places, 0)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from operator import attrgetter
 from typing import Any
 
@@ -102,7 +102,7 @@ def attributes(kind: type) -> Mapping[str, Callable[[Any], Any]]:
     return found
 
 
-@cache
+@lru_cache(maxsize=16)
 def _general(m: LinearModel) -> LinearModel:
     """The algebra for a table is done in x and y and at generic n, as in the notes for a table."""
     return LinearModel(None, m.k, m.intercept, errors=m.errors, regressors=m.regressors) if m.design else m
@@ -181,10 +181,6 @@ def _range(*ends: int) -> range:
     return range(*ends)
 
 
-def _matrix(rows: Any) -> Any:
-    return model.blocks([[*map(numbers.operand, row if isinstance(row, (list, tuple)) else [row])] for row in rows])
-
-
 def functions(notation: Any) -> dict[str, Listed]:
     """For one lecture, which reads text in its notation and derives each topic once."""
     derive = cache(lessons.derive)
@@ -194,7 +190,7 @@ def functions(notation: Any) -> dict[str, Listed]:
         "Regression": Listed(model.Regression, "label"),
         "Variable": Listed(lambda name, rows=1, cols=1: model.Variable(name, rows, cols), "name"),
         "Symbol": Listed(lambda name, positive=None: sp.Symbol(name, real=True, positive=positive), "name"),
-        "Matrix": Listed(lambda rows: _matrix(as_list(rows))),
+        "Matrix": Listed(lambda rows: numbers.operand(as_list(rows))),
         "Chain": Listed(lambda start, m, assume=(): lessons.Chain(start, m, assume), "", "m"),
         "equation": Listed(_equation, "relation"),
         "derive": Listed(lambda topic, m: derive(topic, _general(m)), "topic", "m"),
