@@ -4,37 +4,42 @@ from __future__ import annotations
 
 import hashlib
 import os
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from betahat import notation as notations
-from betahat.checker import Step, check_document
-from betahat.checker.checking import LIKE_DECLARATION, fault_of, sets_up
-from betahat.checker.report import ASSUMPTION, DISTRIBUTION, GIVEN
+from betahat.checker import Step
 from betahat.classroom.answers.forms import form
+from betahat.classroom.calculations import Calculation, Data, data_of
 from betahat.classroom.fields import Fields, parsed
+from betahat.classroom.finds import Find
+from betahat.classroom.questions import milestones_of, sought
 from betahat.classroom.sections import Label, label_of
+from betahat.classroom.statements import OURS as OURS
+from betahat.classroom.statements import RELATIONS as RELATIONS
+from betahat.classroom.statements import Premise, Setting, checking
 from betahat.errors import BetahatError
 from betahat.files import read_text, write_file
-from betahat.model import LinearModel
-from betahat.proof.verdict import PROVED, UNDECIDED, WRONG
-from betahat.reader import directive, read_document
+from betahat.model import Expr, LinearModel
 from betahat.reader import syntax as s
 
 FORMAT = 1
 LARGEST_FILE = 200_000
 MOST_PROBLEMS = 100
-OURS = "<assignment>"  # The file name of whatever the assignment adds to a student's text.
-RELATIONS = {"=": "=", "≡": "=", ":=": "=", "=:": "=", "≥": ">=", "⪰": ">=", ">": ">", "≻": ">"}
-RELATIONS |= {"≤": "<=", "⪯": "<=", "<": "<", "≺": "<"}
 _MODEL = {"n": int, "k": int, "intercept": bool, "errors": str, "regressors": str}
+_ANY_PROBLEM = ("id", "title", "text", "points", "by_hand", "given", "model", "data", "formula")
+# The further keys of each kind of problem.
+_KINDS = {
+    "claim": ("claim", "facts", "leap", "milestones"),
+    "find": ("find", "answer", "in_terms_of", "digits", "working", "facts", "leap", "milestones"),
+    "by_hand": (),
+}
 
 
 @dataclass(frozen=True)
@@ -62,11 +67,11 @@ class Rule:
 
 @dataclass(frozen=True)
 class Problem:
-    """`claims` and the `listed` facts are proved steps, and the claims of `earlier` problems are facts too.
+    """It has `claims` to show, formulas to find, or a `calculation`; or it is marked `by_hand`.
 
-    `given` is what every answer is read after, and `premises` the same for a person: steps, or words as typed.
-    `digest` changes with what is asked: the claims, what is given, the model or the points. `unused` are the
-    givens that the checker cannot put in force.
+    `claims`, `milestones` and the `listed` facts are proved steps, and the claims of `earlier` problems are facts too.
+    `given` is what every answer is read after, and `premises` the same for a person. `unused` are the givens that the
+    checker cannot put in force. `digest` changes with what is asked, what is given, the model or the points.
     """
 
     id: str
@@ -78,10 +83,21 @@ class Problem:
     given: tuple[s.Item, ...]
     claims: tuple[Step, ...]
     listed: tuple[Step, ...]
-    premises: tuple[Step | str, ...] = ()
+    premises: tuple[Premise, ...] = ()
     earlier: tuple[Problem, ...] = field(default=(), repr=False, compare=False)
     digest: str = field(default="", repr=False, compare=False)
     unused: tuple[str, ...] = ()
+    finds: tuple[Find, ...] = field(default=(), repr=False)
+    calculation: Calculation | None = field(default=None, repr=False)
+    milestones: tuple[tuple[Step, Fraction], ...] = field(default=(), repr=False)
+    by_hand: bool = False
+    text: str = ""
+    data: Data | None = field(default=None, repr=False)
+
+    @property
+    def sought(self) -> tuple[Expr, ...]:
+        """The quantities to find, as formulas or as numbers."""
+        return self.calculation.quantities if self.calculation else tuple(each.quantity for each in self.finds)
 
     @property
     def facts(self) -> tuple[Step, ...]:
@@ -106,6 +122,11 @@ class Assignment:
     def points(self) -> Fraction:
         return sum((problem.points for problem in self.problems), Fraction(0))
 
+    @property
+    def tables(self) -> list[str]:
+        """The names of its data files, from its own folder."""
+        return list(dict.fromkeys(each.data.file for each in self.problems if each.data and each.data.file))
+
     def __str__(self) -> str:
         from betahat.classroom.sheet import as_text
 
@@ -113,7 +134,7 @@ class Assignment:
 
     def __reduce__(self) -> Any:
         """It travels as its text, and each worker proves it once."""
-        return _loaded, (self.text, self.path)
+        return _loaded, (self.text, self.path, *(each.data.digest for each in self.problems if each.data))
 
 
 @contextmanager
@@ -126,128 +147,90 @@ def macro_files(macros: str) -> Iterator[list[Path]]:
         yield [path]
 
 
-def _is_sentence(text: str) -> bool:
-    return bool(re.match(r"[A-Z][a-z]+ [^=<>]", text) or re.search(r" (?:is|are|has|have|be) ", text))
-
-
-def _items(text: str, macros: Sequence[Path], lead: str = "") -> tuple[s.Item, ...]:
-    """A formula, or a sentence with formulas in it, as a paragraph."""
-    text = re.sub(r"(?<!\\)%", r"\\%", text)
-    if not re.search(r"\$|\\[\[(]", text) and "\\" in text:
-        text = f"${text}$"
-    elif bare := re.fullmatch(r"(?s)(?:\$\$|\\\[)(.*)(?:\$\$|\\\])", text):
-        text = f"${bare[1]}$"
-    marked = bool(re.search(r"\$|\\[\[(]", text))
-    sentence = _is_sentence(text)
-    whole = f"{'' if sentence else lead}{text.rstrip('.')}{'.' * (marked or sentence)}\n\n"
-    return read_document(whole, "tex" if marked else "txt", OURS, macros).items
+def _kind(own: Fields) -> str:
+    own.only(*_ANY_PROBLEM, *dict.fromkeys(key for keys in _KINDS.values() for key in keys))
+    kinds = ["by_hand"] * own.get("by_hand", bool, False) + [key for key in ("claim", "find") if own.texts(key)]
+    if not kinds:
+        raise own.missing("claim is missing: a problem has claim, find or by_hand = true")
+    for key in own.values:
+        if key not in (*_ANY_PROBLEM, *_KINDS[kinds[0]]):
+            raise own.error(key, f"{key} does not go with {kinds[0]}; remove it, or make it another problem")
+    return kinds[0]
 
 
 class _Reader:
-    def __init__(self, top: Fields, notation: str | None, macros: Sequence[Path]) -> None:
-        self.top, self.notation, self.macros = top, notation, macros
+    def __init__(self, top: Fields, folder: str, notation: str | None, macros: list[Path]) -> None:
+        self.top, self.folder, self.macros, self.check = top, folder, macros, checking(notation)
         self.models: dict[tuple[tuple[str, Any], ...], LinearModel] = {}
-        self.checked = cache(self._checked)  # What the top of the file gives is the same for every problem.
 
-    def _checked(self, model: LinearModel, items: tuple[s.Item, ...]) -> tuple[Step, ...]:
-        steps = check_document(s.Document(OURS, items), model, self.notation).steps
-        return tuple(step for step in steps if not step.in_words)
-
-    def model(self, own: Fields) -> LinearModel:
+    def model(self, own: Fields, data: Data | None) -> LinearModel:
         options: dict[str, Any] = {}
         for table in (self.top.table("model"), own.table("model")):
             table.only(*_MODEL)
             options |= {key: table.get(key, _MODEL[key]) for key in table.values}
             try:
-                model = LinearModel(**options)
+                LinearModel(**options)
             except BetahatError as error:
                 raise table.error("model", error) from None
-        return self.models.setdefault(tuple(sorted(options.items())), model)
-
-    def steps(self, model: LinearModel, before: tuple[s.Item, ...], items: tuple[s.Item, ...]) -> tuple[Step, ...]:
-        """The steps that `items` add."""
-        return self.checked(model, before + items)[len(self.checked(model, before)) :]
-
-    def readings(self, said: s.Directive, text: str) -> Iterator[tuple[s.Item, ...]]:
-        """A given is a declaration, or else a sentence, a definition or an assumption."""
-        if sets_up(said):
-            yield (said,)
-            return
-        defines = re.match(r"[^=<>']*=", text)
-        for lead in ("Let ", "Assume ")[not defines :]:  # xᵢ² = xᵢ only looks like a definition.
-            yield _items(text, self.macros, lead)
-
-    def given(self, own: Fields, model: LinearModel) -> tuple[tuple[s.Item, ...], tuple[Step | str, ...], list[str]]:
-        unused: list[str] = []
-        given: tuple[s.Item, ...] = ()
-        premises: list[Step | str] = []
-        for table, text in ((each, text) for each in (self.top, own) for text in each.texts("given")):
-            said = directive(text, OURS, read_document("", "tex", OURS, self.macros))
-            if LIKE_DECLARATION.match(text) and not _is_sentence(text) and (fault := fault_of(said)):
-                unused.append(fault)  # Format 1 allows any words here, so the file must still open.
-                premises.append(text)
-                continue
-            for items in self.readings(said, text):
-                steps = self.steps(model, given, items)
-                if not (faults := [step for step in steps if step.status not in (GIVEN, PROVED)]):
-                    break
-            for step in faults:
-                if (step.status, step.kind) != (UNDECIDED, ASSUMPTION):
-                    raise table.error("given", f"{text} is no definition or assumption: {step.message}", text)
-            unused += [text] * bool(faults)
-            given += items
-            formula = len(steps) == 1 and steps[0].read_as and steps[0].relation in RELATIONS and not _is_sentence(text)
-            premises.append(steps[0] if formula else " ".join(text.replace("$", "").replace(r"\times", "×").split()))
-        return given, tuple(premises), unused
-
-    def proved(self, table: Fields, key: str, model: LinearModel, given: tuple[s.Item, ...]) -> Iterator[Step]:
-        for text in table.texts(key):
-            steps = self.steps(model, given, _items(text, self.macros, "Then "))
-            faults = [_fault(step, key) for step in steps] or ["has no =, ≤ or ≥"]
-            if fault := next(filter(None, faults), ""):
-                raise table.error(key, f"the {key.rstrip('s')} {' '.join(text.split())} {fault}", text)
-            yield from steps
+        if data:
+            settled = {"n": data.fit.n, "k": data.fit.p - data.fit.intercept, "intercept": data.fit.intercept}
+            if key := next((key for key in settled if table.values.get(key, settled[key]) != settled[key]), ""):
+                raise table.error(key, f"the data and the formula give {key} = {str(settled[key]).lower()}")
+            options = {key: value for key, value in (options | settled).items() if key != "n"}
+        return self.models.setdefault(tuple(sorted(options.items())), LinearModel(**options))
 
     def problem(self, own: Fields, number: int, rule: Rule) -> Problem:
-        own.only("id", "title", "points", "claim", "facts", "given", "model", "leap")
         id = own.values.get("id", number)
         if type(id) not in (str, int) or not (label := label_of(str(id))):
             raise own.error("id", 'id must be a label in quotes, such as "2" or "2b"')
-        if not own.texts("claim"):
-            raise BetahatError(f"{own.file}, line {own.start + 1}: claim is missing")
-        points, model = own.number("points", 10_000), self.model(own)
-        given, premises, unused = self.given(own, model)
-        claims = tuple(self.proved(own, "claim", model, given))
-        facts = tuple(self.proved(own, "facts", model, given))
-        if not own.values.get("model"):
-            facts += tuple(self.proved(self.top, "facts", model, given))
+        kind, points, data = _kind(own), own.number("points", 10_000), data_of(own, self.folder)
+        model = self.model(own, data)
+        setting = Setting(self.check, self.macros, model)
+        for table in (self.top, own):
+            for text in table.texts("given"):
+                setting = setting.giving(replace(table, problem=own.problem), text)
+
+        def proved(table: Fields, key: str) -> tuple[Step, ...]:
+            return tuple(
+                step for text in table.texts(key) for step in setting.proved(table, key, key.rstrip("s"), text)
+            )
+
+        claims, facts = proved(own, "claim"), proved(own, "facts")
+        if kind != "by_hand" and not (own.values.get("model") or data):
+            facts += proved(replace(self.top, problem=own.problem), "facts")
         for claim in claims:
-            if any({form(fact.lhs), form(fact.rhs)} == {form(claim.lhs), form(claim.rhs)} for fact in facts):
+            if any(_sides(fact) == _sides(claim) for fact in facts):
                 raise own.error("claim", f"the claim {claim.read_as} is also listed as a fact")
-        title = own.get("title", str, "")
+        if data and kind == "claim":
+            raise own.error("data", "a claim holds for all data; to ask for numbers, use find")
+        finds, calculation = sought(own, setting, data, facts)
         asked = [*own.texts("claim"), "given", *self.top.texts("given"), *own.texts("given"), points]
         asked += [getattr(model, key) for key in _MODEL]
-        digest = hashlib.sha256("\n".join("".join(str(each).split()) for each in asked).encode()).hexdigest()
-        rule = _leap(own, rule)
-        problem = Problem(str(id).strip(), title, label, points, model, rule, given, claims, facts, premises)
-        return replace(problem, digest=digest, unused=tuple(unused))
-
-
-def _fault(step: Step, key: str) -> str:
-    if step.status == WRONG:
-        return f"is false: {step.message}"
-    if step.status == GIVEN:
-        return (
-            ""
-            if key == "facts" and step.message == "the model"
-            else "is a definition or an assumption; list it under given"
+        asked += [*own.texts("find"), *own.texts("in_terms_of"), *own.texts("text"), *([data.digest] if data else [])]
+        return Problem(
+            id=str(id).strip(),
+            title=own.get("title", str, ""),
+            label=label,
+            points=points,
+            model=model,
+            rule=_leap(own, rule),
+            given=setting.given,
+            claims=claims,
+            listed=facts,
+            premises=setting.premises,
+            digest=hashlib.sha256("\n".join("".join(str(each).split()) for each in asked).encode()).hexdigest(),
+            unused=setting.unused,
+            finds=finds,
+            calculation=calculation,
+            milestones=milestones_of(own, setting, points),
+            by_hand=kind == "by_hand",
+            text=own.get("text", str, "").strip(),
+            data=data,
         )
-    if step.kind == DISTRIBUTION or step.relation not in RELATIONS and step.lhs is not None:
-        return "is no equation or inequality; for a distribution, claim its mean and its variance"
-    if step.status != PROVED:
-        advice = "; if it is a definition, list it under given" * ("betahat: let " in (step.fix or ""))
-        return f"is {step.status}, and so not proved: {step.message}{advice}"
-    return "has the same thing on both sides" if key == "claim" and form(step.lhs) == form(step.rhs) else ""
+
+
+def _sides(step: Step) -> tuple[str | None, set[str]]:
+    return step.family, set(map(form, (step.lhs, step.rhs, *step.parameters)))
 
 
 def _leap(table: Fields, rule: Rule) -> Rule:
@@ -282,24 +265,25 @@ def _assignment(text: str, path: str, shown: str) -> Assignment:
     notation, macros = _notation(top, path), top.get("macros", str, "")
     problems: list[Problem] = []
     with macro_files(macros) as files:
-        reader = _Reader(top, notation, files)
+        reader = _Reader(top, os.path.dirname(path), notation, files)
         for number, table in enumerate(tables, 1):
+            table = replace(table, problem=" ".join(str(table.values.get("id", number)).split())[:40])
             problem = reader.problem(table, number, rule)
             if any(other.label == problem.label for other in problems):
                 raise table.error("id", f"two problems have the id {problem.id}")
             earlier = (
                 other
                 for other in problems
-                if (other.model, other.given) == (problem.model, problem.given)
-                or other.model is problem.model
-                and not other.given
+                if (other.claims or other.finds) and (problem.claims or problem.finds)
+                if other.model is problem.model and other.given in (problem.given, ())
             )
             problems.append(replace(problem, earlier=tuple(earlier)))
     return Assignment(top.get("title", str, Path(path).stem), tuple(problems), rule, notation, macros, path, text)
 
 
 @lru_cache(maxsize=4)
-def _loaded(text: str, path: str) -> Assignment:
+def _loaded(text: str, path: str, *tables: str) -> Assignment:
+    """With the digests of its `tables`, a worker that outlives a change to one reads it again."""
     return _assignment(text, path, path)
 
 

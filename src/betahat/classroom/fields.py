@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -26,12 +26,13 @@ _DOUBLE_QUOTED = re.compile(r"""'{3}(?s:.*?)'{3,5}|'[^'\n]*'|#.*|("{3}(?:\\.|[^\
 
 @dataclass(frozen=True)
 class Fields:
-    """`start` is the index of the line at which the table opens."""
+    """`start` is the index of the line at which the table opens, and `problem` the id of the one that it belongs to."""
 
     values: Mapping[str, Any]
     file: str
     lines: Sequence[str]
     start: int = 0
+    problem: str = ""
 
     def line(self, key: str, part: str = "") -> int:
         """The line of a key, or of the `part` of its value. TOML's parser keeps no positions."""
@@ -46,7 +47,12 @@ class Fields:
         )
 
     def error(self, key: str, cause: object, part: str = "") -> BetahatError:
-        return BetahatError(f"{self.file}, line {self.line(key, part)}: {cause}")
+        where = f" {key[:40]} of problem {self.problem}," * bool(self.problem)
+        return BetahatError(f"{self.file},{where} line {self.line(key, part)}: {cause}")
+
+    def missing(self, cause: str) -> BetahatError:
+        where = f" problem {self.problem}," * bool(self.problem)
+        return BetahatError(f"{self.file},{where} line {self.start + 1}: {cause}")
 
     def only(self, *keys: str) -> None:
         for key in self.values:
@@ -61,7 +67,7 @@ class Fields:
     def number(self, key: str, most: int, default: Fraction | None = None) -> Fraction:
         value = self.values.get(key, default)
         if value is None:
-            raise BetahatError(f"{self.file}, line {self.start + 1}: {key} is missing")
+            raise self.missing(f"{key} is missing")
         if type(value) not in (int, float, Fraction) or not 0 <= value <= most:
             raise self.error(key, f"{key} must be a number from 0 to {most}, without quotes")
         return Fraction(Decimal(repr(value))) if isinstance(value, float) else Fraction(value)
@@ -75,7 +81,7 @@ class Fields:
         return tuple(text.strip() for text in texts)
 
     def table(self, key: str) -> Fields:
-        return Fields(self.get(key, dict, {}), self.file, self.lines, self.line(key) - 1)
+        return replace(self, values=self.get(key, dict, {}), start=self.line(key) - 1)
 
     def tables(self, key: str) -> list[Fields]:
         values = self.values.get(key, [])
@@ -83,7 +89,7 @@ class Fields:
             raise self.error(key, f"open each {key} with a line [[{key}]]")
         starts = [at for at, line in enumerate(self.lines) if re.match(rf"\s*\[\[\s*{key}\s*\]\]", line)]
         starts = starts if len(starts) == len(values) else [self.line(key) - 1] * len(values)
-        return [Fields(value, self.file, self.lines, start) for value, start in zip(values, starts, strict=True)]
+        return [replace(self, values=value, start=start) for value, start in zip(values, starts, strict=True)]
 
 
 def parsed(text: str, file: str) -> Fields:

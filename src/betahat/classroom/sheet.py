@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from betahat.checker import Step
 from betahat.checker.views.presentation import read_as
-from betahat.classroom.assignment import RELATIONS, Assignment, Problem
+from betahat.classroom.assignment import Assignment, Problem
 from betahat.classroom.marks import counted, shown
+from betahat.classroom.statements import RELATIONS, is_sentence
 from betahat.model import LinearModel
 from betahat.typeset import Document, Items, Paragraph, Relation, Section, joined, write
 from betahat.typeset.templating import Folder
@@ -37,7 +38,15 @@ def _statement(assignment: Assignment, problem: Problem, before: Problem | None)
     """The model is stated where it changes."""
     if before is None or _setting(before.model) != _setting(problem.model):
         yield [_setting(problem.model)]
-    yield from (["Given: ", premise] for premise in problem.premises)
+    yield from (
+        [
+            "Given: ",
+            premise.steps[0]
+            if len(premise.steps) == 1 and premise.steps[0].read_as and not is_sentence(premise.text)
+            else premise.text.replace("$", ""),
+        ]
+        for premise in problem.premises
+    )
     yield ["Show that ", *joined(" and ", problem.claims), "."]
     usable = [*problem.listed, *(other.name for other in problem.earlier)]
     if len(problem.earlier) > 3 and problem.earlier == assignment.problems[: assignment.problems.index(problem)]:

@@ -1,0 +1,135 @@
+"""A numeric problem: quantities whose values follow from a table, or from the numbers that are given."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from flint import fmpq
+
+from betahat import model as m
+from betahat.checker.arithmetic.amounts import Amount
+from betahat.checker.arithmetic.book import Book
+from betahat.classroom.fields import Fields
+from betahat.data.design import formula_for, lay_out
+from betahat.data.fitting import Fit
+from betahat.data.sources import read_table
+from betahat.errors import BetahatError
+from betahat.model import Assumption, Expr, LinearModel
+from betahat.proof import Grid, Undecided, Undefined, evaluate
+
+MOST_ROWS, MOST_TERMS, LARGEST_TABLE = 2000, 12, 5_000_000
+
+
+@dataclass(frozen=True)
+class Data:
+    """`file` is the table's name as the assignment gives it, or empty if the columns stand in the assignment.
+
+    `columns` are those that the formula uses, each its name and then its cells as they were typed.
+    """
+
+    file: str
+    columns: tuple[tuple[str, ...], ...]
+    fit: Fit
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(repr((self.fit.terms, self.fit.X, self.fit.y)).encode()).hexdigest()
+
+    @cached_property
+    def matrices(self) -> tuple[Grid, Grid]:
+        X, y = self.fit.X, [(each,) for each in self.fit.y]
+        first, second = (Grid([[fmpq(*cell.as_integer_ratio()) for cell in row] for row in rows]) for rows in (X, y))
+        return first, second
+
+
+def data_of(own: Fields, folder: str) -> Data | None:
+    source, formula = own.values.get("data"), own.get("formula", str)
+    if source is None and formula is None:
+        return None
+    if source is None:
+        raise own.error("formula", 'formula goes with data, such as data = "table.csv"')
+    if formula is None:
+        raise own.error("data", 'data goes with a formula, such as formula = "y ~ x"')
+    file = source if isinstance(source, str) else ""
+    in_columns = isinstance(source, dict) and all(isinstance(column, list) for column in source.values())
+    if not (in_columns or file.strip() and file.isprintable()):
+        raise own.error("data", "data must be a file's name in quotes, or columns such as { x = [1, 2], y = [3, 5] }")
+    path, key = os.path.join(folder or ".", file), "data"
+    try:
+        if file and os.path.isfile(path) and os.path.getsize(path) > LARGEST_TABLE:
+            raise BetahatError(f"{file} is larger than the limit of {LARGEST_TABLE / 1e6:g} MB")
+        table = read_table(path if file else source, formula)
+        if len(table.rows) > MOST_ROWS:
+            raise BetahatError(f"the table has {len(table.rows):,} rows, and the limit is {MOST_ROWS:,}")
+        key = "formula"
+        design = lay_out(formula_for(table, formula), table)
+        if design.formula.offset or len(design.regressors) > MOST_TERMS:
+            raise BetahatError(f"the formula may have at most {MOST_TERMS} coefficients, and no offset")
+        fit = Fit(design, table.notes)
+    except BetahatError as error:
+        raise own.error(key, error) from None
+    used = [column for column in table.columns if column.name and column.name.casefold() in formula.casefold()]
+    columns = ((each.name, *"\n".join(each.read()).split("\n")) for each in (table.columns if "." in formula else used))
+    return Data(file, tuple(columns), fit)
+
+
+def is_number(expr: Expr | None) -> bool:
+    """Whether it is arithmetic on numbers alone."""
+    return expr is not None and not m.free(expr)
+
+
+def book_of(model: LinearModel, entries: Iterable[tuple[Expr, Amount]]) -> Book:
+    book = Book(model)
+    for quantity, amount in entries:
+        book = book.noting(quantity, amount)
+    return book
+
+
+@dataclass(frozen=True)
+class Calculation:
+    """`stated` pairs each quantity that is given as a number with that number, which is taken as exact.
+
+    An answer needs so many significant `digits`, and with `working` it must show where it came from.
+    """
+
+    quantities: tuple[Expr, ...]
+    model: LinearModel
+    assumptions: tuple[Assumption, ...]
+    data: Data | None
+    stated: tuple[tuple[Expr, Expr], ...]
+    digits: int = 2
+    working: bool = True
+
+    @cached_property
+    def book(self) -> Book:
+        return book_of(self.model, ((quantity, Amount(number)) for quantity, number in self.stated))
+
+    def _stated(self, expr: Expr) -> Grid | None:
+        amount = self.book.amount(expr)
+        return amount.centre if amount and amount.exists else None
+
+    def _at(self, expr: Expr, unknown: int) -> Grid:
+        """With this number for σ and for each entry of β, unless they are given."""
+        assert self.data
+        model, (X, y) = self.model, self.data.matrices
+        known = {model.X: X, model.y: y, model.n: Grid.of(fmpq(X.shape[0]))}
+        known[model.sigma] = self._stated(model.sigma) or Grid.of(fmpq(unknown))
+        known[model.beta] = self._stated(model.beta) or Grid([[fmpq(unknown)]] * X.shape[1])
+        known |= {quantity: evaluate(number, {}) for quantity, number in self.stated if quantity not in known}
+        return evaluate(expr, known, self.assumptions)
+
+    def value(self, expr: Expr) -> Grid | None:
+        """None unless the data and the given numbers determine it."""
+        with suppress(Undecided, Undefined, BetahatError):
+            if not self.data:
+                return self._stated(expr)
+            value = self._at(expr, 1)
+            if m.nodes_of(m.operators.Moment, expr) or m.free(expr) & {self.model.sigma, self.model.beta}:
+                return None if any(gap > 0 or gap < 0 for gap in value - self._at(expr, 2)) else value
+            return value
+        return None

@@ -1,0 +1,97 @@
+"""A quantity to be found as a formula, and when a formula that equals it counts as worked out.
+
+Nothing here depends on the teacher's answer, so the students' copy of the file marks as the teacher's does.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from betahat import model as m
+from betahat.classroom.answers.forms import form
+from betahat.errors import BetahatError
+from betahat.model import Assumption, Expr, LinearModel
+from betahat.model.indexing import Binder
+from betahat.model.operators import Moment
+from betahat.proof import Undecided, Undefined, normal_form
+
+_OPERATORS = (Moment, m.Plim, m.Probability, m.Gradient, m.At)
+
+
+def _at_any_row(expr: Expr, model: LinearModel) -> str:
+    """The same for xᵢ and xⱼ."""
+    indices = [each for each in m.free(expr) if each.is_Symbol and each.is_integer and not each.is_positive]
+    return form(m.replace(expr, dict.fromkeys(indices, model.i)))
+
+
+@dataclass(frozen=True)
+class Find:
+    """`symbols` are all that the answer may hold, if the teacher has listed any."""
+
+    quantity: Expr
+    assumptions: tuple[Assumption, ...]
+    model: LinearModel
+    symbols: tuple[Expr, ...] = ()
+
+    @cached_property
+    def value(self) -> Expr:
+        """Its normal form, or itself where it has none. No student is shown this."""
+        with suppress(Undecided, Undefined, BetahatError):
+            return normal_form(self.quantity, self.assumptions)
+        return self.quantity
+
+    def worked_out(self, expr: Expr) -> bool:
+        """Whether it would do as a final answer. That it equals the quantity is for the prover to say."""
+        return not self.left_in(expr)
+
+    def left_in(self, expr: Expr) -> list[Expr]:
+        """The parts that are yet to be worked out."""
+        return list(dict.fromkeys(self._unlisted(expr) if self.symbols else self._unworked(expr)))
+
+    def _unlisted(self, expr: Expr) -> Iterator[Expr]:
+        if _at_any_row(expr, self.model) in {_at_any_row(symbol, self.model) for symbol in self.symbols}:
+            return
+        if not isinstance(expr, m.Node):  # σ is allowed with σ², and k with p.
+            plain = (symbol for symbol in self.symbols if not m.nodes_of(m.Variable, symbol))
+            allowed = {each for symbol in plain for each in m.free(symbol)}
+            yield from (each for each in m.free(expr) - allowed if each.is_positive or not each.is_integer)
+        elif isinstance(expr, (m.Variable, *_OPERATORS)):
+            yield expr
+        else:
+            inner = [part for operand in expr.operands for part in self._unlisted(operand)]
+            yield from [expr] if inner and isinstance(expr, (m.Named, m.Entry)) else inner
+
+    def _unworked(self, expr: Expr) -> Iterator[Expr]:
+        """The quantity itself, an operator that can be worked out, and data on which the value does not depend."""
+        if form(expr) == form(self.quantity):
+            yield expr
+        elif isinstance(expr, _OPERATORS):
+            yield from [expr] * (not self._stays(expr))
+        elif isinstance(expr, m.Variable):
+            yield from [expr] * (expr not in self._needed)
+        elif isinstance(expr, m.Node):
+            inner = [part for operand in expr.operands for part in self._unworked(operand)]
+            yield from [expr] if inner and isinstance(expr, (m.Named, m.Entry, m.Trace, Binder)) else inner
+
+    @cached_property
+    def _needed(self) -> frozenset[Expr]:
+        """A normal form may use other letters than a person would, unless it has no data at all."""
+        own = m.free(self.value)
+        if self.model.X in own or own - {self.model.beta} & set(m.nodes_of(m.Variable, self.value)):
+            stated = {each for fact in self.assumptions for side in fact.operands for each in m.free(side)}
+            return own | (m.free(self.quantity) | stated) - {self.model.y}
+        return own
+
+    def _stays(self, operator: Expr) -> bool:
+        """A moment of random regressors, such as Var(x), is a parameter: nothing more is known of it."""
+        if not isinstance(operator, Moment) or not m.nodes_of(Moment, self.value):
+            return False
+        if self.model.y in m.free(operator) and self.model.y not in m.free(self.value):
+            return False
+        estimates = m.nodes_of(Binder, operator) or self.model.beta_hat in m.subexpressions(operator)
+        if estimates and self.model.y in m.free(operator):
+            return False
+        return bool(m.nodes_of(Moment, Find(operator, self.assumptions, self.model).value))
