@@ -1,0 +1,1 @@
+"""Checking as one types: the page, the marking screen, the language server and the static site. None of them judges."""
