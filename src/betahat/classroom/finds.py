@@ -7,18 +7,34 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum
 from functools import cached_property
 
 from betahat import model as m
+from betahat.checker import Step
+from betahat.checker.report import CARRIED
 from betahat.classroom.answers.forms import form
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr, LinearModel
 from betahat.model.indexing import Binder
 from betahat.model.operators import Moment
-from betahat.proof import Undecided, Undefined, normal_form
+from betahat.proof import Undecided, Undefined, decide, normal_form
+from betahat.proof.verdict import PROVED, TESTED, WRONG
 
 _OPERATORS = (Moment, m.Plim, m.Probability, m.Gradient, m.At)
+
+
+class Answer(Enum):
+    RIGHT, WRONG, NOT_WORKED_OUT, UNDECIDED = "right", "wrong", "not worked out", "undecided"
+
+
+def withheld(step: Step) -> Step:
+    """A step of an answer that is to be found, without the repair and the values that could give it away."""
+    if step.status not in (WRONG, CARRIED):
+        return step
+    message = "the two sides differ" if step.status == WRONG else "it follows from an earlier wrong line"
+    return replace(step, message=message, repair=None, counterexample=None, needs=None, fix=None)
 
 
 def _at_any_row(expr: Expr, model: LinearModel) -> str:
@@ -42,6 +58,16 @@ class Find:
         with suppress(Undecided, Undefined, BetahatError):
             return normal_form(self.quantity, self.assumptions)
         return self.quantity
+
+    def judged(self, expr: Expr) -> Answer:
+        """As a final answer, under the assignment's hypotheses alone."""
+        if self.left_in(expr):
+            return Answer.NOT_WORKED_OUT
+        try:
+            status = decide(self.quantity, expr, self.assumptions).status
+        except BetahatError:
+            return Answer.UNDECIDED
+        return {PROVED: Answer.RIGHT, TESTED: Answer.RIGHT, WRONG: Answer.WRONG}.get(status, Answer.UNDECIDED)
 
     def worked_out(self, expr: Expr) -> bool:
         """Whether it would do as a final answer. That it equals the quantity is for the prover to say."""
