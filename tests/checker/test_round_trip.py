@@ -1,5 +1,6 @@
 """Our own notes pass our own checker in every preset, and one flipped sign is found on its line."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -38,12 +39,41 @@ def course():
 def test_every_step_of_the_course_is_decided_and_right(course, notation):
     report = bh.check(bh.render(course, "article", notation))
     assert faults(report) == []
-    assert sum(step.status == "proved" for step in report.steps) > 650
+    assert sum(step.status == "proved" for step in report.steps) > 1000
 
 
 @pytest.mark.parametrize(("format", "suffix"), [("slides", "tex"), ("markdown", "md")])
 def test_so_it_is_in_other_formats(course, format, suffix):
     assert faults(bh.check(bh.render(course, format), suffix)) == []
+
+
+RENAMED = {
+    "vectors": "plain",
+    "transpose": "T",
+    "variance": "V",
+    "symbols": {"X": "Z", "y": "r", "beta": r"\btheta", "epsilon": r"\nu", "sigma": r"\tau", "n": "T", "i": "t"},
+    "topics": {"restricted": {"R": "H"}, "svd": {"d": r"\kappa"}, "one-way-anova": {"g": "a", "D": "X"}},
+}
+
+
+def test_so_it_is_in_other_letters(course):
+    tex = bh.render(course, "fragment", RENAMED)
+    assert faults(bh.check(tex)) == []
+    tex, line = flipped(tex, r"&= I - H - H + H &&")
+    assert wrong_lines(bh.check(tex))[:1] == [line]
+
+
+def test_and_with_named_variables():
+    m = bh.LinearModel(names=["price", "age"], responses=["demand"])
+    assert faults(bh.check(bh.render(bh.notes(["model", "ols-closed-form", "f-test"], m), "article"))) == []
+
+
+@pytest.mark.parametrize("topic", ["restricted", "nested-f", "two-stage", "svd", "leave-one-out", "bayes"])
+def test_comments_declare_no_result(topic):
+    """Doubling the right side of a boxed equation is found at its line."""
+    tex = bh.render(bh.derive(topic), "article", "greene")
+    at = re.search(r"\\boxed\{[^\n]*? = ", tex).end()
+    assert wrong_lines(bh.check(f"{tex[:at]}2 {tex[at:]}")) == [tex.count("\n", 0, at) + 1]
 
 
 def test_a_flipped_sign_is_found_in_the_whole_course(course):

@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from heapq import merge
-from operator import attrgetter
 from pathlib import Path
 from threading import get_ident
 from typing import Any
@@ -21,6 +20,7 @@ from betahat.checker.declarations.passages import apart
 from betahat.checker.declarations.script import Proposal, script_of
 from betahat.checker.formulas.entries import entries_of
 from betahat.checker.formulas.lines import STATED, Entry
+from betahat.checker.judging.merging import in_order
 from betahat.checker.judging.reporting import hypotheses_of, reading_of, steps_of
 from betahat.checker.judging.run import Result, results_of
 from betahat.checker.proposals import proposals_among
@@ -126,11 +126,13 @@ def check_document(
     with which it was read, if it may be an edit of an earlier text.
     """
     options, memo = options_of(model, notation, pinned), memo or Memo()
-    comment, (text, passages) = COMMENTS[document.format], apart(document, memo)
+    digest, comment = document.macros and document.macros.digest, COMMENTS[document.format]
+    rules = memo.reading(lambda _: digest, _rules, options.notation, document=document)
+    text, passages = apart(document, memo, rules)
     outer = _parts(script_of(*read(text, declare, strict, memo=memo), memo), options, comment, memo)
     scripts = (memo(_script, passage) for passage in passages)
     inner = [part for script in scripts for part in _parts(script, Options(), comment, memo)]
-    steps = merge(*([step for own, _, _ in parts for step in own] for parts in (outer, inner)), key=attrgetter("line"))
+    steps = in_order(*([step for own, _, _ in parts for step in own] for parts in (outer, inner)))
     readings: list[Reading] = []
     assumes: dict[str, Hypothesis] = {}
     for _, hypotheses, reading in merge(outer, inner, key=lambda part: part[0][0].line):
@@ -140,6 +142,15 @@ def check_document(
         readings += [reading] * (not readings or readings[-1].summary != reading.summary)
     needed = sorted(assumes.values(), key=lambda each: (not each.stated, each.line or 0))
     return Report(tuple(steps), tuple(readings), document.name, notation, tuple(needed))
+
+
+def _rules(book: notations.Notation | None, document: s.Document) -> list[s.Directive]:
+    """By which a notation's own letters for the model are read. A macro that the text lacks gives none."""
+    if book is None or book.name in notations.PRESETS and book is notations.load(book.name):
+        return []
+    from betahat.typeset.lettering import respellings
+
+    return [directive(f"write {own} for {usual}", DECLARED, document) for own, usual in respellings(book).items()]
 
 
 def _script(passage: list[s.Item]) -> list[Any]:

@@ -67,13 +67,14 @@ class Lecture:
         with source.at(0):
             size = page_size(source.text, markup)
         prefix = re.sub("[^a-z0-9]+", "-", Path(template).name.partition(".")[0].lower()).strip("-") or "lecture"
-        layout = Layout(markup, self.notation, size, Labels(prefix), Path(output).stem if output else None)
-        rendered = Filling(source, self._names | values, markup, self.notation).rendered(layout)
+        notation = self.notation.with_macros_of(source.text)
+        layout = Layout(markup, notation, size, Labels(prefix), Path(output).stem if output else None)
+        rendered = Filling(source, self._names | values, markup, notation).rendered(layout)
         rendered = replace(rendered, notes=[*(self.fit.notes if self.fit else ()), *rendered.notes])
         if check:
             from betahat.lectures.checking import checked
 
-            rendered = replace(rendered, report=checked(rendered, markup, self.notation, self.fit))
+            rendered = replace(rendered, report=checked(rendered, markup, notation, self.fit))
         if output is not None:
             rendered.write(output, self._inputs)
         return rendered

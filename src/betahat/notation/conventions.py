@@ -171,6 +171,12 @@ class Notation:
         found = [own.defined(*line) for line in self.macros.items()]
         return [*{each.command: each for each in found + [one.macro for one in self._spelled() if one.macro]}.values()]
 
+    def with_macros_of(self, preamble: str) -> Notation:
+        """Its macros mean what this LaTeX defines them to."""
+        used = {each.command[1:] for each in self.commands}
+        found = {name: tex for name, tex in own.defined_in(preamble).items() if name in used} if used else {}
+        return replace(self, macros={**self.macros, **found}) if found else self
+
     def of_topic(self, topic: str) -> Notation:
         """With what is renamed in that topic alone."""
         return self.renamed(self.topics[topic]) if topic in self.topics else self
@@ -290,7 +296,7 @@ def _check_topics(topics: Mapping[str, Any]) -> None:
 def _check_symbols(table: str, symbols: Any, others: Iterable[str]) -> None:
     for name, spelling in _table(table, symbols).items():
         if name not in (names := dict.fromkeys([*roles(), *_SIZES, *others])):
-            raise BetahatError(f"in [{table}], {unknown('symbol', name, names)}; `betahat symbols TOPIC` lists them")
+            raise BetahatError(f"in [{table}], {unknown('symbol', name, names)} (`betahat symbols TOPIC` lists them)")
         if not (isinstance(spelling, str) and spelling.isprintable()):
             raise BetahatError(f"write the symbol of {name} in single quotes, in which a backslash stays as it is")
         if spelling == "" and (name in _UNDEFINED or name not in roles() or table in ("entries", "matrices")):

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 
-from betahat.errors import BetahatError, unknown
+from betahat.errors import BetahatError
 from betahat.notation.glyphs import ACCENTS, GREEK, Glyph, Macro, bare, parse
 
 _STYLE = re.compile(r"\\(?:math(?:sf|cal|bb|it)|underline|vec)(?![A-Za-z])")
 _COMMAND = re.compile(r"\\([A-Za-z]+)")
+_DEFINITION = re.compile(
+    r"(?m)^[ \t]*\\(?:(?:re)?newcommand\*?|providecommand|def)\{?\\([A-Za-z]+)\}?\{([^%\n]{1,80})\}[ \t\r]*(?:%.*)?$"
+)
 _BOLD_LETTER = re.compile(rf"(?:bf|bm|bs|vec|mat|[bvm])?([A-Za-z]|{'|'.join(GREEK)})(?:bf|vec|mat|[bv])?")
 # Commands of TeX's own that would read or write a file, or end the formula, if they were set as a symbol.
 _OF_TEX = re.compile(
@@ -34,10 +38,19 @@ def defined(name: str, definition: object) -> Macro:
     return Macro(f"\\{name}", tex, glyph)
 
 
+def defined_in(preamble: str) -> dict[str, str]:
+    """The macros of a LaTeX text that stand for one symbol."""
+    found = {}
+    for name, definition in _DEFINITION.findall(preamble):
+        with suppress(BetahatError):
+            found[name] = defined(name, definition).tex
+    return found
+
+
 def _guessed(name: str, usual: Glyph) -> Macro:
     r"""One that only the user's preamble defines is the letter in its name, as `\bX` is, or else the usual symbol."""
-    if not (found := _BOLD_LETTER.fullmatch(name)) and get_close_matches(name, GREEK, cutoff=0.85):
-        raise unknown("letter", name, GREEK)
+    if not (found := _BOLD_LETTER.fullmatch(name)) and (near := get_close_matches(name, GREEK, cutoff=0.85)):
+        raise BetahatError(f"\\{name} looks like a slip for \\{near[0]}; if it is a macro, define it in [macros]")
     letter = found[1] if found else usual.letter
     tex = f"\\{letter}" if letter in GREEK else letter
     bold = rf"\boldsymbol{{{tex}}}" if letter in GREEK else rf"\mathbf{{{tex}}}"

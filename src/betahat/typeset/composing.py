@@ -19,6 +19,7 @@ from betahat.typeset import document as d
 from betahat.typeset.comments import commented
 from betahat.typeset.formulas import Formulas
 from betahat.typeset.inline import MARKINGS, Inline, Target
+from betahat.typeset.lettering import refuse_unknown_topics
 from betahat.typeset.metrics import LINE
 from betahat.typeset.passages import Placed, declared
 from betahat.typeset.tables import tables
@@ -100,6 +101,7 @@ class Composition:
         self.placed = placed = list(
             declared([*_flat(document.body, markup)], formulas, markup != "html" and not document.blank)
         )
+        refuse_unknown_topics(formulas.printer.notation, {one.setting.topic for one in placed})
         self._sections = any(
             isinstance(p.block, _Opening) and getattr(p.block.block, "numbered", False) for p in placed
         )

@@ -8,13 +8,22 @@ from itertools import combinations
 from typing import Any
 
 from betahat.errors import BetahatError, unknown
+from betahat.model import LinearModel
 from betahat.notation import Notation, load
 from betahat.notation.conventions import roles, topic_symbols
 from betahat.notation.glyphs import GREEK
 from betahat.typeset.printer import Printer
-from betahat.typeset.uses import Form, Use
+from betahat.typeset.uses import Form, Use, Uses
 
 _SPARE_LATIN, _SPARE_GREEK = "WVGKLUABDQZ", ("gamma", "theta", "phi", "psi", "xi", "pi", "omega", "lambda")
+# The letters by which each is known anyway, and the symbols that change with it.
+_FOLLOWERS = {
+    "X": ("X x Phi", "X x_bar S_xx S_xy"),
+    "y": ("y Y", "y fitted y_bar S_xy S_yy"),
+    "beta": ("beta theta w", "beta beta_hat"),
+    "sigma": ("sigma", "sigma"),
+    "i": ("i", "i"),
+}
 
 
 def in_usual_letters(printer: Printer) -> Printer:
@@ -26,6 +35,18 @@ def in_usual_letters(printer: Printer) -> Printer:
     changes["predictor_index"] = book.predictor_index if book.predictor_index in "jkl" else "m"
     same = all(getattr(book, key) == value for key, value in changes.items())
     return printer if same else replace(printer, notation=replace(book, **changes))
+
+
+def respellings(book: Notation) -> dict[str, str]:
+    """For a text in this notation: those of the model's symbols that the checker would not know, and the usual ones."""
+    m = LinearModel(k=1)
+    renamed = (names for role, (known, names) in _FOLLOWERS.items() if book.glyph(role).letter not in known.split())
+    wanted = " ".join(renamed).split()
+    entries = (each.at(m.i) for each in (m.fitted, m.beta, m.beta_hat))
+    uses = Uses().of([*entries, m.row(m.i), m.s_xx(), m.s_xy(), m.s_yy(), m.sigma]) if wanted else {}
+    books = (book, replace(book, vectors="plain"))
+    printers = [Printer(each, web=web) for each in books for web in (False, True)]
+    return {use.tex(one): use.tex(in_usual_letters(one)) for one in printers for use in uses if use.name in wanted}
 
 
 def _alike(uses: Iterable[Use], printer: Printer, usual: Printer) -> Iterator[tuple[Use, Use]]:
@@ -85,6 +106,12 @@ def for_topic(printer: Printer, topic: str, uses: Collection[Use]) -> Printer:
         else:
             break
     return printer
+
+
+def refuse_unknown_topics(book: Notation, printed: Collection[str | None]) -> None:
+    """A table for a topic that is not of the course must be for a lecturer's own, which is being printed."""
+    for topic in sorted(book.topics.keys() - topic_symbols().keys() - {*printed}) if any(printed) else ():
+        raise BetahatError(f"in [topics.{topic}], {unknown('topic', topic, topic_symbols())}")
 
 
 def _is_insisted(book: Notation, topic: str, name: str) -> bool:

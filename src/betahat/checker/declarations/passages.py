@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from betahat.checker.declarations import forms as d
@@ -18,8 +19,11 @@ def _gap(opening: s.Item) -> s.Prose:
     return s.Prose(opening.span, "\n\n")
 
 
-def apart(document: s.Document, memo: Memo) -> tuple[s.Document, list[list[s.Item]]]:
-    """The text without its passages, and those. Headings stay in the text, and name the steps of a passage too."""
+def apart(document: s.Document, memo: Memo, rules: Sequence[s.Directive] = ()) -> tuple[s.Document, list[list[s.Item]]]:
+    """The text without its passages, and those. Headings stay in the text, and name the steps of a passage too.
+
+    `rules` respell the text.
+    """
     outer: list[s.Item] = []
     passages: list[list[s.Item]] = []
     current, heading = outer, list[s.Item]()
@@ -35,4 +39,6 @@ def apart(document: s.Document, memo: Memo) -> tuple[s.Document, list[list[s.Ite
             current.append(item)
         else:
             current.append(item)
-    return replace(document, items=tuple(respelled(outer, memo))), [respelled(each, memo) for each in passages]
+    return replace(document, items=tuple(respelled([*rules, *outer], memo)[len(rules) :])), [
+        respelled(each, memo) for each in passages
+    ]
