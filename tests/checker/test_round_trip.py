@@ -102,9 +102,9 @@ def test_a_flipped_sign_is_found_in_one_topic(topic, part):
 
 @pytest.mark.parametrize(("format", "suffix"), [("article", "tex"), ("slides", "tex"), ("markdown", "md")])
 def test_the_notes_on_a_table_check(format, suffix):
-    """But for the fitted equation: it is a result, in names that no formula has given a meaning."""
-    found = faults(bh.check(bh.render(bh.notes(data=DEMAND, formula="demand ~ price"), format), suffix))
-    assert [(status, r"\widehat{\text{demand}}" in source) for status, source, _ in found] == [("undecided", True)]
+    text = bh.render(bh.notes(data=DEMAND, formula="demand ~ price"), format)
+    assert faults(bh.check(text, suffix)) == []
+    assert bh.check(text.replace("= 684 - 4.7", "= 684 + 4.7"), suffix).verdict == "wrong"
 
 
 @pytest.mark.parametrize(

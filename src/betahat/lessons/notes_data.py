@@ -6,17 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from betahat import data, pictures
-from betahat.data.estimates import Estimates
 from betahat.data.grouping import Grouping, groupings
-from betahat.errors import BetahatError, unknown
+from betahat.lessons import notes_numbers
 from betahat.lessons.blocks import topic_label
 from betahat.lessons.derivation import Derivation, Items, Result
-from betahat.lessons.fit_example.closed_form import by_closed_form
-from betahat.lessons.fit_example.context import Choices, Example
+from betahat.lessons.fit_example.context import Example
 from betahat.lessons.fit_example.numbers import some
-from betahat.lessons.fit_example.parts import example, of_parts
-from betahat.lessons.fit_example.topics import NUMBERS, numbers_for
+from betahat.lessons.fit_example.topics import NUMBERS
 from betahat.lessons.notes_sections import sections
 from betahat.lessons.registry import Lesson, find, variant
 from betahat.lessons.syllabus.ols_simple import in_sums
@@ -25,67 +21,27 @@ from betahat.model.views import DOTS, WrittenOut
 from betahat.rewrite import Chain, Dimensions, say
 from betahat.rewrite import rules as r
 from betahat.rewrite.words import listed
-from betahat.typeset import Code, Display, Document, Figure, Paragraph, Ref, Section, Tabular, equal, expand, prose
+from betahat.typeset import Code, Display, Document, Setting, Tabular, equal, expand, prose
 
-_TO_THE_ESTIMATES = ["data", "matrices", "normal-equations", "inverse", "estimates", "sums"]
-_CLASSICAL = ("error-variance", "t-test", "f-test")
 _MOST_NAMED_IN_A_SENTENCE = 3
-_MOST_BY_HAND = 10  # Rows. Nobody works a longer table in fractions.
 _MOST_TERMS = 8
 _MOST_WRITTEN_OUT = 4
 
 
-# The topics that use each option. The first is added if none of them is named.
-_USERS = {
-    "instruments": ("two-stage", "instrumental-variables"),
-    "robust": ("sandwich", "asymptotic-normality", "two-stage", "instrumental-variables"),
-    "restrict": ("restricted",),
-    "compare": ("nested-f",),
-    "predict": ("intervals",),
-    "prior": ("bayes",),
-    "penalty": ("ridge", "svd"),
-    "reliability": ("measurement-error",),
-}
-_PICTURES = {
-    "ols-projection": pictures.projection,
-    "ols-scalar": pictures.fitted_line,
-    "anova": pictures.sum_of_squares,
-    "leverage": pictures.leverage,
-}
-
-
-def _example(table: Any, formula: str | None, instruments: Any = None, predict: Any = None, **choices: Any) -> Example:
-    if isinstance(table, Estimates) and formula is None and instruments is None:
-        fit = table
-    elif table is None or formula is None or isinstance(table, Estimates):
-        raise BetahatError("give the data together with a formula, such as 'demand ~ price'; or else a fit alone")
-    else:
-        fit = data.fit(table, formula, instruments=instruments)
-    level = choices.pop("level", 0.95)
-    for name in choices.keys() - _USERS.keys():
-        raise unknown("option", name, [*_USERS, "level"])
-    new = predict or () if isinstance(predict, tuple | None) else fit.least_squares.predict(predict, level)
-    numbers = "auto" if fit.n <= _MOST_BY_HAND else "decimals"
-    return example(fit, numbers, choices=Choices(**choices), level=level, predictions=new)
-
-
-def _implied(ex: Example, chosen: Sequence[Lesson]) -> list[Lesson]:
-    """The topics that the options call for."""
-    given = vars(ex.choices) | {"instruments": ex.two_stage, "predict": ex.predictions or None}
-    names = [one.name for one in chosen]
-    for option, users in _USERS.items():
-        names += [users[0]] * (given[option] is not None and set(users).isdisjoint(names))
-    return list(map(find, names[len(chosen) :]))
-
-
-def _statement(ex: Example, m: LinearModel) -> Iterator[Any]:
-    """The model in the table's own names, then in symbols at the table's size."""
-    fit, i = ex.fit, m.i
+def _in_names(ex: Example, m: LinearModel) -> Iterator[Any]:
+    fit = ex.fit
     terms = [m.beta.at(1)] * fit.intercept
     for at in some(int(m.k), _MOST_TERMS):
         terms.append(DOTS if at is ... else times(m.coefficient(at + 1), ex.terms[at + fit.intercept]))
+    yield Setting("data", asserted=False)
     yield prose("We explain {} by the linear model", ex.response)
     yield Display(equal(ex.response, plus(*terms, Variable("epsilon", 1, 1, m.labels))), end=".")
+    yield Setting()
+
+
+def _statement(ex: Example, m: LinearModel) -> Iterator[Any]:
+    """The model in symbols, at the table's size."""
+    fit, i = ex.fit, m.i
     names = [(m.y.at(i), ex.response), *((m.x(i, j), term) for j, term in enumerate(ex.terms[fit.intercept :], 1))]
     opening = say(
         "There {}. For observation {},", "is one observation" if fit.n == 1 else f"are {fit.n:,} observations", i
@@ -147,60 +103,11 @@ def _derivations(ex: Example, chosen: Sequence[Lesson]) -> list[Derivation]:
     return found
 
 
-def _numbers(ex: Example, derivations: Sequence[Derivation], whole: bool) -> list[Section]:
-    found, names = of_parts(ex, _TO_THE_ESTIMATES), [one.name for one in derivations]
-    for one in derivations:
-        if one.name == "ols-closed-form" and not ex.fit.weights and (blocks := list(by_closed_form(ex, one))):
-            found.append(Section("The same estimates from the closed form", blocks))
-    found += of_parts(ex, ["residuals", *(_inference(ex, set(names)) if whole else [])])
-    if drawn := pictures.suitable(ex.fit, *(_PICTURES[name] for name in names if name in _PICTURES)):
-        found.append(Section("The data in pictures", drawn))
-    names = ["two-stage" if name == "instrumental-variables" and ex.two_stage else name for name in names]
-    return _each_picture_once(found + [numbers_for(name, ex) for name in dict.fromkeys(names) if name in NUMBERS])
-
-
-def _each_picture_once(parts: Sequence[Section]) -> list[Section]:
-    first = {block.name: block for part in parts[::-1] for block in part.body if isinstance(block, Figure)}
-    return [
-        replace(
-            part, body=[block for block in part.body if not isinstance(block, Figure) or first[block.name] is block]
-        )
-        for part in parts
-    ]
-
-
-def _inference(ex: Example, names: set[str]) -> list[str]:
-    """Beside the sandwich or instruments, the classical tests are worked only for a topic that is about them."""
-    if "sandwich" not in names and not ex.two_stage:
-        return ["anova", "inference"]
-    classical = not names.isdisjoint(_CLASSICAL)
-    return [
-        *["anova"] * (classical or "anova" in names),
-        *["inference"] * classical,
-        *["robust"] * ("sandwich" in names),
-    ]
-
-
-def _whose(ex: Example) -> Paragraph:
-    """Other topics may derive other estimators, or use the same letters for the unweighted one."""
-    source = Ref(topic_label("wls" if ex.fit.weights else "ols"))
-    sentence = "The numbers are those of {} least squares ({}) for {}, unless a heading names another estimator."
-    letters = " Here {} and {} are weighted; in the derivations they are not."
-    kind = "weighted" if ex.fit.weights else "ordinary"
-    return Paragraph(
-        prose(sentence, kind, source, Code(ex.fit.formula)),
-        prose(letters, ex.beta_hat, ex.residuals) if ex.fit.weights else "",
-    )
-
-
 def document(table: Any, formula: str | None, topics: Sequence[str | Lesson], brief: bool, **choices: Any) -> Document:
-    """With topics of the reader's choice, the numbers go on to the analysis of variance and the tests.
-
-    The algebra is done in x and y and at generic n, so that it holds for any table.
-    """
-    ex = _example(table, formula, **choices)
+    """The algebra is done in x and y and at generic n, so that it holds for any table."""
+    ex = notes_numbers.example_for(table, formula, **choices)
     fit, chosen = ex.fit, list(dict.fromkeys(map(find, topics)))
-    chosen += _implied(ex, chosen)
+    chosen += notes_numbers.implied(ex, chosen)
     m = variant(ex.m, errors=fit.model.errors)
     sized = variant(m, n=fit.n)
     opening = Derivation.of("model", "The model", sized, _statement(ex, sized))
@@ -208,12 +115,7 @@ def document(table: Any, formula: str | None, topics: Sequence[str | Lesson], br
     named = [one.name for one in chosen]
     after = named[named.index("model") + 1 :] if "model" in named[1:] else [one.name for one in derivations]
     place = next((at for at, one in enumerate(derivations) if one.name in after), len(derivations))
-    numbers = [replace(part, numbered=False) for part in _numbers(ex, derivations, bool(chosen))]
-    check = Section("The data, as a check", [*[_whose(ex)] * bool(chosen or fit.weights), *numbers], "data")
     title = f"{fit.method}: from model to numbers"
-    return Document(
-        title,
-        [*sections([*derivations[:place], opening, *derivations[place:]], ex.m, brief), check],
-        sized,
-        Code(fit.formula),
-    )
+    body = sections([*derivations[:place], opening, *derivations[place:]], ex.m, brief)
+    body = [replace(s, body=[*_in_names(ex, sized), *s.body]) if s.label == topic_label("model") else s for s in body]
+    return Document(title, [*body, notes_numbers.section(ex, derivations, bool(chosen))], sized, Code(fit.formula))

@@ -49,7 +49,11 @@ def text_argument(setter: Typesetter, owner: Token, font: str) -> None:
         elif text in (r"\ref", r"\eqref", r"\cref"):
             pieces.append(Token(f"({setter.skip_argument()})", setter.since(token)))
         elif text in (r"\hyperlink", r"\hypertarget"):
+            flush()
             setter.skip_argument()
+        elif text == "{" and setter.closing() == setter.index + 1 and setter.tokens[setter.index].text in "[]":
+            pieces.append(setter.tokens[setter.index])  # The braces only keep it from being an optional argument.
+            setter.index += 2
         elif text == "{":
             setter.within(setter.closing(), step=step)
         elif len(text) == 2 and text[0] == "\\" and text[1] in "%&_#$'\"`":

@@ -146,6 +146,8 @@ def _hypotheses(fact: m.Assumption, assumed: Facts) -> Iterator[Said]:
         yield [f"model: {_WORDS[fact.name]}"]
     elif isinstance(fact, Factored):
         yield [*_listed(fact.factors), f" : {fact.method.replace('Eigen', 'eigendecomposition')} of ", subject]
+    elif isinstance(fact, m.Equal) and isinstance(subject, views.Name):  # A table's name for a quantity.
+        yield ["let ", _relation(fact, None)]
     elif relation := _relation(fact, random if fact.name else None):
         unknowns = getattr(fact, "unknowns", ())
         yield [*([*_listed(unknowns), " : solves "] if unknowns else ["assume "]), relation]

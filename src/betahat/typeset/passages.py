@@ -51,6 +51,11 @@ def _facts(one: Placed, uses: dict[Use, None], models: dict[Any, Facts]) -> Fact
     return assumed or one.setting.assumed
 
 
+def _is_aside(one: Placed) -> bool:
+    """It is no claim, but its setting keeps what is assumed, so the passage goes on past it."""
+    return not one.setting.asserted and bool(one.setting.assumed)
+
+
 def _passages(run: Sequence[Placed], finder: Uses) -> list[Passage]:
     settings = (own for one in run for own in _own_settings(one.block))
     models = {design_of(each.assumed): tuple(fact for fact in each.assumed if fact.name) for each in settings}
@@ -58,6 +63,8 @@ def _passages(run: Sequence[Placed], finder: Uses) -> list[Passage]:
     for place, one in enumerate(run):
         found = list(formulas_in(one.block))
         uses = finder.of(found)
+        if _is_aside(one):
+            continue
         if not one.setting.asserted:
             passages += [Passage(place, asserted=False)] * passages[-1].asserted
         elif any(isinstance(each, (Relation, d.Step, m.Assumption)) for each in found):
@@ -72,7 +79,7 @@ def _passages(run: Sequence[Placed], finder: Uses) -> list[Passage]:
             passage.assumed |= {fact: start for fact in own if fact not in passage.assumed}
             passage.uses |= uses
         passages[-1].mentioned |= uses
-    return passages
+    return passages[1:] if passages[1:] and passages[1].start == 0 else passages
 
 
 def topics_in(blocks: Sequence[Any], formulas: Formulas) -> Iterator[tuple[list[Placed], list[Passage]]]:
@@ -94,5 +101,7 @@ def declared(blocks: Sequence[Any], formulas: Formulas, commented: bool) -> Iter
         if commented and passages:
             for place, text in (pair for passage in passages for pair in declarations(passage, run[0].formulas)):
                 run[place].before.append(text)
+            for one in filter(_is_aside, run):
+                one.before.append("skip")
             run[-1].after.append(END)
         yield from run

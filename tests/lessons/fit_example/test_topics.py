@@ -156,3 +156,21 @@ def test_a_factor_and_an_option_bring_their_topics():
 
     assert "Dummies and group means" in notes("y ~ a + g") and "umm" not in notes("y ~ a + b")
     assert "The two stages" in notes("y ~ a", instruments="z") and "restricted" in notes("y ~ a", restrict="a = 1")
+
+
+@pytest.mark.parametrize("topic", NUMBERS)
+def test_the_numbers_of_a_short_table_are_read_back(topic):
+    instruments = "z + g" if topic == "two-stage" else None
+    notes = bh.notes(topic, data=TABLE.iloc[[0, 1, 3, 4, 6, 7, 8]], formula="y ~ a + g", instruments=instruments)
+    assert bh.check(bh.render(notes, "article"), "tex").verdict == "correct"
+
+
+def test_a_slip_in_them_is_found():
+    right = bh.render(bh.notes("nested-f", data=TABLE[:7], formula="y ~ a + b"), "article")
+    assert bh.check(right.replace("/(7 - 3)", "/(7 - 2)"), "tex").verdict == "wrong"
+
+
+@pytest.mark.parametrize("formula, weights", [("y ~ a * d", None), ("y ~ z", None), ("a ~ b", "w")])
+def test_other_notes_are_read_back(formula, weights):
+    notes = bh.notes(["t-test", "sandwich"], data=bh.fit(TABLE[:7], formula, weights))
+    assert bh.check(bh.render(notes, "markdown"), "md").verdict == "correct"

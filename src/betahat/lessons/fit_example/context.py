@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -22,7 +23,7 @@ from betahat.model import Expr, LinearModel
 from betahat.model.meanings import OPERATIONS
 from betahat.model.views import Applied, Multiplied, Name
 from betahat.rounding import Number, significant
-from betahat.typeset import Display, Relation, equal
+from betahat.typeset import Display, Relation, Setting, equal
 
 ROWS_IN_A_TABLE = 15
 ROWS_IN_A_MATRIX = 7
@@ -70,6 +71,7 @@ class Example:
     """The formulas are those of `m`, whose n is generic. In a weighted fit, `product` puts W into each of them.
 
     `fit` is always plain least squares. `two_stage` is the fit to the same rows with instruments, if there are any.
+    If it is `declared`, it stands in its `setting`, as part of notes that the checker reads back.
     """
 
     fit: Fit
@@ -79,6 +81,7 @@ class Example:
     predictions: Sequence[Prediction] = ()
     choices: Choices = Choices()
     two_stage: GeneralFit | None = None
+    declared: bool = False
 
     def __post_init__(self) -> None:
         """The formulas have no offset, so it moves to the left side."""
@@ -176,6 +179,30 @@ class Example:
     @cached_property
     def response(self) -> Expr:
         return as_math(self.fit.design.formula.response)
+
+    @cached_property
+    def fitted_name(self) -> Expr:
+        return Name(self.response.arg if isinstance(self.response, Name) else self.response, "hat")
+
+    @cached_property
+    def has_plain_names(self) -> bool:
+        """Whether each is one word that is no symbol, so that the checker can be told what it stands for."""
+        names = (self.response, *self.terms[self.fit.intercept :])
+        words = (isinstance(name, Name) and not re.fullmatch(r"(?i)[xyz]_?\d*", name.arg.name) for name in names)
+        return all(words) and not self.fit.weights
+
+    @cached_property
+    def setting(self) -> Setting:
+        """For the checker: the model, and what the table's names stand for in it."""
+        m, i = self.m, self.m.i
+        columns = ((term, m.x(i, j)) for j, term in enumerate(self.terms[self.fit.intercept :], 1))
+        names = [*columns, (self.fitted_name, self.fitted.at(i))] if self.has_plain_names else []
+        weights = [model.PositiveDefinite(self.W)] * bool(self.fit.weights)
+        return Setting("data", (*m.assumptions, *weights, *(model.Equal(*pair) for pair in names)))
+
+    def unasserted(self, display: Display) -> list[Any]:
+        """It is in the table's terms, so the checker is told to pass over it."""
+        return [replace(self.setting, asserted=False), display, self.setting] if self.declared else [display]
 
     @cached_property
     def _observations(self) -> dict[int, Observation]:

@@ -13,7 +13,7 @@ from betahat.data.numbers import ratio
 from betahat.lessons.fit_example.context import ROWS_IN_A_MATRIX, Example, chain, product_of, worked
 from betahat.lessons.fit_example.numbers import Form, some
 from betahat.model import Determinant, Expr, Eye, Negated, Over, Variable, blocks, minus, plus, times
-from betahat.model.views import DOTS, Augmented, Beneath, Elided, Multiplied, Name
+from betahat.model.views import DOTS, Augmented, Beneath, Elided, Multiplied
 from betahat.rounding import Number
 from betahat.typeset import (
     Block,
@@ -45,19 +45,19 @@ def _coefficient(number: Expr) -> Expr:
     return Over(number.p, number.q) if number.is_Rational and not number.is_Integer else number
 
 
-def fitted_equation(ex: Example, fit: Estimates | None = None) -> Relation:
+def fitted_equation(ex: Example, fit: Estimates | None = None, in_symbols: bool = False) -> Relation:
     fit, numbers = fit or ex.fit, ex.numbers
     form = numbers.cell if ex.standard_errors else numbers.form(fit.coefficients)
-    terms = []
-    for place, (value, error, term) in enumerate(zip(fit.coefficients, fit.standard_errors, ex.terms, strict=True)):
+    symbols = (ex.m.X.at(ex.m.i, at + 1) for at in range(fit.p))
+    terms, names = [], symbols if in_symbols else ex.terms
+    for place, (value, error, term) in enumerate(zip(fit.coefficients, fit.standard_errors, names, strict=True)):
         size = _coefficient(form(abs(Fraction(value))))
         if ex.standard_errors and error is not None:
             size = Beneath(size, numbers.cell(error))
         is_bare = value in (1, -1) and not isinstance(size, Beneath)
         product = size if fit.intercept and not place else term if is_bare else times(size, term)
         terms.append(Negated(product) if value < 0 else product)
-    response = ex.response.arg if isinstance(ex.response, Name) else ex.response
-    return equal(Name(response, "hat"), plus(*terms))
+    return equal(ex.fitted.at(ex.m.i) if in_symbols else ex.fitted_name, plus(*terms))
 
 
 def data(ex: Example) -> Iterator[Block]:
@@ -66,7 +66,7 @@ def data(ex: Example) -> Iterator[Block]:
     terms[: fit.intercept] = [m.beta.at(1)] * fit.intercept
     count = "one observation" if fit.n == 1 else f"{fit.n:,} observations"
     yield prose("We fit this model to {} by {}least squares:", count, "weighted " * bool(fit.weights))
-    yield Display(equal(ex.response, plus(*terms, Variable("epsilon", 1, 1, m.labels))), end=".")
+    yield from ex.unasserted(Display(equal(ex.response, plus(*terms, Variable("epsilon", 1, 1, m.labels))), end="."))
     places = [at if at is ... else at + fit.intercept for at in some(fit.p - fit.intercept, _PREDICTORS_IN_A_TABLE)]
     header = [m.i, *(DOTS if at is ... else ex.terms[at] for at in places), ex.response]
 
@@ -125,6 +125,9 @@ def normal_equations(ex: Example) -> Iterator[Block]:
     if fit.weights:
         X, y = ex.W * X, ex.W * y
         yield prose("{} has the weights on its diagonal, so {} and {} have each row times its weight.", ex.W, X, y)
+        if fit.n <= ROWS_IN_A_MATRIX:
+            rows = ex.rows(lambda i, row: [row.weight * (i == j + 1) for j in range(fit.n)])
+            yield Display(equal(ex.W, _square(ex, ex.W, rows, data=True)), end=".")
     most = ROWS_IN_A_MATRIX if fit.n <= ROWS_IN_A_MATRIX else 4
     X = ex.of_rows(X, lambda row: [_scaled(row, x) for x in row.x], 0.5, most)
     y = ex.of_rows(y, lambda row: [_scaled(row, row.y)], most=most)
@@ -215,7 +218,13 @@ def estimates(ex: Example) -> Iterator[Block]:
     yield worked(ex.beta_hat, ex.beta_hat.definition, in_place, *found)
     beneath = ", with standard errors in brackets," * (ex.standard_errors and fit.df_residual > 0)
     yield Paragraph(f"The {'unrestricted ' * (ex.choices.restrict is not None)}fitted equation{beneath} is")
-    yield Display(fitted_equation(ex, ex.estimator if ex.standard_errors and not ex.two_stage else fit), boxed=True)
+    boxed = Display(fitted_equation(ex, fit if ex.two_stage or not ex.standard_errors else ex.estimator), boxed=True)
+    if not ex.declared or ex.has_plain_names:
+        yield boxed
+        return
+    if not fit.weights:  # The checker reads a line as the estimates only of ordinary least squares.
+        yield from (Display(fitted_equation(ex, in_symbols=True), end=","), Paragraph("or, in the table's terms,"))
+    yield from ex.unasserted(boxed)
 
 
 def by_sums(ex: Example) -> Iterator[Block]:

@@ -175,7 +175,7 @@ def standard_errors(ex: Example) -> Iterator[Block]:
     )
     in_place = sqrt(Multiplied(numbers(fit.s_squared), numbers(fit.xtx_inverse[place][place])))
     yield worked(error, in_place, size, end=",")
-    yield worked(sp.Symbol("t"), estimate / error, Over(value, size), cell(fit.t_values[place]))
+    yield worked(ex.m.named("t", estimate / error), estimate / error, Over(value, size), cell(fit.t_values[place]))
     critical = cell(fit.t_critical(ex.level))
     multiple = ex.m.named("t_star", critical.arg)
     yield prose(

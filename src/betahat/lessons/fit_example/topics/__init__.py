@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from betahat.lessons.fit_example.context import Example
 from betahat.lessons.fit_example.topics import groups, hypotheses, influence, laws, samples, shrinkage
-from betahat.typeset import Block, Section
+from betahat.typeset import Block, Section, Setting
 
 NUMBERS: dict[str, tuple[str, Callable[[Example], Iterable[Block]]]] = {
     "dummies": ("Dummies and group means", groups.dummies),
@@ -28,4 +28,4 @@ NUMBERS: dict[str, tuple[str, Callable[[Example], Iterable[Block]]]] = {
 
 def numbers_for(topic: str, ex: Example) -> Section:
     title, blocks = NUMBERS[topic]
-    return Section(title, list(blocks(ex)))
+    return Section(title, [Setting(topic), *blocks(ex), Setting()])

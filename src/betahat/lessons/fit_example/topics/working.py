@@ -9,7 +9,7 @@ import sympy as sp
 
 from betahat.lessons.fit_example.context import ROWS_IN_A_TABLE, Example, in_place, worked
 from betahat.lessons.fit_example.numbers import some
-from betahat.model import Expr, Variable
+from betahat.model import Equal, Expr, Variable
 from betahat.rounding import Number
 from betahat.typeset import Display, Tabular, equal, joined
 from betahat.typeset.document import Text
@@ -32,7 +32,8 @@ def _shown(ex: Example, value: Any) -> Expr:
 
 def stated(ex: Example, values: Values) -> Text:
     """For a sentence: a = 1, b = 2 and c = 3."""
-    *others, last = (equal(name, _shown(ex, value)) for name, value in values.items())
+    # To the checker, only a supposition can give a letter the value 0 or 1.
+    *others, last = (Equal(name, int(v)) if v in (0, 1) else equal(name, _shown(ex, v)) for name, v in values.items())
     return (joined(", ", others), " and ", last) if others else last
 
 
