@@ -23,6 +23,11 @@ _SPOKEN = {"times": "×", "plus": "+", "minus": "-", "equals": "=", "divided by"
 _CLOSERS = {"$": "$", r"\(": r"\)"}
 
 
+def _is_braced_bracket(setter: Typesetter) -> bool:
+    """As in g{[}a{]}, where the braces only keep it from being an optional argument."""
+    return setter.closing() == setter.index + 1 and setter.tokens[setter.index].text in ("[", "]")
+
+
 def text_argument(setter: Typesetter, owner: Token, font: str) -> None:
     """Set an argument in text mode."""
     pieces: list[Token] = []
@@ -49,10 +54,9 @@ def text_argument(setter: Typesetter, owner: Token, font: str) -> None:
         elif text in (r"\ref", r"\eqref", r"\cref"):
             pieces.append(Token(f"({setter.skip_argument()})", setter.since(token)))
         elif text in (r"\hyperlink", r"\hypertarget"):
-            flush()
             setter.skip_argument()
-        elif text == "{" and setter.closing() == setter.index + 1 and setter.tokens[setter.index].text in "[]":
-            pieces.append(setter.tokens[setter.index])  # The braces only keep it from being an optional argument.
+        elif text == "{" and pieces and pieces[-1].text.isalnum() and _is_braced_bracket(setter):
+            pieces.append(setter.tokens[setter.index])
             setter.index += 2
         elif text == "{":
             setter.within(setter.closing(), step=step)
