@@ -479,7 +479,7 @@ def test_a_heading_ends_a_problem(format, heading):
 FAULTY = [
     ("A : symmetric", "A : symetric", "symmetric"),
     ("A : symmetric", "A is symmetric", "a declaration opens with"),
-    ("A : symmetric", "A + B : symmetric", "only symbols"),
+    ("A : symmetric", "A + B : square", "only symbols"),
     ("A : symmetric", "A :", "property"),
     (r"A : q \times q", r"A : q \times", "missing"),
     ("model: intercept", "model: intersept", "intercept"),

@@ -68,7 +68,7 @@ def test_the_text_beside_our_own(text, notation, verdict):
     [
         (r"d : (k + 1) \times 1; X : n \times (k + 1)", r"\sum_{j=1}^{k+1} d_j^2 = @", "d'd", "2d'd"),
         (r"Z : n \times q", r"\sum_{i=1}^n \mathbf{z}_i\mathbf{z}_i' = @", "Z'Z", "2Z'Z"),
-        (r"v : n \times 1; assume v > 0", "v @ 0", ">", "="),
+        (r"v : n \times 1; assume v > 0", r"v @ 0$$ $$v'v \geq 0", ">", "="),
         ("model: 1 predictor, intercept", r"\mathbf{x}_i'\beta = \beta_0 @ \beta_1 x_i", "+", "-"),
         (r"A : n \times q", r"(A'A)' + I @ 0$$ $$(A'A)' + I = A'A + I \geq 0", r"\geq", r"\leq"),
         ("model: normal errors", r"\hat\beta \perp e'e$$ $$E(e) = @", "0", "y"),

@@ -59,7 +59,7 @@ RENAMED = {
 def test_so_it_is_in_other_letters(course):
     tex = bh.render(course, "fragment", RENAMED)
     assert faults(bh.check(tex)) == []
-    tex, line = flipped(tex, r"&= I - H - H + H &&")
+    tex, line = flipped(tex, r"&= I - H - H + H H &&")
     assert wrong_lines(bh.check(tex))[:1] == [line]
 
 
@@ -68,7 +68,7 @@ def test_and_with_named_variables():
     assert faults(bh.check(bh.render(bh.notes(["model", "ols-closed-form", "f-test"], m), "article"))) == []
 
 
-@pytest.mark.parametrize("topic", ["restricted", "nested-f", "two-stage", "svd", "leave-one-out", "bayes"])
+@pytest.mark.parametrize("topic", ["restricted", "interactions", "two-stage", "svd", "leave-one-out", "bayes"])
 def test_comments_declare_no_result(topic):
     """Doubling the right side of a boxed equation is found at its line."""
     tex = bh.render(bh.derive(topic), "article", "greene")
@@ -77,7 +77,7 @@ def test_comments_declare_no_result(topic):
 
 
 def test_a_flipped_sign_is_found_in_the_whole_course(course):
-    tex, line = flipped(bh.render(course, "article"), r"&= \mathbf{I} - \mathbf{H} - \mathbf{H} + \mathbf{H} &&")
+    tex, line = flipped(bh.render(course, "article"), r"&= \mathbf{I} - \mathbf{H} - \mathbf{H} + \mathbf{H}")
     assert wrong_lines(bh.check(tex))[:1] == [line]
 
 

@@ -165,5 +165,7 @@ def test_a_damaged_member_of_a_zip_is_named(folder):
 
 def test_a_crash_within_the_checker_is_for_review_and_never_a_zero(folder, monkeypatch):
     usual = checking.read
-    monkeypatch.setattr(checking, "read", lambda own, *rest: 1 / 0 if "Boom" in repr(own.items) else usual(own, *rest))
+    monkeypatch.setattr(
+        checking, "read", lambda own, *rest, **named: 1 / 0 if "Boom" in repr(own.items) else usual(own, *rest, **named)
+    )
     assert totals(folder({"a.tex": PROOF, "b.tex": f"Boom. {RESTATED}"})) == {"a": 4, "b": None}

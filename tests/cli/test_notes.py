@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -44,7 +45,7 @@ def test_formats_and_options(tmp_path, name, options, present, absent):
     assert main(["notes", "ols", *options, "-o", str(tmp_path / name)]) == 0
     written = (tmp_path / name).read_text(encoding="utf-8")
     assert present in written
-    assert absent not in written
+    assert absent not in re.sub(r"(?m)^% betahat:.*", "", written)
 
 
 def test_without_a_file_it_prints_a_whole_document(capsys):

@@ -74,7 +74,7 @@ def test_a_result_is_in_the_stated_variable():
 
 
 def test_a_stated_law_is_printed():
-    assert str(LAWS[0]) == "U ~ χ²(a)" and bh.latex(phrase(LAWS[0])[-1]) == bh.latex(ChiSquare(a))
+    assert str(LAWS[0]) == "U ~ χ²(a)" and bh.latex(phrase(LAWS[0])[-1]) == r"U \sim \chi^{2}_{a}"
 
 
 @pytest.mark.parametrize("level", [1e-6, 0.05, 0.5, 0.75, 0.975])

@@ -9,6 +9,7 @@ from betahat import model as m
 from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.declarations.forms import SHAPES, Subject
 from betahat.checker.formulas.lines import Role
+from betahat.checker.formulas.shorthand import NEW_POINT
 from betahat.checker.formulas.symbols import (
     factors,
     is_literal,
@@ -43,7 +44,8 @@ def unknown(step: Refuted) -> Doubt | None:
     if found and not step.link.opens and step.spelled[1] and step.is_slip:
         found = set()
     lettered = (name for name in step.spelled[0] | step.spelled[1] if re.fullmatch("X_[a-z]", name))
-    blocks = {name for name in lettered if name[-1] not in "ijlt" and scope.size(name[-1]) is None}  # No row or column.
+    indexed = (name for name in lettered if name[-1] not in "ijlt" and not NEW_POINT.fullmatch(name[-1]))
+    blocks = {name for name in indexed if scope.size(name[-1]) is None}  # It is no row, column or new point.
     found |= (blocks - defined if scope.regression else set()) | step.namesakes
     return about(found, "we do not know what {} stands for here")
 
