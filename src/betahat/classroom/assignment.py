@@ -20,6 +20,7 @@ from betahat.classroom.calculations import Calculation, Data, data_of
 from betahat.classroom.fields import Fields, parsed
 from betahat.classroom.finds import Find
 from betahat.classroom.questions import milestones_of, sought
+from betahat.classroom.rule import Rule, rule_of
 from betahat.classroom.sections import Label, label_of
 from betahat.classroom.statements import OURS as OURS
 from betahat.classroom.statements import RELATIONS as RELATIONS
@@ -40,29 +41,6 @@ _KINDS = {
     "find": ("find", "answer", "in_terms_of", "digits", "working", "facts", "leap", "milestones"),
     "by_hand": (),
 }
-
-
-@dataclass(frozen=True)
-class Rule:
-    """What a slip costs and an unfinished chain can earn, as shares, and how many kinds of fact make a leap."""
-
-    slip: Fraction = Fraction(1, 4)
-    unfinished: Fraction = Fraction(1, 2)
-    leap: int = 3
-
-    def sentences(self) -> list[str]:
-        return [
-            "Full marks need a chain of correct steps from one side of the claim to the other.",
-            "Restating the claim, assuming it, defining it, or adding true but unrelated lines earns nothing.",
-            f"Each slip costs {float(self.slip):.0%} of what the answer would otherwise earn. "
-            "Lines that follow correctly from a slip cost nothing more.",
-            f"A chain that stops short earns up to {float(self.unfinished):.0%}, "
-            "in proportion to the kinds of fact that it has used of those that the claim needs.",
-            f"A step is a leap if it does the whole claim at once, or uses {self.leap} or more of these: "
-            "cancelling an inverse, the rules for means and variances, the assumptions on the errors, the intercept, "
-            "differentiation. Definitions, listed facts, earlier problems and what you have shown are free to use.",
-            "A person reads every answer that has a leap, or anything that could not be read or decided.",
-        ]
 
 
 @dataclass(frozen=True)
@@ -213,7 +191,7 @@ class _Reader:
             label=label,
             points=points,
             model=model,
-            rule=_leap(own, rule),
+            rule=rule.for_problem(own),
             given=setting.given,
             claims=claims,
             listed=facts,
@@ -233,12 +211,6 @@ def _sides(step: Step) -> tuple[str | None, set[str]]:
     return step.family, set(map(form, (step.lhs, step.rhs, *step.parameters)))
 
 
-def _leap(table: Fields, rule: Rule) -> Rule:
-    if (leap := table.get("leap", int, rule.leap)) < 2:
-        raise table.error("leap", "leap must be 2 or more")
-    return replace(rule, leap=leap)
-
-
 def _notation(top: Fields, path: str) -> str | None:
     name = top.get("notation", str)
     if name is not None:
@@ -256,10 +228,7 @@ def _assignment(text: str, path: str, shown: str) -> Assignment:
         cause = f"this version of betahat reads format {FORMAT}, not {version}"
         raise top.error("format", f"the file must open with format = {FORMAT}" if version is None else cause)
     top.only("format", "title", "notation", "macros", "model", "marking", "given", "facts", "problem")
-    marking, usual = top.table("marking"), Rule()
-    marking.only("slip", "unfinished", "leap")
-    rule = Rule(marking.number("slip", 1, usual.slip), marking.number("unfinished", 1, usual.unfinished))
-    rule, tables = _leap(marking, rule), top.tables("problem")
+    rule, tables = rule_of(top.table("marking")), top.tables("problem")
     if not 0 < len(tables) <= MOST_PROBLEMS:
         raise top.error("problem", f"an assignment has from 1 to {MOST_PROBLEMS} problems, each opened by [[problem]]")
     notation, macros = _notation(top, path), top.get("macros", str, "")

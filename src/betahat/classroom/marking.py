@@ -14,7 +14,8 @@ from betahat.checker.report import CARRIED
 from betahat.classroom.answers.progress import COMPLETE, NO_WORK, SLIPPED
 from betahat.classroom.answers.scoring import progress_on, score
 from betahat.classroom.assignment import OURS, Assignment, Problem, load_assignment
-from betahat.classroom.marks import FAILED, MISSING, Mark, Marks
+from betahat.classroom.finds import withheld
+from betahat.classroom.marks import BY_HAND, FAILED, MISSING, Mark, Marks
 from betahat.classroom.sections import Section, sections_of
 from betahat.classroom.submissions import Submission, as_named, read_submission, submission_at
 from betahat.model import LinearModel
@@ -74,7 +75,9 @@ class _Paper:
         self.steps: list[Step] = []
         for model in dict.fromkeys(problem.model for problem in problems):
             parts = {
-                own.id: (*own.given, *items) for own in problems if own.model is model and (items := self._items(own))
+                own.id: (*own.given, *items)
+                for own in problems
+                if own.model is model and not own.by_hand and (items := self._items(own))
             }
             if parts:
                 report = _checked(assignment, model, self.front, parts)
@@ -110,7 +113,7 @@ class _Paper:
         shared = any(len(section.problems) > 1 and _has_equation(section.items) for section in own)
         if shared and any(step.status in (WRONG, CARRIED) for step in steps):
             mark = mark.doubted("several parts share one heading, so we cannot tell whose slip it is")
-        if mark.outcome in (COMPLETE, SLIPPED) or len(self.assignment.problems) == 1:
+        if mark.outcome in (COMPLETE, SLIPPED) or len(self.assignment.problems) == 1 or not mark.notes:
             return mark
         strays = [section for section in self.sections if not section.problems]
         if mark.outcome in (MISSING, NO_WORK):
@@ -140,10 +143,14 @@ class _Paper:
         problems = self.assignment.problems
         if not self.steps and self.loose:
             whole = next(iter(self.loose.values()))
-            return replace(
-                whole, file=self.name, steps=tuple(replace(step, problem="") for step in whole.steps), readings=()
-            )
-        steps = [replace(step, problem=own.name) for own in problems for step in self.steps if step.problem == own.id]
+            shown = map(withheld, whole.steps) if any(own.sought for own in problems) else whole.steps
+            return replace(whole, file=self.name, steps=tuple(replace(step, problem="") for step in shown), readings=())
+        steps = [
+            replace(withheld(step) if own.sought else step, problem=own.name)
+            for own in problems
+            for step in self.steps
+            if step.problem == own.id
+        ]
         return Report(tuple(steps), (), self.name, self.assignment.notation)
 
 
@@ -163,13 +170,23 @@ def _chosen(marks: Sequence[tuple[str, Mark]]) -> Mark:
     return best
 
 
+def _by_hand(problem: Problem) -> Mark:
+    return Mark(problem.id, problem.points, Fraction(0), BY_HAND, (), ("this problem is marked by a person",))
+
+
 def failed(assignment: Assignment, student: str, cause: str) -> Marks:
-    marks = (Mark(own.id, own.points, Fraction(0), FAILED, (), (cause,)) for own in assignment.problems)
+    marks = (
+        _by_hand(own) if own.by_hand else Mark(own.id, own.points, Fraction(0), FAILED, (), (cause,))
+        for own in assignment.problems
+    )
     return Marks(student, tuple(marks))
 
 
 def _marks(assignment: Assignment, papers: Sequence[_Paper], unread: Sequence[str]) -> Iterator[Mark]:
     for problem in assignment.problems:
+        if problem.by_hand:
+            yield _by_hand(problem)
+            continue
         mark = _chosen([(paper.name, paper.mark(problem)) for paper in papers])
         if mark.outcome != MISSING:
             mark = mark.doubted(*(f"we cannot make use of the given {text}" for text in problem.unused))

@@ -10,7 +10,7 @@ from typing import Any
 
 from betahat.classroom.identities import Identity
 
-MISSING, FAILED = "missing", "not marked"
+MISSING, FAILED, BY_HAND = "missing", "not marked", "by hand"
 
 
 def hundredths(value: Fraction) -> Fraction:
@@ -61,6 +61,8 @@ class Mark:
 
     @property
     def result(self) -> str:
+        if self.doubts and self.outcome == BY_HAND:
+            return f"for review (out of {shown(self.points)})"
         if self.doubts:
             return f"for review ({shown(self.suggested)} of {shown(self.points)} suggested)"
         return f"{shown(self.suggested)} of {shown(self.points)}"
@@ -86,7 +88,7 @@ class Mark:
             "problem": self.problem,
             "points": float(self.points),
             "score": None if self.doubts else float(self.suggested),
-            "suggested": float(self.suggested),
+            "suggested": None if self.doubts and self.outcome == BY_HAND else float(self.suggested),
             "outcome": self.outcome,
             "notes": list(self.notes),
             "review": list(self.doubts),

@@ -34,7 +34,7 @@ def _with_left_side(step: Step, problem: Problem, notation: str | None) -> Step:
 
 def progress_on(steps: Sequence[Step], problem: Problem, notation: str | None) -> list[Progress]:
     """One for each of the problem's claims."""
-    steps = [_with_left_side(step, problem, notation) for step in steps[:MOST_STEPS]]
+    steps = [_with_left_side(step, problem, notation) for step in steps[:MOST_STEPS] if step.family is None]
     return [progress(Argument(steps, problem, claim)) for claim in problem.claims]
 
 
@@ -46,6 +46,8 @@ def _has_argument(sections: Sequence[Section], least: int) -> bool:
 
 
 def score(problem: Problem, steps: Sequence[Step], sections: Sequence[Section], notation: str | None) -> Mark:
+    if not problem.claims or any(claim.relation in "~→" for claim in problem.claims):
+        return Mark(problem.id, problem.points, Fraction(0), MISSING, (), ("this kind of problem needs a person",))
     found = progress_on(steps, problem, notation)
     slips = list({step.read_as or step.source: step for step in reversed(steps) if step.status == WRONG}.values())[::-1]
     share = sum((each.share for each in found), Fraction(0)) / len(found)
