@@ -5,10 +5,15 @@ Invariant: no value that is passed or returned is changed afterwards, so an obje
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+# It is called with the span of each formula that is about to be judged. Nothing that is kept is half made at such a
+# time, so it may raise to abandon the check.
+checkpoint: ContextVar[Callable[[Any], None]] = ContextVar("checkpoint", default=lambda span: None)
 _BY_VALUE = (str, int, tuple)
 
 
@@ -25,6 +30,21 @@ class Memo:
 
     def next_version(self) -> None:
         self._now, self._before = {}, self._now
+
+    @contextmanager
+    def version(self) -> Iterator[None]:
+        """One that is abandoned forgets nothing, since it may not have come to all that is still of use."""
+        try:
+            yield
+        except BaseException:
+            self._now = self._before | self._now
+            raise
+        finally:
+            self.next_version()
+
+    def results(self, function: Callable[..., T]) -> list[T]:
+        """What the calls of a function have given in the present version, in order."""
+        return [found[0] for key, found in self._now.items() if type(key) is tuple and key[0] is function]
 
     def get(self, key: Hashable) -> Any:
         if found := self._before.pop(key, None):

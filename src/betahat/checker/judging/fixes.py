@@ -26,6 +26,8 @@ _OF_SUBJECT = {
     Subject.MODEL: "model: none",
 }
 _OF_DEFAULT = {
+    names.FULL_RANK: "model: full rank",
+    names.MEAN_ZERO_ERRORS: "model: mean-zero errors",
     names.INTERCEPT: "model: intercept",
     names.NORMAL_ERRORS: "model: normal errors",
     names.FIXED_X: "model: fixed regressors",
@@ -33,7 +35,7 @@ _OF_DEFAULT = {
 }
 
 
-def _assumption(scope: Scope, fact: Assumption) -> str:
+def assumption_for(scope: Scope, fact: Assumption) -> str:
     from betahat.typeset import latex
 
     if fact.name in _OF_DEFAULT:
@@ -55,7 +57,7 @@ def _symbol(step: Step, name: str) -> str:
 def _declaration(scope: Scope, step: Step, fix: object) -> str:
     match fix:
         case Assumption():
-            return _assumption(scope, fix)
+            return assumption_for(scope, fix)
         case Subject():
             return _OF_SUBJECT.get(fix, "assume …")
         case Target():

@@ -8,7 +8,7 @@ from dataclasses import replace
 from betahat import model as m
 from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.declarations import forms as d
-from betahat.checker.formulas.lines import Line
+from betahat.checker.formulas.lines import Line, Role
 from betahat.checker.judging.fixes import fix_for
 from betahat.checker.judging.links import Judged, Outcome
 from betahat.checker.judging.run import Result
@@ -24,6 +24,7 @@ from betahat.reader import Span
 from betahat.reader import syntax as s
 
 _LAWS = (m.HasMean, m.HasCovariance, m.IsNormal, m.IsRandom, m.IsFixed)
+_FOR_NEXT_FORMULA = [role.value for role in Role]
 _ROLE_WORDS = {
     "ss_residual": "the residual sum of squares",
     "ss_regression": "the regression sum of squares",
@@ -122,6 +123,10 @@ def steps_of(result: Result, comment: str) -> Iterator[Step]:
     for judged, title in zip(result.judged, titles[::-1], strict=True):
         if step := _step(judged, title, facts):
             needs, fix = fix_for(judged.record.scope, step, judged.outcome)
+            if fix in _FOR_NEXT_FORMULA and not (
+                isinstance(judged.entry, Line) and not judged.entry.declared and judged.entry.is_step
+            ):
+                fix = None  # It would pass over this entry, and apply to a later one.
             yield replace(step, needs=needs, fix=fix and comment.format(fix)) if needs else step
 
 

@@ -30,7 +30,7 @@ from betahat.checker.setting.models import Options
 from betahat.checker.setting.problems import Part, parts_of
 from betahat.checker.setting.usage import Usage
 from betahat.errors import BetahatError
-from betahat.memo import Memo
+from betahat.memo import Memo, checkpoint
 from betahat.model import Expr
 from betahat.proof.verdict import PROVED, TESTED
 from betahat.reader import syntax as s
@@ -140,6 +140,7 @@ class Run:
     def take(self, entry: Entry) -> Iterator[Judged]:
         scope, record = self.scope, self.judge.record
         if isinstance(entry, Line):
+            checkpoint.get()(entry.span)
             self._prepare(entry)
             if entry.is_step and not entry.statement.relations:
                 yield Judged(record, entry)
