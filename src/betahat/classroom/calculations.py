@@ -4,23 +4,27 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
+import sympy as sp
 from flint import fmpq
 
 from betahat import model as m
 from betahat.checker.arithmetic.amounts import Amount
 from betahat.checker.arithmetic.book import Book
+from betahat.checker.arithmetic.formulas import formulas
+from betahat.checker.arithmetic.identities import identities_of, places_of
 from betahat.classroom.fields import Fields
 from betahat.data.design import formula_for, lay_out
 from betahat.data.fitting import Fit
 from betahat.data.sources import read_table
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr, LinearModel
-from betahat.proof import Grid, Undecided, Undefined, evaluate
+from betahat.proof import Grid, Undecided, Undefined, evaluate, normal_form
+from betahat.proof.trials.jets import Number
 
 MOST_ROWS, MOST_TERMS, LARGEST_TABLE = 2000, 12, 5_000_000
 
@@ -78,16 +82,19 @@ def data_of(own: Fields, folder: str) -> Data | None:
     return Data(file, tuple(columns), fit)
 
 
-def is_number(expr: Expr | None) -> bool:
-    """Whether it is arithmetic on numbers alone."""
-    return expr is not None and not m.free(expr)
+def exact(value: Number) -> Expr:
+    """A root or a logarithm is kept to 13 digits, so that √4 is 2."""
+    return sp.Rational(int(value.p), int(value.q)) if isinstance(value, fmpq) else sp.Rational(f"{float(value):.12e}")
 
 
-def book_of(model: LinearModel, entries: Iterable[tuple[Expr, Amount]]) -> Book:
-    book = Book(model)
-    for quantity, amount in entries:
-        book = book.noting(quantity, amount)
-    return book
+def entries_of(quantity: Expr) -> list[Expr]:
+    """A scalar is its own, and a matrix that is large, or of no fixed size, has none."""
+    return [quantity] if m.is_scalar(quantity) else [m.Entry(quantity, *place) for place in places_of(quantity)]
+
+
+def book_of(model: LinearModel, entries: Iterable[tuple[Expr, Expr]]) -> Book:
+    """With each number taken as exact."""
+    return Book(model, tuple((quantity, Amount(number)) for quantity, number in entries))
 
 
 @dataclass(frozen=True)
@@ -104,13 +111,37 @@ class Calculation:
     stated: tuple[tuple[Expr, Expr], ...]
     digits: int = 2
     working: bool = True
+    _numbers: dict[Expr, Expr | None] = field(default_factory=dict, repr=False, compare=False)
 
     @cached_property
     def book(self) -> Book:
-        return book_of(self.model, ((quantity, Amount(number)) for quantity, number in self.stated))
+        return book_of(self.model, self.stated)
+
+    @cached_property
+    def basics(self) -> list[tuple[Expr, Expr]]:
+        """The quantities from which a calculation by hand starts, with their values."""
+        own, X = self.model, self.model.X
+        line = [own.x_bar(), own.y_bar, own.s_xx(), own.s_xy()] if own.k == 1 else []
+        found = [own.n, *(quantity for quantity, _ in self.stated), *line, own.s_yy()]
+        found += [*entries_of((X.T * X).inv()), *entries_of(X.T * own.y)] if own.k != 1 else []
+        return [(each, value) for each in found if m.is_scalar(each) and (value := self.number(each)) is not None]
+
+    @cached_property
+    def ingredients(self) -> set[Expr]:
+        """The sizes of the numbers that a right calculation may hold."""
+        parts = m.subexpressions(*formulas(self.model), *self.quantities, *(each for each, _ in self.basics))
+        values = {self.number(part) for part in parts if m.is_scalar(part)} | {1, 2}
+        cells = {exact(cell) for matrix in self.data.matrices for cell in matrix} if self.data else set()
+        return {abs(sp.S(each)) for each in values | cells if each is not None}
+
+    def key(self, quantity: Expr) -> Hashable:
+        """The same for every way of writing one quantity."""
+        return identities_of(self.model).key(quantity)
 
     def _stated(self, expr: Expr) -> Grid | None:
         amount = self.book.amount(expr)
+        if not amount and m.nodes_of(m.operators.Moment, expr):
+            amount = self.book.amount(normal_form(expr, self.assumptions))
         return amount.centre if amount and amount.exists else None
 
     def _at(self, expr: Expr, unknown: int) -> Grid:
@@ -123,8 +154,14 @@ class Calculation:
         known |= {quantity: evaluate(number, {}) for quantity, number in self.stated if quantity not in known}
         return evaluate(expr, known, self.assumptions)
 
-    def value(self, expr: Expr) -> Grid | None:
+    def number(self, scalar: Expr) -> Expr | None:
         """None unless the data and the given numbers determine it."""
+        if scalar not in self._numbers:
+            value = self._value(scalar)
+            self._numbers[scalar] = None if value is None else exact(value.scalar)
+        return self._numbers[scalar]
+
+    def _value(self, expr: Expr) -> Grid | None:
         with suppress(Undecided, Undefined, BetahatError):
             if not self.data:
                 return self._stated(expr)

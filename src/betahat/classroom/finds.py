@@ -91,31 +91,24 @@ class Find:
             yield from [expr] if inner and isinstance(expr, (m.Named, m.Entry)) else inner
 
     def _unworked(self, expr: Expr) -> Iterator[Expr]:
-        """The quantity itself, an operator that can be worked out, and data on which the value does not depend."""
+        """The quantity itself, an operator that can be worked out, and data where the value has none."""
         if form(expr) == form(self.quantity):
             yield expr
         elif isinstance(expr, _OPERATORS):
             yield from [expr] * (not self._stays(expr))
         elif isinstance(expr, m.Variable):
-            yield from [expr] * (expr not in self._needed)
+            yield from [expr] * (not self._has_data and expr in (self.model.X, self.model.y))
         elif isinstance(expr, m.Node):
             inner = [part for operand in expr.operands for part in self._unworked(operand)]
             yield from [expr] if inner and isinstance(expr, (m.Named, m.Entry, m.Trace, Binder)) else inner
 
     @cached_property
-    def _needed(self) -> frozenset[Expr]:
-        """A normal form may use other letters than a person would, unless it has no data at all."""
-        own = m.free(self.value)
-        if self.model.X in own or own - {self.model.beta} & set(m.nodes_of(m.Variable, self.value)):
-            stated = {each for fact in self.assumptions for side in fact.operands for each in m.free(side)}
-            return own | (m.free(self.quantity) | stated) - {self.model.y}
-        return own
+    def _has_data(self) -> bool:
+        return bool(set(m.nodes_of(m.Variable, self.value)) - {self.model.beta})
 
     def _stays(self, operator: Expr) -> bool:
         """A moment of random regressors, such as Var(x), is a parameter: nothing more is known of it."""
         if not isinstance(operator, Moment) or not m.nodes_of(Moment, self.value):
-            return False
-        if self.model.y in m.free(operator) and self.model.y not in m.free(self.value):
             return False
         estimates = m.nodes_of(Binder, operator) or self.model.beta_hat in m.subexpressions(operator)
         if estimates and self.model.y in m.free(operator):

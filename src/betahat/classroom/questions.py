@@ -7,10 +7,10 @@ from fractions import Fraction
 
 from betahat import model as m
 from betahat.checker import Step
-from betahat.checker.arithmetic.amounts import shown
-from betahat.classroom.answers.figures import agrees, figure
+from betahat.checker.arithmetic.amounts import Amount, shown
+from betahat.classroom.answers.figures import agrees, number_of
 from betahat.classroom.answers.forms import form
-from betahat.classroom.calculations import Calculation, Data, is_number
+from betahat.classroom.calculations import Calculation, Data, entries_of
 from betahat.classroom.fields import Fields
 from betahat.classroom.finds import Find
 from betahat.classroom.statements import Setting, bare
@@ -40,26 +40,28 @@ def _check_numbers(own: Fields, calculation: Calculation) -> None:
     if not 1 <= calculation.digits <= 12:
         raise own.error("digits", "digits must be from 1 to 12")
     for place, (text, quantity) in enumerate(zip(texts, calculation.quantities, strict=True)):
-        if (value := calculation.value(quantity)) is None:
+        values = [calculation.number(entry) for entry in entries_of(quantity)]
+        if not 0 < len(values) <= MOST_ENTRIES:
+            raise own.error("find", f"{text} must have at most {MOST_ENTRIES} entries; ask for some of them", text)
+        if None in values:
             source = "the data" if calculation.data else "the numbers that are given"
-            raise own.error("find", f"{source} do not determine a number for {text}", text)
-        if len(entries := list(value)) > MOST_ENTRIES:
-            raise own.error("find", f"{text} has {len(entries)} entries, and the limit is {MOST_ENTRIES}", text)
-        if answers:
-            figures = [figure(each) for each in answers[place].strip("()[]").split(",")]
-            if len(figures) != len(entries) or not all(
-                f and agrees(f, v) for f, v in zip(figures, entries, strict=True)
-            ):
-                right = ", ".join(map(shown, entries))
-                raise own.error("answer", f"{text} is {right}, not {answers[place]}", answers[place])
+            raise own.error("find", f"{source} do not determine {text}; define it under given", text)
+        numbers = [number_of(each) for each in answers[place].strip("()[]").split(",")] if answers else values
+        if None in numbers:
+            raise own.error("answer", f"write {answers[place]} as a decimal, or several with commas", answers[place])
+        if answers and (len(numbers) != len(values) or not all(map(agrees, numbers, values))):
+            right = ", ".join(shown(Amount(each).centre.scalar) for each in values)
+            raise own.error("answer", f"{text} is {right}, not {answers[place]}", answers[place])
 
 
 def _check_formulas(own: Fields, setting: Setting, finds: Sequence[Find], facts: Sequence[Step]) -> None:
     _refuse(own, ("digits", "working"), "is for numbers, which need data and a formula, or numbers under given")
     texts, answers = own.texts("find"), _answers(own, len(finds))
     for place, (text, find) in enumerate(zip(texts, finds, strict=True)):
-        if not isinstance(find.quantity, m.Node) or find.symbols and find.worked_out(find.quantity):
-            raise own.error("find", f"{text} is worked out already", text)
+        opened = find.quantity.definition if isinstance(find.quantity, m.Named) else find.quantity
+        if not isinstance(find.quantity, m.Node) or find.worked_out(opened):
+            cause = "would count as worked out as it is defined; list under in_terms_of all that an answer may hold"
+            raise own.error("find", f"{text} {cause}", text)
         if any(form(fact.lhs) == form(find.quantity) and find.worked_out(fact.rhs) for fact in facts):
             raise own.error("facts", f"a fact gives {text} away, since facts are printed on the sheet")
         if answers:
@@ -81,10 +83,12 @@ def sought(
     if len(set(map(form, quantities))) < len(quantities):
         raise own.error("find", "find lists one quantity twice")
     given = (step for premise in setting.premises for step in premise.steps if step.relation in ("=", "≈"))
-    stated = tuple((step.lhs, step.rhs) for step in given if is_number(step.rhs) and not is_number(step.lhs))
+    stated = tuple((step.lhs, step.rhs) for step in given if step.read_as and m.free(step.lhs) and not m.free(step.rhs))
     digits, working = own.get("digits", int, Calculation.digits), own.get("working", bool, Calculation.working)
     calculation = Calculation(quantities, setting.model, steps[0].assumptions, data, stated, digits, working)
-    if data or stated and any(calculation.value(each) is not None for each in quantities):
+    entries = [entry for each in quantities for entry in entries_of(each)]
+    numeric = stated and entries and all(calculation.number(entry) is not None for entry in entries)
+    if data or numeric and not own.texts("in_terms_of"):
         _check_numbers(own, calculation)
         return (), calculation
     symbols = tuple(setting.quantity(own, "in_terms_of", text).lhs for text in own.texts("in_terms_of"))

@@ -39,7 +39,7 @@ def bare(text: str) -> str:
 def _items(text: str, macros: Sequence[Path], lead: str = "") -> Items:
     """A formula, or a sentence with formulas in it, as a paragraph."""
     text = re.sub(r"(?<!\\)%", r"\\%", text)
-    if not _MARKED.search(text) and "\\" in text:
+    if not _MARKED.search(text) and ("\\" in text or "^*" in text):
         text = f"${text}$"
     elif displayed := re.fullmatch(r"(?s)(?:\$\$|\\\[)(.*)(?:\$\$|\\\])", text):
         text = f"${displayed[1]}$"
@@ -117,7 +117,8 @@ class Setting:
     def quantity(self, table: Fields, key: str, text: str) -> Step:
         """The step that equates it with itself, which holds its meaning and the assumptions in force."""
         formula = bare(text)
-        formula = f"${formula} = {formula}$" if formula.isascii() or "\\" in formula else f"{formula} = {formula}"
+        formula = f"({formula}) = ({formula})"  # Without brackets, a lone letter would be declared.
+        formula = f"${formula}$" if formula.isascii() or "\\" in formula else formula
         steps = self._steps(_items(formula, self.macros, "Then "))
         if len(steps) == 1 and steps[0].status == PROVED and steps[0].lhs is not None:
             return steps[0]
@@ -136,8 +137,8 @@ def _fault(step: Step, noun: str) -> str:
     if step.status == GIVEN:
         stated = noun == "fact" and step.message == THE_MODEL
         return "" if stated else "is a definition or an assumption; list it under given"
-    if step.relation not in RELATIONS and step.lhs is not None:
-        return "is no equation, inequality, law or limit"
+    if step.relation not in RELATIONS and (step.lhs is not None or step.status == PROVED and noun != "fact"):
+        return "is no equation, inequality, law or limit, so only a person can mark it: use text and by_hand"
     if step.status != PROVED:
         advice = "; if it is a definition, list it under given" * ("betahat: let " in (step.fix or ""))
         return f"is {step.status}, and so not proved: {step.message}{advice}"

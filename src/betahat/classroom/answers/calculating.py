@@ -1,0 +1,225 @@
+"""The credit for numbers. Each is right to the digits shown, follows from the student's earlier numbers, or is a slip.
+
+A slip is charged once, to the first number asked for that it spoils. No note holds a right value.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from betahat import model as m
+from betahat.checker import Step
+from betahat.checker.arithmetic.amounts import Amount
+from betahat.checker.arithmetic.forms import is_calculation
+from betahat.checker.views.presentation import one_line
+from betahat.classroom.answers import figures
+from betahat.classroom.answers.credit import (
+    ALL,
+    COMPLETE,
+    HALF,
+    NO_WORK,
+    NOTHING,
+    SLIPPED,
+    UNFINISHED,
+    WRONG_ANSWER,
+    Credit,
+)
+from betahat.classroom.answers.figures import Figure, agrees, digits_of, is_exactly, numerals
+from betahat.classroom.calculations import Calculation, book_of, entries_of, exact
+from betahat.classroom.sections import Label, Section
+from betahat.model import Expr
+
+if TYPE_CHECKING:
+    from betahat.classroom.assignment import Problem
+
+MOST_FIGURES = 120
+DRIFT = Fraction(1, 50)  # How far rounding on the way may move a result.
+
+
+class Status(Enum):
+    RIGHT, COARSE, CARRIED, WRONG = auto(), auto(), auto(), auto()
+
+
+@dataclass(frozen=True)
+class Result:
+    figure: Figure
+    value: Expr
+    status: Status
+
+    @property
+    def sound(self) -> bool:
+        return self.status in (Status.RIGHT, Status.COARSE)
+
+
+def _written(number: Expr) -> Expr:
+    return exact(Amount(number).centre.scalar)
+
+
+def _is_near(number: Expr, value: Expr) -> bool:
+    return bool(abs(_written(number) - value) <= DRIFT * abs(value))
+
+
+def _follows(figure: Figure, value: Expr, earlier: Sequence[Result], calculation: Calculation) -> bool:
+    """Whether a right method gives it from the earlier numbers: by the sum that is shown, or by a textbook's."""
+    for own in (each for each in figure.sums if agrees(figure.number, _written(each))):
+        mended = {
+            numeral: result.value * (-1 if _written(result.figure.number) < 0 else 1)
+            for result in earlier
+            for numeral in numerals(own)
+            if is_exactly(numeral, abs(_written(result.figure.number)))
+        }
+        if Amount(repaired := m.replace(own, mended)).exists and agrees(repaired, value) and _is_near(repaired, value):
+            return True
+    entries = [(each.figure.quantity, each.figure.number) for each in earlier]
+    if all(is_exactly(each.figure.number, each.value) for each in earlier):
+        return False
+    for basic in (None, *calculation.basics):
+        book = book_of(calculation.model, entries)
+        if basic and not book.amount(basic[0]):
+            book = book_of(calculation.model, entries := [basic, *entries])
+        if (found := book.amount(figure.quantity)) and found.exists:
+            return agrees(figure.number, exact(found.centre.scalar))
+    return False
+
+
+def _status(figure: Figure, value: Expr, earlier: Sequence[Result], calculation: Calculation) -> Status:
+    number, digits = figure.number, calculation.digits
+    if agrees(number, value, digits):
+        enough = is_exactly(number, value) or digits_of(number) >= digits or is_calculation(number)
+        return Status.RIGHT if enough else Status.COARSE
+    others = [each for each in earlier if calculation.key(each.figure.quantity) != calculation.key(figure.quantity)]
+    if not _follows(figure, value, others, calculation):
+        return Status.WRONG
+    if _is_near(number, value) and all(each.sound for each in others):
+        return Status.RIGHT
+    return Status.COARSE if all(each.sound for each in others) else Status.CARRIED
+
+
+class _Answer:
+    def __init__(
+        self, calculation: Calculation, label: Label, steps: Sequence[Step], sections: Sequence[Section]
+    ) -> None:
+        self.calculation, self.text = calculation, "\n".join(section.text for section in sections)
+        self.unseen = any(section.unseen for section in sections) or "```" in self.text
+        self.sought = [entry for quantity in calculation.quantities for entry in entries_of(quantity)]
+        self.figures = [*figures.in_formulas(steps), *figures.in_words(self.text, calculation)]
+        self.figures += self._paired()
+        self.results: list[Result] = []
+        for figure in self.figures[:MOST_FIGURES]:
+            same = [each.figure for each in self.results if self._key(each) == calculation.key(figure.quantity)]
+            repeated = same and same[-1].number == figure.number and not figure.working
+            if not repeated and (value := calculation.number(figure.quantity)) is not None:
+                self.results.append(Result(figure, value, _status(figure, value, self.results, calculation)))
+        typed = (each for result in self.results for each in (result.figure.number, *result.figure.working))
+        tied = {_written(numeral) for each in typed for numeral in numerals(each)}
+        # The numbers that we tied to no quantity. Those of the heading, and 0, 1 and 2, may well be no values.
+        self.loose = [each for each in figures.numbers_in(self.text)[:MOST_FIGURES] if abs(_written(each)) not in tied]
+        self.has_more = any(str(each) not in (*label, "0", "1", "2") for each in self.loose)
+
+    def _key(self, result: Result) -> Hashable:
+        return self.calculation.key(result.figure.quantity)
+
+    def _paired(self) -> Iterator[Figure]:
+        """Two quantities in a row, neither of them named, may be given as a pair."""
+        own, named = self.calculation, {self.calculation.key(figure.quantity) for figure in self.figures}
+        for numbers in figures.pairs_in(self.text)[-1:]:
+            for pair in zip(self.sought, self.sought[1:], strict=False):
+                found = list(map(Figure, pair, numbers))
+                if named.isdisjoint(map(own.key, pair)) and all(
+                    agrees(f.number, own.number(f.quantity)) for f in found
+                ):
+                    yield from found
+
+    def _is_known(self, numeral: Expr) -> bool:
+        own = (abs(_written(result.figure.number)) for result in self.results)
+        return any(agrees(numeral, value) for value in (*own, *self.calculation.ingredients))
+
+    def shows_working(self) -> bool:
+        """A right number on the way, or a sum that is made of the problem's numbers and does not hold its result."""
+        own = self.calculation
+        asked = {*map(own.key, self.sought), *(own.key(quantity) for quantity, _ in own.stated)}
+        for result in self.results:
+            figure = result.figure
+            if result.sound and self._key(result) not in asked and m.nodes_of(m.Variable, figure.quantity):
+                return True
+            for each in figure.working:
+                put = numerals(each) if is_calculation(each) and not m.free(each) else []
+                idle = len(put) < 2 or any(is_exactly(numeral, abs(_written(figure.number))) for numeral in put)
+                if not idle and all(map(self._is_known, put)):
+                    return True
+        return False
+
+    def credits(self, slip: Fraction) -> dict[Hashable, Credit]:
+        """For each entry that is sought. The last number for it counts."""
+        own, worked = self.calculation, self.shows_working()
+        keys, last = {own.key(each) for each in self.sought}, {self._key(each): each for each in self.results}
+        found: dict[Hashable, Credit] = {}
+        owed = False
+        for result in (each for each in self.results if last[self._key(each)] is each):
+            if self._key(result) not in keys:
+                owed |= result.status is Status.WRONG
+                continue
+            if result.status is Status.RIGHT:
+                credit = Credit(COMPLETE, ALL, "is right")
+            elif result.status is Status.COARSE:
+                credit = Credit(SLIPPED, 1 - slip, f"is rounded too far: keep {own.digits} significant digits")
+            elif result.status is Status.CARRIED and not owed and any(each.mistakes for each in found.values()):
+                credit = Credit(SLIPPED, ALL, "follows from your earlier slip, which costs nothing more")
+            else:
+                cause = ", through a slip on the way" * (result.status is Status.CARRIED)
+                credit, owed = Credit(WRONG_ANSWER, HALF * worked, f"is wrong{cause}", mistakes=("unnamed",)), False
+            if own.working and not worked and credit.share:
+                credit = Credit(UNFINISHED, credit.share / 2, f"{credit.note}, but no working is shown")
+            found[self._key(result)] = replace(credit, doubt=self._doubt(result, worked))
+        for entry in self.sought:
+            found.setdefault(own.key(entry), Credit(NO_WORK, NOTHING, "was not found", self._unnamed(entry)))
+        return found
+
+    def _unnamed(self, entry: Expr) -> str:
+        if self.unseen:
+            return "the answer may be in a picture or in code, which is not read"
+        return "a number may be meant for it, under another name" * (self.has_more or self._holds(entry))
+
+    def _holds(self, entry: Expr) -> bool:
+        return any(agrees(each, self.calculation.number(entry)) for each in self.loose)
+
+    def _doubt(self, result: Result, worked: bool) -> str:
+        others = [each for each in self.results if self._key(each) == self._key(result)]
+        if len({each.sound for each in others}) > 1:
+            return "it is given more than one value"
+        if len(self.figures) > MOST_FIGURES:
+            return f"the answer has more than {MOST_FIGURES} numbers"
+        if not result.sound and self._holds(result.figure.quantity):
+            return "a number may be meant for it, under another name"
+        shown = (result.value, _written(result.figure.number))
+        if result.sound and not all(any(agrees(own, each) for each in shown) for own in result.figure.sums):
+            return "it does not follow from its own working"
+        asked = set(map(self.calculation.key, self.sought))
+        finals = [each for each in self.results if self._key(each) in asked]
+        if all(each.sound for each in finals) and any(each.status is Status.WRONG for each in self.results):
+            return "a number on the way seems wrong, though the results are not"
+        if not worked and (self.calculation.working or not result.sound):
+            more = self.unseen or self.has_more or any(each.figure.working for each in self.results)
+            return "there may be working that we could not follow" * more
+        return ""
+
+
+def calculated(problem: Problem, steps: Sequence[Step], sections: Sequence[Section]) -> list[Credit]:
+    """One for each quantity that is sought. The entries of a matrix share its credit."""
+    calculation = problem.calculation
+    assert calculation
+    credits, found = _Answer(calculation, problem.label, steps, sections).credits(problem.rule.slip), []
+    for quantity in calculation.quantities:
+        own = [credits[calculation.key(entry)] for entry in entries_of(quantity)]
+        worst = min(own, key=lambda credit: (credit.share, credit.outcome == COMPLETE))
+        name = one_line(m.text(quantity))
+        doubt = next((f"{name}: {credit.doubt}" for credit in own if credit.doubt), "")
+        share = sum((credit.share for credit in own), NOTHING) / len(own)
+        share = min(share, HALF) if any(credit.outcome == WRONG_ANSWER for credit in own) else share
+        note = f"{'An entry of ' * (len(set(own)) > 1)}{name} {worst.note}."
+        found.append(replace(worst, share=share, note=note, doubt=doubt))
+    return found
