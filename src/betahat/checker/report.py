@@ -9,6 +9,7 @@ from typing import Any
 
 from betahat.model import Assumption, Expr, LinearModel, text
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG, Counterexample
+from betahat.reader.converted import unit_of
 from betahat.reader.syntax import Node
 
 CARRIED, GIVEN, UNREADABLE = "carried", "given", "unreadable"
@@ -65,6 +66,11 @@ class Step:
     fix: str | None = None
 
     @property
+    def where(self) -> str:
+        """Such as "line 3". In a Word, Typst or HTML file, `line` counts paragraphs."""
+        return f"{unit_of(self.file)} {self.line}"
+
+    @property
     def variance(self) -> Expr | None:
         """Of a law that is given by two moments."""
         return self.parameters[1] if self.family in ("N", "") else None
@@ -93,6 +99,7 @@ class Step:
     def to_json(self) -> dict[str, Any]:
         return {
             "line": self.line,
+            unit_of(self.file): self.line,
             "column": self.column,
             "source": self.source,
             "status": self.status,

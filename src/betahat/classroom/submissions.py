@@ -23,12 +23,14 @@ from betahat.errors import BetahatError
 from betahat.files import read_bytes, write_file
 from betahat.reader import read_file
 from betahat.reader import syntax as s
+from betahat.reader.converted import CONVERTED
 from betahat.reader.documents import FORMATS
 
 MOST_FILES = 500
 MOST_DOCUMENTS = 20
 MOST_BYTES = 100_000_000
 _DIGESTED = 4_000_000
+_READ = {*FORMATS, *CONVERTED}
 
 HIDDEN = re.compile(r"\..*|~\$.*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini", re.IGNORECASE)
 LITTER = re.compile(
@@ -118,9 +120,9 @@ class _Copy:
             members = [own for own in members if not any(map(LITTER.fullmatch, own.filename.split("/")))]
             if len(members) > MOST_FILES:
                 raise BetahatError(f"it holds more than {MOST_FILES} files")
-            self._spend(sum(own.file_size for own in members if _suffix(own.filename) in FORMATS))
+            self._spend(sum(own.file_size for own in members if _suffix(own.filename) in _READ))
             for own in members:
-                readable = _suffix(own.filename) in FORMATS
+                readable = _suffix(own.filename) in _READ
                 yield archive.extract(own, target) if readable else str(target / own.filename.lstrip("/"))
 
     def add(self, name: str, path: str) -> Iterator[str]:
@@ -131,7 +133,7 @@ class _Copy:
         if _suffix(name) == "zip":
             yield from self._unpack(path, target.parent / target.stem)
             return
-        if _suffix(name) in FORMATS or not _suffix(name):
+        if _suffix(name) in _READ or not _suffix(name):
             self._spend(os.path.getsize(path))
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, target)
@@ -164,7 +166,10 @@ def read_submission(submission: Submission, macros: str = "") -> tuple[list[s.Do
     unread: list[str] = []
     with TemporaryDirectory(prefix="betahat-") as folder, macro_files(macros) as shared:
         paths = [path for path in _stage(submission, Path(folder), unread) if _suffix(path) not in SUPPORT]
-        sources = [path for path in paths if os.path.isfile(path) and _suffix(path) in (*FORMATS, "")]
+        sources = [path for path in paths if os.path.isfile(path) and _suffix(path) in (*_READ, "")]
+        written = {Path(path).with_suffix("") for path in sources if _suffix(path) in FORMATS}
+        # A page that was knitted from the file beside it says nothing new.
+        sources = [own for own in sources if _suffix(own) != "html" or Path(own).with_suffix("") not in written]
         for path in sources[:MOST_DOCUMENTS]:
             try:
                 documents.setdefault(Path(path).read_bytes(), read_file(path, None, shared))
@@ -173,7 +178,7 @@ def read_submission(submission: Submission, macros: str = "") -> tuple[list[s.Do
         unread += [f"there are more than {MOST_DOCUMENTS} documents"] * (len(sources) > MOST_DOCUMENTS)
         stems = {Path(path).stem for path in sources}  # A PDF beside its source says nothing new.
         others = (path for path in paths if path not in sources and Path(path).stem not in stems)
-        unread += [f"{name} is not LaTeX, Markdown, a notebook or plain text" for name in others]
+        unread += [f"{name} is not LaTeX, Markdown, Word, Typst, a notebook or plain text" for name in others]
     included = {item.span.file for own in documents.values() for item in own.items if item.span.file != own.name}
     kept = [own for own in documents.values() if own.name not in included]
     return kept or list(documents.values())[:1], list(map(as_named, unread))

@@ -22,7 +22,7 @@ EXIT_CODES = {"error": 2, "wrong": 1, "incomplete": 3, "correct": 0}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    kinds = ".tex .md .qmd .Rmd .ipynb or plain text; - is standard input"
+    kinds = ".tex .md .qmd .Rmd .ipynb .docx .typ .html or plain text; - is standard input"
     parser.add_argument("files", nargs="*", metavar="FILE", help=kinds)
     parser.add_argument(
         "--json", action="store_true", default=None, help="print one JSON object for each file, a line each"
@@ -83,7 +83,10 @@ def _annotate(args: Namespace, files: list[str]) -> int:
 
     from betahat.checker.annotating import annotate_document
     from betahat.reader import read_file
+    from betahat.reader.converted import converter_of
 
+    if converter_of(args.output or ""):
+        raise BetahatError(f"--annotate cannot write {args.output}; it gives Word, Typst and HTML as Markdown (.md)")
     document = read_file(files[0], args.format, args.macros)
     options.refuse_overwriting(args.output, document.included)
     # As bytes, it keeps its line ends.

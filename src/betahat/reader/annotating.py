@@ -6,6 +6,7 @@ import json
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from betahat.errors import BetahatError
@@ -15,7 +16,11 @@ from betahat.reader.notebook import text_cells
 from betahat.reader.source import Source, Span
 from betahat.reader.syntax import Document, Prose
 
-COMMENTS = {"tex": "% betahat: {}", "txt": "betahat: {}", **dict.fromkeys(("md", "ipynb"), "<!-- betahat: {} -->")}
+COMMENTS = {
+    "tex": "% betahat: {}",
+    **dict.fromkeys(("txt", "converted"), "betahat: {}"),
+    **dict.fromkeys(("md", "ipynb"), "<!-- betahat: {} -->"),
+}
 _LINE_END = re.compile(r"\r\n?|\n")
 _MARGIN = re.compile(r"(?:[ \t]*>(?!=))*[ \t]*")
 _BULLET = re.compile(r"(?:\(?(?:\d{1,9}|[a-z]|[ivx]{1,5})[.)]|[-*+])[ \t]+")
@@ -157,6 +162,8 @@ def annotated(document: Document, notes: Sequence[tuple[Span, str]]) -> str:
     placed: dict[int, list[str]] = {}
     for span, note in notes:
         placed.setdefault(place(span), []).append(note)
+    if document.format == "converted":  # The file cannot be written again, so the result is its text as Markdown.
+        source, document = Source(source.name, source.text, typed=source.text), replace(document, format="md")
     mark = "\ufeff" * source.typed.startswith("\ufeff")
     typed = source.typed.removeprefix(mark)
     if document.format == "ipynb":

@@ -10,6 +10,7 @@ from pathlib import Path
 from betahat.errors import BetahatError, unknown
 from betahat.memo import Memo
 from betahat.reader import limits
+from betahat.reader.converted import converted, converter_of
 from betahat.reader.definitions import STANDARD, InForce, standard_macros
 from betahat.reader.directives import Cut, cut, directive_at, put_back
 from betahat.reader.folder import Folder, load, source_of
@@ -34,6 +35,7 @@ FORMATS = {
     **dict.fromkeys(("txt", "text"), "txt"),
     "ipynb": "ipynb",
 }
+CONVERTED_TEXT = "converted"  # Markdown, in which a declaration needs no comment sign.
 _LATEX_MARKS = re.compile(
     r"\\(?:begin\{(?:document|enumerate|proof)|(?:documentclass|usepackage|chapter|(?:sub)*section|item|textbf|input|include)\b)"
 )
@@ -78,7 +80,7 @@ def _scan(whole: Source, kind: str, macros: Macros, folder: Folder, memo: Memo |
         whole, parts = markdown_cells(whole)
     source = cut(whole, latex=kind == "tex", bare=True)
     scanner = _scanner_for(source.text, kind)
-    if kind != "txt" and scanner in ("tex", "md") and source is not whole:
+    if kind not in ("txt", CONVERTED_TEXT) and scanner in ("tex", "md") and source is not whole:
         source = cut(whole, latex=kind == "tex")
     if parts and isinstance(source, Cut):
         parts = [(source.offset_of(start), source.offset_of(end)) for start, end in parts]
@@ -152,6 +154,8 @@ def read_file(
     With `text`, the file is read as if it held that.
     """
     file = Path(path)
+    if converter_of(file.name):
+        return _scan(converted(os.fspath(path), text), CONVERTED_TEXT, _macros(macros), Folder(None), memo)
     if not format and (by_suffix := FORMATS.get(file.suffix[1:].lower())) != "txt":  # A .txt may hold LaTeX.
         format = by_suffix
     limit = limits.NOTEBOOK_BYTES if format == "ipynb" else limits.FILE_BYTES

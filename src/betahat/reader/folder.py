@@ -15,9 +15,9 @@ from betahat.reader.source import Source, Span
 
 _SIGNATURES = {
     b"%PDF-": "a PDF file; give the LaTeX or Markdown source that it was made from",
-    b"PK\x03\x04": "a Word file or another zip archive; save its text as LaTeX, Markdown or plain text",
-    b"\xd0\xcf\x11\xe0": "a Word file; save its text as LaTeX, Markdown or plain text",
-    b"{\\rtf": "a rich-text file; save it as plain text",
+    b"PK\x03\x04": "a zip archive; unpack it, or if it is a document, save it as .docx",
+    b"\xd0\xcf\x11\xe0": "in Word's old format; save it as .docx",
+    b"{\\rtf": "a rich-text file; save it as .docx",
     b"\x89PNG": "a picture; type the derivation as LaTeX, Markdown or plain text",
     b"\xff\xd8\xff": "a picture; type the derivation as LaTeX, Markdown or plain text",
 }

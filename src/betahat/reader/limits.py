@@ -1,7 +1,9 @@
 """What the reader refuses, so that no input makes it slow or deep. docs/reading.md lists the same figures."""
 
 FILE_BYTES = 10_000_000
-NOTEBOOK_BYTES = 100_000_000  # Mostly pictures, which are skipped.
+NOTEBOOK_BYTES = 100_000_000  # Or of a Word file. Mostly pictures, which are skipped.
+CONVERSION_SECONDS = 20
+CONVERSION_MEGABYTES = 400
 INCLUDED_FILES = 500
 NEIGHBOURS = 100  # LaTeX files in a folder, among which the main file of a chapter is looked for.
 INCLUDE_DEPTH = 10

@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 
 from betahat.errors import BetahatError
-from betahat.reader import sentences, symbols
+from betahat.reader import lost, sentences, symbols
 from betahat.reader.blanking import blanked, front_matter_end
 from betahat.reader.children import ELSEWHERE, UNREAD, children_at
 from betahat.reader.chunks import is_formula
@@ -35,7 +35,7 @@ HAS_MATHS = re.compile(
 
 _SPECIAL = re.compile(
     r"\$\$?|\\{1,2}[\[(]|\\begin ?\{(\w+)\*?\}|\\[a-zA-Z]+|\\.|(?:\{math\}|:math:)?`+"
-    rf"|\{{\{{< *include +([^>\n]{{1,500}})>\}}\}}|\n|{ELSEWHERE}"
+    rf"|\{{\{{< *include +([^>\n]{{1,500}})>\}}\}}|\n|{ELSEWHERE}|{'|'.join(lost.CAUSES)}"
 )
 _ARGUMENTS = re.compile(r"(?:\[[^\]\n]{0,200}\])?(?:\{[^}\n]{1,500}\}){1,2}")
 _HEADING = re.compile(r"[ \t]{0,3}(#{1,6})[ \t]+(.*?)(?:\{[-#.][^{}\n]*\})?[ \t#]{0,9}(?=\n|$)")
@@ -197,6 +197,8 @@ class MarkdownScanner:
             return lambda: self._include(self.span(start, stop), [match[2].strip("\"' ")], stop)
         if sign == ELSEWHERE:
             return lambda: self._include(*children_at(self.span(start, stop)), stop)
+        if sign in lost.CAUSES:
+            return lambda: self._lost(start, stop)
         if sign in INPUTS and (arguments := _ARGUMENTS.match(self.text, stop, end)):
             return lambda: self._input(start, arguments.end())
         if sign[-1] == "`" and sign[0] != "\\":
@@ -250,6 +252,10 @@ class MarkdownScanner:
                 self.outline.lose(str(error), span)
         if not names:
             self.outline.lose(UNREAD, span)
+        return end
+
+    def _lost(self, start: int, end: int) -> int:
+        self.outline.lose(lost.CAUSES[self.text[start:end]], self.span(start, end))
         return end
 
     def _input(self, start: int, end: int) -> int:

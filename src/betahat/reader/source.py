@@ -14,7 +14,8 @@ from betahat.errors import BetahatError
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Source:
-    """`stored` is for notebooks: where each line of `text` starts in the file, as (line, column).
+    """`stored` is for notebooks and converted files: where each line of `text` starts in the file, as (line, column).
+    Those of a converted file count paragraphs for lines.
 
     `typed` is the whole file with its own line ends, and `site` the command that included it. `skipped` is filled as
     it is read, with the stretches that are not typeset: code, comments, verbatim text and false branches. A place is

@@ -366,7 +366,7 @@ Item = Prose | Heading | Table | Math | Unreadable | Directive
 class Document:
     """`source` is the main file (of a notebook, its text cells), and `macros` are those in force at its end.
 
-    `format` is "tex", "md", "ipynb" or "txt". Plain text that has dollar signs is "md".
+    `format` is "tex", "md", "ipynb", "txt" or "converted". Plain text that has dollar signs is "md".
     """
 
     name: str

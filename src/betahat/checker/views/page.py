@@ -22,6 +22,7 @@ from betahat.checker.views.presentation import (
     wanting,
 )
 from betahat.model import Expr
+from betahat.reader.converted import unit_of
 from betahat.typeset import fill, latex, mathml
 from betahat.typeset.templating import Folder
 
@@ -75,6 +76,7 @@ def _step(step: Step, report: Report, notation: Any) -> dict[str, Any]:
         "needs_attention": step.status in NEED_ATTENTION,
         "place": place(step, report),
         "line": step.line if step.file in ("", report.file) else place(step, report),
+        "unit": unit_of(step.file),
         "source": marked(step),
         "formula": formula,
         "in_words": in_words(step),

@@ -13,6 +13,7 @@ from betahat.errors import BetahatError
 from betahat.model import Expr, Variable, text
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG
 from betahat.reader import syntax as s
+from betahat.reader.converted import converter_of, unit_of
 from betahat.reader.printing import show
 from betahat.reader.trees import rebuild
 
@@ -74,7 +75,8 @@ def parsed(step: Step) -> str:
 
 
 def place(step: Step, report: Report) -> str:
-    return one_line(f"{step.file or report.file}:{step.line}:{step.column}")
+    file = step.file or report.file
+    return one_line(f"{file}, {step.where}" if converter_of(file) else f"{file}:{step.line}:{step.column}")
 
 
 def marked(step: Step) -> tuple[str, str, str]:
@@ -98,7 +100,7 @@ def rests_on(report: Report, most: int | None = None) -> list[tuple[str, list[st
     """The hypotheses that were stated and those that were not, each under its heading, and at `most` so many."""
 
     def placed(each: Hypothesis) -> str:
-        where = f"line {each.line}" if each.file == report.file else f"{each.file}:{each.line}"
+        where = f"{unit_of(report.file)} {each.line}" if each.file == report.file else f"{each.file}:{each.line}"
         return one_line(f"{each.text} ({where if each.line else 'option'})" if each.stated else each.text)
 
     groups = []

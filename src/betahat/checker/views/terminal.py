@@ -115,7 +115,7 @@ class _Writer:
     def summary(self) -> str:
         report = self.report
         first = next((step for step in report.steps if step.status == "wrong"), None)
-        where = f"; first wrong step at line {first.line}" if first else ""
+        where = f"; first wrong step at {first.where}" if first else ""
         where += "".join(f"; {heading}: {', '.join(own)}" for heading, own in rests_on(report, _MOST_NAMED))
         return f"{one_line(report.file)}: {self.paint(report.verdict, report.verdict)} ({tally(report)}){where}"
 
