@@ -11,8 +11,9 @@ from itertools import groupby
 
 from betahat.checker import Report, Step, check_document
 from betahat.checker.report import CARRIED
-from betahat.classroom.answers.progress import COMPLETE, NO_WORK, SLIPPED
-from betahat.classroom.answers.scoring import progress_on, score
+from betahat.classroom.answers.credit import COMPLETE, NO_WORK, SLIPPED
+from betahat.classroom.answers.proving import STATED
+from betahat.classroom.answers.scoring import score
 from betahat.classroom.assignment import OURS, Assignment, Problem, load_assignment
 from betahat.classroom.finds import withheld
 from betahat.classroom.marks import BY_HAND, FAILED, MISSING, Mark, Marks
@@ -113,23 +114,15 @@ class _Paper:
         shared = any(len(section.problems) > 1 and _has_equation(section.items) for section in own)
         if shared and any(step.status in (WRONG, CARRIED) for step in steps):
             mark = mark.doubted("several parts share one heading, so we cannot tell whose slip it is")
-        if mark.outcome in (COMPLETE, SLIPPED) or len(self.assignment.problems) == 1 or not mark.notes:
+        if mark.outcome in (COMPLETE, SLIPPED) or len(self.assignment.problems) == 1:
             return mark
         strays = [section for section in self.sections if not section.problems]
-        if mark.outcome in (MISSING, NO_WORK):
-            attempts = [progress_on(part, problem, notation) for part in self._by_section(self._anywhere(problem))]
-            if found := next((one for one in attempts if all(p.outcome in (COMPLETE, SLIPPED) for p in one)), None):
-                slipped = any(each.outcome == SLIPPED for each in found)
-                earned = problem.points * (1 - problem.rule.slip * slipped)
-                mark = replace(
-                    mark,
-                    suggested=earned,
-                    outcome=SLIPPED if slipped else COMPLETE,
-                    notes=tuple(each.note for each in found),
-                )
-                return mark.doubted("the claim is reached, but not under this problem's heading")
-            if mark.outcome == MISSING and any(each.stated for one in attempts for each in one):
-                return mark.doubted("the claim is taken up, but not under this problem's heading")
+        if mark.outcome in (MISSING, NO_WORK) and not problem.calculation:
+            attempts = [score(problem, part, (), notation) for part in self._by_section(self._anywhere(problem))]
+            if found := next((one for one in attempts if one.outcome in (COMPLETE, SLIPPED)), None):
+                return replace(found, doubts=("the answer is reached, but not under this problem's heading",))
+            if mark.outcome == MISSING and any(one.outcome != NO_WORK or STATED in one.notes for one in attempts):
+                return mark.doubted("the problem is taken up, but not under its heading")
         if any(isinstance(item, s.Unreadable) for section in strays for item in section.items) or any(
             section.unseen for section in strays[self.headed :]
         ):
@@ -193,20 +186,27 @@ def _marks(assignment: Assignment, papers: Sequence[_Paper], unread: Sequence[st
         yield mark.doubted(*unread[:3]) if mark.outcome not in (COMPLETE, SLIPPED) else mark
 
 
-def mark_submission(assignment: Assignment, submission: Submission) -> Marked:
-    documents, unread = read_submission(submission, assignment.macros)
+def mark_documents(
+    assignment: Assignment, documents: Sequence[s.Document], student: str = "", unread: Sequence[str] = ()
+) -> Marked:
+    """`unread` says why each further file of the student's could not be read."""
     # A student's declarations could hide a slip or change what the claim means, so only the assignment's hold.
     documents = [replace(document, items=tuple(without_directives(document.items))) for document in documents]
     documents = [document for document in documents if _has_equation(document.items)] or [
         document for document in documents if document.items
     ]
     if not documents:
-        return Marked(failed(assignment, submission.student, "; ".join(unread[:3]) or "there is nothing to mark"))
+        return Marked(failed(assignment, student, "; ".join(unread[:3]) or "there is nothing to mark"))
     papers = [_Paper(assignment, document) for document in documents]
-    marks = Marks(submission.student, tuple(_marks(assignment, papers, unread)), tuple(own.name for own in papers))
+    marks = Marks(student, tuple(_marks(assignment, papers, unread)), tuple(own.name for own in papers))
     reports = tuple(report for paper in papers if (report := paper.report()).steps)
     answers = {own.id: "\n\n".join(paper.answer(own) for paper in papers).strip() for own in assignment.problems}
     return Marked(marks, reports, answers)
+
+
+def mark_submission(assignment: Assignment, submission: Submission) -> Marked:
+    documents, unread = read_submission(submission, assignment.macros)
+    return mark_documents(assignment, documents, submission.student, unread)
 
 
 def mark(assignment: str | os.PathLike[str] | Assignment, path: str | os.PathLike[str]) -> Marks:

@@ -1,5 +1,5 @@
-"""From the checked steps of one answer to its mark. Nothing here decides what is true, or touches a file.
+"""From the checked steps of one answer to its mark, by the rule of `classroom.rule`. Nothing here decides what is true.
 
-Read `forms`, `names` and `effort` (what a step changes), then `argument` (the steps as a graph), `progress` and
-`solving` (how far it gets), and `scoring`.
+Read `forms`, `names` and `effort` (how much a step does), `argument` (which steps leap, and where the rest lead), the
+`credit` for each thing asked (`proving`, `solving`, `laws`, `calculating`), and `scoring`.
 """

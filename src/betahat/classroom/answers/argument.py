@@ -1,23 +1,24 @@
-"""An answer as a graph: each distinct form is a point, and each step joins two. A proof is a path across the claim."""
+"""An answer as chains of links, seen from one goal: which links leap, and where the others lead."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from itertools import combinations
 
 from betahat import model as m
 from betahat.checker import Step
-from betahat.checker.report import CARRIED, DEFINITION, EQUATION, GIVEN
+from betahat.checker.report import CARRIED, EQUATION, GIVEN
 from betahat.classroom.answers.effort import DEFINITIONS, KINDS, Equation, Needs, needs
 from betahat.classroom.answers.forms import (
     addends,
     brackets,
+    data_in,
     form,
     gap,
     length,
-    longer_first,
+    meaning,
     nodes_of,
     operators_in,
     spells,
@@ -25,294 +26,228 @@ from betahat.classroom.answers.forms import (
 )
 from betahat.classroom.answers.names import Names
 from betahat.classroom.assignment import RELATIONS, Problem
-from betahat.model import Expr
+from betahat.model import Assumption, Expr
 from betahat.proof import plausible, provable
 from betahat.proof.verdict import PROVED, WRONG
 
-# What an edge is. A step that is OPEN was not decided; one that is ASSUMED holds only by the student's own assumption.
-SMALL, SLIP, FOLLOWS, OPEN, LEAP, ASSUMED, RESTATED = "small", "slip", "follows", "open", "leap", "assumed", "restated"
-MOST_LEMMAS = 12
+# A link that is OPEN was not decided; one that is ASSUMED holds only by the student's own assumption.
+TRUE, SLIP, FOLLOWS, OPEN, ASSUMED = "true", "slip", "follows", "open", "assumed"
+# Where a claim takes one kind of fact or none, these tell a part of it from the whole.
+NESTED, BRACKETS = "a definition within a definition", "multiplying out"
+MINOR = frozenset([DEFINITIONS, NESTED, BRACKETS])
+MOST_LEMMAS = 6
 
 
 @dataclass(frozen=True)
 class Goal:
+    """An equation or an inequality, with the assignment's hypotheses. `rhs` is the answer."""
+
     lhs: Expr
     rhs: Expr
-    relation: str
-    needs: Needs
+    assumptions: tuple[Assumption, ...]
+    relation: str = "="
 
     @cached_property
     def wordings(self) -> list[Equation]:
         """The pairs of sides that say the same: as asked, transposed, and with everything on one side."""
-        found = [(self.lhs, self.rhs)]
+        found, zero = [(self.lhs, self.rhs)], m.written(0)
         if self.relation == "=":
             found.append((transposed(self.lhs), transposed(self.rhs)))
         if not m.is_zero(self.lhs) and not m.is_zero(self.rhs):
-            zero = m.written(0)
             found += [(m.minus(self.lhs, self.rhs), zero), (zero, m.minus(self.rhs, self.lhs))]
             if isinstance(self.lhs, m.Expectation) and not operators_in(self.rhs):
                 found.append((m.Expectation(m.minus(self.lhs.arg, self.rhs), *self.lhs.given), zero))
         return found
 
-    @cached_property
-    def gaps(self) -> set[str]:
-        return {gap(*sides) for sides in self.wordings}
 
-    @property
-    def starts(self) -> list[Expr]:
-        """The sides from which a proof would set out."""
-        return [self.lhs, longer_first(self.lhs, self.rhs)[0]]
-
-    @property
-    def by_definition(self) -> bool:
-        return spells(self.lhs, self.rhs)
-
-
-@dataclass(eq=False)
-class Edge:
-    """`start` and `end` are forms, or stand-ins for sides that could not be built. A `joint` was not written as a
-    step: it joins like sides of two equations in a row, and is `alone` if their other sides are the same."""
+@dataclass(frozen=True, eq=False)
+class Link:
+    """`subject` opens its chain. A link that is `implied` joins the right sides of two equations with one left side."""
 
     step: Step
-    lhs: Expr | None
-    rhs: Expr | None
-    start: str
-    end: str
-    subject: Expr | None = None
-    follows: Edge | None = None
-    alone: bool = False
-    kind: str = OPEN
-    needs: Needs = frozenset()
-
-    @property
-    def joint(self) -> bool:
-        return self.follows is not None
-
-    @property
-    def first(self) -> Expr | None:
-        """The side that opens its chain."""
-        return self.lhs if self.subject is None else self.subject
-
-    @property
-    def relation(self) -> str:
-        return "=" if self.joint else RELATIONS.get(self.step.relation, self.step.relation)
-
-    @property
-    def built(self) -> bool:
-        return self.lhs is not None and self.rhs is not None
+    subject: Expr
+    lhs: Expr
+    rhs: Expr
+    relation: str
+    status: str
+    implied: bool = False
 
     @property
     def works(self) -> bool:
         """Something changes in it besides the writing out of a name."""
-        return not self.built or not spells(self.lhs, self.rhs)
+        return not spells(self.lhs, self.rhs)
 
 
-def _joints(earlier: Edge, later: Edge) -> Iterator[Edge]:
-    pairs = ((earlier.first, later.lhs), (earlier.rhs, later.rhs))
-    changed = [(old, new) for old, new in pairs if form(old) != form(new)]
-    for old, new in changed:
-        if m.free(old) and m.free(new) or changed == [pairs[1]]:
-            yield Edge(later.step, old, new, form(old), form(new), follows=earlier, alone=len(changed) == 1)
+def equations_in(step: Step) -> Iterator[tuple[Expr, Expr, str]]:
+    """A normal law says what the mean and the variance are, and a limit what the plim is."""
+    if step.lhs is None or step.rhs is None:
+        return
+    if step.family is None and step.relation == "→":
+        yield m.Plim(step.lhs), step.rhs, "="
+    elif step.family is None and step.relation in RELATIONS:
+        yield step.lhs, step.rhs, RELATIONS[step.relation]
+    elif step.variance is not None and step.relation != "→":
+        yield from ((m.Expectation(step.lhs), step.rhs, "="), (m.Variance(step.lhs), step.variance, "="))
 
 
-def _edges(steps: Sequence[Step], names: Names) -> Iterator[Edge]:
-    before: Edge | None = None
-    latest: dict[str, Edge] = {}  # The last step of the last chain that opened with each form.
-    for place, step in enumerate(steps):
-        lhs, rhs, subject = (None if side is None else names(side) for side in (step.lhs, step.rhs, step.subject))
-        start = form(lhs) if lhs is not None else before.end if before and before.rhs is None else f"?left {place}"
-        edge = Edge(step, lhs, rhs, start, f"?right {place}" if rhs is None else form(rhs), subject)
-        yield edge
-        if edge.built and edge.relation == "=":
-            earlier = latest.get(start, before) if not before or before.end != start else None
-            if earlier and earlier.built and earlier.relation == "=":
-                yield from _joints(earlier, edge)
-            latest[form(edge.first)] = edge
-        before = edge
+def status_of(step: Step, assumptions: Sequence[Assumption]) -> str:
+    """Only the assignment's hypotheses count."""
+    if step.status not in (PROVED, GIVEN):
+        return {WRONG: SLIP, CARRIED: FOLLOWS}.get(step.status, OPEN)
+    if step.status == PROVED and step.kind != EQUATION and set(step.used) <= set(assumptions):
+        return TRUE
+    sides = list(equations_in(step))
+    return TRUE if sides and all(sign == "=" and provable(*both, assumptions) for *both, sign in sides) else ASSUMED
 
 
 class Argument:
-    """The steps of one answer, sorted for one goal."""
+    def __init__(self, steps: Sequence[Step], problem: Problem, goal: Goal) -> None:
+        facts = [(lhs, rhs) for fact in problem.facts for lhs, rhs, sign in equations_in(fact) if sign == "="]
+        facts += [(find.quantity, find.value) for other in problem.earlier for find in other.finds]
+        self.names = names = Names(problem.model, (goal.lhs, goal.rhs, *(side for fact in facts for side in fact)))
+        self.problem, self.assumptions = problem, tuple(fact.mapped(names) for fact in goal.assumptions)
+        self.goal = Goal(names(goal.lhs), names(goal.rhs), self.assumptions, goal.relation)
+        self.gaps = {gap(*sides) for sides in self.goal.wordings}
+        self.facts = [fact for lhs, rhs in facts if gap(*(fact := (names(lhs), names(rhs)))) not in self.gaps]
+        self.key = form if spells(self.goal.lhs, self.goal.rhs) else meaning
+        self.leaps = cache(self._leaps)
+        self.links: list[Link] = []
+        self.chains: dict[str, list[Link]] = {}
+        for step in steps:
+            for lhs, rhs, relation in equations_in(step):
+                subject = lhs if step.subject is None or lhs is not step.lhs else step.subject
+                if step.subject is not None and lhs is not step.lhs:  # The law of the end of a chain.
+                    subject = lhs.with_operands(step.subject)
+                self._add(Link(step, *map(names, (subject, lhs, rhs)), relation, status_of(step, goal.assumptions)))
 
-    def __init__(self, steps: Sequence[Step], problem: Problem, claim: Step) -> None:
-        self.names = names = Names(
-            problem.model, (side for own in (claim, *problem.facts) for side in (own.lhs, own.rhs))
-        )
-        self.problem, self.assumptions = problem, tuple(fact.mapped(names) for fact in claim.assumptions)
-        self.granted = set(claim.assumptions)
-        lhs, rhs, relation = names(claim.lhs), names(claim.rhs), RELATIONS[claim.relation]
-        self.goal = goal = Goal(lhs, rhs, relation, needs(lhs, rhs, self.assumptions, relation) or frozenset())
-        facts = ((names(fact.lhs), names(fact.rhs)) for fact in problem.facts if RELATIONS.get(fact.relation) == "=")
-        self.facts = [fact for fact in facts if gap(*fact) not in goal.gaps]
-        self.lemmas: list[Equation] = []
-        self.edges: list[Edge] = []
-        self.values = {form(side): side for sides in goal.wordings for side in sides}
-        self._sort(list(_edges(steps, names)))
+    def _add(self, link: Link) -> None:
+        self.links.append(link)
+        chain = self.chains.setdefault(form(link.subject), [])
+        if chain and form(link.lhs) == form(link.subject) != form(chain[-1].rhs) and chain[-1].relation == "=":
+            earlier = chain[-1]
+            if link.status == TRUE and any(each.status != TRUE for each in chain) or self.restates(earlier):
+                chain.clear()  # A fresh start, or the proof of a claim that was announced.
+            else:
+                self.links.append(link := replace(link, lhs=earlier.rhs, implied=True))
+        chain.append(link)
 
-    def _sort(self, edges: list[Edge]) -> None:
-        for edge in edges:
-            if earlier := edge.follows:
-                announced = earlier.kind == RESTATED and edge.start == earlier.end  # A claim, and then its proof.
-                if announced or not plausible(edge.lhs, edge.rhs, self.assumptions):
-                    continue
-            edge.kind = self._kind(edge)
-            if not edge.joint or edge.kind == SMALL or edge.kind == LEAP and edge.alone:
-                self.edges.append(edge)
-                self.values |= {form(side): side for side in (edge.lhs, edge.rhs) if side is not None}
-                self._learn(edge)
-        for edge in self.edges:  # What a step leans on may be shown after it.
-            if edge.kind == LEAP and self.lemmas:
-                edge.kind = self._measured(edge)
+    def restates(self, link: Link) -> bool:
+        """It is the goal as it stands, or with a name put for a part of it."""
 
-    def _restates(self, edge: Edge) -> bool:
-        """It is the claim, with its terms moved about or with a name put for one of its sides."""
-        if not edge.built or edge.start == edge.end:
+        def same(own: Expr, side: Expr) -> bool:
+            return self.key(own) == self.key(side) and (form(own) == form(side) or length(own) < length(side))
+
+        pairs = (way for lhs, rhs in self.goal.wordings for way in ((lhs, rhs), (rhs, lhs)))
+        return any(same(link.lhs, lhs) and same(link.rhs, rhs) for lhs, rhs in pairs)
+
+    def size(self, step: Link | Goal, using: tuple[Equation, ...] = ()) -> Needs:
+        """What it takes to see that it holds, with the equations in `using` at hand."""
+        statement = step.lhs, step.rhs, self.assumptions, step.relation, using
+        if (kinds := needs(*statement)) is None:
+            return MINOR.union(KINDS) if using or step is self.goal else self.size(self.goal)
+        own, asked = (max(brackets(each.lhs), brackets(each.rhs)) for each in (step, self.goal))
+        nested = DEFINITIONS in kinds and (own > 1 or needs(*statement, len(kinds), shallow=True) is None)
+        unopened = own >= max(asked, 1)
+        return kinds.union([NESTED] * nested, [BRACKETS] * unopened)
+
+    def arrives(self, expr: Expr, answer: Expr) -> bool:
+        """Whether it is the answer in other words: equal by algebra or a definition, with no more data on show."""
+        if form(expr) == form(answer) or self.key(expr) == self.key(answer):
+            return True
+        if addends(expr) > addends(answer) and self.size(self.goal) <= MINOR:  # Collecting terms is part of the work.
             return False
-        goal = self.goal
-        pairs = (
-            zip((edge.lhs, edge.rhs), sides, strict=True) for sides in ((goal.lhs, goal.rhs), (goal.rhs, goal.lhs))
-        )
-        renamed = any(all(spells(own, side) and length(own) <= length(side) for own, side in pair) for pair in pairs)
-        return renamed and edge.works or gap(edge.lhs, edge.rhs) in goal.gaps
-
-    def _kind(self, edge: Edge) -> str:
-        step = edge.step
-        if not edge.joint and step.status in (WRONG, CARRIED):
-            return SLIP if step.status == WRONG else FOLLOWS
-        if not edge.built or edge.relation not in RELATIONS.values():
-            return OPEN if step.status != GIVEN else ASSUMED
-        if self._restates(edge):
-            return RESTATED
-        if edge.start == edge.end:
-            return SMALL
-        if not edge.joint and step.status not in (PROVED, GIVEN):
-            return OPEN
-        granted = step.status == PROVED and step.kind != EQUATION and self.granted.issuperset(step.used)
-        if (edge.joint or not granted) and not provable(edge.lhs, edge.rhs, self.assumptions):
-            return ASSUMED
-        return self._measured(edge)
-
-    def _too_much(self, edge: Edge, kinds: Needs | None, using: Sequence[Equation] = ()) -> bool:
-        goal = self.goal
-        if kinds is None or len(kinds) - self._spare(edge, kinds) >= self.problem.rule.leap:
-            return True
-        if not edge.works or (edge.relation == "=") != (goal.relation == "="):
+        if any(brackets(total.body) for total in nodes_of(m.SumOver, expr) if total not in m.subexpressions(answer)):
             return False
-        written_out = any(gap(edge.lhs, edge.rhs, True) == gap(*sides, True) for sides in goal.wordings)
-        if (
-            using
-            and self._wraps(edge, 2)
-            and needs(goal.lhs, goal.rhs, self.assumptions, goal.relation, tuple(using), 1) is not None
-        ):
-            return True
-        if not kinds >= goal.needs:
-            return written_out and bool(kinds) and not using and operators_in(edge.lhs) != operators_in(edge.rhs)
-        if written_out or self._wraps(edge):
-            return True
-        if using or not self._deep(goal):
-            return len(kinds) > 1
-        return self._deep(edge)  # Else the chain has opened the outer names, which was part of the work.
+        if all(data_in(expr, opened) > data_in(answer, opened) for opened in (False, True)):
+            return False
+        kinds = needs(expr, answer, self.assumptions, most=1) if plausible(expr, answer, self.assumptions) else None
+        return kinds is not None and kinds <= MINOR and data_in(expr, bool(kinds)) <= data_in(answer, bool(kinds))
 
-    def _spare(self, edge: Edge, kinds: Needs | None) -> bool:
-        """Definitions are free in a step of a chain, but not where the reader must supply the step as well."""
-        return DEFINITIONS in (kinds or [DEFINITIONS]) and not edge.joint and edge.kind != RESTATED
-
-    def _deep(self, step: Edge | Goal) -> bool:
-        return needs(step.lhs, step.rhs, self.assumptions, step.relation, shallow=True) is None
-
-    def _wraps(self, edge: Edge, least: int = 0) -> bool:
-        """One side is the claim's answer, and the other still holds its longer side, or as much to multiply out."""
-        longer, shorter = longer_first(self.goal.lhs, self.goal.rhs)
-        if not self.goal.needs and brackets(shorter) > brackets(longer):  # The claim is only a matter of expanding.
-            longer, shorter = shorter, longer
-        most = max(brackets(longer), least)
-
-        def wraps(answer: Expr, other: Expr) -> bool:
-            unopened = brackets(other) >= most > 0
-            if spells(answer, shorter):
-                return unopened or form(longer) in form(other)
-            return unopened and addends(answer) <= addends(shorter) and self._alike(answer, shorter)
-
-        return (wraps(edge.lhs, edge.rhs) or wraps(edge.rhs, edge.lhs)) and not self._restates(edge)
-
-    def _measured(self, edge: Edge) -> str:
-        kinds = needs(edge.lhs, edge.rhs, self.assumptions, edge.relation)
-        edge.needs = self.goal.needs if kinds is None else kinds
-        if gap(edge.lhs, edge.rhs) in {gap(*fact) for fact in self.facts} or not self._too_much(edge, kinds):
-            return SMALL
-        return SMALL if self.eased(edge, kinds, [*self.lemmas, *self.facts]) else LEAP
-
-    def eased(self, edge: Edge, kinds: Needs | None, known: Sequence[Equation], also: Sequence[Equation] = ()) -> bool:
-        """Whether one or two of the `known` equations, with those in `also` or without, make the step a small one."""
-        parts = set(m.subexpressions(edge.lhs, edge.rhs))
+    def _aids(self, link: Link, lemmas: Sequence[Equation]) -> Iterator[tuple[Equation, ...]]:
+        """Nothing, and then one or two of the facts and lemmas that speak of what the link does."""
+        parts = set(m.subexpressions(link.lhs, link.rhs))
 
         def bears(equation: Equation) -> bool:
             leaves = (nodes_of((m.Named, m.Variable), side) for side in equation)
             return any(found and parts.issuperset(found) for found in leaves)
 
-        first, second = ([each for each in equations if bears(each)][:MOST_LEMMAS] for equations in (known, also))
-        pairs = [*combinations(first[:5], 2), *((one, other) for one in first[:5] for other in second)]
-        most = min(self.problem.rule.leap + self._spare(edge, kinds), len(kinds or KINDS)) - 1
-        for using in [*((each,) for each in first), *pairs] if kinds != frozenset() else ():
-            fewer = needs(edge.lhs, edge.rhs, self.assumptions, edge.relation, using, most)
-            if fewer is not None and not self._too_much(edge, fewer, using):
-                return True
-        return False
+        known = list(filter(bears, lemmas))[-MOST_LEMMAS:] + list(filter(bears, self.facts))[:MOST_LEMMAS]
+        for count in range(3):
+            yield from combinations(known, count)
 
-    def _learn(self, edge: Edge) -> None:
-        """A chain of small steps has shown its two ends equal. The latest come first."""
-        if edge.kind != SMALL or edge.joint or edge.relation != "=" or edge.step.kind == DEFINITION:
-            return
-        subject = edge.first
-        if form(subject) not in self.reach([edge.end], [SMALL], equal=True):
-            subject = edge.lhs
-        self.lemmas = [lemma for lemma in self.lemmas if lemma != (subject, edge.lhs)]
-        known = {gap(*each) for each in (*self.lemmas, *self.facts)} | self.goal.gaps
-        if not spells(subject, edge.rhs) and gap(subject, edge.rhs) not in known:
-            self.lemmas.insert(0, (subject, edge.rhs))
+    def _leaps(self, link: Link, answer: Expr, lemmas: tuple[Equation, ...]) -> bool:
+        """It uses too many kinds of fact, or it reaches the answer with all that the claim needs."""
+        if form(link.lhs) == form(link.rhs) or gap(link.lhs, link.rhs) in {gap(*fact) for fact in self.facts}:
+            return False
+        last = cache(lambda: self.arrives(link.lhs, answer) or self.arrives(link.rhs, answer))
+        if self.restates(link) and self.size(self.goal) - MINOR:  # No fact about X alone settles what y does.
+            y = m.free(self.goal.lhs) & {self.problem.model.y}
+            lemmas = tuple(lemma for lemma in lemmas if y <= m.free(lemma[0]) | m.free(lemma[1]))
+        for using in self._aids(link, lemmas):
+            own = self.size(self.goal if self.restates(link) else link, using)
+            whole = self.size(self.goal, tuple(each for each in using if each in self.facts))
+            if len(whole - MINOR) > 1 or self.restates(link) and whole - MINOR:
+                whole -= MINOR
+            whole_claim = own >= whole if whole else self.restates(link)
+            if len(own - MINOR) < self.problem.rule.leap and not (whole_claim and last()):
+                return False
+        return True
 
-    def points(self, side: Expr) -> list[str]:
-        """The forms that are this side: itself, or with some of its names written out."""
-        goal = self.goal
-        if goal.by_definition:
-            return [form(side)]
-        return [key for key, value in self.values.items() if spells(value, side)] or [form(side)]
+    @cached_property
+    def lemmas(self) -> tuple[Equation, ...]:
+        """What the other chains have shown. A result of several kinds of fact that is only quoted is none."""
+        found: tuple[Equation, ...] = ()
+        sides = {self.key(side) for sides in self.goal.wordings for side in sides if m.free(side)}
+        for chain in filter(None, self.chains.values()):
+            subject, result, work = chain[0].subject, chain[-1].rhs, [link for link in chain if link.works]
+            if not work or spells(subject, result) or self.key(subject) in sides:
+                continue
+            if all(link.status == TRUE and link.relation == "=" for link in chain):
+                quoted = len(chain) == 1 and DEFINITIONS in self.size(work[0]) and self.size(work[0]) - MINOR
+                if not quoted and not any(self.leaps(link, result, found) for link in work):
+                    found += ((subject, result),)
+        return found
 
-    def reach(
-        self, starts: Sequence[str], kinds: Collection[str], equal: bool = False, down: bool = True
-    ) -> dict[str, list[Edge]]:
-        """Every point that edges of these kinds lead to, with a shortest path. Inequalities are taken one way."""
-        paths: dict[str, list[Edge]] = {start: [] for start in starts}
-        usable = [edge for edge in self.edges if edge.kind in kinds and (edge.relation == "=" or not equal)]
-        queue = list(paths)
-        for point in queue:
-            for edge in usable:
-                ways = {True: (edge.start, edge.end), False: (edge.end, edge.start)}
-                for here, there in ways.values() if edge.relation == "=" else [ways[(">" in edge.relation) == down]]:
-                    if here == point and there not in paths:
-                        paths[there] = [*paths[point], edge]
+    def sound(self, link: Link, answer: Expr | None = None) -> bool:
+        """True, and no leap."""
+        answer = self.goal.rhs if answer is None else answer
+        return link.status == TRUE and not (self.leaps(link, answer, ()) and self.leaps(link, answer, self.lemmas))
+
+    def reach(self, start: Expr, usable: Callable[[Link], bool], way: str = "=") -> dict[str, list[Link]]:
+        """Every expression that such links lead to, with a shortest path. An inequality is taken only `way`."""
+        paths: dict[str, list[Link]] = {self.key(start): []}
+        for point in (queue := list(paths)):
+            for link in self.links:
+                ends = self.key(link.lhs), self.key(link.rhs)
+                forward = [True, False] if link.relation == "=" else [link.relation[0] == way[0]] * (way != "=")
+                for here, there in (ends if ahead else ends[::-1] for ahead in forward):
+                    if here == point and there not in paths and usable(link):
+                        paths[there] = [*paths[point], link]
                         queue.append(there)
         return paths
 
-    def path(self, kinds: Collection[str]) -> list[Edge] | None:
-        """A path of such edges across the claim. Its ends may differ from the claim's sides by plain algebra."""
-        goal = self.goal
-        for lhs, rhs in goal.wordings:
-            ends = self.points(rhs)
-            paths = self.reach(self.points(lhs), kinds, goal.relation == "=", ">" in goal.relation)
-            if found := next((paths[end] for end in ends if paths.get(end)), None):
+    def path(self, usable: Callable[[Link, Expr], bool]) -> list[Link] | None:
+        """Such links from one side of the goal to the other. A last bit of plain algebra may be left out."""
+        for lhs, rhs in self.goal.wordings:
+            answer = lhs if m.is_zero(lhs) else rhs
+            paths = self.reach(lhs, lambda link: usable(link, answer), self.goal.relation)  # noqa: B023
+            if found := paths.get(self.key(rhs)):
                 return found
-        if goal.relation != "=" or len(goal.needs) < 2:
-            return None
-        left, right = (self.reach(self.points(side), kinds, True) for side in (goal.lhs, goal.rhs))
-        for one, other in ((one, other) for one in list(left)[-3:] for other in list(right)[-3:]):
-            if (left[one] or right[other]) and self.alike(one, other):
-                return left[one] + right[other]
+            for path in filter(None, paths.values() if self.size(self.goal) - MINOR else ()):
+                end = path[-1].rhs
+                if self.goal.relation == "=" and not operators_in(end) and self.arrives(end, rhs):
+                    return path
         return None
 
-    def alike(self, one: str, other: str) -> bool:
-        """Whether plain algebra leads from one point to the other."""
-        return one in self.values and other in self.values and self._alike(self.values[one], self.values[other])
+    @cached_property
+    def attempt(self) -> list[Link]:
+        """The links that hang together with the goal, but for those that only restate it."""
+        starts = {
+            self.key(side): side for sides in self.goal.wordings for side in sides[: 1 + bool(operators_in(sides[1]))]
+        }
+        starts = [side for key, side in starts.items() if m.free(side) and key != self.key(self.goal.rhs)]
+        points = {point for side in starts for point in self.reach(side, self._adds, self.goal.relation)}
+        return [link for link in self.links if self._adds(link) and self.key(link.lhs) in points]
 
-    def _alike(self, lhs: Expr, rhs: Expr) -> bool:
-        return plausible(lhs, rhs, self.assumptions) and needs(lhs, rhs, self.assumptions, most=0) == frozenset()
+    def _adds(self, link: Link) -> bool:
+        return not self.restates(link) and link.lhs != link.rhs

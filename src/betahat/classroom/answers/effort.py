@@ -115,9 +115,12 @@ class _Hiding:
         self.facts.append(m.PositiveDefinite(spread))
 
     def _is_plain(self, moment: Expr) -> bool:
-        """A moment of the errors or the response themselves is an assumption, and takes no rule."""
+        """A moment of the errors or the response themselves, or of one observation, is an assumption and takes no rule."""
         leaves = nodes_of((m.Variable, m.Named), *moment.args[: moment.arity])
-        return all(leaf in self.random or leaf.name == "epsilon" for leaf in leaves)
+        single = bool(indices_in(moment)) and not nodes_of(m.SumOver, moment)
+        return all(
+            leaf in self.random or leaf.name == "epsilon" or single and isinstance(leaf, m.Variable) for leaf in leaves
+        )
 
     def assumptions(self) -> tuple[Assumption, ...]:
         return tuple(dict.fromkeys([*self.facts, *(law for laws in self.laws.values() for law in laws)]))

@@ -7,7 +7,7 @@ nothing out and opens no name, so two sides with one form have no step between t
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 from math import prod
@@ -118,11 +118,14 @@ def open_form(expr: Expr) -> str:
     return form(_unfolded(expr))
 
 
+def meaning(expr: Expr) -> str:
+    """The same whichever names are written out. Terms that would merge by it have a step to take, and stay as they are."""
+    return open_form(expr) if len(_terms(expr)) <= len(_terms(_unfolded(expr))) else form(expr)
+
+
 def spells(one: Expr, other: Expr) -> bool:
-    """Whether the two differ only in which names are written out. Terms that merge by it have taken a step."""
-    return open_form(one) == open_form(other) and all(
-        len(_terms(e)) <= len(_terms(_unfolded(e))) or form(one) == form(other) for e in (one, other)
-    )
+    """Whether the two differ only in which names are written out."""
+    return meaning(one) == meaning(other)
 
 
 def nodes_of(kind: type | tuple[type, ...], *exprs: Expr | None, through_names: bool = False) -> list[Expr]:
@@ -139,9 +142,20 @@ def operators_in(expr: Expr) -> set[type]:
     return set(map(type, nodes_of((m.operators.Moment, m.Gradient, m.Trace), expr)))
 
 
-def merges(expr: Expr) -> bool:
-    """Whether it is a sum some of whose terms cancel or merge in its form."""
-    return isinstance(expr, m.Plus) and sum(len(_terms(term)) for term in expr.args) > len(_terms(expr))
+def data_in(expr: Expr, opened: bool = False) -> int:
+    """How often data and parameters stand in its distinct sums, traces and moments, or once each outside them."""
+
+    def blocks(part: Expr) -> Iterator[Expr]:
+        if isinstance(part, (m.Variable, m.Entry, m.Trace, Binder, m.operators.Moment)):
+            yield part
+        elif isinstance(part, m.Node) and not isinstance(part, m.Named):
+            yield from (block for operand in part.operands for block in blocks(operand))
+
+    def count(part: Expr) -> int:
+        inner = part.operands if isinstance(part, m.Node) and not isinstance(part, m.Named) else ()
+        return 1 if isinstance(part, m.Variable) else sum(map(count, inner))
+
+    return sum(map(count, {form(block): block for block in blocks(_unfolded(expr) if opened else expr)}.values()))
 
 
 def gap(lhs: Expr, rhs: Expr, opened: bool = False) -> str:

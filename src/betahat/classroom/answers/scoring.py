@@ -1,22 +1,25 @@
-"""The mark for one answer: its progress on each claim, less its slips. Whatever was not checked is a doubt."""
+"""The mark for one answer: its credit for each thing asked, less its slips. Whatever was not checked is a doubt."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from betahat.checker import Step, read_together
+from betahat import model as m
+from betahat.checker import Step
 from betahat.checker.report import UNREADABLE
 from betahat.checker.views.presentation import read_as
-from betahat.classroom.answers.argument import Argument
-from betahat.classroom.answers.progress import COMPLETE, NO_WORK, SLIPPED, UNFINISHED, Progress, progress
+from betahat.classroom.answers.argument import Argument, Goal, equations_in
+from betahat.classroom.answers.calculating import calculated
+from betahat.classroom.answers.credit import ALL, COMPLETE, HALF, NO_WORK, SLIPPED, UNFINISHED, WRONG_ANSWER, Credit
+from betahat.classroom.answers.forms import operators_in
+from betahat.classroom.answers.laws import shown
+from betahat.classroom.answers.proving import found, meets, proved
 from betahat.classroom.assignment import Problem
 from betahat.classroom.marks import MISSING, Mark
 from betahat.classroom.sections import Section
-from betahat.errors import BetahatError
 from betahat.proof.verdict import UNDECIDED, WRONG
 from betahat.reader import syntax as s
 
@@ -24,63 +27,108 @@ MOST_STEPS = 400
 _REASONING = re.compile(r"\b(?:because|since|follows?|implies|therefore|hence|attached|see)\b", re.IGNORECASE)
 
 
-def _with_left_side(step: Step, problem: Problem, notation: str | None) -> Step:
-    """Where the right side is faulty, the checker builds neither. The left one still shows what was attempted."""
-    if step.lhs is None and (left := step.source.partition(step.relation)[0].strip(" &\n")):
-        with suppress(BetahatError):
-            return replace(step, lhs=read_together([left], problem.model, notation)[0][0])
-    return step
+def _words(sections: Sequence[Section]) -> str:
+    return " ".join(item.text for section in sections for item in section.items if isinstance(item, s.Prose))
 
 
-def progress_on(steps: Sequence[Step], problem: Problem, notation: str | None) -> list[Progress]:
-    """One for each of the problem's claims."""
-    steps = [_with_left_side(step, problem, notation) for step in steps[:MOST_STEPS] if step.family is None]
-    return [progress(Argument(steps, problem, claim)) for claim in problem.claims]
-
-
-def _has_argument(sections: Sequence[Section], least: int) -> bool:
+def _argues(words: str, least: int) -> bool:
     """`least` words could be an argument, and fewer if they give a reason."""
-    words = " ".join(item.text for section in sections for item in section.items if isinstance(item, s.Prose))
     count = len(re.findall(r"[^\W\d]{2,}", words))
     return "=" in words or count >= least or count >= 5 and bool(_REASONING.search(words))
 
 
-def score(problem: Problem, steps: Sequence[Step], sections: Sequence[Section], notation: str | None) -> Mark:
-    if not problem.claims or any(claim.relation in "~→" for claim in problem.claims):
-        return Mark(problem.id, problem.points, Fraction(0), MISSING, (), ("this kind of problem needs a person",))
-    found = progress_on(steps, problem, notation)
-    slips = list({step.read_as or step.source: step for step in reversed(steps) if step.status == WRONG}.values())[::-1]
-    share = sum((each.share for each in found), Fraction(0)) / len(found)
-    notes = [
-        each.note if len(found) == 1 else f"{read_as(claim, notation)}: {each.note}"
-        for each, claim in zip(found, problem.claims, strict=True)
-    ]
-    unchecked = [step for step in steps if step.status in (UNDECIDED, UNREADABLE)]
-    doubts = [each.doubt for each in found if each.doubt and not unchecked]
-    if slips and share:
-        cost = min(problem.rule.slip * len(slips), Fraction(1))
-        lines = dict.fromkeys(str(step.line) for step in slips)
-        which, costs = ("slip", "costs") if len(slips) == 1 else (f"{len(slips)} slips", "cost")
-        notes.append(f"The {which} on line{'s' * (len(lines) > 1)} {', '.join(lines)} {costs} {float(cost):.0%}.")
-        share *= 1 - cost
-    doubts += [f"line {step.line} is {step.status}: {step.message.partition(';')[0]}" for step in unchecked[:2]]
-    doubts += [f"the answer has more than {MOST_STEPS} steps"] * (len(steps) > MOST_STEPS)
-    outcomes = {each.outcome for each in found}
-    outcome = next((each.outcome for each in found if each.outcome != COMPLETE), SLIPPED if slips else COMPLETE)
-    outcome = UNFINISHED if outcome == NO_WORK and len(outcomes) > 1 else outcome
-    if not outcomes <= {COMPLETE, SLIPPED}:
-        doubts += ["the answer may be in a picture or in code, which is not read"] * any(own.unseen for own in sections)
-        least = 4 if not steps else 8 if outcome == NO_WORK else 20
-        doubts += ["the answer may be argued in words"] * (not doubts and _has_argument(sections, least))
-    if not steps:
-        outcome, notes = MISSING, ["No equation was found under this problem."]
-    mistakes = tuple(step.mistake or "unnamed" for step in slips)
+def _arguments(steps: Sequence[Step], problem: Problem, statement: Step) -> Iterator[Argument]:
+    for lhs, rhs, relation in equations_in(statement):
+        turned = relation == "=" and (m.is_zero(lhs) or operators_in(rhs) > operators_in(lhs))
+        yield Argument(steps, problem, Goal(*((rhs, lhs) if turned else (lhs, rhs)), statement.assumptions, relation))
+
+
+def _asked(
+    steps: Sequence[Step], problem: Problem, words: str, notation: str | None
+) -> tuple[list[tuple[Fraction, Credit]], list[Argument]]:
+    """Each credit with its share of the problem, and the arguments that they were drawn from."""
+    credits, arguments, count = [], [], len(problem.claims) + len(problem.finds)
+    for claim in problem.claims:
+        arguments += _arguments(steps, problem, claim)
+        law = claim.family is not None or claim.relation == "→" or isinstance(claim.lhs, m.Plim)
+        for weight, credit in shown(steps, problem, claim, words) if law else [(ALL, proved(arguments[-1]))]:
+            note = f"{read_as(claim, notation)}: {credit.note}" if count > 1 else credit.note
+            credits.append((weight / count, replace(credit, note=note)))
+    for find in problem.finds:
+        credit, argument = found(steps, problem, find)
+        note = f"{m.text(find.quantity)}: {credit.note}" if count > 1 else credit.note
+        credits.append((ALL / count, replace(credit, note=note)))
+        arguments.append(argument)
+    return credits, arguments
+
+
+def _mark(problem: Problem, credits: Sequence[tuple[Fraction, Credit]]) -> Mark:
+    own = [credit for _, credit in credits]
+    outcome = next((credit.outcome for credit in own if credit.outcome != COMPLETE), COMPLETE)
     return Mark(
         problem.id,
         problem.points,
-        share * problem.points,
-        outcome,
-        tuple(notes),
-        tuple(dict.fromkeys(doubts)),
-        mistakes,
+        problem.points * sum(weight * credit.share for weight, credit in credits),
+        UNFINISHED if outcome == NO_WORK and any(credit.share for credit in own) else outcome,
+        tuple(dict.fromkeys(credit.note for credit in own)),
+        tuple(dict.fromkeys(credit.doubt for credit in own if credit.doubt)),
+        tuple(mistake for credit in own for mistake in credit.mistakes),
     )
+
+
+def _charged(problem: Problem, credits: Sequence[tuple[Fraction, Credit]], steps: Sequence[Step]) -> Mark:
+    """A wrong answer has paid for the slip that led to it."""
+    slips = list({step.read_as or step.source: step for step in reversed(steps) if step.status == WRONG}.values())[::-1]
+    wrong = sum(credit.outcome == WRONG_ANSWER for _, credit in credits)
+    most = min(HALF, 1 - problem.rule.slip)
+    credits = [(weight, replace(c, share=c.share * most) if c.outcome == WRONG_ANSWER else c) for weight, c in credits]
+    mark = replace(_mark(problem, credits), mistakes=tuple(step.mistake or "unnamed" for step in slips))
+    if not (mark.suggested and (charged := slips[wrong:])):
+        return mark
+    cost, lines = min(problem.rule.slip * len(charged), ALL), dict.fromkeys(str(step.line) for step in charged)
+    which, costs = ("slip", "costs") if len(charged) == 1 else (f"{len(charged)} slips", "cost")
+    note = f"The {which} on line{'s' * (len(lines) > 1)} {', '.join(lines)} {costs} {float(cost):.0%}."
+    outcome = SLIPPED if mark.outcome == COMPLETE else mark.outcome
+    return replace(mark, suggested=mark.suggested * (1 - cost), outcome=outcome, notes=(*mark.notes, note))
+
+
+def _by_milestones(mark: Mark, problem: Problem, steps: Sequence[Step], arguments: Sequence[Argument]) -> Mark:
+    """They take the place of our own measure of an answer that is not complete."""
+    met = [
+        (milestone, points)
+        for milestone, points in problem.milestones
+        if (own := list(_arguments(steps, problem, milestone)))
+        and all(any(meets(argument, each) for argument in arguments or own) for each in own)
+    ]
+    most = problem.points * (HALF if mark.outcome == WRONG_ANSWER else 1 - problem.rule.slip)
+    earned = min(sum((points for _, points in met), Fraction(0)), most)
+    note = f"It shows {len(met)} of the {len(problem.milestones)} milestones."
+    suggested = earned if mark.outcome in (UNFINISHED, NO_WORK) and len(arguments) < 2 else max(earned, mark.suggested)
+    return replace(mark, suggested=suggested, notes=(*mark.notes, note))
+
+
+def score(problem: Problem, steps: Sequence[Step], sections: Sequence[Section], notation: str | None) -> Mark:
+    words, unseen = _words(sections), any(section.unseen for section in sections)
+    if problem.calculation:
+        each = calculated(problem, steps[:MOST_STEPS], sections)
+        mark = _mark(problem, [(ALL / len(each), credit) for credit in each])
+    else:
+        credits, arguments = _asked(steps[:MOST_STEPS], problem, words, notation)
+        mark = _charged(problem, credits, steps)
+        if problem.milestones and mark.outcome not in (COMPLETE, SLIPPED):
+            mark = _by_milestones(mark, problem, steps[:MOST_STEPS], arguments)
+        unchecked = [step for step in steps if step.status in (UNDECIDED, UNREADABLE)]
+        if mark.outcome == COMPLETE:  # Only a later line could take a formula back.
+            unchecked = [step for step in unchecked if problem.finds and step is steps[-1]]
+        doubts = [f"line {step.line} is {step.status}: {step.message.partition(';')[0]}" for step in unchecked[:2]]
+        mark = replace(mark, doubts=tuple(doubts) or mark.doubts)
+        if mark.outcome not in (COMPLETE, SLIPPED) and any(step.status == WRONG and not step.read_as for step in steps):
+            mark = mark.doubted("the chain cannot be followed past a formula whose shapes do not fit")
+        if not steps:
+            mark = replace(mark, outcome=MISSING, notes=("No equation was found under this problem.",))
+        least = 4 if not steps else 8 if mark.outcome == NO_WORK else 20
+        if mark.outcome not in (COMPLETE, SLIPPED) and not mark.doubts and _argues(words, least):
+            mark = mark.doubted("the answer may be argued in words")
+    if unseen and mark.outcome not in (COMPLETE, SLIPPED):
+        mark = mark.doubted("the answer may be in a picture or in code, which is not read")
+    return mark.doubted(*[f"the answer has more than {MOST_STEPS} steps"] * (len(steps) > MOST_STEPS))

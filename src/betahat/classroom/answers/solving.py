@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from betahat import model as m
 from betahat.checker.report import GIVEN
-from betahat.classroom.answers.argument import FOLLOWS, SLIP, Argument, Edge
-from betahat.classroom.answers.forms import form, gap, nodes_of
+from betahat.classroom.answers.argument import ASSUMED, FOLLOWS, SLIP, TRUE, Argument, Link
+from betahat.classroom.answers.credit import ALL, COMPLETE, NO_WORK, NOTHING, WRONG_ANSWER, Credit
+from betahat.classroom.answers.forms import form, gap, nodes_of, spells
 from betahat.model import Expr
 
 
@@ -13,81 +14,55 @@ def _is_coefficient(node: Expr) -> bool:
     return isinstance(node, (m.Named, m.Variable)) and node.name.startswith("beta")
 
 
-def _unknowns(*exprs: Expr | None) -> bool:
+def _unknowns(*exprs: Expr) -> bool:
     return any(map(_is_coefficient, nodes_of((m.Named, m.Variable), *exprs)))
 
 
-def _derivatives(*exprs: Expr | None) -> list[Expr]:
-    return nodes_of(m.Gradient, *exprs)
+def _derivative(*exprs: Expr) -> bool:
+    return bool(nodes_of(m.Gradient, *exprs))
 
 
-def _differentiates(edge: Edge) -> bool:
-    worked = edge.rhs is None or _unknowns(edge.rhs) and not _derivatives(edge.rhs)
-    return bool(_derivatives(edge.lhs)) and worked
+def _says(argument: Argument, link: Link) -> bool:
+    """Whether it is the claim, with the estimate or with the coefficient that stands for it while one solves."""
+    model, goal = argument.problem.model, argument.goal
+    lhs, rhs = (argument.names(m.replace(side, {model.beta: model.beta_hat})) for side in (link.subject, link.rhs))
+    if not _is_coefficient(goal.lhs):
+        return _unknowns(lhs, rhs) and any(gap(lhs, rhs, True) == gap(*sides, True) for sides in goal.wordings)
+    if form(lhs) != form(goal.lhs) or _unknowns(rhs) and not _unknowns(goal.rhs):
+        return False
+    return link.status in (SLIP, FOLLOWS) or argument.arrives(rhs, goal.rhs)
 
 
-def _spellings(argument: Argument) -> set[str]:
-    """The estimate, and the coefficient that stands for it while the equations are solved."""
-    model, estimate = argument.problem.model, argument.goal.lhs
-    if estimate in argument.names.estimates:
-        return {form(estimate), form(model.beta.at(argument.names.estimates.index(estimate) + 1))}
-    return {form(estimate), form(model.beta)}
-
-
-def _condition(argument: Argument, edges: list[Edge]) -> tuple[Edge, str] | None:
-    """A claim such as the normal equations is reached when a worked derivative, set to zero, says the same."""
-    model, worked = argument.problem.model, False
-    for edge in edges:
-        if not edge.built:
-            continue
-        if worked and edge.kind not in (SLIP, FOLLOWS) and not _derivatives(edge.lhs, edge.rhs):
-            lhs, rhs = (argument.names(m.replace(side, {model.beta: model.beta_hat})) for side in (edge.lhs, edge.rhs))
-            if any(gap(lhs, rhs, True) == gap(*sides, True) for sides in argument.goal.wordings) and _unknowns(
-                lhs, rhs
-            ):
-                return edge, ""
-        worked = worked or _differentiates(edge)
-    return None
-
-
-def solved(argument: Argument) -> tuple[Edge, str] | None:
-    """The line that gives the estimate and any doubt about the way there; None if the answer does not go this way."""
+def solved(argument: Argument) -> Credit | None:
+    """None if the answer does not go this way, and need not."""
     goal, model = argument.goal, argument.problem.model
-    if goal.relation != "=" or model.beta in m.free(goal.lhs) | m.free(goal.rhs):
-        return None
-    edges = [edge for edge in argument.edges if not edge.joint]
+    links = [link for link in argument.links if not link.implied]
     quoted = {gap(*fact) for fact in argument.facts if _unknowns(*fact) and not _is_coefficient(fact[0])}
-
-    def opens(edge: Edge) -> bool:
-        criteria = [m.free(node.arg) for node in _derivatives(edge.subject, edge.lhs)]
-        return (
-            any({model.y, model.beta} <= free for free in criteria) or edge.built and gap(edge.lhs, edge.rhs) in quoted
-        )
-
-    start = next((place for place, edge in enumerate(edges) if opens(edge)), None)
-    if start is None:
-        return None
-    if not (_is_coefficient(goal.lhs) and isinstance(goal.lhs, m.Named)):
-        return _condition(argument, edges[start:])
-    spellings, equations, found = _spellings(argument), set(), None
-    for place, edge in enumerate(edges[start:], start):
-        subject = edge.first
-        if subject is None or form(subject) not in spellings or _unknowns(edge.rhs) and not _unknowns(goal.rhs):
-            sides = [side for side in (edge.lhs, edge.rhs) if edge.built and not _derivatives(side)]
-            if edge.works and _unknowns(*sides) and any(model.y in m.free(side) for side in sides):
-                equations.add(gap(sides[0], sides[1] if sides[1:] else m.written(0)))
-            continue
-        slips = [own for own in edges[start : place + 1] if own.kind == SLIP]
-        if edge.end in argument.points(goal.rhs) or argument.alike(edge.end, form(goal.rhs)) or slips:
-            enough = len(equations) >= (3 if goal.lhs in argument.names.estimates[1:] else 1)
-            doubt = "" if enough else f"a leap on line {edge.step.line}: the equations are solved at once"
-            if slips and (edge.kind != FOLLOWS and not edge.step.mistake or not equations):
-                doubt = "we cannot tell whether the wrong step is a slip or a guess"
-            if _derivatives(edges[start].first) and not any(map(_differentiates, edges[start:place])):
-                doubt = "the derivative is not worked out"
-            if edge.step.status == GIVEN:
-                doubt = f"line {edge.step.line} reads as a definition"
-            found = (edge, doubt) if equations else found
-            if found and not slips:
-                break
-    return found
+    opens = (_derivative(link.subject) or gap(link.lhs, link.rhs) in quoted for link in links)
+    route = links[next((place for place, found in enumerate(opens) if found), len(links)) :]
+    ends = [place for place, link in enumerate(route) if place and _says(argument, link)]
+    if not ends or model.beta in m.free(goal.lhs) | m.free(goal.rhs) or goal.relation != "=":
+        if not (_is_coefficient(goal.lhs) and spells(goal.lhs, goal.rhs)):
+            return None
+        work = any(link.works and not argument.restates(link) for link in links)
+        note = "The estimate is not derived: differentiate the criterion, set that to zero, and solve."
+        return Credit(NO_WORK, NOTHING, note, "the lines may reach the estimate by another route" * work)
+    *before, last = route[: ends[-1] + 1]
+    slips = [link for link in route if link.status == SLIP]
+    sides = ([side for side in (link.lhs, link.rhs) if not _derivative(side)] for link in route[: ends[0]])
+    equations = {
+        gap(*[*own, m.written(0)][:2]) for own in sides if _unknowns(*own) and not spells(own[0], m.written(0))
+    }
+    worked = not _derivative(route[0].subject) or any(
+        _derivative(link.lhs) and _unknowns(link.rhs) and not _derivative(link.rhs) for link in before
+    )
+    doubts = {
+        f"line {last.step.line} reads as a definition": last.step.status == GIVEN,
+        "the derivative is not worked out": not worked,
+        "we cannot tell a slip from a wrong method": slips and (len(slips) > 1 or last.status == SLIP),
+        f"a leap on line {last.step.line}": len(equations) < (3 if goal.lhs in argument.names.estimates[1:] else 1),
+        "a step is not proved": not slips and any(link.status not in (TRUE, ASSUMED) for link in route),
+    }
+    outcome = WRONG_ANSWER if last.status in (SLIP, FOLLOWS) else COMPLETE
+    note = f"The equations are solved on line {last.step.line}{', to a wrong answer' * (outcome != COMPLETE)}."
+    return Credit(outcome, ALL if worked else NOTHING, note, next(filter(doubts.get, doubts), ""))

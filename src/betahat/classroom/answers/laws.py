@@ -1,0 +1,86 @@
+"""What an answer earns for a law or a limit: it must show each part that the textbook's theorem asks for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from betahat import model as m
+from betahat.checker import Step
+from betahat.classroom.answers.argument import TRUE, Argument, Goal, equations_in, status_of
+from betahat.classroom.answers.credit import ALL, COMPLETE, NO_WORK, NOTHING, UNFINISHED, Credit
+from betahat.classroom.answers.forms import form, nodes_of, spells
+from betahat.classroom.answers.proving import proved
+from betahat.classroom.assignment import Problem
+from betahat.proof import plausible
+
+_MOMENT = Fraction(3, 8)
+_LINEAR = re.compile(r"\b(?:linear(?! (?:model|regression))|affine|weighted|sums? of)[^.]*\b(?:normal|gaussian)", re.I)
+_NORMAL = re.compile(r"\b(?:normal|gaussian)[^.]*\b(?:linear(?! (?:model|regression))|affine|weighted|sums? of)", re.I)
+
+
+def _normal(steps: Sequence[Step], problem: Problem, claim: Step, words: str) -> list[tuple[Fraction, Credit]]:
+    """Its mean, its variance, and the reason that it is normal, which is the one thing that words may show."""
+    parts = []
+    for name, (lhs, rhs, _) in zip(("mean", "variance"), equations_in(claim), strict=True):
+        argument = Argument(steps, problem, Goal(lhs, rhs, claim.assumptions))
+        if any(plausible(lhs, fact.lhs, claim.assumptions) for fact in problem.facts if type(fact.lhs) is type(lhs)):
+            credit = Credit(COMPLETE, ALL, "it is known.")
+        else:
+            credit = proved(argument)
+        parts.append((_MOMENT, replace(credit, note=f"The {name}: {credit.note[0].lower()}{credit.note[1:]}")))
+    if (_LINEAR.search(words) or _NORMAL.search(words)) and any(credit.share for _, credit in parts):
+        reason = Credit(COMPLETE, ALL, "It is normal, as it is linear in what is normal.")
+    else:
+        doubt = "it may be shown to be normal in other words" * any(credit.share for _, credit in parts)
+        reason = Credit(NO_WORK, NOTHING, "No reason is given that it is normal.", doubt * bool(words.strip(" \n.,")))
+    return [*parts, (1 - 2 * _MOMENT, reason)]
+
+
+def _parts(steps: Sequence[Step], problem: Problem, claim: Step, words: str) -> dict[str, bool]:
+    limit = claim.relation == "→" or isinstance(claim.lhs, m.Plim)
+    subject = claim.lhs.arg if isinstance(claim.lhs, m.Plim) else claim.lhs
+    true = [step for step in steps if step.lhs is not None and status_of(step, claim.assumptions) == TRUE]
+    others = [step for step in (*true, *problem.facts) if not spells(step.lhs, subject) and step.lhs != claim.lhs]
+    inside = set(m.subexpressions(subject, through_names=False))
+    rewritten = any(
+        step.family is None and step.relation == "=" and not spells(step.lhs, step.rhs) and m.free(step.lhs)
+        for step in (*true, *problem.facts)
+        if step.rhs is not None
+        and not inside.isdisjoint(nodes_of(m.Named, step.lhs))
+        or form(step.lhs) in map(form, (subject, claim.lhs))
+        if problem.model.y in m.free(step.rhs) or problem.model.y not in m.free(subject)
+    )
+    laws = {step.family for step in others}
+    plims = any(step.family is None and step.relation == "→" or nodes_of(m.Plim, step.lhs, step.rhs) for step in others)
+    if limit and claim.family is None:
+        return {"the statistic in terms of the errors": rewritten, "the limit of each part": plims}
+    if limit:
+        return {"the statistic in terms of the errors": rewritten, "a limit": plims, "the central limit": "N" in laws}
+    if claim.family == "chi2":
+        traces = any(nodes_of((m.Trace, m.Rank), step.lhs) for step in others)
+        return {"the statistic as a quadratic form": rewritten, "its degrees of freedom": traces}
+    return {
+        "the law of the numerator": ("N" if claim.family == "t" else "chi2") in laws,
+        "the law of the denominator": "chi2" in laws,
+        "that they are independent": "independen" in words.lower(),
+        "the statistic as their ratio": any(step.family is None and step.relation == "=" for step in true),
+    }
+
+
+def shown(steps: Sequence[Step], problem: Problem, claim: Step, words: str) -> list[tuple[Fraction, Credit]]:
+    """The credits for a claim that is no equation, each with its weight."""
+    if claim.variance is not None and claim.relation != "→":
+        return _normal(steps, problem, claim, words)
+    parts = _parts(steps, problem, claim, words)
+    if not (missing := [name for name, met in parts.items() if not met]):
+        return [(ALL, Credit(COMPLETE, ALL, f"The answer shows {', '.join(parts)}."))]
+    if all(
+        step.lhs is not None and spells(step.lhs, claim.lhs) and (step.family or step.relation == "→") for step in steps
+    ):
+        return [(ALL, Credit(NO_WORK, NOTHING, "The claim is stated, but no steps lead to it."))]
+    share = problem.rule.unfinished * (1 - Fraction(len(missing), len(parts)))
+    note = f"We did not find {', nor '.join(missing)}."
+    return [(ALL, Credit(UNFINISHED, share, note, "the claim may be shown by a route that we do not follow"))]
