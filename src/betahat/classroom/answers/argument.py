@@ -19,6 +19,7 @@ from betahat.classroom.answers.forms import (
     gap,
     length,
     meaning,
+    merges,
     nodes_of,
     operators_in,
     spells,
@@ -109,6 +110,8 @@ class Argument:
         self.goal = Goal(names(goal.lhs), names(goal.rhs), self.assumptions, goal.relation)
         self.gaps = {gap(*sides) for sides in self.goal.wordings}
         self.facts = [fact for lhs, rhs in facts if gap(*(fact := (names(lhs), names(rhs)))) not in self.gaps]
+        self.asked = [names(lhs) for claim in problem.claims for lhs, _, _ in equations_in(claim)]
+        self.asked += [names(find.quantity) for find in problem.finds]
         self.key = form if spells(self.goal.lhs, self.goal.rhs) else meaning
         self.leaps = cache(self._leaps)
         self.links: list[Link] = []
@@ -137,6 +140,8 @@ class Argument:
         def same(own: Expr, side: Expr) -> bool:
             return self.key(own) == self.key(side) and (form(own) == form(side) or length(own) < length(side))
 
+        if any(map(merges, (link.lhs, link.rhs))):
+            return False
         pairs = (way for lhs, rhs in self.goal.wordings for way in ((lhs, rhs), (rhs, lhs)))
         return any(same(link.lhs, lhs) and same(link.rhs, rhs) for lhs, rhs in pairs)
 
@@ -146,7 +151,9 @@ class Argument:
         if (kinds := needs(*statement)) is None:
             return MINOR.union(KINDS) if using or step is self.goal else self.size(self.goal)
         own, asked = (max(brackets(each.lhs), brackets(each.rhs)) for each in (step, self.goal))
-        nested = DEFINITIONS in kinds and (own > 1 or needs(*statement, len(kinds), shallow=True) is None)
+        nested = DEFINITIONS in kinds and (
+            own > 1 and len(kinds) > 1 or needs(*statement, len(kinds), shallow=True) is None
+        )
         unopened = own >= max(asked, 1)
         return kinds.union([NESTED] * nested, [BRACKETS] * unopened)
 
@@ -156,7 +163,8 @@ class Argument:
             return True
         if addends(expr) > addends(answer) and self.size(self.goal) <= MINOR:  # Collecting terms is part of the work.
             return False
-        if any(brackets(total.body) for total in nodes_of(m.SumOver, expr) if total not in m.subexpressions(answer)):
+        products = {total for total in nodes_of(m.SumOver, expr) if isinstance(total.body, m.Times)}
+        if any(brackets(total.body) for total in products.difference(m.subexpressions(answer))):
             return False
         if all(data_in(expr, opened) > data_in(answer, opened) for opened in (False, True)):
             return False
@@ -250,4 +258,5 @@ class Argument:
         return [link for link in self.links if self._adds(link) and self.key(link.lhs) in points]
 
     def _adds(self, link: Link) -> bool:
-        return not self.restates(link) and link.lhs != link.rhs
+        moved = form(link.lhs) == form(link.rhs) and addends(link.lhs) == addends(link.rhs)
+        return not self.restates(link) and not moved

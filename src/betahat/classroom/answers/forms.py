@@ -142,6 +142,11 @@ def operators_in(expr: Expr) -> set[type]:
     return set(map(type, nodes_of((m.operators.Moment, m.Gradient, m.Trace), expr)))
 
 
+def merges(expr: Expr) -> bool:
+    """Whether it is a sum some of whose terms cancel or merge in its form."""
+    return isinstance(expr, m.Plus) and sum(len(_terms(term)) for term in expr.args) > len(_terms(expr))
+
+
 def data_in(expr: Expr, opened: bool = False) -> int:
     """How often data and parameters stand in its distinct sums, traces and moments, or once each outside them."""
 
@@ -202,7 +207,7 @@ def addends(expr: Expr) -> int:
     """The number of terms, once every bracket is multiplied out and every Σ is split."""
     if isinstance(expr, m.Plus):
         return sum(map(addends, expr.args))
-    if isinstance(expr, (m.Times, m.Negated, m.SumOver)):
+    if isinstance(expr, (m.Times, m.Negated, m.Transposed, m.SumOver)):
         return prod(map(addends, expr.operands))
     return 1
 

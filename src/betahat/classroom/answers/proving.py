@@ -43,7 +43,7 @@ def _progress(argument: Argument) -> Fraction:
     if len(wanted := argument.size(argument.goal) - MINOR) < 2:
         return HALF * bool(links)
     used = wanted & frozenset().union(*map(argument.size, links))
-    return Fraction(len(used) + any(link.works for link in links), len(wanted) + 1)
+    return max(Fraction(len(used) + any(link.works for link in links), len(wanted) + 1), Fraction(bool(links), 4))
 
 
 def _elsewhere(argument: Argument) -> bool:
@@ -55,13 +55,11 @@ def _elsewhere(argument: Argument) -> bool:
                 continue
             if link.status == TRUE and all(argument.arrives(side, goal.rhs) for side in (link.lhs, link.rhs)):
                 continue
-            if link.status != TRUE or len(chain) > 1 or operators_in(link.lhs) & operators_in(goal.lhs):
+            if any(spells(link.subject, side) for side in argument.asked):
+                continue
+            if link.status != TRUE or len(chain) > 1 or operators_in(goal.lhs):
                 return True
-            if (
-                argument.size(goal, ((link.lhs, link.rhs),)) < argument.size(goal)
-                or not operators_in(link.lhs)
-                and operators_in(goal.lhs)
-            ):
+            if argument.size(link) - MINOR and not operators_in(link.lhs):
                 return True
     return False
 
@@ -98,6 +96,13 @@ def _flawed(argument: Argument, path: list[Link]) -> Credit:
         note = f"The chain on {_lines(path)} reaches the answer, if its unchecked steps hold."
         return Credit(UNFINISHED, ALL if len(path) > 1 else so_far, note, "a step of the chain is not proved")
     link = next((link for link in path if not argument.sound(link)), path[-1])
+    if [link] == [each for each in argument.attempt if each.works] and link.step.subject is not None:
+        if argument.size(link) - MINOR == argument.size(argument.goal) - MINOR and argument.key(
+            link.rhs
+        ) == argument.key(argument.goal.rhs):
+            return Credit(
+                UNFINISHED, so_far, "The question is written out, and the answer is stated with no step between."
+            )
     kinds = argument.size(link) - MINOR
     does = f"uses {listed(kinds)} at once" if len(kinds) > 1 else "does all that is asked at once"
     return Credit(

@@ -24,7 +24,6 @@ from betahat.proof.verdict import UNDECIDED, WRONG
 from betahat.reader import syntax as s
 
 MOST_STEPS = 400
-_REASONING = re.compile(r"\b(?:because|since|follows?|implies|therefore|hence|attached|see)\b", re.IGNORECASE)
 
 
 def _words(sections: Sequence[Section]) -> str:
@@ -32,9 +31,7 @@ def _words(sections: Sequence[Section]) -> str:
 
 
 def _argues(words: str, least: int) -> bool:
-    """`least` words could be an argument, and fewer if they give a reason."""
-    count = len(re.findall(r"[^\W\d]{2,}", words))
-    return "=" in words or count >= least or count >= 5 and bool(_REASONING.search(words))
+    return "=" in words or len(re.findall(r"[^\W\d]{2,}", words)) >= least
 
 
 def _arguments(steps: Sequence[Step], problem: Problem, statement: Step) -> Iterator[Argument]:
@@ -126,7 +123,7 @@ def score(problem: Problem, steps: Sequence[Step], sections: Sequence[Section], 
             mark = mark.doubted("the chain cannot be followed past a formula whose shapes do not fit")
         if not steps:
             mark = replace(mark, outcome=MISSING, notes=("No equation was found under this problem.",))
-        least = 4 if not steps else 8 if mark.outcome == NO_WORK else 20
+        least = 20 if steps else 4
         if mark.outcome not in (COMPLETE, SLIPPED) and not mark.doubts and _argues(words, least):
             mark = mark.doubted("the answer may be argued in words")
     if unseen and mark.outcome not in (COMPLETE, SLIPPED):
