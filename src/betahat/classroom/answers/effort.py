@@ -115,7 +115,7 @@ class _Hiding:
         self.facts.append(m.PositiveDefinite(spread))
 
     def _is_plain(self, moment: Expr) -> bool:
-        """A moment of the errors or the response themselves, or of one observation, is an assumption and takes no rule."""
+        """A moment of the errors, of the response or of one observation is an assumption, and takes no rule."""
         leaves = nodes_of((m.Variable, m.Named), *moment.args[: moment.arity])
         single = bool(indices_in(moment)) and not nodes_of(m.SumOver, moment)
         return all(

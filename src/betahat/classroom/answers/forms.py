@@ -119,7 +119,7 @@ def open_form(expr: Expr) -> str:
 
 
 def meaning(expr: Expr) -> str:
-    """The same whichever names are written out. Terms that would merge by it have a step to take, and stay as they are."""
+    """The same whichever names are written out. Terms that would merge by it have a step still to take."""
     return open_form(expr) if len(_terms(expr)) <= len(_terms(_unfolded(expr))) else form(expr)
 
 

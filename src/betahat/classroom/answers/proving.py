@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 
-from betahat import model as m
 from betahat.checker import Step
 from betahat.checker.report import GIVEN
 from betahat.classroom.answers.argument import ASSUMED, FOLLOWS, MINOR, OPEN, SLIP, TRUE, Argument, Goal, Link
@@ -24,7 +24,7 @@ from betahat.classroom.answers.credit import (
     Credit,
 )
 from betahat.classroom.answers.effort import DEFINITIONS, listed, needs
-from betahat.classroom.answers.forms import form, names_in, operators_in, spells
+from betahat.classroom.answers.forms import form, operators_in, spells
 from betahat.classroom.answers.solving import solved
 from betahat.classroom.assignment import Problem
 from betahat.classroom.finds import Answer, Find
@@ -72,7 +72,7 @@ def _backwards(argument: Argument) -> Credit | None:
     if any(link.step.subject is not None or link.status != TRUE for link in rest):
         return None
     sizes, share = [argument.size(link) for link in (first, *rest)], argument.problem.rule.backwards
-    gradual = all(len(before - after - MINOR) < argument.problem.rule.leap for before, after in zip(sizes, sizes[1:]))
+    gradual = all(len(before - after - MINOR) < argument.problem.rule.leap for before, after in pairwise(sizes))
     ends = len(sizes[-1] - MINOR) < 2 and any(link.works and not argument.size(link) >= sizes[0] for link in rest)
     note = f"The equations on {_lines([first, *rest])} work backwards from the claim."
     if share is None or not (gradual and ends):
@@ -186,7 +186,7 @@ def meets(argument: Argument, own: Argument) -> bool:
     if spells(goal.lhs, goal.rhs) or own.size(goal) <= MINOR:
         return own.path(lambda link, _: link.status == TRUE) is not None
     for chain in argument.chains.values():
-        for place, link in enumerate(chain if len(chain) > 1 or len(own.size(goal) - MINOR) < 2 else ()):
+        for link in chain if len(chain) > 1 or len(own.size(goal) - MINOR) < 2 else ():
             if not argument.sound(link, chain[-1].rhs):
                 break
             for lhs in {form(side): side for side in (link.lhs, link.subject)}.values():
