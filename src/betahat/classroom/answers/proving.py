@@ -96,13 +96,9 @@ def _flawed(argument: Argument, path: list[Link]) -> Credit:
         note = f"The chain on {_lines(path)} reaches the answer, if its unchecked steps hold."
         return Credit(UNFINISHED, ALL if len(path) > 1 else so_far, note, "a step of the chain is not proved")
     link = next((link for link in path if not argument.sound(link)), path[-1])
-    if [link] == [each for each in argument.attempt if each.works] and link.step.subject is not None:
-        if argument.size(link) - MINOR == argument.size(argument.goal) - MINOR and argument.key(
-            link.rhs
-        ) == argument.key(argument.goal.rhs):
-            return Credit(
-                UNFINISHED, so_far, "The question is written out, and the answer is stated with no step between."
-            )
+    alone = link.step.subject is not None and [link] == [each for each in argument.attempt if each.works]
+    if alone and spells(link.rhs, argument.goal.rhs) and not argument.size(argument.goal) - argument.size(link) - MINOR:
+        return Credit(UNFINISHED, so_far, "The question is written out, and the answer is stated with no step between.")
     kinds = argument.size(link) - MINOR
     does = f"uses {listed(kinds)} at once" if len(kinds) > 1 else "does all that is asked at once"
     return Credit(
