@@ -16,6 +16,7 @@ RERUN = MODEL + r"An independent rerun gives $y^* = X\beta + \varepsilon^*$. \[ 
 THEOREM = MODEL + r"\textbf{Claim.} $E[\tilde\gamma] = %s\beta$. \textit{Proof.} Put $\tilde\gamma = 2(X'X)^{-1}X'y$."
 
 # A template, then what fills it and the verdict, for a case and for its near miss.
+COUNTED = r"We test $q$ restrictions. The F statistic is $F = \frac{(RSS_R - RSS)/%s}{RSS/(%s)}$. Also $HH = H$."
 PAIRS = [
     (LOSS + r"Let $g = X^T(Xw - y)$. \[ f(w - tg) = \frac12\|Xw - y %s tXg\|^2 \]", "-", "correct", "+", "wrong"),
     (
@@ -93,6 +94,12 @@ PAIRS = [
     (LINE + r"Then $\sum e_i = 0$, where $\bar %s = 0$.", "e", "correct", r"\varepsilon", "incomplete"),
     (r"Let $z$ be a number. Then $2z = z + z$. %s $z > 0$.", "Assume", "correct", "Clearly", "wrong"),
     (r"%sLet $c = a + b$, with $ab = a$.", "", "incomplete", r"Fit $\hat y = a + bx$. ", "wrong"),
+    (COUNTED % ("%s", "n - p"), "q", "correct", "(q + 1)", "incomplete"),
+    (COUNTED % ("q", "%s"), "n - p", "correct", "n - 1", "incomplete"),
+    (
+        LINE + r"To test that the slope is zero, use $t = \frac{\hat\beta_1%s}{se(\hat\beta_1)}$. $\sum e_i = 0$",
+        *("", "correct", " - 5", "incomplete"),
+    ),
 ]
 
 

@@ -85,16 +85,14 @@ def note_null(record: Record, link: Link) -> None:
 def is_t_ratio(record: Record, target: Target, value: Expr) -> bool:
     """Whether a t is an estimate, less its tested value, over its standard error: in symbols or in the numbers so far.
 
-    Where the text gives no such value, it is the number that is subtracted.
+    Where no formula gives such a value, it is zero.
     """
     if not _is_t(record, target) or not m.is_scalar(value) or record.unread or record.scope.usage.has(*_OTHER_ERRORS):
         return False
-    model, top = record.scope.m, value.numerator if isinstance(value, m.Over) else None
-    last = top.args[-1] if isinstance(top, m.Plus) and len(top.args) == 2 else None
-    subtracted = last.arg if isinstance(last, m.Negated) and not m.free(last) else 0
+    model = record.scope.m
     for estimate, spread in _estimates(model):
         coefficient = m.replace(estimate, {model.beta_hat: model.beta})
-        for null in (record.nulls.get(coefficient, subtracted), coefficient):
+        for null in (record.nulls.get(coefficient, 0), coefficient):
             ratio = m.Over(m.minus(estimate, null) if null != 0 else estimate, m.sqrt(model.s_squared * spread))
             if m.free(value) and record.plausible(ratio, value) and holds(record.decide(ratio, value)):
                 return True
@@ -167,8 +165,20 @@ def _nested_test(record: Record, target: Target, value: Expr) -> str | None:
     first, second = gap.args[0], gap.args[1].arg
     squares = all(re.search(r"RSS|SSR|SSE|ss_residual", getattr(each, "name", "")) for each in (first, second))
     larger, smaller = (first, second) if _is_r_squared(first) else (second, first) if squares else (None, None)
-    amiss = smaller in bottom and larger not in bottom and "ss_regression" not in str(gap)
-    return "the denominator seems to be that of the smaller model" if amiss else "" if larger in bottom else None
+    if smaller in bottom and larger not in bottom and "ss_regression" not in str(gap):
+        return "the denominator seems to be that of the smaller model"
+    if larger not in bottom:
+        return None
+    return "" if _has_usual_freedom(record, value, larger) else "we cannot confirm its degrees of freedom"
+
+
+def _has_usual_freedom(record: Record, value: Expr, larger: Expr) -> bool:
+    """Above stands a count of the text's own, with no number added, and the model's RSS has the model's n − p."""
+    model = record.scope.m
+    above, below = (each.operands[1] if isinstance(each, m.Over) else None for each in value.operands)
+    if isinstance(above, m.Plus) and any(m.to_sympy(term).is_number for term in above.args):
+        return False
+    return below is None or larger != model.ss_residual or record.plausible(below, model.n - model.p)
 
 
 def _likelihood(record: Record, target: Target, value: Expr) -> str:
