@@ -38,6 +38,7 @@ class Data:
 
     file: str
     columns: tuple[tuple[str, ...], ...]
+    response: str
     fit: Fit
 
     @cached_property
@@ -79,7 +80,7 @@ def data_of(own: Fields, folder: str) -> Data | None:
         raise own.error(key, error) from None
     used = [column for column in table.columns if column.name and column.name.casefold() in formula.casefold()]
     columns = ((each.name, *"\n".join(each.read()).split("\n")) for each in (table.columns if "." in formula else used))
-    return Data(file, tuple(columns), fit)
+    return Data(file, tuple(columns), formula.partition("~")[0].strip(), fit)
 
 
 def exact(value: Number) -> Expr:
