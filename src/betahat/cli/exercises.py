@@ -11,9 +11,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     where = "a folder, for a file a variant; or one .tex .pdf .md .qmd or .html file"
     parser.add_argument("-o", "--output", required=True, metavar="OUT", help=where)
     parser.add_argument("--format", help="of the files in a folder: tex (default), pdf, md, qmd or html")
-    kinds = "fit,predict,mistake"
-    parser.add_argument("--kinds", type=options.listed, default=kinds, metavar="A,B", help=f"default: {kinds}")
-    parser.add_argument("--k", type=int, default=1, help="the number of predictors in the data: 1 (default) or 2")
+    kinds = "of fit, predict, numbers, show and mistake (default: all that the topics have)"
+    parser.add_argument("--kinds", type=options.listed, metavar="A,B", help=kinds)
+    parser.add_argument("--topics", type=options.listed, metavar="A,B", help="such as dummies,nested-f (default: all)")
+    parser.add_argument("--k", type=int, default=1, help="the number of predictors in fit and predict: 1 (default) or 2")
     options.add_notation(parser)
     options.add_templates(parser)
 
@@ -21,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from betahat.classroom.exercises import exercises, write_exercises
 
-    variants = exercises(args.count, args.seed, args.kinds, args.k)
+    variants = exercises(args.count, args.seed, args.kinds, args.k, args.topics)
     sheets, key = write_exercises(variants, args.output, args.format, args.notation, args.templates)
     print(f"Wrote {len(variants)} variant{'s' * (len(variants) > 1)} to {sheets}, and the key to {key}")
     return 0

@@ -5,7 +5,7 @@ The prover refutes that step and proves every other, so the question has exactly
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -16,64 +16,56 @@ from typing import Any
 from betahat import model as m
 from betahat.checker.mistakes import RULES, Committed, commit
 from betahat.classroom.answers.forms import form, length
+from betahat.classroom.exercises.excerpts import Excerpt, excerpts
 from betahat.errors import BetahatError
-from betahat.lessons import derive
 from betahat.model import Expr, LinearModel
-from betahat.model.views import View
+from betahat.model.views import WrittenOut
 from betahat.proof import decide, provable
 from betahat.proof.verdict import WRONG
-from betahat.rewrite import Lines, explain
-from betahat.typeset import Block, Display, Paragraph, Step, Steps, equal, prose
+from betahat.rewrite import Chain, explain
+from betahat.typeset import Block, Display, Paragraph, Step, Steps
+from betahat.typeset.formulas import Formulas
 
-# Each topic, with its number of predictors.
-TOPICS = (
-    ("ols-simple", 1),
-    ("ols-square", None),
-    ("leverage", None),
-    ("hat-matrix", None),
-    ("residuals", None),
-    ("sums-of-squares", None),
-    ("unbiasedness", None),
-    ("variance", None),
-    ("variance", 1),
-    ("error-variance", None),
-)
+# Each topic, with its numbers of predictors.
+TOPICS: dict[str, tuple[int | None, ...]] = {
+    "ols-simple": (1,),
+    "variance": (None, 1),
+    **dict.fromkeys(("ols-square", "leverage", "hat-matrix", "residuals", "sums-of-squares", "unbiasedness"), (None,)),
+    **dict.fromkeys(("error-variance", "dummies", "one-way-anova", "restricted", "nested-f"), (None,)),
+    **dict.fromkeys(("quadratic-forms", "measurement-error", "two-stage", "fixed-effects", "svd"), (None,)),
+    **dict.fromkeys(("leave-one-out", "bayes"), (None,)),
+}
 FEWEST_STEPS, MOST_STEPS, LONGEST_LINE = 3, 7, 60
 _OF_INEQUALITIES = "inequality-direction"  # Every chain here is of equations.
 
 
 def _is_plain(expr: Expr, model: LinearModel) -> bool:
-    """Short, and in the model's own symbols, so that the question needs no more than their definitions."""
-    own = all(each.is_Symbol or each in (model.X, model.y, model.beta) for each in m.free(expr))
-    parts = list(m.subexpressions(expr))
-    unusual = any(isinstance(node, (View, m.Blocks, m.Table, m.At, m.Row, m.Column)) for node in parts)
+    """Short, and with nothing that is written out or that a student would not write."""
+    parts = list(m.subexpressions(expr, through_names=False))
+    unusual = any(isinstance(node, (WrittenOut, m.Blocks, m.Table, m.At)) for node in parts)
     divisors = (node.denominator for node in parts if isinstance(node, m.Over))
     unusual = unusual or any(
         isinstance(divisor, m.Negated) or divisor.is_Rational and divisor < 0 for divisor in divisors
     )
-    return own and not unusual and m.Ones(model.n, model.n) not in parts and length(expr) <= LONGEST_LINE
-
-
-def _chains(derivation: Any) -> Iterator[tuple[Expr, ...]]:
-    for item in derivation.items:
-        steps = item.steps[:MOST_STEPS] if isinstance(item, Lines) else ()
-        linked = all(one.rhs == other.lhs for one, other in pairwise(steps))
-        if len(steps) >= FEWEST_STEPS and linked and all(step.relation == "=" for step in steps):
-            lines = (steps[0].lhs, *(step.rhs for step in steps))
-            if all(_is_plain(line, derivation.model) for line in lines) and _holds(lines, derivation.model):
-                yield lines
+    return not unusual and m.Ones(model.n, model.n) not in parts and length(expr) <= LONGEST_LINE
 
 
 @cache
-def _steps() -> list[tuple[Any, tuple[Expr, ...], int]]:
-    """Every step that could be spoilt: its model, its chain and its number."""
-    derivations = (derive(topic, LinearModel(k=k)) for topic, k in TOPICS)
-    return [(own.model, lines, step) for own in derivations for lines in _chains(own) for step in range(1, len(lines))]
+def _steps(topic: str) -> list[tuple[Excerpt, tuple[Expr, ...], int]]:
+    """Every step that could be spoilt: its chain, the lines of that, and its number."""
+    found = []
+    for own in (own for k in TOPICS[topic] for own in excerpts(topic, k) if isinstance(own.item, Chain)):
+        steps = own.item.steps[:MOST_STEPS]
+        lines = (own.item.start, *(step.rhs for step in steps))
+        usable = len(steps) >= FEWEST_STEPS and all(step.relation == "=" for step in steps) and lines[0] != 0
+        if usable and all(_is_plain(line, own.model) for line in lines) and _holds(lines, own):
+            found += [(own, lines, step) for step in range(1, len(lines))]
+    return found
 
 
-def _holds(lines: Sequence[Expr], model: LinearModel) -> bool:
+def _holds(lines: Sequence[Expr], source: Excerpt) -> bool:
     return all(
-        m.text(one) != m.text(other) and provable(one, other, model.assumptions) for one, other in pairwise(lines)
+        m.text(one) != m.text(other) and provable(one, other, source.assumptions) for one, other in pairwise(lines)
     )
 
 
@@ -93,83 +85,84 @@ class Spoilt:
     step: int
     right: tuple[Expr, ...] = field(compare=False)
     mistake: Committed = field(compare=False)
-    model: LinearModel = field(compare=False)
+    source: Excerpt = field(compare=False)
     title = "Find the mistake"
 
+    @staticmethod
+    def topics() -> Iterable[str]:
+        return TOPICS
+
+    @property
+    def model(self) -> LinearModel:
+        return self.source.model
+
     @classmethod
-    def draw(cls, random: Random, k: int) -> Spoilt:
-        """The rule is drawn first, or the few that apply anywhere would crowd out the rest."""
-        while True:
-            name = random.choice(list(RULES))
-            if name == _OF_INEQUALITIES:
-                continue
-            for model, right, step in random.sample(_steps(), len(_steps())):
-                found = _mistakes(name, right[step - 1], right[step], model)
-                if found and (spoilt := cls._spoilt(random.choice(found), right, step, model)):
-                    return spoilt
+    def draw(cls, random: Random, k: int, topics: Sequence[str]) -> Spoilt:
+        """The rule is drawn before the step, or the few that apply anywhere would crowd out the rest."""
+        steps, names = _steps(topic := random.choice(topics)), [name for name in RULES if name != _OF_INEQUALITIES]
+        for name in random.sample(names, len(names)):
+            for source, right, step in random.sample(steps, len(steps)):
+                found = _mistakes(name, right[step - 1], right[step], source)
+                for mistake in random.sample(found, len(found)):
+                    if spoilt := cls._spoilt(mistake, right, step, source):
+                        return spoilt
+        raise BetahatError(f"no chain of the topic {topic!r} can be spoilt at just one step")
 
     @classmethod
     @cache
-    def _spoilt(cls, mistake: Committed, right: tuple[Expr, ...], step: int, model: LinearModel) -> Spoilt | None:
+    def _spoilt(cls, mistake: Committed, right: tuple[Expr, ...], step: int, source: Excerpt) -> Spoilt | None:
+        model = source.model
         if (
             not _is_plain(mistake.expr, model)
-            or decide(right[step - 1], mistake.expr, model.assumptions).status != WRONG
+            or decide(right[step - 1], mistake.expr, source.assumptions).status != WRONG
         ):
             return None
         for rest in _carried_on(mistake, right[step + 1 :], model):
             lines = (*right[:step], mistake.expr, *rest)
             if (
                 len(lines) > FEWEST_STEPS
-                and _holds(lines[step:], model)
                 and all(_is_plain(line, model) for line in lines)
+                and _holds(lines[step:], source)
             ):
-                return cls(lines, step, right, mistake, model)
+                return cls(lines, step, right, mistake, source)
         return None
 
     def question(self) -> list[Block]:
-        model, every = self.model, list(m.subexpressions(*self.lines))
-        names = dict.fromkeys(node for node in every if isinstance(node, m.Named) and node != model.epsilon)
-        setting = (
-            "The model has an intercept and {}, {} is fixed with full column rank, "
-            "and the errors have mean zero and covariance {}."
-        )
-        size = "one predictor" if model.k == 1 else prose("{} predictors", model.k)
         steps = [
             Step(line, f"step {place}", left=self.lines[0] if place == 1 else None)
             for place, line in enumerate(self.lines[1:], 1)
         ]
-        return [
-            prose(setting, size, model.X, model.covariance),
-            *[Paragraph("As usual,"), Display(*(equal(name, name.definition) for name in names), end=".")]
-            * bool(names),
-            Paragraph("Exactly one step below does not follow from the line before it. Which, and why?"),
-            Steps(steps),
-        ]
+        ask = Paragraph("Exactly one step below does not follow from the line before it. Which, and why?")
+        return self.source.lettered([*self.source.setting([self.lines, self.right]), ask, Steps(steps)])
 
     def solution(self) -> list[Block]:
-        message = self.mistake.message
-        return [
-            Paragraph(f"Step {self.step} is wrong: {message.rstrip('.')}. It has"),
-            Display(self.mistake.new, "in place of", self.mistake.old, end="."),
-            Paragraph("The right derivation is"),
-            Steps(
-                [Step(line, left=self.right[0] if place == 0 else None) for place, line in enumerate(self.right[1:])]
-            ),
-        ]
+        right = [Step(line, left=self.right[0] if place == 0 else None) for place, line in enumerate(self.right[1:])]
+        return self.source.lettered(
+            [
+                Paragraph(f"Step {self.step} is wrong: {self.mistake.message.rstrip('.')}. It has"),
+                Display(self.mistake.new, "in place of", self.mistake.old, end="."),
+                Paragraph("The right derivation is"),
+                Steps(right),
+            ]
+        )
+
+    def problem(self, formulas: Formulas) -> dict[str, Any]:
+        return {"by_hand": True}
 
     def answer(self) -> dict[str, Any]:
-        return {"lines": list(map(m.text, self.lines)), "wrong step": self.step, "mistake": self.mistake.name}
+        lines = list(map(m.text, self.lines))
+        return {"topic": self.source.topic, "lines": lines, "wrong step": self.step, "mistake": self.mistake.name}
 
 
 @cache
-def _mistakes(name: str, before: Expr, after: Expr, model: LinearModel) -> list[Committed]:
+def _mistakes(name: str, before: Expr, after: Expr, source: Excerpt) -> list[Committed]:
     """Those in a part that the step changes, since nobody slips in what is only copied, or doubles a whole line."""
     old, new = (set(map(form, m.subexpressions(line, through_names=False))) for line in (before, after))
     copied = old & new
     found = (
         own
         for line in (before, after)
-        for own in commit(line, model, [name], where=lambda part: form(part) not in copied)
+        for own in commit(line, source.model, [name], source.assumptions, where=lambda part: form(part) not in copied)
     )
     fresh = (own for own in found if {before, after}.isdisjoint(m.subexpressions(own.expr, through_names=False)))
     return [own for own in fresh if own.conforms]

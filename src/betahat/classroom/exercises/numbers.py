@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import product
@@ -12,9 +12,10 @@ from typing import Any
 
 from betahat.data import fit
 from betahat.lessons import fit_example
-from betahat.model import LinearModel
+from betahat.model import LinearModel, plus
 from betahat.prediction import predict
 from betahat.typeset import Block, Display, Paragraph, Tabular, equal, prose
+from betahat.typeset.formulas import Formulas
 
 Column = tuple[int, ...]
 _ROWS = (4, 5)
@@ -23,12 +24,12 @@ _PARTS = ("matrices", "normal-equations", "inverse", "estimates", "residuals")
 
 
 @cache
-def _centred(rows: int) -> list[Column]:
+def centred(rows: int) -> list[Column]:
     return [column for column in product(range(-3, 4), repeat=rows) if sum(column) == 0 and any(column)]
 
 
 def _orthogonal(rows: int, others: Sequence[Column], spreads: Sequence[int]) -> list[Column]:
-    columns = (own for own in _centred(rows) if sum(map(mul, own, own)) in spreads)
+    columns = (own for own in centred(rows) if sum(map(mul, own, own)) in spreads)
     return [own for own in columns if not any(sum(map(mul, own, other)) for other in others)]
 
 
@@ -49,8 +50,12 @@ class Fitting:
     response: Column
     title = "Fit by hand"
 
+    @staticmethod
+    def topics() -> Iterable[str]:
+        return ("ols",)
+
     @classmethod
-    def draw(cls, random: Random, k: int) -> Fitting:
+    def draw(cls, random: Random, k: int, topics: Sequence[str] = ()) -> Fitting:
         while True:
             rows, columns = random.choice(_ROWS) if k == 1 else _ROWS[-1], list[Column]()
             for spreads in (*[_SPREADS] * k, range(2, 15)):
@@ -66,11 +71,15 @@ class Fitting:
         *predictors, response = zip(*table, strict=True)
         return cls(tuple(predictors), tuple(value + intercept for value in response))
 
-    @cached_property
-    def fit(self) -> Any:
+    @property
+    def _table(self) -> tuple[dict[str, Column], str]:
         k = len(self.predictors)
         names = ["x"] if k == 1 else [f"x{j}" for j in range(1, k + 1)]
-        return fit({**dict(zip(names, self.predictors, strict=True)), "y": self.response}, f"y ~ {' + '.join(names)}")
+        return {**dict(zip(names, self.predictors, strict=True)), "y": self.response}, f"y ~ {' + '.join(names)}"
+
+    @cached_property
+    def fit(self) -> Any:
+        return fit(*self._table)
 
     def question(self) -> list[Block]:
         m = _model(len(self.response), len(self.predictors))
@@ -93,6 +102,11 @@ class Fitting:
         data = {"predictors": self.predictors, "response": self.response}
         return {**data, "estimates": [str(value) for value in self.fit.coefficients]}
 
+    def problem(self, formulas: Formulas) -> dict[str, Any]:
+        m, (data, formula) = _model(len(self.response), len(self.predictors)), self._table
+        sought = (m.X.T * m.X, (m.X.T * m.X).inv(), m.beta_hat, m.residuals)
+        return {"data": data, "formula": formula, "find": [f"${formulas.tex(name)}$" for name in sought]}
+
 
 @dataclass(frozen=True)
 class Predicting:
@@ -100,8 +114,12 @@ class Predicting:
     rows: tuple[Column, ...]
     title = "Predict"
 
+    @staticmethod
+    def topics() -> Iterable[str]:
+        return ("prediction",)
+
     @classmethod
-    def draw(cls, random: Random, k: int) -> Predicting:
+    def draw(cls, random: Random, k: int, topics: Sequence[str] = ()) -> Predicting:
         weights = (random.randint(1, 20), *(_nonzero(random, -5, 9) for _ in range(k)))
         columns = [sorted(random.sample(range(1, 13), 3)), *(random.sample(range(10), 3) for _ in range(k - 1))]
         return cls(weights, tuple(zip(*columns, strict=True)))
@@ -126,3 +144,15 @@ class Predicting:
 
     def answer(self) -> dict[str, Any]:
         return {"weights": self.weights, "rows": self.rows, "predictions": list(map(str, self.predicted))}
+
+    def problem(self, formulas: Formulas) -> dict[str, Any]:
+        m, places = _model(len(self.rows), len(self.weights) - 1), range(1, len(self.rows) + 1)
+        given = [equal(m.coefficient(j), value) for j, value in enumerate(self.weights)]
+        given += [equal(m.x(i, j), value) for i in places for j, value in enumerate(self.rows[i - 1], 1)]
+        lines = (plus(m.coefficient(0), *(m.coefficient(j) * m.x(i, j) for j in range(1, m.k + 1))) for i in places)
+        defined = [f"let {formulas.tex(equal(m.fitted.at(i), line))}" for i, line in enumerate(lines, 1)]
+        return {
+            "model": {"k": int(m.k)},
+            "given": [*(f"${formulas.tex(one)}$" for one in given), *defined],
+            "find": [f"${formulas.tex(m.fitted.at(i))}$" for i in places],
+        }

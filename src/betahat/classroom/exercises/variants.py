@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,8 +14,11 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from betahat.classroom.exercises.applied import Applying
+from betahat.classroom.exercises.assignments import Assignments
 from betahat.classroom.exercises.mistakes import Spoilt
 from betahat.classroom.exercises.numbers import Fitting, Predicting
+from betahat.classroom.exercises.results import Showing
 from betahat.classroom.folders import digest_of, drafting, replace_files
 from betahat.classroom.pool import cores
 from betahat.errors import BetahatError, unknown
@@ -25,7 +28,7 @@ from betahat.typeset import Block, Displayed, Document, NewPage, Section, write
 from betahat.typeset.formats import suffixes
 from betahat.typeset.templating import Folder
 
-KINDS: dict[str, Any] = {"fit": Fitting, "predict": Predicting, "mistake": Spoilt}
+KINDS: dict[str, Any] = {"fit": Fitting, "predict": Predicting, "numbers": Applying, "show": Showing, "mistake": Spoilt}
 MOST_VARIANTS = 1000
 _ANSWERS, _WRITTEN = "key/answers.json", "key/.written.json"
 _TRIES = 20  # For an exercise that no earlier variant has. There are only so many mistakes to make.
@@ -58,15 +61,15 @@ class Variant(Displayed):
         return {"variant": self.number, **{kind: own.answer() for kind, own in self.exercises.items()}}
 
 
-def _variants(count: int, seed: int, kinds: Sequence[str], k: int) -> Iterator[Variant]:
+def _variants(count: int, seed: int, kinds: Mapping[str, Sequence[str]], k: int) -> Iterator[Variant]:
     seen: set[Any] = set()
     exhausted: set[str] = set()
     for number in range(1, count + 1):
         chosen = {}
-        for kind in kinds:
+        for kind, topics in kinds.items():
             random = Random(f"{seed} {number} {kind}")
             for _ in range(1 if kind in exhausted else _TRIES * (10 if len(kinds) == 1 else 1)):
-                if (exercise := KINDS[kind].draw(random, k)) not in seen:
+                if (exercise := KINDS[kind].draw(random, k, topics)) not in seen:
                     break
             else:
                 exhausted.add(kind)
@@ -79,17 +82,38 @@ def _variants(count: int, seed: int, kinds: Sequence[str], k: int) -> Iterator[V
         yield Variant(number, chosen)
 
 
-def exercises(count: int = 1, seed: int = 0, kinds: Iterable[str] = tuple(KINDS), k: int = 1) -> list[Variant]:
-    """Distinct variants, with `k` predictors in the data. A larger `count` with the same seed only adds to them."""
-    kinds = list(dict.fromkeys([kinds] if isinstance(kinds, str) else kinds))
-    for kind in kinds or [""]:
-        if kind not in KINDS:
-            raise unknown("kind of exercise", kind, KINDS)
+def _listed(names: Iterable[str], noun: str, choices: Iterable[str]) -> list[str]:
+    found, choices = list(dict.fromkeys([names] if isinstance(names, str) else names)), list(choices)
+    for name in found or [""]:
+        if name not in choices:
+            raise unknown(noun, name, choices)
+    return found
+
+
+def _offered(kinds: Iterable[str] | None, topics: Iterable[str] | None) -> dict[str, list[str]]:
+    """The chosen topics of each kind. A kind that has none is left out, unless it was asked for."""
+    every = dict.fromkeys(topic for own in KINDS.values() for topic in own.topics())
+    chosen = every if topics is None else _listed(topics, "topic for exercises", every)
+    names = KINDS if kinds is None else _listed(kinds, "kind of exercise", KINDS)
+    offered = {kind: [topic for topic in KINDS[kind].topics() if topic in chosen] for kind in names}
+    for kind in (kind for kind, own in offered.items() if not own and kinds is not None):
+        raise BetahatError(f"the kind {kind!r} needs one of these topics: {', '.join(KINDS[kind].topics())}")
+    return {kind: own for kind, own in offered.items() if own}
+
+
+def exercises(
+    count: int = 1, seed: int = 0, kinds: Iterable[str] | None = None, k: int = 1, topics: Iterable[str] | None = None
+) -> list[Variant]:
+    """Distinct variants, each with one exercise of each kind, on any of the `topics`. By default, all of both.
+
+    `fit` and `predict` have `k` predictors. A larger `count` with the same seed only adds variants.
+    """
+    offered = _offered(kinds, topics)
     if not 1 <= count <= MOST_VARIANTS:
         raise BetahatError(f"the count must be from 1 to {MOST_VARIANTS}, not {count}")
     if k not in (1, 2):
         raise BetahatError(f"a fit by hand has 1 or 2 predictors, not {k}")
-    return list(_variants(count, seed, kinds, k))
+    return list(_variants(count, seed, offered, k))
 
 
 def _booklet(variants: Sequence[Variant], key: bool) -> Document:
