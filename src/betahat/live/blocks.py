@@ -104,6 +104,8 @@ def _aligned(pieces: Sequence[_Piece]) -> str:
 
 def _formula(block: _Block, math: s.Math) -> str:
     """Browsers do not break a formula, so one row is set as several, cut before each sign."""
+    if all(isinstance(side, s.Unreadable) and not each.relations for each in math.statements for side in each.sides):
+        return source(math.span.text)
     pieces = [piece for index, each in enumerate(math.statements) for piece in _pieces(block, each, not index)]
     if math.display and pieces and len(rows := _rows(pieces)) > 1:
         table = f'<mtable class="chain" displaystyle="true">{"".join(map(_aligned, rows))}</mtable>'
@@ -116,10 +118,10 @@ def _own_words(prose: s.Prose, before: s.Item | None, after: s.Item | None) -> t
     """The slice of it that no formula has taken in, as `$a$ = 3` takes in the "= 3"."""
     start, end, (own, first, last) = 0, len(prose.text), prose.place(0, len(prose.text))
     letters = [match.start() for match in re.finditer(r"\S", prose.text)]
-    if isinstance(before, s.Math) and before.span.source is own and letters:
+    if isinstance(before, (s.Math, s.Unreadable)) and before.span.source is own and letters:
         taken = min(len("".join(own.text[first : before.span.end].split())), len(letters))
         start = letters[taken - 1] + 1 if taken else start
-    if isinstance(after, s.Math) and after.span.source is own and letters:
+    if isinstance(after, (s.Math, s.Unreadable)) and after.span.source is own and letters:
         taken = min(len("".join(own.text[after.span.start : last].split())), len(letters))
         end = letters[-taken] if taken else end
     return start, end
@@ -165,7 +167,8 @@ def _typeset(read: list[s.Item]) -> list[_Block]:
             rows = (element("tr", *map(_cell, cells)) for cells in item.rows)
             own.add(element("caption", own.slot(span, _IN_WORDS)) + "".join(rows), span)
         else:
-            own = block("declaration" if isinstance(item, s.Directive) else "unreadable", span)
+            lost = "unreadable" if "\n" in span.text else "paragraph"
+            own = block("declaration" if isinstance(item, s.Directive) else lost, span)
             own.add(own.slot(span, _IN_WORDS) + source(span.text), span)
     return blocks
 

@@ -46,9 +46,8 @@ def fixes_for(step: Step, at: int, format: str, is_formula: bool) -> list[dict[s
     before, _, after = COMMENTS[format].partition("{}")
     offered = {}
     if own := (step.fix or "").removeprefix(before).removesuffix(after):
-        offered[own] = _TITLES.get(own) or one_line(
-            own[0].upper() + own[1:] if own.startswith(("assume", "let")) else f"Declare {own}"
-        )
+        title = own[0].upper() + own[1:] if own.startswith(("assume ", "let ")) else f"Declare {own}"
+        offered[own] = _TITLES.get(own) or one_line(title)
     if is_formula and step.syntax and step.status == UNDECIDED and step.read_as and "assume" not in offered:
         offered[_assumed(step)] = _TITLES["assume"]
     if is_formula and step.syntax and step.status in (WRONG, CARRIED, UNDECIDED, UNREADABLE):
@@ -78,10 +77,8 @@ def _inserted(document: s.Document, places: Places, at: int, text: str) -> tuple
     if line and (early := sum(each.span.start >= start for each in lines[: lines.index(line)])):
         text = f"after {early}: {text}"
     if inline and document.format == "tex":
-        ending = re.search(r"\r\n?|\n", source.typed)
-        return places.range(start, start), COMMENTS["tex"].format(escaped(text, False)) + (
-            ending[0] if ending else "\n"
-        )
+        ending = [*re.findall(r"\r\n?|\n", source.typed), "\n"][0]
+        return places.range(start, start), COMMENTS["tex"].format(escaped(text, False)) + ending
     if inline:
         return places.range(start, start), COMMENTS["md"].format(escaped(text, True))
     old, new = source.typed, annotated(document, [(place, text)])

@@ -80,7 +80,7 @@ def _fenced(bracket: str, inside: str) -> str:
 
 
 def _listed(nodes: Sequence[s.Node]) -> str:
-    return element("mrow", operator(",").join(map(mathml, nodes)))
+    return element("mrow", operator(",").join(map(mathml, nodes))) if nodes[1:] else row(*map(mathml, nodes))
 
 
 def _is_word(node: s.Node) -> bool:

@@ -41,6 +41,7 @@ _WORDS = {
     **{role: f"the {name}" for role, name in _QUANTITIES.items()},
     **{"y": "the response", "X": "the design matrix", "beta": "the true coefficients", "ones": "a column of ones"},
     **{"beta_hat": "the least-squares estimate", "sigma": "the standard deviation of the errors"},
+    "identity": "the identity matrix",
 }
 
 
@@ -133,9 +134,13 @@ def _symbol(scope: Meaning, line: Line, nodes: list[s.Node], said: Sequence[Line
         return None
     shape = ["scalar"] if m.is_scalar(value) else [_size(size) for size in m.shape(value)]
     role = min(roles) if len(roles) == 1 and standing != DEFINED and family == name_of(node) else ""
+    role = {"sigma_squared": "error_variance"}.get(family, "") if role == "sigma" and name[-1] == "²" else role
+    role = "identity" if isinstance(value, m.Eye) else role
     formula = m.text(value.definition if isinstance(value, m.Named) else value)
     words = [_WORDS.get(role, ""), *(each.text.partition(" be ")[2] for each in said if isinstance(each, d.Meaning))]
-    words = [*filter(None, words)][:1] + [f"= {formula}"] * (formula != name and standing != FREE)
+    words = [*filter(None, words)][:1]
+    if formula != name and standing != FREE:
+        words = [f"{words[0]}, {formula}" if words else f"= {formula}"]
     words += [word for each in said if isinstance(each, d.Described) for word in sorted(each.properties)]
     last = min(reversed(said), key=lambda each: (DECLARED, WRITTEN, GUESSED).index(_origin(each)), default=None)
     origin = _origin(last) if last else GUESSED if standing == FREE else USUAL
@@ -167,7 +172,10 @@ def _assumptions(result: Result, first: Line) -> Iterator[Row]:
     entries = {each.entry.span: each.entry for each in result.judged if isinstance(each.entry, (Line, d.Declaration))}
     settings = [each.entry for each in result.judged if isinstance(each.entry, (d.Model, d.Unread))]
     for entry in settings:
+        if entry.worded and entry.text in ("model: not stated", "unread letters"):
+            continue  # They say only that the words settle nothing.
         name = entry.text.removeprefix("model: ") if isinstance(entry, d.Model) else f"the {entry.subject.value}"
+        name = {"none": "no regression model"}.get(name, name)
         meaning = "" if isinstance(entry, d.Model) else "set up in words that were not understood"
         text = _declared(entry.span, [entry], _origin(entry))
         yield Row("assumption", one_line(name), meaning, _origin(entry), entry.span, text, first.problem)

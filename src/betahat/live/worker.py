@@ -9,7 +9,7 @@ from __future__ import annotations
 import asyncio
 import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -20,7 +20,7 @@ _LONGEST_ANSWER = 2**30
 
 
 class Worker:
-    """For one event loop. Use it with `async with`."""
+    """For one event loop. With `async with`, the child warms up before the first request."""
 
     def __init__(self, seconds: float = SECONDS) -> None:
         self.seconds = seconds
@@ -35,6 +35,9 @@ class Worker:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
         self._is_closed = True
         await self._stop()
 
@@ -58,8 +61,10 @@ class Worker:
         assert self._child and self._child.stdout
         return json.loads(await self._child.stdout.readuntil())
 
-    async def _exchange(self, request: Mapping[str, Any], is_wanted: Any) -> Json | None:
+    async def _exchange(self, request: Mapping[str, Any], is_wanted: Callable[[], bool]) -> Json | None:
         """Raises `TimeoutError` with the place of the formula in hand, which the child sends as it comes to each."""
+        if not self._child:
+            await self._start()
         if not self._is_warm:
             self._is_warm = await self._receive()
         if not is_wanted():

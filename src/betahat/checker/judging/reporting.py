@@ -123,9 +123,8 @@ def steps_of(result: Result, comment: str) -> Iterator[Step]:
     for judged, title in zip(result.judged, titles[::-1], strict=True):
         if step := _step(judged, title, facts):
             needs, fix = fix_for(judged.record.scope, step, judged.outcome)
-            if fix in _FOR_NEXT_FORMULA and not (
-                isinstance(judged.entry, Line) and not judged.entry.declared and judged.entry.is_step
-            ):
+            is_counted = isinstance(entry := judged.entry, Line) and entry.is_step and not entry.declared
+            if fix in _FOR_NEXT_FORMULA and not is_counted:
                 fix = None  # It would pass over this entry, and apply to a later one.
             yield replace(step, needs=needs, fix=fix and comment.format(fix)) if needs else step
 
