@@ -20,10 +20,8 @@ from betahat.classroom.calculations import Calculation, Data, data_of
 from betahat.classroom.fields import Fields, parsed
 from betahat.classroom.finds import Find
 from betahat.classroom.questions import milestones_of, sought
-from betahat.classroom.rule import Rule, rule_of
+from betahat.classroom.rule import NUMBERS, Rule, rule_of
 from betahat.classroom.sections import Label, label_of
-from betahat.classroom.statements import OURS as OURS
-from betahat.classroom.statements import RELATIONS as RELATIONS
 from betahat.classroom.statements import Premise, Setting, checking
 from betahat.errors import BetahatError
 from betahat.files import read_text, write_file
@@ -104,6 +102,11 @@ class Assignment:
     def tables(self) -> list[str]:
         """The names of its data files, from its own folder."""
         return list(dict.fromkeys(each.data.file for each in self.problems if each.data and each.data.file))
+
+    @property
+    def sentences(self) -> list[str]:
+        """How it is marked."""
+        return self.rule.sentences() + [NUMBERS] * any(own.calculation for own in self.problems)
 
     def __str__(self) -> str:
         from betahat.classroom.sheet import as_text
@@ -222,8 +225,8 @@ def _notation(top: Fields, path: str) -> str | None:
     return name
 
 
-def _assignment(text: str, path: str, shown: str) -> Assignment:
-    top = parsed(text, shown)
+def assignment_of(text: str, path: str, shown: str = "") -> Assignment:
+    top = parsed(text, shown or path)
     if (version := top.get("format", int)) != FORMAT:
         cause = f"this version of betahat reads format {FORMAT}, not {version}"
         raise top.error("format", f"the file must open with format = {FORMAT}" if version is None else cause)
@@ -253,11 +256,11 @@ def _assignment(text: str, path: str, shown: str) -> Assignment:
 @lru_cache(maxsize=4)
 def _loaded(text: str, path: str, *tables: str) -> Assignment:
     """With the digests of its `tables`, a worker that outlives a change to one reads it again."""
-    return _assignment(text, path, path)
+    return assignment_of(text, path)
 
 
 def load_assignment(path: str | os.PathLike[str] | Assignment) -> Assignment:
     """Read an assignment file and prove its claims. A false or unreadable one is an error that gives its line."""
     if isinstance(path, Assignment):
         return path
-    return _assignment(read_text(os.fspath(path), LARGEST_FILE), os.path.abspath(path), os.fspath(path))
+    return assignment_of(read_text(os.fspath(path), LARGEST_FILE), os.path.abspath(path), os.fspath(path))

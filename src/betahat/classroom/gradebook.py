@@ -20,17 +20,18 @@ from typing import Any, NamedTuple
 from betahat.classroom.assignment import Assignment
 from betahat.classroom.folders import digest_of, replace_files
 from betahat.classroom.identities import name_key
-from betahat.classroom.marks import Mark, Marks, counted, shown
+from betahat.classroom.marks import BY_HAND, Mark, Marks, counted, shown
+from betahat.classroom.uploads import Upload
 from betahat.files import write_file
 
 GRADEBOOK, REVIEW, SUMMARY, RECORD, FEEDBACK = "gradebook.csv", "review.csv", "summary.html", "marks.json", "feedback"
-ASIDE = "set-aside.csv"
+ASIDE, UPLOAD = "set-aside.csv", "upload.csv"
 _FORMULA = r"\s*[=+\-@＝＋－＠]"
 
 
 def _cell(text: str) -> str:
-    """A spreadsheet takes a cell that opens with an apostrophe as text."""
-    return re.sub(rf"(^|[;\t\r\n])(?={_FORMULA})", r"\1'", text)
+    """A spreadsheet takes a cell that opens with an apostrophe as text. A lone dash is Moodle's word for "never"."""
+    return text if text == "-" else re.sub(rf"(^|[;\t\r\n])(?={_FORMULA})", r"\1'", text)
 
 
 def from_cell(cell: str) -> str:
@@ -100,7 +101,7 @@ class Aside(NamedTuple):
 class Gradebook:
     """`students` are in order of name. `ignored` are the entries of the folder that are nobody's work.
 
-    `submitted` has the digest of each student's files.
+    `submitted` has the digest of each student's files, and `upload` says how a platform takes the totals.
     """
 
     assignment: Assignment
@@ -108,6 +109,7 @@ class Gradebook:
     ignored: tuple[str, ...] = ()
     aside: tuple[Aside, ...] = ()
     submitted: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+    upload: Upload | None = field(default=None, repr=False, compare=False)
 
     def __getitem__(self, student: str) -> Marks:
         return {marks.student: marks for marks in self.students}[student]
@@ -154,7 +156,7 @@ class Gradebook:
 
         def row(student: str, mark: Mark) -> list[str]:
             ours, by_hand = mark.overruled or mark, mark.score if mark.overruled else None
-            numbers = map(shown, (ours.suggested, ours.points))
+            numbers = map(shown, (None if ours.outcome == BY_HAND else ours.suggested, ours.points))
             stamp = Stamp.of(student, mark.problem, asked[mark.problem], self.submitted.get(student, ""))
             return [
                 student,
@@ -181,27 +183,33 @@ def recorded(output: Path) -> dict[str, Any]:
     return {}
 
 
-def publish(book: Gradebook, draft: Path, output: Path) -> None:
-    """Put a finished draft in place. A file that someone has edited is kept beside the new one."""
+def publish(book: Gradebook, draft: Path, output: Path, whole: bool) -> None:
+    """Put a finished draft in place. A file that someone has edited is kept beside the new one.
+
+    A draft that is not `whole` holds only the feedback that has changed.
+    """
     write_file(draft / GRADEBOOK, book.gradebook_csv())
     write_file(draft / REVIEW, book.review_csv())
     if book.aside:
         write_file(draft / ASIDE, _table([Aside._fields, *book.aside]))
+    if book.upload:
+        write_file(draft / UPLOAD, _table(book.upload.table(book)))
     paths = sorted((path for path in draft.rglob("*") if path.is_file()), key=lambda path: (path.name != ASIDE, path))
     written = {path.relative_to(draft).as_posix(): digest_of(path) for path in paths}
     problems = {problem.id: problem.digest for problem in book.assignment.problems}
-    record = {**book.to_json(), "written": written, "submitted": book.submitted, "problems": problems}
-    write_file(draft / RECORD, json.dumps(record, indent=1))
     earlier = found if isinstance(found := recorded(output).get("written"), dict) else {}
+    staying = {name: digest for name, digest in earlier.items() if not whole and name.startswith(FEEDBACK)}
+    record = {**book.to_json(), "written": staying | written, "submitted": book.submitted, "problems": problems}
+    write_file(draft / RECORD, json.dumps(record, indent=1))
     changes: dict[str, Path | None] = {}
-    for name in (*written, *[ASIDE] * (not book.aside)):
+    for name in (*written, *[ASIDE] * (not book.aside), *[UPLOAD] * (not book.upload and UPLOAD in earlier)):
         now = digest_of(target) if (target := output / name).is_file() else None
         if now not in (None, earlier.get(name), written.get(name)):
             spares = (target.with_stem(f"{target.stem}-edited-{number}") for number in count(1))
             changes[next(spare for spare in spares if not spare.exists()).relative_to(output).as_posix()] = target
         if now != written.get(name):
             changes[name] = draft / name if name in written else None
-    for page in (output / FEEDBACK).glob("*.html"):  # Ours, for a student who is no longer there.
+    for page in (output / FEEDBACK).glob("*") if whole else ():  # Ours, for a student who is no longer there.
         if (name := f"{FEEDBACK}/{page.name}") not in written and name in earlier and earlier[name] == digest_of(page):
             changes = {name: None, **changes}  # First, as a new page may differ from it only in case.
     replace_files(output, {**changes, RECORD: draft / RECORD})

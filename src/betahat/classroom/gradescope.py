@@ -5,9 +5,11 @@ from __future__ import annotations
 import io
 import json
 import os
+import re
 import sys
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from importlib import metadata
 from importlib.resources import files
@@ -17,18 +19,19 @@ from typing import Any
 
 from betahat.checker.views.terminal import as_text
 from betahat.classroom import pool
-from betahat.classroom.assignment import LARGEST_FILE, Assignment, load_assignment
+from betahat.classroom.assignment import Assignment, load_assignment
+from betahat.classroom.copies import MAIN, companions
 from betahat.classroom.marking import failed, mark_submission
 from betahat.classroom.marks import Mark, Marks
 from betahat.classroom.submissions import Submission, as_named, submission_at
-from betahat.errors import BetahatError, unknown
-from betahat.files import read_bytes, write_file
+from betahat.errors import unknown
+from betahat.files import write_file
 
 VISIBILITIES = ("after_published", "after_due_date", "visible", "hidden")
 TIMEOUT, MEMORY = 480, 500  # Within Gradescope's defaults of 10 minutes and 768 MB.
 LONGEST_OUTPUT = 50_000
 
-# Ubuntu 22.04 comes with Python 3.10, so uv supplies a newer one.
+# Ubuntu 22.04 comes with Python 3.10, so uv supplies a newer one. Its version settles which build.
 _SETUP = """\
 #!/usr/bin/env bash
 set -euo pipefail
@@ -37,7 +40,7 @@ if ! python3 -m pip --version; then
     apt-get update
     DEBIAN_FRONTEND=noninteractive apt-get install -y python3-pip
 fi
-python3 -m pip install --quiet --target tools uv
+python3 -m pip install --quiet --target tools uv==0.14.0
 tools/bin/uv venv --quiet --python {python} venv
 tools/bin/uv pip install --quiet --compile-bytecode --python venv/bin/python -r requirements.txt
 venv/bin/python -m compileall -q betahat
@@ -63,25 +66,15 @@ def _tree(folder: Traversable, name: str) -> Iterator[tuple[str, bytes]]:
 
 
 def _requirements() -> str:
-    """The versions that the instructor has, so that marks are the same there as here."""
-    lines = []
-    for requirement in metadata.requires("betahat") or ():
-        if "extra ==" not in requirement:
-            name = requirement.translate(dict.fromkeys(map(ord, "<>=!~;[ "), "\n")).partition("\n")[0]
-            lines.append(f"{name}=={metadata.version(name).partition('+')[0]}\n")
-    return "".join(lines)
-
-
-def _assignment_files(assignment: Assignment) -> Iterator[tuple[str, bytes]]:
-    text, notation = assignment.text, assignment.notation
-    if notation and notation.lower().endswith(".toml"):
-        name = os.path.relpath(notation, os.path.dirname(assignment.path)).replace(os.sep, "/")
-        if name.startswith("../") or name == "assignment.toml" or name not in text or notation in text:
-            raise BetahatError(
-                f"for Gradescope, put {Path(notation).name} beside the assignment and give only its name"
-            )
-        yield f"assignment/{name}", read_bytes(notation, LARGEST_FILE)
-    yield "assignment/assignment.toml", text.encode()
+    """Every library that marking needs, and all that those need, at the versions that are installed here."""
+    pinned, waiting = dict[str, str](), ["betahat", "pypandoc-binary"]
+    for name in waiting:
+        with suppress(metadata.PackageNotFoundError):  # An extra that is not installed, or another system's library.
+            if (library := metadata.distribution(name)).name not in pinned:
+                pinned[library.name] = library.version.partition("+")[0]
+                needed = (line for line in library.requires or () if not re.search(r"extra *==", line))
+                waiting += [re.split(r"[^\w.-]", line)[0] for line in needed]
+    return "".join(f"{name}=={version}\n" for name, version in sorted(pinned.items()) if name != "betahat")
 
 
 def autograder(
@@ -93,7 +86,9 @@ def autograder(
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
     scripts = {"setup.sh": _SETUP.format(python=python), "run_autograder": _RUN.format(visibility=visibility)}
     contents = {name: text.encode() for name, text in {**scripts, "requirements.txt": _requirements()}.items()}
-    contents |= _assignment_files(load_assignment(assignment))
+    assignment = load_assignment(assignment)
+    own = dict(companions(assignment)) | {MAIN: assignment.text.encode()}
+    contents |= {f"assignment/{name}": content for name, content in own.items()}
     contents |= _tree(files("betahat"), "betahat")
     contents |= _tree(files("betahat.templates"), "betahat/templates")  # Elsewhere, in an editable install.
     packed = io.BytesIO()
@@ -131,7 +126,7 @@ def results(assignment: Assignment, marks: Marks, details: str, visibility: str)
     read = f"Files read: {', '.join(marks.files)}." if marks.files else "No file could be marked; staff will read it."
     return {
         "score": float(marks.suggested),
-        "output": "\n".join([read, "", *assignment.rule.sentences()]),
+        "output": "\n".join([read, "", *assignment.sentences]),
         **dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text"),
         "visibility": visibility,
         "extra_data": {"review": [mark.problem for mark in marks.review]},
@@ -141,7 +136,7 @@ def results(assignment: Assignment, marks: Marks, details: str, visibility: str)
 
 def main(root: str, visibility: str) -> None:
     """What run_autograder does. A first result stands in, in case the container is killed."""
-    assignment = load_assignment(Path(root, "source", "assignment", "assignment.toml"))
+    assignment = load_assignment(Path(root, "source", "assignment", MAIN))
     target = Path(root, "results", "results.json")
     target.parent.mkdir(exist_ok=True)
 

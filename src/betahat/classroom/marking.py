@@ -14,10 +14,11 @@ from betahat.checker.report import CARRIED
 from betahat.classroom.answers.credit import COMPLETE, NO_WORK, SLIPPED
 from betahat.classroom.answers.proving import STATED
 from betahat.classroom.answers.scoring import score
-from betahat.classroom.assignment import OURS, Assignment, Problem, load_assignment
+from betahat.classroom.assignment import Assignment, Problem, load_assignment
 from betahat.classroom.finds import withheld
 from betahat.classroom.marks import BY_HAND, FAILED, MISSING, Mark, Marks
 from betahat.classroom.sections import Section, sections_of
+from betahat.classroom.statements import OURS
 from betahat.classroom.submissions import Submission, as_named, read_submission, submission_at
 from betahat.model import LinearModel
 from betahat.proof.verdict import WRONG
@@ -26,12 +27,24 @@ from betahat.reader.directives import without_directives
 
 
 @dataclass(frozen=True)
+class Answer:
+    """What stands under one problem's headings, with its steps. Unlike those of a report, they withhold nothing."""
+
+    sections: tuple[Section, ...]
+    steps: tuple[Step, ...]
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(section.text for section in self.sections).strip()
+
+
+@dataclass(frozen=True)
 class Marked:
-    """The marks, the report on each document that has a step, and each problem's answer as it was typed."""
+    """The marks, the report on each document that has a step, and the answer to each problem."""
 
     marks: Marks
     reports: tuple[Report, ...] = ()
-    answers: Mapping[str, str] = field(default_factory=dict)
+    answers: Mapping[str, Answer] = field(default_factory=dict)
 
 
 def _paragraph(item: s.Item) -> s.Item:
@@ -85,15 +98,12 @@ class _Paper:
                 self.steps += [step for step in report.steps if step.problem]
         self.loose: dict[object, Report] = {}
 
-    def _own(self, problem: Problem) -> list[Section]:
+    def sections_for(self, problem: Problem) -> list[Section]:
         place = self.assignment.problems.index(problem)
         return [section for section in self.sections if place in section.problems]
 
     def _items(self, problem: Problem) -> list[s.Item]:
-        return [item for section in self._own(problem) for item in section.items]
-
-    def answer(self, problem: Problem) -> str:
-        return "\n\n".join(section.text for section in self._own(problem))
+        return [item for section in self.sections_for(problem) for item in section.items]
 
     def _anywhere(self, problem: Problem) -> Report:
         key = problem.model, problem.given
@@ -108,7 +118,7 @@ class _Paper:
         return [list(steps) for _, steps in groupby(formulas, lambda step: bisect(starts, step.line))]
 
     def mark(self, problem: Problem) -> Mark:
-        own, notation = self._own(problem), self.assignment.notation
+        own, notation = self.sections_for(problem), self.assignment.notation
         steps = [step for step in self.steps if step.problem == problem.id and not step.in_words]
         mark = score(problem, steps, own, notation)
         shared = any(len(section.problems) > 1 and _has_equation(section.items) for section in own)
@@ -192,15 +202,20 @@ def mark_documents(
     """`unread` says why each further file of the student's could not be read."""
     # A student's declarations could hide a slip or change what the claim means, so only the assignment's hold.
     documents = [replace(document, items=tuple(without_directives(document.items))) for document in documents]
-    documents = [document for document in documents if _has_equation(document.items)] or [
-        document for document in documents if document.items
-    ]
+    documents = [document for document in documents if document.items]
     if not documents:
         return Marked(failed(assignment, student, "; ".join(unread[:3]) or "there is nothing to mark"))
     papers = [_Paper(assignment, document) for document in documents]
-    marks = Marks(student, tuple(_marks(assignment, papers, unread)), tuple(own.name for own in papers))
-    reports = tuple(report for paper in papers if (report := paper.report()).steps)
-    answers = {own.id: "\n\n".join(paper.answer(own) for paper in papers).strip() for own in assignment.problems}
+    worked = [paper for paper in papers if _has_equation(paper.document.items)] or papers
+    marks = Marks(student, tuple(_marks(assignment, worked, unread)), tuple(own.name for own in worked))
+    reports = tuple(report for paper in worked if (report := paper.report()).steps)
+    answers = {
+        own.id: Answer(
+            tuple(section for paper in papers for section in paper.sections_for(own)),
+            tuple(step for paper in papers for step in paper.steps if step.problem == own.id),
+        )
+        for own in assignment.problems
+    }
     return Marked(marks, reports, answers)
 
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
@@ -13,15 +15,36 @@ from betahat.classroom.assignment import Assignment, Problem
 from betahat.classroom.gradebook import FEEDBACK, Gradebook
 from betahat.classroom.marking import Marked
 from betahat.classroom.marks import Mark, Marks, shown
-from betahat.typeset import fill
+from betahat.classroom.sheet import FORMULA
+from betahat.typeset import fill, latex, mathml
 from betahat.typeset.templating import Folder
 
 MOST_MISTAKES = 15
 LONGEST_ANSWER = 20_000
 
 
+@dataclass(frozen=True)
+class Feedback:
+    """All of a student's page but the marks. `attachments` gives the student's name for each file beside the page."""
+
+    steps: Mapping[str, Any]
+    answers: Mapping[str, str]
+    attachments: Mapping[str, str]
+
+
+def feedback_of(assignment: Assignment, marked: Marked, attachments: Mapping[str, str] | None = None) -> Feedback:
+    answers = {id: printable(answer.text[:LONGEST_ANSWER]) for id, answer in marked.answers.items()}
+    return Feedback(template_values(marked.reports, assignment.notation), answers, attachments or {})
+
+
 def _claims(problem: Problem, assignment: Assignment) -> list[Any]:
-    return [typeset_step(claim, assignment.notation or "default") for claim in problem.claims]
+    notation = assignment.notation or "default"
+    sought = (latex(each, notation, model=problem.model, web=True, width=None) for each in problem.sought)
+    return [*(typeset_step(claim, notation) for claim in problem.claims), *([mathml(f"{own} = {{?}}")] for own in sought)]
+
+
+def _with_formulas(comment: str) -> list[Any]:
+    return [mathml(own) if place % 2 else own for place, own in enumerate(FORMULA.split(comment))]
 
 
 def _tone(mark: Mark) -> str:
@@ -30,7 +53,7 @@ def _tone(mark: Mark) -> str:
     return "proved" if mark.suggested == mark.points else "tested" if mark.suggested else "wrong"
 
 
-def feedback_page(assignment: Assignment, marked: Marked, templates: Folder = None) -> str:
+def feedback_page(assignment: Assignment, marks: Marks, feedback: Feedback, templates: Folder = None) -> str:
     problems = [
         {
             "name": problem.name,
@@ -38,19 +61,20 @@ def feedback_page(assignment: Assignment, marked: Marked, templates: Folder = No
             "claims": _claims(problem, assignment),
             "mark": mark,
             "tone": _tone(mark),
-            "answer": printable(marked.answers.get(problem.id, "")[:LONGEST_ANSWER]) if mark.doubts else "",
+            "answer": feedback.answers.get(problem.id, "") if mark.doubts else "",
+            "comment": list(map(_with_formulas, mark.comment.splitlines())),
         }
-        for problem, mark in zip(assignment.problems, marked.marks.problems, strict=True)
+        for problem, mark in zip(assignment.problems, marks.problems, strict=True)
     ]
-    values = template_values(marked.reports, assignment.notation)
     return fill(
         "feedback.html.j2",
         templates,
         title=assignment.title,
-        marks=marked.marks,
+        marks=marks,
         problems=problems,
-        rule=assignment.rule.sentences(),
-        **values,
+        rule=assignment.sentences,
+        attachments=[{"address": quote(file), "name": name} for file, name in feedback.attachments.items()],
+        **feedback.steps,
     )
 
 

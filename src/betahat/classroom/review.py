@@ -11,13 +11,13 @@ import hashlib
 import io
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from betahat.classroom.assignment import Assignment
+from betahat.classroom.assignment import Assignment, Problem
 from betahat.classroom.gradebook import ASIDE, REVIEW, Aside, Stamp, from_cell, recorded
 from betahat.classroom.identities import name_key
 from betahat.classroom.marks import Decision, shown
@@ -29,6 +29,13 @@ LARGEST_FILE = 50_000_000
 _NUMBER = re.compile(r"\d{1,5}(?:[.,]\d{1,2})?|[.,]\d{1,2}")
 _WORD = re.compile(r"[^\W_]+")
 _NEW_PROBLEM, _NEW_FILES = "the problem has changed", "the student's files have changed"
+
+
+def score_of(text: str, problem: Problem) -> Fraction:
+    if not _NUMBER.fullmatch(text) or (score := Fraction(text.replace(",", "."))) > problem.points:
+        due = f"a number from 0 to {shown(problem.points)}, with at most two decimals"
+        raise BetahatError(f"the mark must be {due}, not {text!r}")
+    return score
 
 
 class _Row(NamedTuple):
@@ -106,10 +113,11 @@ def _last_run(output: Path, submissions: Sequence[Submission]) -> tuple[dict[str
 class Review:
     """`decisions` are by student and problem, and `aside` are the marks that do not count."""
 
-    def __init__(self, output: Path, assignment: Assignment, submissions: Sequence[Submission]) -> None:
+    def __init__(
+        self, output: Path, assignment: Assignment, submissions: Sequence[Submission], digests: Mapping[str, str]
+    ) -> None:
         self.title, self.problems = assignment.title, {own.id: own for own in assignment.problems}
-        self.students = {name_key(own.student): own for own in submissions}
-        self.digests = {own.student: own.digest() for own in submissions}
+        self.students, self.digests = {name_key(own.student): own for own in submissions}, digests
         self.last_problems, self.last_files = _last_run(output, submissions)
         self.decisions: dict[str, dict[str, Decision]] = defaultdict(dict)
         self.aside: list[Aside] = []
@@ -157,10 +165,10 @@ class Review:
         student = stamp and self._student(row.student, stamp)
         why = self._lapse(student, row.problem, stamp)
         if student and why in ("", _NEW_FILES):
-            points, own = self.problems[row.problem].points, self.decisions[student]
-            if not _NUMBER.fullmatch(row.mark) or (score := Fraction(row.mark.replace(",", "."))) > points:
-                due = f"a number from 0 to {shown(points)}, with at most two decimals"
-                raise row.error(f"the mark must be {due}, not {row.mark!r}")
+            try:
+                score, own = score_of(row.mark, self.problems[row.problem]), self.decisions[student]
+            except BetahatError as error:
+                raise row.error(str(error)) from None
             if row.problem not in own or own[row.problem].outdated and not why:
                 own[row.problem] = Decision(score, row.comment, outdated=bool(why))
             elif not why and entered:

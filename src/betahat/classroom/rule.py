@@ -8,6 +8,10 @@ from fractions import Fraction
 from betahat.classroom.fields import Fields
 
 REVIEW = "review"
+NUMBERS = (
+    "The numbers that a problem asks for share its points. Each must be right to the digits shown. A wrong one earns "
+    "at most half of its share, and a later one that follows correctly from it loses nothing."
+)
 
 
 @dataclass(frozen=True)

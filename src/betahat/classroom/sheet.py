@@ -23,17 +23,13 @@ from betahat.typeset.templating import Folder
 
 Line = Sequence[str | Step | Expr]
 MOST_ROWS_SHOWN = 40
-_FORMULA = re.compile(r"(?<![\\$])\$\$?(?=\S)([^$]*[^\s$\\])\$\$?(?!\d)")
+FORMULA = re.compile(r"(?<![\\$])\$\$?(?=\S)([^$]*[^\s$\\])\$\$?(?!\d)")
 _ERRORS = {
     "spherical": "are uncorrelated, with mean zero and a common variance",
     "normal": "are independent and normal, with mean zero and a common variance",
     "heteroskedastic": "are uncorrelated, with mean zero and their own variances",
     "general": "have mean zero, and may be correlated",
 }
-_NUMBERS = (
-    "The numbers that a problem asks for share its points. Each must be right to the digits shown. A wrong one earns "
-    "at most half of its share, and a later one that follows correctly from it loses nothing."
-)
 
 
 def _listed(parts: Sequence[Any]) -> tuple[Any, ...]:
@@ -130,10 +126,6 @@ def table_of(problem: Problem) -> list[tuple[str, ...]]:
     return list(zip(*problem.data.columns, strict=True))
 
 
-def _rule(assignment: Assignment) -> list[str]:
-    return assignment.rule.sentences() + [_NUMBERS] * any(own.calculation for own in assignment.problems)
-
-
 def _formula(part: Step | Expr) -> Any:
     if not isinstance(part, Step):
         return part
@@ -145,7 +137,7 @@ def _formula(part: Step | Expr) -> Any:
 
 def _plain(part: str | Step | Expr, problem: Problem, notation: str | None) -> str:
     if isinstance(part, str):
-        return _FORMULA.sub(r"\1", part)
+        return FORMULA.sub(r"\1", part)
     with suppress(BetahatError):
         if not isinstance(formula := _formula(part), str):
             return unicode(formula, notation or "default", problem.model)
@@ -160,7 +152,7 @@ def as_text(assignment: Assignment) -> str:
         rows = table_of(problem)
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines += ["    " + "  ".join(map(str.rjust, row, widths)) for row in rows]
-    return "\n".join([*lines, "", "How it is marked", *(f"- {sentence}" for sentence in _rule(assignment))])
+    return "\n".join([*lines, "", "How it is marked", *(f"- {sentence}" for sentence in assignment.sentences)])
 
 
 def write_sheet(assignment: Assignment, path: str | os.PathLike[str], templates: Folder = None) -> None:
@@ -173,7 +165,7 @@ def write_sheet(assignment: Assignment, path: str | os.PathLike[str], templates:
 
     def typeset(part: str | Step | Expr, problem: Problem) -> Any:
         if isinstance(part, str):
-            return [inline(own) if place % 2 else own for place, own in enumerate(_FORMULA.split(part))]
+            return [inline(own) if place % 2 else own for place, own in enumerate(FORMULA.split(part))]
         sides = (part.lhs, part.rhs, *part.parameters) if isinstance(part, Step) else (part,)
         if problem.model.intercept != model.intercept and any(problem.model.k in m.free(own) for own in sides):
             return _plain(part, problem, assignment.notation)  # A document has one way of counting k and p.
@@ -185,5 +177,5 @@ def write_sheet(assignment: Assignment, path: str | os.PathLike[str], templates:
         if rows := table_of(problem):
             blocks.append(Tabular(rows[0], rows[1:], align="r" * len(rows[0])))
         body.append(Section(heading, blocks, numbered=False))
-    body.append(Section("How it is marked", [Items(_rule(assignment))], numbered=False))
+    body.append(Section("How it is marked", [Items(assignment.sentences)], numbered=False))
     write(Document(assignment.title, body, model), path, assignment.notation or "default", templates)

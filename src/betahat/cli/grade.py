@@ -5,8 +5,9 @@ import os
 import shutil
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from betahat.classroom import TIMEOUT
 from betahat.cli import options
@@ -17,11 +18,15 @@ from betahat.files import write_file
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("assignment", metavar="ASSIGNMENT.toml")
     parser.add_argument("folder", nargs="?", metavar="FOLDER", help="a file, zip or folder for each student")
-    where = "the folder for the gradebook, feedback and summary; with --rule, a .tex .pdf .md .qmd or .html file"
+    where = "the folder for the gradebook, feedback and summary; with --rule, the sheet, or as .toml the students' copy"
     parser.add_argument("-o", "--output", metavar="OUT", help=where)
     parser.add_argument(
         "--rule", action="store_true", help="prove the claims and print the problem sheet; mark nothing"
     )
+    parser.add_argument("--review", action="store_true", help="then open the marking screen")
+    options.add_hosting(parser)
+    parser.add_argument("--roster", metavar="CSV", help="the platform's own sheet of grades, to fill in as upload.csv")
+    parser.add_argument("--column", metavar="NAME", help="this assignment's column there (default: its title)")
     parser.add_argument("-j", "--workers", type=int, metavar="N", help="the number of processes (default: one a core)")
     limit = f"for one submission, which then goes to review (default: {TIMEOUT:g})"
     parser.add_argument("--timeout", type=float, default=TIMEOUT, metavar="SECONDS", help=limit)
@@ -43,37 +48,58 @@ def _bar() -> Iterator[Callable[[int, int], None] | None]:
         yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
 
 
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + f" and {len(names) - 5} more" * (len(names) > 5)
+
+
+def _remarks(book: Any, output: str) -> Iterator[str]:
+    from betahat.classroom.gradebook import ASIDE, UPLOAD
+    from betahat.classroom.marks import counted, shown
+    from betahat.classroom.submissions import HIDDEN
+
+    if book.aside:
+        yield f"No longer counted: {counted(len(book.aside), 'mark')} of yours, kept in {os.path.join(output, ASIDE)}"
+    if passed := [name for name in book.ignored if not HIDDEN.fullmatch(name)]:
+        yield f"Not taken as submissions: {_some(passed)}"
+    if upload := book.upload:
+        scaled = f", scaled to {shown(upload.out_of)} points" * (upload.out_of != book.assignment.points)
+        yield f"Import {os.path.join(output, UPLOAD)} into {upload.platform.title()}: it has each final total{scaled}"
+        if strangers := [marks.student for marks in book if marks.student not in upload.rows]:
+            yield f"Left out of it, as we cannot tell who they are: {_some(strangers)}"
+    elif any(marks.identities for marks in book):
+        yield "For a file that your platform imports, give its own sheet of grades as --roster"
+
+
 def run(args: Namespace) -> int:
     if not args.rule and not (args.folder and args.output):
         raise BetahatError("give a FOLDER of submissions and -o OUT (see betahat grade --help)")
 
     from betahat.classroom.assignment import load_assignment
-    from betahat.classroom.gradebook import ASIDE, REVIEW, SUMMARY
-    from betahat.classroom.grading import grade
-    from betahat.classroom.marks import counted
-    from betahat.classroom.submissions import HIDDEN
+    from betahat.classroom.gradebook import REVIEW, SUMMARY
+    from betahat.classroom.grading import Grading
 
     assignment = load_assignment(args.assignment)
     if args.rule and args.output and not args.folder:
         from betahat.classroom.sheet import write_sheet
 
-        options.refuse_overwriting(args.output, [args.assignment])
         write_sheet(assignment, args.output, args.templates)
         return 0
     if args.rule:
         print(assignment)
         return 0
+    if args.review:  # Before the marking, as it may lack its extra.
+        from betahat.live import screen
+    describe = screen.describe if args.review else None
+    grading = Grading(assignment, args.folder, args.output, args.templates, args.roster, args.column, describe)
     with _bar() as progress:
-        settings = {"workers": args.workers, "timeout": args.timeout, "templates": args.templates}
-        book = grade(assignment, args.folder, args.output, progress=progress, **settings)
+        book = grading.run(None, args.workers, args.timeout, progress)
     print(f"{book}\nStart with {os.path.join(args.output, SUMMARY)}")
-    if book.review:
-        print(f"Enter your own marks in {os.path.join(args.output, REVIEW)}, and run this again")
-    if book.aside:
-        kept = os.path.join(args.output, ASIDE)
-        print(f"No longer counted: {counted(len(book.aside), 'mark')} of yours, kept in {kept}")
-    if passed := [name for name in book.ignored if not HIDDEN.fullmatch(name)]:
-        print(f"Not taken as submissions: {', '.join(passed[:5])}{f' and {len(passed) - 5} more' * (len(passed) > 5)}")
+    if book.review and not args.review:
+        print(f"Add --review to mark the rest on one screen, or fill in {os.path.join(args.output, REVIEW)}")
+    for remark in _remarks(book, args.output):
+        print(remark)
+    if args.review:
+        screen.show(grading, args.port, not args.no_browser)
     return 0
 
 
@@ -88,7 +114,7 @@ def mark_files(args: Namespace, files: list[str]) -> int:
     from betahat.checker.views.terminal import as_text, wants_colour
     from betahat.classroom.assignment import load_assignment
     from betahat.classroom.marking import mark_submission
-    from betahat.classroom.pages import feedback_page
+    from betahat.classroom.pages import feedback_of, feedback_page
     from betahat.classroom.submissions import submission_at
 
     assignment = load_assignment(args.assignment)
@@ -106,6 +132,7 @@ def mark_files(args: Namespace, files: list[str]) -> int:
     if args.output:
         kind = os.path.splitext(args.output)[1].lower()
         plain = text(False) if kind == ".txt" else record
-        write_file(args.output, feedback_page(assignment, marked, args.templates) if "htm" in kind else plain + "\n")
+        page = "htm" in kind and feedback_page(assignment, marks, feedback_of(assignment, marked), args.templates)
+        write_file(args.output, page or plain + "\n")
     lost = any(mark.score is not None and mark.score < mark.points for mark in marks.problems)
     return 1 if lost else 3 if marks.review else 0

@@ -26,7 +26,8 @@ from betahat.classroom.answers.forms import (
     transposed,
 )
 from betahat.classroom.answers.names import Names
-from betahat.classroom.assignment import RELATIONS, Problem
+from betahat.classroom.assignment import Problem
+from betahat.classroom.statements import RELATIONS
 from betahat.model import Assumption, Expr
 from betahat.proof import plausible, provable
 from betahat.proof.verdict import PROVED, WRONG

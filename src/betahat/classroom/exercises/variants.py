@@ -151,6 +151,11 @@ def _changes(folder: Path, draft: Path, names: Iterable[str], answers: list[Any]
         if any(digest not in (earlier.get(name), written.get(name)) for name, digest in pair.items()):
             changes = {f"{spare}/{name}": folder / name for name in pair} | changes
         changes |= {name: None for name in pair if name not in written}
+    for number in sorted({*old, *new}):
+        if (folder / (name := f"key/variant-{number:03}.toml")).is_file():
+            if digest_of(folder / name) not in (earlier.get(name), written.get(name)):
+                changes = {f"{spare}/{name}": folder / name} | changes
+            changes.setdefault(name, None)
     write_file(draft / _WRITTEN, json.dumps(written, indent=1))
     return changes | {name: draft / name for name in (_ANSWERS, _WRITTEN)}
 
@@ -162,7 +167,10 @@ def write_exercises(
     notation: Any = "default",
     templates: Folder = None,
 ) -> list[Path]:
-    """Write one file and its key, or a folder of variants with their keys in `key/`. Gives both places."""
+    """Write one file and its key, or a folder of variants with their keys in `key/`. Gives both places.
+
+    Beside the key stands an assignment file for each variant.
+    """
     if not os.fspath(output):
         raise BetahatError("name a file or a folder for the exercises")
     path = Path(output)
@@ -178,16 +186,21 @@ def write_exercises(
         folder, key, names = path, path / "key", [f"variant-{own.number:03}.{format}" for own in variants]
         documents = {name: partial(own.document, False) for name, own in zip(names, variants, strict=True)}
         documents |= {f"key/{name}": partial(own.document, True) for name, own in zip(names, variants, strict=True)}
+    beside = f"{path.stem}-" if suffix in formats else "key/"
+    assignments = {f"{beside}variant-{own.number:03}.toml": own for own in variants}
     with drafting() as draft:  # Sheets and keys are replaced together, or they might not match.
         (draft / "key").mkdir()
         with ThreadPoolExecutor(cores() if format == "pdf" else 1) as threads:  # They wait for pdflatex side by side.
             list(threads.map(lambda name: write(documents[name](), draft / name, notation, templates), documents))
+        writer, names = Assignments(notation), [*documents, *assignments]
+        for name, variant in assignments.items():
+            write_file(draft / name, writer.text(variant))
         if suffix in formats:
             with accessing("write", path):
                 os.stat(folder)  # A mistyped folder is not made.
-            replace_files(folder, {name: draft / name for name in documents})
+            replace_files(folder, {name: draft / name for name in names})
         else:
             with accessing("make the folder", key):
                 key.mkdir(parents=True, exist_ok=True)
-            replace_files(folder, _changes(folder, draft, documents, [own.answers() for own in variants]))
+            replace_files(folder, _changes(folder, draft, names, [own.answers() for own in variants]))
     return [path, key]
