@@ -155,7 +155,9 @@ class Grading:
 
         unmarked(_Task(Submission("", ()), {}, "page"), "")  # A broken template is said once, and blamed on no student.
         job = partial(_job, *settings)
-        found = pool.run_on(executor, job, tasks) if executor else pool.run(job, tasks, workers or pool.cores(), timeout)
+        found = (
+            pool.run_on(executor, job, tasks) if executor else pool.run(job, tasks, workers or pool.cores(), timeout)
+        )
         with drafting() as draft, closing(found):  # Nothing in the output changes until the whole class is marked.
             (draft / FEEDBACK).mkdir()
             for task, result in found:

@@ -40,7 +40,10 @@ def feedback_of(assignment: Assignment, marked: Marked, attachments: Mapping[str
 def _claims(problem: Problem, assignment: Assignment) -> list[Any]:
     notation = assignment.notation or "default"
     sought = (latex(each, notation, model=problem.model, web=True, width=None) for each in problem.sought)
-    return [*(typeset_step(claim, notation) for claim in problem.claims), *([mathml(f"{own} = {{?}}")] for own in sought)]
+    return [
+        *(typeset_step(claim, notation) for claim in problem.claims),
+        *([mathml(f"{own} = {{?}}")] for own in sought),
+    ]
 
 
 def _with_formulas(comment: str) -> list[Any]:

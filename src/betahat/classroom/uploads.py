@@ -52,7 +52,9 @@ class Upload:
         for marks in students:
             if marks.total is not None:
                 total = shown(hundredths(marks.total * self.out_of / (marks.points or 1)))
-                found += [[*row[: self.place], total, *row[self.place + 1 :]] for row in self.rows.get(marks.student, ())]
+                found += [
+                    [*row[: self.place], total, *row[self.place + 1 :]] for row in self.rows.get(marks.student, ())
+                ]
         return found
 
 

@@ -14,7 +14,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     kinds = "of fit, predict, numbers, show and mistake (default: all that the topics have)"
     parser.add_argument("--kinds", type=options.listed, metavar="A,B", help=kinds)
     parser.add_argument("--topics", type=options.listed, metavar="A,B", help="such as dummies,nested-f (default: all)")
-    parser.add_argument("--k", type=int, default=1, help="the number of predictors in fit and predict: 1 (default) or 2")
+    parser.add_argument(
+        "--k", type=int, default=1, help="the number of predictors in fit and predict: 1 (default) or 2"
+    )
     options.add_notation(parser)
     options.add_templates(parser)
 

@@ -139,7 +139,10 @@ def _two_lines(random: Random) -> tuple[dict[str, Any], list[Any], Tabular]:
 
 def _sums(own: Any) -> dict[Expr, Fraction]:
     """The means of a line's data, and the sums of squares and products about them."""
-    spread, means = 1 / Fraction(own.xtx_inverse[1][1]), (Fraction(total) / own.n for total in (own.xtx[0][1], own.xty[0]))
+    spread, means = (
+        1 / Fraction(own.xtx_inverse[1][1]),
+        (Fraction(total) / own.n for total in (own.xtx[0][1], own.xty[0])),
+    )
     names = _LINE.x_bar(), _LINE.y_bar, _LINE.s_xx(), _LINE.s_xy()
     return dict(zip(names, (*means, spread, spread * own.coefficients[1]), strict=True))
 
@@ -270,7 +273,11 @@ def _nested_f(random: Random) -> Applying:
 def _two_stage(random: Random) -> Applying:
     a, b, zx, zy, x_bar, y_bar = *map(quantity, ("a", "b", "S_zx", "S_zy")), _LINE.x_bar(), _LINE.y_bar
     given = {x_bar: random.randint(2, 9), y_bar: random.randint(20, 60), _LINE.s_xx(): random.choice((80, 100, 200))}
-    given |= {_LINE.s_xy(): 10 * random.randint(10, 30), zx: random.choice((10, 20, 25, 40)), zy: 5 * random.randint(3, 19)}
+    given |= {
+        _LINE.s_xy(): 10 * random.randint(10, 30),
+        zx: random.choice((10, 20, 25, 40)),
+        zy: 5 * random.randint(3, 19),
+    }
     ask = (
         "The one predictor {} is correlated with the error, and {} is an instrument for it. Find the slope {} and the "
         "intercept {} of two-stage least squares, from these means and sums of products about the means:"
