@@ -21,7 +21,12 @@ PAIRS = [
     (NUMBERS + "The ", "critical value is $t = 2.1$", "statistic is $t = 2.1$", "incomplete"),
     (NUMBERS + r"Test $H_0: \beta_1 = 1$. The statistic is $t = ", "(0.5 - 1)/0.1 = -5$", "0.1/0.5$", "wrong"),
     (SLOPE + "The t statistic is $t = ", r"\hat\beta_1/se(\hat\beta_1)$", r"se(\hat\beta_1)/\hat\beta_1$", "wrong"),
-    (SLOPE + r"Test $H_0: \beta_1 = 2$. So $T = (\hat\beta_1 - 2)/", r"(s/\sqrt{S_{xx}})$", "(s/S_{xx})$", "wrong"),
+    (
+        SLOPE + r"Test $H_0: \beta_1 = 2$. The statistic is $T = (\hat\beta_1 - 2)/",
+        r"(s/\sqrt{S_{xx}})$",
+        "(s/S_{xx})$",
+        "wrong",
+    ),
     (FIT + "$Var(y) = ", r"\sigma^2 I$", r"\sigma^3 I$", "wrong"),
     (FIT, r"Suppose $Var(\epsilon) = 2\sigma^2 I$", r"$Var(\epsilon) = 2\sigma^2 I$", "wrong"),
     (r"$E[\hat\beta] = \beta$. ", r"Let $E = y - X\beta$", r"So $E = X\beta$", "incomplete"),
