@@ -75,7 +75,7 @@ def whole(scope: Scope, symbol: Symbol) -> Found | None:
         scope.mark(Mark.SOFT, name)
     scope.mark(Mark.ROLE, role)
     if role in ESTIMATORS and value != scope.m.beta_hat and name not in scope.state.definitions:
-        value = m.Named(value, name)
+        value = m.Named(value, name, m.Labels(scope.m.intercept))
         scope.state.definitions[name] = Definition(value)
     elif role not in ESTIMATORS and standing != DATA and not scope.moving:
         own = scope.state.definitions.get(f"{scope.letters.coefficient}_hat")
@@ -130,7 +130,7 @@ def as_exact(scope: Scope, found: Written) -> Found | None:
 
 def as_known(scope: Scope, found: Written) -> Found | None:
     among_scalars = scope.m.p == 2 and not (scope.usage.has("matrices") or scope.usage.vectors)
-    if found.upper or found.symbol.sub == "i" or (found.symbol.name == "b" and among_scalars):
+    if found.upper or found.symbol.sub == "i" or (found.symbol.name in ("b", "b_hat") and among_scalars):
         return None
     known = whole(scope, found.symbol)
     if known and among_scalars and found.symbol.sub and m.shape(known[0]) == (2, 1):  # There β̂_IV is the slope.

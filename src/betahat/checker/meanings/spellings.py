@@ -45,6 +45,7 @@ _SPELLINGS = (
     ("beta_tilde", "?optimum ?short free ?ridge ?wls ?iv", SOFT),
     (_HAT + r"[A-Za-z]{2,}", "?optimum", SOFT),
     ("b", "?candidate " + _VARIANTS, USUAL),
+    ("b_hat", _VARIANTS, USUAL),
     ("y_hat", "?predicting fitted ?prediction", FIRM),
     ("e", "residuals ?epsilon", USUAL),
     ("(?:epsilon|e|u)_hat", "residuals", FIRM),

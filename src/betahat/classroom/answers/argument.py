@@ -20,12 +20,15 @@ from betahat.classroom.answers.forms import (
     length,
     meaning,
     merges,
+    names_in,
     nodes_of,
     operators_in,
     spells,
     transposed,
 )
 from betahat.classroom.answers.names import Names
+from betahat.classroom.answers.openings import joined
+from betahat.classroom.answers.standard import standard_results
 from betahat.classroom.assignment import Problem
 from betahat.classroom.statements import RELATIONS
 from betahat.model import Assumption, Expr
@@ -106,18 +109,22 @@ class Argument:
     def __init__(self, steps: Sequence[Step], problem: Problem, goal: Goal) -> None:
         facts = [(lhs, rhs) for fact in problem.facts for lhs, rhs, sign in equations_in(fact) if sign == "="]
         facts += [(find.quantity, find.value) for other in problem.earlier for find in other.finds]
-        self.names = names = Names(problem.model, (goal.lhs, goal.rhs, *(side for fact in facts for side in fact)))
+        self.names = names = Names(problem, (goal.lhs, goal.rhs, *(side for fact in facts for side in fact)))
         self.problem, self.assumptions = problem, tuple(fact.mapped(names) for fact in goal.assumptions)
         self.goal = Goal(names(goal.lhs), names(goal.rhs), self.assumptions, goal.relation)
+        self.held = nodes_of(m.Named, self.goal.lhs, self.goal.rhs, through_names=True)
         self.gaps = {gap(*sides) for sides in self.goal.wordings}
         self.facts = [fact for lhs, rhs in facts if gap(*(fact := (names(lhs), names(rhs)))) not in self.gaps]
+        self.listed = {gap(*fact) for fact in self.facts}
+        standard = [(names(lhs), names(rhs)) for lhs, rhs in standard_results(problem.model, goal.assumptions)]
+        self.facts += [each for each in standard if each not in self.facts and not self._gives_away(each)]
         self.asked = [names(lhs) for claim in problem.claims for lhs, _, _ in equations_in(claim)]
         self.asked += [names(find.quantity) for find in problem.finds]
         self.key = form if spells(self.goal.lhs, self.goal.rhs) else meaning
         self.leaps = cache(self._leaps)
         self.links: list[Link] = []
         self.chains: dict[str, list[Link]] = {}
-        for step in steps:
+        for step in joined(steps, goal.lhs, goal.assumptions):
             for lhs, rhs, relation in equations_in(step):
                 subject = lhs if step.subject is None or lhs is not step.lhs else step.subject
                 if step.subject is not None and lhs is not step.lhs:  # The law of the end of a chain.
@@ -135,6 +142,12 @@ class Argument:
                 self.links.append(link := replace(link, lhs=earlier.rhs, implied=True))
         chain.append(link)
 
+    def _gives_away(self, result: Equation) -> bool:
+        """The claim follows from it by algebra and definitions, so that to quote it would be circular."""
+        goal = self.goal
+        rest = needs(goal.lhs, goal.rhs, self.assumptions, goal.relation, (result,), 1)
+        return gap(*result) in self.gaps or rest is not None and rest <= MINOR
+
     def restates(self, link: Link) -> bool:
         """It is the goal as it stands, or with a name put for a part of it."""
 
@@ -146,12 +159,20 @@ class Argument:
         pairs = (way for lhs, rhs in self.goal.wordings for way in ((lhs, rhs), (rhs, lhs)))
         return any(same(link.lhs, lhs) and same(link.rhs, rhs) for lhs, rhs in pairs)
 
+    def _exposed(self, expr: Expr) -> Expr:
+        """A name that the goal does not hold, such as s² in a claim about residuals, hides none of its brackets."""
+        if not isinstance(expr, m.Node) or not expr.operands or expr in self.held:
+            return expr
+        if isinstance(expr, m.Named):
+            return self._exposed(expr.definition) if m.is_scalar(expr) else expr
+        return expr if isinstance(expr, m.Entry) else expr.with_operands(*map(self._exposed, expr.operands))
+
     def size(self, step: Link | Goal, using: tuple[Equation, ...] = ()) -> Needs:
         """What it takes to see that it holds, with the equations in `using` at hand."""
         statement = step.lhs, step.rhs, self.assumptions, step.relation, using
         if (kinds := needs(*statement)) is None:
             return MINOR.union(KINDS) if using or step is self.goal else self.size(self.goal)
-        own, asked = (max(brackets(each.lhs), brackets(each.rhs)) for each in (step, self.goal))
+        own, asked = (max(map(brackets, map(self._exposed, (each.lhs, each.rhs)))) for each in (step, self.goal))
         nested = DEFINITIONS in kinds and (
             own > 1 and len(kinds) > 1 or needs(*statement, len(kinds), shallow=True) is None
         )
@@ -188,7 +209,8 @@ class Argument:
         """It uses too many kinds of fact, or it reaches the answer with all that the claim needs."""
         if form(link.lhs) == form(link.rhs) or gap(link.lhs, link.rhs) in {gap(*fact) for fact in self.facts}:
             return False
-        last = cache(lambda: self.arrives(link.lhs, answer) or self.arrives(link.rhs, answer))
+        ends = [side for side in (link.lhs, link.rhs) if self.key(side) != self.key(self.goal.lhs)]
+        last = cache(lambda: not ends or any(self.arrives(side, answer) for side in ends))
         if self.restates(link) and self.size(self.goal) - MINOR:  # No fact about X alone settles what y does.
             y = m.free(self.goal.lhs) & {self.problem.model.y}
             lemmas = tuple(lemma for lemma in lemmas if y <= m.free(lemma[0]) | m.free(lemma[1]))
@@ -196,7 +218,9 @@ class Argument:
             own = self.size(self.goal if self.restates(link) else link, using)
             whole = self.size(self.goal, tuple(each for each in using if each in self.facts))
             if len(whole - MINOR) > 1 or self.restates(link) and whole - MINOR:
-                whole -= MINOR
+                # To put the statistic in terms of the errors is a part of the work.
+                rewritten = any(each in lemmas and "epsilon" in names_in(each[1]) for each in using)
+                whole -= MINOR - {DEFINITIONS} if rewritten else MINOR
             whole_claim = own >= whole if whole else self.restates(link)
             if len(own - MINOR) < self.problem.rule.leap and not (whole_claim and last()):
                 return False

@@ -36,7 +36,7 @@ from betahat.model import Expr
 if TYPE_CHECKING:
     from betahat.classroom.assignment import Problem
 
-MOST_FIGURES = 120
+MOST_FIGURES, MOST_PER_QUANTITY = 120, 5
 DRIFT = Fraction(1, 50)  # How far rounding on the way may move a result.
 
 
@@ -105,9 +105,11 @@ class _Answer:
     ) -> None:
         self.calculation, self.text = calculation, "\n".join(section.text for section in sections)
         self.unseen = any(section.unseen for section in sections) or "```" in self.text
+        self.computed = figures.fits_by_program(self.text)
+        words = figures.without_code(self.text)
         self.sought = [entry for quantity in calculation.quantities for entry in entries_of(quantity)]
-        self.figures = [*figures.in_formulas(steps), *figures.in_words(self.text, calculation)]
-        self.figures += self._paired()
+        self.figures = [*figures.in_formulas(steps), *figures.in_words(words, calculation)]
+        self.figures += list(self._by_value(words))
         self.results: list[Result] = []
         for figure in self.figures[:MOST_FIGURES]:
             same = [each.figure for each in self.results if self._key(each) == calculation.key(figure.quantity)]
@@ -117,30 +119,37 @@ class _Answer:
         typed = (each for result in self.results for each in (result.figure.number, *result.figure.working))
         tied = {_written(numeral) for each in typed for numeral in numerals(each)}
         # The numbers that we tied to no quantity. Those of the heading, and 0, 1 and 2, may well be no values.
-        self.loose = [each for each in figures.numbers_in(self.text)[:MOST_FIGURES] if abs(_written(each)) not in tied]
+        self.loose = [each for each in figures.numbers_in(words)[:MOST_FIGURES] if abs(_written(each)) not in tied]
         self.has_more = any(str(each) not in (*label, "0", "1", "2") for each in self.loose)
 
     def _key(self, result: Result) -> Hashable:
         return self.calculation.key(result.figure.quantity)
 
-    def _paired(self) -> Iterator[Figure]:
-        """Two quantities in a row, neither of them named, may be given as a pair."""
+    def _by_value(self, words: str) -> Iterator[Figure]:
+        """A quantity that has no number is known by its right value, among few others.
+
+        A short number could be anything, unless every quantity is there.
+        """
         own, named = self.calculation, {self.calculation.key(figure.quantity) for figure in self.figures}
-        for numbers in figures.pairs_in(self.text)[-1:]:
-            for pair in zip(self.sought, self.sought[1:], strict=False):
-                found = list(map(Figure, pair, numbers))
-                if named.isdisjoint(map(own.key, pair)) and all(
-                    agrees(f.number, own.number(f.quantity)) for f in found
-                ):
-                    yield from found
+        taken = [figure.number for figure in self.figures]
+        numbers = [each for each in figures.numbers_in(words) if each not in taken]
+        wanted = [entry for entry in self.sought if own.key(entry) not in named]
+        pairs = ((entry, each) for entry in wanted for each in numbers if agrees(each, own.number(entry), own.digits))
+        found = dict(sorted(pairs, key=lambda pair: digits_of(pair[1])))
+        if len(numbers) <= MOST_PER_QUANTITY * len(self.sought):
+            whole = len(found) == len(wanted) and len(self.sought) > 1
+            yield from (Figure(entry, each) for entry, each in found.items() if whole or digits_of(each) > 2)
 
     def _is_known(self, numeral: Expr) -> bool:
         own = (abs(_written(result.figure.number)) for result in self.results)
         return any(agrees(numeral, value) for value in (*own, *self.calculation.ingredients))
 
     def shows_working(self) -> bool:
-        """A right number on the way, or a sum that is made of the problem's numbers and does not hold its result."""
+        """A program, right numbers on the way, or a sum of the problem's numbers that does not hold its result."""
         own = self.calculation
+        basics = [value for _, value in own.basics if value != own.number(own.model.n)]
+        if self.computed or sum(any(agrees(each, value) for each in self.loose) for value in basics) > 1:
+            return True
         asked = {*map(own.key, self.sought), *(own.key(quantity) for quantity, _ in own.stated)}
         for result in self.results:
             figure = result.figure
@@ -170,8 +179,13 @@ class _Answer:
             elif result.status is Status.CARRIED and not owed and any(each.mistakes for each in found.values()):
                 credit = Credit(SLIPPED, ALL, "follows from your earlier slip, which costs nothing more")
             else:
-                cause = ", through a slip on the way" * (result.status is Status.CARRIED)
-                credit, owed = Credit(WRONG_ANSWER, HALF * worked, f"is wrong{cause}", mistakes=("unnamed",)), False
+                sums = map(_written, result.figure.sums)
+                method = result.status is Status.CARRIED or any(_is_near(each, result.value) for each in sums)
+                note = f"is wrong{', through a slip on the way' * method}"
+                credit, owed = (
+                    Credit(WRONG_ANSWER, HALF if method else HALF / 2 * worked, note, mistakes=("unnamed",)),
+                    False,
+                )
             if own.working and not worked and credit.share:
                 credit = Credit(UNFINISHED, credit.share / 2, f"{credit.note}, but no working is shown")
             found[self._key(result)] = replace(credit, doubt=self._doubt(result, worked))
@@ -202,7 +216,7 @@ class _Answer:
         finals = [each for each in self.results if self._key(each) in asked]
         if all(each.sound for each in finals) and any(each.status is Status.WRONG for each in self.results):
             return "a number on the way seems wrong, though the results are not"
-        if not worked and (self.calculation.working or not result.sound):
+        if not worked and self.calculation.working and result.sound:
             more = self.unseen or self.has_more or any(each.figure.working for each in self.results)
             return "there may be working that we could not follow" * more
         return ""

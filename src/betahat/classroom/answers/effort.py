@@ -74,19 +74,32 @@ class _Hiding:
             symmetric = provable(m.Transposed(expr.base), expr.base, self.known)
             self.facts += [m.symmetric(variable)] * symmetric
             return variable
+        if isinstance(expr, (m.Expectation, m.Variance)) and isinstance(entry := expr.arg, m.Entry):
+            column = self.stand_ins and m.shape(entry.matrix)[1] == 1
+            if column and (whole := self.stand_ins.get(form(type(expr)(entry.matrix)))) is not None:
+                return m.Entry(whole, *[entry.row] * (1 + isinstance(expr, m.Variance)))
         if isinstance(expr, Moment):
             return self._moment(type(expr)(*map(self, expr.args[: expr.arity])), expr)
         return expr.with_operands(*map(self, expr.operands))
 
     def _moment(self, hidden: Expr, original: Expr) -> Expr:
-        if MOMENTS in self.allowed or self._is_plain(original) or indices_in(hidden):
+        if MOMENTS in self.allowed or self._is_plain(original):
             return hidden
+        if indices := tuple(indices_in(hidden)):
+            return self._of_one_case(hidden, indices)
         for place, other in enumerate([*self.moments, hidden]):
             pairs = zip(hidden.args, other.args, strict=False)
             if type(other) is type(hidden) and all(a == b or provable(a, b, self.assumptions()) for a, b in pairs):
                 self.moments += [hidden] * (place == len(self.moments))
                 break
         return m.Variable(f"moment {place}", *m.shape(hidden))
+
+    def _of_one_case(self, moment: Expr, indices: tuple[Expr, ...]) -> Expr:
+        """Such as E(eᵢ²), as an entry of a new column."""
+        rows = {m.shape(entry.matrix)[0] for entry in nodes_of(m.Entry, moment) if entry.row == indices[0]}
+        if len(indices) > 1 or len(rows) != 1 or not m.is_scalar(moment):
+            return moment
+        return m.Variable(f"moment {form(moment)}", *rows).at(indices[0])
 
     def take(self, lhs: Expr, rhs: Expr) -> None:
         """Let an equation be used as it stands."""
@@ -96,7 +109,10 @@ class _Hiding:
                 return
         if isinstance(rhs, Moment) and not isinstance(lhs, Moment):
             lhs, rhs = rhs, lhs
-        if isinstance(lhs, (m.Expectation, m.Variance)) and MOMENTS in self.allowed:
+        if isinstance(lhs, Moment) and (MOMENTS not in self.allowed or isinstance(lhs, m.Covariance)):
+            self.stand_ins[form(lhs)] = self(rhs)
+            return
+        if isinstance(lhs, (m.Expectation, m.Variance)):
             if not self._is_plain(lhs) and m.shape(lhs.arg)[1] == 1 and not nodes_of(Moment, rhs):
                 self._take_law(lhs, self(rhs))
             return
@@ -115,7 +131,9 @@ class _Hiding:
         self.facts.append(m.PositiveDefinite(spread))
 
     def _is_plain(self, moment: Expr) -> bool:
-        """A moment of the errors, of the response or of one observation is an assumption, and takes no rule."""
+        """A moment of the errors, the response, its mean or one observation is an assumption, and takes no rule."""
+        if moment.arity == 1 and isinstance(moment.arg, m.Named) and moment.arg.name == "y_bar":
+            return True
         leaves = nodes_of((m.Variable, m.Named), *moment.args[: moment.arity])
         single = bool(indices_in(moment)) and not nodes_of(m.SumOver, moment)
         return all(
@@ -164,7 +182,7 @@ def needs(
     To recognise a name in what has been worked out is free. A `shallow` proof opens no name inside another.
     """
     longer, shorter = longer_first(*changing(lhs, rhs))
-    shut = nodes_of(m.Named, *(side for equation in using for side in equation))
+    shut = nodes_of(m.Named, *(side for each in using if not isinstance(each[0], m.Covariance) for side in each))
     inside = nodes_of(m.Named, longer, through_names=True)
     seen = [name for name in nodes_of(m.Named, shorter) if open_form(name) in open_form(longer)]
     free = [name for name in nodes_of(m.Named, *seen, through_names=True) if name not in (*inside, *shut)]

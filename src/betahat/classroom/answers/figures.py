@@ -18,6 +18,10 @@ from betahat.model import Expr
 _DIGITS = r"(?:\d{1,15}(?:\.\d{1,20})?|\.\d{1,20})(?![.,]?\d|[eE][-+]?\d)"
 _NUMBER = rf"(?<![\w.^/])(?:- ?)?{_DIGITS}"
 _LAYOUT = re.compile(r"\\(?:text\w*|math\w+|boxed|left|right|cdot|times|[,;! ])|[${}*·×]")
+_PROGRAM = re.compile(
+    r"\b(?:lm|ols|OLS|lstsq|solve|polyfit|LinearRegression|LINEST|linregress)\(|(?m:^\. ?reg(?:ress)? )"
+)
+_NOT_OF = r"(?<!of the )(?<!for the )(?<!of )"
 _IS = r"(?: estimate| coefficient)?(?: is| of| equals|:| ?[=≈])?(?: about| approximately)? ?"
 
 
@@ -70,6 +74,7 @@ def number_of(text: str) -> Expr | None:
 
 
 def plain(text: str) -> str:
+    text = re.sub(r"(\d{1,2})\.(\d+) ?\\?%", lambda own: f"0.{own[1]:0>2}{own[2]}", text)
     return " ".join(_LAYOUT.sub("", text).replace("−", "-").split())
 
 
@@ -108,7 +113,7 @@ def in_words(text: str, calculation: Calculation) -> Iterator[Figure]:
         return
     names = {"slope": 1} if model.k == 1 else {}
     for word, j in (names | ({"intercept": 0} if model.intercept else {})).items():
-        for found in re.finditer(rf"(?<!of the )(?<!for the )\b{word}{_IS}({_NUMBER})(?! ?[-+/(=])", text, re.I):
+        for found in re.finditer(rf"{_NOT_OF}\b{word}{_IS}({_NUMBER})(?! ?[-+/(=])", text, re.I):
             yield Figure(model.estimate(j), number_of(found[1]))
     terms = calculation.data.fit.terms[model.intercept :] if calculation.data else ["x"] * model.k
     letters = ["x(?:_?i)?"] if model.k == 1 else [f"x_?i?{j + 1}" for j in range(model.k)]
@@ -119,7 +124,9 @@ def in_words(text: str, calculation: Calculation) -> Iterator[Figure]:
                 yield Figure(model.estimate(j), number_of(found[j + 1]))
 
 
-def pairs_in(text: str) -> list[tuple[Expr, Expr]]:
-    """Such as the ends of an interval."""
-    found = re.findall(rf"[(\[] ?({_NUMBER}) ?[,;] ?({_NUMBER}) ?[)\]]", re.sub(r",(?=-?\d*\.\d)", ", ", plain(text)))
-    return [(number_of(first), number_of(second)) for first, second in found]
+def without_code(text: str) -> str:
+    return re.sub(r"(?s)```.*?(?:```|\Z)", " ", text)
+
+
+def fits_by_program(text: str) -> bool:
+    return bool(_PROGRAM.search(text))

@@ -11,14 +11,14 @@ from betahat import model as m
 from betahat.checker import Step
 from betahat.classroom.answers.argument import TRUE, Argument, Goal, equations_in, status_of
 from betahat.classroom.answers.credit import ALL, COMPLETE, NO_WORK, NOTHING, UNFINISHED, Credit
-from betahat.classroom.answers.forms import form, nodes_of, spells
+from betahat.classroom.answers.forms import nodes_of, spells
 from betahat.classroom.answers.proving import proved
 from betahat.classroom.assignment import Problem
 from betahat.proof import plausible
 
 _MOMENT = Fraction(3, 8)
-_LINEAR = re.compile(r"\b(?:linear(?! (?:model|regression))|affine|weighted|sums? of)[^.]*\b(?:normal|gaussian)", re.I)
-_NORMAL = re.compile(r"\b(?:normal|gaussian)[^.]*\b(?:linear(?! (?:model|regression))|affine|weighted|sums? of)", re.I)
+_LINEAR = re.compile(r"\b(?:linear(?! (?:model|regression))|affine|weighted|sums? of|(?:fixed|constant) matrix)", re.I)
+_NORMAL = re.compile(r"[^.]*\b(?:normal|gaussian|MVN)[^.]*", re.I)
 
 
 def _normal(steps: Sequence[Step], problem: Problem, claim: Step, words: str) -> list[tuple[Fraction, Credit]]:
@@ -31,11 +31,14 @@ def _normal(steps: Sequence[Step], problem: Problem, claim: Step, words: str) ->
         else:
             credit = proved(argument)
         parts.append((_MOMENT, replace(credit, note=f"The {name}: {credit.note[0].lower()}{credit.note[1:]}")))
-    if (_LINEAR.search(words) or _NORMAL.search(words)) and any(credit.share for _, credit in parts):
+    worked, sentences = any(credit.share for _, credit in parts), _NORMAL.findall(words)
+    others = any(step.variance is not None and not spells(step.lhs, claim.lhs) for step in steps)
+    if worked and (any(map(_LINEAR.search, sentences)) or others and _LINEAR.search(words)):
         reason = Credit(COMPLETE, ALL, "It is normal, as it is linear in what is normal.")
     else:
-        doubt = "it may be shown to be normal in other words" * any(credit.share for _, credit in parts)
-        reason = Credit(NO_WORK, NOTHING, "No reason is given that it is normal.", doubt * bool(words.strip(" \n.,")))
+        unread = others or any("limit" not in each and len(each.split()) > 3 for each in sentences)
+        doubt = "it may be shown to be normal in other words" * (worked and unread)
+        reason = Credit(NO_WORK, NOTHING, "No reason is given that it is exactly normal.", doubt)
     return [*parts, (1 - 2 * _MOMENT, reason)]
 
 
@@ -44,17 +47,22 @@ def _parts(steps: Sequence[Step], problem: Problem, claim: Step, words: str) -> 
     subject = claim.lhs.arg if isinstance(claim.lhs, m.Plim) else claim.lhs
     true = [step for step in steps if step.lhs is not None and status_of(step, claim.assumptions) == TRUE]
     others = [step for step in (*true, *problem.facts) if not spells(step.lhs, subject) and step.lhs != claim.lhs]
-    inside = set(m.subexpressions(subject, through_names=False))
-    rewritten = any(
-        step.family is None and step.relation == "=" and not spells(step.lhs, step.rhs) and m.free(step.lhs)
+    estimates = {name for name in nodes_of(m.Named, subject) if problem.model.y in m.free(name)}
+    chains = [
+        step
         for step in (*true, *problem.facts)
-        if step.rhs is not None
-        and not inside.isdisjoint(nodes_of(m.Named, step.lhs))
-        or form(step.lhs) in map(form, (subject, claim.lhs))
-        if problem.model.y in m.free(step.rhs) or problem.model.y not in m.free(subject)
+        if step.family is None and step.rhs is not None
+        if (own := step.lhs if step.subject is None else step.subject) == subject
+        or not estimates.isdisjoint(nodes_of(m.Named, own))
+    ]
+    rewritten = any(
+        not spells(step.lhs, step.rhs) and estimates.isdisjoint(nodes_of(m.Named, step.rhs))
+        for step in chains
+        if problem.model.y in m.free(step.rhs) or not estimates and step.relation == "="
     )
     laws = {step.family for step in others}
-    plims = any(step.family is None and step.relation == "→" or nodes_of(m.Plim, step.lhs, step.rhs) for step in others)
+    limits = [step for step in (*true, *problem.facts) if step.relation == "→" or nodes_of(m.Plim, step.lhs, step.rhs)]
+    plims = any(step in others or step.rhs != claim.rhs for step in limits if step.family is None)
     if limit and claim.family is None:
         return {"the statistic in terms of the errors": rewritten, "the limit of each part": plims}
     if limit:

@@ -6,7 +6,9 @@ from collections.abc import Iterable
 
 from betahat import model as m
 from betahat.classroom.answers.forms import open_form
+from betahat.classroom.assignment import Problem
 from betahat.model import Expr, LinearModel
+from betahat.proof import provable
 
 
 def _textbook_estimates(model: LinearModel) -> list[Expr]:
@@ -29,12 +31,20 @@ def _textbook_sums(model: LinearModel) -> dict[Expr, Expr]:
     }
 
 
+def _given(problem: Problem) -> dict[Expr, Expr]:
+    """An estimator such as GLS is defined as the sheet writes it, and not as the checker would."""
+    steps = (step for premise in problem.premises for step in premise.steps if step.relation == "=")
+    named = (step for step in steps if isinstance(step.lhs, m.Named) and m.free(step.rhs))
+    return {step.lhs: step.rhs for step in named if step.lhs not in m.subexpressions(step.rhs)}
+
+
 class Names:
     """Keeps the model's names and those of `exprs`. Any other becomes the one that it equals, or is written out."""
 
-    def __init__(self, model: LinearModel, exprs: Iterable[Expr]) -> None:
-        self.model, self.estimates = model, _textbook_estimates(model)
-        self.sums = _textbook_sums(model) if self.estimates else {}
+    def __init__(self, problem: Problem, exprs: Iterable[Expr]) -> None:
+        self.model = model = problem.model
+        self.estimates = _textbook_estimates(model)
+        self.bodies = (_textbook_sums(model) if self.estimates else {}) | _given(problem)
         self.kept: dict[str, Expr] = {}
         self.done: dict[Expr, Expr] = {}
         self.learning = True
@@ -50,13 +60,20 @@ class Names:
     def _standard(self, expr: Expr) -> Expr:
         if isinstance(expr, m.Entry) and self.estimates and (entry := self._entry(expr)) is not None:
             return entry
+        if isinstance(expr, m.Entry) and (alias := self._alias(expr)) is not None:
+            return alias
         if not isinstance(expr, m.Named):
             return expr.with_operands(*map(self, expr.operands))
-        body = self(self.sums.get(expr, expr.definition))
+        body = self(self.bodies.get(expr, expr.definition))
         named = m.Named(body, expr.name, expr.labels, expr.indices)
         if self.learning:
             return self.kept.setdefault(open_form(body), named)
         return self.kept.get(open_form(body), named if expr.labels == self.model.labels and self._own(expr) else body)
+
+    def _alias(self, entry: Expr) -> Expr | None:
+        """A student's words may have made the assignment's β̃₁ an entry of a vector β̃."""
+        alike = (name for name in self.kept.values() if m.text(name) == m.text(entry))
+        return next((name for name in alike if provable(name, entry, self.model.assumptions)), None)
 
     def _own(self, named: Expr) -> bool:
         """The model's quantities have names that nobody types, apart from these few."""

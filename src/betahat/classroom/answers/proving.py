@@ -7,6 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
+from betahat import model as m
 from betahat.checker import Step
 from betahat.checker.report import GIVEN
 from betahat.classroom.answers.argument import ASSUMED, FOLLOWS, MINOR, OPEN, SLIP, TRUE, Argument, Goal, Link
@@ -24,7 +25,7 @@ from betahat.classroom.answers.credit import (
     Credit,
 )
 from betahat.classroom.answers.effort import DEFINITIONS, listed, needs
-from betahat.classroom.answers.forms import form, operators_in, spells
+from betahat.classroom.answers.forms import form, gap, nodes_of, operators_in, spells
 from betahat.classroom.answers.solving import solved
 from betahat.classroom.assignment import Problem
 from betahat.classroom.finds import Answer, Find
@@ -52,6 +53,8 @@ def _elsewhere(argument: Argument) -> bool:
     for chain in argument.chains.values():
         for link in chain:
             if link in argument.attempt or argument.restates(link) or not link.works:
+                continue
+            if gap(link.lhs, link.rhs) in argument.listed:
                 continue
             if link.status == TRUE and all(argument.arrives(side, goal.rhs) for side in (link.lhs, link.rhs)):
                 continue
@@ -107,15 +110,16 @@ def _flawed(argument: Argument, path: list[Link]) -> Credit:
 
 
 def _wrong(argument: Argument) -> Credit:
-    """A slip has led to another answer. It earns half if the slip has a name and the rest is all there."""
-    links, goal = argument.attempt, argument.goal
+    """A slip has led to another answer. Work on the question, or on the statistic in it, earns something."""
+    goal = argument.goal
+    parts = {argument.key(name) for name in nodes_of(m.Named, goal.lhs)}
+    links = [link for link in argument.links if link in argument.attempt or argument.key(link.subject) in parts]
     slips = [link for link in links if link.status == SLIP and not link.implied]
-    work = [link for link in links if link.status in (TRUE, FOLLOWS) and link.works]
-    if not work:
+    if not any(link.status in (TRUE, FOLLOWS) and (link.works or len(links) > 2) for link in links):
         return Credit(WRONG_ANSWER, NOTHING, "The answer is wrong, and no correct step leads to it.")
-    ended = operators_in(links[-1].rhs) <= operators_in(goal.rhs)
-    sure = ended and len(slips) == 1 and slips[0].step.mistake and all(link.status != OPEN for link in links)
-    note = f"The chain on {_lines(links)} goes wrong, and ends in a wrong answer."
+    ended = not argument.attempt or operators_in(argument.attempt[-1].rhs) <= operators_in(goal.rhs)
+    sure = ended and len(slips) == 1 and all(link.status != OPEN for link in links)
+    note = f"The work on {_lines(links)} goes wrong, and ends in a wrong answer."
     return Credit(
         WRONG_ANSWER, ALL if ended else HALF, note, "" if sure else "we cannot tell a slip from a wrong method"
     )
@@ -162,7 +166,7 @@ def found(steps: Sequence[Step], problem: Problem, find: Find) -> tuple[Credit, 
         return replace(credit, doubt=doubt, share=min(credit.share, HALF)), argument
     last = answers[-1]
     if (verdict := find.judged(last.step.rhs)) is Answer.WRONG:
-        credit = _wrong(argument) if argument.attempt else proved(argument)
+        credit = _wrong(argument)
         doubt = credit.doubt or "other lines may be worth something" * (not credit.share and _elsewhere(argument))
         return replace(credit, outcome=WRONG_ANSWER, doubt=doubt), argument
     argument = Argument(steps, problem, Goal(find.quantity, last.step.rhs, find.assumptions))

@@ -74,16 +74,13 @@ def _mark(problem: Problem, credits: Sequence[tuple[Fraction, Credit]]) -> Mark:
 
 
 def _charged(problem: Problem, credits: Sequence[tuple[Fraction, Credit]], steps: Sequence[Step]) -> Mark:
-    """A wrong answer has paid for the slip that led to it."""
     slips = list({step.read_as or step.source: step for step in reversed(steps) if step.status == WRONG}.values())[::-1]
-    wrong = sum(credit.outcome == WRONG_ANSWER for _, credit in credits)
-    most = min(HALF, 1 - problem.rule.slip)
-    credits = [(weight, replace(c, share=c.share * most) if c.outcome == WRONG_ANSWER else c) for weight, c in credits]
+    credits = [(weight, replace(c, share=c.share * HALF) if c.outcome == WRONG_ANSWER else c) for weight, c in credits]
     mark = replace(_mark(problem, credits), mistakes=tuple(step.mistake or "unnamed" for step in slips))
-    if not (mark.suggested and (charged := slips[wrong:])):
+    if not (mark.suggested and slips):
         return mark
-    cost, lines = min(problem.rule.slip * len(charged), ALL), dict.fromkeys(str(step.line) for step in charged)
-    which, costs = ("slip", "costs") if len(charged) == 1 else (f"{len(charged)} slips", "cost")
+    cost, lines = min(problem.rule.slip * len(slips), ALL), dict.fromkeys(str(step.line) for step in slips)
+    which, costs = ("slip", "costs") if len(slips) == 1 else (f"{len(slips)} slips", "cost")
     note = f"The {which} on line{'s' * (len(lines) > 1)} {', '.join(lines)} {costs} {float(cost):.0%}."
     outcome = SLIPPED if mark.outcome == COMPLETE else mark.outcome
     return replace(mark, suggested=mark.suggested * (1 - cost), outcome=outcome, notes=(*mark.notes, note))
@@ -125,8 +122,8 @@ def score(problem: Problem, steps: Sequence[Step], sections: Sequence[Section], 
             mark = mark.doubted("the chain cannot be followed past a formula whose shapes do not fit")
         if not steps:
             mark = replace(mark, outcome=MISSING, notes=("No equation was found under this problem.",))
-        least = 20 if steps else 4
-        if mark.outcome not in (COMPLETE, SLIPPED) and not mark.doubts and _argues(words, least):
+        least = 20 if steps else 7
+        if mark.outcome not in (COMPLETE, SLIPPED, WRONG_ANSWER) and not mark.doubts and _argues(words, least):
             mark = mark.doubted("the answer may be argued in words")
     if unseen and mark.outcome not in (COMPLETE, SLIPPED):
         mark = mark.doubted("the answer may be in a picture or in code, which is not read")

@@ -1,0 +1,47 @@
+"""Work that does not open with the question as it was asked, joined to it by what the student left unwritten."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from betahat import model as m
+from betahat.checker import Step
+from betahat.checker.report import GIVEN
+from betahat.classroom.answers.forms import form, nodes_of, operators_in, spells
+from betahat.model import Assumption, Expr
+from betahat.model.operators import Moment
+from betahat.proof import plausible, provable
+from betahat.proof.verdict import PROVED
+
+
+def _in_place(step: Step, question: Expr) -> Step:
+    """Who works out the one moment in the question, such as the mean in a bias, works out the question."""
+    moments, subject = nodes_of(Moment, question), step.lhs if step.subject is None else step.subject
+    if len(moments) != 1 or step.relation != "=" or step.family or not spells(subject, moments[0]):
+        return step
+    if m.shape(step.lhs) != m.shape(moments[0]) or m.shape(step.rhs) != m.shape(moments[0]):
+        return step
+    lhs, rhs = (m.replace(question, {moments[0]: side}) for side in (step.lhs, step.rhs))
+    return replace(step, lhs=lhs, rhs=rhs, subject=None if step.subject is None else question)
+
+
+def joined(steps: Sequence[Step], question: Expr, assumptions: Sequence[Assumption]) -> Iterator[Step]:
+    """A chain that opens with the question half worked out gains the step that leads there, which may be a leap."""
+    opened: set[str] = set()
+    for step in steps:
+        if step.lhs is None or step.rhs is None or not operators_in(question):
+            yield step
+            continue
+        if not isinstance(question, Moment):
+            step = _in_place(step, question)
+        start = step.lhs if step.subject is None else step.subject
+        start = start.definition if isinstance(start, m.Named) else start
+        if step.status != GIVEN and step.family is None and operators_in(start) and m.shape(start) == m.shape(question):
+            new = not opened and not spells(start, question)
+            if new and plausible(start, question, assumptions) and provable(start, question, assumptions):
+                opened.add(form(start))
+                yield replace(step, lhs=question, rhs=start, subject=None, relation="=", status=PROVED, used=())
+            if form(start) in opened:
+                step = replace(step, subject=question)
+        yield step
