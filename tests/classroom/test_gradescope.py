@@ -49,10 +49,10 @@ def test_it_marks_as_grade_does_and_says_what_needs_review(root, example):
         (1, 4, "failed"),
         (4, 4, "passed"),
         (0, 4, "failed"),
-        (1, 8, "failed"),
+        (2, 8, "failed"),
     ]
     assert ["NEEDS REVIEW" in own["output"] for own in problems] == [False, False, False, True]
-    assert (results["score"], results["visibility"], results["output_format"]) == (6, "after_published", "text")
+    assert (results["score"], results["visibility"], results["output_format"]) == (7, "after_published", "text")
     assert all(own.keys() <= TEST_KEYS for own in results["tests"]) and "student-04.txt" in steps["output"]
 
 

@@ -41,10 +41,10 @@ def test_the_example_shows_each_outcome_and_is_marked_alike_by_any_executor(home
     book = grade(homework, example / "submissions", tmp_path / "own", workers=2)
     assert {marks.student: [(mark.outcome, mark.score) for mark in marks.problems] for marks in book} == {
         "student-01": [("complete", 4), ("complete", 4), ("complete", 4), ("complete", 8)],
-        "student-02": [("slip", 3), ("complete", 4), ("complete", 4), ("complete", 8)],
+        "student-02": [("wrong answer", 1.5), ("complete", 4), ("complete", 4), ("complete", 8)],
         "student-03": [("no work", 0)] * 4,
         "student-04": [("unfinished", 1), ("complete", 4), ("missing", 0), ("leap", None)],
-        "student-05": [("unfinished", None), ("missing", None), ("complete", 4), ("slip", 6)],
+        "student-05": [("no work", None), ("missing", None), ("complete", 4), ("wrong answer", 3)],
     }
     with ProcessPoolExecutor(1) as executor:
         grade(homework, example / "submissions", tmp_path / "other", executor=executor)

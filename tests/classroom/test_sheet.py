@@ -31,7 +31,7 @@ def test_it_states_each_model_and_what_is_given(tmp_path, compile_tex):
     for suffix in ("tex", "html"):
         write_sheet(assignment, tmp_path / f"sheet.{suffix}")
     for sheet in (str(assignment), (tmp_path / "sheet.html").read_text("utf-8")):
-        for part in ("(1 point)", "Given: A is symmetric", "no intercept", "normal", "tr(H) = p.", "a leap is 2"):
+        for part in ("(1 point)", "is symmetric", "no intercept", "normal", "tr(H) = p.", "a leap is 2"):
             assert part in sheet
-    assert "Given: β̃ = (X'X + λI)⁻¹X'Y" in str(assignment)
+    assert "Given: λ > 0; A is symmetric; β̃ = (X'X + λI)⁻¹X'Y" in str(assignment)
     compile_tex((tmp_path / "sheet.tex").read_text("utf-8"))

@@ -26,9 +26,9 @@ def test_students_get_the_marks_that_grade_gives(capsys):
 
 
 def test_review_alone_is_exit_code_3(capsys):
-    Path("own.tex").write_text(Path("submissions/student-01.tex").read_text().replace("By (a),", r"$\foo = 1$,"))
+    Path("own.tex").write_text(Path("submissions/student-01.tex").read_text().replace("I - 2H + HH", r"\foo"))
     assert main(["check", "own.tex", "--assignment", "homework.toml"]) == 3
-    assert "Total: 20 of 20 suggested, with 1 problem for review" in capsys.readouterr().out
+    assert "Total: 16 of 20 suggested, with 1 problem for review" in capsys.readouterr().out
 
 
 def test_exercises_as_one_file_and_its_key():

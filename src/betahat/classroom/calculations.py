@@ -23,6 +23,7 @@ from betahat.data.fitting import Fit
 from betahat.data.sources import read_table
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr, LinearModel
+from betahat.model.views import Applied
 from betahat.proof import Grid, Undecided, Undefined, evaluate, normal_form
 from betahat.proof.trials.jets import Number
 
@@ -91,6 +92,14 @@ def exact(value: Number) -> Expr:
 def entries_of(quantity: Expr) -> list[Expr]:
     """A scalar is its own, and a matrix that is large, or of no fixed size, has none."""
     return [quantity] if m.is_scalar(quantity) else [m.Entry(quantity, *place) for place in places_of(quantity)]
+
+
+def as_asked(quantity: Expr, model: LinearModel) -> Expr:
+    """A standard error is shown as se(β̂₁), and not by its formula."""
+    for variance in m.nodes_of(m.Variance, quantity):
+        if quantity == m.sqrt(m.times(model.s_squared / model.sigma**2, variance)):
+            return Applied(quantity, "se", variance.arg)
+    return quantity
 
 
 def book_of(model: LinearModel, entries: Iterable[tuple[Expr, Expr]]) -> Book:

@@ -70,8 +70,8 @@ def _requirements() -> str:
     pinned, waiting = dict[str, str](), ["betahat", "pypandoc-binary"]
     for name in waiting:
         with suppress(metadata.PackageNotFoundError):  # An extra that is not installed, or another system's library.
-            if (library := metadata.distribution(name)).name not in pinned:
-                pinned[library.name] = library.version.partition("+")[0]
+            if (library := metadata.distribution(name)).name.lower() not in pinned:
+                pinned[library.name.lower()] = library.version.partition("+")[0]
                 needed = (line for line in library.requires or () if not re.search(r"extra *==", line))
                 waiting += [re.split(r"[^\w.-]", line)[0] for line in needed]
     return "".join(f"{name}=={version}\n" for name, version in sorted(pinned.items()) if name != "betahat")

@@ -112,9 +112,9 @@ class _Paper:
         return self.loose[key]
 
     def _by_section(self, report: Report) -> list[list[Step]]:
-        """A misplaced answer stands in one place: what is shown for another problem is no part of it."""
+        """A misplaced answer stands in one place: another problem's work, or its slips, is no part of it."""
         starts = sorted(section.items[0].span.line for section in self.sections if section.items)
-        formulas = (step for step in report.steps if not step.in_words)
+        formulas = (step for step in report.steps if not step.in_words and step.status != WRONG)
         return [list(steps) for _, steps in groupby(formulas, lambda step: bisect(starts, step.line))]
 
     def mark(self, problem: Problem) -> Mark:

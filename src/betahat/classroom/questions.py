@@ -71,6 +71,13 @@ def _check_formulas(own: Fields, setting: Setting, finds: Sequence[Find], facts:
                 raise own.error("answer", f"the answer is not worked out: {m.text(left[0])} {cause}", answers[place])
 
 
+def _written_out(quantity: Expr, n: Expr, data: Data | None) -> Expr:
+    """The model keeps n as a letter, so a column such as the residuals is asked for by its entries."""
+    if not data or m.shape(quantity) != (n, 1) or data.fit.n > MOST_ENTRIES:
+        return quantity
+    return m.blocks([[m.Entry(quantity, row + 1)] for row in range(data.fit.n)])
+
+
 def sought(
     own: Fields, setting: Setting, data: Data | None, facts: Sequence[Step]
 ) -> tuple[tuple[Find, ...], Calculation | None]:
@@ -79,7 +86,7 @@ def sought(
         raise own.error("find", f"a problem may ask for at most {MOST_SOUGHT} quantities")
     if not (steps := [setting.quantity(own, "find", text) for text in texts]):
         return (), None
-    quantities = tuple(step.lhs for step in steps)
+    quantities = tuple(_written_out(step.lhs, setting.model.n, data) for step in steps)
     if len(set(map(form, quantities))) < len(quantities):
         raise own.error("find", "find lists one quantity twice")
     given = (step for premise in setting.premises for step in premise.steps if step.relation in ("=", "≈"))

@@ -8,9 +8,12 @@ from fractions import Fraction
 from betahat.classroom.fields import Fields
 
 REVIEW = "review"
+BARE = Fraction(5, 8)  # Markers give a right number with no working from a half to three quarters.
 NUMBERS = (
-    "The numbers that a problem asks for share its points. Each must be right to the digits shown. A wrong one earns "
-    "at most half of its share, and a later one that follows correctly from it loses nothing."
+    "The numbers that a problem asks for share its points. Each must be right to the digits shown, and without "
+    f"working or code it earns {BARE} of its share. A wrong one earns half of its share if only its arithmetic slipped, "
+    "and a quarter for other working. A later one that follows correctly from it loses nothing. With any wrong "
+    "answer, the problem earns at most half."
 )
 
 
@@ -29,12 +32,13 @@ class Rule:
             "Full marks need correct steps that lead from the question to the answer without a leap.",
             "The kinds of fact are: cancelling an inverse, the rules for means and variances, the assumptions on the "
             "errors, the intercept, and differentiation. Definitions, listed facts, earlier problems and what you "
-            "have shown are free to use.",
+            "have shown are free to use. So are H' = H, HH = H, HX = X, and the mean and variance of β̂, unless they "
+            "give the claim away.",
             f"A step is a leap if it uses {self.leap} or more kinds. So is the step that reaches the answer, if it "
-            "uses more than one, or does all that the problem asks.",
+            "does all that the problem asks.",
             "Restating the claim, assuming it, defining it, or adding true but unrelated lines earns nothing.",
             f"Each slip costs {float(self.slip):.0%}, and lines that follow correctly from it cost nothing more. "
-            "A wrong final answer earns at most half.",
+            "A wrong final answer halves the mark.",
             f"Work that stops short earns up to {float(self.unfinished):.0%}, for the kinds of fact that it has used. "
             "Where a problem has milestones, it earns those that it has shown.",
             f"A proof that works backwards from the claim {backwards}.",

@@ -11,6 +11,7 @@ from typing import Any
 from betahat import model as m
 from betahat.checker import Step
 from betahat.classroom.assignment import Assignment, Problem
+from betahat.classroom.calculations import as_asked
 from betahat.classroom.copies import students_copy
 from betahat.classroom.marks import counted, shown
 from betahat.classroom.statements import RELATIONS, Premise, is_sentence
@@ -82,7 +83,7 @@ def _question(problem: Problem) -> Iterator[Line]:
         working = " Show your working." * own.working
         yield [
             "Calculate ",
-            *_listed(own.quantities),
+            *_listed([as_asked(each, own.model) for each in own.quantities]),
             f", to at least {counted(own.digits, 'significant digit')}.{working}",
         ]
     elif problem.finds:
@@ -160,7 +161,8 @@ def write_sheet(assignment: Assignment, path: str | os.PathLike[str], templates:
     folder = os.path.dirname(assignment.path)
     refuse_overwriting(os.fspath(path), [assignment.path, *(os.path.join(folder, own) for own in assignment.tables)])
     if os.fspath(path).lower().endswith(".toml"):
-        return write_file(os.fspath(path), students_copy(assignment))
+        write_file(os.fspath(path), students_copy(assignment))
+        return
     model = assignment.problems[0].model
 
     def typeset(part: str | Step | Expr, problem: Problem) -> Any:

@@ -62,7 +62,8 @@ def _text(element: Element) -> str:
 def _made(part: Document, text: str, *tags: str) -> Element:
     """The text, inside each of `tags` in turn."""
     made = [part.createElement(tag) for tag in tags]
-    for outer, inner in zip(made, [part.createTextNode(text), *made], strict=False):
+    made[0].appendChild(part.createTextNode(text))
+    for inner, outer in zip(made, made[1:], strict=False):
         outer.appendChild(inner)
     return made[-1]
 
@@ -70,8 +71,8 @@ def _made(part: Document, text: str, *tags: str) -> Element:
 def _replace(element: Element, *others: Element) -> None:
     if parent := element.parentNode:
         for other in others:
-            parent.insertBefore(other, element)  # type: ignore[arg-type]
-        parent.removeChild(element)  # type: ignore[arg-type]
+            parent.insertBefore(other, element)
+        parent.removeChild(element)
 
 
 def _accept_changes(part: Document) -> None:

@@ -116,7 +116,8 @@ def _model(passage: Passage, formulas: Formulas) -> Iterator[Said]:
     words = [f"{k} predictor{'s' * (k != 1)}" if k.is_Integer else f"{book.count} counts {book.counts}"]
     words += ["intercept", *numbered] if intercept else ["no intercept"]
     words += ["predictor first" if book.index_order == "predictor" else "observation first"] * (X in entries)
-    yield ["model ", model_equation(assumed)]
+    if (equation := model_equation(assumed)) is not None:
+        yield ["model ", equation]
     yield [X, " : ", Size(*shape(X))]
     yield [f"model: {', '.join(words)}, {kind} regressors"]
 

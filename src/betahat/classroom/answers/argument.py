@@ -67,7 +67,7 @@ class Goal:
 
 @dataclass(frozen=True, eq=False)
 class Link:
-    """`subject` opens its chain. A link that is `implied` joins the right sides of two equations with one left side."""
+    """`subject` opens its chain. An `implied` link is not written, as between two equations with one left side."""
 
     step: Step
     subject: Expr
@@ -102,7 +102,7 @@ def status_of(step: Step, assumptions: Sequence[Assumption]) -> str:
     if step.status == PROVED and step.kind != EQUATION and set(step.used) <= set(assumptions):
         return TRUE
     sides = list(equations_in(step))
-    return TRUE if sides and all(sign == "=" and provable(*both, assumptions) for *both, sign in sides) else ASSUMED
+    return TRUE if sides and all(sign == "=" and provable(a, b, assumptions) for a, b, sign in sides) else ASSUMED
 
 
 class Argument:
@@ -124,15 +124,18 @@ class Argument:
         self.leaps = cache(self._leaps)
         self.links: list[Link] = []
         self.chains: dict[str, list[Link]] = {}
-        for step in joined(steps, goal.lhs, goal.assumptions):
+        for step, implied in joined(steps, goal.lhs, goal.assumptions):
             for lhs, rhs, relation in equations_in(step):
                 subject = lhs if step.subject is None or lhs is not step.lhs else step.subject
                 if step.subject is not None and lhs is not step.lhs:  # The law of the end of a chain.
                     subject = lhs.with_operands(step.subject)
-                self._add(Link(step, *map(names, (subject, lhs, rhs)), relation, status_of(step, goal.assumptions)))
+                status = status_of(step, goal.assumptions)
+                self._add(Link(step, names(subject), names(lhs), names(rhs), relation, status, implied))
 
     def _add(self, link: Link) -> None:
         self.links.append(link)
+        if link.implied:
+            return
         chain = self.chains.setdefault(form(link.subject), [])
         if chain and form(link.lhs) == form(link.subject) != form(chain[-1].rhs) and chain[-1].relation == "=":
             earlier = chain[-1]
@@ -210,7 +213,8 @@ class Argument:
         if form(link.lhs) == form(link.rhs) or gap(link.lhs, link.rhs) in {gap(*fact) for fact in self.facts}:
             return False
         ends = [side for side in (link.lhs, link.rhs) if self.key(side) != self.key(self.goal.lhs)]
-        last = cache(lambda: not ends or any(self.arrives(side, answer) for side in ends))
+        quoted = any(gap(side, answer) in self.listed for side in ends if m.shape(side) == m.shape(answer))
+        last = cache(lambda: not ends or quoted or any(self.arrives(side, answer) for side in ends))
         if self.restates(link) and self.size(self.goal) - MINOR:  # No fact about X alone settles what y does.
             y = m.free(self.goal.lhs) & {self.problem.model.y}
             lemmas = tuple(lemma for lemma in lemmas if y <= m.free(lemma[0]) | m.free(lemma[1]))
@@ -259,26 +263,35 @@ class Argument:
                         queue.append(there)
         return paths
 
+    def _substituted(self, expr: Expr) -> Expr:
+        """Less the parts that are known to vanish: as listed facts, or by a lemma of more than one step."""
+        shown = (lemma for lemma in self.lemmas if len(self.chains[form(lemma[0])]) > 1)
+        zeros = {self.key(lhs) for lhs, rhs in (*self.facts, *shown) if m.is_zero(rhs) and m.is_scalar(lhs)}
+        parts = (part for part in m.subexpressions(expr, through_names=False) if m.is_scalar(part))
+        return m.replace(expr, {part: m.written(0) for part in parts if self.key(part) in zeros}) if zeros else expr
+
     def path(self, usable: Callable[[Link, Expr], bool]) -> list[Link] | None:
-        """Such links from one side of the goal to the other. A last bit of plain algebra may be left out."""
+        """Such links from one side of the goal to the other. A last bit of algebra or substitution may be left out."""
         for lhs, rhs in self.goal.wordings:
             answer = lhs if m.is_zero(lhs) else rhs
             paths = self.reach(lhs, lambda link: usable(link, answer), self.goal.relation)  # noqa: B023
             if found := paths.get(self.key(rhs)):
                 return found
-            for path in filter(None, paths.values() if self.size(self.goal) - MINOR else ()):
+            for path in filter(None, paths.values() if self.goal.relation == "=" else ()):
                 end = path[-1].rhs
-                if self.goal.relation == "=" and not operators_in(end) and self.arrives(end, rhs):
+                if self.key(self._substituted(end)) == self.key(rhs):
+                    return path
+                if self.size(self.goal) - MINOR and not operators_in(end) and self.arrives(end, rhs):
                     return path
         return None
 
     @cached_property
     def attempt(self) -> list[Link]:
         """The links that hang together with the goal, but for those that only restate it."""
-        starts = {
-            self.key(side): side for sides in self.goal.wordings for side in sides[: 1 + bool(operators_in(sides[1]))]
+        sides = {
+            self.key(side): side for pair in self.goal.wordings for side in pair[: 1 + bool(operators_in(pair[1]))]
         }
-        starts = [side for key, side in starts.items() if m.free(side) and key != self.key(self.goal.rhs)]
+        starts = [side for key, side in sides.items() if m.free(side) and key != self.key(self.goal.rhs)]
         points = {point for side in starts for point in self.reach(side, self._adds, self.goal.relation)}
         return [link for link in self.links if self._adds(link) and self.key(link.lhs) in points]
 

@@ -29,7 +29,8 @@ from betahat.classroom.answers.credit import (
     Credit,
 )
 from betahat.classroom.answers.figures import Figure, agrees, digits_of, is_exactly, numerals
-from betahat.classroom.calculations import Calculation, book_of, entries_of, exact
+from betahat.classroom.calculations import Calculation, as_asked, book_of, entries_of, exact
+from betahat.classroom.rule import BARE
 from betahat.classroom.sections import Label, Section
 from betahat.model import Expr
 
@@ -126,22 +127,22 @@ class _Answer:
         return self.calculation.key(result.figure.quantity)
 
     def _by_value(self, words: str) -> Iterator[Figure]:
-        """A quantity that has no number is known by its right value, among few others.
+        """A quantity that has no number is known by its right value.
 
-        A short number could be anything, unless every quantity is there.
+        A short number could be anything, unless every quantity is there, among few others.
         """
-        own, named = self.calculation, {self.calculation.key(figure.quantity) for figure in self.figures}
-        taken = [figure.number for figure in self.figures]
-        numbers = [each for each in figures.numbers_in(words) if each not in taken]
+        own = self.calculation
+        known = [figure for figure in self.figures if own.number(figure.quantity) is not None]
+        named, taken = {own.key(figure.quantity) for figure in known}, [figure.number for figure in known]
+        numbers = [each for each in figures.numbers_in(words)[:MOST_FIGURES] if each not in taken]
         wanted = [entry for entry in self.sought if own.key(entry) not in named]
         pairs = ((entry, each) for entry in wanted for each in numbers if agrees(each, own.number(entry), own.digits))
         found = dict(sorted(pairs, key=lambda pair: digits_of(pair[1])))
-        if len(numbers) <= MOST_PER_QUANTITY * len(self.sought):
-            whole = len(found) == len(wanted) and len(self.sought) > 1
-            yield from (Figure(entry, each) for entry, each in found.items() if whole or digits_of(each) > 2)
+        whole = len(found) == len(wanted) and 1 < len(self.sought) >= len(numbers) / MOST_PER_QUANTITY
+        yield from (Figure(entry, each) for entry, each in found.items() if whole or digits_of(each) > 2)
 
     def _is_known(self, numeral: Expr) -> bool:
-        own = (abs(_written(result.figure.number)) for result in self.results)
+        own = (abs(_written(figure.number)) for figure in self.figures[:MOST_FIGURES])
         return any(agrees(numeral, value) for value in (*own, *self.calculation.ingredients))
 
     def shows_working(self) -> bool:
@@ -187,7 +188,7 @@ class _Answer:
                     False,
                 )
             if own.working and not worked and credit.share:
-                credit = Credit(UNFINISHED, credit.share / 2, f"{credit.note}, but no working is shown")
+                credit = Credit(UNFINISHED, credit.share * BARE, f"{credit.note}, but no working is shown")
             found[self._key(result)] = replace(credit, doubt=self._doubt(result, worked))
         for entry in self.sought:
             found.setdefault(own.key(entry), Credit(NO_WORK, NOTHING, "was not found", self._unnamed(entry)))
@@ -209,8 +210,9 @@ class _Answer:
             return f"the answer has more than {MOST_FIGURES} numbers"
         if not result.sound and self._holds(result.figure.quantity):
             return "a number may be meant for it, under another name"
-        shown = (result.value, _written(result.figure.number))
-        if result.sound and not all(any(agrees(own, each) for each in shown) for own in result.figure.sums):
+        number = result.figure.number
+        stray = (own for own in result.figure.sums if not agrees(number, _written(own)))
+        if result.sound and not all(agrees(own, result.value) or agrees(own, _written(number)) for own in stray):
             return "it does not follow from its own working"
         asked = set(map(self.calculation.key, self.sought))
         finals = [each for each in self.results if self._key(each) in asked]
@@ -230,7 +232,7 @@ def calculated(problem: Problem, steps: Sequence[Step], sections: Sequence[Secti
     for quantity in calculation.quantities:
         own = [credits[calculation.key(entry)] for entry in entries_of(quantity)]
         worst = min(own, key=lambda credit: (credit.share, credit.outcome == COMPLETE))
-        name = one_line(m.text(quantity))
+        name = one_line(m.text(as_asked(quantity, calculation.model)))
         doubt = next((f"{name}: {credit.doubt}" for credit in own if credit.doubt), "")
         share = sum((credit.share for credit in own), NOTHING) / len(own)
         share = min(share, HALF) if any(credit.outcome == WRONG_ANSWER for credit in own) else share

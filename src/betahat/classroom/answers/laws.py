@@ -32,12 +32,16 @@ def _normal(steps: Sequence[Step], problem: Problem, claim: Step, words: str) ->
             credit = proved(argument)
         parts.append((_MOMENT, replace(credit, note=f"The {name}: {credit.note[0].lower()}{credit.note[1:]}")))
     worked, sentences = any(credit.share for _, credit in parts), _NORMAL.findall(words)
-    others = any(step.variance is not None and not spells(step.lhs, claim.lhs) for step in steps)
-    if worked and (any(map(_LINEAR.search, sentences)) or others and _LINEAR.search(words)):
+    known = [step for step in steps if step.lhs is not None]
+    others = any(step.variance is not None and not spells(step.lhs, claim.lhs) for step in known)
+    exact = [each for each in sentences if "limit" not in each]
+    written = any(step.family is None and step.relation == "=" and spells(step.lhs, claim.lhs) for step in known)
+    if worked and (
+        any(map(_LINEAR.search, exact)) or (others or exact) and written or others and _LINEAR.search(words)
+    ):
         reason = Credit(COMPLETE, ALL, "It is normal, as it is linear in what is normal.")
     else:
-        unread = others or any("limit" not in each and len(each.split()) > 3 for each in sentences)
-        doubt = "it may be shown to be normal in other words" * (worked and unread)
+        doubt = "it may be shown to be normal in other words" * (worked and (others or bool(exact)))
         reason = Credit(NO_WORK, NOTHING, "No reason is given that it is exactly normal.", doubt)
     return [*parts, (1 - 2 * _MOMENT, reason)]
 
@@ -85,9 +89,7 @@ def shown(steps: Sequence[Step], problem: Problem, claim: Step, words: str) -> l
     parts = _parts(steps, problem, claim, words)
     if not (missing := [name for name, met in parts.items() if not met]):
         return [(ALL, Credit(COMPLETE, ALL, f"The answer shows {', '.join(parts)}."))]
-    if all(
-        step.lhs is not None and spells(step.lhs, claim.lhs) and (step.family or step.relation == "→") for step in steps
-    ):
+    if all(step.lhs is not None and spells(step.lhs, claim.lhs) and step.rhs == claim.rhs for step in steps):
         return [(ALL, Credit(NO_WORK, NOTHING, "The claim is stated, but no steps lead to it."))]
     share = problem.rule.unfinished * (1 - Fraction(len(missing), len(parts)))
     note = f"We did not find {', nor '.join(missing)}."

@@ -8,7 +8,7 @@ from dataclasses import replace
 from betahat import model as m
 from betahat.checker import Step
 from betahat.checker.report import GIVEN
-from betahat.classroom.answers.forms import form, nodes_of, operators_in, spells
+from betahat.classroom.answers.forms import nodes_of, operators_in, spells
 from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
 from betahat.proof import plausible, provable
@@ -26,22 +26,17 @@ def _in_place(step: Step, question: Expr) -> Step:
     return replace(step, lhs=lhs, rhs=rhs, subject=None if step.subject is None else question)
 
 
-def joined(steps: Sequence[Step], question: Expr, assumptions: Sequence[Assumption]) -> Iterator[Step]:
-    """A chain that opens with the question half worked out gains the step that leads there, which may be a leap."""
-    opened: set[str] = set()
+def joined(steps: Sequence[Step], question: Expr, assumptions: Sequence[Assumption]) -> Iterator[tuple[Step, bool]]:
+    """Each step, and whether it is ours: a chain that opens with the question half worked out gains the step that leads
+    there, which may be a leap."""
+    opened = not operators_in(question)
     for step in steps:
-        if step.lhs is None or step.rhs is None or not operators_in(question):
-            yield step
-            continue
-        if not isinstance(question, Moment):
+        if step.lhs is not None and step.rhs is not None and not isinstance(question, Moment):
             step = _in_place(step, question)
         start = step.lhs if step.subject is None else step.subject
         start = start.definition if isinstance(start, m.Named) else start
-        if step.status != GIVEN and step.family is None and operators_in(start) and m.shape(start) == m.shape(question):
-            new = not opened and not spells(start, question)
-            if new and plausible(start, question, assumptions) and provable(start, question, assumptions):
-                opened.add(form(start))
-                yield replace(step, lhs=question, rhs=start, subject=None, relation="=", status=PROVED, used=())
-            if form(start) in opened:
-                step = replace(step, subject=question)
-        yield step
+        usable = not opened and step.status != GIVEN and step.family is None and step.rhs is not None
+        if usable and operators_in(start) and m.shape(start) == m.shape(question) and not spells(start, question):
+            if opened := plausible(start, question, assumptions) and provable(start, question, assumptions):
+                yield replace(step, lhs=question, rhs=start, subject=None, relation="=", status=PROVED, used=()), True
+        yield step, False

@@ -29,13 +29,14 @@ from betahat.classroom.answers.forms import form, gap, nodes_of, operators_in, s
 from betahat.classroom.answers.solving import solved
 from betahat.classroom.assignment import Problem
 from betahat.classroom.finds import Answer, Find
+from betahat.reader.converted import unit_of
 
 STATED = "The answer is stated, but no steps lead to it."
 
 
 def _lines(links: Sequence[Link]) -> str:
-    first, *others = sorted({link.step.line for link in links})
-    return f"lines {first} to {others[-1]}" if others else f"line {first}"
+    (first, *others), unit = sorted({link.step.line for link in links}), unit_of(links[0].step.file)
+    return f"{unit}s {first} to {others[-1]}" if others else f"{unit} {first}"
 
 
 def _progress(argument: Argument) -> Fraction:
@@ -49,7 +50,7 @@ def _progress(argument: Argument) -> Fraction:
 
 def _elsewhere(argument: Argument) -> bool:
     """Whether lines that are not joined to the goal may yet be working for it."""
-    goal = argument.goal
+    goal, y = argument.goal, argument.problem.model.y
     for chain in argument.chains.values():
         for link in chain:
             if link in argument.attempt or argument.restates(link) or not link.works:
@@ -60,18 +61,19 @@ def _elsewhere(argument: Argument) -> bool:
                 continue
             if any(spells(link.subject, side) for side in argument.asked):
                 continue
-            if link.status != TRUE or len(chain) > 1 or operators_in(goal.lhs):
+            if link.status != TRUE or len(chain) > 1 or operators_in(goal.lhs) and y in m.free(link.lhs):
                 return True
-            if argument.size(link) - MINOR and not operators_in(link.lhs):
+            if argument.size(link) - MINOR and not operators_in(link.lhs) and not operators_in(goal.lhs):
                 return True
     return False
 
 
 def _backwards(argument: Argument) -> Credit | None:
     """The claim comes first and never again, and one equation after another is drawn from it."""
-    first, *rest = [link for link in argument.links if not link.implied and link.step.status != GIVEN] or [None]
-    if first is None or not argument.restates(first) or len(rest) < 2 or any(map(argument.restates, rest)):
+    written = [link for link in argument.links if not link.implied and link.step.status != GIVEN]
+    if len(written) < 3 or not argument.restates(written[0]) or any(map(argument.restates, written[1:])):
         return None
+    first, *rest = written
     if any(link.step.subject is not None or link.status != TRUE for link in rest):
         return None
     sizes, share = [argument.size(link) for link in (first, *rest)], argument.problem.rule.backwards
@@ -91,10 +93,10 @@ def _flawed(argument: Argument, path: list[Link]) -> Credit:
         if not work:
             return Credit(NO_WORK, NOTHING, "No correct step leads to the answer.")
         note = f"The chain on {_lines(path)} reaches the answer, but through a wrong step."
-        return Credit(SLIPPED, ALL, note, f"we cannot tell whether line {link.step.line} is a slip or a bluff")
+        return Credit(SLIPPED, ALL, note, f"we cannot tell whether {link.step.where} is a slip or a bluff")
     if link := flaws.get(ASSUMED):
-        note = f"The step on line {link.step.line} rests on an assumption that the problem does not give."
-        return Credit(NO_WORK, NOTHING, note, f"line {link.step.line} needs the student's own assumption")
+        note = f"The step on {link.step.where} rests on an assumption that the problem does not give."
+        return Credit(NO_WORK, NOTHING, note, f"{link.step.where} needs the student's own assumption")
     if OPEN in flaws:
         note = f"The chain on {_lines(path)} reaches the answer, if its unchecked steps hold."
         return Credit(UNFINISHED, ALL if len(path) > 1 else so_far, note, "a step of the chain is not proved")
@@ -104,9 +106,7 @@ def _flawed(argument: Argument, path: list[Link]) -> Credit:
         return Credit(UNFINISHED, so_far, "The question is written out, and the answer is stated with no step between.")
     kinds = argument.size(link) - MINOR
     does = f"uses {listed(kinds)} at once" if len(kinds) > 1 else "does all that is asked at once"
-    return Credit(
-        LEAPT, so_far, f"The step on line {link.step.line} is true, but {does}.", f"a leap on line {link.step.line}"
-    )
+    return Credit(LEAPT, so_far, f"The step on {link.step.where} is true, but {does}.", f"a leap on {link.step.where}")
 
 
 def _wrong(argument: Argument) -> Credit:
@@ -115,10 +115,10 @@ def _wrong(argument: Argument) -> Credit:
     parts = {argument.key(name) for name in nodes_of(m.Named, goal.lhs)}
     links = [link for link in argument.links if link in argument.attempt or argument.key(link.subject) in parts]
     slips = [link for link in links if link.status == SLIP and not link.implied]
-    if not any(link.status in (TRUE, FOLLOWS) and (link.works or len(links) > 2) for link in links):
+    if len(links) < 3 and not any(link.status == TRUE and link.works for link in links):
         return Credit(WRONG_ANSWER, NOTHING, "The answer is wrong, and no correct step leads to it.")
     ended = not argument.attempt or operators_in(argument.attempt[-1].rhs) <= operators_in(goal.rhs)
-    sure = ended and len(slips) == 1 and all(link.status != OPEN for link in links)
+    sure = ended and len(slips) == 1 and slips[0].step.mistake and all(link.status != OPEN for link in links)
     note = f"The work on {_lines(links)} goes wrong, and ends in a wrong answer."
     return Credit(
         WRONG_ANSWER, ALL if ended else HALF, note, "" if sure else "we cannot tell a slip from a wrong method"
@@ -128,14 +128,12 @@ def _wrong(argument: Argument) -> Credit:
 def proved(argument: Argument) -> Credit:
     """Before slips are charged."""
     goal, links = argument.goal, argument.attempt
-    if credit := solved(argument):
+    if credit := solved(argument) or _backwards(argument):
         return credit
     if path := argument.path(argument.sound):
         weak = goal.relation in "<>" and not any(link.relation in "<>" for link in path)
         note = f"The steps on {_lines(path)} reach the answer."
         return Credit(COMPLETE, ALL, note, "the inequality is not shown to be strict" * weak)
-    if credit := _backwards(argument):
-        return credit
     if path := argument.path(lambda link, _: link in links):
         credit = _flawed(argument, path)
     elif any(link.status in (SLIP, FOLLOWS) for link in links):
@@ -172,7 +170,7 @@ def found(steps: Sequence[Step], problem: Problem, find: Find) -> tuple[Credit, 
     argument = Argument(steps, problem, Goal(find.quantity, last.step.rhs, find.assumptions))
     credit = proved(argument)
     if verdict is Answer.UNDECIDED:
-        return replace(credit, doubt=f"we cannot decide the answer on line {last.step.line}"), argument
+        return replace(credit, doubt=f"we cannot decide the answer on {last.step.where}"), argument
     if credit.outcome == NO_WORK:
         return Credit(LEAPT, HALF / 2, "The answer is right, but no steps lead to it.", "a bare answer"), argument
     return credit, argument
@@ -186,7 +184,7 @@ def meets(argument: Argument, own: Argument) -> bool:
     if spells(goal.lhs, goal.rhs) or own.size(goal) <= MINOR:
         return own.path(lambda link, _: link.status == TRUE) is not None
     for chain in argument.chains.values():
-        for link in chain if len(chain) > 1 or len(own.size(goal) - MINOR) < 2 else ():
+        for link in chain if len(chain) > 1 else ():
             if not argument.sound(link, chain[-1].rhs):
                 break
             for lhs in {form(side): side for side in (link.lhs, link.subject)}.values():

@@ -22,6 +22,7 @@ from betahat.classroom.marks import MISSING, Mark
 from betahat.classroom.sections import Section
 from betahat.proof.verdict import UNDECIDED, WRONG
 from betahat.reader import syntax as s
+from betahat.reader.converted import unit_of
 
 MOST_STEPS = 400
 
@@ -44,7 +45,7 @@ def _asked(
     steps: Sequence[Step], problem: Problem, words: str, notation: str | None
 ) -> tuple[list[tuple[Fraction, Credit]], list[Argument]]:
     """Each credit with its share of the problem, and the arguments that they were drawn from."""
-    credits, arguments, count = [], [], len(problem.claims) + len(problem.finds)
+    credits, arguments, count = [], list[Argument](), len(problem.claims) + len(problem.finds)
     for claim in problem.claims:
         arguments += _arguments(steps, problem, claim)
         law = claim.family is not None or claim.relation == "→" or isinstance(claim.lhs, m.Plim)
@@ -81,7 +82,9 @@ def _charged(problem: Problem, credits: Sequence[tuple[Fraction, Credit]], steps
         return mark
     cost, lines = min(problem.rule.slip * len(slips), ALL), dict.fromkeys(str(step.line) for step in slips)
     which, costs = ("slip", "costs") if len(slips) == 1 else (f"{len(slips)} slips", "cost")
-    note = f"The {which} on line{'s' * (len(lines) > 1)} {', '.join(lines)} {costs} {float(cost):.0%}."
+    note = (
+        f"The {which} on {unit_of(slips[0].file)}{'s' * (len(lines) > 1)} {', '.join(lines)} {costs} {float(cost):.0%}."
+    )
     outcome = SLIPPED if mark.outcome == COMPLETE else mark.outcome
     return replace(mark, suggested=mark.suggested * (1 - cost), outcome=outcome, notes=(*mark.notes, note))
 
@@ -106,6 +109,8 @@ def score(problem: Problem, steps: Sequence[Step], sections: Sequence[Section], 
     if problem.calculation:
         each = calculated(problem, steps[:MOST_STEPS], sections)
         mark = _mark(problem, [(ALL / len(each), credit) for credit in each])
+        if any(credit.outcome == WRONG_ANSWER for credit in each) and mark.suggested > (half := problem.points / 2):
+            mark = replace(mark, suggested=half, notes=(*mark.notes, "With a wrong answer, it earns half."))
     else:
         credits, arguments = _asked(steps[:MOST_STEPS], problem, words, notation)
         mark = _charged(problem, credits, steps)
@@ -116,7 +121,7 @@ def score(problem: Problem, steps: Sequence[Step], sections: Sequence[Section], 
         unchecked = [step for step in steps if step.status in (UNDECIDED, UNREADABLE)]
         if mark.outcome == COMPLETE:  # Only a later line could take a formula back.
             unchecked = [step for step in unchecked if problem.finds and step is steps[-1]]
-        doubts = [f"line {step.line} is {step.status}: {step.message.partition(';')[0]}" for step in unchecked[:2]]
+        doubts = [f"{step.where} is {step.status}: {step.message.partition(';')[0]}" for step in unchecked[:2]]
         mark = replace(mark, doubts=tuple(doubts) or mark.doubts)
         if mark.outcome not in (COMPLETE, SLIPPED) and any(step.status == WRONG and not step.read_as for step in steps):
             mark = mark.doubted("the chain cannot be followed past a formula whose shapes do not fit")

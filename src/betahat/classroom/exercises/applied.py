@@ -20,6 +20,7 @@ from betahat.lessons.fit_example.topics import numbers_for
 from betahat.lessons.fit_example.topics.working import quantity
 from betahat.lessons.registry import title_of
 from betahat.model import Expr, LinearModel, Over, Power
+from betahat.model.views import Applied
 from betahat.proof import evaluate
 from betahat.typeset import Block, Display, Distribution, Figure, Paragraph, Tabular, equal, prose
 from betahat.typeset.formulas import Formulas
@@ -209,7 +210,8 @@ def _line(random: Random) -> tuple[dict[str, Any], Any, list[Block]]:
 def _intervals(random: Random) -> Applying:
     (data, own, working), model, percent = _line(random), _LINE, random.choice((90, 95))
     c, lower, upper = map(quantity, "cLU")
-    slope, error, given = model.estimate(1), model.standard_error(1), {c: shown(own.t_critical(percent / 100), 4)}
+    slope, given = model.estimate(1), {c: shown(own.t_critical(percent / 100), 4)}
+    error = Applied(m.sqrt(model.s_squared / model.s_xx()), "se", slope)
     reach, centre = Fraction(given[c]) * Fraction(own.standard_errors[1]), own.coefficients[1]
     ends = {lower: slope - c * error, upper: slope + c * error}
     sought = {error: own.standard_errors[1], lower: centre - reach, upper: centre + reach}
@@ -262,8 +264,8 @@ def _nested_f(random: Random) -> Applying:
     dropped, n, full, reduced = random.randint(2, 3), _LINE.n, quantity("ss_residual"), quantity("ss_residual_R")
     given = {n: spare + k + 1, full: spare * variance, reduced: spare * variance + dropped * random.randint(3, 40)}
     ask = (
-        "A model with an intercept and {} predictors has the residual sum of squares {}. Without {} of them, it has {}. "
-        "Find the statistic {} for the hypothesis that those can be dropped, if"
+        "A model with an intercept and {} predictors has the residual sum of squares {}. Without {} of them, it has "
+        "{}. Find the statistic {} for the hypothesis that those can be dropped, if"
     )
     F, why = quantity("f_statistic"), "Divide the extra sum of squares for each predictor by the residual mean square:"
     ratio = Over(Over(reduced - full, dropped), Over(full, m.minus(n, k + 1)))

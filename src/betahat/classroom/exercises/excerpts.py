@@ -100,7 +100,7 @@ class Excerpt:
 
     def _is_told(self, fact: Assumption) -> bool:
         """Only a proof cares that there are enough observations."""
-        return fact.name != m.assumptions.SAMPLE_SIZE and not isinstance(fact, m.Greater) or fact.strict
+        return fact.strict if isinstance(fact, m.Greater) else fact.name != m.assumptions.SAMPLE_SIZE
 
     def declarations(self, formulas: Any, printed: Formulas) -> list[str]:
         """The same for the checker, less what the model of a problem and the notation of an assignment say."""

@@ -12,7 +12,7 @@ from typing import Any
 
 from betahat.data import fit
 from betahat.lessons import fit_example
-from betahat.model import LinearModel, plus
+from betahat.model import LinearModel, plus, times
 from betahat.prediction import predict
 from betahat.typeset import Block, Display, Paragraph, Tabular, equal, prose
 from betahat.typeset.formulas import Formulas
@@ -104,7 +104,7 @@ class Fitting:
 
     def problem(self, formulas: Formulas) -> dict[str, Any]:
         m, (data, formula) = _model(len(self.response), len(self.predictors)), self._table
-        sought = (m.X.T * m.X, (m.X.T * m.X).inv(), m.beta_hat, m.residuals)
+        sought = (m.X.T * m.X, (m.X.T * m.X).inv(), m.beta_hat)
         return {"data": data, "formula": formula, "find": [f"${formulas.tex(name)}$" for name in sought]}
 
 
@@ -146,13 +146,9 @@ class Predicting:
         return {"weights": self.weights, "rows": self.rows, "predictions": list(map(str, self.predicted))}
 
     def problem(self, formulas: Formulas) -> dict[str, Any]:
-        m, places = _model(len(self.rows), len(self.weights) - 1), range(1, len(self.rows) + 1)
-        given = [equal(m.coefficient(j), value) for j, value in enumerate(self.weights)]
-        given += [equal(m.x(i, j), value) for i in places for j, value in enumerate(self.rows[i - 1], 1)]
-        lines = (plus(m.coefficient(0), *(m.coefficient(j) * m.x(i, j) for j in range(1, m.k + 1))) for i in places)
-        defined = [f"let {formulas.tex(equal(m.fitted.at(i), line))}" for i, line in enumerate(lines, 1)]
-        return {
-            "model": {"k": int(m.k)},
-            "given": [*(f"${formulas.tex(one)}$" for one in given), *defined],
-            "find": [f"${formulas.tex(m.fitted.at(i))}$" for i in places],
-        }
+        m = _model(len(self.rows), len(self.weights) - 1)
+        names, (first, *slopes) = [m.fitted.at(i + 1) for i in range(len(self.rows))], map(m.coefficient, range(m.p))
+        given = [f"${formulas.tex(equal(*pair))}$" for pair in zip((first, *slopes), self.weights, strict=True)]
+        for name, row in zip(names, self.rows, strict=True):
+            given.append(f"let {formulas.tex(equal(name, plus(first, *map(times, row, slopes))))}")
+        return {"model": {"k": int(m.k)}, "given": given, "find": [f"${formulas.tex(name)}$" for name in names]}

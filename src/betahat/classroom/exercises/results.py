@@ -31,7 +31,7 @@ RESULTS: dict[str, dict[str, str]] = {
     "measurement-error": {"Cov(x_i, y_i)": SHOW, "β̂_1": SHOW},
     "two-stage": {"β̂_2SLS": SHOW},
     "fixed-effects": {"E(β̂)": FIND, "β̂_FE": SHOW, "E(β̂_FE)": FIND, "Var(β̂_FE)": FIND},
-    "svd": {"X'X": SHOW, "ŷ": SHOW, "Var(β̂)": SHOW},
+    "svd": {"X'X": SHOW, "y\u0302": SHOW, "Var(β̂)": SHOW},
     "leave-one-out": {"D_i": SHOW, "e_{(i)}": THEOREM},
     "bayes": {"q(β)": SHOW, "m_1": SHOW},
 }
