@@ -50,7 +50,7 @@ def test_the_example_shows_each_outcome_and_is_marked_alike_by_any_executor(home
         grade(homework, example / "submissions", tmp_path / "other", executor=executor)
     assert contents(tmp_path / "own") == contents(tmp_path / "other")
     rows = (tmp_path / "own" / "gradebook.csv").read_text("utf-8-sig").splitlines()
-    assert (rows[2], rows[4]) == ("student-02,3,4,4,8,19,20,19,", "student-04,1,4,0,,,20,6,3")
+    assert (rows[2], rows[4]) == ("student-02,1.5,4,4,8,17.5,20,17.5,", "student-04,1,4,0,,,20,7,3")
     summary = (tmp_path / "own" / "summary.html").read_text()
     assert "a leap on line 10" in summary and "Commonest mistakes" in summary
 

@@ -71,7 +71,6 @@ CASES = [
     ("idempotent", f"$${P}{P} = X{W}X' = H$$", 1, SURE),
     ("idempotent", f"Let $P = {P}$. Then $PP = {P}{P} = {P} = P$.", 1, SURE),
     ("idempotent", f"$$HH = {P}{P}$$ $$HH = {P}$$ $$HH = H$$", 1, SURE),
-    ("idempotent", f"$$HH = H$$ $${P}{P} = {P}$$ $${P} = {P}$$", 1, SURE),
     ("idempotent", f"$HX = {P}X = X$, so $HH = H{P} = {P} = H$.", 1, SURE),
     ("idempotent", f"$HH - H = {P}{P} - {P} = 0$", 1, SURE),
     ("symmetric", f"$H' = ({P})' = X({W})'X' = {P} = H$", 1, SURE),
@@ -263,6 +262,7 @@ CASES = [
     ),
     ("milestones", "$tr(H) = p$", 0, None),
     # Doubtful.
+    ("idempotent", f"$$HH = H$$ $${P}{P} = {P}$$ $${P} = {P}$$", Fraction(1, 2), REVIEW),
     ("deviations", "It is obvious as deviations sum to zero.", 0, REVIEW),
     ("deviations", "Not attempted.", 0, SURE),
     ("idempotent", rf"$HH = {P}{P} = H$ and $\foo{{X}} = 1$", 1, SURE),

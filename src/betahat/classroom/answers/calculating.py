@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from betahat import model as m
 from betahat.checker import Step
 from betahat.checker.arithmetic.amounts import Amount
-from betahat.checker.arithmetic.forms import is_calculation
+from betahat.checker.arithmetic.forms import is_calculation, is_number
 from betahat.checker.views.presentation import one_line
 from betahat.classroom.answers import figures
 from betahat.classroom.answers.credit import (
@@ -111,6 +111,8 @@ class _Answer:
         self.sought = [entry for quantity in calculation.quantities for entry in entries_of(quantity)]
         self.figures = [*figures.in_formulas(steps), *figures.in_words(words, calculation)]
         self.figures += list(self._by_value(words))
+        named = (step.rhs for step in steps if isinstance(step.lhs, m.Named) and step.rhs is not None)
+        self.lettered = list(filter(is_number, named))  # Numbers under letters of the student's own.
         self.results: list[Result] = []
         for figure in self.figures[:MOST_FIGURES]:
             same = [each.figure for each in self.results if self._key(each) == calculation.key(figure.quantity)]
@@ -133,7 +135,8 @@ class _Answer:
         """
         own = self.calculation
         known = [figure for figure in self.figures if own.number(figure.quantity) is not None]
-        named, taken = {own.key(figure.quantity) for figure in known}, [figure.number for figure in known]
+        named, keys = {own.key(figure.quantity) for figure in known}, set(map(own.key, self.sought))
+        taken = [each.number for each in known if own.key(each.quantity) in keys or digits_of(each.number) < 3]
         numbers = [each for each in figures.numbers_in(words)[:MOST_FIGURES] if each not in taken]
         wanted = [entry for entry in self.sought if own.key(entry) not in named]
         pairs = ((entry, each) for entry in wanted for each in numbers if agrees(each, own.number(entry), own.digits))
@@ -142,7 +145,7 @@ class _Answer:
         yield from (Figure(entry, each) for entry, each in found.items() if whole or digits_of(each) > 2)
 
     def _is_known(self, numeral: Expr) -> bool:
-        own = (abs(_written(figure.number)) for figure in self.figures[:MOST_FIGURES])
+        own = (abs(_written(each)) for each in (*self.lettered, *(result.figure.number for result in self.results)))
         return any(agrees(numeral, value) for value in (*own, *self.calculation.ingredients))
 
     def shows_working(self) -> bool:

@@ -75,7 +75,7 @@ def number_of(text: str) -> Expr | None:
 
 def plain(text: str) -> str:
     text = re.sub(r"(\d{1,2})\.(\d+) ?\\?%", lambda own: f"0.{own[1]:0>2}{own[2]}", text)
-    return " ".join(_LAYOUT.sub("", text).replace("−", "-").split())
+    return " ".join(_LAYOUT.sub("", text.replace("}{", " / ")).replace("−", "-").split())
 
 
 def numbers_in(text: str) -> list[Expr]:
