@@ -4,12 +4,15 @@ import csv
 import io
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
 from betahat import BetahatError, grade
 from betahat.classroom.assignment import _loaded
+from betahat.classroom.grading import Grading
+from betahat.classroom.marks import Decision
 
 ONE = _loaded("format = 1\n[[problem]]\npoints = 4\nclaim = 'HH = H'", "one.toml")
 WORDS = "It holds because a projection <b>fixes</b> its image."
@@ -174,3 +177,14 @@ def test_what_0_2_0_saved_opens_whole(tmp_path, title):
         assert set(counted) == (
             {"Zoe B 77", "ann", "doeann 101", "j_smith", "leebo 103", "van_roe 102"} if "4" in title else set()
         )
+
+
+def test_a_mark_can_be_entered_without_marking_the_class_again(homework, example, tmp_path):
+    grading = Grading(homework, example / "submissions", tmp_path, describe=lambda *_: None)
+    with ThreadPoolExecutor(1) as executor:
+        grading.run(executor)
+        grading.decide(["student-04"], "3", Decision(Fraction(5), "Expand $Var(Ay)$."))
+        assert grading.book["student-04"].total == 10
+        assert "Expand <math" in (tmp_path / "feedback" / "student-04.html").read_text("utf-8")
+        again = Grading(homework, example / "submissions", tmp_path).run(executor)
+    assert again.students == grading.book.students

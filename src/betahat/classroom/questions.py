@@ -14,6 +14,7 @@ from betahat.classroom.calculations import Calculation, Data, entries_of
 from betahat.classroom.fields import Fields
 from betahat.classroom.finds import Find
 from betahat.classroom.statements import Setting, bare
+from betahat.model import Expr
 
 MOST_SOUGHT, MOST_ENTRIES, MOST_MILESTONES = 20, 36, 20
 _MILESTONES = "milestones = [{ statement = '''tr(H) = p''', points = 1 }]"

@@ -11,9 +11,9 @@ REVIEW = "review"
 BARE = Fraction(5, 8)  # Markers give a right number with no working from a half to three quarters.
 NUMBERS = (
     "The numbers that a problem asks for share its points. Each must be right to the digits shown, and without "
-    f"working or code it earns {BARE} of its share. A wrong one earns half of its share if only its arithmetic slipped, "
-    "and a quarter for other working. A later one that follows correctly from it loses nothing. With any wrong "
-    "answer, the problem earns at most half."
+    f"working or code it earns {BARE} of its share. A wrong one earns half of its share if only its arithmetic "
+    "slipped, and a quarter for other working. A later one that follows correctly from it loses nothing. With any "
+    "wrong answer, the problem earns at most half."
 )
 
 

@@ -23,8 +23,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--rule", action="store_true", help="prove the claims and print the problem sheet; mark nothing"
     )
-    parser.add_argument("--review", action="store_true", help="then open the marking screen")
-    options.add_hosting(parser)
     parser.add_argument("--roster", metavar="CSV", help="the platform's own sheet of grades, to fill in as upload.csv")
     parser.add_argument("--column", metavar="NAME", help="this assignment's column there (default: its title)")
     parser.add_argument("-j", "--workers", type=int, metavar="N", help="the number of processes (default: one a core)")
@@ -87,19 +85,14 @@ def run(args: Namespace) -> int:
     if args.rule:
         print(assignment)
         return 0
-    if args.review:  # Before the marking, as it may lack its extra.
-        from betahat.live import screen
-    describe = screen.describe if args.review else None
-    grading = Grading(assignment, args.folder, args.output, args.templates, args.roster, args.column, describe)
+    grading = Grading(assignment, args.folder, args.output, args.templates, args.roster, args.column)
     with _bar() as progress:
         book = grading.run(None, args.workers, args.timeout, progress)
     print(f"{book}\nStart with {os.path.join(args.output, SUMMARY)}")
-    if book.review and not args.review:
-        print(f"Add --review to mark the rest on one screen, or fill in {os.path.join(args.output, REVIEW)}")
+    if book.review:
+        print(f"Enter your own marks in {os.path.join(args.output, REVIEW)}, and run this again")
     for remark in _remarks(book, args.output):
         print(remark)
-    if args.review:
-        screen.show(grading, args.port, not args.no_browser)
     return 0
 
 

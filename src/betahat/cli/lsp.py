@@ -12,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     if not find_spec("pygls"):
-        raise BetahatError("the language server needs pygls: pip install 'betahat[lsp]'")
+        raise BetahatError("this needs the extra 'lsp': in betahat's own folder, run pip install '.[lsp]'")
 
     from betahat.live.language_server import server
 

@@ -44,12 +44,6 @@ def add_table(parser: ArgumentParser) -> None:
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
 
 
-def add_hosting(parser: ArgumentParser) -> None:
-    """--port and --no-browser, for `live.hosting.host`."""
-    parser.add_argument("--port", type=int, help="the port on 127.0.0.1 (default: the usual one, or any that is free)")
-    parser.add_argument("--no-browser", action="store_true", help="only print the page's address")
-
-
 def listed(text: str) -> list[str]:
     return [name.strip() for name in text.split(",")]
 

@@ -194,7 +194,7 @@ def _filled(block: _Block, marks: tuple[tuple[int, str], ...]) -> tuple[str, str
 def _marks(slots: list[tuple[Place, _Block, int]], steps: Sequence[Step]) -> dict[_Block, list[tuple[int, int]]]:
     """The slot and the number of each step: at its sign, or else at the start of what it stands in."""
     signs: dict[Place, list[tuple[Place, _Block, int]]] = {}
-    others = []
+    others: list[tuple[Place, _Block, int]] = []
     for each in slots:
         place, block, slot = each
         (signs.setdefault(place, []) if block.slots[slot][1] is _SIGN else others).append(each)

@@ -152,10 +152,10 @@ async def _hover(params: t.HoverParams) -> t.Hover | None:
 
 
 @server.feature(t.TEXT_DOCUMENT_CODE_ACTION, t.CodeActionOptions([t.CodeActionKind.QuickFix]))
-async def _actions(params: t.CodeActionParams) -> list[t.CodeAction]:
+async def _actions(params: t.CodeActionParams) -> list[t.CodeAction | t.Command]:
     if not (version := _versions.get(uri := params.text_document.uri)):
         return []
-    lines, actions = version.lines, []
+    lines, actions = version.lines, list[t.CodeAction | t.Command]()
     start, end = map(lines.offset, (params.range.start, params.range.end))
     steps = (step for step in (await _view(version))["steps"] if step["status"] in _SEVERITIES)
     for step in [step for step in steps if step["range"][0] <= end and start <= step["range"][1]][:_MOST_STEPS]:
@@ -166,8 +166,7 @@ async def _actions(params: t.CodeActionParams) -> list[t.CodeAction]:
                 actions.append(t.CodeAction(fix["title"], edit=t.WorkspaceEdit(changes), **own))
         if repair := step["repair"]:
             message = f"{repair['message']}: {repair['text']}".removesuffix(": ")
-            command = t.Command("Show the repair", SHOW_REPAIR, arguments=[message])
-            actions.append(t.CodeAction(command.title, command=command, **own))
+            actions.append(t.Command("Show the repair", SHOW_REPAIR, arguments=[message]))
     return actions if _versions.get(uri) is version else []
 
 

@@ -182,14 +182,14 @@ def _assumptions(result: Result, first: Line) -> Iterator[Row]:
     needed, set_up = {each.text for each in hypotheses_of(result) if not each.stated}, [each.span for each in settings]
     used = {id(each): each for judged in result.judged if judged.outcome for each in judged.outcome.hypotheses}
     for each in {**used, **{id(each): each for each in result.judge.record.in_force()}}.values():
-        name, entry = one_line(str(each.content)), entries.get(each.span)
+        name, source = one_line(str(each.content)), entries.get(each.span)
         if not each.stated and str(each.content) in needed:
             text = assumption_for(result.judge.scope, each.content)
             yield Row("assumption", name, "a default", USUAL, None, text, first.problem, uses=(first.span,))
-        elif each.stated and entry and each.span not in set_up:
-            origin = _origin(entry)
-            text = _declared(entry.span, [entry], origin) if isinstance(entry, d.Declaration) else ""
-            text = {WRITTEN: "assume", DECLARED: text or entry.span.text, GUESSED: text}[origin]
+        elif each.stated and source and each.span not in set_up:
+            origin = _origin(source)
+            text = _declared(source.span, [source], origin) if isinstance(source, d.Declaration) else ""
+            text = {WRITTEN: "assume", DECLARED: text or source.span.text, GUESSED: text}[origin]
             yield Row("assumption", name, "", origin, each.span, text, first.problem)
 
 

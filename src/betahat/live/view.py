@@ -1,4 +1,4 @@
-"""What every front end asks: a request in and plain JSON data out. docs/editors.md gives their fields.
+"""What every front end asks: a request in and plain JSON data out.
 
 Invariant: every verdict and mark comes from `checker` or `classroom`. No text, however bad, raises.
 """

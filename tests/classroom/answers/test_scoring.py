@@ -229,7 +229,8 @@ CASES = [
     ("leverage", r"$E[e'e] = E[\sum e_i^2] = \sum E[e_i^2] = n\sigma^2 - p\sigma^2 = (n - p)\sigma^2$", None, REVIEW),
     (
         "shortcut",
-        rf"$s^2 = (S_{{yy}} - {B}_1 S_{{xy}})/(n - 2)$, so $\sum (y_i - \hat y_i)^2 = (n - 2)s^2 = S_{{yy}} - {B}_1 S_{{xy}}$",
+        rf"$s^2 = (S_{{yy}} - {B}_1 S_{{xy}})/(n - 2)$, "
+        rf"so $\sum (y_i - \hat y_i)^2 = (n - 2)s^2 = S_{{yy}} - {B}_1 S_{{xy}}$",
         None,
         REVIEW,
     ),

@@ -138,7 +138,10 @@ class _Answer:
         named, keys = {own.key(figure.quantity) for figure in known}, set(map(own.key, self.sought))
         taken = [each.number for each in known if own.key(each.quantity) in keys or digits_of(each.number) < 3]
         numbers = [each for each in figures.numbers_in(words)[:MOST_FIGURES] if each not in taken]
-        wanted = [entry for entry in self.sought if own.key(entry) not in named]
+        alike = {m.text(each.quantity): each for each in known}  # The student has defined its letter afresh.
+        unnamed = [entry for entry in self.sought if own.key(entry) not in named]
+        yield from (replace(alike[m.text(entry)], quantity=entry) for entry in unnamed if m.text(entry) in alike)
+        wanted = [entry for entry in unnamed if m.text(entry) not in alike]
         pairs = ((entry, each) for entry in wanted for each in numbers if agrees(each, own.number(entry), own.digits))
         found = dict(sorted(pairs, key=lambda pair: digits_of(pair[1])))
         whole = len(found) == len(wanted) and 1 < len(self.sought) >= len(numbers) / MOST_PER_QUANTITY

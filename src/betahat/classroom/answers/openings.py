@@ -26,6 +26,12 @@ def _in_place(step: Step, question: Expr) -> Step:
     return replace(step, lhs=lhs, rhs=rhs, subject=None if step.subject is None else question)
 
 
+def _is_midway(start: Expr, question: Expr, assumptions: Sequence[Assumption]) -> bool:
+    if not operators_in(start) or m.shape(start) != m.shape(question) or spells(start, question):
+        return False
+    return plausible(start, question, assumptions) and provable(start, question, assumptions)
+
+
 def joined(steps: Sequence[Step], question: Expr, assumptions: Sequence[Assumption]) -> Iterator[tuple[Step, bool]]:
     """Each step, and whether it is ours: a chain that opens with the question half worked out gains the step that leads
     there, which may be a leap."""
@@ -36,7 +42,7 @@ def joined(steps: Sequence[Step], question: Expr, assumptions: Sequence[Assumpti
         start = step.lhs if step.subject is None else step.subject
         start = start.definition if isinstance(start, m.Named) else start
         usable = not opened and step.status != GIVEN and step.family is None and step.rhs is not None
-        if usable and operators_in(start) and m.shape(start) == m.shape(question) and not spells(start, question):
-            if opened := plausible(start, question, assumptions) and provable(start, question, assumptions):
-                yield replace(step, lhs=question, rhs=start, subject=None, relation="=", status=PROVED, used=()), True
+        if usable and _is_midway(start, question, assumptions):
+            opened = True
+            yield replace(step, lhs=question, rhs=start, subject=None, relation="=", status=PROVED, used=()), True
         yield step, False
