@@ -52,7 +52,7 @@ def test_the_example_shows_each_outcome_and_is_marked_alike_by_any_executor(home
     rows = (tmp_path / "own" / "gradebook.csv").read_text("utf-8-sig").splitlines()
     assert (rows[2], rows[4]) == ("student-02,1.5,4,4,8,17.5,20,17.5,", "student-04,1,4,0,,,20,7,3")
     summary = (tmp_path / "own" / "summary.html").read_text()
-    assert "a leap on line 10" in summary and "Commonest mistakes" in summary
+    assert "a leap in line 10" in summary and "Commonest mistakes" in summary
 
 
 def test_each_kind_of_submission(folder):

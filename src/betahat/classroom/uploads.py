@@ -14,6 +14,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from unicodedata import normalize
 
 from betahat.classroom.assignment import Assignment
 from betahat.classroom.identities import Identity, name_key
@@ -83,13 +84,15 @@ def _platform(path: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -
         return BLACKBOARD
     if rows and all(_PARTICIPANT.fullmatch(row[0]) for row in rows):
         return MOODLE
-    raise BetahatError(f"{path} is no gradebook of Canvas or Blackboard, and no grading worksheet of Moodle")
+    due = "its first row must name the columns Student and ID, or Username"
+    raise BetahatError(f"{path} is no grading worksheet of Moodle, and no gradebook of Canvas or Blackboard: {due}")
 
 
 def _column(platform: str, header: Sequence[str], title: str, column: str | None) -> int | None:
     """None where Canvas is to make a new one."""
     pattern = _COLUMNS.get(platform, "(.+)")
-    titles = {place: found[1] for place, name in enumerate(header) if (found := re.fullmatch(pattern, name))}
+    names = (normalize("NFKC", name) for name in header)
+    titles = {place: found[1] for place, name in enumerate(names) if (found := re.fullmatch(pattern, name))}
     wanted = (column or ("Grade" if platform == MOODLE else title)).strip().casefold()
     named = [place for place, own in titles.items() if wanted in (own.casefold(), header[place].casefold())]
     if len(named) == 1:
@@ -143,7 +146,8 @@ def _filled_in(assignment: Assignment, submissions: Sequence[Submission], path: 
     else:
         kept = [*(at for at, name in enumerate(header) if name in _WHO[platform]), place]
         ids = [row[header.index(_WHO[platform][0])] for row in rows]
-        most = next((row[place] for row in rows if row[0] == _POSSIBLE), header[place].partition("Total Pts:")[2])
+        possible = (row[place] for row, id in zip(rows, ids, strict=True) if not id and _number(row[place]))
+        most = next(possible, header[place].partition("Total Pts:")[2])
     # The ids in Canvas's first column are its own, and a student's number could equal another's by chance.
     names = [[row[at] for at in kept if at < place and header[at] != "ID"] for row in rows]
     matched = _matched(submissions, platform, ids, names)

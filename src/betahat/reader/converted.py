@@ -178,7 +178,7 @@ def converted(name: str, text: str | None = None) -> Source:
         writer, content = _Writer(prepared), prepared.content
     else:
         text = decode(read_bytes(name, limits.FILE_BYTES), name) if text is None else text
-        writer, content = _Writer(None), text.encode(errors="replace")
+        writer, content = _Writer(None), re.sub("\r\n?", "\n", text).encode(errors="replace")
     try:
         writer.blocks(blocks_of(content, format, name))
     except RecursionError:

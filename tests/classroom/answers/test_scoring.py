@@ -57,6 +57,7 @@ PROBLEMS = {
     "milestones": r"claim = '''E[e'e] = (n - p)\sigma^2'''"
     + "\n"
     + r"milestones = [{ statement = 'e = (I - H)\epsilon', points = 8 }, { statement = 'tr(H) = p', points = 12 }]",
+    "bounds": r"claim = '0 \le h_{ii} \le 1'",
     "positive": r"claim = '''v'X'Xv \ge 0'''" + "\ngiven = '$v$ is a $p \\times 1$ vector'",
 }
 SURE, REVIEW = False, True
@@ -175,6 +176,7 @@ CASES = [
     ("ols", rf"${B} = {W}X'y$", 0, SURE),
     ("ols", rf"Let ${B} = {W}X'y$. Then ${B} = {W}X'y$.", 0, SURE),
     ("positive", r"$v'X'Xv \ge 0$", 0, SURE),
+    ("bounds", r"$0 \le h_{ii} \le 1$", 0, SURE),
     ("idempotent", "", 0, SURE),
     ("both", f"$H' = H$ and $HH = {P}{P} = H$", Fraction(1, 2), SURE),
     ("maker with a fact", "Let $M = I - H$. Then $MM = M$.", 0, SURE),

@@ -212,7 +212,8 @@ class Argument:
         """It uses too many kinds of fact, or it reaches the answer with all that the claim needs."""
         if form(link.lhs) == form(link.rhs) or gap(link.lhs, link.rhs) in {gap(*fact) for fact in self.facts}:
             return False
-        ends = [side for side in (link.lhs, link.rhs) if self.key(side) != self.key(self.goal.lhs)]
+        question = self.goal.rhs if answer == self.goal.lhs else self.goal.lhs
+        ends = [side for side in (link.lhs, link.rhs) if self.key(side) != self.key(question)]
         quoted = any(gap(side, answer) in self.listed for side in ends if m.shape(side) == m.shape(answer))
         last = cache(lambda: not ends or quoted or any(self.arrives(side, answer) for side in ends))
         if self.restates(link) and self.size(self.goal) - MINOR:  # No fact about X alone settles what y does.

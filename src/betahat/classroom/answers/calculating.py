@@ -201,8 +201,6 @@ class _Answer:
         return found
 
     def _unnamed(self, entry: Expr) -> str:
-        if self.unseen:
-            return "the answer may be in a picture or in code, which is not read"
         return "a number may be meant for it, under another name" * (self.has_more or self._holds(entry))
 
     def _holds(self, entry: Expr) -> bool:

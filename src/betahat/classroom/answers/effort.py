@@ -7,7 +7,7 @@ true is the checker's to say.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -190,17 +190,24 @@ def needs(
         written = _on_surface(lhs, rhs)
         shut += [name for name in nodes_of(m.Named, lhs, rhs, through_names=True) if name not in written]
     differentiates = bool(nodes_of(m.Gradient, lhs)) != bool(nodes_of(m.Gradient, rhs))
-    for allowed in _subsets(_candidates((lhs, rhs), facts), most):
+
+    @cache
+    def suffice(allowed: Needs) -> bool:
         try:
             hide = _Hiding(allowed, shut, free, facts)
             for equation in using:
                 hide.take(*equation)
             claim = hide(lhs), hide(rhs), hide.assumptions()
         except BetahatError:
-            continue
-        if provable(*claim) if relation == "=" else decide(*claim, relation):
-            return allowed | {DERIVATIVES} if differentiates else allowed
-    return None
+            return False
+        return bool(provable(*claim) if relation == "=" else decide(*claim, relation))
+
+    kinds = _candidates((lhs, rhs), facts)
+    # Most equations at hand are of no use, and then no fewer kinds would do. A known moment needs no rules.
+    if using and not any(map(suffice, (frozenset(kinds), frozenset(kinds) - {MOMENTS}))):
+        return None
+    found = next(filter(suffice, _subsets(kinds, most)), None)
+    return found | {DERIVATIVES} if differentiates and found is not None else found
 
 
 def listed(kinds: Needs) -> str:

@@ -79,7 +79,7 @@ def _backwards(argument: Argument) -> Credit | None:
     sizes, share = [argument.size(link) for link in (first, *rest)], argument.problem.rule.backwards
     gradual = all(len(before - after - MINOR) < argument.problem.rule.leap for before, after in pairwise(sizes))
     ends = len(sizes[-1] - MINOR) < 2 and any(link.works and not argument.size(link) >= sizes[0] for link in rest)
-    note = f"The equations on {_lines([first, *rest])} work backwards from the claim."
+    note = f"The equations in {_lines([first, *rest])} work backwards from the claim."
     if share is None or not (gradual and ends):
         return Credit(BACKWARDS, HALF * gradual * ends, note, "the proof works backwards from the claim")
     return Credit(BACKWARDS, share, note)
@@ -92,13 +92,13 @@ def _flawed(argument: Argument, path: list[Link]) -> Credit:
     if link := flaws.get(SLIP) or flaws.get(FOLLOWS):
         if not work:
             return Credit(NO_WORK, NOTHING, "No correct step leads to the answer.")
-        note = f"The chain on {_lines(path)} reaches the answer, but through a wrong step."
+        note = f"The chain in {_lines(path)} reaches the answer, but through a wrong step."
         return Credit(SLIPPED, ALL, note, f"we cannot tell whether {link.step.where} is a slip or a bluff")
     if link := flaws.get(ASSUMED):
-        note = f"The step on {link.step.where} rests on an assumption that the problem does not give."
+        note = f"The step in {link.step.where} rests on an assumption that the problem does not give."
         return Credit(NO_WORK, NOTHING, note, f"{link.step.where} needs the student's own assumption")
     if OPEN in flaws:
-        note = f"The chain on {_lines(path)} reaches the answer, if its unchecked steps hold."
+        note = f"The chain in {_lines(path)} reaches the answer, if its unchecked steps hold."
         return Credit(UNFINISHED, ALL if len(path) > 1 else so_far, note, "a step of the chain is not proved")
     link = next((link for link in path if not argument.sound(link)), path[-1])
     alone = link.step.subject is not None and [link] == [each for each in argument.attempt if each.works]
@@ -106,7 +106,7 @@ def _flawed(argument: Argument, path: list[Link]) -> Credit:
         return Credit(UNFINISHED, so_far, "The question is written out, and the answer is stated with no step between.")
     kinds = argument.size(link) - MINOR
     does = f"uses {listed(kinds)} at once" if len(kinds) > 1 else "does all that is asked at once"
-    return Credit(LEAPT, so_far, f"The step on {link.step.where} is true, but {does}.", f"a leap on {link.step.where}")
+    return Credit(LEAPT, so_far, f"The step in {link.step.where} is true, but {does}.", f"a leap on {link.step.where}")
 
 
 def _wrong(argument: Argument) -> Credit:
@@ -119,7 +119,7 @@ def _wrong(argument: Argument) -> Credit:
         return Credit(WRONG_ANSWER, NOTHING, "The answer is wrong, and no correct step leads to it.")
     ended = not argument.attempt or operators_in(argument.attempt[-1].rhs) <= operators_in(goal.rhs)
     sure = ended and len(slips) == 1 and slips[0].step.mistake and all(link.status != OPEN for link in links)
-    note = f"The work on {_lines(links)} goes wrong, and ends in a wrong answer."
+    note = f"The work in {_lines(links)} goes wrong, and ends in a wrong answer."
     return Credit(
         WRONG_ANSWER, ALL if ended else HALF, note, "" if sure else "we cannot tell a slip from a wrong method"
     )
@@ -132,7 +132,7 @@ def proved(argument: Argument) -> Credit:
         return credit
     if path := argument.path(argument.sound):
         weak = goal.relation in "<>" and not any(link.relation in "<>" for link in path)
-        note = f"The steps on {_lines(path)} reach the answer."
+        note = f"The steps in {_lines(path)} reach the answer."
         return Credit(COMPLETE, ALL, note, "the inequality is not shown to be strict" * weak)
     if path := argument.path(lambda link, _: link in links):
         credit = _flawed(argument, path)
@@ -140,7 +140,7 @@ def proved(argument: Argument) -> Credit:
         credit = _wrong(argument)
     elif share := _progress(argument):
         whole = share == 1 or any(not argument.sound(link) for link in links)
-        note = f"The chain on {_lines(links)} stops short of the answer."
+        note = f"The chain in {_lines(links)} stops short of the answer."
         doubt = "the chain may be finished in a form that we do not recognise" * whole
         credit = Credit(UNFINISHED, min(share, ALL) * argument.problem.rule.unfinished, note, doubt)
     else:
@@ -170,7 +170,7 @@ def found(steps: Sequence[Step], problem: Problem, find: Find) -> tuple[Credit, 
     argument = Argument(steps, problem, Goal(find.quantity, last.step.rhs, find.assumptions))
     credit = proved(argument)
     if verdict is Answer.UNDECIDED:
-        return replace(credit, doubt=f"we cannot decide the answer on {last.step.where}"), argument
+        return replace(credit, doubt=f"we cannot decide the answer in {last.step.where}"), argument
     if credit.outcome == NO_WORK:
         return Credit(LEAPT, HALF / 2, "The answer is right, but no steps lead to it.", "a bare answer"), argument
     return credit, argument

@@ -83,7 +83,7 @@ def _charged(problem: Problem, credits: Sequence[tuple[Fraction, Credit]], steps
     cost, lines = min(problem.rule.slip * len(slips), ALL), dict.fromkeys(str(step.line) for step in slips)
     which, costs = ("slip", "costs") if len(slips) == 1 else (f"{len(slips)} slips", "cost")
     note = (
-        f"The {which} on {unit_of(slips[0].file)}{'s' * (len(lines) > 1)} {', '.join(lines)} {costs} {float(cost):.0%}."
+        f"The {which} in {unit_of(slips[0].file)}{'s' * (len(lines) > 1)} {', '.join(lines)} {costs} {float(cost):.0%}."
     )
     outcome = SLIPPED if mark.outcome == COMPLETE else mark.outcome
     return replace(mark, suggested=mark.suggested * (1 - cost), outcome=outcome, notes=(*mark.notes, note))

@@ -60,9 +60,9 @@ def solved(argument: Argument) -> Credit | None:
         f"{last.step.where} reads as a definition": last.step.status == GIVEN,
         "the derivative is not worked out": not worked,
         "we cannot tell a slip from a wrong method": slips and (len(slips) > 1 or last.status == SLIP),
-        f"a leap on {last.step.where}": len(equations) < (3 if goal.lhs in argument.names.estimates[1:] else 1),
+        f"a leap in {last.step.where}": len(equations) < (3 if goal.lhs in argument.names.estimates[1:] else 1),
         "a step is not proved": not slips and any(link.status not in (TRUE, ASSUMED) for link in route),
     }
     outcome = WRONG_ANSWER if last.status in (SLIP, FOLLOWS) else COMPLETE
-    note = f"The equations are solved on {last.step.where}{', to a wrong answer' * (outcome != COMPLETE)}."
+    note = f"The equations are solved in {last.step.where}{', to a wrong answer' * (outcome != COMPLETE)}."
     return Credit(outcome, ALL if worked else NOTHING, note, next(filter(doubts.get, doubts), ""))
