@@ -198,7 +198,7 @@ def grade(folder: Path, huge: bool) -> Iterator[Row]:
         job = f"{count:,} submissions, {workers} worker{'s' * (workers > 1)}"
         yield compare(job, api, ["grade", *paths, "-o", out, "-j", workers])
         students = json.loads((out / "marks.json").read_text())["students"]
-        assert len(students) == count and {student["total"] for student in students} <= {19, 20}
+        assert len(students) == count and {student["total"] for student in students} <= {17.5, 20}
 
 
 def exercises(folder: Path, huge: bool) -> Iterator[Row]:

@@ -49,7 +49,7 @@ def _collect_seldom() -> None:
 def _run(arguments: list[str]) -> int:
     if arguments and arguments[0] in COMMANDS:
         name = arguments[0]
-        if name not in ("grade", "lsp", "serve"):  # They and their workers run long, and each would pay the memory.
+        if name not in ("grade", "lsp"):  # They and their workers run long, and each would pay the memory.
             _collect_seldom()
         command = import_module(f"betahat.cli.{name}")
         parser = _Parser(prog=f"betahat {name}", description=COMMANDS[name])
