@@ -68,4 +68,4 @@ async def test_a_code_action_writes_its_declaration(editor):
 async def test_the_repair_waits_until_it_is_asked_for(editor):
     (error,) = await opened(editor, "For square matrices $A$ and $B$, $(AB)' = A'B'$.")
     (repair,) = (own for own in await actions(editor, error) if isinstance(own, t.Command))
-    assert "B'A'" in repair.arguments[0] and "B'A'" not in error.message
+    assert "(AB)' = B'A'" in repair.arguments[0] and "(AB)' = B'A'" not in error.message

@@ -262,7 +262,8 @@ def test_encodings_and_line_ends_change_nothing(folder, encoding, newline):
     ("name", "content", "cause"),
     [
         ("a.tex", b"%PDF-1.5\n", "is a PDF file"),
-        ("a.docx", b"PK\x03\x04", "is a Word file"),
+        ("a.docx", b"PK\x03\x04", "is damaged, or is no Word file"),
+        ("a.odt", b"PK\x03\x04", "is a zip archive"),
         ("a.txt", b"a\0\0\0\x01\x02\0\x81\x8d", "not a text file"),
         ("a.ipynb", b'{"cells":\n [', "a.ipynb:2:3: not a valid notebook"),
         ("a.ipynb", b"[" * 100_000, "not a valid notebook"),

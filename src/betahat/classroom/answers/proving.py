@@ -106,7 +106,7 @@ def _flawed(argument: Argument, path: list[Link]) -> Credit:
         return Credit(UNFINISHED, so_far, "The question is written out, and the answer is stated with no step between.")
     kinds = argument.size(link) - MINOR
     does = f"uses {listed(kinds)} at once" if len(kinds) > 1 else "does all that is asked at once"
-    return Credit(LEAPT, so_far, f"The step in {link.step.where} is true, but {does}.", f"a leap on {link.step.where}")
+    return Credit(LEAPT, so_far, f"The step in {link.step.where} is true, but {does}.", f"a leap in {link.step.where}")
 
 
 def _wrong(argument: Argument) -> Credit:
