@@ -114,3 +114,18 @@ def test_the_words_for_an_estimator_do_not_name_the_matrix_before_them():
         r"$\tilde\beta = (X'\Sigma^{-1}X)^{-1}X'\Sigma^{-1}y$ has $Var(\tilde\beta) = (X'\Sigma^{-1}X)^{-1}$."
     )
     assert check(text).verdict == "correct"
+
+
+@pytest.mark.parametrize(("first", "slope", "intercept"), [(0, 1, 0), (1, 2, 1)])
+def test_the_declared_numbering_holds_for_an_estimate_of_the_texts_own(first, slope, intercept):
+    D = r"\begin{bmatrix} \mathbf{1} & x \end{bmatrix}"
+    text = (
+        f"% betahat: model: none, intercept, coefficients from {first}\n"
+        "% betahat: n : count; x : n \\times 1; y : n \\times 1\n"
+        f"% betahat: let \\hat\\beta = ({D}'{D})^{{-1}}{D}'y\n"
+        "Then $\\hat\\beta_A + \\hat\\beta_B \\sum x_i/n = \\sum y_i/n$."
+    )
+    right, swapped = (
+        text.replace("_A", f"_{a}").replace("_B", f"_{b}") for a, b in [(intercept, slope), (slope, intercept)]
+    )
+    assert [check(each).verdict for each in (right, swapped)] == ["correct", "wrong"]

@@ -56,7 +56,7 @@ def test_a_key_with_numbers_earns_full_marks_from_its_assignment(tmp_path, kind,
 @pytest.mark.parametrize("topic", RESULTS)
 def test_the_proof_in_a_key_earns_full_marks_or_goes_to_a_person(tmp_path, topic):
     scores = {mark.score for mark in marks_of_the_keys(tmp_path, "show", topic, len(RESULTS[topic]))}
-    assert scores <= {4, None} and (4 in scores or topic in ("dummies", "interactions", "intervals"))
+    assert scores <= {4, None} and (4 in scores or topic in ("interactions", "intervals"))
 
 
 def test_one_variants_numbers_do_not_answer_another(tmp_path):

@@ -23,7 +23,7 @@ from betahat.checker.meanings.spellings import DATA, DEFINED, FREE, SOFT, Standi
 from betahat.checker.meanings.subscripts import coefficient_place, entry, indices
 from betahat.checker.meanings.variables import family, variable
 from betahat.checker.meanings.vocabulary import meanings
-from betahat.checker.setting.usage import PASSAGE
+from betahat.checker.setting.usage import NUMBERED, PASSAGE
 from betahat.model import Expr
 from betahat.reader import syntax as s
 
@@ -36,9 +36,12 @@ def _entry_of(scope: Scope, value: Expr, found: Written) -> Expr | None:
     observed = rows == scope.m.n and (
         scope.m.n != scope.m.p or found.symbol.letter not in (scope.letters.coefficient, "b")
     )
-    coefficients = scope.usage.has(PASSAGE) and found.symbol.letter == scope.letters.coefficient and columns == 1
+    declared = scope.usage.has(PASSAGE, NUMBERED)
+    coefficients = declared and found.symbol.letter == scope.letters.coefficient and columns == 1
     if coefficients or (scope.regression and rows == scope.m.p and columns in (1, rows) and not observed):
-        place = [coefficient_place(scope, number, found.symbol.letter) for number in place]
+        typed, place = place, [coefficient_place(scope, number, found.symbol.letter) for number in place]
+        if coefficients and place != typed and isinstance(value, m.Named) and not value.labels.intercept:
+            value = m.Named(value.definition, value.name, m.Labels(True), value.indices)  # It prints as it was typed.
     elif 0 in place or (rows, columns) == (1, 1):
         return None
     if len(place) == 1 and columns == 1 and place[0].is_Integer and rows.is_Integer and place[0] > max(rows, 10):

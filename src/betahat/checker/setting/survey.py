@@ -27,7 +27,7 @@ from betahat.checker.formulas.symbols import (
 )
 from betahat.checker.setting.arrays import note_array, note_factors, note_table
 from betahat.checker.setting.equations import equation_in, is_layout
-from betahat.checker.setting.usage import COEFFICIENT_LETTERS, HINT, PASSAGE, STATED, Usage
+from betahat.checker.setting.usage import COEFFICIENT_LETTERS, HINT, NUMBERED, PASSAGE, STATED, Usage
 from betahat.reader import syntax as s
 from betahat.reader.trees import children, spelling, walk
 
@@ -61,6 +61,8 @@ def _declaration(usage: Usage, declaration: d.Declaration) -> None:
         usage.features.update(declaration.words)
         for question, answer in declaration.choices:
             usage.vote(question, answer, STATED)
+            if question == "first":
+                usage.features.add(NUMBERED)
             if question.startswith("counts") or question == "rows":
                 usage.sizes.add(str(answer) if question == "rows" else question[-1])
             if question.startswith("counts"):

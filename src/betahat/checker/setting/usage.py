@@ -17,6 +17,7 @@ from betahat.reader import syntax as s
 OPTION, EQUATION, STATED, IMPLIED, HINT = range(5)
 OWN_TERMS = "own terms"  # The feature of a part that is read a second time.
 PASSAGE = "passage"  # That of one which declares all that it means.
+NUMBERED = "numbered"  # That of one which declares where its coefficients start.
 COEFFICIENT_LETTERS = ("beta", "theta", "b", "w")
 _ONE_OBSERVATION = re.compile(r"([kKpdD](?:\+1)?)×1|1×([kKpdD](?:\+1)?)")  # The shape of Xᵢ, and not of the design.
 
