@@ -129,3 +129,9 @@ def test_the_declared_numbering_holds_for_an_estimate_of_the_texts_own(first, sl
         text.replace("_A", f"_{a}").replace("_B", f"_{b}") for a, b in [(intercept, slope), (slope, intercept)]
     )
     assert [check(each).verdict for each in (right, swapped)] == ["correct", "wrong"]
+
+
+@pytest.mark.parametrize("before", ["", r"$\hat b = (X'X)^{-1}X'y$, so "])
+def test_b_is_not_taken_for_the_estimate_beside_its_own_hat(before):
+    texts = (rf"In $y = Xb + e$, {before}$E[\hat b] = {mean}$." for mean in ("b", "2b"))
+    assert [check(text).verdict for text in texts] == ["correct", "wrong"]

@@ -77,6 +77,8 @@ def _listed(scope: Scope, symbol: Symbol) -> tuple[list[str], Standing]:
         return ([], FREE) if _is_namesake(scope, name, listed[0]) else (listed, standing)
     if "unknown" in said or "arbitrary" in said:
         return [], FREE
+    if listed and _canonical(scope, symbol) == "b" and usage.used & {"b_hat", "beta"} == {"b_hat"}:
+        return ["beta"], standing  # With no β, it is what b̂ estimates.
     if listed == ["f_statistic"] and ("matrix" in said or name in usage.shapes or name in usage.vectors):
         return [], FREE
     book = scope.options.notation
