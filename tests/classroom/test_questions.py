@@ -63,3 +63,10 @@ def test_a_fault_is_an_error_with_its_line(keys, message):
 def test_a_proof_that_works_backwards_earns_what_is_set(tmp_path, setting, score):
     (path := tmp_path / "a.tex").write_text(BACKWARDS)
     assert mark(loaded("claim = 'E[\\hat\\beta] = \\beta'", f"[marking]\n{setting}"), path).total == score
+
+
+def test_a_wrong_number_halves_the_mark_without_working_too(tmp_path):
+    (path := tmp_path / "a.tex").write_text(
+        r"$\hat\beta_1 = 0.6$, $\hat\beta_0 = 2.2$, $R^2 = 0.6$, $s^2 = 0.8 + 0 = 0.9$"
+    )
+    assert mark(loaded(DATA + r"find = ['\hat\beta_1', '\hat\beta_0', 'R^2', 's^2']"), path).suggested == 2

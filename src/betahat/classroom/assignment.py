@@ -16,7 +16,7 @@ from typing import Any
 from betahat import notation as notations
 from betahat.checker import Step
 from betahat.classroom.answers.forms import form
-from betahat.classroom.calculations import Calculation, Data, data_of
+from betahat.classroom.calculations import Calculation, Data, as_asked, data_of
 from betahat.classroom.fields import Fields, parsed
 from betahat.classroom.finds import Find
 from betahat.classroom.questions import milestones_of, sought
@@ -72,8 +72,9 @@ class Problem:
 
     @property
     def sought(self) -> tuple[Expr, ...]:
-        """The quantities to find, as formulas or as numbers."""
-        return self.calculation.quantities if self.calculation else tuple(each.quantity for each in self.finds)
+        """The quantities to find, as formulas or as numbers, and as they are shown."""
+        own = self.calculation.quantities if self.calculation else (each.quantity for each in self.finds)
+        return tuple(as_asked(each, self.model) for each in own)
 
     @property
     def facts(self) -> tuple[Step, ...]:

@@ -27,24 +27,12 @@ from betahat.reader.directives import without_directives
 
 
 @dataclass(frozen=True)
-class Answer:
-    """What stands under one problem's headings, with its steps. Unlike those of a report, they withhold nothing."""
-
-    sections: tuple[Section, ...]
-    steps: tuple[Step, ...]
-
-    @property
-    def text(self) -> str:
-        return "\n\n".join(section.text for section in self.sections).strip()
-
-
-@dataclass(frozen=True)
 class Marked:
-    """The marks, the report on each document that has a step, and the answer to each problem."""
+    """The marks, the report on each document that has a step, and each problem's answer as it was typed."""
 
     marks: Marks
     reports: tuple[Report, ...] = ()
-    answers: Mapping[str, Answer] = field(default_factory=dict)
+    answers: Mapping[str, str] = field(default_factory=dict)
 
 
 def _paragraph(item: s.Item) -> s.Item:
@@ -104,6 +92,9 @@ class _Paper:
 
     def _items(self, problem: Problem) -> list[s.Item]:
         return [item for section in self.sections_for(problem) for item in section.items]
+
+    def answer(self, problem: Problem) -> str:
+        return "\n\n".join(section.text for section in self.sections_for(problem))
 
     def _anywhere(self, problem: Problem) -> Report:
         key = problem.model, problem.given
@@ -209,13 +200,7 @@ def mark_documents(
     worked = [paper for paper in papers if _has_equation(paper.document.items)] or papers
     marks = Marks(student, tuple(_marks(assignment, worked, unread)), tuple(own.name for own in worked))
     reports = tuple(report for paper in worked if (report := paper.report()).steps)
-    answers = {
-        own.id: Answer(
-            tuple(section for paper in papers for section in paper.sections_for(own)),
-            tuple(step for paper in papers for step in paper.steps if step.problem == own.id),
-        )
-        for own in assignment.problems
-    }
+    answers = {own.id: "\n\n".join(paper.answer(own) for paper in papers).strip() for own in assignment.problems}
     return Marked(marks, reports, answers)
 
 

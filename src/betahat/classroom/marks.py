@@ -39,8 +39,7 @@ class Decision:
 class Mark:
     """One problem. With any `doubts` it has no score, and `suggested` is only what the checked work has earned.
 
-    `met` are the places of the milestones that it shows. Where a person has marked it, `overruled` is what it would
-    have been.
+    Where a person has marked it, `overruled` is what it would have been.
     """
 
     problem: str
@@ -52,7 +51,6 @@ class Mark:
     mistakes: tuple[str, ...] = ()
     comment: str = ""
     overruled: Mark | None = None
-    met: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "suggested", min(hundredths(self.suggested), self.points))

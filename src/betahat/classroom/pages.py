@@ -33,7 +33,7 @@ class Feedback:
 
 
 def feedback_of(assignment: Assignment, marked: Marked, attachments: Mapping[str, str] | None = None) -> Feedback:
-    answers = {id: printable(answer.text[:LONGEST_ANSWER]) for id, answer in marked.answers.items()}
+    answers = {id: printable(answer[:LONGEST_ANSWER]) for id, answer in marked.answers.items()}
     return Feedback(template_values(marked.reports, assignment.notation), answers, attachments or {})
 
 

@@ -11,7 +11,6 @@ from typing import Any
 from betahat import model as m
 from betahat.checker import Step
 from betahat.classroom.assignment import Assignment, Problem
-from betahat.classroom.calculations import as_asked
 from betahat.classroom.copies import students_copy
 from betahat.classroom.marks import counted, shown
 from betahat.classroom.statements import RELATIONS, Premise, is_sentence
@@ -83,7 +82,7 @@ def _question(problem: Problem) -> Iterator[Line]:
         working = " Show your working." * own.working
         yield [
             "Calculate ",
-            *_listed([as_asked(each, own.model) for each in own.quantities]),
+            *_listed(problem.sought),
             f", to at least {counted(own.digits, 'significant digit')}.{working}",
         ]
     elif problem.finds:

@@ -49,6 +49,7 @@ def credits(problem, text):
         ("line", SUMS + "$u = 0.6$ and $v = 2.2$", "1 1"),
         ("line", "```r\ncoef(lm(y ~ x))\n```\nThe line is 2.2 + 0.6x.", "1 1"),
         ("bare", "It explains 60.0% of the variation, and the spread about the line is 0.894.", "1 1"),
+        ("line", SUMS + "so the slope is 0.6% a year and the intercept 2.2%.", "1 1"),
         ("line", "2.2 + 0.6x", "5/8 5/8"),
         ("line", r"$\hat\beta_1 = 17$", "0 0"),
         ("line", r"$\hat y = \hat\beta_0+\hat\beta_1x$", "0 0"),

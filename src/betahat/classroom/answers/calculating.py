@@ -29,7 +29,7 @@ from betahat.classroom.answers.credit import (
     Credit,
 )
 from betahat.classroom.answers.figures import Figure, agrees, digits_of, is_exactly, numerals
-from betahat.classroom.calculations import Calculation, as_asked, book_of, entries_of, exact
+from betahat.classroom.calculations import Calculation, book_of, entries_of, exact
 from betahat.classroom.rule import BARE
 from betahat.classroom.sections import Label, Section
 from betahat.model import Expr
@@ -110,7 +110,8 @@ class _Answer:
         words = figures.without_code(self.text)
         self.sought = [entry for quantity in calculation.quantities for entry in entries_of(quantity)]
         self.figures = [*figures.in_formulas(steps), *figures.in_words(words, calculation)]
-        self.figures += list(self._by_value(words))
+        numbers = figures.numbers_in(words)[:MOST_FIGURES]
+        self.figures += list(self._by_value(numbers))
         named = (step.rhs for step in steps if isinstance(step.lhs, m.Named) and step.rhs is not None)
         self.lettered = list(filter(is_number, named))  # Numbers under letters of the student's own.
         self.results: list[Result] = []
@@ -122,13 +123,13 @@ class _Answer:
         typed = (each for result in self.results for each in (result.figure.number, *result.figure.working))
         tied = {_written(numeral) for each in typed for numeral in numerals(each)}
         # The numbers that we tied to no quantity. Those of the heading, and 0, 1 and 2, may well be no values.
-        self.loose = [each for each in figures.numbers_in(words)[:MOST_FIGURES] if abs(_written(each)) not in tied]
+        self.loose = [each for each in numbers if abs(_written(each)) not in tied]
         self.has_more = any(str(each) not in (*label, "0", "1", "2") for each in self.loose)
 
     def _key(self, result: Result) -> Hashable:
         return self.calculation.key(result.figure.quantity)
 
-    def _by_value(self, words: str) -> Iterator[Figure]:
+    def _by_value(self, typed: Sequence[Expr]) -> Iterator[Figure]:
         """A quantity that has no number is known by its right value.
 
         A short number could be anything, unless every quantity is there, among few others.
@@ -137,7 +138,7 @@ class _Answer:
         known = [figure for figure in self.figures if own.number(figure.quantity) is not None]
         named, keys = {own.key(figure.quantity) for figure in known}, set(map(own.key, self.sought))
         taken = [each.number for each in known if own.key(each.quantity) in keys or digits_of(each.number) < 3]
-        numbers = [each for each in figures.numbers_in(words)[:MOST_FIGURES] if each not in taken]
+        numbers = [each for each in typed if each not in taken]
         alike = {m.text(each.quantity): each for each in known}  # The student has defined its letter afresh.
         unnamed = [entry for entry in self.sought if own.key(entry) not in named]
         yield from (replace(alike[m.text(entry)], quantity=entry) for entry in unnamed if m.text(entry) in alike)
@@ -189,12 +190,11 @@ class _Answer:
                 sums = map(_written, result.figure.sums)
                 method = result.status is Status.CARRIED or any(_is_near(each, result.value) for each in sums)
                 note = f"is wrong{', through a slip on the way' * method}"
-                credit, owed = (
-                    Credit(WRONG_ANSWER, HALF if method else HALF / 2 * worked, note, mistakes=("unnamed",)),
-                    False,
-                )
+                credit = Credit(WRONG_ANSWER, HALF if method else HALF / 2 * worked, note, mistakes=("unnamed",))
+                owed = False
             if own.working and not worked and credit.share:
-                credit = Credit(UNFINISHED, credit.share * BARE, f"{credit.note}, but no working is shown")
+                outcome = WRONG_ANSWER if credit.outcome == WRONG_ANSWER else UNFINISHED
+                credit = Credit(outcome, credit.share * BARE, f"{credit.note}, but no working is shown")
             found[self._key(result)] = replace(credit, doubt=self._doubt(result, worked))
         for entry in self.sought:
             found.setdefault(own.key(entry), Credit(NO_WORK, NOTHING, "was not found", self._unnamed(entry)))
@@ -233,10 +233,10 @@ def calculated(problem: Problem, steps: Sequence[Step], sections: Sequence[Secti
     calculation = problem.calculation
     assert calculation
     credits, found = _Answer(calculation, problem.label, steps, sections).credits(problem.rule.slip), []
-    for quantity in calculation.quantities:
+    for quantity, asked in zip(calculation.quantities, problem.sought, strict=True):
         own = [credits[calculation.key(entry)] for entry in entries_of(quantity)]
         worst = min(own, key=lambda credit: (credit.share, credit.outcome == COMPLETE))
-        name = one_line(m.text(as_asked(quantity, calculation.model)))
+        name = one_line(m.text(asked))
         doubt = next((f"{name}: {credit.doubt}" for credit in own if credit.doubt), "")
         share = sum((credit.share for credit in own), NOTHING) / len(own)
         share = min(share, HALF) if any(credit.outcome == WRONG_ANSWER for credit in own) else share

@@ -74,12 +74,15 @@ def number_of(text: str) -> Expr | None:
 
 
 def plain(text: str) -> str:
-    text = re.sub(r"(\d{1,2})\.(\d+) ?\\?%", lambda own: f"0.{own[1]:0>2}{own[2]}", text)
     return " ".join(_LAYOUT.sub("", text.replace("}{", " / ")).replace("−", "-").split())
 
 
 def numbers_in(text: str) -> list[Expr]:
-    return [number_of(each) for each in dict.fromkeys(re.findall(_NUMBER, plain(text)))]
+    """A percentage may mean a share, or a quantity that is measured in per cent."""
+    text = plain(text)
+    shares = [f"{Decimal(each.replace(' ', '')).scaleb(-2):f}" for each in re.findall(rf"({_NUMBER}) ?\\?%", text)]
+    found = map(number_of, dict.fromkeys([*re.findall(_NUMBER, text), *shares]))
+    return [each for each in found if each is not None]
 
 
 def in_formulas(steps: Sequence[Step]) -> Iterator[Figure]:

@@ -18,7 +18,7 @@ from betahat.proof import plausible
 
 _MOMENT = Fraction(3, 8)
 _LINEAR = re.compile(r"\b(?:linear(?! (?:model|regression))|affine|weighted|sums? of|(?:fixed|constant) matrix)", re.I)
-_NORMAL = re.compile(r"[^.]*\b(?:normal|gaussian|MVN)[^.]*", re.I)
+_NORMAL = re.compile(r"\b(?:normal|gaussian|MVN)", re.I)
 
 
 def _normal(steps: Sequence[Step], problem: Problem, claim: Step, words: str) -> list[tuple[Fraction, Credit]]:
@@ -31,10 +31,10 @@ def _normal(steps: Sequence[Step], problem: Problem, claim: Step, words: str) ->
         else:
             credit = proved(argument)
         parts.append((_MOMENT, replace(credit, note=f"The {name}: {credit.note[0].lower()}{credit.note[1:]}")))
-    worked, sentences = any(credit.share for _, credit in parts), _NORMAL.findall(words)
+    worked = any(credit.share for _, credit in parts)
     known = [step for step in steps if step.lhs is not None]
     others = any(step.variance is not None and not spells(step.lhs, claim.lhs) for step in known)
-    exact = [each for each in sentences if "limit" not in each]
+    exact = [each for each in words.split(".") if _NORMAL.search(each) and "limit" not in each]
     written = any(step.family is None and step.relation == "=" and spells(step.lhs, claim.lhs) for step in known)
     if worked and (
         any(map(_LINEAR.search, exact)) or (others or exact) and written or others and _LINEAR.search(words)
