@@ -1,6 +1,8 @@
 """Who is who in a folder."""
 
 import zipfile
+from pathlib import Path
+from tempfile import mkdtemp
 
 import pytest
 
@@ -72,7 +74,7 @@ CLASSES = {
 @pytest.mark.parametrize("students", CLASSES.values(), ids=CLASSES)
 def test_every_file_goes_to_its_own_student(folder, students):
     path = folder({name: "" for names in students.values() for name in names})
-    found, ignored = find_submissions(path)
+    found, ignored = find_submissions(path, None)
     assert {own.student: {file for _, file in own.files} for own in found} == {
         student: {str(path / name) for name in names} for student, names in students.items()
     }
@@ -81,7 +83,7 @@ def test_every_file_goes_to_its_own_student(folder, students):
 
 def test_what_is_nobodys_is_listed_but_a_named_student_stays(folder):
     litter = [".DS_Store", "a.log", "index.html"]
-    found, ignored = find_submissions(folder(dict.fromkeys([*litter, "Bo_7_assignsubmission_file_hw.log"], "")))
+    found, ignored = find_submissions(folder(dict.fromkeys([*litter, "Bo_7_assignsubmission_file_hw.log"], "")), None)
     assert ([(own.student, own.files) for own in found], ignored) == ([("Bo 7", ())], litter)
 
 
@@ -100,7 +102,7 @@ def test_what_is_nobodys_is_listed_but_a_named_student_stays(folder):
 )
 def test_gradescope_names_its_submitters(folder, metadata, identities):
     path = folder({"x/submission_metadata.yml": metadata, "x/submission_1/a.md": "", "x/submission_2/a.md": ""})
-    assert {own.student: own.identities for own in find_submissions(path)[0]} == identities
+    assert {own.student: own.identities for own in find_submissions(path, None)[0]} == identities
 
 
 def test_a_blackboard_receipt_gives_the_username_and_a_typed_answer(folder):
@@ -120,10 +122,64 @@ def test_a_blackboard_receipt_gives_the_username_and_a_typed_answer(folder):
     ]
 
 
+def zipped(path, names, wrapper=""):
+    path.parent.mkdir(exist_ok=True)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name in names:
+            archive.writestr(wrapper + name, "$HH = H$")
+    return path
+
+
+def found_in(path, tmp_path):
+    found, _ = find_submissions(path, Path(mkdtemp(dir=tmp_path)))
+    return [(own.student, own.identities, [name for name, _ in own.files], own.digest()) for own in found]
+
+
+@pytest.mark.parametrize("wrapper", ["", "Homework 4/"])
+@pytest.mark.parametrize("case", CLASSES)
+def test_a_zip_gives_what_its_folder_gives(tmp_path, folder, case, wrapper):
+    names = [name for names in CLASSES[case].values() for name in names]
+    packed = zipped(tmp_path / "downloads" / "submissions.zip", [*names, "__MACOSX/._x"], wrapper)
+    assert found_in(packed, tmp_path) == found_in(folder(dict.fromkeys(names, "$HH = H$")), tmp_path)
+
+
 @pytest.mark.parametrize("case", ["canvas", "moodle", "blackboard", "gradescope"])
 def test_a_zip_of_the_class_is_not_one_student(tmp_path, case):
-    with zipfile.ZipFile(tmp_path / "download.zip", "w") as archive:
-        for name in (name for names in CLASSES[case].values() for name in names):
-            archive.writestr(name, "")
+    packed = zipped(tmp_path / "in" / "download.zip", [name for names in CLASSES[case].values() for name in names])
+    assert found_in(packed.parent, tmp_path) == found_in(packed, tmp_path)
+
+
+def test_a_zip_of_the_class_beside_other_work_is_refused(tmp_path):
+    packed = zipped(tmp_path / "in" / "download.zip", [name for names in CLASSES["canvas"].values() for name in names])
+    (packed.parent / "late.md").write_text("")
     with pytest.raises(BetahatError, match="download.zip holds the work of several students"):
-        find_submissions(tmp_path)
+        found_in(packed.parent, tmp_path)
+
+
+def test_no_member_leaves_the_scratch_folder(tmp_path):
+    packed = zipped(tmp_path / "in" / "class.zip", ["../up.md", f"{tmp_path}/root.md", "bo.md"])
+    assert len(found_in(packed, tmp_path)) == 3 and not list(tmp_path.glob("*.md"))
+
+
+@pytest.mark.parametrize(
+    ("names", "damage", "cause"),
+    [
+        (["ann.md", "./ann.md"], bytes, "two of its files have the same name"),
+        (["ann.md", "bo.md"], lambda content: content[:60], "not a zip file"),
+        (["ann.md", "bo.md"], lambda content: content.replace(b"HH", b"MM"), "Bad CRC"),
+        ([f"{number}.md" for number in range(4)], bytes, "more than the limit"),
+    ],
+)
+def test_a_zip_that_cannot_be_trusted_is_refused(tmp_path, monkeypatch, names, damage, cause):
+    monkeypatch.setattr("betahat.classroom.downloads.MOST_MEMBERS", 3)
+    packed = zipped(tmp_path / "in" / "class.zip", names)
+    packed.write_bytes(damage(packed.read_bytes()))
+    with pytest.raises(BetahatError, match=f"cannot unpack .*class.zip: .*{cause}"):
+        found_in(packed, tmp_path)
+
+
+def test_a_download_is_marked_as_it_is(tmp_path):
+    packed = zipped(tmp_path / "submissions.zip", ["doeann_101_55501_hw.md", "leebo_103_55503_hw.md"])
+    book = grade(_loaded("format = 1\n[[problem]]\npoints = 4\nclaim = 'HH = H'", "one.toml"), packed, tmp_path / "out")
+    assert [marks.total for marks in book] == [0, 0]
+    assert "doeann,101" in (tmp_path / "out" / "upload.csv").read_text()

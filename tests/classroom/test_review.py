@@ -180,11 +180,11 @@ def test_what_0_2_0_saved_opens_whole(tmp_path, title):
 
 
 def test_a_mark_can_be_entered_without_marking_the_class_again(homework, example, tmp_path):
-    grading = Grading(homework, example / "submissions", tmp_path, describe=lambda *_: None)
+    grading = Grading(homework, example / "submissions", None, tmp_path, describe=lambda *_: None)
     with ThreadPoolExecutor(1) as executor:
         grading.run(executor)
         grading.decide(["student-04"], "3", Decision(Fraction(5), "Expand $Var(Ay)$."))
         assert grading.book["student-04"].total == 10
         assert "Expand <math" in (tmp_path / "feedback" / "student-04.html").read_text("utf-8")
-        again = Grading(homework, example / "submissions", tmp_path).run(executor)
+        again = Grading(homework, example / "submissions", None, tmp_path).run(executor)
     assert again.students == grading.book.students

@@ -10,6 +10,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from betahat.classroom.downloads import unpack
 from betahat.classroom.identities import METADATA, Entry, Owner, from_platforms, name_key, plain
 from betahat.classroom.submissions import HIDDEN, LITTER, MOST_BYTES, Submission, files_below, printable
 from betahat.errors import BetahatError
@@ -40,16 +41,34 @@ def _holds_class(path: Path, alone: bool) -> bool:
     return False
 
 
-def _refuse_packed_class(path: Path, alone: bool) -> None:
+def _is_packed_class(path: Path, alone: bool) -> bool:
     folders = defaultdict(set)
-    with suppress(OSError, zipfile.BadZipFile, ValueError, RuntimeError), zipfile.ZipFile(path) as archive:
-        for parts in (name.rstrip("/").split("/") for name in archive.namelist()):
-            for depth, part in enumerate(parts[:2]):
-                folders[tuple(parts[:depth])].add(part)
-    if any(_is_download(names, alone) for names in folders.values()):
-        raise BetahatError(
-            f"{printable(str(path))} holds the work of several students; unpack it, and move the zip away"
-        )
+    if path.suffix.lower() == ".zip" and os.path.isfile(path):
+        with suppress(OSError, zipfile.BadZipFile, ValueError, RuntimeError), zipfile.ZipFile(path) as archive:
+            for parts in (name.rstrip("/").split("/") for name in archive.namelist()):
+                for depth, part in enumerate(parts[:2]):
+                    folders[tuple(parts[:depth])].add(part)
+    return any(_is_download(names, alone) for names in folders.values())
+
+
+def _visible(folder: Path, skip: Collection[str]) -> list[Path]:
+    paths = sorted(folder.iterdir())
+    return [path for path in paths if os.path.realpath(path) not in skip and not HIDDEN.fullmatch(path.name)]
+
+
+def _unpacked(path: Path, skip: Collection[str], scratch: Path) -> Path:
+    """The folder of the class. A zip is unpacked if it is given, or is a download that lies alone in the folder."""
+    if os.path.isdir(path):
+        inside = _visible(path, skip)
+        if len(inside) != 1 or not _is_packed_class(inside[0], True):
+            return path
+        path = inside[0]
+    elif path.suffix.lower() != ".zip":
+        return path
+    unpack(path, scratch)
+    inside = _visible(scratch, ())
+    is_wrapped = len(inside) == 1 and _is_folder(inside[0]) and not from_platforms([inside[0].name])
+    return inside[0] if is_wrapped else scratch
 
 
 def _entries(folder: Path, skip: Collection[str]) -> Iterator[tuple[Path, Entry | None]]:
@@ -57,10 +76,9 @@ def _entries(folder: Path, skip: Collection[str]) -> Iterator[tuple[Path, Entry 
         path = folder / name
         return read_text(path, MOST_BYTES) if os.path.isfile(path) and not os.path.islink(path) else ""
 
-    paths = sorted(folder.iterdir())
-    names = [path.name for path in paths if os.path.realpath(path) not in skip and not HIDDEN.fullmatch(path.name)]
+    names = [path.name for path in _visible(folder, skip)]
     named, visible = from_platforms(names, read), set(names)
-    for path in paths:
+    for path in sorted(folder.iterdir()):
         is_folder, alone = _is_folder(path), len(names) == 1
         if path.name in named:
             yield path, named[path.name]
@@ -68,9 +86,10 @@ def _entries(folder: Path, skip: Collection[str]) -> Iterator[tuple[Path, Entry 
             yield path, None
         elif is_folder and _holds_class(path, alone):
             yield from _entries(path, skip)
+        elif _is_packed_class(path, alone):
+            advice = "give that zip in place of the folder, or move it away"
+            raise BetahatError(f"{printable(path.name)} holds the work of several students; {advice}")
         else:
-            if path.suffix.lower() == ".zip" and os.path.isfile(path):
-                _refuse_packed_class(path, alone)
             yield path, plain(path.name, is_folder)
 
 
@@ -96,13 +115,17 @@ def _submission(student: str, entries: Sequence[tuple[Path, Entry]]) -> Submissi
     return Submission(student, tuple(files.items()), typed, entries[0][1].owner.identities, sources)
 
 
-def find_submissions(folder: str | os.PathLike[str], skip: Collection[str] = ()) -> tuple[list[Submission], list[str]]:
-    """The submissions by name, and the entries that are nobody's. `skip` are the real paths of our own files."""
+def find_submissions(
+    folder: str | os.PathLike[str], scratch: Path, skip: Collection[str] = ()
+) -> tuple[list[Submission], list[str]]:
+    """The submissions by name, and the entries that are nobody's.
+
+    A zip is unpacked into `scratch`, an empty folder. `skip` are the real paths of our own files.
+    """
     try:
-        entries = list(_entries(Path(os.path.abspath(folder)), skip))
+        entries = list(_entries(_unpacked(Path(os.path.abspath(folder)), skip, scratch), skip))
     except OSError as error:
-        hint = "; unpack it first" if zipfile.is_zipfile(folder) else ""
-        raise BetahatError(f"cannot read the folder {folder}: {error.strerror}{hint}") from None
+        raise BetahatError(f"cannot read the folder {folder}: {error.strerror}") from None
     owned = defaultdict(list)
     for path, entry in entries:
         if entry:

@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-import io
 import json
 import os
 import re
 import sys
-import zipfile
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from importlib import metadata
-from importlib.resources import files
-from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +18,7 @@ from betahat.classroom.assignment import Assignment, load_assignment
 from betahat.classroom.copies import MAIN, companions
 from betahat.classroom.marking import failed, mark_submission
 from betahat.classroom.marks import Mark, Marks
+from betahat.classroom.packing import own_files, zipped
 from betahat.classroom.submissions import Submission, as_named, submission_at
 from betahat.errors import unknown
 from betahat.files import write_file
@@ -55,16 +51,6 @@ exec venv/bin/python -m betahat.classroom.gradescope "$root" {visibility}
 """
 
 
-def _tree(folder: Traversable, name: str) -> Iterator[tuple[str, bytes]]:
-    for entry in sorted(folder.iterdir(), key=lambda own: own.name):
-        if entry.name == "__pycache__" or entry.name.startswith("."):
-            continue
-        if entry.is_dir():
-            yield from _tree(entry, f"{name}/{entry.name}")
-        else:
-            yield f"{name}/{entry.name}", entry.read_bytes()
-
-
 def _requirements() -> str:
     """Every library that marking needs, and all that those need, at the versions that are installed here."""
     pinned, waiting = dict[str, str](), ["betahat", "pypandoc-binary"]
@@ -89,15 +75,7 @@ def autograder(
     assignment = load_assignment(assignment)
     own = dict(companions(assignment)) | {MAIN: assignment.text.encode()}
     contents |= {f"assignment/{name}": content for name, content in own.items()}
-    contents |= _tree(files("betahat"), "betahat")
-    contents |= _tree(files("betahat.templates"), "betahat/templates")  # Elsewhere, in an editable install.
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, content in contents.items():
-            entry = zipfile.ZipInfo(name)
-            entry.create_system, entry.external_attr = 3, (0o100755 if name in scripts else 0o100644) << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    write_file(os.fspath(path), packed.getvalue())
+    write_file(os.fspath(path), zipped(contents | own_files(), scripts))
 
 
 def _test(name: str, mark: Mark) -> dict[str, Any]:

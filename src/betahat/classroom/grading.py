@@ -67,7 +67,7 @@ def _job(assignment: Assignment, templates: Folder, describe: Describe | None, t
 
 
 def _submissions(
-    assignment: Assignment, folder: Where, output: Where | None, roster: Where | None
+    assignment: Assignment, folder: Where, scratch: Path, output: Where | None, roster: Where | None
 ) -> tuple[list[Submission], list[str]]:
     with accessing("read the folder", folder):
         inner = Path(os.path.realpath(folder))
@@ -79,19 +79,23 @@ def _submissions(
         beside = outer.parent == inner and ((outer / RECORD).exists() or not any(outer.glob("[!.]*")))
         if outer.is_relative_to(inner) and not beside or inner.is_relative_to(outer / FEEDBACK):
             raise BetahatError(f"{output} would mix the marks with the submissions; choose another folder")
-    submissions, ignored = find_submissions(folder, own)
+    submissions, ignored = find_submissions(folder, scratch, own)
     if not submissions:
         raise BetahatError(f"there are no submissions in {folder}")
     return submissions, ignored
 
 
 class Grading:
-    """A class, and the folder for its marks. With `describe`, it keeps what that gives for each marked submission."""
+    """A class, and the folder for its marks. `scratch` is an empty folder that lasts as long as this is used.
+
+    With `describe`, it keeps what that gives for each marked submission.
+    """
 
     def __init__(
         self,
         assignment: Where | Assignment,
         folder: Where,
+        scratch: Path,
         output: Where | None = None,
         templates: Folder = None,
         roster: Where | None = None,
@@ -100,7 +104,7 @@ class Grading:
     ) -> None:
         self.assignment, self.describe = load_assignment(assignment), describe
         self.output, self.templates = None if output is None else Path(output), templates and os.path.abspath(templates)
-        self.submissions, ignored = _submissions(self.assignment, folder, output, roster)
+        self.submissions, ignored = _submissions(self.assignment, folder, scratch, output, roster)
         self.pages = page_names(each.student for each in self.submissions)
         upload = upload_for(self.assignment, self.submissions, roster, column)
         self.book = Gradebook(self.assignment, (), tuple(ignored), upload=upload)
@@ -182,6 +186,15 @@ class Grading:
         for student in students:
             others = {id: own for id, own in decisions.get(student, {}).items() if id != problem}
             decisions[student] = others | ({problem: decision} if decision else {})
+        self._enter(decisions)
+
+    def refresh(self) -> None:
+        """Take in the marks that were typed into review.csv since it was last read."""
+        self._read_review()
+        if self._book(self.decisions).students != self.book.students:
+            self._enter(self.decisions)
+
+    def _enter(self, decisions: Mapping[str, Mapping[str, Decision]]) -> None:
         book = self._book(decisions)
         with drafting() as draft:
             (draft / FEEDBACK).mkdir()
@@ -205,11 +218,13 @@ def grade(
     roster: Where | None = None,
     column: str | None = None,
 ) -> Gradebook:
-    """Mark every submission in `folder`, and write the gradebook, the feedback and the summary to `output`.
+    """Mark every submission in `folder` or a zip, and write the gradebook, feedback and summary to `output`.
 
     Marks that a person has entered in its review.csv stand in place of ours.
     Without an `executor`, it runs on `workers` processes (one a core) and gives each submission `timeout` seconds.
     `progress` is called with the number marked and the number in all.
     `roster` is a platform's sheet of grades, whose `column` is filled in as upload.csv.
     """
-    return Grading(assignment, folder, output, templates, roster, column).run(executor, workers, timeout, progress)
+    with drafting() as scratch:
+        grading = Grading(assignment, folder, scratch, output, templates, roster, column)
+        return grading.run(executor, workers, timeout, progress)

@@ -20,6 +20,7 @@ from betahat.classroom.marks import BY_HAND, FAILED, MISSING, Mark, Marks
 from betahat.classroom.sections import Section, sections_of
 from betahat.classroom.statements import OURS
 from betahat.classroom.submissions import Submission, as_named, read_submission, submission_at
+from betahat.memo import Memo
 from betahat.model import LinearModel
 from betahat.proof.verdict import WRONG
 from betahat.reader import syntax as s
@@ -27,12 +28,25 @@ from betahat.reader.directives import without_directives
 
 
 @dataclass(frozen=True)
+class Answer:
+    """What stands under one problem's headings, with its steps. Unlike those of a report, they withhold nothing."""
+
+    sections: tuple[Section, ...] = ()
+    steps: tuple[Step, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(section.text for section in self.sections).strip()
+
+
+@dataclass(frozen=True)
 class Marked:
-    """The marks, the report on each document that has a step, and each problem's answer as it was typed."""
+    """The marks, the report on each document that has a step, the answer to each problem, and all that was read."""
 
     marks: Marks
     reports: tuple[Report, ...] = ()
-    answers: Mapping[str, str] = field(default_factory=dict)
+    answers: Mapping[str, Answer] = field(default_factory=dict)
+    documents: tuple[s.Document, ...] = ()
 
 
 def _paragraph(item: s.Item) -> s.Item:
@@ -41,15 +55,20 @@ def _paragraph(item: s.Item) -> s.Item:
 
 
 def _checked(
-    assignment: Assignment, model: LinearModel, front: Sequence[s.Item], parts: Mapping[str, Sequence[s.Item]]
+    assignment: Assignment,
+    model: LinearModel,
+    front: Sequence[s.Item],
+    parts: Mapping[str, Sequence[s.Item]],
+    memo: Memo,
 ) -> Report:
     """One check of several answers, so that a later one knows the definitions of an earlier one."""
     items: list[s.Item] = [item for item in front if not isinstance(item, s.Unreadable)]
     lost: dict[tuple[str, int, int], str] = {}
     for title, part in parts.items():
-        items += [s.Heading(part[0].span, f"Problem {title}", "problem", 0), *map(_paragraph, part)]
+        items.append(memo(s.Heading, part[0].span, f"Problem {title}", "problem", 0))
+        items += (memo(_paragraph, item) for item in part)
         lost |= {(item.at.file, item.at.line, item.at.column): title for item in part if isinstance(item, s.Unreadable)}
-    report = check_document(s.Document("", tuple(items)), model, assignment.notation)
+    report = check_document(s.Document("", tuple(items)), model, assignment.notation, memo=memo)
     steps = (
         replace(
             step, problem=step.problem.removeprefix("Problem ") or lost.get((step.file, step.line, step.column), "")
@@ -67,13 +86,13 @@ def _checked(
 class _Paper:
     """One document, cut into answers."""
 
-    def __init__(self, assignment: Assignment, document: s.Document) -> None:
+    def __init__(self, assignment: Assignment, document: s.Document, memo: Memo) -> None:
         self.assignment, self.document, self.name = assignment, document, as_named(document.name)
         problems = assignment.problems
         self.sections = sections_of(document, [own.label for own in problems], [own.title for own in problems])
         opening = self.sections[0]
         self.headed = any(section.problems for section in self.sections)
-        self.front = [_paragraph(item) for item in opening.items] if self.headed and not opening.problems else []
+        self.front = [memo(_paragraph, item) for item in opening.items] if self.headed and not opening.problems else []
         self.steps: list[Step] = []
         for model in dict.fromkeys(problem.model for problem in problems):
             parts = {
@@ -82,7 +101,7 @@ class _Paper:
                 if own.model is model and not own.by_hand and (items := self._items(own))
             }
             if parts:
-                report = _checked(assignment, model, self.front, parts)
+                report = _checked(assignment, model, self.front, parts, memo)
                 self.steps += [step for step in report.steps if step.problem]
         self.loose: dict[object, Report] = {}
 
@@ -93,13 +112,11 @@ class _Paper:
     def _items(self, problem: Problem) -> list[s.Item]:
         return [item for section in self.sections_for(problem) for item in section.items]
 
-    def answer(self, problem: Problem) -> str:
-        return "\n\n".join(section.text for section in self.sections_for(problem))
-
     def _anywhere(self, problem: Problem) -> Report:
         key = problem.model, problem.given
         if key not in self.loose:
-            self.loose[key] = _checked(self.assignment, problem.model, (), {"": (*problem.given, *self.document.items)})
+            whole = {"": (*problem.given, *self.document.items)}
+            self.loose[key] = _checked(self.assignment, problem.model, (), whole, Memo())
         return self.loose[key]
 
     def _by_section(self, report: Report) -> list[list[Step]]:
@@ -188,20 +205,30 @@ def _marks(assignment: Assignment, papers: Sequence[_Paper], unread: Sequence[st
 
 
 def mark_documents(
-    assignment: Assignment, documents: Sequence[s.Document], student: str = "", unread: Sequence[str] = ()
+    assignment: Assignment,
+    documents: Sequence[s.Document],
+    student: str = "",
+    unread: Sequence[str] = (),
+    memo: Memo | None = None,
 ) -> Marked:
-    """`unread` says why each further file of the student's could not be read."""
+    """`unread` says why each further file of the student's could not be read. `memo` is as in `check_document`."""
     # A student's declarations could hide a slip or change what the claim means, so only the assignment's hold.
     documents = [replace(document, items=tuple(without_directives(document.items))) for document in documents]
     documents = [document for document in documents if document.items]
     if not documents:
         return Marked(failed(assignment, student, "; ".join(unread[:3]) or "there is nothing to mark"))
-    papers = [_Paper(assignment, document) for document in documents]
+    papers = [_Paper(assignment, document, memo or Memo()) for document in documents]
     worked = [paper for paper in papers if _has_equation(paper.document.items)] or papers
     marks = Marks(student, tuple(_marks(assignment, worked, unread)), tuple(own.name for own in worked))
     reports = tuple(report for paper in worked if (report := paper.report()).steps)
-    answers = {own.id: "\n\n".join(paper.answer(own) for paper in papers).strip() for own in assignment.problems}
-    return Marked(marks, reports, answers)
+    answers = {
+        own.id: Answer(
+            tuple(section for paper in papers for section in paper.sections_for(own)),
+            tuple(step for paper in papers for step in paper.steps if step.problem == own.id),
+        )
+        for own in assignment.problems
+    }
+    return Marked(marks, reports, answers, tuple(documents))
 
 
 def mark_submission(assignment: Assignment, submission: Submission) -> Marked:

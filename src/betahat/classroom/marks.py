@@ -39,7 +39,8 @@ class Decision:
 class Mark:
     """One problem. With any `doubts` it has no score, and `suggested` is only what the checked work has earned.
 
-    Where a person has marked it, `overruled` is what it would have been.
+    `met` are the places of the milestones that it shows. Where a person has marked it, `overruled` is what it would
+    have been.
     """
 
     problem: str
@@ -51,6 +52,7 @@ class Mark:
     mistakes: tuple[str, ...] = ()
     comment: str = ""
     overruled: Mark | None = None
+    met: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "suggested", min(hundredths(self.suggested), self.points))
@@ -66,6 +68,13 @@ class Mark:
         if self.doubts:
             return f"for review ({shown(self.suggested)} of {shown(self.points)} suggested)"
         return f"{shown(self.suggested)} of {shown(self.points)}"
+
+    @property
+    def tone(self) -> str:
+        """The status of a step whose colour it takes."""
+        if self.doubts:
+            return "undecided"
+        return "proved" if self.suggested == self.points else "tested" if self.suggested else "wrong"
 
     @property
     def explanation(self) -> list[str]:

@@ -14,7 +14,7 @@ from betahat.checker.views.presentation import printable
 from betahat.classroom.assignment import Assignment, Problem
 from betahat.classroom.gradebook import FEEDBACK, Gradebook
 from betahat.classroom.marking import Marked
-from betahat.classroom.marks import Mark, Marks, shown
+from betahat.classroom.marks import Marks, shown
 from betahat.classroom.sheet import FORMULA
 from betahat.typeset import fill, latex, mathml
 from betahat.typeset.templating import Folder
@@ -33,7 +33,7 @@ class Feedback:
 
 
 def feedback_of(assignment: Assignment, marked: Marked, attachments: Mapping[str, str] | None = None) -> Feedback:
-    answers = {id: printable(answer[:LONGEST_ANSWER]) for id, answer in marked.answers.items()}
+    answers = {id: printable(answer.text[:LONGEST_ANSWER]) for id, answer in marked.answers.items()}
     return Feedback(template_values(marked.reports, assignment.notation), answers, attachments or {})
 
 
@@ -46,14 +46,8 @@ def _claims(problem: Problem, assignment: Assignment) -> list[Any]:
     ]
 
 
-def _with_formulas(comment: str) -> list[Any]:
-    return [mathml(own) if place % 2 else own for place, own in enumerate(FORMULA.split(comment))]
-
-
-def _tone(mark: Mark) -> str:
-    if mark.doubts:
-        return "undecided"
-    return "proved" if mark.suggested == mark.points else "tested" if mark.suggested else "wrong"
+def with_formulas(text: str) -> list[Any]:
+    return [mathml(own) if place % 2 else own for place, own in enumerate(FORMULA.split(text))]
 
 
 def feedback_page(assignment: Assignment, marks: Marks, feedback: Feedback, templates: Folder = None) -> str:
@@ -63,9 +57,9 @@ def feedback_page(assignment: Assignment, marks: Marks, feedback: Feedback, temp
             "title": problem.title,
             "claims": _claims(problem, assignment),
             "mark": mark,
-            "tone": _tone(mark),
+            "tone": mark.tone,
             "answer": feedback.answers.get(problem.id, "") if mark.doubts else "",
-            "comment": list(map(_with_formulas, mark.comment.splitlines())),
+            "comment": list(map(with_formulas, mark.comment.splitlines())),
         }
         for problem, mark in zip(assignment.problems, marks.problems, strict=True)
     ]
@@ -84,7 +78,7 @@ def feedback_page(assignment: Assignment, marks: Marks, feedback: Feedback, temp
 def _problem(book: Gradebook, place: int) -> dict[str, Any]:
     problem, marks = book.assignment.problems[place], [student.problems[place] for student in book]
     scores = [mark.suggested for mark in marks if not mark.doubts]
-    tones = Counter(map(_tone, marks))
+    tones = Counter(mark.tone for mark in marks)
     return {
         "name": problem.name,
         "claims": _claims(problem, book.assignment),

@@ -17,12 +17,14 @@ from betahat.files import write_file
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("assignment", metavar="ASSIGNMENT.toml")
-    parser.add_argument("folder", nargs="?", metavar="FOLDER", help="a file, zip or folder for each student")
+    parser.add_argument("folder", nargs="?", metavar="FOLDER", help="a folder or a zip, with each student's work")
     where = "the folder for the gradebook, feedback and summary; with --rule, the sheet, or as .toml the students' copy"
     parser.add_argument("-o", "--output", metavar="OUT", help=where)
     parser.add_argument(
         "--rule", action="store_true", help="prove the claims and print the problem sheet; mark nothing"
     )
+    parser.add_argument("--review", action="store_true", help="then open the marking screen")
+    options.add_hosting(parser)
     parser.add_argument("--roster", metavar="CSV", help="the platform's own sheet of grades, to fill in as upload.csv")
     parser.add_argument("--column", metavar="NAME", help="this assignment's column there (default: its title)")
     parser.add_argument("-j", "--workers", type=int, metavar="N", help="the number of processes (default: one a core)")
@@ -73,6 +75,7 @@ def run(args: Namespace) -> int:
         raise BetahatError("give a FOLDER of submissions and -o OUT (see betahat grade --help)")
 
     from betahat.classroom.assignment import load_assignment
+    from betahat.classroom.folders import drafting
     from betahat.classroom.gradebook import REVIEW, SUMMARY
     from betahat.classroom.grading import Grading
 
@@ -85,14 +88,22 @@ def run(args: Namespace) -> int:
     if args.rule:
         print(assignment)
         return 0
-    grading = Grading(assignment, args.folder, args.output, args.templates, args.roster, args.column)
-    with _bar() as progress:
-        book = grading.run(None, args.workers, args.timeout, progress)
-    print(f"{book}\nStart with {os.path.join(args.output, SUMMARY)}")
-    if book.review:
-        print(f"Enter your own marks in {os.path.join(args.output, REVIEW)}, and run this again")
-    for remark in _remarks(book, args.output):
-        print(remark)
+    if args.review:  # Before the marking, as it may lack its extra.
+        options.require("serve", "starlette", "uvicorn")
+        from betahat.live import answers, screen
+    describe = answers.describe if args.review else None
+    with drafting() as scratch:
+        settings = args.output, args.templates, args.roster, args.column, describe
+        grading = Grading(assignment, args.folder, scratch, *settings)
+        with _bar() as progress:
+            book = grading.run(None, args.workers, args.timeout, progress)
+        print(f"{book}\nStart with {os.path.join(args.output, SUMMARY)}")
+        if book.review and not args.review:
+            print(f"Add --review to mark the rest on one screen, or fill in {os.path.join(args.output, REVIEW)}")
+        for remark in _remarks(book, args.output):
+            print(remark)
+        if args.review:
+            screen.show(grading, args.port, not args.no_browser)
     return 0
 
 

@@ -1,9 +1,8 @@
 """`betahat lsp`: a language server on standard input and output."""
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from importlib.util import find_spec
 
-from betahat.errors import BetahatError
+from betahat.cli import options
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -11,8 +10,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    if not find_spec("pygls"):
-        raise BetahatError("this needs the extra 'lsp': in betahat's own folder, run pip install '.[lsp]'")
+    options.require("lsp", "pygls")
 
     from betahat.live.language_server import server
 

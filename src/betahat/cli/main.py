@@ -24,6 +24,8 @@ COMMANDS = {
     "symbols": "list the symbols of a topic, to rename them",
     "explain": "simplify an expression, step by step",
     "check": "judge every step of a derivation",
+    "serve": "open a page that checks as you type",
+    "site": "write that page as a folder for any web host",
     "lsp": "run a language server, which checks as you type in your own editor",
     "fit": "fit a table exactly, as a summary or a worked example",
     "grade": "mark a folder of submissions",
@@ -49,7 +51,7 @@ def _collect_seldom() -> None:
 def _run(arguments: list[str]) -> int:
     if arguments and arguments[0] in COMMANDS:
         name = arguments[0]
-        if name not in ("grade", "lsp"):  # They and their workers run long, and each would pay the memory.
+        if name not in ("grade", "lsp", "serve"):  # They and their workers run long, and each would pay the memory.
             _collect_seldom()
         command = import_module(f"betahat.cli.{name}")
         parser = _Parser(prog=f"betahat {name}", description=COMMANDS[name])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
+from importlib.util import find_spec
 from typing import Any
 
 from betahat.errors import BetahatError
@@ -42,6 +43,22 @@ def add_table(parser: ArgumentParser) -> None:
     add("--weights", metavar="COLUMN", help="weighted least squares; a column, or arithmetic such as 1/x")
     add("--decimal", choices=[".", ","], metavar="MARK", help=". or , for a file in which 1,234 could mean either")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
+
+
+def add_live(parser: ArgumentParser) -> None:
+    parser.add_argument("--assignment", metavar="TOML", help="show its problems, and the marks so far")
+    add_notation(parser, default=None)
+
+
+def add_hosting(parser: ArgumentParser) -> None:
+    """--port and --no-browser, for `live.hosting.host`."""
+    parser.add_argument("--port", type=int, help="the port on 127.0.0.1 (default: the usual one, or any that is free)")
+    parser.add_argument("--no-browser", action="store_true", help="only print the page's address")
+
+
+def require(extra: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise BetahatError(f"this needs the extra '{extra}': in betahat's own folder, run pip install '.[{extra}]'")
 
 
 def listed(text: str) -> list[str]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from itertools import pairwise
@@ -173,10 +173,10 @@ def _typeset(read: list[s.Item]) -> list[_Block]:
     return blocks
 
 
-def _slots(blocks: list[_Block], moved_to: object) -> list[tuple[Place, _Block, int]]:
+def _slots(blocks: list[_Block], named: Callable[[str], str], moved_to: object) -> list[tuple[Place, _Block, int]]:
     """They hold only while the passage stays where it has `moved_to`."""
     return [
-        ((span.file, *span.source.place(span.start)), block, number)
+        ((named(span.file), *span.source.place(span.start)), block, number)
         for block in blocks
         for number, (span, _) in enumerate(block.slots)
     ]
@@ -209,15 +209,24 @@ def _marks(slots: list[tuple[Place, _Block, int]], steps: Sequence[Step]) -> dic
 
 
 def blocks_of(
-    items: Sequence[s.Item], steps: Sequence[Step], places: Places | None = None, memo: Memo | None = None
+    items: Sequence[s.Item],
+    steps: Sequence[Step],
+    places: Places | None = None,
+    memo: Memo | None = None,
+    named: Callable[[str], str] = str,
 ) -> list[dict[str, Any]]:
-    """The element with `data-step="k"` in a block's `html` stands for the step whose number is its `steps[k]`."""
+    """The element with `data-step="k"` in a block's `html` stands for the step whose number is its `steps[k]`.
+
+    `named` gives the name by which the steps know a file.
+    """
     memo, blocks, slots = memo or Memo(), list[_Block](), []
     cuts = [place for place, item in enumerate(items) if isinstance(item, s.Heading)]
     for start, end in pairwise([0, *cuts, None]):
         if own := memo(_typeset, list(items[start:end])):
             blocks += own
-            slots += memo(_slots, own, tuple(span.source.place(span.start) for span in (own[0].span, own[-1].span)))
+            slots += memo(
+                _slots, own, named, tuple(span.source.place(span.start) for span in (own[0].span, own[-1].span))
+            )
     marks, seen, found = _marks(slots, steps) if slots else {}, Counter[str](), []
     for block in blocks:
         own_marks = marks.get(block, ())

@@ -9,16 +9,12 @@ import sys
 from queue import SimpleQueue
 from threading import Thread
 
-from betahat.live.view import answer
+from betahat.live.view import Cancelled, answer
 from betahat.memo import checkpoint
 from betahat.reader import Span
 
 # Its right and wrong steps load the parts of the checker that are imported on demand.
 _SAMPLE = r"In a regression, $Var(\hat\beta) = \sigma^2 (X'X)^{-1} = \sigma^2 X'X$."
-
-
-class _Cancelled(BaseException):
-    """It passes the handlers that turn a failure into a message."""
 
 
 def _listen(lines: SimpleQueue[bytes]) -> None:
@@ -38,7 +34,7 @@ def main() -> None:
 
     def at_formula(span: Span) -> None:
         if not lines.empty():
-            raise _Cancelled
+            raise Cancelled
         if span:
             send([span.file, span.line, span.column])
 
@@ -48,7 +44,7 @@ def main() -> None:
     for line in filter(None, iter(lines.get, None)):
         try:
             send(answer(json.loads(line)))
-        except _Cancelled:
+        except Cancelled:
             send(None)
 
 

@@ -27,7 +27,7 @@ def _side(expr: Expr, notation: str | None, model: LinearModel | None) -> str:
     return "" if any(isinstance(each, s.Unreadable) for each in walk(node)) else mathml(node)
 
 
-def typeset(step: Step, notation: str | None = None) -> str:
+def typeset(step: Step, notation: str | None = None, with_left: bool = True) -> str:
     """How we read it, as MathML. Empty where only the plain text can say it."""
     if step.lhs is None or step.rhs is None or step.family is not None:
         return ""
@@ -35,7 +35,7 @@ def typeset(step: Step, notation: str | None = None) -> str:
         left, right = (_side(side, notation, step.model) for side in (step.lhs, step.rhs))
     except (BetahatError, RecursionError):
         return ""
-    both = element("math", left) + element("math", element("mrow"), operator(step.relation), right)
+    both = element("math", left) * with_left + element("math", element("mrow"), operator(step.relation), right)
     return both if left and right else ""
 
 

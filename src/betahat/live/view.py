@@ -6,14 +6,17 @@ Invariant: every verdict and mark comes from `checker` or `classroom`. No text, 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import PurePath
 from typing import Any
 
 from betahat.checker.checking import check_document
 from betahat.checker.report import Report, Step
-from betahat.checker.views.presentation import MEANINGS, NEED_ATTENTION, one_line, tally
+from betahat.checker.views.presentation import NEED_ATTENTION, one_line, tally
+from betahat.classroom.assignment import load_assignment
+from betahat.classroom.marking import mark_documents
+from betahat.classroom.submissions import as_named
 from betahat.errors import BetahatError
 from betahat.live.blocks import blocks_of
 from betahat.live.edits import edit_for, fixes_for
@@ -27,6 +30,13 @@ from betahat.reader import syntax as s
 from betahat.reader.annotating import COMMENTS
 
 Json = dict[str, Any]
+
+
+class Cancelled(BaseException):
+    """For a `checkpoint` to raise. It passes the handlers that turn a failure into a message."""
+
+
+_assignment = lru_cache(maxsize=1)(load_assignment)
 
 
 @lru_cache(maxsize=8)
@@ -47,9 +57,7 @@ def _head(report: Report) -> Json:
         "verdict": report.verdict,
         "tally": tally(report),
         "error": one_line(report.error),
-        "assumes": [asdict(each) | {"text": one_line(each.text)} for each in report.assumes],
-        "readings": [{"summary": each.summary, "problem": each.problem, "line": each.line} for each in report.readings],
-        "legend": MEANINGS,
+        "assumes": [{"text": one_line(each.text), "stated": each.stated} for each in report.assumes],
         **{"format": "", "blocks": [], "steps": [], "table": [], "assignment": None},
     }
 
@@ -77,6 +85,21 @@ def _unfinished(document: s.Document, cause: str, file: str, line: int, column: 
     return Report((step,), error=f"{cause} at line {line}, so nothing else was checked; split that step, or skip it")
 
 
+def _marked(document: s.Document, path: str, places: Places, memo: Memo) -> Json:
+    """A student's declarations do not count, so none is offered. A usual meaning may be the very thing to find."""
+    assignment = _assignment(path)
+    marked = mark_documents(assignment, [document], memo=memo)
+    steps = (step for report in marked.reports for step in report.steps)
+    own = (replace(step, file=document.name) if step.file == as_named(document.name) else step for step in steps)
+    report = Report(tuple(sorted(own, key=lambda step: (step.line, step.column))), notation=assignment.notation)
+    hidden = {"meaning": ""} if any(problem.sought for problem in assignment.problems) else {}
+    marks = [{"result": mark.result, "tone": mark.tone, "why": mark.explanation} for mark in marked.marks.problems]
+    return _view(document, report, places, memo, fixable=False) | {
+        "table": [row | hidden | {"declare": None} for row in table_of(memo, places)],
+        "assignment": {"result": marked.marks.result, "marks": marks} if document.items else None,
+    }
+
+
 def _answer(request: Mapping[str, Any]) -> Json:
     options = dict(request.get("options") or {})
     macros = options.pop("macros", ())
@@ -90,6 +113,8 @@ def _answer(request: Mapping[str, Any]) -> Json:
         places = Places(document.source)
         if cause:
             return _view(document, _unfinished(document, cause, *request["place"]), places, memo)
+        if path := request.get("assignment"):
+            return _marked(document, path, places, memo)
         report = check_document(document, memo=memo, **options)
         return _view(document, report, places, memo) | {"table": table_of(memo, places, bool(request.get("uses")))}
 

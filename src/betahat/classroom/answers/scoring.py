@@ -91,17 +91,17 @@ def _charged(problem: Problem, credits: Sequence[tuple[Fraction, Credit]], steps
 
 def _by_milestones(mark: Mark, problem: Problem, steps: Sequence[Step], arguments: Sequence[Argument]) -> Mark:
     """They take the place of our own measure of an answer that is not complete."""
-    met = [
-        points
-        for milestone, points in problem.milestones
+    met = {
+        place: points
+        for place, (milestone, points) in enumerate(problem.milestones)
         if (own := list(_arguments(steps, problem, milestone)))
         and all(any(meets(argument, each) for argument in arguments or own) for each in own)
-    ]
+    }
     most = problem.points * (HALF if mark.outcome == WRONG_ANSWER else 1 - problem.rule.slip)
-    earned = min(sum(met, Fraction(0)), most)
+    earned = min(sum(met.values(), Fraction(0)), most)
     note = f"It shows {len(met)} of the {len(problem.milestones)} milestones."
     suggested = earned if mark.outcome in (UNFINISHED, NO_WORK) and len(arguments) < 2 else max(earned, mark.suggested)
-    return replace(mark, suggested=suggested, notes=(*mark.notes, note))
+    return replace(mark, suggested=suggested, notes=(*mark.notes, note), met=tuple(met))
 
 
 def score(problem: Problem, steps: Sequence[Step], sections: Sequence[Section], notation: str | None) -> Mark:
@@ -116,6 +116,8 @@ def score(problem: Problem, steps: Sequence[Step], sections: Sequence[Section], 
         mark = _charged(problem, credits, steps)
         if problem.milestones and mark.outcome not in (COMPLETE, SLIPPED):
             mark = _by_milestones(mark, problem, steps[:MOST_STEPS], arguments)
+        else:
+            mark = replace(mark, met=tuple(range(len(problem.milestones))))
         unchecked = [step for step in steps if step.status in (UNDECIDED, UNREADABLE)]
         if mark.outcome == COMPLETE:  # Only a later line could take a formula back.
             unchecked = [step for step in unchecked if problem.finds and step is steps[-1]]

@@ -1,0 +1,162 @@
+"""The server behind `betahat grade --review`. It keeps no marks of its own: each goes through `Grading.decide`."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from functools import lru_cache
+from typing import Any
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from betahat.classroom.answers.credit import COMPLETE
+from betahat.classroom.attachments import attachments_of
+from betahat.classroom.grading import Grading
+from betahat.classroom.marks import BY_HAND, FAILED, Decision, Mark, shown
+from betahat.classroom.review import score_of
+from betahat.errors import BetahatError
+from betahat.live.hosting import as_json, fields_of, host
+from betahat.live.sheet import sheet_of, typeset_line, typeset_words
+
+Json = dict[str, Any]
+LONGEST_COMMENT = 5000
+_MEDIA = {"pdf": "application/pdf", "jpg": "image/jpeg"}
+
+
+def _mark(mark: Mark) -> Json:
+    ours = mark.overruled or mark
+    return {
+        "score": shown(mark.score),
+        "suggested": "" if ours.outcome in (BY_HAND, FAILED) else shown(ours.suggested),
+        "tone": mark.tone,
+        "decided": bool(mark.overruled),
+        "doubted": bool(ours.doubts),
+        "comment": mark.comment,
+    }
+
+
+class Screen:
+    """Problems and students are known by their places, in the assignment and in the gradebook."""
+
+    def __init__(self, grading: Grading) -> None:
+        self.grading, self.assignment = grading, grading.assignment
+        self.attachments = lru_cache(maxsize=2)(lambda student: attachments_of(grading.submissions[student]))
+        self.likeness = [
+            {id: own._replace(view={}) for id, own in grading.kept(marks.student)[1].answers.items()}
+            for marks in grading.book
+        ]
+
+    def _waiting(self) -> list[int]:
+        counts = Counter(mark.problem for _, mark in self.grading.book.review)
+        return [counts[problem.id] for problem in self.assignment.problems]
+
+    def start(self) -> Json:
+        sheet, notation = sheet_of(self.assignment), self.assignment.notation
+        for own, problem in zip(sheet["problems"], self.assignment.problems, strict=True):
+            own["points"] = shown(problem.points)
+            own["milestones"] = [
+                {"html": typeset_line([step], problem, notation), "points": float(points)}
+                for step, points in problem.milestones
+            ]
+        return sheet | {"waiting": self._waiting()}
+
+    def problem(self, place: int) -> Json:
+        """The class in groups of like answers, the largest first. No mark of a person's moves an answer."""
+        id, groups = self.assignment.problems[place].id, defaultdict(list)
+        for number, marks in enumerate(self.grading.book):
+            mark, own = marks.problems[place], self.likeness[number][id]
+            ours = mark.overruled or mark
+            answer = {"student": number, "name": marks.student, "same": own.digest, **_mark(mark)}
+            if ours.outcome == COMPLETE:  # It has reached what was asked, whichever line it ends with.
+                own = own._replace(ending="", ending_html="")
+            key = not ours.doubts, ours.outcome, ", ".join(sorted(set(ours.mistakes) - {"unnamed"})), own.ending
+            groups[key].append((answer, own.ending_html))
+        comments = Counter(
+            (mark.comment, shown(mark.score)) for own in self.grading.book if (mark := own.problems[place]).comment
+        )
+        return {
+            "groups": [
+                {
+                    "outcome": key[1],
+                    "mistakes": key[2],
+                    "ending": members[0][1],
+                    "answers": sorted((answer for answer, _ in members), key=lambda answer: answer["same"]),
+                }
+                for key, members in sorted(groups.items(), key=lambda pair: (pair[0][0], -len(pair[1]), pair[0]))
+            ],
+            "comments": [
+                {"text": text, "html": typeset_words(text), "score": score}
+                for (text, score), _ in comments.most_common()
+            ],
+            "waiting": self._waiting(),
+        }
+
+    def answer(self, place: int, student: int) -> Json:
+        marks = self.grading.book.students[student]
+        mark, described = marks.problems[place], self.grading.kept(marks.student)[1]
+        ours = mark.overruled or mark
+        return {
+            "view": described.answers[mark.problem].view,
+            "whole": described.whole,
+            "notes": ours.notes,
+            "doubts": ours.doubts,
+            "met": ours.met,
+            "attachments": [{"name": own.name, "kind": own.suffix} for own in self.attachments(student)],
+        }
+
+    def decide(self, place: int, students: list[Any], mark: str, comment: str) -> Json:
+        """An empty mark withdraws the one that was given."""
+        problem, book = self.assignment.problems[place], self.grading.book
+        if not all(type(own) is int and 0 <= own < len(book) for own in students):
+            raise BetahatError("there is no such student")
+        if len(comment := comment.strip()) > LONGEST_COMMENT:
+            raise BetahatError(f"a comment may have at most {LONGEST_COMMENT:,} characters")
+        if comment and not mark.strip():
+            raise BetahatError("give a mark with the comment")
+        decision = Decision(score_of(mark.strip(), problem), comment) if mark.strip() else None
+        self.grading.decide([book.students[own].student for own in students], problem.id, decision)
+        return self.problem(place)
+
+
+def show(grading: Grading, port: int | None, browser: bool) -> None:
+    """Every route is a coroutine that does not wait while it works, so marks are entered one at a time."""
+    screen = Screen(grading)
+
+    def places(request: Request) -> dict[str, int]:
+        ends = {"place": len(grading.assignment.problems), "student": len(grading.book)}
+        if any(request.path_params.get(name, 0) >= end for name, end in ends.items()):
+            raise HTTPException(404)
+        return request.path_params
+
+    async def start(_: Request) -> Response:
+        return as_json(screen.start())
+
+    async def problem(request: Request) -> Response:
+        if request.method != "POST":
+            grading.refresh()
+            return as_json(screen.problem(**places(request)))
+        return as_json(
+            screen.decide(**places(request), **await fields_of(request, students=list, mark=str, comment=str))
+        )
+
+    async def answer(request: Request) -> Response:
+        return as_json(screen.answer(**places(request)))
+
+    async def attachment(request: Request) -> Response:
+        for own in screen.attachments(places(request)["student"])[request.path_params["number"] :]:
+            return Response(own.content, media_type=_MEDIA.get(own.suffix, f"image/{own.suffix}"))
+        raise HTTPException(404)
+
+    async def preview(request: Request) -> Response:
+        return as_json(typeset_words((await fields_of(request, text=str))["text"][:LONGEST_COMMENT]))
+
+    routes = [
+        Route("/start.json", start),
+        Route("/problem/{place:int}", problem, methods=["GET", "POST"]),
+        Route("/problem/{place:int}/{student:int}", answer),
+        Route("/attachment/{student:int}/{number:int}", attachment),
+        Route("/preview", preview, methods=["POST"]),
+    ]
+    host("screen.html", routes, str(grading.output and grading.output.absolute()), port, browser)
