@@ -135,6 +135,12 @@ def check(folder: Path, huge: bool) -> Iterator[Row]:
     yield after_an_edit()
 
 
+def live(folder: Path, huge: bool) -> Iterator[Row]:
+    from typing_in import rows
+
+    return rows(folder)
+
+
 def fit(folder: Path, huge: bool) -> Iterator[Row]:
     import pandas
 
@@ -212,7 +218,21 @@ def exercises(folder: Path, huge: bool) -> Iterator[Row]:
 
 AREAS = {
     area.__name__: area
-    for area in (expand, derive, notes, prove, course, simplify, substitute, check, fit, inference, grade, exercises)
+    for area in (
+        expand,
+        derive,
+        notes,
+        prove,
+        course,
+        simplify,
+        substitute,
+        check,
+        live,
+        fit,
+        inference,
+        grade,
+        exercises,
+    )
 }
 
 

@@ -1,10 +1,13 @@
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 
 import pytest
+import yaml
+from manual import ROOT
 
 from betahat import checker
 from betahat.cli.main import main
@@ -197,3 +200,9 @@ def test_an_annotated_copy_keeps_its_line_ends_and_passes_strictly(folder, capsy
     printed = capsysbinary.readouterr().out
     assert printed == (folder / "b.tex").read_bytes() and printed.count(b"\n") == printed.count(b"\r\n") > 2
     assert check("b.tex --strict") == 0
+
+
+@pytest.mark.parametrize(("file", "code"), [("right.tex", 0), ("unknown.tex", 0), ("empty.tex", 0), ("wrong.md", 1)])
+def test_the_hook_for_pre_commit_stops_only_a_wrong_step(file, code):
+    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    assert re.search(hook["files"], file) and main([*hook["entry"].split()[1:], file]) == code

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 
 import pytest
 
+OWN = ("http://127.0.0.1:", "blob:", "chrome")  # The last is the PDF viewer.
+PATIENCE = 25_000
 _OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
@@ -16,10 +18,7 @@ _OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking"
 def serving(*arguments, cwd):
     """Gives the page's address. Ctrl-C must then end the command quietly."""
     command = [sys.executable, "-m", "betahat", *map(str, arguments), "--no-browser"]
-    env = {**os.environ, "XDG_STATE_HOME": str(cwd / "state")}
-    with subprocess.Popen(
-        command, cwd=cwd, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    ) as server:
+    with subprocess.Popen(command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
         try:
             address = next((line.split()[1] for line in server.stdout if line.startswith("Open ")), None)
             assert address, server.stderr.read()
@@ -36,6 +35,25 @@ def chromium():
         pytest.skip("Chromium is not installed")
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=90_000)
+    expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_OFFLINE)
+
+
+@contextmanager
+def visiting(browser):
+    """Gives a function that opens an address. Its pages share one storage. None may raise, or reach elsewhere."""
+    faults = []
+
+    def visit(address):
+        page = context.new_page()
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+        page.on("request", lambda request: request.url.startswith(OWN) or faults.append(request.url))
+        page.goto(address)
+        return page
+
+    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+        context.set_default_timeout(PATIENCE)
+        yield visit
+    assert not faults, faults

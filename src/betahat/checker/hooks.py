@@ -35,13 +35,17 @@ class Slip:
 
 @dataclass(frozen=True)
 class Mistake:
-    """`lhs` and `rhs` are the repaired step. `span` is the reader's span of the offending part, where it is known."""
+    """`lhs` and `rhs` are the repaired step. `span` is the reader's span of the offending part, where it is known.
+
+    It is found from `edit`: that part of the expression, what should stand there, and its side.
+    """
 
     name: str
     message: str
     lhs: Expr | None = None
     rhs: Expr | None = None
     span: Any = None
+    edit: tuple[Any, Expr, int] | None = None
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -104,6 +103,7 @@ class _Paper:
                 report = _checked(assignment, model, self.front, parts, memo)
                 self.steps += [step for step in report.steps if step.problem]
         self.loose: dict[object, Report] = {}
+        self.memo = memo
 
     def sections_for(self, problem: Problem) -> list[Section]:
         place = self.assignment.problems.index(problem)
@@ -113,17 +113,13 @@ class _Paper:
         return [item for section in self.sections_for(problem) for item in section.items]
 
     def _anywhere(self, problem: Problem) -> Report:
+        """Each section as if it answered the problem. Another's slips are no part of a misplaced answer."""
         key = problem.model, problem.given
         if key not in self.loose:
-            whole = {"": (*problem.given, *self.document.items)}
-            self.loose[key] = _checked(self.assignment, problem.model, (), whole, Memo())
+            parts = {str(place): (*problem.given, *own.items) for place, own in enumerate(self.sections) if own.items}
+            with (memo := self.memo(_apart, problem.model, list(problem.given))).version():
+                self.loose[key] = _checked(self.assignment, problem.model, (), parts, memo)
         return self.loose[key]
-
-    def _by_section(self, report: Report) -> list[list[Step]]:
-        """A misplaced answer stands in one place: another problem's work, or its slips, is no part of it."""
-        starts = sorted(section.items[0].span.line for section in self.sections if section.items)
-        formulas = (step for step in report.steps if not step.in_words and step.status != WRONG)
-        return [list(steps) for _, steps in groupby(formulas, lambda step: bisect(starts, step.line))]
 
     def mark(self, problem: Problem) -> Mark:
         own, notation = self.sections_for(problem), self.assignment.notation
@@ -136,7 +132,7 @@ class _Paper:
             return mark
         strays = [section for section in self.sections if not section.problems]
         if mark.outcome in (MISSING, NO_WORK) and not problem.calculation:
-            attempts = [score(problem, part, (), notation) for part in self._by_section(self._anywhere(problem))]
+            attempts = [score(problem, part, (), notation) for part in _by_section(self._anywhere(problem))]
             if found := next((one for one in attempts if one.outcome in (COMPLETE, SLIPPED)), None):
                 return replace(found, doubts=("the answer is reached, but not under this problem's heading",))
             if mark.outcome == MISSING and any(one.outcome != NO_WORK or STATED in one.notes for one in attempts):
@@ -163,6 +159,16 @@ class _Paper:
             if step.problem == own.id
         ]
         return Report(tuple(steps), (), self.name, self.assignment.notation)
+
+
+def _apart(*key: object) -> Memo:
+    """For a check whose results are not the document's own."""
+    return Memo()
+
+
+def _by_section(report: Report) -> list[list[Step]]:
+    formulas = (step for step in report.steps if not step.in_words and step.status != WRONG)
+    return [list(steps) for _, steps in groupby(formulas, lambda step: step.problem)]
 
 
 def _has_equation(items: Sequence[s.Item]) -> bool:

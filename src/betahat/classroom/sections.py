@@ -113,7 +113,8 @@ def _with_openings(items: Sequence[s.Item]) -> Iterator[s.Item]:
                 )
                 waiting, paragraph = "", paragraph[found.end() :]
             waiting += paragraph
-        yield from [replace(item, text=waiting)] * bool(waiting)
+        # An item that is left as it is need not be checked again after an edit.
+        yield from [item if waiting == item.text else replace(item, text=waiting)] * bool(waiting)
 
 
 def _matching(label: Label, labels: Sequence[Label]) -> tuple[int, ...]:

@@ -30,6 +30,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="also write the report, as .html, .json or .txt")
     parser.add_argument("-q", "--quiet", action="store_true", help="list only the steps that need attention")
     parser.add_argument(
+        "--allow-incomplete", action="store_true", default=None, help="exit with 0, and not 3, if no step is wrong"
+    )
+    parser.add_argument(
         "--macros", action="append", default=[], metavar="FILE", help="a file of macros; may be repeated"
     )
     parser.add_argument("--format", metavar="KIND", help="tex, md, ipynb or txt (default: from the name or the text)")
@@ -165,4 +168,5 @@ def run(args: Namespace) -> int:
         lines.append(line)
     if args.output and ("error" not in outcomes or not all(report.error for report in reports)):
         _write(reports, lines, args)
-    return next(code for outcome, code in EXIT_CODES.items() if outcome in outcomes)
+    worst = next(outcome for outcome in EXIT_CODES if outcome in outcomes)
+    return 0 if worst == "incomplete" and args.allow_incomplete else EXIT_CODES[worst]

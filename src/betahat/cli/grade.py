@@ -139,4 +139,4 @@ def mark_files(args: Namespace, files: list[str]) -> int:
         page = "htm" in kind and feedback_page(assignment, marks, feedback_of(assignment, marked), args.templates)
         write_file(args.output, page or plain + "\n")
     lost = any(mark.score is not None and mark.score < mark.points for mark in marks.problems)
-    return 1 if lost else 3 if marks.review else 0
+    return 1 if lost else 3 if marks.review and not args.allow_incomplete else 0

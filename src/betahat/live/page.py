@@ -46,7 +46,7 @@ def serve(
     start |= {"file": disk and disk.path.name, "place": hashlib.sha256(os.fsencode(subject)).hexdigest()[:16]}
 
     async def checked(request: Request) -> Response:
-        asked = await fields_of(request, text=str, name=str, file=bool, declare=dict | None)
+        asked = await fields_of(request, text=str, name=str, file=bool, declare=dict | None, have=list | None)
         where = {"name": str(disk.path)} if disk and asked["file"] else {"file": False}
         return as_json(await worker.answer(asked | where | fixed))
 

@@ -46,9 +46,7 @@ def _core(archive: str | None) -> dict[str, bytes]:
         (packed,) = _fetched("Pyodide", npm, "pack", "--ignore-scripts", f"pyodide@{PYODIDE}").values()
     else:
         wanted = f"pyodide-core-{PYODIDE}.tar.bz2 from Pyodide's releases"
-        raise BetahatError(
-            f"npm fetches Pyodide; install Node.js, or download {wanted} and give it as --pyodide"
-        )
+        raise BetahatError(f"npm fetches Pyodide; install Node.js, or download {wanted} and give it as --pyodide")
     try:
         with tarfile.open(fileobj=io.BytesIO(packed)) as tar:
             members = {PurePosixPath(own.name).name: own for own in tar if own.isfile()}

@@ -82,7 +82,9 @@ class Screen:
                     "outcome": key[1],
                     "mistakes": key[2],
                     "ending": members[0][1],
-                    "answers": sorted((answer for answer, _ in members), key=lambda answer: answer["same"]),
+                    "answers": sorted(
+                        (answer for answer, _ in members), key=lambda own: (not own["same"], own["same"])
+                    ),
                 }
                 for key, members in sorted(groups.items(), key=lambda pair: (pair[0][0], -len(pair[1]), pair[0]))
             ],
@@ -124,7 +126,7 @@ def show(grading: Grading, port: int | None, browser: bool) -> None:
     """Every route is a coroutine that does not wait while it works, so marks are entered one at a time."""
     screen = Screen(grading)
 
-    def places(request: Request) -> dict[str, int]:
+    def places(request: Request) -> Json:
         ends = {"place": len(grading.assignment.problems), "student": len(grading.book)}
         if any(request.path_params.get(name, 0) >= end for name, end in ends.items()):
             raise HTTPException(404)

@@ -40,11 +40,8 @@ def write_site(folder: str, assignment: str | None, notation: str | None, pyodid
     """Gives the number of bytes. The folder changes wholly or not at all."""
     output = Path(folder)
     with accessing("write to the folder", folder):
-        if (
-            output.exists()
-            and not (output / "runtime" / _OWN).exists()
-            and any(own[0] != "." for own in os.listdir(output))
-        ):
+        is_used = output.exists() and any(name[0] != "." for name in os.listdir(output))
+        if is_used and not (output / "runtime" / _OWN).exists():
             raise BetahatError(f"{folder} holds other files; choose a new folder")
     loaded = load_assignment(assignment) if assignment else None
     fixed, course = _settings(loaded, notation)

@@ -5,9 +5,10 @@ Invariant: every verdict and mark comes from `checker` or `classroom`. No text, 
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import lru_cache
+from hashlib import blake2b
 from pathlib import PurePath
 from typing import Any
 
@@ -30,6 +31,7 @@ from betahat.reader import syntax as s
 from betahat.reader.annotating import COMMENTS
 
 Json = dict[str, Any]
+_MOVING = {"blocks": ("key", "range", "steps"), "steps": ("key", "file", "line", "range", "sign", "fault", "fixes")}
 
 
 class Cancelled(BaseException):
@@ -62,6 +64,18 @@ def _head(report: Report) -> Json:
     }
 
 
+def _keyed(step: Step, notation: str | None) -> Json:
+    about = described(step, notation)
+    return about | {"key": blake2b(ascii(about).encode(), digest_size=8).hexdigest()}
+
+
+def _without(view: Json, have: Collection[str]) -> Json:
+    """Of the blocks and steps whose keys the front end has, only what changes with their place."""
+    for kind, moving in _MOVING.items() if have and "steps" in view else ():
+        view[kind] = [{name: own[name] for name in moving} if own["key"] in have else own for own in view[kind]]
+    return view
+
+
 def _view(document: s.Document, report: Report, places: Places, memo: Memo, fixable: bool = True) -> Json:
     blocks, name = blocks_of(document.items, report.steps, places, memo), places.source.name
     elsewhere = {item.span.file: places.of(item.span) for item in document.items if item.span.source.site}
@@ -72,7 +86,7 @@ def _view(document: s.Document, report: Report, places: Places, memo: Memo, fixa
         is_open = fixable and step.status in NEED_ATTENTION and step.file == name and document.format != "ipynb"
         at = places.range(*[places.at(step.line, step.column)] * 2)[0] if is_open else 0
         fixes = fixes_for(step, at, document.format, number not in declared) if is_open else []
-        return {**memo(described, step, report.notation), **place, "fixes": fixes}
+        return {**memo(_keyed, step, report.notation), **place, "fixes": fixes}
 
     steps = [step_of(*each) for each in enumerate(report.steps)]
     return _head(report) | {"format": document.format, "blocks": blocks, "steps": steps}
@@ -126,7 +140,7 @@ def _failed(request: Mapping[str, Any], cause: str) -> Json:
 def answer(request: Mapping[str, Any]) -> Json:
     """The view of a text, or with `declare`, an edit to it. A text is taken for an edit of the last of its name."""
     try:
-        return _answer(request)
+        return _without(_answer(request), set(request.get("have") or ()))
     except BetahatError as error:
         return _failed(request, str(error))
     except Exception as error:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 
 from betahat import model as m
@@ -29,13 +30,18 @@ def _first(*searches: Callable[[], Iterator[Mistake | None]]) -> Mistake | None:
     return None
 
 
+@lru_cache(maxsize=128)
+def _by_rules(search: Search) -> Mistake | None:
+    """A wrong step comes again after each edit of its problem, and in many submissions."""
+    return _first(search.by_rules)
+
+
 def _of_distribution(slip: Slip) -> Mistake | None:
     """The mean or the variance, whichever alone is wrong."""
     step = slip.step
     pairs = [(m.Expectation(step.lhs), step.rhs), (m.Variance(step.lhs), step.variance)] if step.rhs is not None else []
     wrong = [pair for pair in pairs if not is_true(*pair, step.assumptions)]
-    found = _first(Search(slip, wrong[0]).by_rules) if len(wrong) == 1 else None
-    if found is None:
+    if len(wrong) != 1 or not (found := (search := Search(slip, wrong[0])).placed(_by_rules(search))):
         return None
     if wrong[0] is pairs[0]:
         return replace(found, lhs=None)
@@ -62,11 +68,11 @@ def _of_equation(slip: Slip) -> Mistake | None:
     if lhs is None or rhs is None:
         return _first(search.by_syntax)
     if 0 not in (lhs, rhs) and m.shape(lhs) != m.shape(rhs):
-        return _first(search.by_laws, search.by_syntax, search.by_rules)
+        return search.placed(_first(search.by_laws, search.by_syntax, search.by_rules))
     singular = step.counterexample is None and any(
         is_singular_inverse(node, search.context(1)) for node in visible(rhs)
     )
-    return _first(search.by_undoing, search.by_syntax) if singular else _first(search.by_rules)
+    return search.placed(_first(search.by_undoing, search.by_syntax) if singular else _by_rules(search))
 
 
 def name_mistake(slip: Slip) -> Mistake | None:

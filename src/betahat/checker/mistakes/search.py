@@ -36,13 +36,35 @@ class Spent(Exception):
     """The search has used its trials."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Search:
-    """`sides` are the step's. For a distribution they are one moment and what is claimed for it."""
+    """`sides` are the step's. For a distribution they are one moment and what is claimed for it.
+
+    Two searches are equal if the rules must give both the same answer. An equation being solved turns on its chain.
+    """
 
     slip: Slip
     sides: tuple[Expr, Expr]
     tried: set[tuple[Any, ...]] = field(default_factory=set)
+
+    @cached_property
+    def question(self) -> tuple[object, ...]:
+        step = self.slip.step
+        claim = step.kind, step.lhs, step.rhs, step.family, step.parameters, step.subject, step.counterexample is None
+        return self.sides, claim, step.model, step.assumptions, self.slip.before, step.kind == EQUATION and id(self)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Search) and self.question == other.question
+
+    def __hash__(self) -> int:
+        return hash(self.question)
+
+    def placed(self, found: Mistake | None) -> Mistake | None:
+        """With the span of its edit in this step's own text."""
+        if not (found and found.edit):
+            return found
+        site, new, side = found.edit
+        return replace(found, span=span_of(site, new, self.slip.right if side else self.slip.left, self.slip.meaning))
 
     def spend(self, *key: Any) -> bool:
         """Whether this trial is a new one."""
@@ -109,8 +131,8 @@ class Search:
             if found := list(islice(self._true_edits(repair, side), MOST_RIVALS)):  # type: ignore[arg-type]
                 formal = (pair for pair in found if len(found) > 1 and is_formal(*pair[1], self.slip.step.assumptions))
                 each, (lhs, rhs) = next(formal, found[0])
-                span = span_of(each.site, each.new, self.slip.right if side else self.slip.left, self.slip.meaning)
-                return Mistake(rule.name, _quoted(rule, each.site.node, each.new), lhs, rhs, span)
+                message = _quoted(rule, each.site.node, each.new)
+                return Mistake(rule.name, message, lhs, rhs, edit=(each.site, each.new, side))
         return None
 
     def _committed(self, rule: Rule, source: Expr) -> list[Edited]:
@@ -187,8 +209,8 @@ class Search:
         """From u = S⁻¹v back to Su = v. A sign or a factor that happened to make S invertible would explain nothing."""
         lhs, (first, *rest) = self.sides[0], factors(self.sides[1])
         if is_inverse(first) and rest and self.is_true(left := m.times(first.base, lhs), right := m.times(*rest)):
-            span = span_of(list(sites(self.sides[1]))[1], first.base, self.slip.right, self.slip.meaning)
-            yield Mistake(_SINGULAR, RULES[_SINGULAR].message, left, right, span)
+            edit = list(sites(self.sides[1]))[1], first.base, 1
+            yield Mistake(_SINGULAR, RULES[_SINGULAR].message, left, right, edit=edit)
 
     def by_syntax(self) -> Iterator[Mistake]:
         slip, nodes = self.slip, (self.slip.left, self.slip.right)

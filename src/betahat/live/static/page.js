@@ -12,6 +12,7 @@ const answer = start.runtime ? (await import("./in-browser.js")).checker(start) 
 const typeset = new Typeset(byId("typeset"), (number) => select(number, true));
 let view = { steps: [], blocks: [] };
 let [asked, selected, timer] = [null, -1, 0];
+let visited = -1; // The step from which F8 goes on.
 
 const isCurrent = () => view.request === asked;
 const needsAttention = (step) => ATTENTION.includes(step.status);
@@ -36,10 +37,10 @@ function overview() {
 function select(number, scroll) {
   const step = view.steps[(selected = number)];
   const mark = typeset.select(number);
+  if (scroll) visited = number;
   if (scroll) mark?.scrollIntoView({ block: "nearest" });
   selectLine(step && !step.file ? step.line : 0, scroll);
   byId("step").replaceChildren(...(step ? detailsOf(step, (fix) => declare(fix.declare)) : overview()));
-  return mark;
 }
 
 const holds = (range, at) => range && range[0] <= at && at <= range[1];
@@ -48,14 +49,17 @@ const stepAt = (at) => view.steps.findLastIndex(({ sign, range }) => holds([sign
 function followCaret() {
   if (!isCurrent() || document.activeElement !== source) return;
   const number = stepAt(source.selectionStart);
-  if (number >= 0 && number !== selected) select(number, false);
+  if (number >= 0 && number !== selected) select((visited = number), false);
   if (matchMedia("(min-width: 50rem)").matches) typeset.reveal(view.blocks.find(({ range }) => holds(range, source.selectionStart)));
 }
 
 async function check(request) {
+  const known = new Map([...view.blocks, ...view.steps].map((part) => [part.key, part]));
   let found = null;
-  while (!found && request === asked) found = await answer(request); // Another tab's check may take its place.
+  // Another tab's check may take the place of this one.
+  while (!found && request === asked) found = await answer({ ...request, have: [...known.keys()] });
   if (request !== asked) return;
+  for (const kind of ["blocks", "steps"]) found[kind] = found[kind].map((part) => ({ ...known.get(part.key), ...part }));
   notice("server");
   if (!(await typeset.show(found.blocks, found.steps, () => request === asked))) return;
   view = { ...found, request };
@@ -67,6 +71,7 @@ async function check(request) {
   markLines(view.steps);
   showTable(view.table, declare);
   showMarks(view.assignment);
+  visited = -1;
   select(view.steps.findIndex(needsAttention), false);
   followCaret();
 }
@@ -81,7 +86,7 @@ function changed() {
 
 function next(backwards) {
   const numbers = view.steps.flatMap((step, number) => (needsAttention(step) ? [number] : []));
-  const number = backwards ? (numbers.findLast((own) => own < selected) ?? numbers.at(-1)) : (numbers.find((own) => own > selected) ?? numbers[0]);
+  const number = backwards ? (numbers.findLast((own) => own < visited) ?? numbers.at(-1)) : (numbers.find((own) => own > visited) ?? numbers[0]);
   if (number === undefined) return;
   if (isCurrent()) source.selectionStart = source.selectionEnd = view.steps[number].sign[0];
   select(number, true);

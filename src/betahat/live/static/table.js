@@ -11,7 +11,7 @@ function changing(row, node, declare) {
   const form = element("form", {}, input, element("button", { className: "primary" }, "Write it"), button("Cancel", cancel));
   const editing = element("tr", {}, element("td", { colSpan: 5 }, form));
   form.onsubmit = (event) => (event.preventDefault(), declare({ ...row.declare, text: input.value }));
-  form.onkeydown = (event) => event.key === "Escape" && cancel();
+  form.addEventListener("keydown", (event) => event.key === "Escape" && cancel());
   node.replaceWith(editing);
   input.focus();
 }
