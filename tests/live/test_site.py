@@ -55,6 +55,7 @@ def test_a_site_marks_in_the_browser_and_holds_no_answer(visit, tmp_path):
         page.fill("#source", "Typed in the browser")
         page.reload()
         expect(page.locator("#source")).to_have_value("Typed in the browser")
+        page.close()
         server.shutdown()
 
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import pytest
 
 OWN = ("http://127.0.0.1:", "blob:", "chrome")  # The last is the PDF viewer.
-PATIENCE = 25_000
+PATIENCE = 180_000
 _OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -17,12 +18,20 @@ from betahat.classroom.grading import Grading
 from betahat.classroom.marks import BY_HAND, FAILED, Decision, Mark, shown
 from betahat.classroom.review import score_of
 from betahat.errors import BetahatError
+from betahat.live.answers import Shown
 from betahat.live.hosting import as_json, fields_of, host
 from betahat.live.sheet import sheet_of, typeset_line, typeset_words
 
 Json = dict[str, Any]
 LONGEST_COMMENT = 5000
 _MEDIA = {"pdf": "application/pdf", "jpg": "image/jpeg"}
+
+
+class _Likeness(NamedTuple):
+    is_marked: bool
+    outcome: str
+    mistakes: str
+    ending: str
 
 
 def _mark(mark: Mark) -> Json:
@@ -43,7 +52,7 @@ class Screen:
     def __init__(self, grading: Grading) -> None:
         self.grading, self.assignment = grading, grading.assignment
         self.attachments = lru_cache(maxsize=2)(lambda student: attachments_of(grading.submissions[student]))
-        self.likeness = [
+        self.summaries = [
             {id: own._replace(view={}) for id, own in grading.kept(marks.student)[1].answers.items()}
             for marks in grading.book
         ]
@@ -62,38 +71,26 @@ class Screen:
             ]
         return sheet | {"waiting": self._waiting()}
 
-    def problem(self, place: int) -> Json:
-        """The class in groups of like answers, the largest first. No mark of a person's moves an answer."""
-        id, groups = self.assignment.problems[place].id, defaultdict(list)
+    def _groups(self, place: int) -> Iterator[Json]:
+        """Those for review first, and then by size. No mark of a person's moves an answer."""
+        groups: dict[_Likeness, list[tuple[Shown, Json]]] = defaultdict(list)
         for number, marks in enumerate(self.grading.book):
-            mark, own = marks.problems[place], self.likeness[number][id]
-            ours = mark.overruled or mark
+            mark = marks.problems[place]
+            ours, own = mark.overruled or mark, self.summaries[number][mark.problem]
+            ending = "" if ours.outcome == COMPLETE else own.ending  # That has reached what was asked, in any line.
+            mistakes = ", ".join(sorted(set(ours.mistakes) - {"unnamed"}))
             answer = {"student": number, "name": marks.student, "same": own.digest, **_mark(mark)}
-            if ours.outcome == COMPLETE:  # It has reached what was asked, whichever line it ends with.
-                own = own._replace(ending="", ending_html="")
-            key = not ours.doubts, ours.outcome, ", ".join(sorted(set(ours.mistakes) - {"unnamed"})), own.ending
-            groups[key].append((answer, own.ending_html))
-        comments = Counter(
-            (mark.comment, shown(mark.score)) for own in self.grading.book if (mark := own.problems[place]).comment
-        )
-        return {
-            "groups": [
-                {
-                    "outcome": key[1],
-                    "mistakes": key[2],
-                    "ending": members[0][1],
-                    "answers": sorted(
-                        (answer for answer, _ in members), key=lambda own: (not own["same"], own["same"])
-                    ),
-                }
-                for key, members in sorted(groups.items(), key=lambda pair: (pair[0][0], -len(pair[1]), pair[0]))
-            ],
-            "comments": [
-                {"text": text, "html": typeset_words(text), "score": score}
-                for (text, score), _ in comments.most_common()
-            ],
-            "waiting": self._waiting(),
-        }
+            groups[_Likeness(not ours.doubts, ours.outcome, mistakes, ending)].append((own, answer))
+        for key in sorted(groups, key=lambda key: (key.is_marked, -len(groups[key]), key)):
+            members = sorted(groups[key], key=lambda pair: (not pair[0].digest, pair[0].digest))
+            ending, answers = key.ending and members[0][0].ending_html, [answer for _, answer in members]
+            yield {"outcome": key.outcome, "mistakes": key.mistakes, "ending": ending, "answers": answers}
+
+    def problem(self, place: int) -> Json:
+        marks = (own.problems[place] for own in self.grading.book)
+        used = Counter((mark.comment, shown(mark.score)) for mark in marks if mark.comment).most_common()
+        comments = [{"text": text, "html": typeset_words(text), "score": score} for (text, score), _ in used]
+        return {"groups": list(self._groups(place)), "comments": comments, "waiting": self._waiting()}
 
     def answer(self, place: int, student: int) -> Json:
         marks = self.grading.book.students[student]

@@ -37,6 +37,7 @@ export function checker({ runtime }) {
     worker = new Worker(new URL("python.js", import.meta.url), { type: "module" });
     progress("Loading betahat…", 0);
     ready = exchange({ runtime }, 0).finally(() => progress(""));
+    ready.catch(() => {}); // The next request reports it.
   }
 
   async function answer(request, isWanted) {

@@ -71,6 +71,7 @@ export class Typeset {
       const { node, marks } = now.get(block.key);
       if (node === next) next = next.nextSibling;
       else this.root.insertBefore(node, next);
+      if (block.steps.length) node.dataset.line = steps[block.steps[0]].line;
       block.steps.forEach((number, place) => {
         const { status, line, read_as, source } = steps[number];
         const ariaLabel = `${status}, line ${line}: ${read_as || source}`;
