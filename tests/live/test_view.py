@@ -81,6 +81,11 @@ def test_the_marks_so_far_are_those_of_grade_and_give_nothing_away(name):
     assert sought and not any(step["counterexample"] or (step["repair"] or {}).get("text") for step in sought)
 
 
+def test_a_check_that_was_given_up_names_its_step_and_still_shows_the_text():
+    view = answer({"text": "$HH = H$\n\n$HX = X$", "name": "a.md", "gave_up": "too long", "place": ["a.md", 3, 2]})
+    assert [(step["line"], step["status"]) for step in view["steps"]] == [(3, "undecided")] and len(view["blocks"]) == 2
+
+
 def test_a_check_that_runs_out_of_time_goes_on_at_the_next_attempt():
     request, places, usual = json.dumps({"text": "$HH = H$, $HX = X$", "name": "slices.md"}), [], checkpoint.get()
     try:

@@ -1,4 +1,5 @@
 import asyncio
+import signal
 
 from betahat.live.worker import Worker
 
@@ -18,10 +19,13 @@ def test_a_newer_check_cancels_the_older():
     assert (newer["verdict"], older) == ("correct", None)
 
 
-def test_a_check_past_the_limit_is_undecided_and_the_next_is_answered():
+def test_a_child_that_is_stuck_is_replaced():
     async def both():
-        async with Worker(1) as worker:
-            slow, worker.seconds = await worker.answer(LONG), 600
+        async with Worker(600) as worker:
+            await worker.answer(QUICK)
+            worker.seconds = 3
+            worker._child.send_signal(signal.SIGSTOP)
+            slow, worker.seconds = await worker.answer(QUICK), 600
             return slow, await worker.answer(QUICK)
 
     slow, quick = asyncio.run(both())

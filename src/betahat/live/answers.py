@@ -37,7 +37,7 @@ def _view(items: Sequence[s.Item], steps: Sequence[Step], notation: str | None) 
     steps = () if is_cut else steps
     return {
         "blocks": blocks_of(items[:MOST_ITEMS], steps, named=as_named),
-        "steps": [described(step, notation) | {"line": step.line} for step in steps],
+        "steps": [described(step, notation) | {"line": step.line, "where": step.where} for step in steps],
         "cut": is_cut,
     }
 

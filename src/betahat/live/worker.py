@@ -14,7 +14,7 @@ from contextlib import suppress
 from typing import Any
 
 Json = dict[str, Any]
-SECONDS = 30.0
+SECONDS = 30.0  # For one formula.
 _GRACE = 2.0  # Seconds for a cancelled check to come to its next formula.
 _LONGEST_ANSWER = 2**30
 
@@ -76,6 +76,8 @@ class Worker:
                 self._send(json.dumps(request))
                 while isinstance(reply := await self._receive(), list):
                     place = reply
+                    if not limit.expired():
+                        limit.reschedule(asyncio.get_running_loop().time() + (self.seconds if is_wanted() else _GRACE))
         except TimeoutError:
             raise TimeoutError(place) from None
         finally:

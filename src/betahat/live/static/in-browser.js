@@ -1,9 +1,11 @@
 // The checker in a worker of this browser, in place of the server. It answers as `live.worker` does.
 import { byId } from "./dom.js";
 
-const FIRST_SLICE = 0.5; // Seconds. Each further attempt has twice as long.
-const LIMIT = 60;
+const FIRST_SLICE = 0.5; // Seconds. Each further attempt has twice as long, in case the last could keep nothing.
+const LIMIT = 60; // For one attempt.
 const GRACE = 10; // For an unwanted check to come to its next formula.
+
+const megabytes = (bytes) => Math.round(bytes / 1e6);
 
 function progress(text, share) {
   const [words, bar] = byId("loading").firstChild.children;
@@ -17,17 +19,19 @@ export function checker({ runtime }) {
   let turn = Promise.resolve();
 
   // Resolves to undefined if it is given up.
-  const exchange = (message, seconds) =>
+  const exchange = (message) =>
     new Promise((resolve, reject) => {
-      const timers = seconds ? [setTimeout(resolve, seconds * 1000)] : [];
-      hurry = () => seconds && timers.push(setTimeout(resolve, GRACE * 1000));
+      const giveUpIn = (seconds) => message.request && setTimeout(resolve, seconds * 1000);
+      giveUpIn(LIMIT);
+      hurry = () => giveUpIn(GRACE);
       worker.onerror = () => reject(new Error("betahat could not be loaded. Check the connection, and reload the page."));
       worker.onmessage = ({ data }) => {
         const share = data.loaded / runtime.bytes;
-        if (share) progress(share < 1 ? `Loading betahat: ${Math.round(data.loaded / 1e6)} of ${Math.round(runtime.bytes / 1e6)} MB. You can type already.` : "Starting Python…", share);
+        const said = `Loading betahat: ${megabytes(data.loaded)} of ${megabytes(runtime.bytes)} MB. You can type already.`;
+        if (share) progress(share < 1 ? said : "Starting Python…", share);
         if (data.place) place = JSON.parse(data.place);
         if (data.failure) reject(new Error(`betahat failed in this browser: ${data.failure}`));
-        if ("reply" in data) timers.forEach(clearTimeout), resolve(data.reply);
+        if ("reply" in data) resolve(data.reply);
       };
       worker.postMessage(message);
     });
@@ -36,19 +40,17 @@ export function checker({ runtime }) {
     worker?.terminate();
     worker = new Worker(new URL("python.js", import.meta.url), { type: "module" });
     progress("Loading betahat…", 0);
-    ready = exchange({ runtime }, 0).finally(() => progress(""));
+    ready = exchange({ runtime }).finally(() => progress(""));
     ready.catch(() => {}); // The next request reports it.
   }
 
   async function answer(request, isWanted) {
     await ready;
-    const end = performance.now() + LIMIT * 1000;
-    const left = () => Math.max(end - performance.now(), 1) / 1000;
     place = null;
-    for (let seconds = FIRST_SLICE; isWanted(); seconds = Math.min(2 * seconds, GRACE / 2)) {
-      const reply = await exchange({ request: JSON.stringify({ ...request, ...runtime.fixed }), seconds }, left());
+    for (let seconds = FIRST_SLICE; isWanted(); seconds *= 2) {
+      const reply = await exchange({ request: JSON.stringify({ ...request, ...runtime.fixed }), seconds });
       if (reply) return JSON.parse(reply);
-      if (reply !== undefined) continue;
+      if (reply === "") continue;
       start();
       return answer({ ...request, gave_up: `undecided: took too long (over ${LIMIT} s)`, place }, isWanted);
     }

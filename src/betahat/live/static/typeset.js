@@ -113,6 +113,6 @@ export function detailsOf(step, onFix = null) {
   };
   const shown = Object.entries(rows).filter(([, value]) => value);
   const pairs = shown.flatMap(([term, value]) => [element("dt", {}, term), element("dd", {}, value)]);
-  const where = [step.file, `line ${step.line}`, step.problem].filter(Boolean).join(", ");
+  const where = step.where ?? [step.file, `line ${step.line}`, step.problem].filter(Boolean).join(", ");
   return [element("h2", {}, badge(step.status), ` ${where}`), element("dl", { className: "details" }, ...pairs)];
 }
