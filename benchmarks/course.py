@@ -9,7 +9,7 @@ from timing import ratio, shown
 
 import betahat.proof.distributions
 import betahat.proof.limits  # noqa: F401  Importing is not timed.
-from betahat.api import prove
+from betahat.api.proving import prove
 
 RUNS = 3
 

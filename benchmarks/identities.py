@@ -15,7 +15,7 @@ from timing import ratio, shown
 
 import betahat as bh
 from betahat import model
-from betahat.api import prove
+from betahat.api.proving import prove
 
 CAP, SHORT_CAP = 5, 1
 m = bh.LinearModel()

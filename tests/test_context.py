@@ -4,7 +4,7 @@ import pytest
 import sympy as sp
 
 import betahat as bh
-from betahat.context import Origin
+from betahat.proof.context import Origin
 
 m = bh.LinearModel()
 a, c = sp.symbols("a c", real=True)

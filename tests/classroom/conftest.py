@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from betahat.classroom.assignment import load_assignment
+from betahat.classroom.assignments.assignment import load_assignment
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "assignment"
 

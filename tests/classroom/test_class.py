@@ -6,7 +6,7 @@ import pytest
 from fairness import answers, fairness
 
 import betahat as bh
-from betahat.classroom.sheet import write_sheet
+from betahat.classroom.assignments.sheet import write_sheet
 
 CLASS = Path(__file__).parent / "class"
 

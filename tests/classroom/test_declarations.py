@@ -3,9 +3,9 @@
 import pytest
 
 from betahat import BetahatError, mark
-from betahat.classroom.assignment import _loaded
+from betahat.classroom.assignments.assignment import _loaded
 from betahat.classroom.marking import mark_submission
-from betahat.classroom.submissions import submission_at
+from betahat.classroom.submissions.files import submission_at
 
 PROOF = "$HH = X(X'X)^{-1}X'X(X'X)^{-1}X' = H$\n"
 SYMMETRIC = "$(AHA)' = A'H'A' = AH'A = A(X(X'X)^{-1}X')'A = AX(X'X)^{-1}X'A = AHA$"

@@ -7,9 +7,9 @@ from tempfile import mkdtemp
 import pytest
 
 from betahat import BetahatError, grade
-from betahat.classroom.assignment import _loaded
-from betahat.classroom.finding import find_submissions
-from betahat.classroom.identities import Identity
+from betahat.classroom.assignments.assignment import _loaded
+from betahat.classroom.submissions.finding import find_submissions
+from betahat.classroom.submissions.identities import Identity
 
 AT, LATER = "attempt_2026-01-05-10-00-00", "attempt_2026-01-06-09-00-00"
 METADATA = """\
@@ -171,7 +171,7 @@ def test_no_member_leaves_the_scratch_folder(tmp_path):
     ],
 )
 def test_a_zip_that_cannot_be_trusted_is_refused(tmp_path, monkeypatch, names, damage, cause):
-    monkeypatch.setattr("betahat.classroom.downloads.MOST_MEMBERS", 3)
+    monkeypatch.setattr("betahat.classroom.submissions.downloads.MOST_MEMBERS", 3)
     packed = zipped(tmp_path / "in" / "class.zip", names)
     packed.write_bytes(damage(packed.read_bytes()))
     with pytest.raises(BetahatError, match=f"cannot unpack .*class.zip: .*{cause}"):

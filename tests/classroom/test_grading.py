@@ -13,8 +13,9 @@ import pytest
 
 from betahat import BetahatError, grade, mark
 from betahat.checker import checking
-from betahat.classroom import grading, submissions
-from betahat.classroom.assignment import _loaded
+from betahat.classroom import grading
+from betahat.classroom.assignments.assignment import _loaded
+from betahat.classroom.submissions import files as submissions
 
 PROOF = "$HH = X(X'X)^{-1}X'X(X'X)^{-1}X' = H$\n"
 RESTATED = "$HH = H$\n"

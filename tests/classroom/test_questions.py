@@ -3,7 +3,7 @@
 import pytest
 
 from betahat import BetahatError
-from betahat.classroom.assignment import assignment_of
+from betahat.classroom.assignments.assignment import assignment_of
 from betahat.classroom.marking import mark
 
 DATA = 'data = { x = [1, 2, 3, 4, 5], y = [2, 4, 5, 4, 5] }\nformula = "y ~ x"\n'

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from betahat import BetahatError, grade
-from betahat.classroom.assignment import _loaded
+from betahat.classroom.assignments.assignment import _loaded
 from betahat.classroom.grading import Grading
 from betahat.classroom.marks import Decision
 

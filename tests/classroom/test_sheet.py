@@ -1,5 +1,5 @@
 from betahat import load_assignment
-from betahat.classroom.sheet import write_sheet
+from betahat.classroom.assignments.sheet import write_sheet
 
 TEXT = r"""
 format = 1

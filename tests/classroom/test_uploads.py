@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from betahat import BetahatError, grade
-from betahat.classroom.assignment import _loaded
+from betahat.classroom.assignments.assignment import _loaded
 
 ONE = _loaded("format = 1\ntitle = 'HW 4'\n[[problem]]\npoints = 4\nclaim = 'HH = H'", "one.toml")
 RIGHT, RESTATED, SCAN = "$HH = X(X'X)^{-1}X'X(X'X)^{-1}X' = H$\n", "$HH = H$\n", b"%PDF-1.4"

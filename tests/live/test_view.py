@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from betahat import check
-from betahat.classroom.assignment import load_assignment
+from betahat.classroom.assignments.assignment import load_assignment
 from betahat.classroom.marking import mark
 from betahat.live.in_browser import attempt
 from betahat.live.opening import opening

@@ -7,9 +7,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from betahat.errors import BetahatError
-from betahat.reader import commands, conditionals, definitions, read_document, read_expression, read_formula, symbols
+from betahat.reader import read_document, read_expression, read_formula, symbols
+from betahat.reader.glyphs import commands
 from betahat.reader.printing import show
 from betahat.reader.syntax import Math, Name
+from betahat.reader.tex import conditionals, definitions
 from betahat.reader.trees import join_words, walk
 
 EXAMPLES = int(os.environ.get("BETAHAT_FUZZ", 0))

@@ -1,8 +1,8 @@
 import pytest
 
 from betahat.reader import read_document, read_file, read_formula
-from betahat.reader.loose import with_loose_equations
 from betahat.reader.printing import show
+from betahat.reader.scanning.loose import with_loose_equations
 from betahat.reader.syntax import Math, Unreadable
 
 # What is read, and ways to type it.

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
-from betahat.classroom.assignment import load_assignment
+from betahat.classroom.assignments.assignment import load_assignment
 from betahat.classroom.marking import mark
 
 

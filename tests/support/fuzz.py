@@ -18,8 +18,10 @@ import atheris
 
 with atheris.instrument_imports(include=["betahat.reader"]):
     from betahat.errors import BetahatError
-    from betahat.reader import commands, conditionals, definitions, read_document, read_formula, symbols
+    from betahat.reader import read_document, read_formula, symbols
+    from betahat.reader.glyphs import commands
     from betahat.reader.syntax import Math
+    from betahat.reader.tex import conditionals, definitions
     from betahat.reader.trees import walk
 
 SLOW = 5  # CPU seconds for one input, under instrumentation.

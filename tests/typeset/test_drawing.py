@@ -11,9 +11,9 @@ from drawn import HARD, ODD, PICTURES
 import betahat as bh
 from betahat import pictures
 from betahat.notation import PRESETS
+from betahat.typeset.drawing.scales import scale
 from betahat.typeset.output import composed
 from betahat.typeset.picture import Axis
-from betahat.typeset.scales import scale
 
 m = bh.LinearModel()
 

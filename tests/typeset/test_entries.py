@@ -4,7 +4,7 @@ import sympy as sp
 import betahat as bh
 from betahat import model as e
 from betahat.model.views import WrittenOut
-from betahat.typeset.entries import Speller
+from betahat.typeset.printing.entries import Speller
 
 m, simple, small = bh.LinearModel(), bh.LinearModel(k=1), bh.LinearModel(3, 1)
 

@@ -9,7 +9,7 @@ from betahat import model as e
 from betahat.model import views as v
 from betahat.notation import PRESETS, load
 from betahat.typeset import Conditional, Distribution, Relation, equal, mathml
-from betahat.typeset.printer import _FORMS
+from betahat.typeset.printing.latex import _FORMS
 
 m, simple, origin = bh.LinearModel(), bh.LinearModel(k=1), bh.LinearModel(k=1, intercept=False)
 twelve, named = bh.LinearModel(12, 12), bh.LinearModel(names=["price"], responses=["demand"])

@@ -6,8 +6,8 @@ import sympy as sp
 import betahat as bh
 from betahat import model as e
 from betahat.model.views import Sized, WrittenOut
-from betahat.typeset.metrics import measure
-from betahat.typeset.wrapping import wrap
+from betahat.typeset.printing.metrics import measure
+from betahat.typeset.printing.wrapping import wrap
 
 m, three = bh.LinearModel(), bh.LinearModel(k=3)
 NAMES = [f"household income {number}" for number in range(12)]

@@ -148,7 +148,7 @@ def _rules(book: notations.Notation | None, document: s.Document) -> list[s.Dire
     """By which a notation's own letters for the model are read. A macro that the text lacks gives none."""
     if book is None or book.name in notations.PRESETS and book is notations.load(book.name):
         return []
-    from betahat.typeset.lettering import respellings
+    from betahat.typeset.passages.lettering import respellings
 
     return [directive(f"write {own} for {usual}", DECLARED, document) for own, usual in respellings(book).items()]
 

@@ -7,9 +7,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from betahat.hooks import hook
 from betahat.model import Assumption, Expr, LinearModel, text
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG, Counterexample
-from betahat.reader.converted import unit_of
+from betahat.reader.converting.converted import unit_of
 from betahat.reader.syntax import Node
 
 CARRIED, GIVEN, UNREADABLE = "carried", "given", "unreadable"
@@ -176,16 +177,12 @@ class Report:
         return self.readings[0] if self.readings else Reading("nothing to read")
 
     def __str__(self) -> str:
-        from betahat.checker.views.terminal import as_text
-
-        return as_text(self)
+        return hook("report text")(self)
 
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
-        from betahat.checker.views.page import as_fragment
-
-        return as_fragment(self, self.notation)
+        return hook("report html")(self, self.notation)
 
     def to_json(self) -> dict[str, Any]:
         reading = self.reading.to_json()

@@ -14,12 +14,12 @@ from typing import Any
 
 from betahat.checker.views.terminal import as_text
 from betahat.classroom import pool
-from betahat.classroom.assignment import Assignment, load_assignment
-from betahat.classroom.copies import MAIN, companions
+from betahat.classroom.assignments.assignment import Assignment, load_assignment
+from betahat.classroom.assignments.copies import MAIN, companions
 from betahat.classroom.marking import failed, mark_submission
 from betahat.classroom.marks import Mark, Marks
 from betahat.classroom.packing import own_files, zipped
-from betahat.classroom.submissions import Submission, as_named, submission_at
+from betahat.classroom.submissions.files import Submission, as_named, submission_at
 from betahat.errors import unknown
 from betahat.files import write_file
 

@@ -14,17 +14,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from betahat.classroom import TIMEOUT, pool
-from betahat.classroom.assignment import Assignment, load_assignment
-from betahat.classroom.attachments import attachments_of
-from betahat.classroom.finding import find_submissions
+from betahat.classroom.assignments.assignment import Assignment, load_assignment
 from betahat.classroom.folders import digest_of, drafting
-from betahat.classroom.gradebook import ASIDE, FEEDBACK, RECORD, REVIEW, SUMMARY, Gradebook, page_names, publish
 from betahat.classroom.marking import Marked, failed, mark_submission
 from betahat.classroom.marks import Decision, Marks
 from betahat.classroom.pages import Feedback, feedback_of, feedback_page, summary_page
-from betahat.classroom.review import Review
-from betahat.classroom.submissions import Submission, as_named
-from betahat.classroom.uploads import upload_for
+from betahat.classroom.records.gradebook import ASIDE, FEEDBACK, RECORD, REVIEW, SUMMARY, Gradebook, page_names, publish
+from betahat.classroom.records.review import Review
+from betahat.classroom.records.uploads import upload_for
+from betahat.classroom.submissions.attachments import attachments_of
+from betahat.classroom.submissions.files import Submission, as_named
+from betahat.classroom.submissions.finding import find_submissions
 from betahat.errors import BetahatError
 from betahat.files import accessing, write_file
 from betahat.typeset.templating import Folder

@@ -13,12 +13,12 @@ from betahat.checker.report import CARRIED
 from betahat.classroom.answers.credit import COMPLETE, NO_WORK, SLIPPED
 from betahat.classroom.answers.proving import STATED
 from betahat.classroom.answers.scoring import score
-from betahat.classroom.assignment import Assignment, Problem, load_assignment
-from betahat.classroom.finds import withheld
+from betahat.classroom.assignments.assignment import Assignment, Problem, load_assignment
+from betahat.classroom.assignments.finds import withheld
+from betahat.classroom.assignments.statements import OURS
 from betahat.classroom.marks import BY_HAND, FAILED, MISSING, Mark, Marks
 from betahat.classroom.sections import Section, sections_of
-from betahat.classroom.statements import OURS
-from betahat.classroom.submissions import Submission, as_named, read_submission, submission_at
+from betahat.classroom.submissions.files import Submission, as_named, read_submission, submission_at
 from betahat.memo import Memo
 from betahat.model import LinearModel
 from betahat.proof.verdict import WRONG

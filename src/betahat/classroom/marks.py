@@ -8,7 +8,7 @@ from fractions import Fraction
 from math import floor
 from typing import Any
 
-from betahat.classroom.identities import Identity
+from betahat.classroom.submissions.identities import Identity
 
 MISSING, FAILED, BY_HAND = "missing", "not marked", "by hand"
 

@@ -11,11 +11,11 @@ from urllib.parse import quote
 from betahat.checker.mistakes import RULES
 from betahat.checker.views.page import template_values, typeset_step
 from betahat.checker.views.presentation import printable
-from betahat.classroom.assignment import Assignment, Problem
-from betahat.classroom.gradebook import FEEDBACK, Gradebook
+from betahat.classroom.assignments.assignment import Assignment, Problem
+from betahat.classroom.assignments.sheet import FORMULA
 from betahat.classroom.marking import Marked
 from betahat.classroom.marks import Marks, shown
-from betahat.classroom.sheet import FORMULA
+from betahat.classroom.records.gradebook import FEEDBACK, Gradebook
 from betahat.typeset import fill, latex, mathml
 from betahat.typeset.templating import Folder
 

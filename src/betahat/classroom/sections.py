@@ -11,7 +11,7 @@ from pathlib import PurePath
 
 from betahat.reader import Span
 from betahat.reader import syntax as s
-from betahat.reader.outline import ITEM_LEVEL, PROBLEM_LEVEL
+from betahat.reader.scanning.outline import ITEM_LEVEL, PROBLEM_LEVEL
 
 Label = tuple[str, ...]  # "Problem 2(b)" is ("2", "b").
 

@@ -86,7 +86,7 @@ def _annotate(args: Namespace, files: list[str]) -> int:
 
     from betahat.checker.annotating import annotate_document
     from betahat.reader import read_file
-    from betahat.reader.converted import converter_of
+    from betahat.reader.converting.converted import converter_of
 
     if converter_of(args.output or ""):
         raise BetahatError(f"--annotate cannot write {args.output}; it gives Word, Typst and HTML as Markdown (.md)")

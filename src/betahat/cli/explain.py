@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from betahat.api import explain
+    from betahat.api.proving import explain
     from betahat.typeset import Document, unicode
 
     model = options.model(args, regressors=args.regressors) if args.regressors else options.model_if_given(args)

@@ -53,9 +53,9 @@ def _some(names: Sequence[str]) -> str:
 
 
 def _remarks(book: Any, output: str) -> Iterator[str]:
-    from betahat.classroom.gradebook import ASIDE, UPLOAD
     from betahat.classroom.marks import counted, shown
-    from betahat.classroom.submissions import HIDDEN
+    from betahat.classroom.records.gradebook import ASIDE, UPLOAD
+    from betahat.classroom.submissions.files import HIDDEN
 
     if book.aside:
         yield f"No longer counted: {counted(len(book.aside), 'mark')} of yours, kept in {os.path.join(output, ASIDE)}"
@@ -74,14 +74,14 @@ def run(args: Namespace) -> int:
     if not args.rule and not (args.folder and args.output):
         raise BetahatError("give a FOLDER of submissions and -o OUT (see betahat grade --help)")
 
-    from betahat.classroom.assignment import load_assignment
+    from betahat.classroom.assignments.assignment import load_assignment
     from betahat.classroom.folders import drafting
-    from betahat.classroom.gradebook import REVIEW, SUMMARY
     from betahat.classroom.grading import Grading
+    from betahat.classroom.records.gradebook import REVIEW, SUMMARY
 
     assignment = load_assignment(args.assignment)
     if args.rule and args.output and not args.folder:
-        from betahat.classroom.sheet import write_sheet
+        from betahat.classroom.assignments.sheet import write_sheet
 
         write_sheet(assignment, args.output, args.templates)
         return 0
@@ -116,10 +116,10 @@ def mark_files(args: Namespace, files: list[str]) -> int:
     options.refuse_overwriting(args.output, [args.assignment])
 
     from betahat.checker.views.terminal import as_text, wants_colour
-    from betahat.classroom.assignment import load_assignment
+    from betahat.classroom.assignments.assignment import load_assignment
     from betahat.classroom.marking import mark_submission
     from betahat.classroom.pages import feedback_of, feedback_page
-    from betahat.classroom.submissions import submission_at
+    from betahat.classroom.submissions.files import submission_at
 
     assignment = load_assignment(args.assignment)
     marked = mark_submission(assignment, submission_at(*files))

@@ -42,7 +42,7 @@ def _collect_young() -> None:
 
 
 def run(args: Namespace) -> int:
-    from betahat.lessons.notes import notes
+    from betahat.lessons.notes.course import notes
 
     if (args.data is None) != (args.formula is None):
         raise BetahatError("--data and --formula go together, as in --data demand.csv --formula 'demand ~ price'")

@@ -25,8 +25,8 @@ from betahat.data.precision import Grid, Value, result, results, root
 from betahat.data.prediction import Interval, interval
 from betahat.data.products import combinations
 from betahat.data.tails import f_tail, t_quantile
-from betahat.display import Displayed
 from betahat.errors import BetahatError
+from betahat.hooks import Displayed
 from betahat.precision import working
 from betahat.rounding import Number
 

@@ -21,8 +21,8 @@ from betahat.data.fitting import Fit
 from betahat.data.hypotheses import Hypothesis, Nesting, Restrictions
 from betahat.data.precision import precisely, result, results, root
 from betahat.data.summary import DIGITS
-from betahat.display import Displayed
 from betahat.errors import BetahatError
+from betahat.hooks import Displayed
 from betahat.precision import working
 from betahat.rounding import Number
 

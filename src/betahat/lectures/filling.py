@@ -21,8 +21,8 @@ from betahat.lectures.rendered import Rendered, Stretch
 from betahat.lectures.sandbox import Run, Sandbox
 from betahat.lectures.template import NEWLINE, Piece, Template
 from betahat.typeset import joined
-from betahat.typeset.formulas import Formulas
-from betahat.typeset.printer import Printer
+from betahat.typeset.printing.formulas import Formulas
+from betahat.typeset.printing.latex import LatexPrinter
 
 _NEARBY = 200  # The characters on each side of a value that say how to set it.
 _LEAST_LENGTH = 50  # What a piece counts for before it is printed.
@@ -71,7 +71,7 @@ class Filling:
             if is_fragment(value) and is_apart:
                 self.budget.spend(FRAGMENTS)
                 return "" if place.mode is Mode.COMMENT else fragment(value)
-            printer = Printer(self.notation, m.intercept if m else True, self.markup != LATEX, inf, shrinks=False)
+            printer = LatexPrinter(self.notation, m.intercept if m else True, self.markup != LATEX, inf, shrinks=False)
             text = printed(value, place, self.markup, Formulas(printer, m))
             self.budget.spend(OUTPUT, len(text))
             return text

@@ -20,7 +20,7 @@ from betahat.lessons.blocks import blocks_of
 from betahat.model import Assumption, LinearModel
 from betahat.model.equations import Equations
 from betahat.typeset import Callout, Display, Document, Figure, Paragraph, Relation, Section, Steps, System, Tabular
-from betahat.typeset.displays import overview
+from betahat.typeset.layout.displays import overview
 
 FORMULAS = (Display, System, Steps)
 MATHEMATICS = (sp.Basic, Relation, Assumption, typeset.Distribution, typeset.Size)

@@ -13,8 +13,9 @@ from betahat.lectures.fragments import FORMULAS, Assumptions, Fragment, changed
 from betahat.lectures.pages import LATEX, has_fixed_frames, uncommented
 from betahat.lectures.tags import Tags
 from betahat.lessons import Derivation
-from betahat.typeset import Callout, Document, escaping, paging, templating
-from betahat.typeset.inline import Target
+from betahat.typeset import Callout, Document, escaping, templating
+from betahat.typeset.layout import paging
+from betahat.typeset.layout.inline import Target
 from betahat.typeset.output import composed
 
 _LABELS = re.compile(r"""\\label\s*\{([^{}]*)\}|\{#([^\s{}]+)|\bid=["']([^"']*)|^#\|\s*label:\s*(\S+)""", re.MULTILINE)

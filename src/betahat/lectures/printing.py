@@ -22,9 +22,9 @@ from betahat.rewrite import Step, Words
 from betahat.rounding import significant
 from betahat.rounding import written as in_digits
 from betahat.typeset import Relation, escaping
-from betahat.typeset.formulas import Formulas
-from betahat.typeset.inline import MARKINGS, Inline
-from betahat.typeset.printer import Printer
+from betahat.typeset.layout.inline import MARKINGS, Inline
+from betahat.typeset.printing.formulas import Formulas
+from betahat.typeset.printing.printer import Printer
 
 _MATHEMATICS = (Mode.INLINE, Mode.DISPLAY)
 _COMMAND_AT_END = re.compile(r"\\[A-Za-z]+\Z")

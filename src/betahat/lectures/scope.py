@@ -12,7 +12,9 @@ import sympy as sp
 from jinja2.runtime import LoopContext
 from markupsafe import Markup
 
-from betahat import api, data, lessons, model, pictures, rewrite, substitution, typeset
+from betahat import data, lessons, model, pictures, rewrite, typeset
+from betahat.api import proving as api
+from betahat.api import substitution
 from betahat.data.estimates import Estimates
 from betahat.data.fitting import Observation, Source
 from betahat.data.general import FirstStage, FTest, GeneralFit

@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import Any
 
 from betahat.lessons import Assume, Derivation
-from betahat.lessons.notes_sections import sections
+from betahat.lessons.notes.sections import sections
 from betahat.typeset import Tabular
-from betahat.typeset.inline import Target
+from betahat.typeset.layout.inline import Target
 
 
 class Tags:

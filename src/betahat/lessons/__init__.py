@@ -1,12 +1,13 @@
 """Derivations as data. Everything that a topic is written with can be imported from here.
 
-`syllabus/` holds the topics, `fit_example/` the worked example of a table, and `notes*` the documents made of both.
+`syllabus/` holds the topics, `fit_example/` the worked example of a table, and `notes/` the documents made of both.
 """
 
 # ruff: noqa: F401
 
-from betahat.lessons.derivation import Assume, Cited, Define, Derivation, Heading, Items, Result, Show, Theorem
-from betahat.lessons.own_latex import Latex
+from betahat.lessons.derivation import Derivation, Items
+from betahat.lessons.items import Assume, Cited, Define, Heading, Result, Show, Theorem
+from betahat.lessons.own.latex import Latex
 from betahat.lessons.own_topics import from_file
 from betahat.lessons.registry import Lesson, course, derive, lesson, topics, variant
 from betahat.rewrite import Chain, Dimensions, Distribution, Solving, Topic, normal, rule, rules, say

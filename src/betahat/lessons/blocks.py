@@ -9,9 +9,9 @@ from typing import Any
 
 from betahat import typeset
 from betahat.errors import BetahatError
-from betahat.lessons.derivation import Assume, Cited, Define, Footing, Heading, Result, Show, Theorem
-from betahat.lessons.own_latex import Latex
-from betahat.lessons.registry import title_of
+from betahat.hooks import hook
+from betahat.lessons.items import Assume, Cited, Define, Footing, Heading, Result, Show, Theorem
+from betahat.lessons.own.latex import Latex
 from betahat.model import Assumption, Binary, Greater, Indicator, Nonsingular, PositiveDefinite, shape
 from betahat.rewrite import Chain, Dimensions, Lines, Step, Topic, Words
 from betahat.rewrite.steps import short_name, to_name
@@ -39,7 +39,7 @@ def _math(part: Any) -> Any:
 
 def _text(part: Any) -> Any:
     if isinstance(part, Topic):
-        return typeset.Ref(topic_label(part.name), f"“{title_of(part.name)}”")
+        return typeset.Ref(topic_label(part.name), f"“{hook('topic title')(part.name)}”")
     return part.inline() if isinstance(part, Latex) else _math(part)
 
 

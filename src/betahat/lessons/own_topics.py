@@ -9,7 +9,7 @@ from typing import Any
 
 from betahat.errors import BetahatError
 from betahat.files import read_text
-from betahat.lessons.own_latex import latex_blocks
+from betahat.lessons.own.latex import latex_blocks
 from betahat.lessons.registry import Lesson, lesson
 
 LARGEST = 1_000_000
@@ -17,7 +17,7 @@ LARGEST = 1_000_000
 
 def from_file(path: str | os.PathLike[str], pieces: Sequence[Any] | None = None) -> Lesson:
     """The topic in a LaTeX, Markdown or Quarto file. For a template, `pieces` are its text and blocks, filled in."""
-    from betahat.lessons.own_markdown import markdown_blocks
+    from betahat.lessons.own.markdown import markdown_blocks
 
     file = Path(path) if pieces is None else Path(str(path).removesuffix(".j2"))
     read = {".tex": latex_blocks, ".md": markdown_blocks, ".qmd": markdown_blocks}.get(file.suffix.lower())

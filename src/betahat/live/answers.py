@@ -7,10 +7,10 @@ from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from betahat.checker.report import Step
-from betahat.classroom.answers.forms import form
-from betahat.classroom.assignment import Assignment
+from betahat.classroom.assignments.assignment import Assignment
+from betahat.classroom.forms import form
 from betahat.classroom.marking import Answer, Marked
-from betahat.classroom.submissions import as_named
+from betahat.classroom.submissions.files import as_named
 from betahat.live.blocks import blocks_of
 from betahat.live.steps import described, typeset
 from betahat.reader import syntax as s

@@ -22,7 +22,7 @@ from betahat.live.places import Places
 from betahat.memo import Memo
 from betahat.reader import Span
 from betahat.reader import syntax as s
-from betahat.reader.loose import with_loose_equations
+from betahat.reader.scanning.loose import with_loose_equations
 
 Place = tuple[str, int, int]  # A file, a line and a column.
 _SLOT = "\0"  # It is never left in escaped text.

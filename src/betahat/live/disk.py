@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from betahat.errors import BetahatError
 from betahat.files import decode, read_bytes, write_file
-from betahat.reader.converted import converter_of
+from betahat.reader.converting.converted import converter_of
 from betahat.reader.limits import FILE_BYTES
 
 

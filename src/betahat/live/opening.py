@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from betahat.checker.views.presentation import MEANINGS
-from betahat.classroom.assignment import Assignment
+from betahat.classroom.assignments.assignment import Assignment
 from betahat.live.sheet import sheet_of
 from betahat.reader.limits import FILE_BYTES
 

@@ -12,7 +12,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from betahat.checker import check
-from betahat.classroom.assignment import load_assignment
+from betahat.classroom.assignments.assignment import load_assignment
 from betahat.live.disk import Disk, Version
 from betahat.live.hosting import as_json, fields_of, host
 from betahat.live.opening import opening

@@ -13,10 +13,10 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from betahat.classroom.answers.credit import COMPLETE
-from betahat.classroom.attachments import attachments_of
 from betahat.classroom.grading import Grading
 from betahat.classroom.marks import BY_HAND, FAILED, Decision, Mark, shown
-from betahat.classroom.review import score_of
+from betahat.classroom.records.review import score_of
+from betahat.classroom.submissions.attachments import attachments_of
 from betahat.errors import BetahatError
 from betahat.live.answers import Shown
 from betahat.live.hosting import as_json, fields_of, host

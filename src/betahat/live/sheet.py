@@ -6,9 +6,9 @@ from typing import Any
 
 from betahat.checker.report import Step
 from betahat.checker.views.page import typeset_step
-from betahat.classroom.assignment import Assignment, Problem
+from betahat.classroom.assignments.assignment import Assignment, Problem
+from betahat.classroom.assignments.sheet import Line, problems_of, table_of
 from betahat.classroom.pages import with_formulas
-from betahat.classroom.sheet import Line, problems_of, table_of
 from betahat.live.mathml import as_text, element
 from betahat.typeset import latex, mathml
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from betahat.checker import check
-from betahat.classroom.assignment import Assignment, load_assignment
-from betahat.classroom.copies import MAIN, companions, students_copy
+from betahat.classroom.assignments.assignment import Assignment, load_assignment
+from betahat.classroom.assignments.copies import MAIN, companions, students_copy
 from betahat.classroom.folders import drafting, replace_files
 from betahat.classroom.packing import own_files, zipped
 from betahat.errors import BetahatError

@@ -15,9 +15,9 @@ from typing import Any
 from betahat.checker.checking import check_document
 from betahat.checker.report import Report, Step
 from betahat.checker.views.presentation import NEED_ATTENTION, one_line, tally
-from betahat.classroom.assignment import load_assignment
+from betahat.classroom.assignments.assignment import load_assignment
 from betahat.classroom.marking import mark_documents
-from betahat.classroom.submissions import as_named
+from betahat.classroom.submissions.files import as_named
 from betahat.errors import BetahatError
 from betahat.live.blocks import blocks_of
 from betahat.live.edits import edit_for, fixes_for

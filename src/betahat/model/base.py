@@ -16,6 +16,7 @@ from sympy.core.relational import _eval_is_eq
 from sympy.printing.pretty.stringpict import prettyForm
 
 from betahat.errors import BetahatError
+from betahat.hooks import hook
 
 Expr = Any  # SymPy is untyped.
 Shape = tuple[Expr, Expr]
@@ -30,8 +31,8 @@ class ShapeError(BetahatError):
 
 
 @cache
-def _module(name: str) -> ModuleType:
-    """The operators build nodes that derive from this base, so their modules load after it."""
+def later(name: str) -> ModuleType:
+    """A module of `model` that builds on the caller, and answers one of its methods, such as a node's operators."""
     return __import__(f"betahat.model.{name}", fromlist=[name])
 
 
@@ -39,7 +40,7 @@ def written(value: Any) -> Expr:
     """Any SymPy expression or Python number, as a tree of our own nodes."""
     if isinstance(value, (Node, LEAVES)):
         return value
-    return _module("from_sympy").from_sympy(value)
+    return later("from_sympy").from_sympy(value)
 
 
 def shape(expr: Expr) -> Shape:
@@ -54,7 +55,7 @@ def is_scalar(expr: Expr) -> bool:
 def size(value: Any) -> Expr:
     """A dimension or an index: plain SymPy arithmetic, so that equal sizes compare equal."""
     if isinstance(value, Node):
-        return sp.expand(_module("to_sympy").to_sympy(value))
+        return sp.expand(later("to_sympy").to_sympy(value))
     return value if isinstance(value, sp.Basic) else sp.Integer(value)
 
 
@@ -97,7 +98,7 @@ class Printing:
         return prettyForm(str(self))
 
     def _pythoncode(self, printer: Any) -> str:
-        return _module("code").code(written(self), printer)
+        return later("code").code(written(self), printer)
 
     _numpycode = _mpmathcode = _lambdacode = _pythoncode
 
@@ -151,44 +152,44 @@ class Node(Printing, sp.MatrixExpr):
         return None
 
     def __add__(self, other: Any) -> Expr:
-        return _module("algebra").plus(self, other)
+        return later("algebra").plus(self, other)
 
     def __radd__(self, other: Any) -> Expr:
-        return self if isinstance(other, int) and other == 0 else _module("algebra").plus(other, self)
+        return self if isinstance(other, int) and other == 0 else later("algebra").plus(other, self)
 
     def __sub__(self, other: Any) -> Expr:
-        return _module("algebra").minus(self, other)
+        return later("algebra").minus(self, other)
 
     def __rsub__(self, other: Any) -> Expr:
-        return _module("algebra").minus(other, self)
+        return later("algebra").minus(other, self)
 
     def __neg__(self) -> Expr:
-        return _module("algebra").Negated(self)
+        return later("algebra").Negated(self)
 
     def __mul__(self, other: Any) -> Expr:
-        return _module("algebra").times(self, other)
+        return later("algebra").times(self, other)
 
     def __rmul__(self, other: Any) -> Expr:
         # `sympy.Sum` multiplies its body by the int 1, as Python's `sum` adds to the int 0.
-        return self if isinstance(other, int) and other == 1 else _module("algebra").times(other, self)
+        return self if isinstance(other, int) and other == 1 else later("algebra").times(other, self)
 
     __matmul__ = __mul__
     __rmatmul__ = __rmul__
 
     def __truediv__(self, other: Any) -> Expr:
-        return _module("algebra").Over(self, other)
+        return later("algebra").Over(self, other)
 
     def __rtruediv__(self, other: Any) -> Expr:
-        return _module("algebra").Over(other, self)
+        return later("algebra").Over(other, self)
 
     def __pow__(self, other: Any) -> Expr:
-        return _module("algebra").Power(self, other)
+        return later("algebra").Power(self, other)
 
     def __rpow__(self, other: Any) -> Expr:
-        return _module("algebra").Power(other, self)
+        return later("algebra").Power(other, self)
 
     def __abs__(self) -> Expr:
-        return _module("algebra").Abs(self)
+        return later("algebra").Abs(self)
 
     def __ge__(self, other: Any) -> Expr:
         return sp.Ge(self, other, evaluate=False)
@@ -203,20 +204,20 @@ class Node(Printing, sp.MatrixExpr):
         return sp.Lt(self, other, evaluate=False)
 
     def transpose(self) -> Expr:
-        return _module("algebra").Transposed(self)
+        return later("algebra").Transposed(self)
 
     def inverse(self) -> Expr:
         return self**-1
 
     def det(self) -> Expr:
-        return _module("algebra").Determinant(self)
+        return later("algebra").Determinant(self)
 
     def trace(self) -> Expr:
-        return _module("algebra").Trace(self)
+        return later("algebra").Trace(self)
 
     def at(self, row: Any, col: Any = 1) -> Expr:
         """One entry, counting from 1 as a textbook does. `expr[i, j]` counts from 0, as in SymPy."""
-        return _module("indexing").Entry(self, row, col)
+        return later("indexing").Entry(self, row, col)
 
     _eval_power = __pow__
     _eval_transpose = transpose
@@ -229,17 +230,17 @@ class Node(Printing, sp.MatrixExpr):
 
     def _entry(self, i: Expr, j: Expr, **_: Any) -> Expr:
         i, j = (at + side if at.is_negative else at for at, side in zip((size(i), size(j)), self.shape, strict=True))
-        return _module("to_sympy").element(self, i, j)
+        return later("to_sympy").element(self, i, j)
 
     @property
     def __sympy__(self) -> bool | None:
         """None has `sympify` call `_sympy_`. A 1×1 variable or product of matrices stays a matrix, for `Trace`."""
-        algebra = _module("algebra")
+        algebra = later("algebra")
         product = isinstance(self, algebra.Times) and not all(map(is_scalar, self.args))
         return True if not is_scalar(self) or product or self in self.free else None
 
     def _sympy_(self) -> Expr:
-        return _module("elements").Element(self)
+        return later("elements").Element(self)
 
     @property
     def free_symbols(self) -> set[Expr]:
@@ -247,43 +248,41 @@ class Node(Printing, sp.MatrixExpr):
 
     @sp.cacheit
     def _subs(self, old: Expr, new: Expr, **_: Any) -> Expr:
-        return _module("replacing").subs(self, old, new)
+        return later("replacing").subs(self, old, new)
 
     def _xreplace(self, rule: Any) -> tuple[Expr, bool]:
         if not isinstance(rule, Mapping) or all(isinstance(key, (sp.Symbol, sp.Number)) for key in rule):
             return super()._xreplace(rule)
-        result = _module("replacing").xreplace(self, rule)
+        result = later("replacing").xreplace(self, rule)
         return result, result is not self
 
     def diff(self, *variables: Any, **options: Any) -> Expr:
-        return _module("calculus").diff(self, variables, options.get("evaluate", True))
+        return later("calculus").diff(self, variables, options.get("evaluate", True))
 
     def _eval_derivative(self, wrt: Expr) -> Expr:
         return self.diff(wrt)
 
     def doit(self, **hints: Any) -> Expr:
-        return _module("calculus").doit(self, **hints)
+        return later("calculus").doit(self, **hints)
 
     def expand(self, *_: Any, **hints: Any) -> Expr:
-        return _module("calculus").expand(self, **hints)
+        return later("calculus").expand(self, **hints)
 
     def _eval_simplify(self, **options: Any) -> Expr:
-        return _module("calculus").simplify(self, **options)
+        return later("calculus").simplify(self, **options)
 
     def evalf(self, n: int = 15, subs: Any = None, **options: Any) -> Expr:
-        value = _module("replacing").settled(self).subs(subs or {})
+        value = later("replacing").settled(self).subs(subs or {})
         return value if isinstance(value, Node) else value.evalf(n, **options)
 
     n = evalf
 
     def _sympystr(self, _: Any) -> str:
-        return _module("text").text(self)
+        return later("text").text(self)
 
     def _latex(self, _: Any) -> str:
         """The hook of SymPy's printer, through which Jupyter shows an expression."""
-        from betahat.typeset import latex
-
-        return latex(self)
+        return hook("latex")(self)
 
 
 class Shorthand(Node):

@@ -12,6 +12,7 @@ from typing import Any
 import sympy as sp
 
 from betahat.errors import BetahatError
+from betahat.hooks import hook
 from betahat.model.algebra import Times, Trace
 from betahat.model.atoms import Named, Variable
 from betahat.model.base import Expr, Node, is_scalar, shape, written
@@ -22,17 +23,6 @@ from betahat.model.meanings import input_of, meaning, through_columns, varying
 from betahat.model.operators import At, Gradient, Moment, varied
 from betahat.model.replacing import settled
 from betahat.model.walk import nodes_of, replace, stand_in, subexpressions
-
-
-def _reduced(node: Expr, tidy: bool) -> Expr:
-    """In its shortest form if `tidy`, or else multiplied out. Past a limit of the core it stays as it is."""
-    from betahat.proof import Undecided, normal_form
-    from betahat.rewrite import simplify
-
-    try:
-        return written(simplify(node) if tidy else normal_form(node, ()))
-    except Undecided:
-        return node
 
 
 def _holding(parts: Sequence[Expr], node: Expr, work: Callable[[Expr], Expr]) -> Expr:
@@ -64,7 +54,7 @@ def _gradient(node: Expr, wrt: Expr) -> Expr:
     gradient = Gradient(node, wrt)
     constants = [name for name in nodes_of(Named, node) if varied(wrt) not in name.free and not name.indices]
     errors = [entry for entry in nodes_of(Entry, node) if is_error(entry) and not entry.free & _bound(node)]
-    return _holding([*constants, *errors], gradient, lambda held: _reduced(held, tidy=True))
+    return _holding([*constants, *errors], gradient, lambda held: hook("reduced")(held, tidy=True))
 
 
 def _bound(node: Expr) -> set[Expr]:
@@ -134,7 +124,7 @@ def doit(node: Expr, **hints: Any) -> Expr:
         return opened.doit(**hints)
     shown = list(subexpressions(node, through_names=False))
     if any(isinstance(part, (Gradient, At)) for part in shown) and not nodes_of(Moment, node):
-        return settled(_reduced(through_columns(node), tidy=True))
+        return settled(hook("reduced")(through_columns(node), tidy=True))
     return worked_out(node) if not _is_atom(node) and is_written_out(node) else settled(node)
 
 
@@ -163,5 +153,5 @@ def _is_atom(node: Expr) -> bool:
 def _rearranged(node: Expr, held: tuple[type, ...], tidy: bool) -> Expr:
     if _is_atom(node):
         return settled(node)
-    result = _holding(nodes_of(held, node), node, lambda expr: _reduced(expr, tidy))
+    result = _holding(nodes_of(held, node), node, lambda expr: hook("reduced")(expr, tidy))
     return result if _multiplies_matrices(result) and result.free else settled(result)

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import sympy as sp
 
 from betahat.errors import BetahatError
 from betahat.model.algebra import Negated, Power, plus, times
 from betahat.model.atoms import Named
 from betahat.model.base import ONE, Expr
+from betahat.model.linear_model import LinearModel
 from betahat.model.to_sympy import to_sympy
 from betahat.model.walk import replace, subexpressions
-
-if TYPE_CHECKING:
-    from betahat.model.linear_model import LinearModel
 
 MOST_PREDICTORS = 4  # Each determinant has k! terms.
 

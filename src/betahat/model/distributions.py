@@ -9,7 +9,19 @@ from sympy.core.symbol import Str
 
 from betahat.errors import BetahatError
 from betahat.model.algebra import Unary, is_literal_zero
-from betahat.model.base import SCALAR, Expr, Node, Shape, ShapeError, described, is_scalar, shape, shape_text, written
+from betahat.model.base import (
+    SCALAR,
+    Expr,
+    Node,
+    Shape,
+    ShapeError,
+    described,
+    is_scalar,
+    later,
+    shape,
+    shape_text,
+    written,
+)
 
 _PARAMETERS = {"N": 2, "t": 1, "F": 2, "chi2": 1}
 
@@ -50,9 +62,7 @@ class Distribution:
         (_check_moments if name == "N" else _check_freedom)(*self.parameters)
 
     def __str__(self) -> str:
-        from betahat.model.text import text
-
-        return text(self)
+        return later("text").text(self)
 
     def quantile(self, level: Any) -> Expr:
         """The value below which this much of the probability lies."""

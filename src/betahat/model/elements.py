@@ -17,7 +17,7 @@ from sympy.tensor.array.array_derivatives import ArrayDerivative
 from betahat.errors import BetahatError
 from betahat.model.algebra import Abs, Exp, Log, Negated, Over, Plus, Power, Times, Transposed
 from betahat.model.atoms import Argument, Named, Variable
-from betahat.model.base import ONE, Expr, Node, Printing, _module, is_scalar, shape
+from betahat.model.base import ONE, Expr, Node, Printing, is_scalar, later, shape
 from betahat.model.indexing import Entry, ProductOver, SumOver
 from betahat.model.meanings import sources
 from betahat.model.operators import Moment
@@ -127,11 +127,11 @@ class Element(Printing, sp.Expr):
     def _xreplace(self, rule: Mapping[Expr, Expr]) -> tuple[Expr, bool]:
         if not (rule and isinstance(rule, Mapping)):  # SymPy's own rules may be mere tests, for its own classes.
             return self, False
-        result = _module("replacing").in_scalar(self.node, rule)
+        result = later("replacing").in_scalar(self.node, rule)
         return (self, False) if result == self else (result, True)
 
     def _eval_derivative(self, wrt: Expr) -> Expr:
-        return _module("calculus").of_scalar(self.node, wrt)
+        return later("calculus").of_scalar(self.node, wrt)
 
     def _eval_expand_basic(self, **hints: Any) -> Expr:
         return plain(self.node.expand(**hints))
@@ -295,7 +295,7 @@ def plain(node: Expr) -> Expr:
         return RANGES[type(node)](plain(node.body), node.args[1:])
     if isinstance(node, Variable):
         return node[0, 0]
-    opened = _module("explicit").opened(node)
+    opened = later("explicit").opened(node)
     return Element(node) if opened is None else opened
 
 
@@ -305,5 +305,5 @@ _zero_like = ArrayDerivative._get_zero_with_shape_like
 _by_matrix = ArrayDerivative._call_derive_scalar_by_matexpr
 ArrayDerivative._get_zero_with_shape_like = staticmethod(lambda expr: sp.S.Zero if expr.is_scalar else _zero_like(expr))
 ArrayDerivative._call_derive_scalar_by_matexpr = staticmethod(
-    lambda expr, wrt: (_module("calculus").by_matrix if isinstance(wrt, Node) else _by_matrix)(expr, wrt)
+    lambda expr, wrt: (later("calculus").by_matrix if isinstance(wrt, Node) else _by_matrix)(expr, wrt)
 )

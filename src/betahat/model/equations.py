@@ -5,22 +5,21 @@ from __future__ import annotations
 import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy as sp
 
 from betahat.errors import BetahatError
+from betahat.hooks import hook
 from betahat.model.algebra import Times, plus
 from betahat.model.base import Expr, Node, size
 from betahat.model.elements import Element, Sum, plain, unwrapped
+from betahat.model.linear_model import LinearModel
 from betahat.model.meanings import meaning
 from betahat.model.text import text
 from betahat.model.to_sympy import to_sympy
 from betahat.model.views import FEW
 from betahat.model.walk import fresh_index
-
-if TYPE_CHECKING:
-    from betahat.model.linear_model import LinearModel
 
 
 class Observation(sp.Eq):
@@ -106,6 +105,4 @@ class Equations(Sequence[Any]):
         return f"{self.model.equation(None, self.response)},  i = 1, …, {n}"
 
     def _repr_latex_(self) -> str:
-        from betahat.typeset import latex
-
-        return f"$${latex(self)}$$"
+        return f"$${hook('latex')(self)}$$"

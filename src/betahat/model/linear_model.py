@@ -10,14 +10,13 @@ from typing import Any
 import sympy as sp
 
 from betahat.errors import BetahatError, unknown
+from betahat.hooks import hook
 from betahat.model import assumptions as facts
 from betahat.model.algebra import Over, Power
 from betahat.model.atoms import Eye, Labels, Named, Ones, Unit, Variable
-from betahat.model.base import ONE, Expr, shape, size, written
-from betahat.model.closed_form import closed_form
+from betahat.model.base import ONE, Expr, later, shape, size, written
 from betahat.model.design import Design, is_statistic, read_design
 from betahat.model.design_facts import FORMULA, FromFormula, is_binary, refuse_dependent
-from betahat.model.equations import Equations, equation
 from betahat.model.indexing import Diagonal, Row, SumOver
 from betahat.model.meanings import Meanings, meanings
 from betahat.model.regression import Regression
@@ -131,9 +130,7 @@ class LinearModel:
         return f"LinearModel(n={self.n}, k={self.k}, intercept={self.intercept}{extra}, errors={self.errors!r})"
 
     def _repr_latex_(self) -> str:
-        from betahat.typeset import latex
-
-        return f"$${latex(self)}$$"
+        return f"$${hook('latex')(self)}$$"
 
     def named(self, name: str, definition: Any, *indices: Any) -> Expr:
         return Named(definition, name, self.labels, indices)
@@ -298,14 +295,14 @@ class LinearModel:
 
     def equation(self, i: Any = None, response: int = 1) -> Expr:
         """The equation of observation i, which counts from 1 or is a symbol, as a plain `sympy.Eq`."""
-        return equation(self, self.i if i is None else i, response)
+        return later("equations").equation(self, self.i if i is None else i, response)
 
-    def equations(self, response: int = 1) -> Equations:
-        return Equations(self, response)
+    def equations(self, response: int = 1) -> Sequence[Any]:
+        return later("equations").Equations(self, response)
 
     def closed_form(self) -> Expr:
         """For a fixed k, the column of least-squares estimates as plain SymPy sums over i."""
-        return closed_form(self)
+        return later("closed_form").closed_form(self)
 
 
 def model_or_generic(m: LinearModel | None) -> LinearModel:

@@ -13,8 +13,8 @@ from betahat.pictures.sources import NoPicture
 from betahat.pictures.view import HELD, View, curve
 from betahat.rounding import written
 from betahat.typeset.document import Figure
-from betahat.typeset.numerals import shortest
 from betahat.typeset.picture import MOST_SERIES, Axis, Dots, Label, Line, Mark
+from betahat.typeset.printing.numerals import shortest
 
 _MOST_LEVELS, _MOST_ACROSS, _LETTERS_ACROSS = 12, 8, 40
 _INTERACTION = "With an interaction, the effect of one predictor depends on another, so the lines need not be parallel."

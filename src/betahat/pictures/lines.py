@@ -13,8 +13,8 @@ from betahat.pictures.sources import NoPicture
 from betahat.pictures.view import HELD, View, curve, rounded
 from betahat.rounding import significant, written
 from betahat.typeset.document import Figure, prose
-from betahat.typeset.numerals import shortest
 from betahat.typeset.picture import Area, Axis, Dots, Label, Line, Mark, Panel, Point
+from betahat.typeset.printing.numerals import shortest
 from betahat.typeset.statements import equal
 
 _MOST_SEGMENTS = 60  # More would run together.

@@ -9,8 +9,8 @@ from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from betahat.display import Displayed
 from betahat.errors import BetahatError
+from betahat.hooks import Displayed
 from betahat.model import LinearModel
 from betahat.pictures.samples import Sample
 

@@ -24,8 +24,8 @@ from betahat.model import Expr, LinearModel
 from betahat.model.views import Rounded
 from betahat.pictures.sources import NoPicture
 from betahat.typeset.document import Figure, Text
-from betahat.typeset.numerals import shortest
 from betahat.typeset.picture import Axis, Dots, Mark, Panel, Picture, Point
+from betahat.typeset.printing.numerals import shortest
 
 MOST_POINTS = 2000
 _STEPS = 80  # Of a curve. Its points are then decimals, as the data are.

@@ -10,9 +10,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from betahat.errors import BetahatError
-from betahat.reader.blanking import front_matter_end
 from betahat.reader.directives import escaped, restored
-from betahat.reader.notebook import text_cells
+from betahat.reader.scanning.blanking import front_matter_end
+from betahat.reader.scanning.notebook import text_cells
 from betahat.reader.source import Source, Span
 from betahat.reader.syntax import Document, Prose
 

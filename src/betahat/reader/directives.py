@@ -15,11 +15,11 @@ from math import inf
 
 from betahat.errors import BetahatError
 from betahat.reader import limits
-from betahat.reader.definitions import InForce
 from betahat.reader.formulas import free_formula
 from betahat.reader.source import Source, Span
-from betahat.reader.stream import Definition
 from betahat.reader.syntax import Directive, Item, Math, Node, Prose
+from betahat.reader.tex.definitions import InForce
+from betahat.reader.tex.stream import Definition
 
 _PREFIX = r"betahat[ \t]*:"
 _HTML = rf"<!--\s*{_PREFIX}(?P<html>(?s:(?!<!--).)*?)-->"

@@ -10,22 +10,22 @@ from pathlib import Path
 from betahat.errors import BetahatError, unknown
 from betahat.memo import Memo
 from betahat.reader import limits
-from betahat.reader.converted import converted, converter_of
-from betahat.reader.definitions import STANDARD, InForce, standard_macros
+from betahat.reader.converting.converted import converted, converter_of
 from betahat.reader.directives import Cut, cut, directive_at, put_back
 from betahat.reader.folder import Folder, load, source_of
 from betahat.reader.formulas import expanded, free_formula
-from betahat.reader.latex import LatexScanner, read_definitions
-from betahat.reader.markdown import HAS_MATHS, MarkdownScanner
-from betahat.reader.notebook import markdown_cells
-from betahat.reader.outline import Outline
-from betahat.reader.passages import Passages
-from betahat.reader.roots import lacks_macros, read_preamble, root_of
-from betahat.reader.sentences import read_line
+from betahat.reader.scanning.latex import LatexScanner, read_definitions
+from betahat.reader.scanning.markdown import HAS_MATHS, MarkdownScanner
+from betahat.reader.scanning.notebook import markdown_cells
+from betahat.reader.scanning.outline import Outline
+from betahat.reader.scanning.passages import Passages
+from betahat.reader.scanning.roots import lacks_macros, read_preamble, root_of
+from betahat.reader.scanning.sentences import read_line
 from betahat.reader.source import ReadError, Source, Span
-from betahat.reader.stream import Macros
 from betahat.reader.syntax import Blank, Directive, Document, Math, Node, Unreadable
-from betahat.reader.tokens import Lexer
+from betahat.reader.tex.definitions import STANDARD, InForce, standard_macros
+from betahat.reader.tex.stream import Macros
+from betahat.reader.tex.tokens import Lexer
 
 Paths = Iterable[str | os.PathLike[str]] | str | os.PathLike[str]
 

@@ -7,14 +7,14 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 
 from betahat.reader import limits
-from betahat.reader.definitions import DEFINERS, define
+from betahat.reader.glyphs.typesetter import glyphs
+from betahat.reader.grammar.statements import statements
 from betahat.reader.plain import plain_tokens
 from betahat.reader.source import ReadError, Span
-from betahat.reader.statements import statements
-from betahat.reader.stream import Macros, Stream
 from betahat.reader.syntax import Math, Statement, Unreadable
-from betahat.reader.tokens import Fault, Lexer, Token
-from betahat.reader.typesetter import glyphs
+from betahat.reader.tex.definitions import DEFINERS, define
+from betahat.reader.tex.stream import Macros, Stream
+from betahat.reader.tex.tokens import Fault, Lexer, Token
 
 _DELIMITED = re.compile(r"\s*(?:\$\$?(?=[^$])|\\[\[(])(.*?)(?:\$\$?|\\[\])])\s{0,99}", re.DOTALL)
 

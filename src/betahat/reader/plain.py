@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from betahat.reader import limits, symbols
 from betahat.reader.source import Source, Span
-from betahat.reader.tokens import SPACE, Token, made
+from betahat.reader.tex.tokens import SPACE, Token, made
 
 GREEK = {
     **{spelling: f"\\{spelling}" for name in symbols.GREEK for spelling in (name, name.title()) if name != "xi"},

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from betahat.reader.source import Source, Span
 
 if TYPE_CHECKING:
-    from betahat.reader.definitions import InForce
+    from betahat.reader.tex.definitions import InForce
 
 _LONGEST_LINE = 2000
 

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from typing import Any, Self
 
-from betahat.display import Displayed
 from betahat.errors import BetahatError, unknown
+from betahat.hooks import Displayed, hook
 from betahat.model import Distribution, Equal, Expr, LinearModel, is_scalar, text, written
 from betahat.rewrite.algebra import factored
 from betahat.rewrite.closed import closed_form
@@ -197,9 +197,7 @@ class Lines(Displayed):
 
     def blocks(self, brief: bool = False) -> list[Any]:
         """Jupyter's display hook and `latex` ask for this."""
-        from betahat.lessons.blocks import blocks_of
-
-        return blocks_of([self], brief)
+        return hook("chain blocks")([self], brief)
 
 
 class Chain(Lines):
@@ -247,9 +245,7 @@ class Chain(Lines):
 
     def explain(self) -> Self:
         """Go on to the closed form, by steps that are found automatically."""
-        from betahat.rewrite.search import explained
-
-        return self.with_steps(explained(self).steps)
+        return self.with_steps(hook("explained")(self).steps)
 
     def as_text(self, show: Spelling = as_written) -> str:
         """A step that only puts a name for its definition is left out, in a book that has no such name."""

@@ -282,3 +282,11 @@ def simplify(expr: Any, m: LinearModel | None = None, assume: Iterable[Any] = ()
     found = closed_form(reduce(unfolded, opening(expr, known), expr), known)
     in_symbols = not any(isinstance(part, Node) and not children(part) for part in parts_of(found))
     return to_sympy(found) if in_symbols and is_scalar(found) and cost(found) == weight(found) else found
+
+
+def for_sympy(node: Expr, tidy: bool) -> Expr:
+    """For SymPy's own `simplify` if `tidy`, or else for its `expand`. Past a limit of the core it stays as it is."""
+    try:
+        return written(simplify(node) if tidy else normal_form(node, ()))
+    except Undecided:
+        return node

@@ -13,7 +13,7 @@ _MODULES = {
     "output": "latex render write",
     "glossaries": "glossary",
     "handouts": "handout",
-    "plain": "unicode",
+    "printing.plain": "unicode",
     "expansion": "Expansion expand",
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from string import Formatter
 from typing import TYPE_CHECKING, Any
 
-from betahat.display import Displayed
+from betahat.hooks import Displayed
 from betahat.typeset.statements import Math
 
 if TYPE_CHECKING:

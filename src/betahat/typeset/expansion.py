@@ -12,9 +12,9 @@ from betahat.errors import BetahatError, unknown
 from betahat.model import Column, Expr, LinearModel, Zeros, shape
 from betahat.model.assumptions import ERROR_COVARIANCE, MEAN_ZERO_ERRORS
 from betahat.model.views import Dot, Sized, WrittenOut
-from betahat.typeset.assumptions import phrase
-from betahat.typeset.displays import observation
 from betahat.typeset.document import Block, Display, Displayed, Paragraph, System, prose
+from betahat.typeset.layout.displays import observation
+from betahat.typeset.printing.assumptions import phrase
 from betahat.typeset.statements import Conditional, Distribution, Relation, Size, Span, equal
 
 VIEWS = ("compact", "matrices", "product", "equations", "observation", "dot", "sums")

@@ -9,10 +9,10 @@ from betahat import model as m
 from betahat.model.base import is_scalar, shape
 from betahat.notation.glyphs import bare
 from betahat.typeset.output import composed
-from betahat.typeset.plain import unicode
-from betahat.typeset.printer import NARROWEST, Printer
+from betahat.typeset.passages.uses import Form, Use, Uses, formulas_in
+from betahat.typeset.printing.plain import unicode
+from betahat.typeset.printing.printer import NARROWEST, Printer
 from betahat.typeset.statements import Size
-from betahat.typeset.uses import Form, Use, Uses, formulas_in
 
 
 class Term(NamedTuple):

@@ -16,17 +16,19 @@ from betahat.files import write_file
 from betahat.model import LinearModel, Variable
 from betahat.model.equations import Equations
 from betahat.notation import load
-from betahat.typeset import displays, paging, templating
 from betahat.typeset import document as d
+from betahat.typeset import templating
 from betahat.typeset.formats import formats, suffixes
-from betahat.typeset.formulas import Formulas, as_relation
-from betahat.typeset.printer import NARROWEST, Printer
+from betahat.typeset.layout import displays, paging
+from betahat.typeset.printing.formulas import Formulas, as_relation
+from betahat.typeset.printing.latex import LatexPrinter
+from betahat.typeset.printing.printer import NARROWEST
 from betahat.typeset.statements import Relation
 from betahat.typeset.templating import Folder
 
 if TYPE_CHECKING:
-    from betahat.typeset.composing import Composition
-    from betahat.typeset.inline import Target
+    from betahat.typeset.layout.composing import Composition
+    from betahat.typeset.layout.inline import Target
 
 _BLOCKS = (d.Document, d.Section, d.Paragraph, d.Display, d.System, d.Steps, d.Tabular, d.Items, d.Callout, d.Exercise)
 
@@ -55,7 +57,7 @@ def latex(
         raise BetahatError("latex takes an expression, a model, a derivation or a fit, not text")
     model = model or (obj if isinstance(obj, LinearModel) else obj.model if isinstance(obj, Equations) else None)
     room = width or float("inf")
-    printer = Printer(load(notation), model.intercept if model else _has_intercept(obj), web, room, shrinks=False)
+    printer = LatexPrinter(load(notation), model.intercept if model else _has_intercept(obj), web, room, shrinks=False)
     formulas = Formulas(printer, model)
     if isinstance(obj, (LinearModel, Equations)):
         return displays.as_aligned(displays.system(displays.overview(obj), formulas, room))
@@ -72,14 +74,14 @@ def composed(
     known: Mapping[str, Target] | None = None,
 ) -> tuple[Composition, dict[str, bytes]]:
     """For a page of this size, with the pictures that must lie beside it. Without a `stem` for names there are none."""
-    from betahat.typeset.composing import Composition
+    from betahat.typeset.layout.composing import Composition
 
     document = d.as_document(source)
     model = source if isinstance(source, LinearModel) else document.model
     web = formats()[markup].suffix != ".tex"
     width, height = size
     intercept = model.intercept if model else _has_intercept(source)
-    printer = Printer(load(notation), intercept, web, width, float("inf") if web else height - 4, shrinks=not web)
+    printer = LatexPrinter(load(notation), intercept, web, width, float("inf") if web else height - 4, shrinks=not web)
     files: dict[str, bytes] = {}
 
     def figure(block: Any) -> str:

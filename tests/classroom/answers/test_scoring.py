@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 
-from betahat.classroom.assignment import _loaded
+from betahat.classroom.assignments.assignment import _loaded
 from betahat.classroom.marking import mark
 
 W = "(X'X)^{-1}"

@@ -8,7 +8,7 @@ import betahat as bh
 from betahat import model as m
 from betahat.model import ChiSquare, E, FisherF, HasLaw, Normal, StudentT, Var, sqrt
 from betahat.proof import Undecided, Undefined, decide, evaluate
-from betahat.typeset.assumptions import phrase
+from betahat.typeset.printing.assumptions import phrase
 
 U, V, Z = (m.Variable(name, 1) for name in "UVZ")
 a, b, n = sp.symbols("a b n", integer=True, positive=True)

@@ -12,8 +12,8 @@ from betahat.checker.formulas.shorthand import at_one_point, index_uses, observa
 from betahat.checker.formulas.symbols import factors, inside, is_list, is_literal, name_of, symbols_in, written
 from betahat.memo import Memo
 from betahat.reader import syntax as s
-from betahat.reader.loose import with_loose_equations
 from betahat.reader.printing import show
+from betahat.reader.scanning.loose import with_loose_equations
 from betahat.reader.trees import product, walk
 
 _CLOSED = re.compile(r"[^.]\.(?:\s|\$|\\[\]),;]|\\\\|\\(?:end|label|tag)\{[^}]*\}|\\qedhere|\\e[a-z]*)*$")

@@ -14,9 +14,9 @@ from betahat.checker.declarations import forms as d
 from betahat.checker.formulas.lines import Line, Role
 from betahat.checker.meanings.hypotheses import DEFAULT, Hypotheses, Hypothesis, valued
 from betahat.checker.meanings.meaning import Meaning
-from betahat.context import Origin
 from betahat.model import Assumption, Expr
 from betahat.proof import Verdict, decide, plausible
+from betahat.proof.context import Origin
 from betahat.proof.verdict import PROVED, TESTED
 from betahat.reader import Span
 

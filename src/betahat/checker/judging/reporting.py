@@ -17,7 +17,7 @@ from betahat.checker.meanings.hypotheses import Hypothesis
 from betahat.checker.meanings.roles import covariance
 from betahat.checker.report import ARITHMETIC, ASSUMPTION, DEFINITION, DISTRIBUTION, GIVEN, UNREADABLE, Reading, Step
 from betahat.checker.report import Hypothesis as Reported
-from betahat.context import Origin
+from betahat.proof.context import Origin
 from betahat.proof.theorems import Theorem
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED
 from betahat.reader import Span

@@ -17,9 +17,9 @@ from betahat.checker.meanings.meaning import Meaning
 from betahat.checker.meanings.scope import Unknown
 from betahat.checker.meanings.variables import variable
 from betahat.checker.setting.models import model_of
-from betahat.context import Origin
 from betahat.model import Assumption, Expr
 from betahat.model import assumptions as names
+from betahat.proof.context import Origin
 from betahat.reader import syntax as s
 
 _ESTIMATE = re.compile(r"b(?:_|$)|(?:beta|theta|w)_(?![ij]$)")

@@ -9,8 +9,8 @@ from functools import lru_cache, partial
 import sympy as sp
 
 from betahat import model as m
-from betahat.context import Declaration, Origin
 from betahat.model import Assumption, Expr
+from betahat.proof.context import Declaration, Origin
 
 
 @dataclass(frozen=True)

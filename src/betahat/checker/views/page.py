@@ -22,7 +22,7 @@ from betahat.checker.views.presentation import (
     wanting,
 )
 from betahat.model import Expr
-from betahat.reader.converted import unit_of
+from betahat.reader.converting.converted import unit_of
 from betahat.typeset import fill, latex, mathml
 from betahat.typeset.templating import Folder
 

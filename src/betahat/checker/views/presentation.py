@@ -13,7 +13,7 @@ from betahat.errors import BetahatError
 from betahat.model import Expr, Variable, text
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG
 from betahat.reader import syntax as s
-from betahat.reader.converted import converter_of, unit_of
+from betahat.reader.converting.converted import converter_of, unit_of
 from betahat.reader.printing import show
 from betahat.reader.trees import rebuild
 

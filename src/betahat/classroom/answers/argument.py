@@ -11,7 +11,12 @@ from betahat import model as m
 from betahat.checker import Step
 from betahat.checker.report import CARRIED, EQUATION, GIVEN
 from betahat.classroom.answers.effort import DEFINITIONS, KINDS, Equation, Needs, needs
-from betahat.classroom.answers.forms import (
+from betahat.classroom.answers.names import Names
+from betahat.classroom.answers.openings import joined
+from betahat.classroom.answers.standard import standard_results
+from betahat.classroom.assignments.assignment import Problem
+from betahat.classroom.assignments.statements import RELATIONS
+from betahat.classroom.forms import (
     addends,
     brackets,
     data_in,
@@ -26,11 +31,6 @@ from betahat.classroom.answers.forms import (
     spells,
     transposed,
 )
-from betahat.classroom.answers.names import Names
-from betahat.classroom.answers.openings import joined
-from betahat.classroom.answers.standard import standard_results
-from betahat.classroom.assignment import Problem
-from betahat.classroom.statements import RELATIONS
 from betahat.model import Assumption, Expr
 from betahat.proof import plausible, provable
 from betahat.proof.verdict import PROVED, WRONG

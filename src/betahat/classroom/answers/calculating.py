@@ -16,7 +16,6 @@ from betahat.checker import Step
 from betahat.checker.arithmetic.amounts import Amount
 from betahat.checker.arithmetic.forms import is_calculation, is_number
 from betahat.checker.views.presentation import one_line
-from betahat.classroom.answers import figures
 from betahat.classroom.answers.credit import (
     ALL,
     COMPLETE,
@@ -28,14 +27,15 @@ from betahat.classroom.answers.credit import (
     WRONG_ANSWER,
     Credit,
 )
-from betahat.classroom.answers.figures import Figure, agrees, digits_of, is_exactly, numerals
-from betahat.classroom.calculations import Calculation, book_of, entries_of, exact
-from betahat.classroom.rule import BARE
+from betahat.classroom.assignments import figures
+from betahat.classroom.assignments.calculations import Calculation, book_of, entries_of, exact
+from betahat.classroom.assignments.figures import Figure, agrees, digits_of, is_exactly, numerals
+from betahat.classroom.assignments.rule import BARE
 from betahat.classroom.sections import Label, Section
 from betahat.model import Expr
 
 if TYPE_CHECKING:
-    from betahat.classroom.assignment import Problem
+    from betahat.classroom.assignments.assignment import Problem
 
 MOST_FIGURES, MOST_PER_QUANTITY = 120, 5
 DRIFT = Fraction(1, 50)  # How far rounding on the way may move a result.

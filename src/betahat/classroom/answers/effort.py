@@ -14,7 +14,7 @@ from typing import Any
 from betahat import model as m
 from betahat.checker.arithmetic.forms import indices_in
 from betahat.checker.mistakes.parts import is_matrix_inverse
-from betahat.classroom.answers.forms import changing, form, longer_first, nodes_of, open_form
+from betahat.classroom.forms import changing, form, longer_first, nodes_of, open_form
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr
 from betahat.model.assumptions import FULL_RANK, RANDOM_X

@@ -11,9 +11,9 @@ from betahat import model as m
 from betahat.checker import Step
 from betahat.classroom.answers.argument import TRUE, Argument, Goal, equations_in, status_of
 from betahat.classroom.answers.credit import ALL, COMPLETE, NO_WORK, NOTHING, UNFINISHED, Credit
-from betahat.classroom.answers.forms import nodes_of, spells
 from betahat.classroom.answers.proving import proved
-from betahat.classroom.assignment import Problem
+from betahat.classroom.assignments.assignment import Problem
+from betahat.classroom.forms import nodes_of, spells
 from betahat.proof import plausible
 
 _MOMENT = Fraction(3, 8)

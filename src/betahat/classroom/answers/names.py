@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from betahat import model as m
-from betahat.classroom.answers.forms import open_form
-from betahat.classroom.assignment import Problem
+from betahat.classroom.assignments.assignment import Problem
+from betahat.classroom.forms import open_form
 from betahat.model import Expr, LinearModel
 from betahat.proof import provable
 

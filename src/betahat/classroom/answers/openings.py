@@ -8,7 +8,7 @@ from dataclasses import replace
 from betahat import model as m
 from betahat.checker import Step
 from betahat.checker.report import GIVEN
-from betahat.classroom.answers.forms import nodes_of, operators_in, spells
+from betahat.classroom.forms import nodes_of, operators_in, spells
 from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
 from betahat.proof import plausible, provable

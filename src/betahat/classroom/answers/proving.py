@@ -25,11 +25,11 @@ from betahat.classroom.answers.credit import (
     Credit,
 )
 from betahat.classroom.answers.effort import DEFINITIONS, listed, needs
-from betahat.classroom.answers.forms import form, gap, nodes_of, operators_in, spells
 from betahat.classroom.answers.solving import solved
-from betahat.classroom.assignment import Problem
-from betahat.classroom.finds import Answer, Find
-from betahat.reader.converted import unit_of
+from betahat.classroom.assignments.assignment import Problem
+from betahat.classroom.assignments.finds import Answer, Find
+from betahat.classroom.forms import form, gap, nodes_of, operators_in, spells
+from betahat.reader.converting.converted import unit_of
 
 STATED = "The answer is stated, but no steps lead to it."
 

@@ -14,15 +14,15 @@ from betahat.checker.views.presentation import read_as
 from betahat.classroom.answers.argument import Argument, Goal, equations_in
 from betahat.classroom.answers.calculating import calculated
 from betahat.classroom.answers.credit import ALL, COMPLETE, HALF, NO_WORK, SLIPPED, UNFINISHED, WRONG_ANSWER, Credit
-from betahat.classroom.answers.forms import operators_in
 from betahat.classroom.answers.laws import shown
 from betahat.classroom.answers.proving import found, meets, proved
-from betahat.classroom.assignment import Problem
+from betahat.classroom.assignments.assignment import Problem
+from betahat.classroom.forms import operators_in
 from betahat.classroom.marks import MISSING, Mark
 from betahat.classroom.sections import Section
 from betahat.proof.verdict import UNDECIDED, WRONG
 from betahat.reader import syntax as s
-from betahat.reader.converted import unit_of
+from betahat.reader.converting.converted import unit_of
 
 MOST_STEPS = 400
 

@@ -6,7 +6,7 @@ from betahat import model as m
 from betahat.checker.report import GIVEN
 from betahat.classroom.answers.argument import ASSUMED, FOLLOWS, SLIP, TRUE, Argument, Link
 from betahat.classroom.answers.credit import ALL, COMPLETE, NO_WORK, NOTHING, WRONG_ANSWER, Credit
-from betahat.classroom.answers.forms import form, gap, nodes_of, spells
+from betahat.classroom.forms import form, gap, nodes_of, spells
 from betahat.model import Expr
 
 

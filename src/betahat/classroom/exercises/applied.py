@@ -23,7 +23,7 @@ from betahat.model import Expr, LinearModel, Over, Power
 from betahat.model.views import Applied
 from betahat.proof import evaluate
 from betahat.typeset import Block, Display, Distribution, Figure, Paragraph, Tabular, equal, prose
-from betahat.typeset.formulas import Formulas
+from betahat.typeset.printing.formulas import Formulas
 
 Values = Mapping[Expr, Any]
 _LINE, _GROUPS = LinearModel(k=1), "ABC"

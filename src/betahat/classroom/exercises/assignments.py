@@ -6,12 +6,12 @@ import os
 from contextlib import suppress
 from typing import Any
 
-from betahat.classroom.assignment import FORMAT, assignment_of
-from betahat.classroom.copies import as_toml
+from betahat.classroom.assignments.assignment import FORMAT, assignment_of
+from betahat.classroom.assignments.copies import as_toml
 from betahat.errors import BetahatError
 from betahat.notation import PRESETS, load
-from betahat.typeset.formulas import Formulas
-from betahat.typeset.printer import Printer
+from betahat.typeset.printing.formulas import Formulas
+from betahat.typeset.printing.latex import LatexPrinter
 
 POINTS = 4
 
@@ -26,7 +26,7 @@ class Assignments:
             self.head["notation"] = name if name.casefold() in PRESETS else os.path.abspath(name)
 
     def _problem(self, exercise: Any) -> dict[str, Any]:
-        own = exercise.problem(Formulas(Printer(self.notation, True, False, float("inf"), shrinks=False), None))
+        own = exercise.problem(Formulas(LatexPrinter(self.notation, True, False, float("inf"), shrinks=False), None))
         if (key := repr([exercise.title, own.get("claim"), own.get("find")])) not in self.loads:
             self.loads[key] = False
             with suppress(BetahatError):

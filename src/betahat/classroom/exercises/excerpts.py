@@ -15,9 +15,9 @@ from betahat.lessons.derivation import Derivation
 from betahat.model import Assumption, LinearModel
 from betahat.rewrite import Chain, Lines
 from betahat.typeset import Block, Display, Paragraph, Setting, Size, equal, joined, prose
-from betahat.typeset.declaring import Passage, declarations, design_of, model_equation
-from betahat.typeset.formulas import Formulas
-from betahat.typeset.uses import Uses, formulas_in
+from betahat.typeset.passages.declaring import Passage, declarations, design_of, model_equation
+from betahat.typeset.passages.uses import Uses, formulas_in
+from betahat.typeset.printing.formulas import Formulas
 
 # These open by setting up a model of their own, in words that an exercise can repeat.
 _OWN_MODEL = ("dummies", "interactions", "one-way-anova", "measurement-error", "fixed-effects", "bayes")

@@ -15,8 +15,8 @@ from typing import Any
 
 from betahat import model as m
 from betahat.checker.mistakes import RULES, Committed, commit
-from betahat.classroom.answers.forms import form, length
 from betahat.classroom.exercises.excerpts import Excerpt, excerpts
+from betahat.classroom.forms import form, length
 from betahat.errors import BetahatError
 from betahat.model import Expr, LinearModel
 from betahat.model.views import WrittenOut
@@ -24,7 +24,7 @@ from betahat.proof import decide, provable
 from betahat.proof.verdict import WRONG
 from betahat.rewrite import Chain, explain
 from betahat.typeset import Block, Display, Paragraph, Step, Steps
-from betahat.typeset.formulas import Formulas
+from betahat.typeset.printing.formulas import Formulas
 
 # Each topic, with its numbers of predictors.
 TOPICS: dict[str, tuple[int | None, ...]] = {

@@ -10,12 +10,12 @@ from operator import mul
 from random import Random
 from typing import Any
 
+from betahat.api.prediction import predict
 from betahat.data import fit
 from betahat.lessons import fit_example
 from betahat.model import LinearModel, plus, times
-from betahat.prediction import predict
 from betahat.typeset import Block, Display, Paragraph, Tabular, equal, prose
-from betahat.typeset.formulas import Formulas
+from betahat.typeset.printing.formulas import Formulas
 
 Column = tuple[int, ...]
 _ROWS = (4, 5)

@@ -13,8 +13,8 @@ from betahat.classroom.exercises.excerpts import Excerpt, excerpts
 from betahat.lessons import Theorem
 from betahat.lessons.blocks import blocks_of
 from betahat.typeset import Block, Display, Paragraph, Relation, prose
-from betahat.typeset.formulas import Formulas
-from betahat.typeset.passages import topics_in
+from betahat.typeset.passages.cutting import topics_in
+from betahat.typeset.printing.formulas import Formulas
 
 SHOW, FIND, THEOREM = "show", "find", "theorem"
 # The results that make an exercise by themselves, each known by its left side.

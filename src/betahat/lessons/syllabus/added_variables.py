@@ -2,7 +2,8 @@
 
 import sympy as sp
 
-from betahat.lessons.derivation import Assume, Define, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Assume, Define, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.ols import inverted
 from betahat.model import E, Expr, Eye, HasMean, LinearModel, PositiveDefinite, Times, Variable, Zeros, blocks

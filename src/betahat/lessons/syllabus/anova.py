@@ -1,6 +1,7 @@
 """The table of the analysis of variance, in matrix terms."""
 
-from betahat.lessons.derivation import Cited, Define, Items, Result
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Cited, Define, Result
 from betahat.lessons.registry import lesson, recalled
 from betahat.lessons.syllabus.sums_of_squares import quadratic_forms
 from betahat.model import Expr, LinearModel, Ones, Trace, subexpressions

@@ -1,6 +1,7 @@
 """Subtracting the means removes the intercept and leaves the slopes."""
 
-from betahat.lessons.derivation import Define, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Define, Result, Theorem
 from betahat.lessons.registry import lesson, variant
 from betahat.model import Expr, Eye, LinearModel, Ones, Over, Zeros, blocks
 from betahat.rewrite import Chain, Solving, say

@@ -1,6 +1,7 @@
 """Least squares in a large random sample: its limit, and the law of its error."""
 
-from betahat.lessons.derivation import Assume, Cited, Define, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Assume, Cited, Define, Heading, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus import t_test
 from betahat.lessons.syllabus.large_samples import (

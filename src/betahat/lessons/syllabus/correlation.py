@@ -1,6 +1,7 @@
 """R² as the square of a correlation."""
 
-from betahat.lessons.derivation import Define, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Define, Heading, Result, Theorem
 from betahat.lessons.registry import lesson, variant
 from betahat.model import LinearModel, sqrt
 from betahat.model.views import Multiplied

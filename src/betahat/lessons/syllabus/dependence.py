@@ -2,7 +2,8 @@
 
 import sympy as sp
 
-from betahat.lessons.derivation import Define, Heading, Items
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Define, Heading
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.primer import arithmetic, rows_by_columns
 from betahat.model import Determinant, Expr, LinearModel, Named, Plus, Variable, blocks, to_sympy

@@ -1,7 +1,8 @@
 """Dummy variables, alone and in interactions. Each topic sets up a small model of its own, whatever the course's."""
 
 from betahat import pictures
-from betahat.lessons.derivation import Assume, Define, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Assume, Define, Heading, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL, error_covariance
 from betahat.model import (

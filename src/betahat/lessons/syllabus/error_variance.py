@@ -1,6 +1,7 @@
 """The moments of the residuals, and the unbiased estimator of the error variance."""
 
-from betahat.lessons.derivation import Define, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Define, Result, Theorem
 from betahat.lessons.registry import lesson, recalled
 from betahat.lessons.syllabus.anova import degrees_of_freedom
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL

@@ -1,6 +1,7 @@
 """The mean and the covariance matrix of the errors."""
 
-from betahat.lessons.derivation import Heading, Items, Result
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Heading, Result
 from betahat.lessons.registry import has_own_covariance, lesson
 from betahat.model import E, Expr, LinearModel, Var, Variable
 from betahat.model.views import WrittenOut

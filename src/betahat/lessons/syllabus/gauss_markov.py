@@ -1,6 +1,7 @@
 """Least squares has the least variance among linear unbiased estimators."""
 
-from betahat.lessons.derivation import Assume, Define, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Assume, Define, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL, mean_of, variance_of
 from betahat.lessons.syllabus.variance import covariance_matrix

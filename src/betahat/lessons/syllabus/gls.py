@@ -1,6 +1,7 @@
 """Least squares when the errors differ in variance or are correlated, in a known way."""
 
-from betahat.lessons.derivation import Assume, Define, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Assume, Define, Heading, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import error_covariance, mean_of, variance_of
 from betahat.lessons.syllabus.ols import candidate, expansion, inverted, stationary

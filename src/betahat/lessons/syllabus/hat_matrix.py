@@ -1,6 +1,7 @@
 """The matrix that turns responses into fitted values."""
 
-from betahat.lessons.derivation import Define, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Define, Heading, Result, Theorem
 from betahat.lessons.registry import lesson, recalled
 from betahat.model import LinearModel
 from betahat.rewrite import Chain, say

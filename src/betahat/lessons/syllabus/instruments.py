@@ -1,6 +1,7 @@
 """Instrumental variables, for predictors that are correlated with the errors."""
 
-from betahat.lessons.derivation import Assume, Cited, Define, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Assume, Cited, Define, Heading, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.large_samples import (
     FOURTH_MOMENTS,

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import sympy as sp
 
 from betahat import pictures
-from betahat.lessons.derivation import Assume, Define, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Assume, Define, Heading, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import NORMAL
 from betahat.lessons.syllabus.quadratic_forms import law, residual_law

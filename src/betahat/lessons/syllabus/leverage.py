@@ -1,7 +1,8 @@
 """The diagonal of the hat matrix."""
 
 from betahat import pictures
-from betahat.lessons.derivation import Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Heading, Result, Theorem
 from betahat.lessons.registry import lesson, variant
 from betahat.lessons.syllabus.error_variance import residual_covariance
 from betahat.lessons.syllabus.hat_matrix import trace

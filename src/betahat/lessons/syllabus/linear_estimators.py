@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from betahat.lessons.derivation import Assume
+from betahat.lessons.items import Assume
 from betahat.model import Assumption, E, Expr, LinearModel, Var, Zeros
 from betahat.model.assumptions import ERROR_COVARIANCE, NORMAL_ERRORS
 from betahat.rewrite import Chain, Distribution

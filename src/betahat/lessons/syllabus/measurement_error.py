@@ -1,6 +1,7 @@
 """A predictor that is observed with noise."""
 
-from betahat.lessons.derivation import Assume, Cited, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Assume, Cited, Heading, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.large_samples import GROWING, VARIANCES, random_sample
 from betahat.model import Cov, Equal, Greater, LinearModel, Var, Variable

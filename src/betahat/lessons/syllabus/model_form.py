@@ -1,6 +1,7 @@
 """The model in matrices, and the way from there to one observation."""
 
-from betahat.lessons.derivation import Heading, Items
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Heading
 from betahat.lessons.registry import lesson
 from betahat.model import Entry, LinearModel, ShapeError
 from betahat.model.linear_model import REGRESSORS

@@ -2,7 +2,8 @@
 
 import sympy as sp
 
-from betahat.lessons.derivation import Assume, Define, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Assume, Define, Heading, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.f_test import UNDER_THE_HYPOTHESIS, f_ratio, two_forms
 from betahat.lessons.syllabus.linear_estimators import NORMAL

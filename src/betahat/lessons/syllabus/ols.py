@@ -1,6 +1,7 @@
 """Least squares in matrices, by calculus."""
 
-from betahat.lessons.derivation import Define, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Define, Heading, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.model import Differ, Expr, LinearModel, Norm, Times, Variable, Zeros, gradient
 from betahat.model.views import Applied

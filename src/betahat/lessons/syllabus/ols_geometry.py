@@ -1,7 +1,8 @@
 """Least squares without calculus: by completing the square, and by dropping a perpendicular."""
 
 from betahat import pictures
-from betahat.lessons.derivation import Define, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Define, Heading, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.ols import candidate, criterion, inverted
 from betahat.lessons.syllabus.residuals import orthogonality

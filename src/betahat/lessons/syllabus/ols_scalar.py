@@ -1,7 +1,8 @@
 """Least squares without matrices: partial derivatives, and the normal equations solved by hand."""
 
 from betahat import pictures
-from betahat.lessons.derivation import Define, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Define, Heading, Result, Theorem
 from betahat.lessons.registry import lesson, recalled
 from betahat.lessons.syllabus.ols import candidate
 from betahat.lessons.syllabus.ols_simple import shortcut

@@ -1,6 +1,7 @@
 """The matrix formula worked out for one predictor, down to the sums that a calculator can do."""
 
-from betahat.lessons.derivation import Define, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Define, Heading, Result, Theorem
 from betahat.lessons.registry import lesson, recalled
 from betahat.model import Determinant, Expr, LinearModel
 from betahat.rewrite import Chain, say

@@ -3,7 +3,8 @@
 import sympy as sp
 
 from betahat import pictures
-from betahat.lessons.derivation import Assume, Define, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Assume, Define, Heading, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.dummies import ANY_SIZE
 from betahat.lessons.syllabus.linear_estimators import NORMAL

@@ -1,6 +1,7 @@
 """Prediction at new values of the predictors, and how far off it may be."""
 
-from betahat.lessons.derivation import Assume, Define, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Assume, Define, Heading, Result, Theorem
 from betahat.lessons.registry import lesson, variant
 from betahat.lessons.syllabus.leverage import distance
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL

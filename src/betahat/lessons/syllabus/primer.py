@@ -1,6 +1,7 @@
 """The matrix algebra that the course uses, on small examples."""
 
-from betahat.lessons.derivation import Define, Heading, Items
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Define, Heading
 from betahat.lessons.registry import lesson
 from betahat.model import Blocks, Expr, Eye, LinearModel, Named, Node, Norm, Plus, Times, blocks, is_scalar
 from betahat.model.views import Multiplied

@@ -5,7 +5,8 @@ from typing import Any
 
 import sympy as sp
 
-from betahat.lessons.derivation import Assume, Cited, Define, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Assume, Cited, Define, Heading, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.anova import degrees_of_freedom
 from betahat.lessons.syllabus.linear_estimators import NORMAL, spherical_normal

@@ -1,6 +1,7 @@
 """The residuals as a linear function of the responses, and what they are orthogonal to."""
 
-from betahat.lessons.derivation import Define, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Define, Heading, Result, Theorem
 from betahat.lessons.registry import lesson, recalled
 from betahat.lessons.syllabus.hat_matrix import fitted_values
 from betahat.model import Eye, LinearModel, Zeros

@@ -1,6 +1,7 @@
 """Several responses on the same predictors."""
 
-from betahat.lessons.derivation import Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.hat_matrix import fitted_values
 from betahat.model import Column, LinearModel

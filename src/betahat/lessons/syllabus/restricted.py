@@ -1,6 +1,7 @@
 """Least squares under linear restrictions: the estimator, what it costs in fit, and what it gains in variance."""
 
-from betahat.lessons.derivation import Assume, Define, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Assume, Define, Heading, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.f_test import Hypothesis
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL

@@ -3,7 +3,8 @@
 import sympy as sp
 
 from betahat import pictures
-from betahat.lessons.derivation import Define, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Define, Heading, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL, mean_of, variance_of
 from betahat.lessons.syllabus.ols import candidate, expansion, inverted, stationary

@@ -1,6 +1,7 @@
 """The variance of ordinary least squares when the error variances differ and are unknown."""
 
-from betahat.lessons.derivation import Assume, Cited, Define, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Assume, Cited, Define, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import error_covariance
 from betahat.lessons.syllabus.variance import covariance_matrix

@@ -1,7 +1,8 @@
 """The partition of the total sum of squares, and its three terms as quadratic forms in the responses."""
 
 from betahat import pictures
-from betahat.lessons.derivation import Define, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Define, Heading, Result, Theorem
 from betahat.lessons.registry import lesson, recalled
 from betahat.lessons.syllabus.hat_matrix import fitted_values
 from betahat.lessons.syllabus.residuals import from_responses

@@ -2,7 +2,8 @@
 
 import sympy as sp
 
-from betahat.lessons.derivation import Assume, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Assume, Heading, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL
 from betahat.model import SVD, Expr, Greater, LinearModel, SumOver, Var

@@ -1,13 +1,14 @@
 """The t statistic: a standard normal variable over the root of an independent χ² one."""
 
-from betahat.lessons.derivation import Define, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Define, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import NORMAL
 from betahat.lessons.syllabus.quadratic_forms import FROM_THE_FORMS, independent, law
 from betahat.model import ChiSquare, Expr, LinearModel, Normal, StudentT, replace, sqrt, written
 from betahat.model.views import Applied
 from betahat.rewrite import Chain, Topic, normal, say
-from betahat.typeset.symbols import SLOPE
+from betahat.typeset.printing.symbols import SLOPE
 
 
 def slope(m: LinearModel) -> tuple[Expr, Expr, Expr]:

@@ -2,7 +2,8 @@
 
 import sympy as sp
 
-from betahat.lessons.derivation import Assume, Define, Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Assume, Define, Heading, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.instruments import LIMIT_THEOREMS, in_errors, moments
 from betahat.lessons.syllabus.large_samples import (

@@ -1,6 +1,7 @@
 """The mean of the estimator."""
 
-from betahat.lessons.derivation import Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Result, Theorem
 from betahat.lessons.registry import lesson, recalled
 from betahat.model import E, Expr, LinearModel
 from betahat.rewrite import Chain, say

@@ -1,6 +1,7 @@
 """The covariance matrix of the estimator, and its entries for a line."""
 
-from betahat.lessons.derivation import Heading, Items, Result, Theorem
+from betahat.lessons.derivation import Items
+from betahat.lessons.items import Heading, Result, Theorem
 from betahat.lessons.registry import has_own_covariance, lesson, recalled, variant
 from betahat.lessons.syllabus.ols_simple import in_sums, inverse, shortcut
 from betahat.lessons.syllabus.unbiasedness import conditioning, sampling_error

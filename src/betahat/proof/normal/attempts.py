@@ -15,6 +15,7 @@ from betahat.proof.laws import Laws
 from betahat.proof.normal import fractions, functions, premises
 from betahat.proof.normal.completion import complete, is_multiple
 from betahat.proof.normal.forms import Forms, Indices
+from betahat.proof.normal.interpreter import Interpreter
 from betahat.proof.normal.ledger import MOST_STEPS
 from betahat.proof.normal.partition import Cut
 from betahat.proof.normal.scalars import Crowded
@@ -109,7 +110,7 @@ class Search:
         cuts: dict[Expr, Sequence[Expr]] = {}
         rooms = list(ROOMS)
         while rooms and len(cuts) <= MOST_CUTS:
-            forms = Forms(self.laws, grain, cuts, rooms[0])
+            forms = Interpreter(self.laws, grain, cuts, rooms[0])
             forms.steps_left, forms.case, forms.distinct = self.steps_left, case, dict.fromkeys(distinct, 0)
             forms.signs, forms.ranges = self._signs(forms), lambda: self.ranges
             try:

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from betahat import model as m
 from betahat.model import Expr
 from betahat.proof.normal import functions, partition, sums
+from betahat.proof.normal.forms import Forms
 from betahat.proof.normal.words import DIAGONAL, Poly, add, negate, poly_key, scalar_poly, scale
 from betahat.proof.ratio import Ratio
 from betahat.proof.verdict import Undecided
-
-if TYPE_CHECKING:
-    from betahat.proof.normal.forms import Forms
 
 
 class Change(NamedTuple):

@@ -11,8 +11,7 @@ from betahat.model import Assumption, Expr
 from betahat.model.base import ONE
 from betahat.model.spectra import Descending
 from betahat.proof.normal import sums
-from betahat.proof.normal.forms import Forms
-from betahat.proof.normal.signs import NONNEGATIVE, POSITIVE
+from betahat.proof.normal.forms import NONNEGATIVE, POSITIVE, Forms
 from betahat.proof.normal.words import DIAGONAL
 from betahat.proof.ratio import Ratio, coefficients, variables
 from betahat.proof.survey import survey

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from betahat import model as m
 from betahat.model import Expr
 from betahat.model.base import ONE
 from betahat.proof.normal import partition
+from betahat.proof.normal.forms import Forms
 from betahat.proof.normal.words import Poly, add, negate, order, scale
-
-if TYPE_CHECKING:
-    from betahat.proof.normal.forms import Forms
 
 MOST_RULES = 120
 LONGEST_RULE = 10

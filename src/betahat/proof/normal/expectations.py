@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 from betahat import model as m
 from betahat.model import Expr
 from betahat.model.base import ONE
 from betahat.proof.calculus import Lowering
+from betahat.proof.normal.forms import Forms
 from betahat.proof.normal.words import Poly, add, poly_key, scale
 from betahat.proof.ratio import Ratio, variables
-
-if TYPE_CHECKING:
-    from betahat.proof.normal.forms import Forms
 
 MOST_SQUARES = 8
 

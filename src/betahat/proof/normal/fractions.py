@@ -8,18 +8,16 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from itertools import permutations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy as sp
 
 from betahat.model import Expr
 from betahat.proof.normal import bases, sums
+from betahat.proof.normal.forms import Forms
 from betahat.proof.normal.scalars import Atom
 from betahat.proof.normal.words import DIAGONAL, Poly, scalar_poly
 from betahat.proof.ratio import Polynomial, Ratio, coefficients, variables
-
-if TYPE_CHECKING:
-    from betahat.proof.normal.forms import Forms
 
 FEW = 12
 _SUM = re.compile("[OV]d?[ov]")

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy as sp
 from flint import fmpq
 
 from betahat import model as m
 from betahat.model import Expr
+from betahat.proof.normal.forms import Forms
 from betahat.proof.normal.scalars import Atom
 from betahat.proof.ratio import Polynomial, Ratio, monomials, variables
 from betahat.proof.verdict import Undecided
-
-if TYPE_CHECKING:
-    from betahat.proof.normal.forms import Forms
 
 LARGEST_FACTORED = 10**12
 Tree = Callable[[], Expr]

@@ -11,10 +11,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
@@ -22,23 +20,11 @@ from betahat.model.base import ONE
 from betahat.model.groups import Binary, sizes_of
 from betahat.proof.normal import bases, inverses, partition, sums
 from betahat.proof.normal.completion import equate
+from betahat.proof.normal.forms import POSITIVE, Band, Forms
 from betahat.proof.normal.scalars import NO_DUMMIES
-from betahat.proof.normal.signs import POSITIVE
 from betahat.proof.normal.words import DIAGONAL, UNIT, Poly, add, negate, scalar_poly, scale
 from betahat.proof.ratio import Polynomial, Ratio, monomials, variables
 from betahat.proof.verdict import Undecided
-
-if TYPE_CHECKING:
-    from betahat.proof.normal.forms import Forms
-
-
-@dataclass(frozen=True)
-class Band:
-    """Words side by side, with at most a single one in each row; `whole` if it is one word with exactly one."""
-
-    blocks: tuple[str, ...]
-    whole: bool
-    facts: int
 
 
 def assume(forms: Forms, fact: Assumption, lowered: Assumption) -> None:

@@ -6,21 +6,18 @@ Whatever is inverted or divided by is recorded as a condition, unless the assump
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from betahat import model as m
 from betahat.model import Expr
 from betahat.model.base import ONE
 from betahat.proof.normal import bases, functions, indicators, kronecker, partition, sums
 from betahat.proof.normal.completion import equate
+from betahat.proof.normal.forms import Forms
 from betahat.proof.normal.functions import Tree
 from betahat.proof.normal.scalars import NO_DUMMIES
 from betahat.proof.normal.words import DIAGONAL, INVERSE, Letter, Poly, add, negate, order, poly_key, scalar_poly, scale
 from betahat.proof.ratio import Ratio
 from betahat.proof.verdict import Undecided
-
-if TYPE_CHECKING:
-    from betahat.proof.normal.forms import Forms
 
 
 def reciprocal(forms: Forms, value: Ratio, tree: Tree | None = None) -> Ratio:

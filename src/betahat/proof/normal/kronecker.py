@@ -7,7 +7,7 @@ mixed-product rule, by (P ⊗ Q)vec(W) = vec(QWP') and by vec(V)'vec(W) = tr(V'W
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 
@@ -15,11 +15,9 @@ from betahat import model as m
 from betahat.model import Expr
 from betahat.model.base import ONE, SCALAR, Shape
 from betahat.proof.normal import partition, sums
+from betahat.proof.normal.forms import Forms
 from betahat.proof.normal.words import KRONECKER, ONES, UNIT, VEC, Letter, Poly, add, order, poly_key, scale
 from betahat.proof.ratio import Ratio
-
-if TYPE_CHECKING:
-    from betahat.proof.normal.forms import Forms
 
 
 class Factor(NamedTuple):

@@ -8,21 +8,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import sympy as sp
 
 from betahat import model as m
 from betahat.model import Expr
 from betahat.model.base import ONE
+from betahat.proof.normal.forms import Forms
 from betahat.proof.normal.scalars import NO_DUMMIES
 from betahat.proof.normal.words import ONES, SELECTOR, UNIT, Letter, Poly, add, scalar_poly
 from betahat.proof.ratio import Ratio
 from betahat.proof.verdict import Undecided
-
-if TYPE_CHECKING:
-    from betahat.proof.normal.forms import Forms
-
 
 Sizes = tuple[Expr, ...]
 

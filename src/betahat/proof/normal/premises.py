@@ -15,7 +15,8 @@ from betahat.model.spectra import Factored
 from betahat.proof.laws import Laws
 from betahat.proof.normal import indicators, partition
 from betahat.proof.normal.completion import equate, expand
-from betahat.proof.normal.forms import Forms, over_range
+from betahat.proof.normal.forms import Forms
+from betahat.proof.normal.interpreter import over_range
 from betahat.proof.normal.words import Poly
 from betahat.proof.survey import Survey, is_index, survey
 from betahat.proof.trials.problem import CHECKED, is_plain

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from flint import fmpq_mat
 
 from betahat import model as m
@@ -11,11 +9,9 @@ from betahat.model import Expr
 from betahat.model.base import ONE
 from betahat.proof.normal import bases, kronecker, partition, sums
 from betahat.proof.normal.completion import is_not_zero
+from betahat.proof.normal.forms import Forms
 from betahat.proof.normal.words import INVERSE, Poly, order, poly_key, scale
 from betahat.proof.ratio import Ratio
-
-if TYPE_CHECKING:
-    from betahat.proof.normal.forms import Forms
 
 
 def _is_multiple(forms: Forms, poly: Poly, other: Poly) -> Ratio | None:
@@ -30,7 +26,7 @@ def _is_multiple(forms: Forms, poly: Poly, other: Poly) -> Ratio | None:
 def _is_definite(forms: Forms, poly: Poly, size: Expr) -> bool:
     """A sum of semidefinite words, one of which is invertible."""
     signs = forms.signs
-    if not all(signs.nonnegative(value) and signs._semidefinite(word) for word, value in poly.items()):
+    if not all(signs.nonnegative(value) and signs.is_semidefinite(word) for word, value in poly.items()):
         return False
     return any(signs.invertible({word: value}, size) for word, value in poly.items())
 
@@ -95,7 +91,7 @@ def _gram(forms: Forms, poly: Poly, rows: Expr, cols: Expr) -> Ratio | None:
             tail, middle, width = word[-stop:], word[stop:-stop], forms.letters[word[-stop]].rows
             if (
                 poly_key(forms.reduce(forms.flip(word[:stop]))) == poly_key({tail: forms.one})
-                and forms.signs._semidefinite(middle)
+                and forms.signs.is_semidefinite(middle)
                 and _independent_columns(forms, {middle: value}, width, width)
             ):
                 return rank(forms, {tail: forms.one}, width, cols)

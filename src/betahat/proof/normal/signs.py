@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
@@ -16,14 +16,11 @@ from betahat.model.from_sympy import Unsupported
 from betahat.model.groups import is_membership
 from betahat.model.views import WithinGroup
 from betahat.proof.normal import partition, sums
+from betahat.proof.normal.forms import NONNEGATIVE, POSITIVE, UNKNOWN, Forms
 from betahat.proof.normal.words import DIAGONAL, INVERSE, Poly, order, poly_key, scale
 from betahat.proof.ratio import Polynomial, Ratio, coefficients, variables
 from betahat.proof.verdict import Undecided
 
-if TYPE_CHECKING:
-    from betahat.proof.normal.forms import Forms
-
-UNKNOWN, NONNEGATIVE, POSITIVE = 0, 1, 2
 LARGEST_DETERMINANT = 4
 
 
@@ -165,14 +162,14 @@ class Signs:
         alone = self.forms.indicators and len(words) == len(poly) == 1
         return bool(alone) and self.nonzero(self.forms.letters[words[0]].content[0])
 
-    def _semidefinite(self, word: str) -> bool:
+    def is_semidefinite(self, word: str) -> bool:
         """A word B'PB, where P is an identity, a definite matrix, its inverse, or a diagonal without negatives."""
         forms = self.forms
         while word and not self._assumed_definite({word: forms.one}, strict=False):
             if len(word) == 1:
                 letter = forms.letters[word]
                 if letter.kind == INVERSE:
-                    return all(self.nonnegative(c) and self._semidefinite(w) for w, c in letter.content.items())
+                    return all(self.nonnegative(c) and self.is_semidefinite(w) for w, c in letter.content.items())
                 return letter.kind == DIAGONAL and self.nonnegative(letter.content[0])
             if poly_key(forms.reduce(forms.flip(word[0]))) != poly_key({word[-1]: forms.one}):
                 return False
@@ -195,10 +192,10 @@ class Signs:
             return NONNEGATIVE + found[1]
         if atom.kind == "trace":
             word = atom.content
-            return int(any(self._try(self._semidefinite, word[i:] + word[:i]) for i in range(len(word))))
+            return int(any(self._try(self.is_semidefinite, word[i:] + word[:i]) for i in range(len(word))))
         if atom.kind == "word":
             kinds = atom.content.translate(self.forms.kinds)
-            if kinds == "Uu" or self._try(self._semidefinite, atom.content):
+            if kinds == "Uu" or self._try(self.is_semidefinite, atom.content):
                 return NONNEGATIVE
             if DIAGONAL in kinds and len(kinds) == 3:
                 return self.of(sums.summand(self.forms, atom.content)[0])

@@ -7,7 +7,6 @@ So Σxₜyₜ is x'y, and renamed, nested and double sums need no rule of their 
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from flint import fmpq_poly
 
@@ -15,13 +14,11 @@ from betahat import model as m
 from betahat.model import Expr
 from betahat.model.base import ONE
 from betahat.proof.normal import partition
+from betahat.proof.normal.forms import Forms
 from betahat.proof.normal.words import DIAGONAL, UNIT, Letter, Poly, add, order, scalar_poly, scale
 from betahat.proof.ratio import Ratio, variables
 from betahat.proof.survey import survey
 from betahat.proof.verdict import Undecided
-
-if TYPE_CHECKING:
-    from betahat.proof.normal.forms import Forms
 
 HIGHEST_SUMMED = 20
 MOST_MISSING = 3

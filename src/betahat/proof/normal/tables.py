@@ -6,15 +6,12 @@ It is a letter that gives up an entry between two unit vectors.
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from betahat.model import Expr
 from betahat.proof.normal import partition, sums
+from betahat.proof.normal.forms import Forms
 from betahat.proof.normal.words import TABLE, Letter, Poly, scalar_poly
 from betahat.proof.ratio import Ratio
-
-if TYPE_CHECKING:
-    from betahat.proof.normal.forms import Forms
 
 _ENTRY = re.compile("U[tT]u")
 

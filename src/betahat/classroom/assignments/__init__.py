@@ -1,0 +1,1 @@
+"""An assignment file: its keys, its proved claims, and the sheet and the copy that students get."""

@@ -1,0 +1,1 @@
+"""A class's files, sorted by student and read."""

@@ -1,0 +1,1 @@
+"""Lecture notes, as documents made of topics and worked examples."""

@@ -1,0 +1,1 @@
+"""A lecturer's own LaTeX, Markdown and references within a topic."""

@@ -1,0 +1,1 @@
+"""Word, Typst and HTML as Markdown, through pandoc."""

@@ -1,0 +1,1 @@
+"""Tokens to glyphs: what a formula shows, before any grammar."""

@@ -1,0 +1,1 @@
+"""Finding the prose, headings, tables and formulas of a file."""

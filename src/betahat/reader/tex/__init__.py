@@ -1,0 +1,1 @@
+"""Text to TeX's tokens, with the macros expanded."""

@@ -1,0 +1,1 @@
+"""A picture as paths, and those in each format."""

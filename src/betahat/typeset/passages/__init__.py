@@ -1,0 +1,1 @@
+"""Each topic's letters, and the comments by which the checker can read it back."""

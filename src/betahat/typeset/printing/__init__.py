@@ -1,0 +1,1 @@
+"""One formula as LaTeX or plain text, in a book's notation."""
