@@ -23,6 +23,8 @@ ERROR_COVARIANCE = "error-covariance"
 NORMAL_ERRORS = "normal-errors"
 FIXED_X = "fixed-x"
 RANDOM_X = "random-x"
+Operand = Any  # As for a node, whatever `written` takes. It is held as an expression.
+_OPERANDS = ("Expr", "Operand")  # The types of the fields that hold them.
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,12 @@ class Assumption:
 
     def __post_init__(self) -> None:
         for slot in fields(self):
-            if slot.type == "Expr":
+            if slot.type in _OPERANDS:
                 object.__setattr__(self, slot.name, written(getattr(self, slot.name)))
 
     @cached_property
     def operands(self) -> tuple[Expr, ...]:
-        return tuple(getattr(self, slot.name) for slot in fields(self) if slot.type == "Expr")
+        return tuple(getattr(self, slot.name) for slot in fields(self) if slot.type in _OPERANDS)
 
     @cached_property
     def names(self) -> frozenset[Expr]:
@@ -46,7 +48,7 @@ class Assumption:
 
     def mapped(self, change: Callable[[Expr], Expr]) -> Any:
         """The same kind of assumption about other operands."""
-        new = {slot.name: change(getattr(self, slot.name)) for slot in fields(self) if slot.type == "Expr"}
+        new = {slot.name: change(getattr(self, slot.name)) for slot in fields(self) if slot.type in _OPERANDS}
         return self if tuple(new.values()) == self.operands else replace(self, **new)
 
     def _form(self) -> str:
@@ -64,8 +66,8 @@ class Assumption:
 
 @dataclass(frozen=True)
 class Comparison(Assumption):
-    lhs: Expr
-    rhs: Expr
+    lhs: Operand
+    rhs: Operand
 
     def __post_init__(self) -> None:
         super().__post_init__()

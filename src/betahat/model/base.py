@@ -17,8 +17,8 @@ from sympy.printing.pretty.stringpict import prettyForm
 
 from betahat.errors import BetahatError
 from betahat.hooks import hook
+from betahat.model.expr import Expr as Expr
 
-Expr = Any  # SymPy is untyped.
 Shape = tuple[Expr, Expr]
 
 ONE = sp.S.One
