@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -45,3 +46,18 @@ def test_every_block_runs(page, tmp_path, monkeypatch):
 def test_every_link_leads_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+\.\w+)(?:#[^)]*)?\)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_to_a_heading_finds_it(page):
+    def anchors(path):
+        headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    links = re.findall(r"\]\(([\w/.-]*)#([^)]+)\)", page.read_text(encoding="utf-8"))
+    assert [(file, anchor) for file, anchor in links if anchor not in anchors(page.parent / (file or page.name))] == []
+
+
+def test_the_catalogue_is_what_the_code_gives():
+    script = runpy.run_path(str(ROOT / "docs" / "catalogue.py"))
+    assert script["PAGE"].read_text(encoding="utf-8") == script["catalogue"](), "run python docs/catalogue.py"

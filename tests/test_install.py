@@ -1,15 +1,34 @@
 """The package as a new user gets it. These tests download its dependencies, so they run only where CI is set."""
 
+import ast
 import os
+import re
 import subprocess
 import sys
+import tomllib
 import zipfile
+from importlib.metadata import packages_distributions
 
 import pytest
 from manual import ROOT, installing_commands
 
 import betahat
 
+LIBRARY_TESTS = [
+    f"tests/{name}.py"
+    for name in (
+        "test_files",
+        "proof/test_identities",
+        "checker/test_page",
+        "classroom/test_class",
+        "classroom/test_finding",
+        "cli/test_fit",
+        "cli/test_render",
+        "lessons/test_own_topics",
+        "live/test_hosting",
+        "live/test_language_server",
+    )
+]
 downloads = pytest.mark.skipif(not os.environ.get("CI"), reason="downloads packages; set CI=true to run it")
 
 
@@ -27,6 +46,28 @@ def clone(tmp_path):
 
 def test_ci_runs_the_test_command_of_the_readme():
     assert installing_commands()[1] in (ROOT / ".ci" / "run").read_text().splitlines()
+
+
+def test_exactly_what_is_imported_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = (project["optional-dependencies"][extra] for extra in ("serve", "lsp"))  # pandoc is run, not imported.
+    declared = {re.split("[<>=]", line)[0] for lines in (project["dependencies"], *extras) for line in lines}
+    nodes = [node for path in (ROOT / "src").rglob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))]
+    modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+    modules += [own.name for node in nodes if isinstance(node, ast.Import) for own in node.names]
+    outside = {name.partition(".")[0] for name in modules} - {"betahat", *sys.stdlib_module_names}
+    homes = packages_distributions()
+    assert {homes[name][0].lower().replace("_", "-") for name in outside} == declared
+
+
+@downloads
+def test_the_lowest_versions_that_are_allowed_work(clone, tmp_path):
+    """Between them, these tests reach every library."""
+    python, install = tmp_path / "env/bin/python", (sys.executable, "-m", "uv", "pip", "install", "-q", "--python")
+    run(sys.executable, "-m", "venv", "--without-pip", "env", cwd=tmp_path)
+    run(*install, python, "--resolution", "lowest-direct", ".[all]", cwd=clone)
+    run(*install, python, "pytest", "pytest-lsp", "playwright", "openpyxl", "hypothesis", cwd=clone)
+    run(python, "-m", "pytest", "-q", *LIBRARY_TESTS, cwd=clone)
 
 
 @downloads

@@ -16,7 +16,9 @@ from random import Random
 
 import atheris
 
-with atheris.instrument_imports(include=["betahat.reader"]):
+PARSERS = ["betahat.reader", "betahat.formula", "betahat.checker.declarations", "betahat.lectures"]
+
+with atheris.instrument_imports(include=PARSERS):
     from betahat.errors import BetahatError
     from betahat.reader import read_document, read_formula, symbols
     from betahat.reader.glyphs import commands
@@ -33,30 +35,29 @@ WORDS = [
     *conditionals.ACTIONS,
     *definitions.DEFINERS,
     *(rf"\{side}{{{name}}}" for side in ("begin", "end") for name in ("align*", "bmatrix", "array", "tabular")),
-    *(
-        [
-            r"\\",
-            r"\else",
-            r"\fi",
-            *MARK_UP.split(),
-            r"\item",
-            r"\section{",
-            r"\input{a}",
-            r"\verb",
-            r"$$",
-            r"\[",
-            r"\]",
-            r"```",
-            r"<!--",
-            r"-->",
-            r"|---|",
-            r":::",
-            r"<<a>>=",
-            r"#1",
-            r"[1]",
-        ]
-    ),
+    *MARK_UP.split(),
+    *[
+        "; ",
+        " : ",
+        "let ",
+        " be ",
+        "assume ",
+        "model: ",
+        "~",
+        "%in%",
+        "I(",
+        "poly(",
+        "C(",
+        "<<",
+        ">>",
+        "<%",
+        "%>",
+        " | ",
+    ],
 ]
+ROOT = Path(__file__).parents[2]
+TABLE = {name: [(row * (7 + place)) % 11 + 1 + row for row in range(12)] for place, name in enumerate("yxzwabc")}
+TABLE["g"] = ["a", "b"] * 6
 FILES = sorted(Path(__file__).parents[1].glob("checker/*.jsonl"))
 DOCUMENTS = [json.loads(line) for file in FILES for line in file.read_text(encoding="utf-8").splitlines()]
 
@@ -76,6 +77,33 @@ def checking(text):
     report = check(text, None)
     report.to_json(), str(report)
     assert not any("recursion" in step.message for step in report.steps), "an internal error was swallowed"
+
+
+def declaring(text):
+    from betahat.checker import check
+
+    check("Let $H$ be the hat matrix. Then $HA = A$.", declare=text).to_json()
+
+
+def fitting(text):
+    from betahat import LinearModel, fit
+
+    with suppress(BetahatError):
+        str(LinearModel(formula=text, levels={"g": ["a", "b"]} if "g" in text else None).equation())
+    fit(TABLE, text).summary()
+
+
+def rendering(text):
+    from betahat import Lecture
+
+    (path := FOLDER / "fuzzed.tex.j2").write_text(text, encoding="utf-8")
+    Lecture(data=TABLE, formula="y ~ x").render(path, FOLDER / "fuzzed.tex")
+
+
+def quoted(pattern, *folders):
+    """Seeds, from what the manual and the tests hold."""
+    paths = (path for folder in folders for path in (ROOT / folder).glob("*") if path.is_file())
+    return [found for path in paths for found in re.findall(pattern, path.read_text(encoding="utf-8"))]
 
 
 def texts(*suffixes):
@@ -99,6 +127,9 @@ TARGETS = {
     "txt": (reading("txt"), lambda: texts(".txt")),
     "ipynb": (reading("ipynb"), notebooks),
     "macros": (reading("tex"), lambda: [definitions._PACKAGES, *(text for text in texts() if "command" in text)]),
+    "declaration": (declaring, lambda: quoted(r"betahat: ([^\n]*?)(?: ?-->|\\n|\n|\"$)", "docs", "tests/checker")),
+    "model": (fitting, lambda: quoted(r'"(y ~ [^"]*)"', "docs", "tests/formula", "tests/data")),
+    "template": (rendering, lambda: quoted(r"<[<%] .* [>%]>", "docs", "examples", "tests/lectures")),
     "check": (checking, lambda: texts()[::2]),
 }
 
@@ -146,7 +177,7 @@ if __name__ == "__main__":
         (corpus / f"seed-{number}").write_bytes(text.encode())
     escaped = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in WORDS)
     (FOLDER / "words").write_text("".join(f'"{word}"\n' for word in escaped))
-    longest = 400 if TARGET == "formula" else 1500
+    longest = 400 if TARGET in ("formula", "declaration", "model", "template") else 1500
     options = [f"-dict={FOLDER}/words", f"-artifact_prefix={FOLDER}/", f"-max_len={longest}", "-timeout=120"]
     executions, began = 0, time.process_time()
     atheris.Setup([sys.argv[0], str(corpus), *options], run, custom_mutator=mutated)
