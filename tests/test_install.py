@@ -24,7 +24,7 @@ LIBRARY_TESTS = [
         "classroom/test_finding",
         "cli/test_fit",
         "cli/test_render",
-        "lessons/test_own_topics",
+        "cli/test_topics",
         "live/test_hosting",
         "live/test_language_server",
     )
