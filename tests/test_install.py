@@ -65,7 +65,7 @@ def test_the_lowest_versions_that_are_allowed_work(clone, tmp_path):
     """Between them, these tests reach every library."""
     python, install = tmp_path / "env/bin/python", (sys.executable, "-m", "uv", "pip", "install", "-q", "--python")
     run(sys.executable, "-m", "venv", "--without-pip", "env", cwd=tmp_path)
-    run(*install, python, "--resolution", "lowest-direct", ".[all]", cwd=clone)
+    run(*install, python, "--resolution", "lowest-direct", ".[word,serve,lsp]", cwd=clone)
     run(*install, python, "pytest", "pytest-lsp", "playwright", "openpyxl", "hypothesis", cwd=clone)
     run(python, "-m", "pytest", "-q", *LIBRARY_TESTS, cwd=clone)
 
