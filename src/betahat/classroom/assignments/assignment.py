@@ -16,7 +16,6 @@ from typing import Any
 from betahat import notation as notations
 from betahat.checker import Step
 from betahat.classroom.assignments.calculations import Calculation, Data, as_asked, data_of
-from betahat.classroom.assignments.fields import Fields, parsed
 from betahat.classroom.assignments.finds import Find
 from betahat.classroom.assignments.questions import milestones_of, sought
 from betahat.classroom.assignments.rule import NUMBERS, Rule, rule_of
@@ -24,6 +23,7 @@ from betahat.classroom.assignments.statements import Premise, Setting, checking
 from betahat.classroom.forms import form
 from betahat.classroom.sections import Label, label_of
 from betahat.errors import BetahatError
+from betahat.fields import Fields, parsed
 from betahat.files import read_text, write_file
 from betahat.hooks import hook
 from betahat.model import Expr, LinearModel

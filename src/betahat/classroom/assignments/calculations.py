@@ -17,11 +17,11 @@ from betahat.checker.arithmetic.amounts import Amount
 from betahat.checker.arithmetic.book import Book
 from betahat.checker.arithmetic.formulas import formulas
 from betahat.checker.arithmetic.identities import identities_of, places_of
-from betahat.classroom.assignments.fields import Fields
 from betahat.data.design import formula_for, lay_out
 from betahat.data.fitting import Fit
 from betahat.data.sources import read_table
 from betahat.errors import BetahatError
+from betahat.fields import Fields
 from betahat.model import Assumption, Expr, LinearModel
 from betahat.model.views import Applied
 from betahat.proof import Grid, Undecided, Undefined, evaluate, normal_form

@@ -9,8 +9,8 @@ from typing import Any
 
 from betahat.classroom.assignments.assignment import Assignment
 from betahat.classroom.assignments.calculations import LARGEST_TABLE
-from betahat.classroom.assignments.fields import parsed
 from betahat.errors import BetahatError
+from betahat.fields import parsed
 from betahat.files import read_bytes
 
 SOLUTIONS = ("answer", "milestones")

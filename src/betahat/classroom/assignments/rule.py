@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from betahat.classroom.assignments.fields import Fields
+from betahat.fields import Fields
 
 REVIEW = "review"
 BARE = Fraction(5, 8)  # Markers give a right number with no working from a half to three quarters.

@@ -11,8 +11,8 @@ from pathlib import Path
 from betahat.checker import Step, check_document
 from betahat.checker.checking import LIKE_DECLARATION, fault_of, sets_up
 from betahat.checker.report import ASSUMPTION, GIVEN, THE_MODEL
-from betahat.classroom.assignments.fields import Fields
 from betahat.classroom.forms import form
+from betahat.fields import Fields
 from betahat.model import LinearModel
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG
 from betahat.reader import directive, read_document
