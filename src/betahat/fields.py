@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -18,7 +19,7 @@ _KINDS = {
     str: "text in quotes",
     int: "a whole number, without quotes",
     bool: "true or false",
-    dict: "a table",
+    Mapping: "a table",
     list: "a list",
 }
 _DOUBLE_QUOTED = re.compile(r"""'{3}(?s:.*?)'{3,5}|'[^'\n]*'|#.*|("{3}(?:\\.|[^\\])*?"{3}|"(?:\\.|[^"\\\n])*")""")
@@ -26,11 +27,14 @@ _DOUBLE_QUOTED = re.compile(r"""'{3}(?s:.*?)'{3,5}|'[^'\n]*'|#.*|("{3}(?:\\.|[^\
 
 @dataclass(frozen=True)
 class Fields:
-    """`start` is the index of the line at which the table opens, and `problem` the id of the one that it belongs to."""
+    """`start` is the index of the line at which the table opens, and `problem` the id of the one that it belongs to.
+
+    Values that were given in Python have no `lines`, and their errors name no place.
+    """
 
     values: Mapping[str, Any]
-    file: str
-    lines: Sequence[str]
+    file: str = ""
+    lines: Sequence[str] = ()
     start: int = 0
     problem: str = ""
 
@@ -47,8 +51,18 @@ class Fields:
         )
 
     def error(self, key: str, cause: object, part: str = "") -> BetahatError:
+        if not self.lines:
+            return BetahatError(str(cause))
         where = f" {key[:40]} of problem {self.problem}," * bool(self.problem)
         return BetahatError(f"{self.file},{where} line {self.line(key, part)}: {cause}")
+
+    @contextmanager
+    def blaming(self, key: str) -> Iterator[None]:
+        """An error from within is given the line of the key."""
+        try:
+            yield
+        except BetahatError as error:
+            raise self.error(key, error) from None
 
     def missing(self, cause: str) -> BetahatError:
         where = f" problem {self.problem}," * bool(self.problem)
@@ -60,9 +74,10 @@ class Fields:
                 raise self.error(key, unknown("key", key, keys))
 
     def get(self, key: str, kind: type, default: Any = None) -> Any:
-        if key in self.values and type(self.values[key]) is not kind:
+        value = self.values.get(key, default)
+        if key in self.values and (not isinstance(value, kind) or isinstance(value, bool) and kind is not bool):
             raise self.error(key, f"{key} must be {_KINDS[kind]}")
-        return self.values.get(key, default)
+        return value
 
     def number(self, key: str, most: int, default: Fraction | None = None) -> Fraction:
         value = self.values.get(key, default)
@@ -81,7 +96,7 @@ class Fields:
         return tuple(text.strip() for text in texts)
 
     def table(self, key: str) -> Fields:
-        return replace(self, values=self.get(key, dict, {}), start=self.line(key) - 1)
+        return replace(self, values=self.get(key, Mapping, {}), start=self.line(key) - 1)
 
     def tables(self, key: str) -> list[Fields]:
         values = self.values.get(key, [])
@@ -92,13 +107,14 @@ class Fields:
         return [replace(self, values=value, start=start) for value, start in zip(values, starts, strict=True)]
 
 
-def parsed(text: str, file: str) -> Fields:
+def parsed(text: str, file: str, quoting: str = _QUOTING, escapes: bool = False) -> Fields:
+    r"""`quoting` is the advice on how to write LaTeX. With `escapes`, "one\ntwo" is allowed, and so is "\beta"."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     # Between double quotes TOML would silently read \beta as a backspace and "eta".
-    for found in _DOUBLE_QUOTED.finditer(text):
+    for found in () if escapes else _DOUBLE_QUOTED.finditer(text):
         if found[1] and re.search(r"\\(?!u[0-9a-fA-F]{4})[A-Za-z]{2}", found[1].replace("\\\\", "")):
             line = text.count("\n", 0, found.start()) + 1
-            raise BetahatError(f"{file}, line {line}: a backslash between double quotes is an escape; {_QUOTING}")
+            raise BetahatError(f"{file}, line {line}: a backslash between double quotes is an escape; {quoting}")
     lines = text.split("\n")
     try:
         return Fields(tomllib.loads(text), file, lines)
@@ -106,6 +122,6 @@ def parsed(text: str, file: str) -> Fields:
         place = re.search(r" \(at line (\d+), column \d+\)", str(error))
         line, cause = int(place[1]) if place else len(lines), str(error).replace(place[0] if place else "", "")
         written = lines[line - 1]
-        hint = f"; {_QUOTING}" if written.count("'") > 2 or "\\" in written else ""
+        hint = f"; {quoting}" if written.count("'") > 2 or "\\" in written else ""
         hint = next((f"; {advice}" for pattern, advice in _PASTED.items() if re.search(pattern, written)), hint)
         raise BetahatError(f"{file}, line {line}: this is not valid TOML: {cause}{hint}") from None

@@ -1,4 +1,5 @@
 import pickle
+from types import MappingProxyType
 
 import pytest
 
@@ -32,7 +33,7 @@ def test_names(book, name, glyph):
 
 
 def test_related_symbols_follow_a_change():
-    notation = load().changed(symbols={"beta": "b"})
+    notation = load({"symbols": {"beta": "b"}})
     assert (notation.glyph("beta_hat"), notation.glyph("candidate")) == (Glyph("b", "hat"), Glyph("d"))
 
 
@@ -77,6 +78,38 @@ def test_bad_files(tmp_path, text, message):
 
 
 @pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("format = 2", 2),
+        ("vectors = 'plain'\ntranspos = 'T'", 3),
+        ("vectors = 'plain'\ncount = 'n'", 3),
+        ("[symbols]\nX = 'Z'\n[entries]\nX = 'z + 1'", 5),
+        ("[symbols]\nX = 'Z'\nn = 'NN'", 4),
+        ("[symbols]\nbeta = 'X'", 2),
+        ("[macros]\nbX = 'X'\nby = 'y + 1'", 4),
+        ("[topics.f-test]\nR = 'C'\n[topics.restricted]\nR = ''", 5),
+        ("[topics.f-test]\nR = 'C'\n[topics.restricted]\nbeta = 'X'", 4),
+        ('[symbols]\nbeta = "\\gamma"', 3),
+    ],
+)
+def test_an_error_names_its_line(tmp_path, text, line):
+    (tmp_path / "bad.toml").write_text(f"# Mine\n{text}\n")
+    with pytest.raises(bh.BetahatError, match=f"^notation file .*bad.toml, line {line}: "):
+        load(tmp_path / "bad.toml")
+
+
+def test_a_pasted_file_loads(tmp_path):
+    (path := tmp_path / "mine.toml").write_bytes('\ufefftitle\u00a0= "One\\ntwo"\r[symbols]\rX =\u00a0"Z"'.encode())
+    assert (load(path).title, load(path).symbols["X"]) == ("One\ntwo", "Z")
+
+
+def test_settings_may_be_any_mapping():
+    assert load(MappingProxyType({"symbols": MappingProxyType({"X": "Z"})})).symbols["X"] == "Z"
+    with pytest.raises(bh.BetahatError, match="^count must be one letter"):
+        load({"count": "kk"})
+
+
+@pytest.mark.parametrize(
     ("typed", "clean"),
     [
         (r"$\theta$", r"\theta"),
@@ -90,12 +123,12 @@ def test_bad_files(tmp_path, text, message):
     ],
 )
 def test_a_symbol_may_be_typed_as_in_a_paper(typed, clean):
-    first, second = (bh.latex(m.beta_hat - m.beta, load().changed(symbols={"beta": one})) for one in (typed, clean))
+    first, second = (bh.latex(m.beta_hat - m.beta, load({"symbols": {"beta": one}})) for one in (typed, clean))
     assert first == second
 
 
 def test_an_operator_may_have_a_font():
-    notation = load().changed(expectation=r"\mathbb{E}", variance=r"\mathbb{V}")
+    notation = load({"expectation": r"\mathbb{E}", "variance": r"\mathbb{V}"})
     assert bh.latex(bh.E(m.y), notation) == r"\mathbb{E}(\mathbf{y})"
     notes = bh.render(bh.notes(["unbiasedness", "variance"]), "article", notation)
     assert bh.check(notes, format="tex", notation=notation).verdict == "correct"

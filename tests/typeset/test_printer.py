@@ -16,7 +16,7 @@ twelve, named = bh.LinearModel(12, 12), bh.LinearModel(names=["price"], response
 x, y, z = sp.symbols("x y z")
 X, beta, i, j = m.X, m.beta, m.i, m.j
 A, B = sp.MatrixSymbol("A", 2, 2), sp.MatrixSymbol("B", 2, 2)
-PLAIN = load().changed(vectors="plain")
+PLAIN = load({"vectors": "plain"})
 one, other = sp.Dummy("l"), sp.Dummy("l")
 xi = simple.x(i)
 
@@ -153,8 +153,8 @@ BOOKS = [
     ("stock-watson", m.x(i, 2), "X_{2i}"),
     ("esl", X.T, r"\mathbf{X}^{\mathsf{T}}"),
     ("ml", beta.T * m.row(i) * m.x(i, j), r"\mathbf{w}^{\top} \mathbf{x}_{i} x_{i,j}"),
-    (load().changed(index_order="superscript"), m.x(i, j) ** 2, r"\bigl(x_{j}^{(i)}\bigr)^{2}"),
-    (load().changed(vectors="underline"), m.beta_hat, r"\underline{\hat{\beta}}"),
+    (load({"index_order": "superscript"}), m.x(i, j) ** 2, r"\bigl(x_{j}^{(i)}\bigr)^{2}"),
+    (load({"vectors": "underline"}), m.beta_hat, r"\underline{\hat{\beta}}"),
     ("default", bh.LinearModel(responses=2).beta, r"\mathbf{B}"),
 ]
 

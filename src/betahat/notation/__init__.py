@@ -2,5 +2,6 @@
 
 # ruff: noqa: F401
 
-from betahat.notation.conventions import PRESETS, Notation, load
+from betahat.notation.conventions import Notation
 from betahat.notation.glyphs import Glyph
+from betahat.notation.settings import PRESETS, load

@@ -1,66 +1,49 @@
-"""A `Notation`, and how one is loaded from a preset or from a user's TOML file that overrides a preset.
-
-Every file in `presets/` is a preset. A loaded notation holds no LaTeX that we have not parsed, so none can be injected.
-"""
+"""A `Notation`: the symbol that a book has for each name, and how the others follow when one is renamed."""
 
 from __future__ import annotations
 
-import os
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from functools import cache, cached_property
 from importlib.resources import files
 from itertools import product
 from typing import Any
 
-from betahat.errors import BetahatError, unknown
-from betahat.files import read_text
-from betahat.notation import macros as own
+from betahat.errors import BetahatError
 from betahat.notation.glyphs import GREEK, Glyph, Macro, bare, from_name, parse
+from betahat.notation.macros import defined, defined_in, with_macros
 
-_FOLDER = files("betahat.notation") / "presets"
-PRESETS = tuple(sorted(file.name.removesuffix(".toml") for file in _FOLDER.iterdir() if file.name.endswith(".toml")))
-FORMAT = 1
-LARGEST_FILE = 100_000
-
-_CHOICES: dict[str, tuple[Any, ...]] = {
-    "transpose": ("prime", "T", "top"),
-    "vectors": ("bold", "underline", "plain"),
-    "matrix_brackets": ("square", "round"),
-    "moment_brackets": ("round", "square", "curly"),
-    "counts": ("predictors", "columns"),
-    "first_coefficient": (0, 1),
-    "index_order": ("observation", "predictor", "superscript"),
-    "index_comma": (False, True),
-    "by_name": (False, True),
-}
-_LETTERS = ("observations", "count", "predictor_index")
-_WORDS = ("expectation", "variance", "covariance")
-_OPERATOR = re.compile(r"[A-Za-z]+|\\math(?:bb|bf|sf|cal)\{[A-Z]\}")
-_TABLES = ("symbols", "entries", "matrices")
-_SIZES = {"n": "observations", "k": "count"}
-_SETTINGS = (*_CHOICES, *_LETTERS, *_WORDS, "base", "format", "title")
+SIZES = {"n": "observations", "k": "count"}  # Renaming one of these changes a setting.
 _ACCENTED = {"beta_hat": "beta", "fitted": "y", "y_bar": "y", "residuals": "epsilon"}
 _LABELLED = re.compile("[HMPQS]|Omega")  # The subscripts of these are the letters of variables, as in P_Z.
 _LABELLED_ROLES = ("S_xx", "S_xy", "S_yy", "hat_matrix", "residual_maker")
 _AUXILIARY = {"candidate": "dcav", "centering": ("M^0", "C"), "unit": (r"\iota", r"\eta")}
-_UNDEFINED = (
-    "y",
-    "X",
-    "beta",
-    "ones",
-    "all_ones",
-    "identity",
-    "unit",
-    "sigma",
-    "variances",
-    "Omega",
-    "candidate",
-    "criterion",
-)
+
+
+@cache
+def roles() -> Mapping[str, str]:
+    """Each with its default symbol."""
+    return tomllib.loads((files("betahat.notation") / "presets" / "default.toml").read_text("utf-8"))["symbols"]
+
+
+@cache
+def topic_symbols() -> dict[str, list[str]]:
+    """For each topic of the course, the names that it may use beside the roles."""
+    listed = tomllib.loads((files("betahat.notation") / "topics.toml").read_text("utf-8"))
+    return {topic: names.split() for topic, names in listed.items()}
+
+
+def glyph_of(name: str, spelling: str, macros: Mapping[str, str]) -> Glyph:
+    """Refuses a spelling that is no symbol."""
+    usual = parse(roles().get(name, "")) or from_name(name)
+    if not (glyph := with_macros(spelling, macros, usual)):
+        raise BetahatError(
+            f"the symbol of {name} must be a letter or a word, with at most an accent and scripts, "
+            rf"such as '\hat{{\beta}}' or 'P_X', or a macro such as '\bX', not '{spelling}'"
+        )
+    return glyph
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,13 +85,7 @@ class Notation:
 
     def _parsed(self, name: str, spelling: str) -> Glyph:
         if (name, spelling) not in self._glyphs:
-            usual = parse(roles().get(name, "")) or from_name(name)
-            if not (glyph := own.with_macros(spelling, self.macros, usual)):
-                raise BetahatError(
-                    f"the symbol of {name} must be a letter or a word, with at most an accent and scripts, "
-                    rf"such as '\hat{{\beta}}' or 'P_X', or a macro such as '\bX', not '{spelling}'"
-                )
-            self._glyphs[name, spelling] = glyph
+            self._glyphs[name, spelling] = glyph_of(name, spelling, self.macros)
         return self._glyphs[name, spelling]
 
     @cached_property
@@ -168,13 +145,13 @@ class Notation:
     @property
     def commands(self) -> list[Macro]:
         """The user's macros, which a document of ours must provide."""
-        found = [own.defined(*line) for line in self.macros.items()]
+        found = [defined(*line) for line in self.macros.items()]
         return [*{each.command: each for each in found + [one.macro for one in self._spelled() if one.macro]}.values()]
 
     def with_macros_of(self, preamble: str) -> Notation:
         """Its macros mean what this LaTeX defines them to."""
         used = {each.command[1:] for each in self.commands}
-        found = {name: tex for name, tex in own.defined_in(preamble).items() if name in used} if used else {}
+        found = {name: tex for name, tex in defined_in(preamble).items() if name in used} if used else {}
         return replace(self, macros={**self.macros, **found}) if found else self
 
     def of_topic(self, topic: str) -> Notation:
@@ -183,35 +160,14 @@ class Notation:
 
     def renamed(self, symbols: Mapping[str, str]) -> Notation:
         """A copy with these symbols, whatever their names. An entry and a hat follow."""
-        sizes: dict[str, Any] = {_SIZES[name]: spelling for name, spelling in symbols.items() if name in _SIZES}
-        _check(sizes)
-        symbols = {name: spelling for name, spelling in symbols.items() if name not in _SIZES}
+        sizes: dict[str, Any] = {SIZES[name]: spelling for name, spelling in symbols.items() if name in SIZES}
+        symbols = {name: spelling for name, spelling in symbols.items() if name not in SIZES}
         entries = {
             name: one for name, one in self.entries.items() if symbols.get(name) in (None, self.symbols.get(name))
         }
         result = replace(self, symbols={**self.symbols, **self._completed(symbols)}, entries=entries, **sizes)
         if len({result.observations, result.count, result.predictor_index, result.glyph("i").letter}) < 4:
             raise BetahatError("observations, count and predictor_index must be three letters, and none of them i")
-        return result
-
-    def changed(self, **settings: Any) -> Notation:
-        """A copy with the settings of a notation file, as in `changed(vectors="underline", symbols={"beta": "b"})`."""
-        _check(settings)
-        symbols, topics = settings.pop("symbols", {}), settings.pop("topics", {})
-        macros, entries, matrices = (settings.pop(key, {}) for key in ("macros", "entries", "matrices"))
-        result = replace(self, macros={**self.macros, **macros}, **settings).renamed(symbols)
-        kept = {topic: {k: v for k, v in old.items() if k not in symbols} for topic, old in self.topics.items()}
-        insisted = {("", name) for name in symbols.keys() - roles().keys()}
-        result = replace(
-            result,
-            entries={**result.entries, **entries},
-            matrices={**result.matrices, **matrices},
-            topics={topic: {**kept.get(topic, {}), **topics.get(topic, {})} for topic in {**kept, **topics}},
-            insisted=self.insisted.union(insisted, ((topic, name) for topic in topics for name in topics[topic])),
-        )
-        result._spelled()  # It refuses what is no symbol.
-        for topic in topics:
-            result.of_topic(topic)
         return result
 
     def _completed(self, chosen: Mapping[str, str]) -> dict[str, str]:
@@ -238,109 +194,3 @@ class Notation:
             if role != other and glyphs.get(role) == glyphs[other] and "criterion" not in (role, other):
                 raise BetahatError(f"{role} and {other} would both be {symbols[role]}; give one of them another symbol")
         return symbols
-
-
-def roles() -> Mapping[str, str]:
-    """Each with its default symbol."""
-    return _preset("default").symbols
-
-
-@cache
-def topic_symbols() -> dict[str, list[str]]:
-    """For each topic of the course, the names that it may use beside the roles."""
-    listed = tomllib.loads((files("betahat.notation") / "topics.toml").read_text("utf-8"))
-    return {topic: names.split() for topic, names in listed.items()}
-
-
-def _check(settings: Mapping[str, Any]) -> None:
-    for key, value in settings.items():
-        if key in _CHOICES:
-            if not any(value == choice and type(value) is type(choice) for choice in _CHOICES[key]):
-                spelled = [str(choice).lower() if isinstance(choice, bool) else str(choice) for choice in _CHOICES[key]]
-                if str(value) in spelled:
-                    raise BetahatError(f"{key} takes {value} without quotes")
-                raise unknown(f"value of {key}", str(value), spelled)
-        elif key in _TABLES:
-            _check_symbols(key, value, [name for names in topic_symbols().values() for name in names])
-        elif key == "topics":
-            _check_topics(_table("topics.NAME", value))
-        elif key == "macros":
-            for name, definition in _table(key, value).items():
-                own.defined(name, definition)
-        elif key not in (*_LETTERS, *_WORDS, "name", "title"):
-            raise unknown("setting", key, [*_SETTINGS, *_TABLES, "topics", "macros"])
-        elif not isinstance(value, str):
-            raise BetahatError(f"{key} must be text in quotes, not {value!r}")
-        elif key in _LETTERS and not re.fullmatch("[A-Za-z]", value):
-            raise BetahatError(f"{key} must be one letter, not {value!r}")
-        elif key in _WORDS and not _OPERATOR.fullmatch(value):
-            raise BetahatError(rf"{key} must be a word, or a capital in a font such as '\mathbb{{E}}', not {value!r}")
-
-
-def _table(title: str, value: Any) -> Mapping[str, Any]:
-    if not isinstance(value, Mapping):
-        raise BetahatError(f"{title} must be a table: write [{title}] on a line, then one name = 'symbol' a line")
-    for name in value.keys() & _SETTINGS:
-        raise BetahatError(f"the setting {name} must come before the line [{title}]")
-    return value
-
-
-def _check_topics(topics: Mapping[str, Any]) -> None:
-    """The names of a lecturer's own topic are known only when it is printed."""
-    for topic, symbols in topics.items():
-        if topic not in topic_symbols() and get_close_matches(topic, topic_symbols(), cutoff=0.85):
-            raise unknown("topic", topic, topic_symbols())
-        _check_symbols(f"topics.{topic}", symbols, topic_symbols().get(topic, symbols))
-
-
-def _check_symbols(table: str, symbols: Any, others: Iterable[str]) -> None:
-    for name, spelling in _table(table, symbols).items():
-        if name not in (names := dict.fromkeys([*roles(), *_SIZES, *others])):
-            raise BetahatError(f"in [{table}], {unknown('symbol', name, names)} (`betahat symbols TOPIC` lists them)")
-        if not (isinstance(spelling, str) and spelling.isprintable()):
-            raise BetahatError(f"write the symbol of {name} in single quotes, in which a backslash stays as it is")
-        if spelling == "" and (name in _UNDEFINED or name not in roles() or table in ("entries", "matrices")):
-            raise BetahatError(f"{name} has no definition to write out, so it needs a symbol")
-
-
-def _from_settings(settings: dict[str, Any], name: str) -> Notation:
-    version, base = settings.pop("format", FORMAT), settings.pop("base", "default")
-    if str(version) != str(FORMAT):
-        raise BetahatError(f"its format is {version!r}, but this version of betahat reads format {FORMAT}")
-    if name == "default":
-        return Notation(name, **settings)
-    if str(base).casefold() not in PRESETS:
-        raise unknown("base", str(base), PRESETS)
-    return _preset(base.casefold()).changed(**{**settings, "name": name})
-
-
-def _from_toml(text: str, name: str) -> Notation:
-    if not (settings := tomllib.loads(re.sub(r"\r\n?", "\n", text).replace("\u00a0", " "))):
-        raise BetahatError("it is empty")
-    return _from_settings(settings, name)
-
-
-@cache
-def _preset(name: str) -> Notation:
-    return replace(_from_toml((_FOLDER / f"{name}.toml").read_text("utf-8"), name), insisted=frozenset())
-
-
-def load(notation: str | os.PathLike[str] | Mapping[str, Any] | Notation | None = "default") -> Notation:
-    """A preset by its name, a TOML file by its path, or the settings of such a file."""
-    if isinstance(notation, Notation):
-        return notation
-    if isinstance(notation, Mapping):
-        return _from_settings(dict(notation), "custom")
-    if not isinstance(notation, (str, os.PathLike, type(None))):
-        raise BetahatError(f"a notation is the name of a preset or the path of a file, not {notation!r}")
-    name = "default" if notation is None else os.fspath(notation)
-    if name.casefold() in PRESETS:
-        return _preset(name.casefold())
-    if not os.path.exists(name) and not name.endswith(".toml") and os.sep not in name:
-        raise unknown("notation", name, PRESETS)
-    text = read_text(name, LARGEST_FILE)
-    try:
-        return _from_toml(text, os.path.abspath(name))
-    except (ValueError, RecursionError) as error:  # Ours, and those of TOML.
-        hint = "; write LaTeX in single quotes" if "Unescaped" in str(error) or "hex value" in str(error) else ""
-        raise BetahatError(f"notation file {name}: {error}{hint}") from None
