@@ -7,8 +7,7 @@ from math import hypot, sqrt
 from operator import mul
 
 from betahat.model import Column
-from betahat.pictures.sources import NoPicture
-from betahat.pictures.view import View, number
+from betahat.pictures.view import NoPicture, View, number
 from betahat.typeset.document import Figure, prose
 from betahat.typeset.picture import Area, Label, Line, Mark, Panel, Picture, Point
 

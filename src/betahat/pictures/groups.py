@@ -9,8 +9,7 @@ from itertools import count
 from typing import Any
 
 from betahat.formula import leaves
-from betahat.pictures.sources import NoPicture
-from betahat.pictures.view import HELD, View, curve
+from betahat.pictures.view import HELD, NoPicture, View, curve
 from betahat.rounding import written
 from betahat.typeset.document import Figure
 from betahat.typeset.picture import MOST_SERIES, Axis, Dots, Label, Line, Mark

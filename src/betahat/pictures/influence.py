@@ -5,8 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Any
 
-from betahat.pictures.sources import NoPicture
-from betahat.pictures.view import MOST_POINTS, View, curve, number, rounded
+from betahat.pictures.view import MOST_POINTS, NoPicture, View, curve, number, rounded
 from betahat.typeset.document import Figure, Text, prose
 from betahat.typeset.picture import Axis, Dots, Label, Line, Mark
 from betahat.typeset.statements import equal

@@ -7,10 +7,8 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from betahat.data.numbers import exact
 from betahat.pictures import groups
-from betahat.pictures.sources import NoPicture
-from betahat.pictures.view import HELD, View, curve, rounded
+from betahat.pictures.view import HELD, NoPicture, View, curve, rounded
 from betahat.rounding import significant, written
 from betahat.typeset.document import Figure, prose
 from betahat.typeset.picture import Area, Axis, Dots, Label, Line, Mark, Panel, Point
@@ -109,7 +107,14 @@ def sum_of_squares(view: View) -> Figure:
     return view.figure("sum-of-squares", caption, panels, axis, fit.response)
 
 
+def _edges(intervals: Sequence[tuple[Fraction, Sequence[Any]]]) -> list[list[Point]]:
+    """The lower and the upper edge of a band."""
+    return [[(at, interval[end]) for at, interval in intervals] for end in (0, 1)]
+
+
 def bands(view: View, level: Any) -> Figure:
+    from betahat.data.numbers import exact
+
     if not view.numeric:
         raise NoPicture("bands need a numeric predictor to run along")
     if not view.fit.ss_residual:
@@ -122,11 +127,12 @@ def bands(view: View, level: Any) -> Figure:
     key: list[tuple[str, list[Mark]]] = [("Fit", [line])]
     marks: list[Mark] = [line] if held else [line, _dots(x, view.column("y"))]
     caption = f"At each value of the predictor, the {percent}% confidence interval for the mean response (shaded)"
-    lower, upper = ([(at, new.confidence[end]) for at, new in along] for end in (0, 1))  # type: ignore[index]
+    lower, upper = _edges([(at, new.confidence) for at, new in along if new.confidence])
     marks.append(Area(lower + upper[::-1], 0.22))
     key.append(("Confidence", marks[-1:]))
-    if all(new.prediction for _, new in along):  # It needs the weight of a new observation.
-        marks += [Line([(at, new.prediction[end]) for at, new in along], 1, "dashed") for end in (0, 1)]  # type: ignore[index]
+    predictions = [(at, new.prediction) for at, new in along if new.prediction]
+    if len(predictions) == len(along):  # It needs the weight of a new observation.
+        marks += [Line(edge, 1, "dashed") for edge in _edges(predictions)]
         key.append(("Prediction", marks[-1:]))
         caption += ", and the wider prediction interval for one new response (dashed)"
     return view.figure("bands", f"{caption}.{HELD * bool(held)}", marks, name, view.fit.response, key)

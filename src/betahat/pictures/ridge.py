@@ -9,8 +9,7 @@ from typing import Any
 import sympy as sp
 from flint import arb_mat
 
-from betahat.pictures.sources import NoPicture
-from betahat.pictures.view import View
+from betahat.pictures.view import NoPicture, View
 from betahat.precision import working
 from betahat.typeset.document import Figure, prose
 from betahat.typeset.picture import MOST_SERIES, Axis, Line

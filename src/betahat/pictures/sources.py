@@ -6,20 +6,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from betahat.errors import BetahatError
 from betahat.hooks import Displayed
 from betahat.model import LinearModel
 from betahat.pictures.samples import Sample
-
-if TYPE_CHECKING:
-    from betahat.typeset.document import Figure
-
-
-class NoPicture(BetahatError):
-    """The picture cannot be drawn for this fit, or would mislead."""
+from betahat.pictures.view import NoPicture, View
+from betahat.typeset.document import Figure
 
 
 @dataclass(frozen=True)
@@ -41,16 +35,14 @@ class Illustration(Displayed):
         return f"[Picture: {self.name.replace('_', ' ')}]"
 
 
-def drawn(function: str, source: Any, sample: Callable[[LinearModel], Sample], *options: Any) -> Any:
-    """`function` is "module.name" in this package, and takes a `View` and the options."""
-    module, _, name = function.partition(".")
+def drawn(draw: Callable[..., Figure], source: Any, sample: Callable[[LinearModel], Sample], *options: Any) -> Any:
+    """`draw` takes a `View` and the options. For a model, the result is an `Illustration` and no `Figure` yet."""
+    name = draw.__name__
 
     def compute() -> Figure:
         from betahat.data import Fit, fit
         from betahat.data.estimates import Estimates
-        from betahat.pictures.view import View
 
-        draw = getattr(import_module(f"{__package__}.{module}"), name)
         if isinstance(source, LinearModel):
             figure = draw(View(fit(*sample(source)), made_up=True), *options)
             return replace(figure, caption=(figure.caption, " The data are made up." * bool(figure.draw.axes)))

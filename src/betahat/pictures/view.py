@@ -1,4 +1,7 @@
-"""A fit as its pictures see it: the rows that are drawn, the variables behind X, and the fit along one of them."""
+"""A fit as its pictures see it: the rows that are drawn, the variables behind X, and the fit along one of them.
+
+`data` is imported only once there is a fit, since every lesson imports the pictures and most draw none.
+"""
 
 from __future__ import annotations
 
@@ -9,27 +12,30 @@ from fractions import Fraction
 from functools import cached_property
 from random import Random
 from statistics import median_low, mode
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sympy import Rational
 
-from betahat.data import vectors
-from betahat.data.block import Block, Key, has_gap, key_of
-from betahat.data.fitting import Fit
-from betahat.data.precision import results
-from betahat.data.prediction import Prediction
 from betahat.errors import BetahatError
 from betahat.formula import leaves
 from betahat.model import Expr, LinearModel
 from betahat.model.views import Rounded
-from betahat.pictures.sources import NoPicture
 from betahat.typeset.document import Figure, Text
 from betahat.typeset.picture import Axis, Dots, Mark, Panel, Picture, Point
 from betahat.typeset.printing.numerals import shortest
 
+if TYPE_CHECKING:
+    from betahat.data.block import Block, Key
+    from betahat.data.fitting import Fit
+    from betahat.data.prediction import Prediction
+
 MOST_POINTS = 2000
 _STEPS = 80  # Of a curve. Its points are then decimals, as the data are.
 HELD = " The other predictors are held at their medians, and factors at their commonest levels."
+
+
+class NoPicture(BetahatError):
+    """The picture cannot be drawn for this fit, or would mislead."""
 
 
 def number(value: Any) -> Decimal:
@@ -76,12 +82,18 @@ class View:
     @cached_property
     def keys(self) -> list[Key]:
         """Of the variables, whose values may take long to read if they are many."""
+        from betahat.data.block import key_of
+
         regressors = self.fit.design.regressors
         return list(dict.fromkeys(key_of(leaf) for regressor in regressors for leaf in leaves(regressor.expression)))
 
     @cached_property
     def variables(self) -> dict[str, list[Any]]:
         """The values of each variable in the rows: numbers, or a factor's levels. Empty if they cannot be given."""
+        from betahat.data import vectors
+        from betahat.data.block import has_gap
+        from betahat.data.precision import results
+
         keys, blocks = self.keys, self._blocks
         cells = {key: "\n".join(block.cells[key] for block in blocks) for key in keys}
         if len(dict(keys)) < len(keys) or any(map(has_gap, cells.values())):
