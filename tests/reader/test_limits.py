@@ -43,6 +43,31 @@ def test_a_document_with_too_much_mathematics_is_refused(format, monkeypatch):
             read_document(document(format, formulas), format)
 
 
+def test_too_much_latex_is_refused_before_it_is_parsed(monkeypatch):
+    monkeypatch.setattr(limits, "DOCUMENT_SYMBOLS", 100)
+    monkeypatch.setattr("betahat.reader.scanning.outline.formula", None)
+    with pytest.raises(BetahatError, match="limit of 100 symbols"):
+        read_document("\\[a+b=c\\]\n" * 21)
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "% MATHS",
+        r"\iffalse MATHS \fi",
+        r"\begin{verbatim} MATHS \end{verbatim}",
+        r"\providecommand{\drop}[1]{}\drop{MATHS}",
+        r"\end{document} MATHS",
+    ],
+)
+def test_latex_at_the_limit_is_read_whatever_it_hides(hidden, monkeypatch):
+    text = "\\[a+b=c\\]\n" * 19 + "\\[a+\\b=c\\]\\def\\b{d}\n" + hidden.replace("MATHS", r"\[a+b=c\]" * 30)
+    expected = read_document(text)
+    monkeypatch.setattr(limits, "DOCUMENT_SYMBOLS", 100)
+    found = read_document(text)
+    assert (found.items, found.source.skipped) == (expected.items, expected.source.skipped)
+
+
 @pytest.mark.parametrize("format", ["tex", "md"])
 def test_one_long_inline_formula(format):
     assert bh.check("$" + r"\beta + " * 80 + r"\beta = 81 \beta$", format).verdict == "correct"

@@ -14,6 +14,7 @@ from betahat.reader.converting.converted import converted, converter_of
 from betahat.reader.directives import Cut, cut, directive_at, put_back
 from betahat.reader.folder import Folder, load, source_of
 from betahat.reader.formulas import expanded, free_formula
+from betahat.reader.scanning.counting import refuse_too_many_symbols
 from betahat.reader.scanning.latex import LatexScanner, read_definitions
 from betahat.reader.scanning.markdown import HAS_MATHS, MarkdownScanner
 from betahat.reader.scanning.notebook import markdown_cells
@@ -88,6 +89,7 @@ def _scan(whole: Source, kind: str, macros: Macros, folder: Folder, memo: Memo |
     if scanner == "bare":
         _scan_bare(source, macros, outline)
     elif scanner == "tex":
+        refuse_too_many_symbols(source, macros, folder)
         latex = LatexScanner(outline, macros, folder)
         latex.scan(source, passages=passages)
         latex.finish()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, MutableMapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from betahat.reader import limits
@@ -61,6 +61,9 @@ class Macros:
     def state(self) -> tuple[object, ...]:
         """Equal wherever a text would expand alike."""
         return self.digest, len(self.defined), *self.tests, *self.runaway
+
+    def copy(self) -> Macros:
+        return replace(self, defined={**self.defined}, runaway={**self.runaway}, tests=[*self.tests], log=[*self.log])
 
 
 class Stream:
