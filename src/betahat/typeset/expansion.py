@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import sympy as sp
 
@@ -25,7 +24,7 @@ _MOST_IN_A_MATRIX, _MOST_TERMS, _MOST_EQUATIONS, _MOST_RESPONSES, _MOST_CELLS = 
 class Expansion(Displayed):
     model: LinearModel
     views: tuple[str, ...]
-    observation: Any
+    observation: Expr | int
     dimensions: bool
     most: int | None
     title = "The linear model"
@@ -106,7 +105,7 @@ def expand(
     model: LinearModel,
     views: Iterable[str] | str | None = None,
     *,
-    observation: Any = None,
+    observation: Expr | int | None = None,
     dimensions: bool = False,
     most: int | None = None,
 ) -> Expansion:

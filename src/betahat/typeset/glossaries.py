@@ -22,7 +22,7 @@ class Term(NamedTuple):
     about: str
 
 
-def _term(use: Use, printer: Printer, model: Any) -> Term:
+def _term(use: Use, printer: Printer, model: m.LinearModel | None) -> Term:
     node, book = use.node, printer.notation
     if node.is_Symbol:
         kind = "a scalar" if not node.is_integer else "a size" if node.is_positive else "an index"

@@ -43,7 +43,12 @@ def _has_intercept(value: Any) -> bool:
 
 
 def latex(
-    obj: Any, notation: Any = "default", *, model: Any = None, web: bool = False, width: float | None = NARROWEST
+    obj: Any,
+    notation: Any = "default",
+    *,
+    model: LinearModel | None = None,
+    web: bool = False,
+    width: float | None = NARROWEST,
 ) -> str:
     """LaTeX for an expression, a relation, a model or its equations, as mathematics with no dollar signs around it.
 

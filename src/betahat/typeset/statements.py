@@ -7,6 +7,7 @@ from typing import Any
 
 from betahat.errors import BetahatError, unknown
 from betahat.model import Distribution as Distribution
+from betahat.model import Expr
 
 Math = Any  # A node or a view of the model, a SymPy object, a number, an `Assumption`, words, or a class below.
 
@@ -65,14 +66,14 @@ class Conditional:
 class Size:
     """n × p. `Size(*expr.shape)` is the size of an expression."""
 
-    rows: Any
-    cols: Any
+    rows: Expr | int
+    cols: Expr | int
 
 
 @dataclass(frozen=True)
 class Span:
     """i = 1, …, n."""
 
-    index: Any
-    first: Any
-    last: Any
+    index: Expr | int
+    first: Expr | int
+    last: Expr | int

@@ -10,7 +10,7 @@ from typing import Any
 import sympy as sp
 
 from betahat.errors import BetahatError
-from betahat.model import LinearModel, SumOver, fresh_index, plus
+from betahat.model import Expr, LinearModel, SumOver, fresh_index, plus
 from betahat.model.equations import Equations, observed
 from betahat.model.views import WrittenOut
 from betahat.typeset.document import Display, System
@@ -176,7 +176,7 @@ def display(block: Display, formulas: Formulas, room: float) -> Formula:
     return formula
 
 
-def observation(model: LinearModel, i: Any, response: int = 1, most: int | None = None) -> Math:
+def observation(model: LinearModel, i: Expr | int, response: int = 1, most: int | None = None) -> Math:
     """The equation of observation i, with its slopes in a sum; with `most`, term by term."""
     if model.design:
         return equal(*observed(model, sp.S(i), response))
@@ -198,7 +198,7 @@ def _observations(equations: Equations, block: System, formulas: Formulas, room:
     if not n.is_Integer or (most is not None and n > max(most, 3)):
         rows = [Row([formulas.halves(observation(model, i, equations.response, terms))]) for i in (1, 2, n)]
         return arrange([*rows[:2], _DOTS, rows[2]], room)
-    slopes = min(terms, model.k) if model.k.is_Integer else 3
+    slopes = min(terms, int(model.k)) if model.k.is_Integer else 3
     if n * (slopes + 2) > MOST_TERMS:
         raise BetahatError(f"{int(n):,} equations are past the limit of {MOST_TERMS:,} terms; show fewer, with dots")
     slot = sp.Symbol(SLOT * len(str(n)), integer=True)

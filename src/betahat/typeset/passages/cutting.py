@@ -42,7 +42,7 @@ def _placed(blocks: Sequence[Any], formulas: Formulas) -> Iterator[Placed]:
             yield Placed(block, next(iter(alone), setting), formulas)
 
 
-def _facts(one: Placed, uses: dict[Use, None], models: dict[Any, Facts]) -> Facts:
+def _facts(one: Placed, uses: dict[Use, None], models: dict[m.Expr | None, Facts]) -> Facts:
     """What the block was proved under. A sentence may speak of the X of another model that the topic has."""
     if settings := _own_settings(one.block):
         return tuple(dict.fromkeys(fact for setting in settings for fact in setting.assumed))

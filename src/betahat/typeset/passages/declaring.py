@@ -65,7 +65,7 @@ def model_equation(assumed: Facts) -> Relation | None:
     return Relation(y, "=", mean + m.Named(y - mean, "epsilon", X.labels))
 
 
-def _key(node: Any) -> tuple[Any, ...]:
+def _key(node: Expr) -> tuple[Any, ...]:
     return node.name, node.is_Symbol, getattr(node, "indices", ()), getattr(node, "arguments", ())
 
 

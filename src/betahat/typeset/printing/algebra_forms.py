@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+
+import sympy as sp
 
 from betahat import model as m
 from betahat.model import views
@@ -46,7 +47,7 @@ def _counted(p: Printer, terms: Sequence[Expr]) -> list[tuple[bool, Printed]]:
     signed = [_signed(p, term, terms) for term in terms]
     if not p.symbols.count_shift or not any(values[place].has(K) for place in counts):
         return signed
-    total = p.symbols.linear(sum(values[place] for place in counts)) or []
+    total = p.symbols.linear(sp.Add(*(values[place] for place in counts))) or []
     merged = [
         (
             bool(factor < 0),
@@ -142,7 +143,7 @@ def _raised(p: Printer, base: Expr, script: str) -> Printed:
     return Printed(tex + script, Level.POWER)
 
 
-FORMS: dict[type, Callable[[Printer, Any], Printed]] = {
+FORMS: dict[type, Callable[[Printer, Expr], Printed]] = {
     m.Plus: _plus,
     m.Negated: lambda p, node: Printed("-" + p.tight(node.arg, Level.BIG_OPERATOR), Level.SIGNED),
     m.Times: _times,

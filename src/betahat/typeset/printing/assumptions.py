@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from betahat import model as m
+from betahat.model import Expr
 from betahat.model import assumptions as facts
 from betahat.typeset.statements import Math, Relation, equal
 
 
-def _is_response(variable: Any, model: Any) -> bool:
+def _is_response(variable: Expr, model: m.LinearModel) -> bool:
     """At any size, since a topic may be derived at a generic n in a document about one table."""
     return isinstance(variable, m.Variable) and (variable.name, variable.cols) == (model.y.name, model.q)
 
 
-def phrase(fact: Any, model: Any = None) -> tuple[Math, ...]:
+def phrase(fact: m.Assumption, model: m.LinearModel | None = None) -> tuple[Math, ...]:
     """The parts of its statement. What the model assumes of y is said of the errors, as books say it."""
     if not fact.operands or (fact.name and isinstance(fact, m.IID)):
         return (fact.words,)
@@ -22,9 +21,9 @@ def phrase(fact: Any, model: Any = None) -> tuple[Math, ...]:
         return fact.operands[0].args[-1], " has full column rank"
     if fact.name == facts.INTERCEPT and isinstance(fact.operands[0], m.Times):
         return "the first column of ", fact.operands[0].args[0], " is ", fact.operands[1]
-    ours = model is not None and fact.name and _is_response(fact.operands[0], model)
-    subject = model.epsilon if ours else fact.operands[0]
-    given = model.X if ours and model.regressors != "fixed" else None
+    subject, given, ours = fact.operands[0], None, False
+    if model is not None and fact.name and _is_response(subject, model):
+        subject, given, ours = model.epsilon, None if model.regressors == "fixed" else model.X, True
     if isinstance(fact, m.HasMean):
         return (equal(m.E(subject, given), m.Zeros(*subject.shape) if ours else fact.mean),)
     if isinstance(fact, m.HasCovariance):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
 
 import sympy as sp
 
@@ -119,7 +118,7 @@ def _name(p: Printer, node: Expr) -> Printed:
     return Printed(widely(node.accent, p.small.show(node.arg).tex)) if node.accent else p.show(node.arg)
 
 
-FORMS: dict[type, Callable[[Printer, Any], Printed]] = {
+FORMS: dict[type, Callable[[Printer, Expr], Printed]] = {
     **dict.fromkeys([m.Variable, m.Named], _quantity),
     **dict.fromkeys([m.Eye, m.Zeros, m.Ones, m.Unit], _constant),
     **dict.fromkeys([m.Row, m.Column], _line),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 import sympy as sp
 
@@ -36,7 +35,7 @@ class Speller:
     terms: bool = False
     narrow: bool = False
 
-    def places(self, first: Expr, last: Expr, across: bool = True) -> list[Any]:
+    def places(self, first: Expr, last: Expr, across: bool = True) -> list[Expr | None]:
         """The indices that are shown, with None for the dots."""
         count = last - first + 1
         if count.is_Integer and count <= (3 if self.narrow and across else max(self.most, 3)):
@@ -142,7 +141,7 @@ def _is_shown(index: Expr, node: Expr) -> bool:
 
 def _block(sizes: list[Expr], index: Expr) -> tuple[int, Expr] | None:
     """The block that holds an index, and the index within it."""
-    if index == sum(sizes):
+    if index == sp.Add(*sizes):
         return len(sizes) - 1, sizes[-1]
     for place, length in enumerate(sizes):
         if not index.is_Integer:

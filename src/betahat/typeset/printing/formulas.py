@@ -10,7 +10,7 @@ from typing import Any
 
 import sympy as sp
 
-from betahat.model import Assumption, Named
+from betahat.model import Assumption, LinearModel, Named
 from betahat.model.base import size
 from betahat.typeset.printing import numerals
 from betahat.typeset.printing.assumptions import phrase
@@ -27,7 +27,7 @@ def as_relation(value: Math) -> Math:
 @dataclass(frozen=True)
 class Formulas:
     printer: Printer
-    model: Any = None
+    model: LinearModel | None = None
 
     @cached_property
     def _forms(self) -> dict[type, Callable[[Any], str]]:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
 
 from betahat.model import Expr, Node, Shorthand
 from betahat.typeset.printing import algebra_forms, atom_forms, matrix_forms, operator_forms
 from betahat.typeset.printing.brackets import Printed
 from betahat.typeset.printing.printer import Printer
 
-_FORMS: dict[type, Callable[[Any, Any], Printed]] = {
+_FORMS: dict[type, Callable[[Printer, Expr], Printed]] = {
     **atom_forms.FORMS,
     **algebra_forms.FORMS,
     **operator_forms.FORMS,

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from betahat import model as m
 from betahat.model import views
@@ -76,7 +75,7 @@ def _under(p: Printer, node: Expr, note: str) -> Printed:
     return Printed(rf"{sign}\underset{{{note}}}{{{strut}{tex.removeprefix(sign)}}}", level)
 
 
-FORMS: dict[type, Callable[[Printer, Any], Printed]] = {
+FORMS: dict[type, Callable[[Printer, Expr], Printed]] = {
     m.Table: lambda p, node: _written_out(p, views.WrittenOut(node)),
     m.Blocks: lambda p, node: _grid(p, node.grid),
     views.Elided: lambda p, node: _grid(p, node.grid),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
 import sympy as sp
 
@@ -115,7 +114,7 @@ def _quantile(p: Printer, node: Expr) -> Printed:
     return Printed(f"{letter}_{{{script}}}", Level.POWER)
 
 
-FORMS: dict[type, Callable[[Printer, Any], Printed]] = {
+FORMS: dict[type, Callable[[Printer, Expr], Printed]] = {
     m.Trace: lambda p, node: _of_matrix(p, p.operator("tr"), node.arg),
     m.Determinant: lambda p, node: _of_matrix(p, r"\det", node.arg),
     m.Diagonal: lambda p, node: p.call(p.operator("diag"), node.arg),

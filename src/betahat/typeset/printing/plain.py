@@ -13,7 +13,7 @@ from typing import Any
 
 import sympy as sp
 
-from betahat.model import text
+from betahat.model import LinearModel, text
 from betahat.notation import load
 from betahat.notation.glyphs import GREEK
 from betahat.typeset.printing.formulas import Formulas
@@ -82,7 +82,7 @@ def _spaced(line: str) -> str:
     return re.sub(" +(?=[ ,;])", "", line.replace(_GAP, "").replace(_APART, ""))
 
 
-def unicode(value: Math, notation: Any = "default", model: Any = None) -> str:
+def unicode(value: Math, notation: Any = "default", model: LinearModel | None = None) -> str:
     """An expression, a relation or an assumption. Give `model`, so that a bare k or p is counted rightly."""
     book = replace(load(notation), by_name=False)
     printer = LatexPrinter(book, model.intercept if model else True, web=True, room=inf, inline=True)

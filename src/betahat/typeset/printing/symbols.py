@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import sympy as sp
 
@@ -232,7 +231,7 @@ class Symbols:
         )
 
 
-def _crowded(places: Sequence[Expr], lengths: Sequence[Any]) -> bool:
+def _crowded(places: Sequence[Expr], lengths: Sequence[Expr]) -> bool:
     """Where some entries need a comma between their numbers, all have one: x_{1,1} beside x_{1,11}."""
     numbers = all(place.is_Integer or SLOT in getattr(place, "name", "") for place in places)
     return any(length.is_Integer and length > 9 for length in (lengths if numbers else lengths[1:]))
