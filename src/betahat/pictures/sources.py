@@ -14,6 +14,7 @@ from betahat.model import LinearModel
 from betahat.pictures.samples import Sample
 from betahat.pictures.view import NoPicture, View
 from betahat.typeset.document import Figure
+from betahat.typeset.picture import Picture
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ def drawn(draw: Callable[..., Figure], source: Any, sample: Callable[[LinearMode
 
         if isinstance(source, LinearModel):
             figure = draw(View(fit(*sample(source)), made_up=True), *options)
-            return replace(figure, caption=(figure.caption, " The data are made up." * bool(figure.draw.axes)))
+            plots_data = isinstance(figure.draw, Picture) and figure.draw.axes is not None
+            return replace(figure, caption=(figure.caption, " The data are made up." * plots_data))
         if isinstance(source, Estimates) and not isinstance(source, Fit):
             raise NoPicture("pictures are of plain least squares; that of this fit is its `least_squares`")
         if not isinstance(source, Fit):
