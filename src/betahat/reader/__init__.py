@@ -1,7 +1,7 @@
 """Text to syntax trees with source spans. It knows no statistics, and does not import SymPy.
 
-A scanner (`latex`, `markdown`) finds the formulas of a document. Each becomes tokens (`stream`, `plain`), then glyphs
-(`typesetter`, `brackets`), then statements (`layout`, `statements`) whose sides are trees (`grammar`).
+`scanning/` finds the formulas of a document, after `converting/` for a Word file. Each becomes tokens (`tex/`, or
+`plain` for plain text), then `glyphs/`, and then by `grammar/` the statements and trees of `syntax`.
 """
 
 from betahat.reader.annotating import anchor, annotated

@@ -1,7 +1,7 @@
 """The built-in templates, and the output formats that they declare. Importing this does not import SymPy.
 
 A format is one file, `templates/ANY.SUFFIX.j2`, whose opening comment has `output NAME`. With `markup KIND`, its text,
-links and mathematics are marked up as in the format KIND. Otherwise `inline.MARKINGS` must have an entry for NAME.
+links and mathematics are marked up as in the format KIND. Otherwise NAME must be in `layout.inline.MARKINGS`.
 """
 
 from __future__ import annotations

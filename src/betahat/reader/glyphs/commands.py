@@ -1,4 +1,4 @@
-"""How each command that takes arguments is set: one function each, listed in HANDLERS."""
+"""How each command that takes arguments is set: one function each, which `Typesetter` finds in `HANDLERS`."""
 
 from __future__ import annotations
 

@@ -50,6 +50,8 @@ def _resolve_over(row: list[Glyph], first: int) -> None:
 
 
 class Cursor(ABC):
+    """All that the function of a command needs. `Typesetter` adds `step`, which calls those functions."""
+
     def __init__(self, tokens: list[Token]) -> None:
         self.tokens = respelled(tokens)
         self.partners = _partners(self.tokens)

@@ -19,6 +19,8 @@ UNKNOWN = "unknown command"
 
 
 class Typesetter(Cursor):
+    """Gives each token to whatever sets it."""
+
     def step(self) -> None:
         token = self.tokens[self.index]
         text = token.text

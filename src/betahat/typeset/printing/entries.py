@@ -26,8 +26,9 @@ def _is_one(node: Expr) -> bool:
 
 @dataclass(frozen=True)
 class Speller:
-    """Ranges longer than `most` get dots. With `terms`, every inner sum is spelled out and a factor 1 stays.
+    """Spells out the entries of an expression.
 
+    Ranges longer than `most` get dots. With `terms`, every inner sum is spelled out and a factor 1 stays.
     A `narrow` matrix has as few columns and terms as will show its pattern.
     """
 

@@ -19,6 +19,8 @@ _FORMS: dict[type, Callable[[Printer, Expr], Printed]] = {
 
 
 class LatexPrinter(Printer):
+    """Gives each node to its form. The forms know only `Printer`, so that they need not import this table."""
+
     @cached_property
     def _shown(self) -> dict[Expr, Printed]:
         """The lines of a derivation share most of their parts."""

@@ -51,7 +51,8 @@ class Printer(ABC):
         return replace(self, inline=True, in_cell=False, room=self.room - 2)
 
     @abstractmethod
-    def show(self, node: Expr) -> Printed: ...
+    def show(self, node: Expr) -> Printed:
+        """By the form of its kind; see `LatexPrinter`."""
 
     def tex(self, value: Any) -> str:
         plain = isinstance(value, (sp.Basic, sp.MatrixBase)) and not isinstance(value, Node)
