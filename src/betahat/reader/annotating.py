@@ -119,11 +119,11 @@ def _lines(text: str, offset: int, format: str, notes: list[str]) -> list[str]:
 def _in_text(source: Source, typed: str, format: str, notes: dict[int, list[str]]) -> Iterator[tuple[int, str]]:
     ends = list(_LINE_END.finditer(typed))
     raw = [block.span() for block in _ENVIRONMENT.finditer(source.text)] if format == "md" else []
-    for offset, said in notes.items():
+    for offset, texts in notes.items():
         row, column = source.place(offset)
         ending = ends[min(row, len(ends)) - 1][0] if ends else "\n"
         form = "tex" if any(start < offset < end for start, end in raw) else format
-        lines = "".join(line + ending for line in _lines(source.text, offset, form, said))
+        lines = "".join(line + ending for line in _lines(source.text, offset, form, texts))
         yield (len(typed), ending + lines) if column > 1 else (ends[row - 2].end() if row > 1 else 0, lines)
 
 
@@ -147,9 +147,9 @@ def _in_notebook(name: str, typed: str, notes: dict[int, list[str]]) -> Iterator
         text = "".join(strings)
         end = start + len(text) + 2  # The reader puts an empty line after each cell.
         while waiting and waiting[-1] < end:
-            said, offset = notes[waiting[-1]], _line_start(text, waiting.pop() - start)
+            texts, offset = notes[waiting[-1]], _line_start(text, waiting.pop() - start)
             offset = offset or (text.find("\n") + 1 if text.startswith("%%") else 0)
-            lines = _lines(text, offset, "tex" if text.startswith("%%latex") else "md", said)
+            lines = _lines(text, offset, "tex" if text.startswith("%%latex") else "md", texts)
             yield _in_cell(typed, strings, places, offset, lines)
         start = end
     if waiting:

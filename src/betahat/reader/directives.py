@@ -38,10 +38,10 @@ _REST = re.compile(r"[ \t]*(?:\n|\Z)")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Cut(Source):
-    """The text of `whole` less its directives. Each of `said` was cut at one of `places`, which moved by `shifts`."""
+    """The text of `whole` less its directives. Each of `bodies` was cut at one of `places`, which moved by `shifts`."""
 
     whole: Source = field(kw_only=True)
-    said: Sequence[Span] = ()
+    bodies: Sequence[Span] = ()
     places: Sequence[int] = ()
     shifts: Sequence[int] = ()
 
@@ -53,7 +53,7 @@ class Cut(Source):
 
     def offset_of(self, offset: int) -> int:
         """From the whole text to this one."""
-        return offset - self.shifts[bisect_left(self.said, offset, key=lambda span: span.start)]
+        return offset - self.shifts[bisect_left(self.bodies, offset, key=lambda span: span.start)]
 
 
 def _found(source: Source, latex: bool, bare: bool) -> Iterator[tuple[Span, int, int]]:
@@ -63,15 +63,15 @@ def _found(source: Source, latex: bool, bare: bool) -> Iterator[tuple[Span, int,
     for match in re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE):
         if match.lastgroup not in ("html", "bare", "percent"):
             continue
-        said, (start, end) = match[match.lastgroup], match.span()
-        if match.lastgroup == "percent" and not latex and said.count("$$") == 1 and said.rstrip().endswith("$$"):
-            said = said.rstrip()[:-2]  # Markdown ends the display there, comment or not.
-            end = match.start("percent") + len(said)
-        first = match.start(match.lastgroup) + len(said) - len(said.lstrip())
+        body, (start, end) = match[match.lastgroup], match.span()
+        if match.lastgroup == "percent" and not latex and body.count("$$") == 1 and body.rstrip().endswith("$$"):
+            body = body.rstrip()[:-2]  # Markdown ends the display there, comment or not.
+            end = match.start("percent") + len(body)
+        first = match.start(match.lastgroup) + len(body) - len(body.lstrip())
         line = text.rfind("\n", done, start) + 1 or done
         if text[line - 1 : line] in "\n" and _MARGIN.fullmatch(text, line, start) and (rest := _REST.match(text, end)):
             start, end = line, rest.end()
-        yield Span(source, first, first + len(said.strip())), start, end
+        yield Span(source, first, first + len(body.strip())), start, end
         done = end
 
 
@@ -82,12 +82,12 @@ def cut(source: Source, latex: bool, bare: bool = False) -> Source:
         return source
     if len(found) > limits.ITEMS:
         raise BetahatError(f"{source.name} is past the limit of {limits.ITEMS:,} declarations")
-    said, starts, ends = zip(*found, strict=True)
+    bodies, starts, ends = zip(*found, strict=True)
     text = "".join(source.text[start:end] for start, end in zip((0, *ends), (*starts, None), strict=True))
     shifts = [0, *accumulate(end - start for start, end in zip(starts, ends, strict=True))]
     places = [start - shift for start, shift in zip(starts, shifts, strict=False)]
     source.skipped.extend((start, end - 1) for start, end in zip(starts, ends, strict=True))
-    return Cut(source.name, text, site=source.site, whole=source, said=said, places=places, shifts=shifts)
+    return Cut(source.name, text, site=source.site, whole=source, bodies=bodies, places=places, shifts=shifts)
 
 
 def restored(span: Span) -> Span:
@@ -130,40 +130,40 @@ def escaped(text: str, html: bool) -> str:
     return re.sub(_ACTIVE_IN_HTML if html else _ACTIVE, lambda match: f"&#{ord(match[0])};", text)
 
 
-def _unescaped(said: Span) -> Span:
-    text = _NUMBERED.sub(lambda match: chr(int(match[1])), said.text)
-    if text == said.text:
-        return said
-    return Span(Source(said.file, text, moved=[(0, said)]), 0, len(text))
+def _unescaped(body: Span) -> Span:
+    text = _NUMBERED.sub(lambda match: chr(int(match[1])), body.text)
+    if text == body.text:
+        return body
+    return Span(Source(body.file, text, moved=[(0, body)]), 0, len(text))
 
 
-def _formula(said: Span, macros: InForce, start: int, end: int) -> Math:
-    start, end, _ = slice(start, end).indices(said.end - said.start)
-    return free_formula(Span(said.source, said.start + start, said.start + max(start, end)), macros.scratch)
+def _formula(body: Span, macros: InForce, start: int, end: int) -> Math:
+    start, end, _ = slice(start, end).indices(body.end - body.start)
+    return free_formula(Span(body.source, body.start + start, body.start + max(start, end)), macros.scratch)
 
 
-def directive_at(said: Span, macros: InForce) -> Directive:
-    meant = _unescaped(said)
-    return Directive(said, meant.text, partial(_formula, meant, macros))
+def directive_at(body: Span, macros: InForce) -> Directive:
+    meant = _unescaped(body)
+    return Directive(body, meant.text, partial(_formula, meant, macros))
 
 
 def _typeset(source: Cut) -> Iterator[Span]:
     """The directives that stand in no code, verbatim text or false branch."""
     skipped, reach = sorted(source.skipped, reverse=True), -1
-    for said, place in zip(source.said, source.places, strict=True):
+    for body, place in zip(source.bodies, source.places, strict=True):
         while skipped and skipped[-1][0] < place:
             reach = max(reach, skipped.pop()[1])
         if place > reach:
-            yield said
+            yield body
 
 
 def _directives(sources: Iterable[Cut], log: Sequence[Definition], main: Source) -> Iterator[Directive]:
     macros, count, order = InForce(log, 0), 0, partial(order_in, main)
-    for said in sorted((said for source in sources for said in _typeset(source)), key=order):
-        while count < len(log) and order(restored(log[count].span)) < order(said):
+    for body in sorted((body for source in sources for body in _typeset(source)), key=order):
+        while count < len(log) and order(restored(log[count].span)) < order(body):
             count += 1
         macros = macros if macros.count == count else InForce(log, count)
-        yield directive_at(said, macros)
+        yield directive_at(body, macros)
 
 
 def _lines(prose: Prose, first: int, last: int) -> Prose:

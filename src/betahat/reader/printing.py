@@ -70,8 +70,8 @@ def show(node: Node | None) -> str:
             lead = (f'"{node.words}" ' if node.words else "") + (f"{show(node.label)}: " if node.label else "")
             return lead + text + "".join(f" {show(remark)}" for remark in node.remarks)
         case syntax.Remark():
-            said = " ".join(filter(None, [node.text, listed(node.statements)]))
-            return f"«{node.kind}{f' {show(node.about)}' if node.about else ''}: {said}»"
+            content = " ".join(filter(None, [node.text, listed(node.statements)]))
+            return f"«{node.kind}{f' {show(node.about)}' if node.about else ''}: {content}»"
         case syntax.Math():
             links = [f" ;{statement.connective} " for statement in node.statements]
             return "".join(link + show(s) for link, s in zip(["", *links[1:]], node.statements, strict=False))

@@ -36,18 +36,18 @@ def built_in() -> dict[str, str]:
 def header(text: str) -> dict[str, Any]:
     """The settings in a template's opening comment, such as `<# format 1, width 41, height 56 #>`."""
     comment = re.match(r"\s*[<{]#(.*?)#[>}]", text, re.DOTALL)
-    said = comment[1] if comment else ""
-    numbers = re.findall(r"\b(format|width|height)[ :=]+([0-9]+(?:\.[0-9]+)?)", said)
-    return {key: float(value) for key, value in numbers} | dict(re.findall(r", (output|markup) ([\w-]+)", said))
+    inside = comment[1] if comment else ""
+    numbers = re.findall(r"\b(format|width|height)[ :=]+([0-9]+(?:\.[0-9]+)?)", inside)
+    return {key: float(value) for key, value in numbers} | dict(re.findall(r", (output|markup) ([\w-]+)", inside))
 
 
 @cache
 def formats() -> dict[str, Format]:
     headers = {template: header(text) for template, text in built_in().items()}
     return {
-        said["output"]: Format(said["output"], template, said.get("markup", said["output"]))
-        for template, said in headers.items()
-        if "output" in said
+        settings["output"]: Format(settings["output"], template, settings.get("markup", settings["output"]))
+        for template, settings in headers.items()
+        if "output" in settings
     }
 
 

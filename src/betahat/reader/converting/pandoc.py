@@ -36,6 +36,6 @@ def blocks_of(content: bytes, format: str, name: str) -> list[Any]:
     if done.returncode == _OUT_OF_MEMORY or len(done.stdout) > 10 * limits.FILE_BYTES:
         raise BetahatError(f"converting {name} is past the limit of {limits.CONVERSION_MEGABYTES} MB of memory")
     if done.returncode:
-        said = " ".join(re.sub(r'"(?:stdin|-)?" ', "", done.stderr.decode(errors="replace")).split())
-        raise BetahatError(f"{name} could not be converted: {said[:300]}")
+        cause = " ".join(re.sub(r'"(?:stdin|-)?" ', "", done.stderr.decode(errors="replace")).split())
+        raise BetahatError(f"{name} could not be converted: {cause[:300]}")
     return json.loads(done.stdout)["blocks"]

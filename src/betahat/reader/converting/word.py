@@ -98,15 +98,17 @@ def _name_the_unread(part: Document) -> None:
         tags = {own.tagName for own in run.getElementsByTagName("*")}
         if "w:txbxContent" in tags:
             words = _all(run, "w:txbxContent")[0]
-            said = lost.TEXT_BOX if tags & {"m:oMath", "w:object"} or "=" in _text(words) else ""
+            placeholder = lost.TEXT_BOX if tags & {"m:oMath", "w:object"} or "=" in _text(words) else ""
         else:
-            said = next((said for tag, said in _UNREAD.items() if tag in tags), "")
+            placeholder = next((placeholder for tag, placeholder in _UNREAD.items() if tag in tags), "")
         if _above(run, "m:oMath"):
-            _replace(run, _made(part, "�" if said else _text(run), "m:t", "m:r"))
-        elif said:
+            _replace(run, _made(part, "�" if placeholder else _text(run), "m:t", "m:r"))
+        elif placeholder:
             for drawn in _all(run, "w:object", "w:drawing", "w:pict", "w:contentPart", "mc:AlternateContent"):
                 _replace(drawn)
-            run.appendChild(_made(part, "![figure]" if said == lost.PICTURE and _has_caption(run) else said, "w:t"))
+            run.appendChild(
+                _made(part, "![figure]" if placeholder == lost.PICTURE and _has_caption(run) else placeholder, "w:t")
+            )
         elif "w:txbxContent" in tags:
             for box in _all(run, "w:txbxContent"):
                 _replace(box)

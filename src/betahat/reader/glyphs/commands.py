@@ -161,18 +161,18 @@ def _row(setter: Cursor, token: Token) -> None:
 
 def _intertext(setter: Cursor, token: Token) -> None:
     setter.emit("row", "", token.span)
-    setter.emit("text", "", token.span)  # So that even a single word is taken as said, and not as a name.
+    setter.emit("text", "", token.span)  # So that even a single word is taken for a remark, and not for a name.
     text_argument(setter, token, "roman")
     setter.emit("row", "", token.span)
 
 
-def _note(setter: Cursor, token: Token, about: list[Glyph], said: list[Glyph]) -> None:
+def _note(setter: Cursor, token: Token, about: list[Glyph], note: list[Glyph]) -> None:
     setter.row += about
     setter.cover(len(setter.row) - len(about), token)
     if [glyph.kind for glyph in about] == ["relation"]:
-        annotate(about[0], said)
-    elif said:
-        setter.emit("note", "", setter.since(token), "", nested([g for g in about if g.kind != "note"]), said)
+        annotate(about[0], note)
+    elif note:
+        setter.emit("note", "", setter.since(token), "", nested([g for g in about if g.kind != "note"]), note)
 
 
 def _brace(setter: Cursor, token: Token) -> None:
@@ -185,7 +185,7 @@ def _brace(setter: Cursor, token: Token) -> None:
 def _stack(setter: Cursor, token: Token) -> None:
     r"""`\overset{note}{base}`: a note on a relation, the limit of an operator, an accent, or a remark."""
     start = setter.index
-    said = setter.argument(token)
+    note = setter.argument(token)
     written = tokens.spelled(setter.tokens[start : setter.index]).strip("{} ")
     if written in _NOT_SYMBOLS and setter.ahead(3).strip("{ ")[:1] not in ("=", "<", ">"):
         _accent(setter, token, "under" if token.text == r"\underset" else _NOT_SYMBOLS[written])
@@ -193,14 +193,14 @@ def _stack(setter: Cursor, token: Token) -> None:
     base = setter.aside(lambda: setter.inline(token))
     kinds = [glyph.kind for glyph in base if glyph.kind not in SCRIPTS]
     if kinds in (["relation"], ["arrow"]):
-        annotate(base[0], said)
+        annotate(base[0], note)
         base[0].span = setter.since(token)
         setter.row.append(base[0])
     elif kinds == ["big"]:
         setter.row += base
-        setter.emit("sub" if token.text == r"\underset" else "sup", "", setter.since(token), "", said)
+        setter.emit("sub" if token.text == r"\underset" else "sup", "", setter.since(token), "", note)
     else:
-        _note(setter, token, base, said)
+        _note(setter, token, base, note)
 
 
 def _long_arrow(setter: Cursor, token: Token) -> None:
@@ -213,12 +213,12 @@ def _long_arrow(setter: Cursor, token: Token) -> None:
 
 def _build_relation(setter: Cursor, token: Token) -> None:
     r"""Plain TeX's `\buildrel note \over sign`."""
-    said = setter.argument(token)
+    note = setter.argument(token)
     if not setter.take(r"\over"):
         raise ReadError(r"\buildrel lacks its \over", token.span)
     setter.inline(token)
     if setter.row:
-        annotate(setter.row[-1], said)
+        annotate(setter.row[-1], note)
 
 
 def _not(setter: Cursor, token: Token) -> None:

@@ -31,8 +31,8 @@ def mode_of(sign: str, note: str) -> str:
     return _MODES.get((sign, "·" if note == "." else re.sub(r"[\s.()]", "", note).lower()), "")
 
 
-def annotate(sign: Glyph, said: list[Glyph]) -> None:
-    note = flat_text(said)
+def annotate(sign: Glyph, glyphs: list[Glyph]) -> None:
+    note = flat_text(glyphs)
     if sign.text == "implies" and "(" not in note and mode_of("→", note):  # But (d) over ⇒ cites an equation.
         sign.kind, sign.text = "relation", "→"
     if sign.text == "=" and note.strip(". ") in _DEFINING:

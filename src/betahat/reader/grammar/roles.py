@@ -103,7 +103,7 @@ def named(row: list[Glyph], is_first: bool) -> list[Glyph]:
                 side == ["relation", "number"] and glyph.text.islower() and (not after or after.kind == "relation")
             )
             is_line = len(seen) == 1 and not is_first and len(glyph.text) > 4 and glyph.text[1:].islower()
-            if is_unit or is_line or _is_said(glyph, before, after, row[index - 1]):
+            if is_unit or is_line or _is_prose(glyph, before, after, row[index - 1]):
                 result[index] = replace(glyph, kind="text")
     return result
 
@@ -113,7 +113,7 @@ def _is_label(row: list[Glyph], index: int) -> bool:
     return bool(is_tag) and has(row[index + 1 : index + 2], "gap")
 
 
-def _is_said(word: Glyph, before: Glyph | None, after: Glyph | None, neighbour: Glyph) -> bool:
+def _is_prose(word: Glyph, before: Glyph | None, after: Glyph | None, neighbour: Glyph) -> bool:
     """Whether one word is a remark ("symmetry", "dollars") or an opening ("Differentiating"), and not a name."""
     if before and before.kind == "text" and not before.text:  # The opening of an \intertext.
         return True

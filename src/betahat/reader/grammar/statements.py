@@ -35,7 +35,7 @@ def _statement(draft: Draft, depth: int) -> Statement:
     places = [sign.span for sign in (*signs[:1], *signs)] or [extent(glyphs)]
     sides = tuple(_side(run, place) for run, place in zip(runs, places, strict=True))
     braces = [_brace(note, depth) for note in _notes(glyphs)] if depth < _DEEPEST_REMARK else []
-    asides = [_remark("aside", *said, depth) if isinstance(said, Aside) else said for said in draft.remarks]
+    asides = [_remark("aside", *each, depth) if isinstance(each, Aside) else each for each in draft.remarks]
     label = _side(draft.label, extent(glyphs)) if draft.label else None
     if signs and signs[-1].text == "→" and not signs[-1].detail and asides:  # As in \to b \text{ a.s.}
         signs[-1].detail = mode_of("→", asides[0].text)
@@ -58,8 +58,8 @@ def _notes(glyphs: list[Glyph]) -> list[Glyph]:
 
 
 def _brace(note: Glyph, depth: int) -> Remark:
-    about, said = note.parts
-    return replace(_remark("brace", said, note.span, depth), kind="brace", about=_side(about, note.span))
+    about, label = note.parts
+    return replace(_remark("brace", label, note.span, depth), kind="brace", about=_side(about, note.span))
 
 
 def _unbracketed(glyphs: list[Glyph]) -> list[Glyph]:

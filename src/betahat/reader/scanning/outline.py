@@ -169,9 +169,9 @@ class Outline:
     def cut(self, mark: int) -> tuple[str, list[Item]]:
         self.flush()
         items, self.items[mark:] = self.items[mark:], []
-        said = (item.text if isinstance(item, Prose | Heading) else item.span.text.strip("$") for item in items)
+        texts = (item.text if isinstance(item, Prose | Heading) else item.span.text.strip("$") for item in items)
         kept: list[Item] = [item for item in with_loose_equations(items) if not isinstance(item, Prose | Heading)]
-        return " ".join("".join(said).split()), kept
+        return " ".join("".join(texts).split()), kept
 
     def title(self, mark: int, span: Span, kind: str, level: int) -> None:
         """Make a heading of what came since `mark`. Its equations follow it."""

@@ -22,11 +22,11 @@ _CONTINUATION = re.compile(r"\s*(?:=(?![=>])|[≈≤≥]|[<>]=)")
 def _remark_tokens(source: Source, text: str, matches: list[re.Match[str]], prose: list[bool]) -> list[Token]:
     tokens = []
     for match, is_prose in zip(matches, prose, strict=True):
-        said = "".join(character for character in match[0] if character.isalnum())
-        if match is matches[0] and first_word(said) not in symbols.LINKING:
-            said = f"note {said}"
+        word = "".join(character for character in match[0] if character.isalnum())
+        if match is matches[0] and first_word(word) not in symbols.LINKING:
+            word = f"note {word}"
         span = Span(source, *match.span())
-        tokens += made(rf"\text{{ {said} }}", span) if is_prose else plain_tokens(source, *match.span(), text)
+        tokens += made(rf"\text{{ {word} }}", span) if is_prose else plain_tokens(source, *match.span(), text)
     return tokens
 
 

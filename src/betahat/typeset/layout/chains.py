@@ -56,11 +56,11 @@ def _reason(step: Step, number: int, marked: bool, targets: Mapping[str, Target]
         ("Given that ", *joined(" and ", own), ".") if own else "",
         "[cited, not proved here]" if step.cited else "",
     ]
-    return joined(" ", filter(_said, parts))
+    return joined(" ", filter(_has_text, parts))
 
 
-def _said(text: Text) -> bool:
-    return any(map(_said, text)) if isinstance(text, (tuple, list)) else not isinstance(text, str) or bool(text)
+def _has_text(text: Text) -> bool:
+    return any(map(_has_text, text)) if isinstance(text, (tuple, list)) else not isinstance(text, str) or bool(text)
 
 
 def chain(

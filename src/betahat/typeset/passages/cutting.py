@@ -68,9 +68,9 @@ def _passages(run: Sequence[Placed], finder: Uses) -> list[Passage]:
         if not one.setting.asserted:
             passages += [Passage(place, asserted=False)] * passages[-1].asserted
         elif any(isinstance(each, (Relation, d.Step, m.Assumption)) for each in found):
-            said = [fact for fact in found if isinstance(fact, m.Assumption) and not fact.name]
-            conditions += [fact for fact in said if isinstance(fact, m.Greater)]
-            own = tuple(fact for fact in (*_facts(one, uses, models), *said) if fact.operands)
+            stated = [fact for fact in found if isinstance(fact, m.Assumption) and not fact.name]
+            conditions += [fact for fact in stated if isinstance(fact, m.Greater)]
+            own = tuple(fact for fact in (*_facts(one, uses, models), *stated) if fact.operands)
             uses = finder.of(formulas_in([model_equation(own), own])) | uses
             if not passages[-1].admits(own, (*one.setting.assumed, *conditions), uses):
                 passages.append(Passage(place))

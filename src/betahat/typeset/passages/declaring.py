@@ -27,7 +27,7 @@ from betahat.typeset.printing.formulas import Formulas
 from betahat.typeset.statements import Relation, Size
 
 Facts = tuple[m.Assumption, ...]
-Said = Sequence[Any]  # Words, which stand as they are, and mathematics.
+Declaration = Sequence[Any]  # Words, which stand as they are, and mathematics.
 
 END = "end passage"
 _OF_MODEL = ("y", "X", "beta", "epsilon", "sigma", "variances", "n", "k")
@@ -101,7 +101,7 @@ class Passage:
         return self.asserted and (fresh or (same and fits))
 
 
-def _model(passage: Passage, formulas: Formulas) -> Iterator[Said]:
+def _model(passage: Passage, formulas: Formulas) -> Iterator[Declaration]:
     """With no X, it still says how the coefficients are numbered."""
     assumed, book = tuple(passage.assumed), in_usual_letters(formulas.printer).notation
     entries = [use.node for use in passage.mentioned if use.form in (Form.ENTRY, Form.LINE, Form.INDEXED)]
@@ -139,7 +139,7 @@ def _relation(fact: m.Assumption, given: Expr | None) -> Relation | None:
     )
 
 
-def _hypotheses(fact: m.Assumption, assumed: Facts) -> Iterator[Said]:
+def _hypotheses(fact: m.Assumption, assumed: Facts) -> Iterator[Declaration]:
     """One for which the language has no form leaves undecided whatever turns on it."""
     subject, X = fact.operands[0], design_of(assumed)
     random = next((each.operands[0] for each in assumed if each.name == facts.RANDOM_X), None)
@@ -169,7 +169,7 @@ def _is_usual(node: Expr) -> bool:
     return node.name in _OF_MODEL and not getattr(node, "indices", ())
 
 
-def _symbols(passage: Passage, formulas: Formulas) -> Iterator[Said]:
+def _symbols(passage: Passage, formulas: Formulas) -> Iterator[Declaration]:
     """The variables, and then the names."""
     modelled, book = design_of(tuple(passage.assumed)) is not None, formulas.printer.notation
     every = meanings(passage.uses).values()
@@ -188,7 +188,7 @@ def _symbols(passage: Passage, formulas: Formulas) -> Iterator[Said]:
     yield from (["let ", Relation(one, "=", one.meaning)] for one in own if isinstance(one, (m.Named, views.Applied)))
 
 
-def _respellings(uses: Collection[Use], formulas: Formulas) -> Iterator[Said]:
+def _respellings(uses: Collection[Use], formulas: Formulas) -> Iterator[Declaration]:
     """A symbol that holds another's letters is also named, so that it is left as it is."""
     printer, usual = formulas.printer, in_usual_letters(formulas.printer)
     book = usual.notation
@@ -213,8 +213,8 @@ def _respellings(uses: Collection[Use], formulas: Formulas) -> Iterator[Said]:
 def declarations(passage: Passage, formulas: Formulas) -> Iterator[tuple[int, str]]:
     """Each comment, with the place of the block that it stands before."""
 
-    def comment(said: Iterable[Said]) -> str:
-        texts = ("".join(part if isinstance(part, str) else formulas.tex(part) for part in one) for one in said)
+    def comment(group: Iterable[Declaration]) -> str:
+        texts = ("".join(part if isinstance(part, str) else formulas.tex(part) for part in one) for one in group)
         return "; ".join(filter(None, texts))
 
     if not passage.asserted:
@@ -222,10 +222,10 @@ def declarations(passage: Passage, formulas: Formulas) -> Iterator[tuple[int, st
         return
     assumed = tuple(passage.assumed)
     opening = [["begin passage"]], _respellings(passage.mentioned, formulas), _model(passage, formulas)
-    yield from ((passage.start, text) for said in (*opening, _symbols(passage, formulas)) if (text := comment(said)))
+    yield from ((passage.start, text) for one in (*opening, _symbols(passage, formulas)) if (text := comment(one)))
     for place in dict.fromkeys(passage.assumed.values()):
         new = [fact for fact, at in passage.assumed.items() if at == place and not _is_implied(fact, assumed)]
-        if text := comment(said for fact in new for said in _hypotheses(fact, assumed)):
+        if text := comment(one for fact in new for one in _hypotheses(fact, assumed)):
             yield place, text
 
 
