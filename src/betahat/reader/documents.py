@@ -129,7 +129,7 @@ def _given(text: str, name: str) -> Source:
     if not isinstance(text, str):
         raise BetahatError(f"expected text, not {type(text).__name__}")
     if len(text) > limits.FILE_BYTES:
-        raise BetahatError(f"{name} is larger than the limit of {limits.FILE_BYTES / 1e6:g} MB")
+        raise BetahatError(f"{name} is {limits.TOO_LARGE}")
     return source_of(text, name)
 
 

@@ -18,4 +18,5 @@ MACRO_TOKENS = 50_000  # From one use of a macro.
 EXPANSION_TOKENS = 300_000  # From all uses, plus EXPANSION_RATIO for each character that was read.
 EXPANSION_RATIO = 5
 
+TOO_LARGE = f"larger than the limit of {FILE_BYTES / 1e6:g} MB"
 TOO_DEEP = f"this is nested more deeply than the limit of {NESTING} levels"

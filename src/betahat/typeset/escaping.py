@@ -54,9 +54,8 @@ _SYMBOLS = {
     **{char: f"{{}}_{{{unicodedata.normalize('NFKC', char)}}}" for char in "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖ"},
 }
 _ACCENTS = {"\u0302": "hat", "\u0304": "bar", "\u0303": "tilde"}
-_ONLY_IN_T1 = re.compile(
-    r"\\(?:k|textogonekcentered|th|TH|dh|DH|dj|DJ|ng|NG|guil\w+|quot\w+base)\b"
-)  # A fragment may be pasted into OT1.
+# A fragment may be pasted into a document whose fonts are in OT1.
+_ONLY_IN_T1 = re.compile(r"\\(?:k|textogonekcentered|th|TH|dh|DH|dj|DJ|ng|NG|guil\w+|quot\w+base)\b")
 _PIECE = re.compile(r".[\u0300-\u036f]*", re.DOTALL)
 
 

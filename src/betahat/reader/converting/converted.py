@@ -166,7 +166,7 @@ def _source(name: str, paragraphs: list[tuple[int, str]]) -> Source:
             stored.append((max(number, 1), columns[number] + 1))
             columns[number] += len(line) + 1
     if columns.total() > limits.FILE_BYTES:
-        raise BetahatError(f"the text of {name} is larger than the limit of {limits.FILE_BYTES / 1e6:g} MB")
+        raise BetahatError(f"the text of {name} is {limits.TOO_LARGE}")
     return Source(name, "\n".join(lines), tuple(stored))
 
 

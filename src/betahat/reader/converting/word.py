@@ -153,7 +153,7 @@ def _parts(content: bytes, name: str) -> dict[str, Document]:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         members = [own for own in archive.infolist() if _NEEDED.fullmatch(own.filename) and not own.is_dir()]
         if sum(own.file_size for own in members) > limits.FILE_BYTES:
-            raise BetahatError(f"the text of {name} is larger than the limit of {limits.FILE_BYTES / 1e6:g} MB")
+            raise BetahatError(f"the text of {name} is {limits.TOO_LARGE}")
         return {own.filename: parseString(archive.open(own).read(own.file_size)) for own in members}
 
 

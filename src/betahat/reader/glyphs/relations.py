@@ -39,9 +39,8 @@ def annotate(sign: Glyph, glyphs: list[Glyph]) -> None:
         sign.text = ":="
     elif sign.text == "=" and note in (".", "·"):
         sign.text = "≈"
-    elif (
-        mode_of(sign.text, note) or note and not mode_of(sign.text, sign.detail)
-    ):  # n → ∞ on the other side adds nothing.
+    elif mode_of(sign.text, note) or note and not mode_of(sign.text, sign.detail):
+        # An n → ∞ on the other side of the arrow does not replace its mode.
         sign.detail = note
 
 

@@ -95,14 +95,13 @@ class LatexScanner:
             source.skipped.extend((chunk.start(), chunk.end() - 1) for chunk in _CHUNK.finditer(source.text))
         outer, self.stream = self.stream, Stream(Lexer(source, start, end, text), self.macros)
         lexer = self.stream.lexer
-        if not passages:
+        if passages:
+            for stop in passage_ends(IN_LATEX, text, start, lexer.end):
+                if state := passages.scan(text, start, stop, self._state(start), partial(self._read_to, stop)):
+                    self.lists, self.problems, lexer.position = list(state[0]), state[1], stop
+                start = stop
+        else:
             self._read_to(lexer.end)
-        for stop in passage_ends(IN_LATEX, text, start, lexer.end) if passages else ():
-            if passages and (
-                state := passages.scan(text, start, stop, self._state(start), partial(self._read_to, stop))
-            ):
-                self.lists, self.problems, lexer.position = list(state[0]), state[1], stop
-            start = stop
         self.stream = outer
 
     def _state(self, position: int) -> _State | None:
@@ -173,6 +172,7 @@ class LatexScanner:
             self.stream.push(words)
 
     def _arguments(self, token: Token, count: int) -> list[str]:
+        """Any star and option before them are passed over."""
         self.stream.take("*")
         self.stream.option()
         return [spelled(self.stream.argument(token)) for _ in range(count)]

@@ -26,7 +26,7 @@ from betahat.reader.scanning.passages import IN_MARKDOWN, Passages, passage_ends
 from betahat.reader.source import ReadError, Source, Span
 from betahat.reader.syntax import Cell, Heading, Item
 from betahat.reader.tex.definitions import DEFINERS, define
-from betahat.reader.tex.stream import Macros, Stream
+from betahat.reader.tex.stream import Macros, Stream, UnclosedBrace
 from betahat.reader.tex.tokens import Lexer
 
 HAS_MATHS = re.compile(
@@ -237,7 +237,8 @@ class MarkdownScanner:
                 define(stream, command)
         except ReadError as error:
             stop = self.text.find("\n\n", start, end) % (end + 1)
-            limit = f" within the limit of {_LONGEST_CODE:,} characters" * (is_cut and error.cause.endswith("closed"))
+            past_limit = is_cut and isinstance(error, UnclosedBrace)
+            limit = f" within the limit of {_LONGEST_CODE:,} characters" * past_limit
             self.outline.lose(error.cause + limit, self.span(start, stop), error.span)
             return stop
         return max(command.span.end, stream.last.end)
@@ -273,8 +274,8 @@ class MarkdownScanner:
 
     def _unclosed(self, start: int, stop: int, end: int) -> int:
         line_end = self.text.find("\n", stop, min(end, stop + 200))
-        lost = self.span(start, max(stop, line_end))
-        self.outline.lose(f"this {self.text[start:stop]} is never closed", lost, self.span(start, stop))
+        span = self.span(start, max(stop, line_end))
+        self.outline.lose(f"this {self.text[start:stop]} is never closed", span, self.span(start, stop))
         return stop
 
     def _delimited(self, match: re.Match[str], end: int) -> Action | None:

@@ -63,5 +63,5 @@ def markdown_cells(file: Source) -> tuple[Source, list[tuple[int, int]]]:
         texts.append("".join(strings).replace("\r", " ") + "\n\n")
         parts.append((length, length := length + len(texts[-1])))
     if length > limits.FILE_BYTES:
-        raise BetahatError(f"the text of {file.name} is larger than the limit of {limits.FILE_BYTES / 1e6:g} MB")
+        raise BetahatError(f"the text of {file.name} is {limits.TOO_LARGE}")
     return Source(file.name, "".join(texts), (*stored, stored[-1]) if stored else (), file.typed), parts

@@ -18,6 +18,10 @@ def opens_test(command: str) -> bool:
     return command.startswith(r"\if") and command not in _WITHOUT_FI
 
 
+class UnclosedBrace(ReadError):
+    """The text ended inside an argument."""
+
+
 @dataclass(frozen=True)
 class Parameter:
     """`kind` is "required", "optional" (with its `default`), "star", "until" (ended by `delimiter`) or "literal"."""
@@ -146,7 +150,7 @@ class Stream:
             tokens.append(token)
         self._unclosed.update(opened)  # Or each of them would be followed to the end again.
         self.push(tokens)
-        raise ReadError("this { is never closed", opening.span)
+        raise UnclosedBrace("this { is never closed", opening.span)
 
     def until(self, closing: str) -> list[Token] | None:
         """The tokens before `closing`, if it comes soon and outside braces. Otherwise nothing is consumed."""

@@ -26,6 +26,7 @@ from betahat.typeset.printing.formulas import Formulas
 from betahat.typeset.printing.metrics import LINE
 
 _NUMBER_ROOM, _BOX_ROOM = 3, 2
+_LEAVES = (d.Paragraph, d.Display, d.System, d.Steps, d.Tabular, d.Figure, d.Items, d.NewPage, d.Setting)
 _NEW_LINE = re.compile(r"\\\\|\\\[|\\begin|\\item|\\bibitem|\$\$")
 
 
@@ -65,12 +66,10 @@ def _flat(blocks: Iterable[Any], markup: str, depth: int = 0) -> Iterator[Any]:
                 yield from _flat([d.Callout("Solution", block.solution)], markup, depth)
         elif isinstance(block, (list, tuple, d.Document)):
             yield from _flat(block.body if isinstance(block, d.Document) else block, markup, depth)
-        elif isinstance(block, (d.Paragraph, d.Display, d.System, d.Steps, d.Tabular, d.Figure, d.Items, d.NewPage)):
+        elif isinstance(block, _LEAVES):
             yield block
         elif isinstance(block, d.Verbatim):
             yield from [block] if markup in block.formats else _flat([block.otherwise], markup, depth)
-        elif isinstance(block, d.Setting):
-            yield block
         elif isinstance(block, (str, d.Ref, d.Emphasis, d.Strong, d.Code)):
             yield d.Paragraph(block)
         elif isinstance(block, (LinearModel, Equations)):

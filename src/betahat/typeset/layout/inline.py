@@ -137,12 +137,8 @@ class Inline:
         if type(part) in styles:
             return styles[type(part)].format(self.markup(part.text))
         if isinstance(part, Item):
-            known = self.targets.get(part.label)
-            return (
-                marks.anchor.format(anchor=known.anchor, text=marks.escape(part.tag))
-                if known
-                else marks.escape(part.tag)
-            )
+            known, tag = self.targets.get(part.label), marks.escape(part.tag)
+            return marks.anchor.format(anchor=known.anchor, text=tag) if known else tag
         if isinstance(part, Ref):
             target = self._target(part)
             link = marks.counter if target.counted and marks.counter else marks.link

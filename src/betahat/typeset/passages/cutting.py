@@ -89,7 +89,7 @@ def topics_in(blocks: Sequence[Any], formulas: Formulas) -> Iterator[tuple[list[
         run = list(group)
         passages = [] if topic is None else _passages(run, finder)
         uses = {use: None for passage in passages for use in passage.mentioned}
-        if passages and (printer := for_topic(formulas.printer, topic or "", uses)) is not formulas.printer:
+        if topic is not None and (printer := for_topic(formulas.printer, topic, uses)) is not formulas.printer:
             own = replace(formulas, printer=printer)
             run = [replace(one, formulas=own) for one in run]
         yield run, passages

@@ -99,7 +99,7 @@ class Symbols:
             tex = rf"\mathbf{{{glyph.letter}}}" if plain else rf"\boldsymbol{{{tex}}}"
         if glyph.accent:
             word = len(glyph.letter) > 1 and glyph.letter not in GREEK
-            tex = rf"\{_WIDE.get(glyph.accent, glyph.accent) if word else glyph.accent}{{{tex}}}"
+            tex = widely(glyph.accent, tex) if word else rf"\{glyph.accent}{{{tex}}}"
         if vector and style == "underline":
             tex = rf"\underline{{{tex}}}"
         return self._scripted(tex, glyph, index, raised)
