@@ -1,7 +1,7 @@
 """The built-in templates, and the output formats that they declare. Importing this does not import SymPy.
 
 A format is one file, `templates/ANY.SUFFIX.j2`, whose opening comment has `output NAME`. With `markup KIND`, its text,
-links and mathematics are marked up as in the format KIND. Otherwise `inline.MARKINGS` must have an entry for NAME.
+links and mathematics are marked up as in the format KIND. Otherwise NAME must be in `layout.inline.MARKINGS`.
 """
 
 from __future__ import annotations
@@ -36,18 +36,18 @@ def built_in() -> dict[str, str]:
 def header(text: str) -> dict[str, Any]:
     """The settings in a template's opening comment, such as `<# format 1, width 41, height 56 #>`."""
     comment = re.match(r"\s*[<{]#(.*?)#[>}]", text, re.DOTALL)
-    said = comment[1] if comment else ""
-    numbers = re.findall(r"\b(format|width|height)[ :=]+([0-9]+(?:\.[0-9]+)?)", said)
-    return {key: float(value) for key, value in numbers} | dict(re.findall(r", (output|markup) ([\w-]+)", said))
+    inside = comment[1] if comment else ""
+    numbers = re.findall(r"\b(format|width|height)[ :=]+([0-9]+(?:\.[0-9]+)?)", inside)
+    return {key: float(value) for key, value in numbers} | dict(re.findall(r", (output|markup) ([\w-]+)", inside))
 
 
 @cache
 def formats() -> dict[str, Format]:
     headers = {template: header(text) for template, text in built_in().items()}
     return {
-        said["output"]: Format(said["output"], template, said.get("markup", said["output"]))
-        for template, said in headers.items()
-        if "output" in said
+        settings["output"]: Format(settings["output"], template, settings.get("markup", settings["output"]))
+        for template, settings in headers.items()
+        if "output" in settings
     }
 
 

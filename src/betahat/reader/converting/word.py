@@ -98,15 +98,17 @@ def _name_the_unread(part: Document) -> None:
         tags = {own.tagName for own in run.getElementsByTagName("*")}
         if "w:txbxContent" in tags:
             words = _all(run, "w:txbxContent")[0]
-            said = lost.TEXT_BOX if tags & {"m:oMath", "w:object"} or "=" in _text(words) else ""
+            placeholder = lost.TEXT_BOX if tags & {"m:oMath", "w:object"} or "=" in _text(words) else ""
         else:
-            said = next((said for tag, said in _UNREAD.items() if tag in tags), "")
+            placeholder = next((placeholder for tag, placeholder in _UNREAD.items() if tag in tags), "")
         if _above(run, "m:oMath"):
-            _replace(run, _made(part, "�" if said else _text(run), "m:t", "m:r"))
-        elif said:
+            _replace(run, _made(part, "�" if placeholder else _text(run), "m:t", "m:r"))
+        elif placeholder:
             for drawn in _all(run, "w:object", "w:drawing", "w:pict", "w:contentPart", "mc:AlternateContent"):
                 _replace(drawn)
-            run.appendChild(_made(part, "![figure]" if said == lost.PICTURE and _has_caption(run) else said, "w:t"))
+            run.appendChild(
+                _made(part, "![figure]" if placeholder == lost.PICTURE and _has_caption(run) else placeholder, "w:t")
+            )
         elif "w:txbxContent" in tags:
             for box in _all(run, "w:txbxContent"):
                 _replace(box)
@@ -151,7 +153,7 @@ def _parts(content: bytes, name: str) -> dict[str, Document]:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         members = [own for own in archive.infolist() if _NEEDED.fullmatch(own.filename) and not own.is_dir()]
         if sum(own.file_size for own in members) > limits.FILE_BYTES:
-            raise BetahatError(f"the text of {name} is larger than the limit of {limits.FILE_BYTES / 1e6:g} MB")
+            raise BetahatError(f"the text of {name} is {limits.TOO_LARGE}")
         return {own.filename: parseString(archive.open(own).read(own.file_size)) for own in members}
 
 

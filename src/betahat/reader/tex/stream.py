@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, MutableMapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from betahat.reader import limits
@@ -16,6 +16,10 @@ _WITHOUT_FI = {r"\iff", r"\ifthenelse", r"\ifstrempty", r"\ifblank", r"\iftoggle
 
 def opens_test(command: str) -> bool:
     return command.startswith(r"\if") and command not in _WITHOUT_FI
+
+
+class UnclosedBrace(ReadError):
+    """The text ended inside an argument."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,9 @@ class Macros:
     def state(self) -> tuple[object, ...]:
         """Equal wherever a text would expand alike."""
         return self.digest, len(self.defined), *self.tests, *self.runaway
+
+    def copy(self) -> Macros:
+        return replace(self, defined={**self.defined}, runaway={**self.runaway}, tests=[*self.tests], log=[*self.log])
 
 
 class Stream:
@@ -143,7 +150,7 @@ class Stream:
             tokens.append(token)
         self._unclosed.update(opened)  # Or each of them would be followed to the end again.
         self.push(tokens)
-        raise ReadError("this { is never closed", opening.span)
+        raise UnclosedBrace("this { is never closed", opening.span)
 
     def until(self, closing: str) -> list[Token] | None:
         """The tokens before `closing`, if it comes soon and outside braces. Otherwise nothing is consumed."""

@@ -42,7 +42,7 @@ def _placed(blocks: Sequence[Any], formulas: Formulas) -> Iterator[Placed]:
             yield Placed(block, next(iter(alone), setting), formulas)
 
 
-def _facts(one: Placed, uses: dict[Use, None], models: dict[Any, Facts]) -> Facts:
+def _facts(one: Placed, uses: dict[Use, None], models: dict[m.Expr | None, Facts]) -> Facts:
     """What the block was proved under. A sentence may speak of the X of another model that the topic has."""
     if settings := _own_settings(one.block):
         return tuple(dict.fromkeys(fact for setting in settings for fact in setting.assumed))
@@ -68,9 +68,9 @@ def _passages(run: Sequence[Placed], finder: Uses) -> list[Passage]:
         if not one.setting.asserted:
             passages += [Passage(place, asserted=False)] * passages[-1].asserted
         elif any(isinstance(each, (Relation, d.Step, m.Assumption)) for each in found):
-            said = [fact for fact in found if isinstance(fact, m.Assumption) and not fact.name]
-            conditions += [fact for fact in said if isinstance(fact, m.Greater)]
-            own = tuple(fact for fact in (*_facts(one, uses, models), *said) if fact.operands)
+            stated = [fact for fact in found if isinstance(fact, m.Assumption) and not fact.name]
+            conditions += [fact for fact in stated if isinstance(fact, m.Greater)]
+            own = tuple(fact for fact in (*_facts(one, uses, models), *stated) if fact.operands)
             uses = finder.of(formulas_in([model_equation(own), own])) | uses
             if not passages[-1].admits(own, (*one.setting.assumed, *conditions), uses):
                 passages.append(Passage(place))
@@ -89,7 +89,7 @@ def topics_in(blocks: Sequence[Any], formulas: Formulas) -> Iterator[tuple[list[
         run = list(group)
         passages = [] if topic is None else _passages(run, finder)
         uses = {use: None for passage in passages for use in passage.mentioned}
-        if passages and (printer := for_topic(formulas.printer, topic or "", uses)) is not formulas.printer:
+        if topic is not None and (printer := for_topic(formulas.printer, topic, uses)) is not formulas.printer:
             own = replace(formulas, printer=printer)
             run = [replace(one, formulas=own) for one in run]
         yield run, passages

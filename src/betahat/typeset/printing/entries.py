@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 import sympy as sp
 
@@ -27,8 +26,9 @@ def _is_one(node: Expr) -> bool:
 
 @dataclass(frozen=True)
 class Speller:
-    """Ranges longer than `most` get dots. With `terms`, every inner sum is spelled out and a factor 1 stays.
+    """Spells out the entries of an expression.
 
+    Ranges longer than `most` get dots. With `terms`, every inner sum is spelled out and a factor 1 stays.
     A `narrow` matrix has as few columns and terms as will show its pattern.
     """
 
@@ -36,7 +36,7 @@ class Speller:
     terms: bool = False
     narrow: bool = False
 
-    def places(self, first: Expr, last: Expr, across: bool = True) -> list[Any]:
+    def places(self, first: Expr, last: Expr, across: bool = True) -> list[Expr | None]:
         """The indices that are shown, with None for the dots."""
         count = last - first + 1
         if count.is_Integer and count <= (3 if self.narrow and across else max(self.most, 3)):
@@ -142,7 +142,7 @@ def _is_shown(index: Expr, node: Expr) -> bool:
 
 def _block(sizes: list[Expr], index: Expr) -> tuple[int, Expr] | None:
     """The block that holds an index, and the index within it."""
-    if index == sum(sizes):
+    if index == sp.Add(*sizes):
         return len(sizes) - 1, sizes[-1]
     for place, length in enumerate(sizes):
         if not index.is_Integer:

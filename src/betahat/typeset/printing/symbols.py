@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import sympy as sp
 
@@ -100,7 +99,7 @@ class Symbols:
             tex = rf"\mathbf{{{glyph.letter}}}" if plain else rf"\boldsymbol{{{tex}}}"
         if glyph.accent:
             word = len(glyph.letter) > 1 and glyph.letter not in GREEK
-            tex = rf"\{_WIDE.get(glyph.accent, glyph.accent) if word else glyph.accent}{{{tex}}}"
+            tex = widely(glyph.accent, tex) if word else rf"\{glyph.accent}{{{tex}}}"
         if vector and style == "underline":
             tex = rf"\underline{{{tex}}}"
         return self._scripted(tex, glyph, index, raised)
@@ -232,7 +231,7 @@ class Symbols:
         )
 
 
-def _crowded(places: Sequence[Expr], lengths: Sequence[Any]) -> bool:
+def _crowded(places: Sequence[Expr], lengths: Sequence[Expr]) -> bool:
     """Where some entries need a comma between their numbers, all have one: x_{1,1} beside x_{1,11}."""
     numbers = all(place.is_Integer or SLOT in getattr(place, "name", "") for place in places)
     return any(length.is_Integer and length > 9 for length in (lengths if numbers else lengths[1:]))
