@@ -13,7 +13,7 @@ from betahat.checker.report import CARRIED
 from betahat.classroom.answers.credit import COMPLETE, NO_WORK, SLIPPED
 from betahat.classroom.answers.proving import STATED
 from betahat.classroom.answers.scoring import score
-from betahat.classroom.assignments.assignment import Assignment, Problem, load_assignment
+from betahat.classroom.assignments.assignment import Assignment, Problem, load_assignment, macro_files
 from betahat.classroom.assignments.finds import withheld
 from betahat.classroom.assignments.statements import OURS
 from betahat.classroom.marks import BY_HAND, FAILED, MISSING, Mark, Marks
@@ -238,7 +238,8 @@ def mark_documents(
 
 
 def mark_submission(assignment: Assignment, submission: Submission) -> Marked:
-    documents, unread = read_submission(submission, assignment.macros)
+    with macro_files(assignment.macros) as macros:
+        documents, unread = read_submission(submission, macros)
     return mark_documents(assignment, documents, submission.student, unread)
 
 

@@ -11,13 +11,12 @@ import re
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory, gettempdir
 
-from betahat.classroom.assignments.assignment import macro_files
 from betahat.classroom.submissions.identities import SUPPORT, Identity
 from betahat.errors import BetahatError
 from betahat.files import read_bytes, write_file
@@ -160,11 +159,11 @@ def as_named(text: str) -> str:
     return printable(_COPY.sub("", text))
 
 
-def read_submission(submission: Submission, macros: str = "") -> tuple[list[s.Document], list[str]]:
+def read_submission(submission: Submission, macros: Sequence[Path]) -> tuple[list[s.Document], list[str]]:
     """Its distinct documents, less those that another includes, and a line for each file that may hold unread work."""
     documents: dict[bytes, s.Document] = {}
     unread: list[str] = []
-    with TemporaryDirectory(prefix="betahat-") as folder, macro_files(macros) as shared:
+    with TemporaryDirectory(prefix="betahat-") as folder:
         paths = [path for path in _stage(submission, Path(folder), unread) if _suffix(path) not in SUPPORT]
         sources = [path for path in paths if os.path.isfile(path) and _suffix(path) in (*_READ, "")]
         written = {Path(path).with_suffix("") for path in sources if _suffix(path) in FORMATS}
@@ -172,7 +171,7 @@ def read_submission(submission: Submission, macros: str = "") -> tuple[list[s.Do
         sources = [own for own in sources if _suffix(own) != "html" or Path(own).with_suffix("") not in written]
         for path in sources[:MOST_DOCUMENTS]:
             try:
-                documents.setdefault(Path(path).read_bytes(), read_file(path, None, shared))
+                documents.setdefault(Path(path).read_bytes(), read_file(path, None, macros))
             except BetahatError as error:
                 unread.append(str(error))
         unread += [f"there are more than {MOST_DOCUMENTS} documents"] * (len(sources) > MOST_DOCUMENTS)
