@@ -10,7 +10,7 @@ from typing import Any
 from betahat.errors import BetahatError
 from betahat.files import read_text
 from betahat.lessons.own.latex import latex_blocks
-from betahat.lessons.registry import Lesson, lesson
+from betahat.lessons.topic import Lesson, lesson
 
 LARGEST = 1_000_000
 

@@ -9,7 +9,8 @@ from typing import Any
 
 from betahat.errors import BetahatError
 from betahat.lessons.notes.sections import sections
-from betahat.lessons.registry import Lesson, course
+from betahat.lessons.registry import course
+from betahat.lessons.topic import Lesson
 from betahat.model import LinearModel
 from betahat.model.linear_model import model_or_generic
 from betahat.typeset import Document

@@ -15,7 +15,8 @@ from betahat.lessons.fit_example.closed_form import by_closed_form
 from betahat.lessons.fit_example.context import Choices, Example
 from betahat.lessons.fit_example.parts import example, of_parts
 from betahat.lessons.fit_example.topics import NUMBERS, numbers_for
-from betahat.lessons.registry import Lesson, find
+from betahat.lessons.registry import find
+from betahat.lessons.topic import Lesson
 from betahat.typeset import Code, Figure, Paragraph, Ref, Section, Setting, prose
 
 _TO_THE_ESTIMATES = ["data", "matrices", "normal-equations", "inverse", "estimates", "sums"]

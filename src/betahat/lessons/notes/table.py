@@ -15,8 +15,9 @@ from betahat.lessons.fit_example.topics import NUMBERS
 from betahat.lessons.items import Result
 from betahat.lessons.notes import numbers as notes_numbers
 from betahat.lessons.notes.sections import sections
-from betahat.lessons.registry import Lesson, find, variant
+from betahat.lessons.registry import find
 from betahat.lessons.syllabus.ols_simple import in_sums
+from betahat.lessons.topic import Lesson, variant
 from betahat.model import Equal, LinearModel, Variable, plus, times
 from betahat.model.views import DOTS, WrittenOut
 from betahat.rewrite import Chain, Dimensions, say

@@ -4,8 +4,8 @@ import sympy as sp
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Assume, Define, Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.ols import inverted
+from betahat.lessons.topic import lesson
 from betahat.model import E, Expr, Eye, HasMean, LinearModel, PositiveDefinite, Times, Variable, Zeros, blocks
 from betahat.rewrite import Chain, Dimensions, Solving, say
 from betahat.rewrite import rules as r

@@ -2,8 +2,8 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Cited, Define, Result
-from betahat.lessons.registry import lesson, recalled
 from betahat.lessons.syllabus.sums_of_squares import quadratic_forms
+from betahat.lessons.topic import lesson, recalled
 from betahat.model import Expr, LinearModel, Ones, Trace, subexpressions
 from betahat.rewrite import Chain, Topic, say
 from betahat.rewrite import rules as r

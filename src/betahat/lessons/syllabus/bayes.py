@@ -4,8 +4,8 @@ import sympy as sp
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Assume, Cited, Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import NORMAL, normality
+from betahat.lessons.topic import lesson
 from betahat.model import Exp, Independent, LinearModel, Normal, PositiveDefinite, Random, Variable, Zeros
 from betahat.model.views import Applied
 from betahat.rewrite import Chain, Step, Topic, Words, say

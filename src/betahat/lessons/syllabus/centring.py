@@ -2,7 +2,7 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Define, Result, Theorem
-from betahat.lessons.registry import lesson, variant
+from betahat.lessons.topic import lesson, variant
 from betahat.model import Expr, Eye, LinearModel, Ones, Over, Zeros, blocks
 from betahat.rewrite import Chain, Solving, say
 from betahat.rewrite import rules as r

@@ -2,7 +2,6 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Assume, Cited, Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus import t_test
 from betahat.lessons.syllabus.large_samples import (
     FOURTH_MOMENTS,
@@ -16,6 +15,7 @@ from betahat.lessons.syllabus.large_samples import (
     vanishing,
 )
 from betahat.lessons.syllabus.unbiasedness import sampling_error
+from betahat.lessons.topic import lesson
 from betahat.model import Assumption, E, Equal, Expr, LinearModel, Normal, Over, PositiveDefinite, Var, sqrt
 from betahat.model.views import Applied
 from betahat.rewrite import Chain, Topic, say

@@ -2,7 +2,7 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson, variant
+from betahat.lessons.topic import lesson, variant
 from betahat.model import LinearModel, sqrt
 from betahat.model.views import Multiplied
 from betahat.rewrite import Chain, Topic, say

@@ -4,8 +4,8 @@ import sympy as sp
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Define, Heading
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.primer import arithmetic, rows_by_columns
+from betahat.lessons.topic import lesson
 from betahat.model import Determinant, Expr, LinearModel, Named, Plus, Variable, blocks, to_sympy
 from betahat.rewrite import Chain, Topic, say
 from betahat.rewrite import rules as r

@@ -3,8 +3,8 @@
 from betahat import pictures
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Assume, Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL, error_covariance
+from betahat.lessons.topic import lesson
 from betahat.model import (
     Cov,
     Dummy,

@@ -2,10 +2,10 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Define, Result, Theorem
-from betahat.lessons.registry import lesson, recalled
 from betahat.lessons.syllabus.anova import degrees_of_freedom
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL
 from betahat.lessons.syllabus.residuals import from_responses
+from betahat.lessons.topic import lesson, recalled
 from betahat.model import E, LinearModel, Var, Zeros
 from betahat.rewrite import Chain, Topic, say
 from betahat.rewrite import rules as r

@@ -2,7 +2,7 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Heading, Result
-from betahat.lessons.registry import has_own_covariance, lesson
+from betahat.lessons.topic import has_own_covariance, lesson
 from betahat.model import E, Expr, LinearModel, Var, Variable
 from betahat.model.views import WrittenOut
 from betahat.rewrite import Chain, say

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Assume, Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import NORMAL
 from betahat.lessons.syllabus.quadratic_forms import RANK, independent, law, residual_law
 from betahat.lessons.syllabus.sums_of_squares import quadratic_forms
 from betahat.lessons.syllabus.unbiasedness import sampling_error
+from betahat.lessons.topic import lesson
 from betahat.model import (
     Assumption,
     ChiSquare,

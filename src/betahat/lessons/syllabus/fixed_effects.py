@@ -4,8 +4,8 @@ import sympy as sp
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Assume, Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL, mean_of
+from betahat.lessons.topic import lesson
 from betahat.model import E, Groups, HasMean, LinearModel, PositiveDefinite, Var, Variable
 from betahat.rewrite import Chain, Dimensions, Topic, say
 from betahat.rewrite import rules as r

@@ -2,9 +2,9 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Assume, Define, Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL, mean_of, variance_of
 from betahat.lessons.syllabus.variance import covariance_matrix
+from betahat.lessons.topic import lesson
 from betahat.model import Equal, LinearModel, Norm, Var, Variable, Zeros
 from betahat.rewrite import Chain, Dimensions, say
 from betahat.rewrite import rules as r

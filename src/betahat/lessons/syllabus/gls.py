@@ -2,9 +2,9 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Assume, Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import error_covariance, mean_of, variance_of
 from betahat.lessons.syllabus.ols import candidate, expansion, inverted, stationary
+from betahat.lessons.topic import lesson
 from betahat.model import Equal, LinearModel, PositiveDefinite, Times, Var, Variable, Zeros, gradient
 from betahat.model.views import Applied
 from betahat.rewrite import Chain, Dimensions, Topic, say

@@ -2,7 +2,7 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson, recalled
+from betahat.lessons.topic import lesson, recalled
 from betahat.model import LinearModel
 from betahat.rewrite import Chain, say
 from betahat.rewrite import rules as r

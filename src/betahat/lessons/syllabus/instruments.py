@@ -2,7 +2,6 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Assume, Cited, Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.large_samples import (
     FOURTH_MOMENTS,
     GROWING,
@@ -14,6 +13,7 @@ from betahat.lessons.syllabus.large_samples import (
     vanishing,
 )
 from betahat.lessons.syllabus.ols import candidate, inverted
+from betahat.lessons.topic import lesson
 from betahat.model import E, Expr, LinearModel, Nonsingular, Row, Variable, sqrt
 from betahat.rewrite import Chain, Dimensions, Solving, Topic, say
 from betahat.rewrite import rules as r

@@ -7,10 +7,10 @@ import sympy as sp
 from betahat import pictures
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Assume, Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import NORMAL
 from betahat.lessons.syllabus.quadratic_forms import law, residual_law
 from betahat.lessons.syllabus.t_test import slope
+from betahat.lessons.topic import lesson
 from betahat.model import (
     Assumption,
     Expr,

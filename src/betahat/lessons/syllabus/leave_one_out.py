@@ -4,7 +4,7 @@ import sympy as sp
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Assume, Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson
+from betahat.lessons.topic import lesson
 from betahat.model import Greater, LinearModel, Nonsingular, Over
 from betahat.rewrite import Chain, say
 

@@ -3,11 +3,11 @@
 from betahat import pictures
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Heading, Result, Theorem
-from betahat.lessons.registry import lesson, variant
 from betahat.lessons.syllabus.error_variance import residual_covariance
 from betahat.lessons.syllabus.hat_matrix import trace
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL
 from betahat.lessons.syllabus.ols_simple import inverse, shortcut
+from betahat.lessons.topic import lesson, variant
 from betahat.model import Expr, LinearModel, Over, Var, blocks
 from betahat.rewrite import Chain, Topic, say
 from betahat.rewrite import rules as r

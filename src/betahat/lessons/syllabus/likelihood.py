@@ -4,8 +4,8 @@ import sympy as sp
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Assume, Cited, Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import NORMAL, normality, spherical_normal
+from betahat.lessons.topic import lesson
 from betahat.model import E, Exp, Greater, LinearModel, Log, Over, Power, ProductOver, gradient, replace, sqrt, times
 from betahat.model.views import Applied
 from betahat.rewrite import Chain, Solving, Topic, say

@@ -2,8 +2,8 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Assume, Cited, Heading, Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.large_samples import GROWING, VARIANCES, random_sample
+from betahat.lessons.topic import lesson
 from betahat.model import Cov, Equal, Greater, LinearModel, Var, Variable
 from betahat.rewrite import Chain, Topic, say
 

@@ -2,7 +2,7 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Heading
-from betahat.lessons.registry import lesson
+from betahat.lessons.topic import lesson
 from betahat.model import Entry, LinearModel, ShapeError
 from betahat.model.linear_model import REGRESSORS
 from betahat.rewrite import Chain, Dimensions, say

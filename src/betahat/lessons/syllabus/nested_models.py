@@ -4,10 +4,10 @@ import sympy as sp
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Assume, Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.f_test import UNDER_THE_HYPOTHESIS, f_ratio, two_forms
 from betahat.lessons.syllabus.linear_estimators import NORMAL
 from betahat.lessons.syllabus.quadratic_forms import RANK
+from betahat.lessons.topic import lesson
 from betahat.model import Assumption, Equal, Expr, LinearModel, PositiveDefinite, Trace, Variable, written
 from betahat.rewrite import Chain, Dimensions, Topic, say
 from betahat.rewrite import rules as r

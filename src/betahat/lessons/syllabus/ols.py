@@ -2,7 +2,7 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson
+from betahat.lessons.topic import lesson
 from betahat.model import Differ, Expr, LinearModel, Norm, Times, Variable, Zeros, gradient
 from betahat.model.views import Applied
 from betahat.rewrite import Chain, Solving, say

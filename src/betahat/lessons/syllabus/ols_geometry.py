@@ -3,9 +3,9 @@
 from betahat import pictures
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.ols import candidate, criterion, inverted
 from betahat.lessons.syllabus.residuals import orthogonality
+from betahat.lessons.topic import lesson
 from betahat.model import LinearModel, Norm
 from betahat.rewrite import Chain, Solving, say
 from betahat.rewrite import rules as r

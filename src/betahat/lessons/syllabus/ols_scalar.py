@@ -3,9 +3,9 @@
 from betahat import pictures
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson, recalled
 from betahat.lessons.syllabus.ols import candidate
 from betahat.lessons.syllabus.ols_simple import shortcut
+from betahat.lessons.topic import lesson, recalled
 from betahat.model import Determinant, Expr, LinearModel, Over, blocks, gradient, plus, replace, written
 from betahat.model.views import Applied
 from betahat.rewrite import Chain, Solving, Topic, say

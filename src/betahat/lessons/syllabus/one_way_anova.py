@@ -5,10 +5,10 @@ import sympy as sp
 from betahat import pictures
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Assume, Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.dummies import ANY_SIZE
 from betahat.lessons.syllabus.linear_estimators import NORMAL
 from betahat.lessons.syllabus.quadratic_forms import law
+from betahat.lessons.topic import lesson
 from betahat.model import (
     ChiSquare,
     Equal,

@@ -2,10 +2,10 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Assume, Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson, variant
 from betahat.lessons.syllabus.leverage import distance
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL
 from betahat.lessons.syllabus.variance import covariance_matrix
+from betahat.lessons.topic import lesson, variant
 from betahat.model import Cov, E, Expr, HasCovariance, HasMean, LinearModel, Var, Variable, blocks
 from betahat.rewrite import Chain, Topic, say
 from betahat.rewrite import rules as r

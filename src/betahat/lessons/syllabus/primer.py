@@ -2,7 +2,7 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Define, Heading
-from betahat.lessons.registry import lesson
+from betahat.lessons.topic import lesson
 from betahat.model import Blocks, Expr, Eye, LinearModel, Named, Node, Norm, Plus, Times, blocks, is_scalar
 from betahat.model.views import Multiplied
 from betahat.proof import evaluate

@@ -7,10 +7,10 @@ import sympy as sp
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Assume, Cited, Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.anova import degrees_of_freedom
 from betahat.lessons.syllabus.linear_estimators import NORMAL, spherical_normal
 from betahat.lessons.syllabus.unbiasedness import sampling_error
+from betahat.lessons.topic import lesson
 from betahat.model import ChiSquare, Cov, Distribution, Equal, Expr, Eye, LinearModel, Trace, Var, Variable, Zeros
 from betahat.rewrite import Chain, Dimensions, Known, Step, Topic, Words, say
 from betahat.rewrite import rules as r

@@ -2,8 +2,8 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson, recalled
 from betahat.lessons.syllabus.hat_matrix import fitted_values
+from betahat.lessons.topic import lesson, recalled
 from betahat.model import Eye, LinearModel, Zeros
 from betahat.rewrite import Chain, Topic, say
 from betahat.rewrite import rules as r

@@ -2,8 +2,8 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.hat_matrix import fitted_values
+from betahat.lessons.topic import lesson
 from betahat.model import Column, LinearModel
 from betahat.model.linear_model import MOST_PREDICTORS
 from betahat.rewrite import Chain, Topic, say

@@ -2,11 +2,11 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Assume, Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.f_test import Hypothesis
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL
 from betahat.lessons.syllabus.ols import candidate, criterion, expansion, inverted, stationary
 from betahat.lessons.syllabus.quadratic_forms import RANK
+from betahat.lessons.topic import lesson
 from betahat.model import E, Equal, Expr, Eye, LinearModel, Norm, Regression, Var, Variable, Zeros, gradient
 from betahat.rewrite import Chain, Dimensions, Solving, Topic, say
 from betahat.rewrite import rules as r

@@ -5,10 +5,10 @@ import sympy as sp
 from betahat import pictures
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL, mean_of, variance_of
 from betahat.lessons.syllabus.ols import candidate, expansion, inverted, stationary
 from betahat.lessons.syllabus.variance import covariance_matrix
+from betahat.lessons.topic import lesson
 from betahat.model import Differ, Greater, LinearModel, Norm, Times, Var, Variable, Zeros, gradient
 from betahat.model.views import Applied
 from betahat.rewrite import Chain, Topic, say

@@ -2,9 +2,9 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Assume, Cited, Define, Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import error_covariance
 from betahat.lessons.syllabus.variance import covariance_matrix
+from betahat.lessons.topic import lesson
 from betahat.model import Assumption, E, LinearModel, Var, Zeros
 from betahat.rewrite import Topic, say
 from betahat.rewrite import rules as r

@@ -3,9 +3,9 @@
 from betahat import pictures
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson, recalled
 from betahat.lessons.syllabus.hat_matrix import fitted_values
 from betahat.lessons.syllabus.residuals import from_responses
+from betahat.lessons.topic import lesson, recalled
 from betahat.model import Expr, LinearModel, Ones, Over, Plus, Variable, blocks
 from betahat.proof import evaluate
 from betahat.rewrite import Chain, Dimensions, Topic, say

@@ -2,9 +2,9 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Define, Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import NORMAL
 from betahat.lessons.syllabus.quadratic_forms import FROM_THE_FORMS, independent, law
+from betahat.lessons.topic import lesson
 from betahat.model import ChiSquare, Expr, LinearModel, Normal, StudentT, replace, sqrt, written
 from betahat.model.views import Applied
 from betahat.rewrite import Chain, Topic, normal, say

@@ -4,7 +4,6 @@ import sympy as sp
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Assume, Define, Heading, Result, Theorem
-from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.instruments import LIMIT_THEOREMS, in_errors, moments
 from betahat.lessons.syllabus.large_samples import (
     GROWING,
@@ -15,6 +14,7 @@ from betahat.lessons.syllabus.large_samples import (
     slutsky,
     vanishing,
 )
+from betahat.lessons.topic import lesson
 from betahat.model import E, Expr, LinearModel, PositiveDefinite, Row, Variable, replace, sqrt
 from betahat.rewrite import Chain, Dimensions, Topic, say
 from betahat.rewrite import rules as r

@@ -2,7 +2,7 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Result, Theorem
-from betahat.lessons.registry import lesson, recalled
+from betahat.lessons.topic import lesson, recalled
 from betahat.model import E, Expr, LinearModel
 from betahat.rewrite import Chain, say
 from betahat.rewrite.rules import cancel_inverses, distribute, drop_zeros, known_moments, linearity

@@ -2,9 +2,9 @@
 
 from betahat.lessons.derivation import Items
 from betahat.lessons.items import Heading, Result, Theorem
-from betahat.lessons.registry import has_own_covariance, lesson, recalled, variant
 from betahat.lessons.syllabus.ols_simple import in_sums, inverse, shortcut
 from betahat.lessons.syllabus.unbiasedness import conditioning, sampling_error
+from betahat.lessons.topic import has_own_covariance, lesson, recalled, variant
 from betahat.model import Cov, Expr, LinearModel, Var
 from betahat.rewrite import Chain, Topic, say
 from betahat.rewrite import rules as r
