@@ -8,7 +8,7 @@
 from betahat.lessons.derivation import Derivation, Items
 from betahat.lessons.items import Assume, Cited, Define, Heading, Result, Show, Theorem
 from betahat.lessons.own.latex import Latex
-from betahat.lessons.own_topics import from_file
 from betahat.lessons.registry import course, derive, topics
 from betahat.lessons.topic import Lesson, lesson, variant
+from betahat.lessons.topic_files import from_file
 from betahat.rewrite import Chain, Dimensions, Distribution, Solving, Topic, normal, rule, rules, say
