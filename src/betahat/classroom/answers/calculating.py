@@ -9,13 +9,13 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from betahat import model as m
 from betahat.checker import Step
 from betahat.checker.arithmetic.amounts import Amount
 from betahat.checker.arithmetic.forms import is_calculation, is_number
 from betahat.checker.views.presentation import one_line
+from betahat.classroom.answers import figures
 from betahat.classroom.answers.credit import (
     ALL,
     COMPLETE,
@@ -27,15 +27,13 @@ from betahat.classroom.answers.credit import (
     WRONG_ANSWER,
     Credit,
 )
-from betahat.classroom.assignments import figures
+from betahat.classroom.answers.figures import Figure
+from betahat.classroom.assignments.assignment import Problem
 from betahat.classroom.assignments.calculations import Calculation, book_of, entries_of, exact
-from betahat.classroom.assignments.figures import Figure, agrees, digits_of, is_exactly, numerals
 from betahat.classroom.assignments.rule import BARE
+from betahat.classroom.assignments.typed_numbers import agrees, digits_of, is_exactly, numerals
 from betahat.classroom.sections import Label, Section
 from betahat.model import Expr
-
-if TYPE_CHECKING:
-    from betahat.classroom.assignments.assignment import Problem
 
 MOST_FIGURES, MOST_PER_QUANTITY = 120, 5
 DRIFT = Fraction(1, 50)  # How far rounding on the way may move a result.

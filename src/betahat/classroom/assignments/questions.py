@@ -10,9 +10,9 @@ from betahat.checker import Step
 from betahat.checker.arithmetic.amounts import Amount, shown
 from betahat.classroom.assignments.calculations import Calculation, Data, entries_of
 from betahat.classroom.assignments.fields import Fields
-from betahat.classroom.assignments.figures import agrees, number_of
 from betahat.classroom.assignments.finds import Find
 from betahat.classroom.assignments.statements import Setting, bare
+from betahat.classroom.assignments.typed_numbers import agrees, number_of
 from betahat.classroom.forms import form
 from betahat.model import Expr
 
