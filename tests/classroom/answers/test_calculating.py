@@ -82,6 +82,7 @@ def test_numbers_are_marked_without_review(problems, name, text, shares):
     ("name", "text"),
     [
         ("line", SUMS + "$u = 0.6$ and $v = 2.3$"),
+        ("line", ". reg y x\n\nx 0.6 0.283\n\n_cons 2.2 0.938\n\nThe slope is 0.6 and the intercept is 2.2."),
         ("line", SUMS + r"$\hat\beta_0 = 2.2$, and $\hat\beta_1 = 0.7$ or $\hat\beta_1 = 0.6$"),
         ("line", SUMS + r"$S_{xy} = 9$, $\hat\beta_1 = 0.6$, $\hat\beta_0 = 2.2$"),
         ("line", SUMS + r"$\hat\beta_1 = 5/10 = 0.6$, $\hat\beta_0 = 2.2$"),

@@ -16,9 +16,7 @@ from betahat.classroom.assignments.typed_numbers import DIGITS, NUMBER, as_numbe
 from betahat.model import Expr
 
 _LAYOUT = re.compile(r"\\(?:text\w*|math\w+|boxed|left|right|cdot|times|[,;! ])|[${}*·×]")
-_PROGRAM = re.compile(
-    r"\b(?:lm|ols|OLS|lstsq|solve|polyfit|LinearRegression|LINEST|linregress)\(|(?m:^\. ?reg(?:ress)? )"
-)
+_PROGRAM = re.compile(r"\b(?:lm|ols|OLS|lstsq|solve|polyfit|LinearRegression|LINEST|linregress)\(")
 _NOT_OF = r"(?<!of the )(?<!for the )(?<!of )"
 _IS = r"(?: estimate| coefficient)?(?: is| of| equals|:| ?[=≈])?(?: about| approximately)? ?"
 
