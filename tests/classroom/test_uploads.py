@@ -26,6 +26,7 @@ CANVAS_ROSTER = (
     '"Doe, Ann",101,s1,A,3,,60\n"Roe, Bo",102,s2,A,4,,80\n"Poe, Cy",103,s3,A,5,,100\n'
 )
 CANVAS_HEAD = ["Student", "ID", "SIS User ID", "Section", "HW 4 (9)"]
+MOODLE_HEAD = ["Kennung", "Name", "Bewertung", "Bestwertung"]
 WORKSHEET = "Kennung;Name;Bewertung;Bestwertung\nTeilnehmer/in77;Ann Doe;;8,00\nTeilnehmer/in78;Bo Roe;;8,00\n"
 
 
@@ -105,6 +106,24 @@ def test_a_roster_that_does_not_fit_stops_the_run(folder, tmp_path, roster, colu
     with pytest.raises(BetahatError, match=message):
         uploaded(folder, tmp_path, CANVAS, roster, column)
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("title", ["", "Homework 4\n\n", '"Stats 301, section A, spring"\nExported on Monday\n'])
+@pytest.mark.parametrize(
+    ("files", "roster", "column", "rows"),
+    [
+        (CANVAS, CANVAS_ROSTER.lower(), None, [[*CANVAS_HEAD[:4], "hw 4 (9)"], ["doe, ann", "101", "s1", "a", "10"]]),
+        (BLACKBOARD, f"USERNAME\t{COLUMN.upper()}\nadoe\t", None, [["Username", COLUMN.upper()], ["adoe", "20"]]),
+        (
+            MOODLE,
+            WORKSHEET,
+            "bewertung",
+            [WORKSHEET.split()[0].split(";"), ["Teilnehmer/in77", "Ann Doe", "8", "8,00"]],
+        ),
+    ],
+)
+def test_a_roster_may_have_a_title_and_headings_in_any_case(folder, tmp_path, title, files, roster, column, rows):
+    assert uploaded(folder, tmp_path, files, title + roster, column)[:2] == rows
 
 
 def test_no_cell_becomes_a_formula(folder, tmp_path):

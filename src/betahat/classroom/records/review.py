@@ -6,9 +6,7 @@ is about what the last run marked. A mark that does not apply waits in set-aside
 
 from __future__ import annotations
 
-import csv
 import hashlib
-import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,15 +18,15 @@ from typing import Any, NamedTuple
 from betahat.classroom.assignments.assignment import Assignment, Problem
 from betahat.classroom.marks import Decision, shown
 from betahat.classroom.records.gradebook import ASIDE, REVIEW, Aside, Stamp, from_cell, recorded
+from betahat.classroom.records.spreadsheets import read_spreadsheet
 from betahat.classroom.submissions.files import Submission
 from betahat.classroom.submissions.identities import name_key
 from betahat.errors import BetahatError
-from betahat.files import read_text
 
-LARGEST_FILE = 50_000_000
+_HEADINGS = {"student", "problem", "mark"}
 _NUMBER = re.compile(r"\d{1,5}(?:[.,]\d{1,2})?|[.,]\d{1,2}")
 _WORD = re.compile(r"[^\W_]+")
-_NEW_PROBLEM, _NEW_FILES = "the problem has changed", "the student's files have changed"
+_NEW_FILES = "the student's files have changed"
 
 
 def score_of(text: str, problem: Problem) -> Fraction:
@@ -50,40 +48,32 @@ class _Row(NamedTuple):
         return BetahatError(f"{self.where}: {cause}")
 
 
-def _cells(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    """A spreadsheet may have saved it with semicolons or tabs, and a person may have put a title above it."""
-    text = read_text(path, LARGEST_FILE).removeprefix("\ufeff")
-    heading = re.search(r"(?im)^(?=.*student)(?=.*problem).*", text)
-    delimiter = max(",;\t", key=(heading[0] if heading else "").count)
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=True)
+def _cells(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
+    """Where each row stands, and its cells by their headings. A list that is pasted below may bring its own."""
+    rows, delimiter = read_spreadsheet(path, [_HEADINGS])
     header: list[str] = []
-    try:
-        for row in reader:
-            names = [name.strip().lower() for name in row]
-            if {"student", "problem", "mark"} <= set(names):
-                if names.count("mark") > 1:
-                    raise csv.Error("two columns are named mark")
-                header = names
-            elif not header:
-                if sum(map(bool, names)) > 2 or any(names) and not heading:
-                    raise csv.Error("the first row must name the columns student, problem and mark")
-            elif any(names[len(header) :]):
-                raise csv.Error(f"there are more cells than columns; put a cell that holds {delimiter!r} in quotes")
-            else:
-                yield reader.line_num, dict(zip(header, map(from_cell, row), strict=False))
-        if heading and not header:
-            raise csv.Error("no row names the columns student, problem and mark")
-    except csv.Error as error:
-        raise BetahatError(f"{path}, line {reader.line_num}: {error}") from None
+    for row in rows:
+        where = f"{path}, line {row.line}"
+        if _HEADINGS.issubset(row.names):
+            if row.names.count("mark") > 1:
+                raise BetahatError(f"{where}: two columns are named mark")
+            header = row.names
+        elif not header:
+            raise BetahatError(f"{where}: the first row must name the columns student, problem and mark")
+        elif any(row.cells[len(header) :]):
+            advice = f"put a cell that holds {delimiter!r} in quotes"
+            raise BetahatError(f"{where}: there are more cells than columns; {advice}")
+        else:
+            yield where, dict(zip(header, map(from_cell, row.cells), strict=False))
 
 
 def _rows(path: Path) -> Iterator[_Row]:
     """Those that have a mark. The stamp of a row that was copied for another student or problem says nothing."""
-    for line, cells in _cells(path) if path.is_file() else ():
+    for where, cells in _cells(path) if path.is_file() else ():
         student, problem, mark, comment, text = (
             cells.get(name, "") for name in ("student", "problem", "mark", "comment", "stamp")
         )
-        row, stamp = _Row(f"{path}, line {line}", student, problem, mark, comment, None), Stamp.read(text)
+        row, stamp = _Row(where, student, problem, mark, comment, None), Stamp.read(text)
         if mark and text and not stamp:
             raise row.error(f"{text!r} is no stamp; empty that cell, and put a comment that holds a comma in quotes")
         if mark:
@@ -156,7 +146,7 @@ class Review:
         if not (problem := self.problems.get(id)):
             return "there is no such problem now"
         if not any(map(stamp.has_problem, (problem.digest, _outline(self.title, problem.points)))):
-            return _NEW_PROBLEM
+            return "the problem has changed"
         if student is None:
             return "there is no such student now"
         return "" if stamp.has_files(self.digests[student]) else _NEW_FILES

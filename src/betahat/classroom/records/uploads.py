@@ -6,8 +6,6 @@ overwrites nothing else.
 
 from __future__ import annotations
 
-import csv
-import io
 import os
 import re
 from collections import Counter, defaultdict
@@ -18,19 +16,19 @@ from unicodedata import normalize
 
 from betahat.classroom.assignments.assignment import Assignment
 from betahat.classroom.marks import Marks, hundredths, shown
+from betahat.classroom.records.spreadsheets import read_spreadsheet
 from betahat.classroom.submissions.files import Submission
 from betahat.classroom.submissions.identities import Identity, name_key
 from betahat.errors import BetahatError, unknown
-from betahat.files import read_text
 
 CANVAS, MOODLE, BLACKBOARD = "canvas", "moodle", "blackboard"
-LARGEST_FILE = 50_000_000
 # The columns that say who a student is. The first is the id that the platform puts in the names of files.
 _WHO = {
     CANVAS: ("ID", "Student", "SIS User ID", "SIS Login ID", "Integration ID", "Root Account", "Section"),
     BLACKBOARD: ("Username", "Student ID"),
 }
-_COLUMNS = {CANVAS: r"(.*) \(\d+\)", BLACKBOARD: r"(.*) \[Total Pts: ([^\]]*)\] ?\|\d+"}
+_KNOWN_BY = {CANVAS: {"student", "id"}, BLACKBOARD: {"username"}}
+_COLUMNS = {CANVAS: r"(.*) \(\d+\)", BLACKBOARD: r"(?i)(.*) \[Total Pts: ([^\]]*)\] ?\|\d+"}
 _PARTICIPANT = re.compile(r"\D+?(\d+)")
 _POSSIBLE = "Points Possible"
 
@@ -64,28 +62,29 @@ def _number(cell: str) -> Fraction | None:
     return Fraction(found[1].replace(",", ".")) if found else None
 
 
-def _rows(path: str) -> list[list[str]]:
-    text = read_text(path, LARGEST_FILE).removeprefix("\ufeff").lstrip()
-    delimiter = max(",;\t", key=text.partition("\n")[0].count)
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # Moodle's has each typed answer in a cell.
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=True)
-    try:
-        rows = [row for row in ([cell.strip() for cell in row] for row in reader) if any(row)]
-    except csv.Error as error:
-        raise BetahatError(f"{path}, line {reader.line_num}: {error}") from None
-    return [row + [""] * (len(rows[0]) - len(row)) for row in rows]
+def _points_in(heading: str) -> str:
+    """Blackboard's heading of a column gives them."""
+    return heading.casefold().partition("total pts:")[2]
 
 
 def _platform(path: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     """Moodle's headings are in the teacher's language, so it is known by its first column."""
-    if {"Student", "ID"} <= set(header):
-        return CANVAS
-    if "Username" in header:
-        return BLACKBOARD
+    for platform, names in _KNOWN_BY.items():
+        if names <= set(map(str.casefold, header)):
+            return platform
     if rows and all(_PARTICIPANT.fullmatch(row[0]) for row in rows):
         return MOODLE
-    due = "its first row must name the columns Student and ID, or Username"
+    due = "its headings must name the columns Student and ID, or Username"
     raise BetahatError(f"{path} is no grading worksheet of Moodle, and no gradebook of Canvas or Blackboard: {due}")
+
+
+def _roster(path: str) -> tuple[str, list[str], list[list[str]]]:
+    """Its platform, its headings as that platform spells them, and its rows at full width."""
+    header, *rows = [row.cells for row in read_spreadsheet(path, [*_KNOWN_BY.values()])[0]] or [[]]
+    platform = _platform(path, header, rows)
+    spellings = {name.casefold(): name for name in _WHO.get(platform, ())}
+    header = [spellings.get(name.casefold(), name) for name in header]
+    return platform, header, [row + [""] * (len(header) - len(row)) for row in rows]
 
 
 def _column(platform: str, header: Sequence[str], title: str, column: str | None) -> int | None:
@@ -135,8 +134,7 @@ def _matched(
 
 
 def _filled_in(assignment: Assignment, submissions: Sequence[Submission], path: str, column: str | None) -> Upload:
-    header, *rows = _rows(path) or [[]]
-    platform = _platform(path, header, rows)
+    platform, header, rows = _roster(path)
     place = _column(platform, header, assignment.title, column)
     if place is None:
         place, header, rows = len(header), [*header, column or assignment.title], [[*row, ""] for row in rows]
@@ -147,7 +145,7 @@ def _filled_in(assignment: Assignment, submissions: Sequence[Submission], path: 
         kept = [*(at for at, name in enumerate(header) if name in _WHO[platform]), place]
         ids = [row[header.index(_WHO[platform][0])] for row in rows]
         possible = (row[place] for row, id in zip(rows, ids, strict=True) if not id and _number(row[place]))
-        most = next(possible, header[place].partition("Total Pts:")[2])
+        most = next(possible, _points_in(header[place]))
     # The ids in Canvas's first column are its own, and a student's number could equal another's by chance.
     names = [[row[at] for at in kept if at < place and header[at] != "ID"] for row in rows]
     matched = _matched(submissions, platform, ids, names)
@@ -174,7 +172,7 @@ def _from_names(assignment: Assignment, submissions: Sequence[Submission], colum
     }
     # Without its id, Blackboard makes a column of text that is worth no points.
     is_usable = platform != BLACKBOARD or re.fullmatch(_COLUMNS[BLACKBOARD], title)
-    most = _number(title.partition("Total Pts:")[2]) or points
+    most = _number(_points_in(title)) or points
     return Upload(platform, head, rows, len(row) - 1, most) if rows and is_usable else None
 
 
