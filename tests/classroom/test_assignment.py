@@ -94,6 +94,17 @@ def test_notation_macros_and_the_rule_reach_the_marking(tmp_path):
     assert mark(pickle.loads(pickle.dumps(assignment)), path).total == 9
 
 
+@pytest.mark.parametrize(
+    "asked", ["claim = 'HH = H'", r"find = 'E[\hat\beta]'", r"claim = 'e^Te/\sigma^2 \sim \chi^2_{n-p}'"]
+)
+def test_a_fact_may_be_that_two_things_are_independent(tmp_path, asked):
+    keys = ["[[problem]]", "points = 2", "model = { errors = 'normal' }", r"facts = '\hat\beta \perp e'", asked]
+    assignment = loaded(tmp_path, TOP + "\n".join(keys))
+    assert r"You may use \hat\beta \perp e." in str(assignment)
+    (path := tmp_path / "a.tex").write_text("$HX = X$")
+    assert mark(assignment, path).suggested == 0
+
+
 def test_a_given_that_cannot_be_used_sends_the_answers_to_review(tmp_path):
     assignment = loaded(tmp_path, TOP + PROBLEM + r"given = '\varepsilon_i \sim t_5'")
     (path := tmp_path / "a.tex").write_text(r"$HH = X(X'X)^{-1}X'X(X'X)^{-1}X' = X(X'X)^{-1}X' = H$")

@@ -20,7 +20,7 @@ from betahat.classroom.assignments.fields import Fields, parsed
 from betahat.classroom.assignments.finds import Find
 from betahat.classroom.assignments.questions import milestones_of, sought
 from betahat.classroom.assignments.rule import NUMBERS, Rule, rule_of
-from betahat.classroom.assignments.statements import Premise, Setting, checking
+from betahat.classroom.assignments.statements import Premise, Setting, checking, has_sides
 from betahat.classroom.forms import form
 from betahat.classroom.sections import Label, label_of
 from betahat.errors import BetahatError
@@ -79,7 +79,8 @@ class Problem:
 
     @property
     def facts(self) -> tuple[Step, ...]:
-        return (*self.listed, *(claim for other in self.earlier for claim in other.claims))
+        """Those that a step can use. One without sides, such as β̂ ⊥ e, is only printed on the sheet."""
+        return (*filter(has_sides, self.listed), *(claim for other in self.earlier for claim in other.claims))
 
     @property
     def name(self) -> str:
@@ -180,11 +181,11 @@ class _Reader:
         if kind != "by_hand" and not (own.values.get("model") or data):
             facts += proved(replace(self.top, problem=own.problem), "facts")
         for claim in claims:
-            if any(_sides(fact) == _sides(claim) for fact in facts):
+            if any(_sides(fact) == _sides(claim) for fact in filter(has_sides, facts)):
                 raise own.error("claim", f"the claim {claim.read_as} is also listed as a fact")
         if data and kind == "claim":
             raise own.error("data", "a claim holds for all data; to ask for numbers, use find")
-        finds, calculation = sought(own, setting, data, facts)
+        finds, calculation = sought(own, setting, data, [*filter(has_sides, facts)])
         asked = [*own.texts("claim"), "given", *self.top.texts("given"), *own.texts("given"), points]
         asked += [getattr(model, key) for key in _MODEL]
         asked += [*own.texts("find"), *own.texts("in_terms_of"), *own.texts("text"), *([data.digest] if data else [])]

@@ -12,7 +12,7 @@ from betahat import model as m
 from betahat.checker import Step
 from betahat.classroom.assignments.assignment import Assignment, Problem
 from betahat.classroom.assignments.copies import students_copy
-from betahat.classroom.assignments.statements import RELATIONS, Premise, is_sentence
+from betahat.classroom.assignments.statements import RELATIONS, Premise, has_sides, is_sentence, sides_of
 from betahat.classroom.marks import counted, shown
 from betahat.errors import BetahatError
 from betahat.files import refuse_overwriting, write_file
@@ -37,8 +37,8 @@ def _listed(parts: Sequence[Any]) -> tuple[Any, ...]:
 
 
 def _setting(model: LinearModel) -> str:
-    rows = f"{counted(model.n, 'observation')}, " if model.n.is_Integer else ""
-    predictors = counted(model.k, "predictor") if model.k.is_Integer else "any number of predictors"
+    rows = f"{counted(int(model.n), 'observation')}, " if model.n.is_Integer else ""
+    predictors = counted(int(model.k), "predictor") if model.k.is_Integer else "any number of predictors"
     intercept = "an intercept" if model.intercept else "no intercept"
     endogenous = model.regressors == "endogenous"
     errors = "may be correlated with it" if endogenous else _ERRORS[model.errors]
@@ -100,9 +100,10 @@ def _statement(assignment: Assignment, problem: Problem, stated: str) -> Iterato
         yield ["Given: ", *joined("; ", map(_premise, problem.premises))]
     yield from ([" ".join(paragraph.split())] for paragraph in re.split(r"\n\s*\n", problem.text) if paragraph)
     yield from _question(problem)
-    usable = [*problem.listed, *(other.name for other in problem.earlier)]
+    facts = [fact if has_sides(fact) else _premise(Premise(fact.source)) for fact in problem.listed]
+    usable = [*facts, *(other.name for other in problem.earlier)]
     if len(problem.earlier) > 3 and problem.earlier == assignment.problems[: assignment.problems.index(problem)]:
-        usable = [*problem.listed, "all earlier problems"]
+        usable = [*facts, "all earlier problems"]
     if usable:
         yield ["You may use ", *joined(", ", usable), "."]
     if problem.rule != assignment.rule:
@@ -131,8 +132,9 @@ def _formula(part: Step | Expr) -> Any:
         return part
     if part.family is None:
         return Relation(part.lhs, RELATIONS[part.relation], part.rhs)
-    law = m.Distribution(part.family, *part.parameters) if part.family else None
-    return Relation(part.lhs, "->d" if part.relation == "→" else "~", law) if law is not None else part.read_as
+    if not part.family:  # Only a mean and a variance are given.
+        return part.read_as
+    return Relation(part.lhs, "->d" if part.relation == "→" else "~", m.Distribution(part.family, *part.parameters))
 
 
 def _plain(part: str | Step | Expr, problem: Problem, notation: str | None) -> str:
@@ -167,7 +169,7 @@ def write_sheet(assignment: Assignment, path: str | os.PathLike[str], templates:
     def typeset(part: str | Step | Expr, problem: Problem) -> Any:
         if isinstance(part, str):
             return [inline(own) if place % 2 else own for place, own in enumerate(FORMULA.split(part))]
-        sides = (part.lhs, part.rhs, *part.parameters) if isinstance(part, Step) else (part,)
+        sides = (*sides_of(part), *part.parameters) if isinstance(part, Step) else (part,)
         if problem.model.intercept != model.intercept and any(problem.model.k in m.free(own) for own in sides):
             return _plain(part, problem, assignment.notation)  # A document has one way of counting k and p.
         return _formula(part)

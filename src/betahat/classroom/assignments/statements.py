@@ -13,7 +13,7 @@ from betahat.checker.checking import LIKE_DECLARATION, fault_of, sets_up
 from betahat.checker.report import ASSUMPTION, GIVEN, THE_MODEL
 from betahat.classroom.assignments.fields import Fields
 from betahat.classroom.forms import form
-from betahat.model import LinearModel
+from betahat.model import Expr, LinearModel
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG
 from betahat.reader import directive, read_document
 from betahat.reader import syntax as s
@@ -24,6 +24,16 @@ RELATIONS |= {"≤": "<=", "⪯": "<=", "<": "<", "≺": "<", "~": "~", "→": "
 _MARKED = re.compile(r"\$|\\[\[(]")
 Items = tuple[s.Item, ...]
 Check = Callable[[LinearModel, Items], tuple[Step, ...]]
+
+
+def has_sides(step: Step) -> bool:
+    return step.lhs is not None and step.rhs is not None
+
+
+def sides_of(step: Step) -> tuple[Expr, Expr]:
+    """Of a step that is known to have both, as a proved equation, law or limit has."""
+    assert step.lhs is not None and step.rhs is not None
+    return step.lhs, step.rhs
 
 
 def is_sentence(text: str) -> bool:
