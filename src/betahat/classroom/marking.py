@@ -10,8 +10,7 @@ from itertools import groupby
 
 from betahat.checker import Report, Step, check_document
 from betahat.checker.report import CARRIED
-from betahat.classroom.answers.credit import COMPLETE, NO_WORK, SLIPPED
-from betahat.classroom.answers.proving import STATED
+from betahat.classroom.answers.credit import NO_WORK, REACHED
 from betahat.classroom.answers.scoring import score
 from betahat.classroom.assignments.assignment import Assignment, Problem, load_assignment, macro_files
 from betahat.classroom.assignments.finds import withheld
@@ -128,14 +127,14 @@ class _Paper:
         shared = any(len(section.problems) > 1 and _has_equation(section.items) for section in own)
         if shared and any(step.status in (WRONG, CARRIED) for step in steps):
             mark = mark.doubted("several parts share one heading, so we cannot tell whose slip it is")
-        if mark.outcome in (COMPLETE, SLIPPED) or len(self.assignment.problems) == 1:
+        if mark.outcome in REACHED or len(self.assignment.problems) == 1:
             return mark
         strays = [section for section in self.sections if not section.problems]
         if mark.outcome in (MISSING, NO_WORK) and not problem.calculation:
             attempts = [score(problem, part, (), notation) for part in _by_section(self._anywhere(problem))]
-            if found := next((one for one in attempts if one.outcome in (COMPLETE, SLIPPED)), None):
+            if found := next((one for one in attempts if one.outcome in REACHED), None):
                 return replace(found, doubts=("the answer is reached, but not under this problem's heading",))
-            if mark.outcome == MISSING and any(one.outcome != NO_WORK or STATED in one.notes for one in attempts):
+            if mark.outcome == MISSING and any(one.outcome != NO_WORK or one.restated for one in attempts):
                 return mark.doubted("the problem is taken up, but not under its heading")
         if any(isinstance(item, s.Unreadable) for section in strays for item in section.items) or any(
             section.unseen for section in strays[self.headed :]
@@ -207,7 +206,7 @@ def _marks(assignment: Assignment, papers: Sequence[_Paper], unread: Sequence[st
         mark = _chosen([(paper.name, paper.mark(problem)) for paper in papers])
         if mark.outcome != MISSING:
             mark = mark.doubted(*(f"we cannot make use of the given {text}" for text in problem.unused))
-        yield mark.doubted(*unread[:3]) if mark.outcome not in (COMPLETE, SLIPPED) else mark
+        yield mark.doubted(*unread[:3]) if mark.outcome not in REACHED else mark
 
 
 def mark_documents(

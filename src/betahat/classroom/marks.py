@@ -39,8 +39,8 @@ class Decision:
 class Mark:
     """One problem. With any `doubts` it has no score, and `suggested` is only what the checked work has earned.
 
-    `met` are the places of the milestones that it shows. Where a person has marked it, `overruled` is what it would
-    have been.
+    `met` are the places of the milestones that it shows. It is `restated` if the answer only states the one claim.
+    Where a person has marked it, `overruled` is what it would have been.
     """
 
     problem: str
@@ -53,6 +53,7 @@ class Mark:
     comment: str = ""
     overruled: Mark | None = None
     met: tuple[int, ...] = ()
+    restated: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "suggested", min(hundredths(self.suggested), self.points))
@@ -87,8 +88,8 @@ class Mark:
         if decision is None:
             return self
         if decision.outdated:
-            said = f" ({decision.comment})" if decision.comment else ""
-            return self.doubted(f"the files have changed since a person gave this {shown(decision.score)}{said}")
+            comment = f" ({decision.comment})" if decision.comment else ""
+            return self.doubted(f"the files have changed since a person gave this {shown(decision.score)}{comment}")
         notes = ("A person read this answer and marked it.",)
         return replace(self, suggested=decision.score, notes=notes, doubts=(), comment=decision.comment, overruled=self)
 

@@ -126,9 +126,9 @@ class Argument:
         self.chains: dict[str, list[Link]] = {}
         for step, implied in joined(steps, goal.lhs, goal.assumptions):
             for lhs, rhs, relation in equations_in(step):
-                subject = lhs if step.subject is None or lhs is not step.lhs else step.subject
-                if step.subject is not None and lhs is not step.lhs:  # The law of the end of a chain.
-                    subject = lhs.with_operands(step.subject)
+                subject = lhs
+                if step.subject is not None:  # A law at the end of a chain is about the moments of its first member.
+                    subject = step.subject if lhs is step.lhs else lhs.with_operands(step.subject)
                 status = status_of(step, goal.assumptions)
                 self._add(Link(step, names(subject), names(lhs), names(rhs), relation, status, implied))
 

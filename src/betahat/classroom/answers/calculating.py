@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from fractions import Fraction
 
+import sympy as sp
+
 from betahat import model as m
 from betahat.checker import Step
 from betahat.checker.arithmetic.amounts import Amount
@@ -36,7 +38,8 @@ from betahat.classroom.sections import Label, Section
 from betahat.model import Expr
 
 MOST_FIGURES, MOST_PER_QUANTITY = 120, 5
-DRIFT = Fraction(1, 50)  # How far rounding on the way may move a result.
+DRIFT = sp.Rational(1, 50)  # How far rounding on the way may move a result.
+_RENAMED = "a number may be meant for it, under another name"
 
 
 class Status(Enum):
@@ -107,6 +110,7 @@ class _Answer:
         self.computed = figures.fits_by_program(self.text)
         words = figures.without_code(self.text)
         self.sought = [entry for quantity in calculation.quantities for entry in entries_of(quantity)]
+        self.keys = set(map(calculation.key, self.sought))
         self.figures = [*figures.in_formulas(steps), *figures.in_words(words, calculation)]
         numbers = figures.numbers_in(words)[:MOST_FIGURES]
         self.figures += list(self._by_value(numbers))
@@ -127,6 +131,9 @@ class _Answer:
     def _key(self, result: Result) -> Hashable:
         return self.calculation.key(result.figure.quantity)
 
+    def _is_value(self, number: Expr, quantity: Expr, digits: int = 2) -> bool:
+        return (value := self.calculation.number(quantity)) is not None and agrees(number, value, digits)
+
     def _by_value(self, typed: Sequence[Expr]) -> Iterator[Figure]:
         """A quantity that has no number is known by its right value.
 
@@ -134,14 +141,14 @@ class _Answer:
         """
         own = self.calculation
         known = [figure for figure in self.figures if own.number(figure.quantity) is not None]
-        named, keys = {own.key(figure.quantity) for figure in known}, set(map(own.key, self.sought))
-        taken = [each.number for each in known if own.key(each.quantity) in keys or digits_of(each.number) < 3]
+        named = {own.key(figure.quantity) for figure in known}
+        taken = [each.number for each in known if own.key(each.quantity) in self.keys or digits_of(each.number) < 3]
         numbers = [each for each in typed if each not in taken]
         alike = {m.text(each.quantity): each for each in known}  # The student has defined its letter afresh.
         unnamed = [entry for entry in self.sought if own.key(entry) not in named]
         yield from (replace(alike[m.text(entry)], quantity=entry) for entry in unnamed if m.text(entry) in alike)
         wanted = [entry for entry in unnamed if m.text(entry) not in alike]
-        pairs = ((entry, each) for entry in wanted for each in numbers if agrees(each, own.number(entry), own.digits))
+        pairs = ((entry, each) for entry in wanted for each in numbers if self._is_value(each, entry, own.digits))
         found = dict(sorted(pairs, key=lambda pair: digits_of(pair[1])))
         whole = len(found) == len(wanted) and 1 < len(self.sought) >= len(numbers) / MOST_PER_QUANTITY
         yield from (Figure(entry, each) for entry, each in found.items() if whole or digits_of(each) > 2)
@@ -156,7 +163,7 @@ class _Answer:
         basics = [value for _, value in own.basics if value != own.number(own.model.n)]
         if self.computed or sum(any(agrees(each, value) for each in self.loose) for value in basics) > 1:
             return True
-        asked = {*map(own.key, self.sought), *(own.key(quantity) for quantity, _ in own.stated)}
+        asked = {*self.keys, *(own.key(quantity) for quantity, _ in own.stated)}
         for result in self.results:
             figure = result.figure
             if result.sound and self._key(result) not in asked and m.nodes_of(m.Variable, figure.quantity):
@@ -171,11 +178,11 @@ class _Answer:
     def credits(self, slip: Fraction) -> dict[Hashable, Credit]:
         """For each entry that is sought. The last number for it counts."""
         own, worked = self.calculation, self.shows_working()
-        keys, last = {own.key(each) for each in self.sought}, {self._key(each): each for each in self.results}
+        last = {self._key(each): each for each in self.results}
         found: dict[Hashable, Credit] = {}
         owed = False
         for result in (each for each in self.results if last[self._key(each)] is each):
-            if self._key(result) not in keys:
+            if self._key(result) not in self.keys:
                 owed |= result.status is Status.WRONG
                 continue
             if result.status is Status.RIGHT:
@@ -195,14 +202,12 @@ class _Answer:
                 credit = Credit(outcome, credit.share * BARE, f"{credit.note}, but no working is shown")
             found[self._key(result)] = replace(credit, doubt=self._doubt(result, worked))
         for entry in self.sought:
-            found.setdefault(own.key(entry), Credit(NO_WORK, NOTHING, "was not found", self._unnamed(entry)))
+            doubt = _RENAMED * (self.has_more or self._holds(entry))
+            found.setdefault(own.key(entry), Credit(NO_WORK, NOTHING, "was not found", doubt))
         return found
 
-    def _unnamed(self, entry: Expr) -> str:
-        return "a number may be meant for it, under another name" * (self.has_more or self._holds(entry))
-
     def _holds(self, entry: Expr) -> bool:
-        return any(agrees(each, self.calculation.number(entry)) for each in self.loose)
+        return any(self._is_value(each, entry) for each in self.loose)
 
     def _doubt(self, result: Result, worked: bool) -> str:
         others = [each for each in self.results if self._key(each) == self._key(result)]
@@ -211,13 +216,12 @@ class _Answer:
         if len(self.figures) > MOST_FIGURES:
             return f"the answer has more than {MOST_FIGURES} numbers"
         if not result.sound and self._holds(result.figure.quantity):
-            return "a number may be meant for it, under another name"
+            return _RENAMED
         number = result.figure.number
         stray = (own for own in result.figure.sums if not agrees(number, _written(own)))
         if result.sound and not all(agrees(own, result.value) or agrees(own, _written(number)) for own in stray):
             return "it does not follow from its own working"
-        asked = set(map(self.calculation.key, self.sought))
-        finals = [each for each in self.results if self._key(each) in asked]
+        finals = [each for each in self.results if self._key(each) in self.keys]
         if all(each.sound for each in finals) and any(each.status is Status.WRONG for each in self.results):
             return "a number on the way seems wrong, though the results are not"
         if not worked and self.calculation.working and result.sound:

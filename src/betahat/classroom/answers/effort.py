@@ -99,7 +99,7 @@ class _Hiding:
         rows = {m.shape(entry.matrix)[0] for entry in nodes_of(m.Entry, moment) if entry.row == indices[0]}
         if len(indices) > 1 or len(rows) != 1 or not m.is_scalar(moment):
             return moment
-        return m.Variable(f"moment {form(moment)}", *rows).at(indices[0])
+        return m.Variable(f"moment {form(moment)}", rows.pop()).at(indices[0])
 
     def take(self, lhs: Expr, rhs: Expr) -> None:
         """Let an equation be used as it stands."""

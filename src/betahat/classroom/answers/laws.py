@@ -11,14 +11,25 @@ from betahat import model as m
 from betahat.checker import Step
 from betahat.classroom.answers.argument import TRUE, Argument, Goal, equations_in, status_of
 from betahat.classroom.answers.credit import ALL, COMPLETE, NO_WORK, NOTHING, UNFINISHED, Credit
+from betahat.classroom.answers.openings import subject_of
 from betahat.classroom.answers.proving import proved
 from betahat.classroom.assignments.assignment import Problem
+from betahat.classroom.assignments.statements import sides_of
 from betahat.classroom.forms import nodes_of, spells
+from betahat.model import Expr
 from betahat.proof import plausible
 
 _MOMENT = Fraction(3, 8)
 _LINEAR = re.compile(r"\b(?:linear(?! (?:model|regression))|affine|weighted|sums? of|(?:fixed|constant) matrix)", re.I)
 _NORMAL = re.compile(r"\b(?:normal|gaussian|MVN)", re.I)
+
+
+def is_limit(step: Step) -> bool:
+    return step.relation == "→" or isinstance(step.lhs, m.Plim)
+
+
+def _is_about(step: Step, expr: Expr) -> bool:
+    return step.lhs is not None and spells(step.lhs, expr)
 
 
 def _normal(steps: Sequence[Step], problem: Problem, claim: Step, words: str) -> list[tuple[Fraction, Credit]]:
@@ -32,10 +43,10 @@ def _normal(steps: Sequence[Step], problem: Problem, claim: Step, words: str) ->
             credit = proved(argument)
         parts.append((_MOMENT, replace(credit, note=f"The {name}: {credit.note[0].lower()}{credit.note[1:]}")))
     worked = any(credit.share for _, credit in parts)
-    known = [step for step in steps if step.lhs is not None]
-    others = any(step.variance is not None and not spells(step.lhs, claim.lhs) for step in known)
+    statistic, known = sides_of(claim)[0], [step for step in steps if step.lhs is not None]
+    others = any(step.variance is not None and not _is_about(step, statistic) for step in known)
     exact = [each for each in words.split(".") if _NORMAL.search(each) and "limit" not in each]
-    written = any(step.family is None and step.relation == "=" and spells(step.lhs, claim.lhs) for step in known)
+    written = any(step.family is None and step.relation == "=" and _is_about(step, statistic) for step in known)
     if worked and (
         any(map(_LINEAR.search, exact)) or (others or exact) and written or others and _LINEAR.search(words)
     ):
@@ -47,29 +58,24 @@ def _normal(steps: Sequence[Step], problem: Problem, claim: Step, words: str) ->
 
 
 def _parts(steps: Sequence[Step], problem: Problem, claim: Step, words: str) -> dict[str, bool]:
-    limit = claim.relation == "→" or isinstance(claim.lhs, m.Plim)
-    subject = claim.lhs.arg if isinstance(claim.lhs, m.Plim) else claim.lhs
+    subject = claim.lhs.arg if isinstance(claim.lhs, m.Plim) else sides_of(claim)[0]
     true = [step for step in steps if step.lhs is not None and status_of(step, claim.assumptions) == TRUE]
-    others = [step for step in (*true, *problem.facts) if not spells(step.lhs, subject) and step.lhs != claim.lhs]
+    known = [*true, *problem.facts]
+    others = [step for step in known if not _is_about(step, subject) and step.lhs != claim.lhs]
     estimates = {name for name in nodes_of(m.Named, subject) if problem.model.y in m.free(name)}
-    chains = [
-        step
-        for step in (*true, *problem.facts)
-        if step.family is None and step.rhs is not None
-        if (own := step.lhs if step.subject is None else step.subject) == subject
-        or not estimates.isdisjoint(nodes_of(m.Named, own))
-    ]
     rewritten = any(
-        not spells(step.lhs, step.rhs) and estimates.isdisjoint(nodes_of(m.Named, step.rhs))
-        for step in chains
+        not _is_about(step, step.rhs) and estimates.isdisjoint(nodes_of(m.Named, step.rhs))
+        for step in known
+        if step.family is None and step.rhs is not None
+        if subject_of(step) == subject or not estimates.isdisjoint(nodes_of(m.Named, subject_of(step)))
         if problem.model.y in m.free(step.rhs) or not estimates and step.relation == "="
     )
     laws = {step.family for step in others}
-    limits = [step for step in (*true, *problem.facts) if step.relation == "→" or nodes_of(m.Plim, step.lhs, step.rhs)]
+    limits = [step for step in known if step.relation == "→" or nodes_of(m.Plim, step.lhs, step.rhs)]
     plims = any(step in others or step.rhs != claim.rhs for step in limits if step.family is None)
-    if limit and claim.family is None:
+    if is_limit(claim) and claim.family is None:
         return {"the statistic in terms of the errors": rewritten, "the limit of each part": plims}
-    if limit:
+    if is_limit(claim):
         return {"the statistic in terms of the errors": rewritten, "a limit": plims, "the central limit": "N" in laws}
     if claim.family == "chi2":
         traces = any(nodes_of((m.Trace, m.Rank), step.lhs) for step in others)
@@ -89,7 +95,7 @@ def shown(steps: Sequence[Step], problem: Problem, claim: Step, words: str) -> l
     parts = _parts(steps, problem, claim, words)
     if not (missing := [name for name, met in parts.items() if not met]):
         return [(ALL, Credit(COMPLETE, ALL, f"The answer shows {', '.join(parts)}."))]
-    if all(step.lhs is not None and spells(step.lhs, claim.lhs) and step.rhs == claim.rhs for step in steps):
+    if all(_is_about(step, sides_of(claim)[0]) and step.rhs == claim.rhs for step in steps):
         return [(ALL, Credit(NO_WORK, NOTHING, "The claim is stated, but no steps lead to it."))]
     share = problem.rule.unfinished * (1 - Fraction(len(missing), len(parts)))
     note = f"We did not find {', nor '.join(missing)}."

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from betahat import model as m
 from betahat.classroom.assignments.assignment import Problem
+from betahat.classroom.assignments.statements import has_sides, sides_of
 from betahat.classroom.forms import open_form
 from betahat.model import Expr, LinearModel
 from betahat.proof import provable
@@ -34,8 +35,8 @@ def _textbook_sums(model: LinearModel) -> dict[Expr, Expr]:
 def _given(problem: Problem) -> dict[Expr, Expr]:
     """An estimator such as GLS is defined as the sheet writes it, and not as the checker would."""
     steps = (step for premise in problem.premises for step in premise.steps if step.relation == "=")
-    named = (step for step in steps if isinstance(step.lhs, m.Named) and m.free(step.rhs))
-    return {step.lhs: step.rhs for step in named if step.lhs not in m.subexpressions(step.rhs)}
+    named = (sides_of(step) for step in steps if isinstance(step.lhs, m.Named) and has_sides(step))
+    return {name: body for name, body in named if m.free(body) and name not in m.subexpressions(body)}
 
 
 class Names:

@@ -15,10 +15,17 @@ from betahat.proof import plausible, provable
 from betahat.proof.verdict import PROVED
 
 
+def subject_of(step: Step) -> Expr | None:
+    """The first member of its chain."""
+    return step.lhs if step.subject is None else step.subject
+
+
 def _in_place(step: Step, question: Expr) -> Step:
     """Who works out the one moment in the question, such as the mean in a bias, works out the question."""
-    moments, subject = nodes_of(Moment, question), step.lhs if step.subject is None else step.subject
-    if len(moments) != 1 or step.relation != "=" or step.family or not spells(subject, moments[0]):
+    if step.lhs is None or step.rhs is None or isinstance(question, Moment):
+        return step
+    moments, subject = nodes_of(Moment, question), subject_of(step)
+    if len(moments) != 1 or step.relation != "=" or step.family or subject is None or not spells(subject, moments[0]):
         return step
     if m.shape(step.lhs) != m.shape(moments[0]) or m.shape(step.rhs) != m.shape(moments[0]):
         return step
@@ -37,12 +44,10 @@ def joined(steps: Sequence[Step], question: Expr, assumptions: Sequence[Assumpti
     there, which may be a leap."""
     opened = not operators_in(question)
     for step in steps:
-        if step.lhs is not None and step.rhs is not None and not isinstance(question, Moment):
-            step = _in_place(step, question)
-        start = step.lhs if step.subject is None else step.subject
+        start = subject_of(step := _in_place(step, question))
         start = start.definition if isinstance(start, m.Named) else start
         usable = not opened and step.status != GIVEN and step.family is None and step.rhs is not None
-        if usable and _is_midway(start, question, assumptions):
+        if usable and start is not None and _is_midway(start, question, assumptions):
             opened = True
             yield replace(step, lhs=question, rhs=start, subject=None, relation="=", status=PROVED, used=()), True
         yield step, False

@@ -19,6 +19,7 @@ from betahat.classroom.answers.credit import (
     LEAPT,
     NO_WORK,
     NOTHING,
+    SLIP_OR_METHOD,
     SLIPPED,
     UNFINISHED,
     WRONG_ANSWER,
@@ -27,11 +28,10 @@ from betahat.classroom.answers.credit import (
 from betahat.classroom.answers.effort import DEFINITIONS, listed, needs
 from betahat.classroom.answers.solving import solved
 from betahat.classroom.assignments.assignment import Problem
-from betahat.classroom.assignments.finds import Answer, Find
+from betahat.classroom.assignments.finds import Find
 from betahat.classroom.forms import form, gap, nodes_of, operators_in, spells
+from betahat.proof.verdict import PROVED, TESTED, WRONG
 from betahat.reader.converting.converted import unit_of
-
-STATED = "The answer is stated, but no steps lead to it."
 
 
 def _lines(links: Sequence[Link]) -> str:
@@ -120,9 +120,7 @@ def _wrong(argument: Argument) -> Credit:
     ended = not argument.attempt or operators_in(argument.attempt[-1].rhs) <= operators_in(goal.rhs)
     sure = ended and len(slips) == 1 and slips[0].step.mistake and all(link.status != OPEN for link in links)
     note = f"The work in {_lines(links)} goes wrong, and ends in a wrong answer."
-    return Credit(
-        WRONG_ANSWER, ALL if ended else HALF, note, "" if sure else "we cannot tell a slip from a wrong method"
-    )
+    return Credit(WRONG_ANSWER, ALL if ended else HALF, note, "" if sure else SLIP_OR_METHOD)
 
 
 def proved(argument: Argument) -> Credit:
@@ -144,9 +142,10 @@ def proved(argument: Argument) -> Credit:
         doubt = "the chain may be finished in a form that we do not recognise" * whole
         credit = Credit(UNFINISHED, min(share, ALL) * argument.problem.rule.unfinished, note, doubt)
     else:
-        stated = any(map(argument.restates, argument.links))
-        note = STATED if stated else "No steps lead from the question."
-        credit = Credit(NO_WORK, NOTHING, note, "the steps could not be followed" * any(link.works for link in links))
+        restated = any(map(argument.restates, argument.links))
+        note = "The answer is stated, but no steps lead to it." if restated else "No steps lead from the question."
+        doubt = "the steps could not be followed" * any(link.works for link in links)
+        credit = Credit(NO_WORK, NOTHING, note, doubt, restated=restated)
     if not credit.doubt and _elsewhere(argument):
         return replace(credit, doubt="other lines may lead to the answer by a route that we do not follow")
     return credit
@@ -156,21 +155,21 @@ def found(steps: Sequence[Step], problem: Problem, find: Find) -> tuple[Credit, 
     """The student's last worked-out formula is the claim to be proved, if it is right."""
     argument = Argument(steps, problem, Goal(find.quantity, find.value, find.assumptions))
     points = argument.reach(argument.goal.lhs, lambda link: link.relation == "=")
-    links = [link for link in argument.links if argument.key(link.subject) in points and link.step.status != GIVEN]
-    answers = [link for link in links if link.step.rhs is not None and find.worked_out(link.step.rhs)]
+    own = [link.step for link in argument.links if argument.key(link.subject) in points and link.step.status != GIVEN]
+    answers = [(step.where, step.rhs) for step in own if step.rhs is not None and find.worked_out(step.rhs)]
     if not answers:
         credit = proved(argument)
         doubt = credit.doubt or "the answer may not be worked out" * (credit.outcome == COMPLETE)
         return replace(credit, doubt=doubt, share=min(credit.share, HALF)), argument
-    last = answers[-1]
-    if (verdict := find.judged(last.step.rhs)) is Answer.WRONG:
+    where, answer = answers[-1]
+    if (status := find.status_of(answer)) == WRONG:
         credit = _wrong(argument)
         doubt = credit.doubt or "other lines may be worth something" * (not credit.share and _elsewhere(argument))
         return replace(credit, outcome=WRONG_ANSWER, doubt=doubt), argument
-    argument = Argument(steps, problem, Goal(find.quantity, last.step.rhs, find.assumptions))
+    argument = Argument(steps, problem, Goal(find.quantity, answer, find.assumptions))
     credit = proved(argument)
-    if verdict is Answer.UNDECIDED:
-        return replace(credit, doubt=f"we cannot decide the answer in {last.step.where}"), argument
+    if status not in (PROVED, TESTED):
+        return replace(credit, doubt=f"we cannot decide the answer in {where}"), argument
     if credit.outcome == NO_WORK:
         return Credit(LEAPT, HALF / 2, "The answer is right, but no steps lead to it.", "a bare answer"), argument
     return credit, argument

@@ -13,8 +13,18 @@ from betahat.checker.report import UNREADABLE
 from betahat.checker.views.presentation import read_as
 from betahat.classroom.answers.argument import Argument, Goal, equations_in
 from betahat.classroom.answers.calculating import calculated
-from betahat.classroom.answers.credit import ALL, COMPLETE, HALF, NO_WORK, SLIPPED, UNFINISHED, WRONG_ANSWER, Credit
-from betahat.classroom.answers.laws import shown
+from betahat.classroom.answers.credit import (
+    ALL,
+    COMPLETE,
+    HALF,
+    NO_WORK,
+    REACHED,
+    SLIPPED,
+    UNFINISHED,
+    WRONG_ANSWER,
+    Credit,
+)
+from betahat.classroom.answers.laws import is_limit, shown
 from betahat.classroom.answers.proving import found, meets, proved
 from betahat.classroom.assignments.assignment import Problem
 from betahat.classroom.forms import operators_in
@@ -48,7 +58,7 @@ def _asked(
     credits, arguments, count = [], list[Argument](), len(problem.claims) + len(problem.finds)
     for claim in problem.claims:
         arguments += _arguments(steps, problem, claim)
-        law = claim.family is not None or claim.relation == "→" or isinstance(claim.lhs, m.Plim)
+        law = claim.family is not None or is_limit(claim)
         for weight, credit in shown(steps, problem, claim, words) if law else [(ALL, proved(arguments[-1]))]:
             note = f"{read_as(claim, notation)}: {credit.note}" if count > 1 else credit.note
             credits.append((weight / count, replace(credit, note=note)))
@@ -71,6 +81,7 @@ def _mark(problem: Problem, credits: Sequence[tuple[Fraction, Credit]]) -> Mark:
         tuple(dict.fromkeys(credit.note for credit in own)),
         tuple(dict.fromkeys(credit.doubt for credit in own if credit.doubt)),
         tuple(mistake for credit in own for mistake in credit.mistakes),
+        restated=len(own) == 1 and own[0].restated,
     )
 
 
@@ -114,7 +125,7 @@ def score(problem: Problem, steps: Sequence[Step], sections: Sequence[Section], 
     else:
         credits, arguments = _asked(steps[:MOST_STEPS], problem, words, notation)
         mark = _charged(problem, credits, steps)
-        if problem.milestones and mark.outcome not in (COMPLETE, SLIPPED):
+        if problem.milestones and mark.outcome not in REACHED:
             mark = _by_milestones(mark, problem, steps[:MOST_STEPS], arguments)
         else:
             mark = replace(mark, met=tuple(range(len(problem.milestones))))
@@ -123,13 +134,13 @@ def score(problem: Problem, steps: Sequence[Step], sections: Sequence[Section], 
             unchecked = [step for step in unchecked if problem.finds and step is steps[-1]]
         doubts = [f"{step.where} is {step.status}: {step.message.partition(';')[0]}" for step in unchecked[:2]]
         mark = replace(mark, doubts=tuple(doubts) or mark.doubts)
-        if mark.outcome not in (COMPLETE, SLIPPED) and any(step.status == WRONG and not step.read_as for step in steps):
+        if mark.outcome not in REACHED and any(step.status == WRONG and not step.read_as for step in steps):
             mark = mark.doubted("the chain cannot be followed past a formula whose shapes do not fit")
         if not steps:
             mark = replace(mark, outcome=MISSING, notes=("No equation was found under this problem.",))
         least = 20 if steps else 7
-        if mark.outcome not in (COMPLETE, SLIPPED, WRONG_ANSWER) and not mark.doubts and _argues(words, least):
+        if mark.outcome not in (*REACHED, WRONG_ANSWER) and not mark.doubts and _argues(words, least):
             mark = mark.doubted("the answer may be argued in words")
-    if unseen and mark.outcome not in (COMPLETE, SLIPPED):
+    if unseen and mark.outcome not in REACHED:
         mark = mark.doubted("the answer may be in a picture or in code, which is not read")
     return mark.doubted(*[f"the answer has more than {MOST_STEPS} steps"] * (len(steps) > MOST_STEPS))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from betahat import model as m
 from betahat.checker.report import GIVEN
 from betahat.classroom.answers.argument import ASSUMED, FOLLOWS, SLIP, TRUE, Argument, Link
-from betahat.classroom.answers.credit import ALL, COMPLETE, NO_WORK, NOTHING, WRONG_ANSWER, Credit
+from betahat.classroom.answers.credit import ALL, COMPLETE, NO_WORK, NOTHING, SLIP_OR_METHOD, WRONG_ANSWER, Credit
 from betahat.classroom.forms import form, gap, nodes_of, spells
 from betahat.model import Expr
 
@@ -50,16 +50,15 @@ def solved(argument: Argument) -> Credit | None:
     *before, last = route[: ends[-1] + 1]
     slips = [link for link in route if link.status == SLIP]
     sides = ([side for side in (link.lhs, link.rhs) if not _derivative(side)] for link in route[: ends[0]])
-    equations = {
-        gap(*[*own, m.written(0)][:2]) for own in sides if _unknowns(*own) and not spells(own[0], m.written(0))
-    }
+    zero = m.written(0)
+    equations = {gap(own[0], [*own, zero][1]) for own in sides if _unknowns(*own) and not spells(own[0], zero)}
     worked = not _derivative(route[0].subject) or any(
         _derivative(link.lhs) and _unknowns(link.rhs) and not _derivative(link.rhs) for link in before
     )
     doubts = {
         f"{last.step.where} reads as a definition": last.step.status == GIVEN,
         "the derivative is not worked out": not worked,
-        "we cannot tell a slip from a wrong method": slips and (len(slips) > 1 or last.status == SLIP),
+        SLIP_OR_METHOD: slips and (len(slips) > 1 or last.status == SLIP),
         f"a leap in {last.step.where}": len(equations) < (3 if goal.lhs in argument.names.estimates[1:] else 1),
         "a step is not proved": not slips and any(link.status not in (TRUE, ASSUMED) for link in route),
     }

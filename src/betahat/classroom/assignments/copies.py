@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from betahat.classroom.assignments.assignment import Assignment
+from betahat.classroom.assignments.assignment import FORMAT, Assignment
 from betahat.classroom.assignments.calculations import LARGEST_TABLE
 from betahat.classroom.assignments.fields import parsed
 from betahat.errors import BetahatError
@@ -39,7 +39,7 @@ def as_toml(top: Mapping[str, Any], problems: Sequence[Mapping[str, Any]]) -> st
 
 
 def students_copy(assignment: Assignment) -> str:
-    top = {"format": 1, "title": assignment.title, **parsed(assignment.text, assignment.path).values}
+    top = {"format": FORMAT, "title": assignment.title, **parsed(assignment.text, assignment.path).values}
     return as_toml(top, [{key: own[key] for key in own if key not in SOLUTIONS} for own in top.pop("problem")])
 
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from enum import Enum
 from functools import cached_property
 
 from betahat import model as m
@@ -20,13 +19,9 @@ from betahat.model import Assumption, Expr, LinearModel
 from betahat.model.indexing import Binder
 from betahat.model.operators import Moment
 from betahat.proof import Undecided, Undefined, decide, normal_form
-from betahat.proof.verdict import PROVED, TESTED, WRONG
+from betahat.proof.verdict import UNDECIDED, WRONG
 
 _OPERATORS = (Moment, m.Plim, m.Probability, m.Gradient, m.At)
-
-
-class Answer(Enum):
-    RIGHT, WRONG, NOT_WORKED_OUT, UNDECIDED = "right", "wrong", "not worked out", "undecided"
 
 
 def withheld(step: Step) -> Step:
@@ -59,15 +54,12 @@ class Find:
             return normal_form(self.quantity, self.assumptions)
         return self.quantity
 
-    def judged(self, expr: Expr) -> Answer:
-        """As a final answer, under the assignment's hypotheses alone."""
-        if self.left_in(expr):
-            return Answer.NOT_WORKED_OUT
+    def status_of(self, answer: Expr) -> str:
+        """Of the claim that the quantity equals it, under the assignment's hypotheses alone."""
         try:
-            status = decide(self.quantity, expr, self.assumptions).status
+            return decide(self.quantity, answer, self.assumptions).status
         except BetahatError:
-            return Answer.UNDECIDED
-        return {PROVED: Answer.RIGHT, TESTED: Answer.RIGHT, WRONG: Answer.WRONG}.get(status, Answer.UNDECIDED)
+            return UNDECIDED
 
     def worked_out(self, expr: Expr) -> bool:
         """Whether it would do as a final answer. That it equals the quantity is for the prover to say."""

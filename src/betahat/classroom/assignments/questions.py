@@ -11,7 +11,7 @@ from betahat.checker.arithmetic.amounts import Amount, shown
 from betahat.classroom.assignments.calculations import Calculation, Data, entries_of
 from betahat.classroom.assignments.fields import Fields
 from betahat.classroom.assignments.finds import Find
-from betahat.classroom.assignments.statements import Setting, bare
+from betahat.classroom.assignments.statements import Setting, bare, has_sides, sides_of
 from betahat.classroom.assignments.typed_numbers import agrees, number_of
 from betahat.classroom.forms import form
 from betahat.model import Expr
@@ -41,16 +41,19 @@ def _check_numbers(own: Fields, calculation: Calculation) -> None:
     if not 1 <= calculation.digits <= 12:
         raise own.error("digits", "digits must be from 1 to 12")
     for place, (text, quantity) in enumerate(zip(texts, calculation.quantities, strict=True)):
-        values = [calculation.number(entry) for entry in entries_of(quantity)]
-        if not 0 < len(values) <= MOST_ENTRIES:
+        if not 0 < len(entries := entries_of(quantity)) <= MOST_ENTRIES:
             raise own.error("find", f"{text} must have at most {MOST_ENTRIES} entries; ask for some of them", text)
-        if None in values:
+        values = [value for entry in entries if (value := calculation.number(entry)) is not None]
+        if len(values) < len(entries):
             source = "the data" if calculation.data else "the numbers that are given"
             raise own.error("find", f"{source} do not determine {text}; define it under given", text)
-        numbers = [number_of(each) for each in answers[place].strip("()[]").split(",")] if answers else values
-        if None in numbers:
+        if not answers:
+            continue
+        typed = answers[place].strip("()[]").split(",")
+        numbers = [number for each in typed if (number := number_of(each)) is not None]
+        if len(numbers) < len(typed):
             raise own.error("answer", f"write {answers[place]} as a decimal, or several with commas", answers[place])
-        if answers and (len(numbers) != len(values) or not all(map(agrees, numbers, values))):
+        if len(numbers) != len(values) or not all(map(agrees, numbers, values)):
             right = ", ".join(shown(Amount(each).centre.scalar) for each in values)
             raise own.error("answer", f"{text} is {right}, not {answers[place]}", answers[place])
 
@@ -63,11 +66,11 @@ def _check_formulas(own: Fields, setting: Setting, finds: Sequence[Find], facts:
         if not isinstance(find.quantity, m.Node) or find.worked_out(opened):
             cause = "would count as worked out as it is defined; list under in_terms_of all that an answer may hold"
             raise own.error("find", f"{text} {cause}", text)
-        if any(form(fact.lhs) == form(find.quantity) and find.worked_out(fact.rhs) for fact in facts):
+        if any(form(lhs) == form(find.quantity) and find.worked_out(rhs) for lhs, rhs in map(sides_of, facts)):
             raise own.error("facts", f"a fact gives {text} away, since facts are printed on the sheet")
         if answers:
             steps = setting.proved(own, "answer", "answer", f"${bare(text)} = {answers[place]}$", answers[place])
-            if left := find.left_in(steps[-1].rhs):
+            if left := find.left_in(sides_of(steps[-1])[1]):
                 cause = "is not under in_terms_of" if find.symbols else "is left; list what may stay under in_terms_of"
                 raise own.error("answer", f"the answer is not worked out: {m.text(left[0])} {cause}", answers[place])
 
@@ -85,22 +88,24 @@ def sought(
     """Numbers are asked for where there are data, or where the given numbers determine every quantity."""
     if len(texts := own.texts("find")) > MOST_SOUGHT:
         raise own.error("find", f"a problem may ask for at most {MOST_SOUGHT} quantities")
-    if not (steps := [setting.quantity(own, "find", text) for text in texts]):
+    if not (asked := [setting.quantity(own, "find", text) for text in texts]):
         return (), None
-    quantities = tuple(_written_out(step.lhs, setting.model.n, data) for step in steps)
+    quantities = tuple(_written_out(quantity, setting.model.n, data) for quantity, _ in asked)
     if len(set(map(form, quantities))) < len(quantities):
         raise own.error("find", "find lists one quantity twice")
     given = (step for premise in setting.premises for step in premise.steps if step.relation in ("=", "≈"))
-    stated = tuple((step.lhs, step.rhs) for step in given if step.read_as and m.free(step.lhs) and not m.free(step.rhs))
+    stated = tuple(
+        (lhs, rhs) for lhs, rhs in map(sides_of, filter(has_sides, given)) if m.free(lhs) and not m.free(rhs)
+    )
     digits, working = own.get("digits", int, Calculation.digits), own.get("working", bool, Calculation.working)
-    calculation = Calculation(quantities, setting.model, steps[0].assumptions, data, stated, digits, working)
+    calculation = Calculation(quantities, setting.model, asked[0][1], data, stated, digits, working)
     entries = [entry for each in quantities for entry in entries_of(each)]
     numeric = stated and entries and all(calculation.number(entry) is not None for entry in entries)
     if data or numeric and not own.texts("in_terms_of"):
         _check_numbers(own, calculation)
         return (), calculation
-    symbols = tuple(setting.quantity(own, "in_terms_of", text).lhs for text in own.texts("in_terms_of"))
-    finds = tuple(Find(step.lhs, step.assumptions, setting.model, symbols) for step in steps)
+    symbols = tuple(setting.quantity(own, "in_terms_of", text)[0] for text in own.texts("in_terms_of"))
+    finds = tuple(Find(quantity, assumptions, setting.model, symbols) for quantity, assumptions in asked)
     _check_formulas(own, setting, finds, facts)
     return finds, None
 

@@ -13,7 +13,7 @@ from betahat.checker.checking import LIKE_DECLARATION, fault_of, sets_up
 from betahat.checker.report import ASSUMPTION, GIVEN, THE_MODEL
 from betahat.classroom.assignments.fields import Fields
 from betahat.classroom.forms import form
-from betahat.model import Expr, LinearModel
+from betahat.model import Assumption, Expr, LinearModel
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG
 from betahat.reader import directive, read_document
 from betahat.reader import syntax as s
@@ -92,28 +92,28 @@ class Setting:
     def _steps(self, items: Items) -> tuple[Step, ...]:
         return self.check(self.model, self.given + items)[len(self.check(self.model, self.given)) :]
 
-    def _readings(self, said: s.Directive, text: str) -> Iterator[Items]:
+    def _readings(self, declaration: s.Directive, text: str) -> Iterator[Items]:
         """A given is a declaration, or else a sentence, a definition or an assumption."""
-        if sets_up(said):
-            yield (said,)
+        if sets_up(declaration):
+            yield (declaration,)
             return
         defines = re.match(r"[^=<>']*=", text)
         for lead in ("Let ", "Assume ")[not defines :]:  # xᵢ² = xᵢ only looks like a definition.
             yield _items(text, self.macros, lead)
 
     def giving(self, table: Fields, text: str) -> Setting:
-        said = directive(text, OURS, read_document("", "tex", OURS, self.macros))
-        if LIKE_DECLARATION.match(text) and not is_sentence(text) and (fault := fault_of(said)):
+        declaration = directive(text, OURS, read_document("", "tex", OURS, self.macros))
+        if LIKE_DECLARATION.match(text) and not is_sentence(text) and (fault := fault_of(declaration)):
             # Format 1 allows any words here, so the file must still open.
             return replace(self, premises=(*self.premises, Premise(text)), unused=(*self.unused, fault))
-        for items in self._readings(said, text):
+        for items in self._readings(declaration, text):
             steps = self._steps(items)
             if not (faults := [step for step in steps if step.status not in (GIVEN, PROVED, TESTED)]):
                 break
         for step in faults:
             if (step.status, step.kind) != (UNDECIDED, ASSUMPTION):
                 raise table.error("given", f"{text} is no definition or assumption: {step.message}", text)
-        premises = (*self.premises, Premise(text, steps, said if sets_up(said) else None))
+        premises = (*self.premises, Premise(text, steps, declaration if sets_up(declaration) else None))
         return replace(self, given=self.given + items, premises=premises, unused=self.unused + (text,) * bool(faults))
 
     def proved(self, table: Fields, key: str, noun: str, text: str, part: str = "") -> tuple[Step, ...]:
@@ -124,14 +124,14 @@ class Setting:
             raise table.error(key, f"the {noun} {' '.join(text.split())} {fault}", part or text)
         return steps
 
-    def quantity(self, table: Fields, key: str, text: str) -> Step:
-        """The step that equates it with itself, which holds its meaning and the assumptions in force."""
+    def quantity(self, table: Fields, key: str, text: str) -> tuple[Expr, tuple[Assumption, ...]]:
+        """Its meaning and the assumptions in force, from the step that equates it with itself."""
         formula = bare(text)
         formula = f"({formula}) = ({formula})"  # Without brackets, a lone letter would be declared.
         formula = f"${formula}$" if formula.isascii() or "\\" in formula else formula
         steps = self._steps(_items(formula, self.macros, "Then "))
         if len(steps) == 1 and steps[0].status == PROVED and steps[0].lhs is not None:
-            return steps[0]
+            return steps[0].lhs, steps[0].assumptions
         if len(steps) > 1 and all(step.syntax for step in steps):
             cause = "is not one quantity: list several apart, put a statement under claim, and a value under answer"
         elif steps and steps[0].status != GIVEN:
