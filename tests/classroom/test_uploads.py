@@ -114,12 +114,7 @@ def test_a_roster_that_does_not_fit_stops_the_run(folder, tmp_path, roster, colu
     [
         (CANVAS, CANVAS_ROSTER.lower(), None, [[*CANVAS_HEAD[:4], "hw 4 (9)"], ["doe, ann", "101", "s1", "a", "10"]]),
         (BLACKBOARD, f"USERNAME\t{COLUMN.upper()}\nadoe\t", None, [["Username", COLUMN.upper()], ["adoe", "20"]]),
-        (
-            MOODLE,
-            WORKSHEET,
-            "bewertung",
-            [WORKSHEET.split()[0].split(";"), ["Teilnehmer/in77", "Ann Doe", "8", "8,00"]],
-        ),
+        (MOODLE, WORKSHEET, "bewertung", [MOODLE_HEAD, ["Teilnehmer/in77", "Ann Doe", "8", "8,00"]]),
     ],
 )
 def test_a_roster_may_have_a_title_and_headings_in_any_case(folder, tmp_path, title, files, roster, column, rows):

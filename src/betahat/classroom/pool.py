@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import suppress
+from functools import partial
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -39,7 +40,7 @@ def _finished(submit: Callable[[T], Future[Any]], inputs: Sequence[T]) -> Genera
                 future = submit(inputs[place])
             except RuntimeError as error:  # The executor has broken or shut down.
                 (future := Future()).set_exception(error)
-            future.add_done_callback(lambda own, each=inputs[place]: done.put((each, own)))  # type: ignore[misc]
+            future.add_done_callback(partial(lambda each, own: done.put((each, own)), inputs[place]))
         if place >= _AHEAD:
             each, future = done.get()
             try:

@@ -94,9 +94,8 @@ def sought(
     if len(set(map(form, quantities))) < len(quantities):
         raise own.error("find", "find lists one quantity twice")
     given = (step for premise in setting.premises for step in premise.steps if step.relation in ("=", "≈"))
-    stated = tuple(
-        (lhs, rhs) for lhs, rhs in map(sides_of, filter(has_sides, given)) if m.free(lhs) and not m.free(rhs)
-    )
+    equations = map(sides_of, filter(has_sides, given))
+    stated = tuple((lhs, rhs) for lhs, rhs in equations if m.free(lhs) and not m.free(rhs))
     digits, working = own.get("digits", int, Calculation.digits), own.get("working", bool, Calculation.working)
     calculation = Calculation(quantities, setting.model, asked[0][1], data, stated, digits, working)
     entries = [entry for each in quantities for entry in entries_of(each)]

@@ -81,7 +81,7 @@ class Excerpt:
         """The model, the sizes and definitions of what these formulas use, and what is assumed."""
         opening, design = blocks_of(self._opening), design_of(self.assumptions)
         told, finder = list(formulas_in(opening)), Uses()
-        if not opening and (equation := model_equation(self.assumptions)):
+        if not opening and design is not None and (equation := model_equation(self.assumptions)):
             opening = [prose("The model is {}, where {} is {}.", equation, design, Size(*m.shape(design)))]
         facts = [fact for fact in self.assumptions if fact not in told and self._is_told(fact)]
         known = {use.node for use in finder.of(formulas_in(opening))}
@@ -109,8 +109,8 @@ class Excerpt:
         assumed = [fact for fact in self.assumptions if fact.name in _DESIGN or fact not in standard]
         uses = Uses().of(formulas_in([formulas, assumed]))
         comments = declarations(Passage(0, True, dict.fromkeys(assumed, 0), uses, uses), printed)
-        said = (one for _, text in comments if not text.startswith("model ") for one in text.split("; "))
-        return [one for one in said if not one.startswith(("begin ", "write ", *["model: "] * modelled))]
+        parts = (one for _, text in comments if not text.startswith("model ") for one in text.split("; "))
+        return [one for one in parts if not one.startswith(("begin ", "write ", *["model: "] * modelled))]
 
     def lettered(self, blocks: Sequence[Block]) -> list[Block]:
         """In the letters that a notation has for the topic."""

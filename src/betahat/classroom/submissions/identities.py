@@ -106,8 +106,8 @@ def _blackboard(names: Sequence[str], read: Read) -> Iterator[tuple[str, Entry]]
     known = {}
     for name, receipt in receipts.items():
         prefix = matches[name]["prefix"]
-        if (said := _RECEIPT_NAME.match(receipt)) and prefix.endswith(f"_{said['id']}"):
-            known[prefix] = Identity("blackboard", said["id"], said["name"])
+        if (named := _RECEIPT_NAME.match(receipt)) and prefix.endswith(f"_{named['id']}"):
+            known[prefix] = Identity("blackboard", named["id"], named["name"])
     titles = {prefix.removesuffix(identity.id) for prefix, identity in known.items()}
     prefixes = list({found["prefix"] for found in matches.values()})
     shared = os.path.commonprefix(prefixes).rfind("_") + 1 if len(prefixes) > 1 else 0
@@ -175,14 +175,13 @@ def _submitters(metadata: str) -> dict[str, tuple[Identity, ...]]:
     import yaml
 
     try:
+        submissions = yaml.load(metadata, yaml.BaseLoader)  # It builds only text, lists and dicts.
         return {
             name: tuple(
                 Identity("gradescope", *(str(each.get(key, "")) for key in (":sid", ":name", ":email")))
                 for each in submission[":submitters"]
             )
-            for name, submission in yaml.load(
-                metadata, yaml.BaseLoader
-            ).items()  # It builds only text, lists and dicts.
+            for name, submission in submissions.items()
         }
     except (yaml.YAMLError, AttributeError, LookupError, TypeError, RecursionError):
         return {}
