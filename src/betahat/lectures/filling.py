@@ -91,12 +91,13 @@ class Filling:
                     text, warning = layout.typeset(one, piece.model)
                     one = set_off(text, place, self.markup != LATEX, newline)
                     self.budget.spend(OUTPUT, len(one))
-                notes += [template.said_at(piece.start, warning)] * bool(warning)
+                notes += [template.message_at(piece.start, warning)] * bool(warning)
             stretches.append(Stretch(one, piece))
         if (
             self.markup == LATEX
             and lacks_amsmath(around)
             and any("\\" in text for text, piece in stretches if not piece.literal)
         ):
-            notes.append(template.said_at(template.text.find(r"\documentclass"), r"add \usepackage{amsmath,amssymb}"))
+            start = template.text.find(r"\documentclass")
+            notes.append(template.message_at(start, r"add \usepackage{amsmath,amssymb}"))
         return Rendered(template, stretches, dict(layout.files), notes)

@@ -13,6 +13,7 @@ from betahat.lectures.fragments import FORMULAS, Assumptions, Fragment, changed
 from betahat.lectures.pages import LATEX, has_fixed_frames, uncommented
 from betahat.lectures.tags import Tags
 from betahat.lessons import Derivation
+from betahat.model import LinearModel
 from betahat.typeset import Callout, Document, escaping, templating
 from betahat.typeset.layout import paging
 from betahat.typeset.layout.inline import Target
@@ -80,7 +81,7 @@ class Layout:
                 known[block.label] = target
             yield block
 
-    def typeset(self, fragment: Fragment, model: Any) -> tuple[str, str]:
+    def typeset(self, fragment: Fragment, model: LinearModel | None) -> tuple[str, str]:
         """Its text, and any warning about it."""
         if self.markup == "quarto" and not (fragment.label or "eq-").startswith("eq-"):
             raise BetahatError(

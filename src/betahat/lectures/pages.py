@@ -50,10 +50,10 @@ def page_size(text: str, markup: str) -> tuple[float, float]:
     width, height = (32.5, 44) if markup == LATEX else (40, 60)
     if name == "beamer":
         width, height = 36 if "aspectratio=16" in options.replace(" ", "") else 28, 20
-    said = {"width": 21 if "twocolumn" in options else width, "height": height} | header(text)
-    if min(said["width"], said["height"]) < 15:
+    size = {"width": 21 if "twocolumn" in options else width, "height": height} | header(text)
+    if min(size["width"], size["height"]) < 15:
         raise BetahatError("width and height are in ems, and the nearest valid choice is 15")
-    return said["width"], said["height"]
+    return size["width"], size["height"]
 
 
 def has_fixed_frames(text: str) -> bool:

@@ -14,6 +14,7 @@ from betahat.errors import BetahatError
 from betahat.lectures.fragments import MATHEMATICS, Computed, is_fragment
 from betahat.lectures.modes import Mode
 from betahat.lectures.numbers import as_expression, exact, is_number
+from betahat.lectures.template import NEWLINE
 from betahat.lessons.blocks import prose_of
 from betahat.model import Assumption, LinearModel, written
 from betahat.model.equations import Equations
@@ -132,7 +133,8 @@ def set_off(text: str, place: Place, web: bool, newline: str) -> str:
     lines = text.strip("\n").split("\n")
     if web:
         is_parted = re.search(r"(?:\A|(?:\r\n?+|\n)[ \t>]*(?:\r\n?|\n))[ \t>]*\Z", place.before)
-        ends = len(re.findall(r"\r\n?|\n", re.match(r"[\s>]*", place.after)[0])) if place.after.strip() else 2  # type: ignore[index]
+        blank = re.split(r"[^\s>]", place.after, maxsplit=1)[0]
+        ends = len(NEWLINE.findall(blank)) if place.after.strip() else 2
         lines = [*[""] * (0 if is_parted else 1 if indent else 2), *lines, *[""] * max(2 - ends, 0)]
     else:  # Its first line may be a comment that must stand alone, and its last would swallow what follows.
         lines = [*[""] * (not indent), *lines, *[""] * (not re.match(r"[ \t]*(?:[\r\n]|\Z)", place.after))]

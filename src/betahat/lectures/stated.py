@@ -30,21 +30,24 @@ def _as_written(number: model.Expr) -> amounts.Amount:
     return amounts.Amount(apart, {decimal: amounts.rounded_input(decimal) for decimal in decimals})
 
 
-def _states_a_number(step: Step) -> bool:
-    """Zero and one are mostly supposed, as in "if R² = 1"."""
+def _stated_number(step: Step) -> tuple[model.Expr, model.Expr] | None:
+    """A quantity and its number. Zero and one are mostly supposed, as in "if R² = 1"."""
     is_open = step.kind == ARITHMETIC and step.status in (GIVEN, UNDECIDED) and step.relation in ("=", "≈")
-    return is_open and step.rhs not in (None, 0, 1) and not model.free(step.rhs)
+    if not is_open or step.lhs is None or step.rhs is None or step.rhs in (0, 1) or model.free(step.rhs):
+        return None
+    return step.lhs, step.rhs
 
 
 def against_data(step: Step, fit: Fit, skip: str) -> Step:
     """A number that differs may belong to another example, so it is never called wrong. `skip` is the fix for that."""
     is_of_fit = step.model and (step.model.intercept, step.model.weighted) == (fit.intercept, bool(fit.weights))
-    if not (is_of_fit and fit.n <= _MOST_ROWS and _states_a_number(step)):
+    if not (is_of_fit and fit.n <= _MOST_ROWS and (stated := _stated_number(step))):
         return step
+    quantity, number = stated
     with suppress(BetahatError, Undecided, Undefined):
-        found = amounts.Amount(model.written(substituted(step.lhs, step.model, fit=fit)))
-        if model.free(step.lhs) and not model.free(found.expr):
-            if amounts.first_miss(found, _as_written(step.rhs)) is None:
+        found = amounts.Amount(model.written(substituted(quantity, step.model, fit=fit)))
+        if model.free(quantity) and not model.free(found.expr):
+            if amounts.first_miss(found, _as_written(number)) is None:
                 return replace(step, status=TESTED, message="it agrees with the data", needs=None, fix=None, mark=None)
             message = f"the data give {model.text(amounts.as_typed(found.centre))}"
             return replace(step, status=UNDECIDED, message=message, needs="whether it is about other data", fix=skip)

@@ -9,6 +9,7 @@ from typing import Any
 
 from betahat.lessons import Assume, Derivation
 from betahat.lessons.notes.sections import sections
+from betahat.model import LinearModel
 from betahat.typeset import Tabular
 from betahat.typeset.layout.inline import Target
 
@@ -16,7 +17,7 @@ from betahat.typeset.layout.inline import Target
 class Tags:
     """The rows are the assumptions of `m`, and then those that the derivations add."""
 
-    def __init__(self, derivations: Iterable[Derivation], m: Any) -> None:
+    def __init__(self, derivations: Iterable[Derivation], m: LinearModel) -> None:
         stated = Derivation.of("stated", "", m, [Assume(*m.assumptions)])
         self.derivations, self.m = [stated, *{id(one): one for one in derivations}.values()], m
         self._sections: dict[bool, list[Any]] = {}

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from betahat.errors import BetahatError
 from betahat.files import decode, read_bytes
 from betahat.lectures import limits
+from betahat.model import LinearModel
 from betahat.typeset.templating import LARGEST_TEMPLATE
 
 NEWLINE = re.compile(r"\r\n?|\n")
@@ -42,7 +43,7 @@ class Piece(NamedTuple):
     value: Any
     start: int
     literal: bool = False
-    model: Any = None
+    model: LinearModel | None = None
 
 
 def as_text(mark: str) -> str:
@@ -86,11 +87,11 @@ class Template:
         line = bisect_right(self.line_starts, offset)
         return line, offset - self.line_starts[line - 1] + 1
 
-    def said_at(self, offset: int, words: object) -> str:
+    def message_at(self, offset: int, words: object) -> str:
         return f"{self.name}:{self.place(offset)[0]}: {' '.join(str(words).split())}"
 
     def error(self, offset: int, cause: object) -> BetahatError:
-        return BetahatError(self.said_at(offset, cause))
+        return BetahatError(self.message_at(offset, cause))
 
     @contextmanager
     def at(self, offset: int) -> Iterator[None]:

@@ -10,7 +10,7 @@ from typing import Any
 from betahat import typeset
 from betahat.errors import BetahatError
 from betahat.hooks import hook
-from betahat.lessons.items import Assume, Cited, Define, Footing, Heading, Result, Show, Theorem
+from betahat.lessons.items import Assume, AssumedHere, Cited, Define, Heading, Result, Show, Theorem
 from betahat.lessons.own.latex import Latex
 from betahat.model import Assumption, Binary, Greater, Indicator, Nonsingular, PositiveDefinite, shape
 from betahat.rewrite import Chain, Dimensions, Lines, Step, Topic, Words
@@ -61,9 +61,9 @@ def _runs(steps: Sequence[Step], brief: bool, first_stays: bool) -> list[list[in
 
 def _lines(lines: Lines | Step, brief: bool, cited: set[Assumption], topic: str) -> list[Any]:
     """`cited` gathers the conditions of a topic's own, such as that an inverse exists: once is enough for them."""
+    if isinstance(lines, Lines) and not lines.steps:
+        return [typeset.Display(*lines.sides)]
     steps = lines.steps if isinstance(lines, Lines) else (lines,)
-    if not steps:
-        return [typeset.Display(*lines.sides)] if isinstance(lines, Lines) else []
     for step in steps:
         step.require_proof()
     chained, named = isinstance(lines, Chain), to_name(steps)
@@ -80,12 +80,10 @@ def _lines(lines: Lines | Step, brief: bool, cited: set[Assumption], topic: str)
     return [typeset.Steps(tuple(rows))]
 
 
-def _footing(footing: Footing) -> typeset.Paragraph:
+def _assumed_here(note: AssumedHere) -> typeset.Paragraph:
     """An assumption that has a name is given by its tag, if the document has a table of them."""
-    parts = [typeset.Ref(assumption_label(fact), fact) if fact.name else fact for fact in footing.assumptions]
-    return typeset.Paragraph(
-        typeset.Emphasis("Assumed here:"), " ", *typeset.joined("; ", [*parts, *footing.rest]), "."
-    )
+    parts = [typeset.Ref(assumption_label(fact), fact) if fact.name else fact for fact in note.assumptions]
+    return typeset.Paragraph(typeset.Emphasis("Assumed here:"), " ", *typeset.joined("; ", [*parts, *note.rest]), ".")
 
 
 def _blocks(item: Any, brief: bool, cited: set[Assumption], topic: str) -> list[Any]:
@@ -107,8 +105,8 @@ def _blocks(item: Any, brief: bool, cited: set[Assumption], topic: str) -> list[
         grounds = [typeset.Paragraph(typeset.joined(" ", map(prose_of, item.grounds)))] if item.grounds else []
         body = [*_blocks(item.words, brief, cited, topic), *statement, *grounds]
         return [typeset.Callout("Theorem (cited, not proved here)", body, style="theorem")]
-    if isinstance(item, Footing):
-        return [_footing(item)]
+    if isinstance(item, AssumedHere):
+        return [_assumed_here(item)]
     if hasattr(item, "blocks") or (is_dataclass(item) and type(item).__module__.startswith(typeset.__name__)):
         return [item]
     raise BetahatError(f"a topic yields prose, chains and blocks, not {item!r}; to display a formula, yield Show(...)")

@@ -11,7 +11,7 @@ from betahat import typeset
 from betahat.errors import BetahatError
 from betahat.lessons.blocks import blocks_of
 from betahat.lessons.existence import existence
-from betahat.lessons.items import Assume, Cited, Define, Footing, Heading, Result, Theorem
+from betahat.lessons.items import Assume, AssumedHere, Cited, Define, Heading, Result, Theorem
 from betahat.lessons.own.latex import Latex
 from betahat.lessons.own.references import References
 from betahat.model import Assumption, Differ, Expr, LinearModel
@@ -148,9 +148,9 @@ class Derivation(Displayed):
         return [say(sentence, listed(facts))] if facts else []
 
     @property
-    def _footing(self) -> list[Footing]:
+    def _closing(self) -> list[AssumedHere]:
         facts = tuple(fact for fact in self.assumptions if fact.name or fact not in self._stated)
-        return [Footing(facts, len(facts) < len(self.assumptions))] if facts else []
+        return [AssumedHere(facts, len(facts) < len(self.assumptions))] if facts else []
 
     def require_proof(self) -> None:
         """Raises `BetahatError` at the first step or statement that is not proved."""
@@ -162,12 +162,12 @@ class Derivation(Displayed):
         self.require_proof()
         aside = [typeset.Setting(self.name, asserted=False)]
         settings = [_setting(self.name, item, known) for item, known in self._in_context]
-        settings = aside * len(self.caveat) + settings + aside * len(self._footing)
+        settings = aside * len(self.caveat) + settings + aside * len(self._closing)
         ours = any(isinstance(item, (Words, Lines, Step)) for item in self.items)  # And not a lecturer's file.
-        return blocks_of([*self.caveat, *self.items, *self._footing], brief, settings * ours)
+        return blocks_of([*self.caveat, *self.items, *self._closing], brief, settings * ours)
 
     def __str__(self) -> str:
-        return "\n\n".join([self.title, *map(self._text, [*self.caveat, *self.items, *self._footing])])
+        return "\n\n".join([self.title, *map(self._text, [*self.caveat, *self.items, *self._closing])])
 
     def _text(self, item: Any) -> str:
         """A block of a document, such as a table, has no plain form, and is given in Markdown."""

@@ -112,7 +112,7 @@ class Cited:
 
 
 @dataclass(frozen=True)
-class Footing:
+class AssumedHere:
     """Closes a topic with what it assumed. Its own suppositions stay where the text makes them, and may end there."""
 
     assumptions: tuple[Assumption, ...]

@@ -36,7 +36,9 @@ def by_closed_form(ex: Example, derivation: Derivation) -> Iterator[Block]:
 
     slopes = {m.estimate(j): formula for j, formula in enumerate(derivation.result.operands[1:], 1)}
     parts = subexpressions(*slopes.values(), through_names=False)
-    helpers = {part: part.definition for part in parts if isinstance(part, Named) and part not in known}
+    helpers: dict[Expr, Expr] = {
+        part: part.definition for part in parts if isinstance(part, Named) and part not in known
+    }
     intercept = plus(m.y_bar, *(-times(slope, m.x_bar(j)) for j, slope in enumerate(slopes, 1)))
     yield Paragraph("Put them into the closed form.")
     for name, formula in {**helpers, **slopes, m.estimate(0): intercept}.items():

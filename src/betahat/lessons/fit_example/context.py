@@ -17,7 +17,7 @@ from betahat.data.inexact import DIGITS, Inexact
 from betahat.data.numbers import exact
 from betahat.data.prediction import Prediction
 from betahat.errors import BetahatError
-from betahat.formula import Expression, Indicator, Operation, Variable
+from betahat.formula import Expression, Factor, Indicator, Operation, Variable
 from betahat.lessons.fit_example.numbers import Numbers, some
 from betahat.model import Expr, LinearModel
 from betahat.model.meanings import OPERATIONS
@@ -44,7 +44,7 @@ def _algebra(node: Expression) -> Expr:
     return _OPERATIONS[node.name](*map(_algebra, node.operands))
 
 
-def as_math(factor: Any) -> Expr:
+def as_math(factor: Factor) -> Expr:
     """A term of the formula as a book would print it: I(x**2) is x². What has no such form keeps its label."""
     return _algebra(factor.expression) if _is_algebra(factor.expression) else Name(factor.label)
 
@@ -100,6 +100,11 @@ class Example:
     def exact_level(self) -> Fraction:
         self.fit.t_critical(self.level)  # It refuses what is no level.
         return exact(self.level)
+
+    @property
+    def first_slope(self) -> int:
+        """Its place among the coefficients, or that of the intercept if there is no slope."""
+        return min(int(self.fit.intercept), self.fit.p - 1)
 
     def needing_variance(self, topic: str) -> Fit:
         if not self.fit.s_squared:

@@ -9,6 +9,7 @@ from typing import Any
 import sympy as sp
 
 from betahat.data.estimates import Estimates
+from betahat.data.fitting import Observation
 from betahat.data.numbers import ratio
 from betahat.lessons.fit_example.context import ROWS_IN_A_MATRIX, Example, chain, product_of, worked
 from betahat.lessons.fit_example.numbers import Form, some
@@ -70,7 +71,7 @@ def data(ex: Example) -> Iterator[Block]:
     places = [at if at is ... else at + fit.intercept for at in some(fit.p - fit.intercept, _PREDICTORS_IN_A_TABLE)]
     header = [m.i, *(DOTS if at is ... else ex.terms[at] for at in places), ex.response]
 
-    def cells(i: int, row: Any) -> list[Any]:
+    def cells(i: int, row: Observation) -> list[Any]:
         values = [*(at if at is ... else row.x[at] for at in places), row.y, *[row.weight] * bool(fit.weights)]
         return [sp.Integer(i), *(DOTS if value is ... else ex.numbers.decimal(value) for value in values)]
 
@@ -82,7 +83,7 @@ def data(ex: Example) -> Iterator[Block]:
 def matrices(ex: Example) -> Iterator[Block]:
     fit, m, number = ex.fit, ex.m, ex.numbers.decimal
 
-    def equation(i: int, row: Any) -> Relation:
+    def equation(i: int, row: Observation) -> Relation:
         terms = []
         for at in some(fit.p, _TERMS_IN_A_ROW):
             if at is ... or (fit.intercept and not at):
@@ -136,7 +137,7 @@ def normal_equations(ex: Example) -> Iterator[Block]:
     yield worked(ex.xty, product_of(transposed, y), _xty(ex))
 
 
-def _scaled(row: Any, value: Number) -> Number:
+def _scaled(row: Observation, value: Number) -> Number:
     return value if row.weight == 1 else Fraction(row.weight) * Fraction(value)
 
 
@@ -149,9 +150,8 @@ def inverse(ex: Example) -> Iterator[Block]:
         yield worked(name, Over(1, entry(fit.xtx[0][0])), *numbers.results(fit.xtx_inverse[0][0]))
     elif fit.p == 2:
         (a, b), (c, d) = ([Fraction(cell) for cell in row] for row in fit.xtx)
-        determinant = numbers.form([d / Fraction(fit.xtx_inverse[0][0])], data=True)(
-            d / Fraction(fit.xtx_inverse[0][0])
-        )
+        value = d / Fraction(fit.xtx_inverse[0][0])
+        determinant = numbers.form([value], data=True)(value)
         cross = minus(Multiplied(entry(a), entry(d)), Multiplied(entry(b), entry(c)))
         yield prose("The determinant of this {} matrix is", Size(2, 2))
         yield worked(Determinant(ex.xtx), cross, determinant)
@@ -255,7 +255,7 @@ def by_sums(ex: Example) -> Iterator[Block]:
 
     yield Display(mean(m.x_bar(), sum_x), mean(m.y_bar, sum_y), end=".")
 
-    def deviations(row: Any) -> list[Fraction]:
+    def deviations(row: Observation) -> list[Fraction]:
         across, up = Fraction(row.x[1]) - x_bar, Fraction(row.y) - y_bar
         return [across, up, across**2, across * up]
 

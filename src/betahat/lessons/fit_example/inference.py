@@ -11,12 +11,13 @@ from typing import Any
 import sympy as sp
 
 from betahat.data.estimates import Estimates
+from betahat.data.fitting import Observation
 from betahat.data.general import FTest
 from betahat.data.numbers import digits_near_one
 from betahat.data.robust import POWERS
 from betahat.data.summary import errors_of, percent
 from betahat.lessons.fit_example.context import Example, names_of, worked
-from betahat.lessons.fit_example.numbers import Numbers, some
+from betahat.lessons.fit_example.numbers import Numbers, rational, some
 from betahat.model import Expr, Over, Power, Variable, Zeros, minus, plus, sqrt, times
 from betahat.model.views import DOTS, Applied, Multiplied, Rounded
 from betahat.rounding import Number
@@ -31,11 +32,7 @@ _MOST_PREDICTIONS = 40
 def p_value(ex: Example, value: Number | None) -> Any:
     if value is None or value == 0:
         return ex.statistics.cell(value)
-    return (
-        f"<\N{NO-BREAK SPACE}{_SMALLEST_P}"
-        if value < _SMALLEST_P
-        else Rounded(sp.Rational(*value.as_integer_ratio()), 4)
-    )
+    return f"<\N{NO-BREAK SPACE}{_SMALLEST_P}" if value < _SMALLEST_P else Rounded(rational(value), 4)
 
 
 def _variances(ex: Example) -> str:
@@ -76,7 +73,7 @@ def residuals(ex: Example) -> Iterator[Block]:
     yield worked(ex.residuals.at(1), minus(numbers.decimal(first.y), form(first.fitted)), form(first.residual))
     yield prose("The leverages are the diagonal entries of {}.", hat_matrix.definition)
 
-    def cells(i: int, row: Any) -> list[Any]:
+    def cells(i: int, row: Observation) -> list[Any]:
         return [sp.Integer(i), numbers.decimal(row.y), form(row.fitted), form(row.residual), leverage(row.leverage)]
 
     header = [m.i, m.y.at(m.i), ex.fitted.at(m.i), ex.residuals.at(m.i), "Leverage"]
@@ -162,7 +159,7 @@ def standard_errors(ex: Example) -> Iterator[Block]:
     fit, numbers, cell = ex.fit, ex.statistics, ex.statistics.cell
     if not fit.s_squared:
         return
-    place = min(int(fit.intercept), fit.p - 1)
+    place = ex.first_slope
     estimate, error = ex.beta_hat.at(place + 1), ex.standard_error(place)
     value, size = cell(fit.coefficients[place]), cell(fit.standard_errors[place])
     yield prose(

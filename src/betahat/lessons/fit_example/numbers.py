@@ -88,10 +88,8 @@ class Numbers:
     def aligned(self, values: Iterable[Number], like: Sequence[Number] = ()) -> Form:
         """For a column of a table: as `form`, but rounded to the places that suit the largest of `like`, if given."""
         values = list(values)
-        form, size = (
-            self.form(values),
-            significant(max(abs(Fraction(value)) for value in like or values), self.digits).adjusted(),
-        )
+        largest = max(abs(Fraction(value)) for value in like or values)
+        form, size = self.form(values), significant(largest, self.digits).adjusted()
         if form != self.rounded or not -4 <= size < _EXACT_DECIMAL:
             return form
         return lambda value: Rounded(rational(value), max(0, self.digits - 1 - size))

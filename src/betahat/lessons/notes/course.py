@@ -49,9 +49,9 @@ def notes(
             )
         document = _on_topics(chosen, model_or_generic(m), brief, jobs)
     elif m is None:
-        from betahat.lessons.notes import table as notes_data
+        from betahat.lessons.notes import table
 
-        document = notes_data.document(data, formula, chosen, brief, **choices)
+        document = table.document(data, formula, chosen, brief, **choices)
     else:
         raise BetahatError("the data and the formula fix the model, so leave out the model and its options")
     return replace(

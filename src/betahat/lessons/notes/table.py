@@ -13,7 +13,7 @@ from betahat.lessons.fit_example.context import Example
 from betahat.lessons.fit_example.numbers import some
 from betahat.lessons.fit_example.topics import NUMBERS
 from betahat.lessons.items import Result
-from betahat.lessons.notes import numbers as notes_numbers
+from betahat.lessons.notes import numbers
 from betahat.lessons.notes.sections import sections
 from betahat.lessons.registry import find
 from betahat.lessons.syllabus.ols_simple import in_sums
@@ -107,9 +107,9 @@ def _derivations(ex: Example, chosen: Sequence[Lesson]) -> list[Derivation]:
 
 def document(table: Any, formula: str | None, topics: Sequence[str | Lesson], brief: bool, **choices: Any) -> Document:
     """The algebra is done in x and y and at generic n, so that it holds for any table."""
-    ex = notes_numbers.example_for(table, formula, **choices)
+    ex = numbers.example_for(table, formula, **choices)
     fit, chosen = ex.fit, list(dict.fromkeys(map(find, topics)))
-    chosen += notes_numbers.implied(ex, chosen)
+    chosen += numbers.implied(ex, chosen)
     m = variant(ex.m, errors=fit.model.errors)
     sized = variant(m, n=fit.n)
     opening = Derivation.of("model", "The model", sized, _statement(ex, sized))
@@ -120,4 +120,4 @@ def document(table: Any, formula: str | None, topics: Sequence[str | Lesson], br
     title = f"{fit.method}: from model to numbers"
     body = sections([*derivations[:place], opening, *derivations[place:]], ex.m, brief)
     body = [replace(s, body=[*_in_names(ex, sized), *s.body]) if s.label == topic_label("model") else s for s in body]
-    return Document(title, [*body, notes_numbers.section(ex, derivations, bool(chosen))], sized, Code(fit.formula))
+    return Document(title, [*body, numbers.section(ex, derivations, bool(chosen))], sized, Code(fit.formula))

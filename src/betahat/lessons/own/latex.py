@@ -94,10 +94,10 @@ def _split(pieces: Sequence[Any]) -> tuple[list[str], list[Any]]:
 
 
 def _references(text: str, folder: Path) -> list[References]:
-    said = dict(_BIBLIOGRAPHY.findall(text))
-    files = tuple((name.strip(), folder) for name in said.get("", "").split(",") if name.strip())
+    commands = dict(_BIBLIOGRAPHY.findall(text))
+    files = tuple((name.strip(), folder) for name in commands.get("", "").split(",") if name.strip())
     cited = frozenset(key.strip() for keys in _CITED.findall(text) for key in keys.split(","))
-    return [References(files, cited, said.get("style", "plain"))] if files else []
+    return [References(files, cited, commands.get("style", "plain"))] if files else []
 
 
 def latex_blocks(pieces: Sequence[Any], name: str, folder: Path, titled: bool = True) -> tuple[str, list[Any]]:
@@ -109,7 +109,7 @@ def latex_blocks(pieces: Sequence[Any], name: str, folder: Path, titled: bool = 
 
     whole = "\n".join(piece for piece in pieces if isinstance(piece, str))
     head, body = _split([_BIBLIOGRAPHY.sub("", piece) if isinstance(piece, str) else piece for piece in pieces])
-    title = next((said[1] for line in head if (said := re.match(r"(?s)\s*\\title\{(.*)\}", line))), "")
+    title = next((given[1] for line in head if (given := re.match(r"(?s)\s*\\title\{(.*)\}", line))), "")
     preamble, reader = [line for line in head if not _OF_THE_DOCUMENT.match(line)], Reader(name, whole)
     reader.blocks("\n".join(preamble))  # For its macros.
     found: list[Any] = [Verbatim("", TEX, (), (*map(_beside_ours, preamble), *_packages(whole)), str(folder))]

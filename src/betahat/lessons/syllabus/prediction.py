@@ -6,7 +6,7 @@ from betahat.lessons.syllabus.leverage import distance
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL
 from betahat.lessons.syllabus.variance import covariance_matrix
 from betahat.lessons.topic import lesson, variant
-from betahat.model import Cov, E, Expr, HasCovariance, HasMean, LinearModel, Var, Variable, blocks
+from betahat.model import Cov, E, Expr, HasCovariance, HasMean, LinearModel, Var, Variable, blocks, written
 from betahat.rewrite import Chain, Topic, say
 from betahat.rewrite import rules as r
 
@@ -57,7 +57,7 @@ def prediction_variance(m: LinearModel) -> Items:
     """The uncertainty of a mean response, and of a new observation."""
     x, predicted = _new_row(m), _predicted(m)
     error = Variable("epsilon_0", 1)
-    facts = [HasMean(error, 0), HasCovariance(error, m.sigma**2)]
+    facts = [HasMean(error, written(0)), HasCovariance(error, m.sigma**2)]
     response = m.named("y_0", x.T * m.beta + error)
     of_mean = (
         Chain(Var(predicted), m)

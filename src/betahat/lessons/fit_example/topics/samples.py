@@ -33,7 +33,7 @@ def consistency(ex: Example) -> Iterator[Block]:
     )
     rows = [... if at is ... else [value / fit.n for value in fit.xtx[at]] for at in some(fit.p, 7)]
     yield Display(equal(Q, ex.statistics.matrix(Q, rows, share=0.85)), end=".")
-    place, fits = min(int(fit.intercept), fit.p - 1), []
+    place, fits = ex.first_slope, []
     for size in sorted({fit.n // 8, fit.n // 4, fit.n // 2, 3 * fit.n // 4} - {0}):
         with suppress(BetahatError):  # So few rows may not determine the coefficients.
             fits += [Fit(replace(fit.design, sample=fit.design.sample.first(size)))] if size > fit.p else []
@@ -67,7 +67,7 @@ def asymptotic_normality(ex: Example) -> Iterator[Block]:
     columns = {"Estimate": fit.coefficients, "Classical error": fit.standard_errors, errors_of(robust): errors}
     tails = [p_value(ex, None if z is None else normal_tail(z)) for z in robust.t_values]
     yield table(ex, "Term", names_of(fit), columns | {"Ratio": robust.t_values, "p-value": tails})
-    place = min(int(fit.intercept), fit.p - 1)
+    place = ex.first_slope
     b, error, z = quantity("b"), quantity("SE"), quantity("z")
     values = {b: fit.coefficients[place], error: errors[place], z: critical}
     yield prose(

@@ -85,7 +85,7 @@ def bayes(ex: Example) -> Iterator[Block]:
         ex, "Term", names_of(fit), columns | {"Posterior mean": posterior.means, "Posterior SD": posterior.deviations}
     )
     if given is None:
-        place, b, n = min(int(fit.intercept), fit.p - 1), quantity("b"), ex.m.n
+        place, b, n = ex.first_slope, quantity("b"), ex.m.n
         values = {b: fit.coefficients[place], n: fit.n}
         yield prose(
             "Each estimate keeps the data's share of the precision. For {}, with {}, the posterior mean is",
