@@ -46,7 +46,7 @@ def differential(expr: Expr, variable: Expr, direction: Expr) -> Expr:
             return direction
         if isinstance(node, Binder) and not m.free(direction).isdisjoint(node.bound):
             new = {index: _index() for index in node.bound}
-            node = type(node)(m.replace(node.body, new), *new.values(), *node.args[1 + len(new) :])
+            node = node.func(m.replace(node.body, new), *new.values(), *node.args[1 + len(new) :])
         if isinstance(node, (*_LINEAR, m.Blocks)):
             return node.with_operands(*map(d, node.operands))
         if isinstance(node, m.Expectation):

@@ -13,6 +13,8 @@ from dataclasses import replace
 from functools import partial
 from typing import NoReturn
 
+import sympy as sp
+
 from betahat import model as m
 from betahat.model import Assumption, Distribution, Expr
 from betahat.model.base import described
@@ -33,7 +35,7 @@ _DEPENDENT = "its numerator and denominator are not independent"
 
 def _other_family(normals: Normals, what: str, law: Distribution) -> NoReturn:
     """The equation shows that the statistic has a value, under assumptions that can be met."""
-    normals.require(normals.values[0], normals.values[0], str)
+    normals.require(normals.values[0], normals.values[0], lambda: "")
     raise Refuted(Verdict(WRONG, reason=f"it is {what}, so its law is not {law}"))
 
 
@@ -63,10 +65,10 @@ def _polynomial(normals: Normals, form: Expr, law: Distribution) -> list[Assumpt
     _other_family(normals, "a multiple of a χ² variable", law)
 
 
-def _independent_parts(normals: Normals, ratio: Quotient, law: Distribution) -> None:
+def _independent_parts(normals: Normals, ratio: Quotient, bottom: Expr, law: Distribution) -> None:
     """Dependence refutes only t and F, and F only if both parts are χ²."""
     try:
-        require_independent(normals, ratio.top, ratio.bottom, _DEPENDENT)
+        require_independent(normals, ratio.top, bottom, _DEPENDENT)
     except Refuted as failure:
         if law.name != ("t" if ratio.studentised else "F"):
             raise Undecided(_DEPENDENT) from failure
@@ -75,9 +77,9 @@ def _independent_parts(normals: Normals, ratio: Quotient, law: Distribution) -> 
         raise
 
 
-def _ratio(normals: Normals, ratio: Quotient, law: Distribution) -> list[Assumption]:
-    scale, df = scaled_chi_square(normals, ratio.bottom, "its denominator")
-    _independent_parts(normals, ratio, law)
+def _ratio(normals: Normals, ratio: Quotient, bottom: Expr, law: Distribution) -> list[Assumption]:
+    scale, df = scaled_chi_square(normals, bottom, "its denominator")
+    _independent_parts(normals, ratio, bottom, law)
     if law.name != ("t" if ratio.studentised else "F"):
         if not ratio.studentised:
             scaled_chi_square(normals, ratio.top, "its numerator")
@@ -112,8 +114,8 @@ def _require_standard(normals: Normals, form: Expr, factor: Expr) -> None:
     """Of the linear form times the root of the factor."""
     variance = m.times(factor, normals.covariance(form, form))
     written, law = "written as Z/√(V/m), with V ~ χ²(m), it has the wrong Z", m.Normal(0, 1)
-    normals.require(normals.mean(form), 0, lambda: "its numerator has a mean that is not 0; " + RECENTRE)
-    normals.require(variance, 1, lambda: f"{written}: {differs(normals, 'variance', variance, law, 1)}")
+    normals.require(normals.mean(form), sp.S.Zero, lambda: "its numerator has a mean that is not 0; " + RECENTRE)
+    normals.require(variance, sp.S.One, lambda: f"{written}: {differs(normals, 'variance', variance, law, sp.S.One)}")
 
 
 def _argument(name: str, normals: Normals) -> list[Assumption]:
@@ -122,7 +124,7 @@ def _argument(name: str, normals: Normals) -> list[Assumption]:
     if given := normals.given.intersection(name for part in parameters for name in m.free(part)):
         normals.grounds.append(Verdict(PROVED, conditions=(f"the law is conditional on {listed(given)}",)))
     if found.bottom is not None:
-        return _ratio(normals, found, law)
+        return _ratio(normals, found, found.bottom, law)
     return _polynomial(normals, statistic if found.top is statistic else m.times(found.scale, found.top), law)
 
 

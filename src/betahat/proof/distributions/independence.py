@@ -67,7 +67,7 @@ def _dependent(normals: Normals, verdict: Verdict) -> Verdict:
     """A covariance is the plainer reason, where there is one."""
     if any(m.shape(side)[1] != 1 or normals.degree(side) is None for side in normals.values):
         return verdict
-    plainer = normals.decide(normals.covariance(*normals.values), 0)
+    plainer = normals.decide(normals.covariance(*normals.values), sp.S.Zero)
     return replace(plainer, reason="their covariance is not 0") if plainer.counterexample else verdict
 
 

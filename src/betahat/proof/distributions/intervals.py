@@ -155,7 +155,7 @@ def without_probabilities(
         quantiles = m.nodes_of(m.Quantile, *exprs)
         coverage.ranges += [bound for node in quantiles for bound in ranges(level_of(node))]
         exprs = [m.replace(expr, {node: standard(node) for node in quantiles}) for expr in exprs]
-        if len(exprs) != 2 or m.nodes_of((m.Probability, m.Quantile), *exprs) or not coverage.holds(*exprs):
+        if len(exprs) != 2 or m.nodes_of((m.Probability, m.Quantile), *exprs) or not coverage.holds(exprs[0], exprs[1]):
             raise Undecided(f"{m.text(left[0])} has no formula that we know")
     bounds = tuple(dict.fromkeys(fact for fact in coverage.ranges if fact.names))
     return exprs, (*assumptions, *bounds), all_of(coverage.grounds, *definitions, *bounds)

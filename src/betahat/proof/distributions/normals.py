@@ -8,6 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+import sympy as sp
+
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
@@ -121,7 +123,7 @@ class Normals:
             noise = m.Variable(f"#z{place}", *m.shape(v))
             self._parts[v] = m.Plus(self.centred(laws.means[v].mean), noise)
             self.spreads[noise] = shaped(laws.covariances[v].covariance, m.Variance(m.Vec(noise)))
-        own = [law for z, spread in self.spreads.items() for law in (m.HasMean(z, 0), m.HasCovariance(z, spread))]
+        own = [law for z, cov in self.spreads.items() for law in (m.HasMean(z, sp.S.Zero), m.HasCovariance(z, cov))]
         pairs = m.MutuallyIndependent(*self.spreads).assumptions
         self.lower = Lowering(Laws([*own, *map(m.IsNormal, self.spreads), *pairs]))
 

@@ -7,6 +7,8 @@ of degree two at most both are necessary.
 
 from __future__ import annotations
 
+import sympy as sp
+
 from betahat import model as m
 from betahat.model import Expr
 from betahat.proof.distributions.normals import Normals, Refuted, is_ours
@@ -36,7 +38,7 @@ def require_chi_square(normals: Normals, form: Expr, df: Expr) -> None:
     law, mean = m.ChiSquare(df), normals.mean(form)
     off_centre = "it is not 0 when the normal variables equal their means, so it is not a central χ²"
     not_idempotent = "its mean is right, but its matrix A does not satisfy ΣAΣAΣ = ΣAΣ, where Σ is the covariance"
-    normals.require(normals.at(form, None), 0, lambda: f"{off_centre}; {RECENTRE}")
+    normals.require(normals.at(form, None), sp.S.Zero, lambda: f"{off_centre}; {RECENTRE}")
     normals.require(mean, df, lambda: differs(normals, "mean", mean, law, df))
     normals.require(_spread(normals, form), normals.at(form, "u"), lambda: not_idempotent)
 
@@ -57,4 +59,4 @@ def scaled_chi_square(normals: Normals, form: Expr, role: str) -> tuple[Expr, Ex
 def require_independent(normals: Normals, first: Expr, second: Expr, otherwise: str) -> None:
     """Of two scalar forms."""
     covariance = normals.covariance(normals.tangent(first, "u"), normals.tangent(second, "v"))
-    normals.require(covariance, 0, lambda: otherwise)
+    normals.require(covariance, sp.S.Zero, lambda: otherwise)

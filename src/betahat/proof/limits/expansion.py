@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
-from typing import Any
 
 import sympy as sp
 
@@ -241,7 +240,7 @@ def _determinant(expansion: Expansion, node: Expr) -> Series:
     return Series(power, m.Determinant(series.lead), None)
 
 
-_FUNCTIONS: dict[type, Callable[[Expansion, Any], Series]] = {
+_FUNCTIONS: dict[type, Callable[[Expansion, Expr], Series]] = {
     m.Power: _power,
     m.Log: _log,
     m.Exp: _exp,

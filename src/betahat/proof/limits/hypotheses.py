@@ -42,7 +42,7 @@ def _multiplied_out(expr: Expr, facts: Sequence[Assumption]) -> Expr:
         if errors not in hidden and (response := errors.definition.args[0]) not in hidden:
             hidden[errors] = m.Variable(f"#{len(hidden)}", *errors.shape)
             hidden[response] = m.Plus(hidden[errors], *map(negated, errors.definition.args[1:]))
-    shown = {new: old for old, new in hidden.items() if isinstance(new, m.Variable)}
+    shown: dict[Expr, Expr] = {new: old for old, new in hidden.items() if isinstance(new, m.Variable)}
     return m.replace(reduced(m.replace(expr, hidden), ()), shown)
 
 

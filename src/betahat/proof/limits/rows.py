@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from betahat import model as m
 from betahat.model import Expr
-from betahat.model.base import ONE
+from betahat.model.base import ONE, Shape
 from betahat.proof.limits.series import multiplied, transposed
 from betahat.proof.restating.randomness import is_errors
 from betahat.proof.verdict import Undecided
@@ -63,7 +61,7 @@ def _weighted(weights: Expr, exponent: Expr, tall: Expr, n: Expr) -> Terms:
 class _Weighted(m.Node):
     """`_Weighted(weight, data, i)`: row i of the data times a scalar."""
 
-    def _conform(self) -> Any:
+    def _conform(self) -> Shape:
         return m.shape(self.args[1])
 
 

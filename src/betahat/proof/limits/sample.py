@@ -87,8 +87,8 @@ def _size(exprs: Sequence[Expr], assumptions: Sequence[Assumption]) -> Expr:
         usual = [size for letter in USUAL_SIZES for size in {*sizes, *names} if size.is_Symbol and size.name == letter]
         lengths = {m.shape(variable)[0] for variable in drawn if not names.isdisjoint(m.free(variable))}
         lengths = lengths or {m.shape(variable)[0] for variable in drawn}.intersection(sizes) or set(usual[:1])
-        if len(lengths) == 1 and min(lengths).is_Symbol:
-            return min(lengths)
+        if len(lengths) == 1 and (n := next(iter(lengths))).is_Symbol:
+            return n
         if lengths or not names.isdisjoint(sizes):
             raise Undecided("a limit needs one number of observations that can grow, such as a generic n")
     return sp.Symbol("n", integer=True, positive=True)
@@ -190,7 +190,7 @@ class Sample:
             return False
         return isinstance(node.matrix, m.Variable) or is_errors(node.matrix)
 
-    def _is_row(self, node: Expr, i: Expr = None) -> bool:
+    def _is_row(self, node: Expr, i: Expr | None = None) -> bool:
         """Whether it is one function of row i of the i.i.d. variables for every n; with no index, a constant."""
         if not isinstance(node, m.Node):
             return node not in (self.n, i) and node not in self.moving
@@ -199,8 +199,8 @@ class Sample:
             drawn = all(name in self.iid for name in names if is_long(name, self.n)) and names.isdisjoint(self.moving)
             return drawn and node.args[1] == i and all(self.is_row(index, i) for index in node.args[2:])
         if isinstance(node, Moment):
-            indices = [part.args[1] for part in m.subexpressions(node) if self.is_observation(part)] or [None]
-            return not node.given and any(all(self.is_row(part, j) for part in node.args) for j in indices)
+            indices = [part.args[1] for part in m.subexpressions(node) if self.is_observation(part)]
+            return not node.given and any(all(self.is_row(part, j) for part in node.args) for j in indices or [None])
         if is_long(node, self.n) or node in self.moving or isinstance(node, m.Plim):
             return False
         places = () if isinstance(node, m.Named) else node.args[len(node.operands) :]

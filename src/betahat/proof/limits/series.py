@@ -26,7 +26,7 @@ class Noise(Unary):
 class Series:
     """n^power · (lead + error/√n + o_p(1/√n)); with no `error`, n^power · (lead + o_p(1)). The lead may be zero."""
 
-    power: Expr
+    power: sp.Rational
     lead: Expr
     error: Expr | None
 

@@ -75,7 +75,7 @@ def by_terms(forms: Forms, word: str) -> Poly | None:
     return scalar_poly(sum((sums.at(forms, term, dummy, place) for place in sp.Range(1, length + 1)), forms.zero))
 
 
-def tried(work: Callable[[Forms, Any], Poly], goal: Any, forms: Forms) -> Poly:
+def tried(work: Callable[[Forms, Expr], Poly], goal: Any, forms: Forms) -> Poly:
     """What is left of the goal, once the sums have been taken apart if need be."""
     rest = work(forms, goal)
     diagonals = [letter for letter in forms.letters.values() if letter.kind == DIAGONAL] if rest else []

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
 
 import sympy as sp
 from flint import fmpq
@@ -240,7 +239,7 @@ def _vec(forms: Forms, node: Expr, indices: Indices) -> Poly:
     return forms.combine(kronecker.vec(forms, forms.value(node.arg, indices), rows, cols).items())
 
 
-def _of_square(operation: Callable[[Forms, Poly, Expr], Ratio]) -> Callable[[Forms, Any, Indices], Poly]:
+def _of_square(operation: Callable[[Forms, Poly, Expr], Ratio]) -> Callable[[Forms, Expr, Indices], Poly]:
     return lambda forms, node, at: scalar_poly(operation(forms, forms.value(node.arg, at), m.shape(node.arg)[0]))
 
 
@@ -263,7 +262,7 @@ def _determinant(forms: Forms, node: Expr, indices: Indices) -> Poly:
     return result
 
 
-_RULES: dict[type, Callable[[Forms, Any, Indices], Poly]] = {
+_RULES: dict[type, Callable[[Forms, Expr, Indices], Poly]] = {
     m.Variable: lambda forms, node, _: partition.pieces(forms, node),
     m.Eye: lambda forms, node, _: partition.identity(forms, node.shape[0]),
     m.Zeros: lambda *_: {},

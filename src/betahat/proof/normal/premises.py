@@ -59,9 +59,9 @@ def solved_forms(fact: Assumption, others: tuple[Assumption, ...]) -> list[tuple
     for side, value in (fact.operands, fact.operands[::-1]) if isinstance(fact, m.Equal) else ():
         base, exponent = side.args if isinstance(side, m.Power) else (side, ONE)
         if m.shape(side) != m.shape(value):
-            value = m.Plus(value, m.Zeros(*m.shape(side))) if m.is_scalar(value) else None
-        if value is None:
-            continue
+            if not m.is_scalar(value):
+                continue
+            value = m.Plus(value, m.Zeros(*m.shape(side)))
         if isinstance(side, (m.Variable, sp.Symbol)):
             found.append((side, value))
         elif exponent == -1 and isinstance(base, (m.Variable, sp.Symbol)):
@@ -154,19 +154,19 @@ def assume(forms: Forms, facts: dict[Assumption, Assumption], found: Callable[[]
     """`facts` has each assumption beside its form without moments or derivatives. `found` surveys the claim."""
     others = tuple(facts)
     rest = {fact: lowered for fact, lowered in facts.items() if not _defines(forms, fact, lowered, others)}
-    equations = []
+    equations: list[tuple[Assumption, Expr, Expr]] = []
     for fact, lowered in rest.items():
         _about_indices(forms, fact)
         if isinstance(lowered, (m.Binary, m.Indicator)):
             forms.apart(indicators.assume, forms, fact, lowered)
         elif isinstance(lowered, m.Equal):
-            equations.append((fact, *lowered.operands))
+            equations.append((fact, lowered.lhs, lowered.rhs))
         elif isinstance(lowered, m.PositiveDefinite) and lowered.design is None:
             equations.insert(0, (fact, m.Transposed(lowered.matrix), lowered.matrix))
         elif isinstance(fact, m.Greater) and m.is_zero(fact.rhs) and not fact.orders_matrices:
             vector = fact.lhs.matrix if _general_entry(fact.lhs, fact, others) else fact.lhs
             forms.positive_entries[vector] = fact, fact.strict
-    moments = m.nodes_of(m.Expectation, *(side for _, *sides in equations for side in sides))
+    moments = m.nodes_of(m.Expectation, *(side for _, lhs, rhs in equations for side in (lhs, rhs)))
     forms.conditions = list(dict.fromkeys(node.given for node in moments))
     for fact, lhs, rhs in equations:
         try:

@@ -108,8 +108,8 @@ class _Population:
         outer, self.indices = self.indices, set()
         parts, same_for_all = node.args[: node.arity], not node.given and self._is_iid(node)
         index = m.fresh_index(node)
-        terms = [self._term(part, index) for part in parts] if same_for_all else [None]
-        of_sums = None not in terms  # Terms from different rows are uncorrelated.
+        terms = [term for part in parts if same_for_all and (term := self._term(part, index)) is not None]
+        of_sums = len(terms) == len(parts)  # Terms from different rows are uncorrelated.
         result = type(node)(*map(self.value, terms if of_sums else parts), *self._conditions(node))
         if len(self.indices) > 1 or (of_sums and self.indices != {index}):
             raise _OfTheSample
@@ -130,7 +130,7 @@ class _Population:
                 if m.shape(rest)[0] == self.n:
                     return m.Times(*before, m.Row(part.arg, index), m.Transposed(m.Row(rest, index)))
             if self._holds_sample(part) and (term := self._term(part, index)) is not None:
-                return type(node)(*before, term, *after)
+                return node.func(*before, term, *after)
         return None
 
     def _general(self, expr: Expr) -> Expr:
@@ -215,7 +215,7 @@ def as_population(claim: Prepared) -> bool:
     """Restate the claim, if each of its moments is about one row of the random samples."""
     laws = claim.laws
     samples = [*laws.iid, *(fact.operands[0] for fact in claim.facts if fact.name == RANDOM_X)]
-    n = m.shape(samples[0])[0] if samples else 1
+    n = m.shape(samples[0])[0] if samples else sp.S.One
     if n == 1 or all(_is_known(node, laws) for node in m.nodes_of(Moment, *claim.sides)):
         return False
     population = _Population(claim, laws, n)

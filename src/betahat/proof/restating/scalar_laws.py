@@ -32,7 +32,7 @@ def _as_squares(claim: Prepared, variable: Expr, df: Expr, sources: tuple[Assump
 def _unscale(claim: Prepared, fact: m.HasLaw) -> None:
     """In S/σ² ~ χ²(ν), the law is that of a new variable U, and S is σ²U. So too where the variable is squared."""
     random = claim.laws.random & m.free(fact.variable)
-    if len(random) != 1 or not m.is_scalar(variable := min(random)):
+    if len(random) != 1 or not m.is_scalar(variable := next(iter(random))):
         return
     part = square if (square := m.Power(variable, 2)) in m.subexpressions(fact.variable) else variable
     new, unknown = m.Variable(f"({m.text(fact.variable)})", 1), m.Variable("#part", 1)

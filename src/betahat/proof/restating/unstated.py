@@ -213,7 +213,7 @@ def constrain_covariances(claim: Prepared) -> None:
     joined = [variable for variable in laws.means if any(variable in pair for pair in laws.crossed)]
 
     def block(u: Expr, v: Expr) -> Expr:
-        return shaped((laws.covariance(u, v) or [0])[0], m.Covariance(u, v))
+        return shaped((laws.covariance(u, v) or [sp.S.Zero])[0], m.Covariance(u, v))
 
     if joined:
         joint = m.blocks([[block(u, v) for v in joined] for u in joined])

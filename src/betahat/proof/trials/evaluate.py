@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, reduce
 from operator import add, mul
-from typing import Any
 
 import sympy as sp
 from flint import arb, fmpq
@@ -267,7 +266,7 @@ def _expectation(scope: Scope, node: Expr) -> Grid:
     return reduce(add, matching) * Grid.of(fmpq(1, len(matching)))
 
 
-_RULES: dict[type, Callable[[Scope, Any], Grid]] = {
+_RULES: dict[type, Callable[[Scope, Expr], Grid]] = {
     m.Eye: lambda scope, node: Grid.identity(scope.integer(node.shape[0])),
     m.Zeros: lambda scope, node: scope.build(node, lambda *_: ZERO),
     m.Ones: lambda scope, node: scope.build(node, lambda *_: ONE),

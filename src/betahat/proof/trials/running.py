@@ -70,8 +70,8 @@ def _counterexample(claim: Claim, world: World, shown: Sequence[Expr]) -> Counte
     for variable in scope.setting.averaged:  # Each is shown by its equally likely values, side by side.
         values[variable] = Grid([list(outcome[variable]) for outcome in world.outcomes]).T
     meanings = world.problem.laws.meanings
-    values = {m.replace(meanings.get(name, name), meanings): value.to_sympy() for name, value in values.items()}
-    return Counterexample(values, left.to_sympy(), right.to_sympy())
+    meant = {m.replace(meanings.get(name, name), meanings): value.to_sympy() for name, value in values.items()}
+    return Counterexample(meant, left.to_sympy(), right.to_sympy())
 
 
 def _smallest(claim: Claim, first: World) -> Counterexample | None:
