@@ -13,8 +13,8 @@ from betahat.errors import BetahatError, unknown
 from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
 from betahat.proof import algebra, designs
+from betahat.proof.facts import found_in
 from betahat.proof.restating import prepare
-from betahat.proof.restating.prepared import found_in
 from betahat.proof.restating.unstated import searchable
 from betahat.proof.trials import witness
 from betahat.proof.verdict import UNDECIDED, Undecided, Verdict, all_of

@@ -9,7 +9,7 @@ import sympy as sp
 from betahat import model as m
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Distribution, Expr
-from betahat.proof.restating.prepared import found_in
+from betahat.proof.facts import found_in
 from betahat.proof.verdict import Undecided
 
 

@@ -10,6 +10,7 @@ from betahat.model import Assumption, Expr
 from betahat.model.base import ONE, described
 from betahat.model.operators import Moment
 from betahat.proof import algebra, theorems
+from betahat.proof.facts import found_in
 from betahat.proof.limits.hypotheses import Limits, NoLimit
 from betahat.proof.limits.normal import degree_of, letters, moments
 from betahat.proof.limits.series import (
@@ -17,7 +18,6 @@ from betahat.proof.limits.series import (
     put,
 )
 from betahat.proof.normal.attempts import reduced, vanishes
-from betahat.proof.restating.prepared import found_in
 from betahat.proof.verdict import WRONG, Undecided, Verdict, all_of
 
 

@@ -14,6 +14,7 @@ from betahat.model.algebra import zero_like
 from betahat.model.base import ONE
 from betahat.model.operators import Moment
 from betahat.proof import algebra, theorems
+from betahat.proof.facts import found_in
 from betahat.proof.laws import Laws
 from betahat.proof.limits.expansion import Expansion, Known, Unknown
 from betahat.proof.limits.normal import letters, moments
@@ -22,7 +23,6 @@ from betahat.proof.limits.sample import Sample, assumed_limit, observed, with_ii
 from betahat.proof.limits.series import Noise, Series, added, exact, inverse, linear, negated, product, put
 from betahat.proof.normal.attempts import reduced, vanishes
 from betahat.proof.restating import prepare
-from betahat.proof.restating.prepared import found_in
 from betahat.proof.restating.randomness import is_errors
 from betahat.proof.verdict import UNDECIDED, WRONG, Undecided, Verdict, all_of
 

@@ -11,13 +11,11 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.assumptions import ERROR_COVARIANCE, FIXED_X, RANDOM_X
 from betahat.model.operators import Moment
+from betahat.proof.facts import found_in, is_plain, solved_forms
 from betahat.proof.limits.rows import is_long
-from betahat.proof.normal.premises import solved_forms
 from betahat.proof.restating.linear import solution
-from betahat.proof.restating.prepared import found_in
 from betahat.proof.restating.randomness import is_errors
 from betahat.proof.survey import is_index, survey
-from betahat.proof.trials.problem import is_plain
 from betahat.proof.verdict import Undecided
 
 USUAL_SIZES = ("n", "N", "T")

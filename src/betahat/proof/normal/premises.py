@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from itertools import chain
 
 import sympy as sp
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
-from betahat.model.base import ONE
 from betahat.model.spectra import Factored
+from betahat.proof.facts import CONSTRAINTS, every_index, interaction, is_general_entry, is_plain, solved_forms
 from betahat.proof.laws import Laws
 from betahat.proof.normal import indicators, partition
 from betahat.proof.normal.completion import equate, expand
 from betahat.proof.normal.forms import Forms
 from betahat.proof.normal.interpreter import over_range
 from betahat.proof.normal.words import Poly
-from betahat.proof.survey import Survey, is_index, survey
-from betahat.proof.trials.problem import CHECKED, is_plain
+from betahat.proof.survey import Survey, is_index
 from betahat.proof.verdict import Undecided
 
 
@@ -29,50 +27,10 @@ def bearing(exprs: Sequence[Expr], assumptions: Sequence[Assumption], laws: Laws
     if all(name.is_Symbol and name.is_integer for name in present):  # p = 3 follows from tr(H) = 3.
         counts = (f for f in assumptions if isinstance(f, m.Equal) and all(map(m.is_scalar, f.operands)))
         present.update(*(fact.names for fact in counts))
-    waiting = {fact: laws.names_in(*fact.operands) for fact in assumptions if isinstance(fact, CHECKED)}
+    waiting = {fact: laws.names_in(*fact.operands) for fact in assumptions if isinstance(fact, CONSTRAINTS)}
     while linked := [fact for fact, names in waiting.items() if is_plain(fact) or not names.isdisjoint(present)]:
         present.update(*map(waiting.pop, linked))
-    return [fact for fact in assumptions if isinstance(fact, CHECKED) and fact not in waiting]
-
-
-def _general_entry(side: Expr, fact: Assumption, others: Sequence[Assumption]) -> bool:
-    """Whether the side is entry i of a vector variable, in an assumption that is made for every i."""
-    if not (isinstance(side, m.Entry) and isinstance(side.matrix, m.Variable) and side.matrix.shape[1] is ONE):
-        return False
-    return _every_index(fact, others) == (side.row, side.matrix.shape[0])
-
-
-def _general_cell(side: Expr, fact: Assumption, others: Sequence[Assumption]) -> bool:
-    """Whether the side is entry i, t of a matrix variable, in an assumption that is made for every i and t."""
-    if not (isinstance(side, m.Entry) and isinstance(side.matrix, m.Variable) and side.row != side.col):
-        return False
-    whole = {index: {(index, length)} for index, length in zip(side.args[1:], side.matrix.shape, strict=True)}
-    limits = (set(filter(is_index, other.names)) | (other.names & whole.keys()) for other in others if is_plain(other))
-    limited = any(indices and indices <= whole.keys() for indices in limits)
-    return not limited and {index: set(uses) for index, uses in survey(*fact.operands).indices.items()} == whole
-
-
-@lru_cache(maxsize=256)
-def solved_forms(fact: Assumption, others: tuple[Assumption, ...]) -> list[tuple[Expr, Expr]]:
-    """The ways in which an equation gives a variable its value."""
-    found = []
-    for side, value in (fact.operands, fact.operands[::-1]) if isinstance(fact, m.Equal) else ():
-        base, exponent = side.args if isinstance(side, m.Power) else (side, ONE)
-        if m.shape(side) != m.shape(value):
-            if not m.is_scalar(value):
-                continue
-            value = m.Plus(value, m.Zeros(*m.shape(side)))
-        if isinstance(side, (m.Variable, sp.Symbol)):
-            found.append((side, value))
-        elif exponent == -1 and isinstance(base, (m.Variable, sp.Symbol)):
-            found.append((base, m.Power(value, -1)))
-        elif exponent == 2 and isinstance(base, sp.Symbol) and base.is_positive:
-            found.append((base, m.sqrt(value)))
-        elif _general_entry(side, fact, others):
-            found.append((side.matrix, m.column_of(value, side.row, side.matrix.shape[0])))
-        elif _general_cell(side, fact, others):
-            found.append((side.matrix, m.Table(value, side.row, side.col, *side.matrix.shape)))
-    return [(variable, value) for variable, value in found if variable not in m.free(value)]
+    return [fact for fact in assumptions if isinstance(fact, CONSTRAINTS) and fact not in waiting]
 
 
 def _defines(forms: Forms, fact: Assumption, lowered: Assumption, others: tuple[Assumption, ...]) -> bool:
@@ -127,29 +85,6 @@ def _instances(forms: Forms, fact: Assumption, gap: Expr, index: Expr, length: E
         _equation(forms, fact, expr, sp.S.Zero)
 
 
-def _every_index(fact: Assumption, others: Sequence[Assumption]) -> tuple[Expr, Expr] | None:
-    """The index and its length, in an assumption about scalars that is made for every value of one index."""
-    uses = survey(*fact.operands).indices
-    if len(uses) != 1 or not all(map(m.is_scalar, fact.operands)):
-        return None
-    ((index, places),) = uses.items()
-    limited = any(is_plain(other) and index in other.names for other in others)
-    return places[0] if not limited and set(places) == {(index, places[0][1])} else None
-
-
-def interaction(fact: Assumption, others: Sequence[Assumption]) -> tuple[Expr, Expr] | None:
-    """A column of a matrix with its value, if the fact gives that by a dummy: x₃ᵢ = x₁ᵢx₂ᵢ for every i."""
-    dummies = [other.column for other in others if isinstance(other, m.Binary)]
-    for side, value in (fact.operands, fact.operands[::-1]) if dummies and isinstance(fact, m.Equal) else ():
-        if isinstance(side, m.Entry) and _every_index(fact, others) == (side.row, length := m.shape(side.matrix)[0]):
-            side, value = m.Column(side.matrix, side.col), m.column_of(value, side.row, length)
-        if isinstance(side, m.Column) and isinstance(side.matrix, m.Variable) and side.index.is_Integer:
-            used = {m.Column(e.matrix, e.col) for e in m.nodes_of(m.Entry, value)} | {*m.nodes_of(m.Column, value)}
-            if m.shape(value) == m.shape(side) and side not in (*used, *dummies) and not used.isdisjoint(dummies):
-                return side, value
-    return None
-
-
 def assume(forms: Forms, facts: dict[Assumption, Assumption], found: Callable[[], Survey]) -> None:
     """`facts` has each assumption beside its form without moments or derivatives. `found` surveys the claim."""
     others = tuple(facts)
@@ -164,7 +99,7 @@ def assume(forms: Forms, facts: dict[Assumption, Assumption], found: Callable[[]
         elif isinstance(lowered, m.PositiveDefinite) and lowered.design is None:
             equations.insert(0, (fact, m.Transposed(lowered.matrix), lowered.matrix))
         elif isinstance(fact, m.Greater) and m.is_zero(fact.rhs) and not fact.orders_matrices:
-            vector = fact.lhs.matrix if _general_entry(fact.lhs, fact, others) else fact.lhs
+            vector = fact.lhs.matrix if is_general_entry(fact.lhs, fact, others) else fact.lhs
             forms.positive_entries[vector] = fact, fact.strict
     moments = m.nodes_of(m.Expectation, *(side for _, lhs, rhs in equations for side in (lhs, rhs)))
     forms.conditions = list(dict.fromkeys(node.given for node in moments))
@@ -173,7 +108,7 @@ def assume(forms: Forms, facts: dict[Assumption, Assumption], found: Callable[[]
             pair = forms.indicators and interaction(fact, others)
             if pair and forms.apart(indicators.define, forms, fact, *pair)[0]:
                 continue
-            if any(map(is_index, fact.names)) and (every := _every_index(m.Equal(lhs, rhs), others)):
+            if any(map(is_index, fact.names)) and (every := every_index(m.Equal(lhs, rhs), others)):
                 uses = chain(sorted(found().positions, key=str), *found().indices.values())
                 named = [index for index, length in dict.fromkeys(uses) if length == every[1]]
                 forms.apart(_instances, forms, fact, m.minus(lhs, rhs), *every, named)

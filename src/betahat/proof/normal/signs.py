@@ -7,12 +7,10 @@ written as a sum of squares or as a definite form.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from functools import lru_cache
 from typing import Any
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
-from betahat.model.from_sympy import Unsupported
 from betahat.model.groups import is_membership
 from betahat.model.views import WithinGroup
 from betahat.proof.normal import partition, sums
@@ -33,18 +31,6 @@ def is_square(tree: Expr) -> bool:
     if not isinstance(tree, m.Times) or m.shape(first := tree.args[0])[0] != 1:
         return False
     return first == m.Transposed(m.times(*tree.args[1:])) or tree.args[1:] in ((m.Transposed(first),), (first,))
-
-
-@lru_cache(maxsize=1024)
-def is_evidently_positive(tree: Expr) -> bool:
-    """A scalar that is positive by the signs of its symbols."""
-    if isinstance(tree, m.Power) and tree.base.is_Symbol and tree.exponent.is_Rational and tree.base.is_positive:
-        return True  # σ² is asked about in every proof.
-    plain = m.is_scalar(tree) and all(name.is_Symbol for name in m.free(tree))
-    try:
-        return plain and bool(m.to_sympy(tree, unfold=True).is_positive)
-    except Unsupported:  # A moment or a derivative of symbols.
-        return False
 
 
 def semidefinite(fact: Assumption) -> Expr | None:

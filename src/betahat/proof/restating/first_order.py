@@ -13,9 +13,10 @@ from betahat.model import Assumption, Expr
 from betahat.model.assumptions import Comparison
 from betahat.model.operators import Moment
 from betahat.proof.calculus import degree, differential
+from betahat.proof.facts import found_in
 from betahat.proof.laws import Drawn, common_variance
 from betahat.proof.normal.attempts import reduced
-from betahat.proof.restating.prepared import Prepared, found_in
+from betahat.proof.restating.prepared import Prepared
 from betahat.proof.survey import is_index
 from betahat.proof.verdict import Undecided
 

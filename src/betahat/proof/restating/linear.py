@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
+from betahat.proof.facts import is_evidently_positive
 from betahat.proof.normal.attempts import Search, reduced, vanishes
-from betahat.proof.normal.signs import is_evidently_positive
 from betahat.proof.verdict import Undecided
 
 

@@ -15,10 +15,10 @@ from betahat.model import Assumption, Expr
 from betahat.model.assumptions import FULL_RANK, INTERCEPT, RANDOM_X, Comparison
 from betahat.model.operators import Moment
 from betahat.model.random import IsNormalGiven, JointlyIndependent
+from betahat.proof.facts import found_in, is_plain
 from betahat.proof.laws import Drawn, Laws, inside
 from betahat.proof.normal.attempts import reduced
-from betahat.proof.restating.prepared import Prepared, found_in
-from betahat.proof.trials.problem import is_plain
+from betahat.proof.restating.prepared import Prepared
 
 _I = sp.Symbol("i", integer=True)
 

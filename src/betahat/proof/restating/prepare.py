@@ -10,8 +10,8 @@ import sympy as sp
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.operators import varied
+from betahat.proof.facts import is_evidently_positive
 from betahat.proof.normal.attempts import reduced
-from betahat.proof.normal.signs import is_evidently_positive
 from betahat.proof.restating import bivariate, spectral
 from betahat.proof.restating.lognormal import average_exponentials, solve_logarithms
 from betahat.proof.restating.population import as_population

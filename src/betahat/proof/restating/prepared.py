@@ -4,19 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
+from betahat.proof.facts import found_in
 from betahat.proof.laws import Laws
 
 Sources = tuple[Assumption, ...]
-
-
-@lru_cache(maxsize=4096)
-def found_in(kind: Any, fact: Assumption) -> list[Expr]:
-    return m.nodes_of(kind, *fact.operands)
 
 
 @dataclass
@@ -60,7 +54,7 @@ class Prepared:
         del self.facts[fact]
         self.partial = True
 
-    def find(self, kind: Any) -> list[Expr]:
+    def find(self, kind: type | tuple[type, ...]) -> list[Expr]:
         """The nodes of this kind in the sides and in the assumptions."""
         return m.nodes_of(kind, *self.sides) + [node for fact in self.facts for node in found_in(kind, fact)]
 

@@ -16,9 +16,9 @@ from betahat.model.assumptions import RANDOM_X, Comparison
 from betahat.model.operators import Moment
 from betahat.model.random import JointlyIndependent
 from betahat.proof.calculus import order
+from betahat.proof.facts import CONSTRAINTS, found_in
 from betahat.proof.laws import Laws, inside
-from betahat.proof.restating.prepared import Prepared, found_in
-from betahat.proof.trials.problem import CHECKED
+from betahat.proof.restating.prepared import Prepared
 from betahat.proof.verdict import Undecided
 
 _MOMENTS = {m.HasMean: m.Expectation, m.HasCovariance: m.Variance}
@@ -159,7 +159,7 @@ def check_independence(claim: Prepared) -> None:
         if not all(map(_is_variable, fact.operands)):
             claim.set_aside(fact)
     for limit in claim.facts if len(laws.apart) > 1 else ():
-        observed = laws.observed_in(*limit.operands) if isinstance(limit, CHECKED) else frozenset()
+        observed = laws.observed_in(*limit.operands) if isinstance(limit, CONSTRAINTS) else frozenset()
         claim.partial |= sum(not observed.isdisjoint(own) for own in laws.apart) > 1
 
 

@@ -8,11 +8,11 @@ from contextlib import suppress
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
+from betahat.proof.facts import is_plain
 from betahat.proof.normal.attempts import reduced
 from betahat.proof.restating.first_order import MOST_PERIODS, Simplify, members, solve
 from betahat.proof.restating.prepared import Prepared
 from betahat.proof.survey import is_index
-from betahat.proof.trials.problem import is_plain
 from betahat.proof.verdict import Undecided
 
 

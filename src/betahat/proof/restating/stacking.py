@@ -12,8 +12,9 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
 from betahat.proof.calculus import order
+from betahat.proof.facts import found_in
 from betahat.proof.laws import common_variance
-from betahat.proof.restating.prepared import Prepared, found_in
+from betahat.proof.restating.prepared import Prepared
 from betahat.proof.verdict import Undecided
 
 

@@ -18,11 +18,11 @@ from betahat.model import Assumption, Expr
 from betahat.model.assumptions import ERROR_COVARIANCE, MEAN_ZERO_ERRORS, Comparison
 from betahat.model.operators import Moment
 from betahat.proof.calculus import Lowering, shaped
+from betahat.proof.facts import found_in, is_evidently_positive
 from betahat.proof.laws import Given, Laws, Unstated, inside
 from betahat.proof.normal.attempts import reduced
-from betahat.proof.normal.signs import is_evidently_positive
 from betahat.proof.restating.linear import solution
-from betahat.proof.restating.prepared import Prepared, found_in
+from betahat.proof.restating.prepared import Prepared
 from betahat.proof.restating.randomness import is_errors
 from betahat.proof.restating.unstated import stand_in
 from betahat.proof.survey import is_index, survey

@@ -11,10 +11,10 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.assumptions import Comparison
 from betahat.model.operators import Moment, varied
+from betahat.proof.facts import found_in, solved_forms
 from betahat.proof.laws import Laws, inside
-from betahat.proof.normal.premises import solved_forms
 from betahat.proof.restating.linear import solution
-from betahat.proof.restating.prepared import Prepared, found_in
+from betahat.proof.restating.prepared import Prepared
 from betahat.proof.survey import is_index
 from betahat.proof.verdict import Undecided
 

@@ -18,9 +18,9 @@ from betahat.model.assumptions import Comparison
 from betahat.model.operators import Moment
 from betahat.model.random import IsNormalGiven
 from betahat.proof.calculus import order, shaped
+from betahat.proof.facts import found_in, is_evidently_positive
 from betahat.proof.laws import Given, HasCrossCovariance, Laws, Unstated, common_variance
-from betahat.proof.normal.signs import is_evidently_positive
-from betahat.proof.restating.prepared import Prepared, Sources, found_in
+from betahat.proof.restating.prepared import Prepared, Sources
 from betahat.proof.verdict import Undecided
 
 _LAWS = {m.Expectation: m.HasMean, m.Variance: m.HasCovariance, m.Covariance: HasCrossCovariance}

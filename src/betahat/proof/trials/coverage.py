@@ -16,9 +16,8 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
 from betahat.proof.calculus import degree
+from betahat.proof.facts import is_evidently_positive, solved_forms
 from betahat.proof.laws import Laws, common_variance
-from betahat.proof.normal.premises import solved_forms
-from betahat.proof.normal.signs import is_evidently_positive
 from betahat.proof.survey import is_index, survey
 from betahat.proof.trials.evaluate import whole
 from betahat.proof.trials.problem import Problem

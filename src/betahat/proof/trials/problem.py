@@ -10,14 +10,11 @@ from flint import fmpq
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
-from betahat.model.assumptions import Comparison, Nonsingular
 from betahat.model.operators import Moment
-from betahat.model.spectra import Pattern
+from betahat.proof.facts import CONSTRAINTS, is_plain
 from betahat.proof.laws import HasCrossCovariance, Laws
 from betahat.proof.survey import survey
 from betahat.proof.trials.evaluate import Budget
-
-CHECKED = (Comparison, m.PositiveDefinite, Nonsingular, m.Binary, m.Indicator, Pattern)
 
 
 class Problem:
@@ -37,7 +34,7 @@ class Problem:
             waiting = [fact for fact in waiting if fact not in linked]
         order = {fact: place for place, fact in enumerate(assumptions)}
         self.facts.sort(key=lambda fact: order.get(fact, len(order)))
-        checked = [fact for fact in self.facts if isinstance(fact, CHECKED)]
+        checked = [fact for fact in self.facts if isinstance(fact, CONSTRAINTS)]
         counts = {*self.found.sizes, *self.found.indices}
         self.on_sizes = [fact for fact in checked if fact.names <= set(self.found.sizes) and is_plain(fact)]
         self.on_indices = [f for f in checked if f.names <= counts and f not in self.on_sizes and is_plain(f)]
@@ -65,7 +62,7 @@ class Problem:
         return tuple(self.assumptions), tuple(self.facts), held, found.has_moments, bounded and tuple(self.numbers)
 
     def _bears(self, fact: Assumption, present: set[Expr]) -> bool:
-        if not isinstance(fact, CHECKED):
+        if not isinstance(fact, CONSTRAINTS):
             subjects = fact.operands[: 2 if isinstance(fact, (m.Independent, HasCrossCovariance)) else 1]
             return self.found.has_moments and present.issuperset(subjects)
         if not self.laws.names_in(*fact.operands).isdisjoint(present):
@@ -75,8 +72,3 @@ class Problem:
         # A statement about sizes alone may follow from an equation in the data, as p = 3 does from tr(H) = 3.
         counts = isinstance(fact, m.Equal) and all(map(m.is_scalar, fact.operands)) and not present
         return counts and not set(self.found.sizes).isdisjoint(survey(*fact.operands).sizes)
-
-
-def is_plain(fact: Assumption) -> bool:
-    """About scalar symbols alone."""
-    return all(map(m.is_scalar, fact.operands)) and not any(isinstance(name, m.Variable) for name in fact.names)

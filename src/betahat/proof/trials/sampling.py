@@ -14,7 +14,7 @@ from flint import fmpq
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
-from betahat.proof.normal.premises import interaction
+from betahat.proof.facts import interaction
 from betahat.proof.trials import grouping, solving
 from betahat.proof.trials.evaluate import Scope, Setting, whole
 from betahat.proof.trials.grid import Grid

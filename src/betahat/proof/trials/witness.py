@@ -12,9 +12,10 @@ from betahat.model import Assumption
 from betahat.model.assumptions import FULL_RANK, INTERCEPT, SAMPLE_SIZE
 from betahat.model.operators import Moment
 from betahat.precision import working
+from betahat.proof.facts import CONSTRAINTS
 from betahat.proof.laws import inside
 from betahat.proof.trials.jets import BITS
-from betahat.proof.trials.problem import CHECKED, Problem
+from betahat.proof.trials.problem import Problem
 from betahat.proof.trials.sampling import SPARSE, draw_world, worlds
 from betahat.proof.verdict import Undecided
 
@@ -64,7 +65,7 @@ def _has_witness(facts: tuple[Assumption, ...]) -> bool:
 @lru_cache(maxsize=1024)
 def unmet(assumptions: tuple[Assumption, ...]) -> Sequence[Assumption]:
     """Some that we found no data for; none if all can hold. Those that share no variable are met apart."""
-    waiting = [fact for fact in assumptions if isinstance(fact, CHECKED) and fact.name not in _ALWAYS_MET]
+    waiting = [fact for fact in assumptions if isinstance(fact, CONSTRAINTS) and fact.name not in _ALWAYS_MET]
     while waiting:
         linked = Problem([], assumptions, waiting[:1]).facts
         if not _has_witness(tuple(linked)):
