@@ -18,7 +18,7 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.base import ONE
 from betahat.model.groups import Binary, sizes_of
-from betahat.proof.normal import bases, inverses, partition, sums
+from betahat.proof.normal import bases, partition, sums
 from betahat.proof.normal.completion import equate
 from betahat.proof.normal.forms import POSITIVE, Band, Forms
 from betahat.proof.normal.scalars import NO_DUMMIES
@@ -213,30 +213,6 @@ def _meetings(forms: Forms, word: str) -> Iterator[tuple[str, Band, Callable[[],
                             band,
                             partial(_gram, forms, diagonal, block) if other == block else lambda: {},
                         )
-
-
-def inverse(forms: Forms, poly: Poly) -> Poly | None:
-    """Of cI + D diag(a) D', the covariance of random effects: its eigenvalues are c, and c + a·n_g for each group."""
-    words = [word for word in poly if word]
-    band = next((band for band in forms.indicators if all(_is_between(forms, band, word) for word in words)), None)
-    if band is None or not words or "" not in poly:
-        return None
-    forms.used |= band.facts
-    (D,) = band.blocks
-    group = forms.dummy(forms.letters[D[-1]].cols, forms.dummies_with(poly))
-    members = forms.reduce(D + partition.unit_letter(forms, group, forms.lengths[group]))
-    row, within = forms.transpose(members), inverses.reciprocal(forms, poly[""])
-    count, form = forms.scalar(forms.multiply(row, members)), forms.scalar(forms.multiply(row, poly, members))
-    between = _diagonal(forms, forms.one / form - within / count, group)
-    return add({"": within}, forms.multiply({D: forms.one}, between, {forms.flip(D): forms.one}))
-
-
-def _is_between(forms: Forms, band: Band, word: str) -> bool:
-    """Whether the word is DD' or D diag(a) D', for several groups."""
-    D = band.blocks[0]
-    middle = word[len(D) : -len(D)]
-    fits = word == D + middle + forms.flip(D) and middle.translate(forms.kinds) in ("", DIAGONAL)
-    return fits and band.whole and forms.letters[D[-1]].cols is not ONE
 
 
 def step(forms: Forms, word: str) -> Poly | None:

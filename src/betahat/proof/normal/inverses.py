@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from betahat import model as m
 from betahat.model import Expr
 from betahat.model.base import ONE
-from betahat.proof.normal import bases, functions, indicators, kronecker, partition, sums
+from betahat.proof.normal import bases, functions, kronecker, partition, sums
 from betahat.proof.normal.completion import equate
-from betahat.proof.normal.forms import Forms
+from betahat.proof.normal.forms import Band, Forms
 from betahat.proof.normal.functions import Tree
 from betahat.proof.normal.scalars import NO_DUMMIES
 from betahat.proof.normal.words import DIAGONAL, INVERSE, Letter, Poly, add, negate, order, poly_key, scalar_poly, scale
@@ -52,7 +52,7 @@ def _inverse(forms: Forms, poly: Poly, size: Expr) -> Poly:
         return _eliminate(forms, poly, size)[0]
     if list(poly) != [""] and (diagonal := bases.general_entry(forms, poly, size)):
         return bases.diagonal(forms, forms.one / diagonal[0], diagonal[1])
-    if forms.indicators and (found := indicators.inverse(forms, poly)):
+    if forms.indicators and (found := _of_random_effects(forms, poly)):
         return found
     lead = max(poly, key=order)
     if len(poly) == 1:
@@ -68,6 +68,30 @@ def _inverse(forms: Forms, poly: Poly, size: Expr) -> Poly:
             return add(rest, scale(forms.multiply(left, right, rest), -reciprocal(forms, divisor)))
     factor = reciprocal(forms, poly[lead])
     return scale(_inverse_letter(forms, scale(poly, factor), size), factor)
+
+
+def _of_random_effects(forms: Forms, poly: Poly) -> Poly | None:
+    """Of cI + D diag(a) D', the covariance of random effects: its eigenvalues are c, and c + a·n_g for each group."""
+    words = [word for word in poly if word]
+    band = next((band for band in forms.indicators if all(_is_between(forms, band, word) for word in words)), None)
+    if band is None or not words or "" not in poly:
+        return None
+    forms.used |= band.facts
+    (D,) = band.blocks
+    group = forms.dummy(forms.letters[D[-1]].cols, forms.dummies_with(poly))
+    members = forms.reduce(D + partition.unit_letter(forms, group, forms.lengths[group]))
+    row, within = forms.transpose(members), reciprocal(forms, poly[""])
+    count, form = forms.scalar(forms.multiply(row, members)), forms.scalar(forms.multiply(row, poly, members))
+    between = bases.diagonal(forms, forms.one / form - within / count, group)
+    return add({"": within}, forms.multiply({D: forms.one}, between, {forms.flip(D): forms.one}))
+
+
+def _is_between(forms: Forms, band: Band, word: str) -> bool:
+    """Whether the word is DD' or D diag(a) D', for several groups."""
+    D = band.blocks[0]
+    middle = word[len(D) : -len(D)]
+    fits = word == D + middle + forms.flip(D) and middle.translate(forms.kinds) in ("", DIAGONAL)
+    return fits and band.whole and forms.letters[D[-1]].cols is not ONE
 
 
 def _square_factors(forms: Forms, poly: Poly) -> list[tuple[Poly, Expr]] | None:
