@@ -18,7 +18,8 @@ from betahat.model.assumptions import assumptions_in
 from betahat.model.base import described
 from betahat.model.binding import bind
 from betahat.model.linear_model import model_or_generic
-from betahat.proof import Verdict, conflict
+from betahat.proof.statements import conflict
+from betahat.proof.verdict import Verdict
 
 
 class Origin(Enum):

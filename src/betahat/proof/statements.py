@@ -2,40 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from importlib import import_module
-from typing import Any
+from typing import Any, TypeGuard
 
 from betahat import model as m
 from betahat.errors import BetahatError, unknown
 from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
 from betahat.proof import algebra, designs
+from betahat.proof.distributions import decide_independent, decide_law, without_probabilities
 from betahat.proof.facts import found_in
+from betahat.proof.limits import decide_convergence, decide_limits, without_plims
 from betahat.proof.restating import prepare
 from betahat.proof.restating.unstated import searchable
 from betahat.proof.trials import witness
 from betahat.proof.verdict import UNDECIDED, Undecided, Verdict, all_of
 
-# Each is loaded when it is first needed, and has `(lhs, rhs, assumptions) -> Verdict`.
-_RELATIONS = {
-    "~": ("distributions", "decide_law"),
-    "independent": ("distributions", "decide_independent"),
-    "->d": ("limits", "decide_convergence"),
-}
-# Each takes expressions and assumptions, and gives them back without the operator, with the verdict on its grounds.
-_OPERATORS: dict[type, tuple[str, str]] = {
-    m.Plim: ("limits", "without_plims"),
-    m.Probability: ("distributions", "without_probabilities"),
-    m.Quantile: ("distributions", "without_probabilities"),
+# The right side is a distribution or an expression.
+_RELATIONS: dict[str, Callable[[Expr, Any, Sequence[Assumption]], Verdict]] = {
+    "~": decide_law,
+    "independent": decide_independent,
+    "->d": decide_convergence,
 }
 RELATIONS = (*algebra.RELATIONS, *_RELATIONS, "->p")
 
-
-def _loaded(package: str, name: str) -> Any:
-    return getattr(import_module(f"betahat.proof.{package}"), name)
+# Each gives back the expressions and assumptions without the operator, and the verdict on its grounds.
+_Removal = Callable[[Sequence[Expr], Sequence[Assumption]], tuple[Sequence[Expr], Sequence[Assumption], Verdict]]
+_OPERATORS: dict[type, _Removal] = {
+    m.Plim: without_plims,
+    m.Probability: without_probabilities,
+    m.Quantile: without_probabilities,
+}
 
 
 def _operators(exprs: Sequence[Any], assumptions: Sequence[Assumption]) -> list[type]:
@@ -44,25 +43,27 @@ def _operators(exprs: Sequence[Any], assumptions: Sequence[Assumption]) -> list[
     return list(dict.fromkeys(map(type, found)))
 
 
-def _reduced(exprs: Sequence[Any], assumptions: Sequence[Assumption]) -> tuple[Sequence[Expr], Any, list[Verdict]]:
+def _reduced(
+    exprs: Sequence[Any], assumptions: Sequence[Assumption]
+) -> tuple[Sequence[Expr], Sequence[Assumption], list[Verdict]]:
     """With neither limits nor probabilities, and the grounds on which they were worked out."""
     exprs, grounds = [m.written(expr) for expr in exprs], []
     for kind in _operators(exprs, assumptions):
-        exprs, assumptions, verdict = _loaded(*_OPERATORS[kind])(exprs, assumptions)
+        exprs, assumptions, verdict = _OPERATORS[kind](exprs, assumptions)
         grounds.append(verdict)
     return exprs, assumptions, grounds
 
 
 @lru_cache(maxsize=256)
-def _follows(fact: Assumption, assumptions: tuple[Assumption, ...]) -> bool:
+def _follows(fact: m.Independent, assumptions: tuple[Assumption, ...]) -> bool:
     """Whether a stated independence of two statistics is one that we can prove, and so need not use."""
     with suppress(Undecided):
         rest = tuple(other for other in assumptions if not _of_statistics(other))
-        return bool(_loaded(*_RELATIONS["independent"])(*fact.operands, rest))
+        return bool(decide_independent(fact.first, fact.second, rest))
     return False
 
 
-def _of_statistics(fact: Assumption) -> bool:
+def _of_statistics(fact: Assumption) -> TypeGuard[m.Independent]:
     return isinstance(fact, m.Independent) and not any(part in m.free(part) for part in fact.operands)
 
 
@@ -75,11 +76,11 @@ def decide(lhs: Any, rhs: Any, assumptions: Sequence[Assumption] = (), relation:
     assumptions = [fact for fact in assumptions if not (_of_statistics(fact) and _follows(fact, tuple(assumptions)))]
     try:
         if relation in _RELATIONS:
-            return _loaded(*_RELATIONS[relation])(m.written(lhs), rhs, tuple(assumptions))
+            return _RELATIONS[relation](m.written(lhs), rhs, tuple(assumptions))
         if relation == "->p":
             lhs, relation = m.Plim(lhs), "="
         if m.Plim in _operators([lhs, rhs], assumptions):  # Assumed limits bear on a refutation in their own way.
-            return _loaded("limits", "decide_limits")(m.written(lhs), m.written(rhs), tuple(assumptions), relation)
+            return decide_limits(m.written(lhs), m.written(rhs), tuple(assumptions), relation)
         sides, assumptions, grounds = _reduced([lhs, rhs], assumptions)
     except Undecided as limit:
         return Verdict(UNDECIDED, reason=str(limit))

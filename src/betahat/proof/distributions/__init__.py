@@ -5,3 +5,4 @@
 from betahat.proof.distributions.families import decide_law
 from betahat.proof.distributions.independence import decide_independent
 from betahat.proof.distributions.intervals import without_probabilities
+from betahat.proof.distributions.moments import decide_normal

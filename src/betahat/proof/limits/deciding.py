@@ -13,10 +13,7 @@ from betahat.proof import algebra, theorems
 from betahat.proof.facts import found_in
 from betahat.proof.limits.hypotheses import Limits, NoLimit
 from betahat.proof.limits.normal import degree_of, letters, moments
-from betahat.proof.limits.series import (
-    Noise,
-    put,
-)
+from betahat.proof.limits.series import Noise, put
 from betahat.proof.normal.attempts import reduced, vanishes
 from betahat.proof.verdict import WRONG, Undecided, Verdict, all_of
 

@@ -12,11 +12,7 @@ from betahat.model.base import ONE
 from betahat.proof.calculus import degree
 from betahat.proof.limits.means import ROW, on_row
 from betahat.proof.limits.rows import halves
-from betahat.proof.limits.series import (
-    Noise,
-    put,
-    transposed,
-)
+from betahat.proof.limits.series import Noise, put, transposed
 from betahat.proof.verdict import Undecided
 
 
