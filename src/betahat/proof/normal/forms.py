@@ -1,7 +1,11 @@
-"""The state of one attempt at a normal form, which every family of rules works on. `interpreter` joins them."""
+"""The state of one attempt at a normal form, which every family of rules works on.
+
+The rules import this module, so it cannot import them. `Interpreter` does, and answers the abstract methods with them.
+"""
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -38,7 +42,7 @@ class Band:
 
 
 class SignRules(Protocol):
-    """What the families of rules ask of `signs`, which itself builds on them."""
+    """What the families of rules ask of `Signs`, which itself builds on them."""
 
     assumptions: Mapping[Assumption, Assumption]
     hints: dict[str, tuple[Polynomial, int]]
@@ -57,7 +61,7 @@ class SignRules(Protocol):
 class Forms(Words):
     """Dimensions up to `small` are cut into single entries, and those in `cuts` as it says."""
 
-    signs: SignRules
+    signs: SignRules  # Set by the search, and set again after each round of completion.
 
     def __init__(self, laws: Laws, small: int, cuts: Mapping[Expr, Sequence[Expr]], room: int) -> None:
         super().__init__(room)
@@ -114,17 +118,19 @@ class Forms(Words):
         return self.scalar(self.value(m.written(size), {}))
 
     def value(self, node: Expr, indices: Indices) -> Poly:
-        """`indices` gives the values of some index symbols."""
+        """The normal form of the node. `indices` gives the values of some index symbols."""
         if indices:
             names = m.free(node)
             indices = {index: value for index, value in indices.items() if index in names}
         return self.remember(self.values, (node, *indices.items()), self.interpret, node, indices)
 
+    @abstractmethod
     def interpret(self, node: Expr, indices: Indices) -> Poly:
-        raise NotImplementedError
+        """The normal form, by the rule for this kind of node. Call `value`, which remembers it."""
 
+    @abstractmethod
     def structured_trace(self, word: str) -> Ratio | None:
-        raise NotImplementedError
+        """The trace of a word that is one table, or one Kronecker product of square factors."""
 
     def number_of(self, node: Expr, indices: Indices) -> Ratio:
         return self.scalar(self.value(node, indices))

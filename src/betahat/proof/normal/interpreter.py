@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 import sympy as sp
@@ -11,7 +11,6 @@ from flint import fmpq
 from betahat import model as m
 from betahat.model import Expr
 from betahat.model.base import ONE
-from betahat.proof.laws import Laws
 from betahat.proof.normal import (
     bases,
     fractions,
@@ -27,7 +26,6 @@ from betahat.proof.normal import (
 from betahat.proof.normal.expectations import expectation
 from betahat.proof.normal.forms import Forms, Indices
 from betahat.proof.normal.scalars import Atom
-from betahat.proof.normal.signs import Signs
 from betahat.proof.normal.words import Poly, add, negate, scalar_poly, scale
 from betahat.proof.ratio import HIGHEST_POWER, Ratio
 from betahat.proof.verdict import Undecided
@@ -36,11 +34,7 @@ _INDEX = sp.Symbol("#", integer=True)
 
 
 class Interpreter(Forms):
-    signs: Signs
-
-    def __init__(self, laws: Laws, small: int, cuts: Mapping[Expr, Sequence[Expr]], room: int) -> None:
-        super().__init__(laws, small, cuts, room)
-        self.signs = Signs(self, {}, ())
+    """Joins the families of rules. Those that a statement has no use for are not asked."""
 
     def builtin(self, word: str) -> Poly | None:
         step = indicators.step(self, word) if self.indicators else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -37,7 +38,9 @@ class Atom:
         return self.build()
 
 
-class Scalars(Ledger):
+class Scalars(Ledger, ABC):
+    """Each atom is a variable of a polynomial ring, which has `room` for so many."""
+
     def __init__(self, room: int) -> None:
         super().__init__()
         self.ring = fmpq_mpoly_ctx.get(("a", room), "lex")
@@ -83,8 +86,9 @@ class Scalars(Ledger):
             self.spend(2 + len(rest) // 8)
             yield Ratio.of(self.monomial(powers).num, inner), Ratio.of(rest, outer)
 
+    @abstractmethod
     def nonzero(self, value: Ratio) -> bool:
-        raise NotImplementedError
+        """Whether it is known not to be zero."""
 
     def relate(self, value: Ratio) -> bool:
         """Take it that the value is zero. False if no atom can be solved for without dividing by a possible zero."""

@@ -6,6 +6,7 @@ word that runs from a row to a column is closed, and leaves the word as a scalar
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -171,9 +172,9 @@ class Words(Scalars):
             return self.combine(mirror.items())
         return scalar_poly(self.atom("word", word, lambda: self.word_tree(word), self.dummies_of(word)))
 
+    @abstractmethod
     def builtin(self, word: str) -> Poly | None:
         """One step by the laws of the constant and diagonal letters."""
-        raise NotImplementedError
 
     def _step(self, word: str) -> Poly | None:
         if (step := self.builtin(word)) is not None:
