@@ -46,7 +46,7 @@ def differential(expr: Expr, variable: Expr, direction: Expr) -> Expr:
             return direction
         if isinstance(node, Binder) and not m.free(direction).isdisjoint(node.bound):
             new = {index: _index() for index in node.bound}
-            node = node.func(m.replace(node.body, new), *new.values(), *node.args[1 + len(new) :])
+            node = type(node)(m.replace(node.body, new), *new.values(), *node.args[1 + len(new) :])
         if isinstance(node, (*_LINEAR, m.Blocks)):
             return node.with_operands(*map(d, node.operands))
         if isinstance(node, m.Expectation):
@@ -68,7 +68,7 @@ Move = tuple[Expr, Expr]  # A variable and a direction.
 
 def _d_times(node: Expr, d: Rule, varies: Varies) -> Expr:
     args = node.args
-    return _total([type(node)(*args[:i], d(arg), *args[i + 1 :]) for i, arg in enumerate(args) if varies(arg)], node)
+    return _total([node.func(*args[:i], d(arg), *args[i + 1 :]) for i, arg in enumerate(args) if varies(arg)], node)
 
 
 def _d_over(node: Expr, d: Rule, varies: Varies) -> Expr:

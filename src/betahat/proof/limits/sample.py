@@ -197,8 +197,9 @@ class Sample:
             drawn = all(name in self.iid for name in names if is_long(name, self.n)) and names.isdisjoint(self.moving)
             return drawn and node.args[1] == i and all(self.is_row(index, i) for index in node.args[2:])
         if isinstance(node, Moment):
-            indices = [part.args[1] for part in m.subexpressions(node) if self.is_observation(part)]
-            return not node.given and any(all(self.is_row(part, j) for part in node.args) for j in indices or [None])
+            rows = [part.args[1] for part in m.subexpressions(node) if self.is_observation(part)]
+            indices: Sequence[Expr | None] = rows or (None,)
+            return not node.given and any(all(self.is_row(part, j) for part in node.args) for j in indices)
         if is_long(node, self.n) or node in self.moving or isinstance(node, m.Plim):
             return False
         places = () if isinstance(node, m.Named) else node.args[len(node.operands) :]

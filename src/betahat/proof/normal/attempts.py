@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain
-from typing import Any
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
@@ -14,9 +13,9 @@ from betahat.proof.calculus import Lowering
 from betahat.proof.laws import Laws
 from betahat.proof.normal import fractions, functions, premises
 from betahat.proof.normal.completion import complete, is_multiple
-from betahat.proof.normal.forms import Forms, Indices
+from betahat.proof.normal.forms import Forms, Goal, Indices
 from betahat.proof.normal.interpreter import Interpreter
-from betahat.proof.normal.ledger import MOST_STEPS
+from betahat.proof.normal.ledger import MOST_STEPS, Result
 from betahat.proof.normal.partition import Cut
 from betahat.proof.normal.scalars import Crowded
 from betahat.proof.normal.signs import Signs
@@ -28,8 +27,6 @@ ROUNDS = 3
 ROOMS = (24, 240)  # A ring with few variables is much faster, and nearly always enough.
 SMALL, MEDIUM = 4, 12
 MOST_CUTS = 6
-
-Goal = Callable[..., Poly]  # From the forms and the expressions to what is left to prove.
 
 
 def normal(forms: Forms, expr: Expr) -> Poly:
@@ -105,7 +102,9 @@ class Search:
                 seen.append(cut)
                 yield grain
 
-    def within(self, work: Callable[[Forms], Any], grain: int, case: Indices, distinct: Sequence[Expr] = ()) -> Any:
+    def within(
+        self, work: Callable[[Forms], Result], grain: int, case: Indices, distinct: Sequence[Expr] = ()
+    ) -> Result:
         """Do the work in new forms that hold the assumptions, starting again when it needs a cut or more room."""
         cuts: dict[Expr, Sequence[Expr]] = {}
         rooms = list(ROOMS)

@@ -24,6 +24,7 @@ from betahat.proof.ratio import Polynomial, Ratio
 from betahat.proof.verdict import Undecided
 
 Indices = Mapping[Expr, Expr]
+Goal = Callable[..., Poly]  # From the forms and the expressions to what is left to prove.
 UNKNOWN, NONNEGATIVE, POSITIVE = 0, 1, 2
 
 

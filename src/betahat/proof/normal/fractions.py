@@ -8,13 +8,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from itertools import permutations
-from typing import Any
 
 import sympy as sp
 
 from betahat.model import Expr
 from betahat.proof.normal import bases, sums
-from betahat.proof.normal.forms import Forms
+from betahat.proof.normal.forms import Forms, Goal
 from betahat.proof.normal.scalars import Atom
 from betahat.proof.normal.words import DIAGONAL, Poly, scalar_poly
 from betahat.proof.ratio import Polynomial, Ratio, coefficients, variables
@@ -75,7 +74,7 @@ def by_terms(forms: Forms, word: str) -> Poly | None:
     return scalar_poly(sum((sums.at(forms, term, dummy, place) for place in sp.Range(1, length + 1)), forms.zero))
 
 
-def tried(work: Callable[[Forms, Expr], Poly], goal: Any, forms: Forms) -> Poly:
+def tried(work: Callable[[Forms, Goal], Poly], goal: Goal, forms: Forms) -> Poly:
     """What is left of the goal, once the sums have been taken apart if need be."""
     rest = work(forms, goal)
     diagonals = [letter for letter in forms.letters.values() if letter.kind == DIAGONAL] if rest else []

@@ -5,9 +5,9 @@ from __future__ import annotations
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.proof.normal import bounds, squares
-from betahat.proof.normal.attempts import Goal, normal
+from betahat.proof.normal.attempts import normal
 from betahat.proof.normal.expectations import mean_squares
-from betahat.proof.normal.forms import NONNEGATIVE, POSITIVE, Forms
+from betahat.proof.normal.forms import NONNEGATIVE, POSITIVE, Forms, Goal
 from betahat.proof.normal.signs import semidefinite
 from betahat.proof.normal.words import Poly, poly_key
 from betahat.proof.ratio import Ratio

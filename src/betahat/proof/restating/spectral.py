@@ -13,7 +13,8 @@ from betahat.model import Assumption, Expr
 from betahat.model.base import size
 from betahat.model.covariances import Stationary
 from betahat.model.spectra import Factored
-from betahat.proof.normal.attempts import Goal, Search, normal, reduced
+from betahat.proof.normal.attempts import Search, normal, reduced
+from betahat.proof.normal.forms import Goal
 from betahat.proof.normal.inequalities import certificate
 from betahat.proof.restating.prepared import Prepared
 from betahat.proof.restating.stacking import stack_random_matrices
