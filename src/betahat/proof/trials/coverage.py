@@ -21,8 +21,8 @@ from betahat.proof.laws import Laws, common_variance
 from betahat.proof.survey import is_index, survey
 from betahat.proof.trials.evaluate import whole
 from betahat.proof.trials.problem import Problem
-from betahat.proof.trials.sampling import SPARSE, around, draw_world, worlds
-from betahat.proof.trials.worlds import World, holds, index_range
+from betahat.proof.trials.sampling import SPARSE, around, draw_trial, draw_trials
+from betahat.proof.trials.trial import Trial, holds, index_range
 from betahat.proof.verdict import Undecided
 
 MOST_CASES = 5000
@@ -30,9 +30,9 @@ CORNERS = 60
 SIZE_ATTEMPTS = 4
 
 
-def at_all_indices(world: World) -> Iterator[World]:
-    """The world at each choice of free indices near the ends and the named places, those with most equal first."""
-    problem, scope = world.problem, world.scope()
+def at_all_indices(trial: Trial) -> Iterator[Trial]:
+    """The trial at each choice of free indices near the ends and the named places, those with most equal first."""
+    problem, scope = trial.problem, trial.scope()
     found, own = problem.found, survey(*problem.exprs).indices
     indices = [index for index in found.indices if index in own or any(index in f.names for f in problem.on_indices)]
     ranges = [index_range(scope, found, index) for index in indices]
@@ -42,26 +42,26 @@ def at_all_indices(world: World) -> Iterator[World]:
     if prod(map(len, choices)) > MOST_CASES:
         raise Undecided(f"the free indices have more cases than the limit of {MOST_CASES:,}")
     for values in sorted(product(*choices), key=lambda values: len(set(values))):
-        world.values.update(zip(indices, map(whole, values), strict=True))
-        if all(holds(fact, world.scope()) for fact in problem.on_indices):
-            yield world
+        trial.values.update(zip(indices, map(whole, values), strict=True))
+        if all(holds(fact, trial.scope()) for fact in problem.on_indices):
+            yield trial
 
 
-def at_special_sizes(problem: Problem) -> Iterator[World]:
+def at_special_sizes(problem: Problem) -> Iterator[Trial]:
     """Each size at and just past every number in the statement, and equal to each other size."""
     numbers = {1, *(int(number.floor()) for number in problem.numbers)}
     values = sorted({number + step for number in numbers for step in (0, 1, 2)} - {0})
     for pinned in (*product(problem.found.sizes, values), *combinations(problem.found.sizes, 2)):
         special = Problem(problem.exprs, (*problem.assumptions, m.Equal(*pinned)))
         special.budget = problem.budget
-        for world in islice(worlds(special, SIZE_ATTEMPTS), 1):
-            yield from at_all_indices(world)
+        for trial in islice(draw_trials(special, SIZE_ATTEMPTS), 1):
+            yield from at_all_indices(trial)
 
 
-def corners(problem: Problem) -> Iterator[World]:
+def corners(problem: Problem) -> Iterator[Trial]:
     """Little numbers, singular matrices, and values on every side of the numbers in the statement."""
     pools = (None, SPARSE, around(problem.numbers, 4))
-    found = (draw_world(problem, seed, small=seed // 3 % 4, pool=pools[seed % 3]) for seed in range(CORNERS))
+    found = (draw_trial(problem, seed, small=seed // 3 % 4, pool=pools[seed % 3]) for seed in range(CORNERS))
     return filter(None, found)
 
 

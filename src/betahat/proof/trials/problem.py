@@ -55,7 +55,7 @@ class Problem:
 
     @cached_property
     def key(self) -> Hashable:
-        """What a world is drawn from. The expressions count only by what they hold."""
+        """What a trial is drawn from. The expressions count only by what they hold."""
         found, bounded = self.found, any(isinstance(fact, (m.Greater, m.Differ)) for fact in self.on_data)
         uses = frozenset((index, use) for index, own in found.indices.items() for use in own)
         held = (*found.sizes, *found.variables), frozenset(found.dimensions), frozenset(found.positions), uses

@@ -18,8 +18,8 @@ from betahat.proof.trials.evaluate import Scope
 from betahat.proof.trials.grid import Grid
 from betahat.proof.trials.jets import BITS, Undefined, negligible
 from betahat.proof.trials.problem import Problem
-from betahat.proof.trials.sampling import draw_world, worlds
-from betahat.proof.trials.worlds import World
+from betahat.proof.trials.sampling import draw_trial, draw_trials
+from betahat.proof.trials.trial import Trial
 from betahat.proof.verdict import TESTED, UNDECIDED, WRONG, Counterexample, Undecided, Verdict
 
 TRIALS = 6
@@ -61,20 +61,20 @@ def _invented(scope: Scope) -> bool:
     return any(cols != 1 or rows in samples for rows, cols in map(m.shape, scope.setting.averaged))
 
 
-def _counterexample(claim: Claim, world: World, shown: Sequence[Expr]) -> Counterexample | None:
-    scope = world.scope()
+def _counterexample(claim: Claim, trial: Trial, shown: Sequence[Expr]) -> Counterexample | None:
+    scope = trial.scope()
     left, right = scope.value(claim.lhs), scope.value(claim.rhs)
     if not _fails(claim, left, right) or _invented(scope):
         return None
     values = {name: scope.value(name) for name in shown}
     for variable in scope.setting.averaged:  # Each is shown by its equally likely values, side by side.
-        values[variable] = Grid([list(outcome[variable]) for outcome in world.outcomes]).T
-    meanings = world.problem.laws.meanings
+        values[variable] = Grid([list(outcome[variable]) for outcome in trial.outcomes]).T
+    meanings = trial.problem.laws.meanings
     meant = {m.replace(meanings.get(name, name), meanings): value.to_sympy() for name, value in values.items()}
     return Counterexample(meant, left.to_sympy(), right.to_sympy())
 
 
-def _smallest(claim: Claim, first: World) -> Counterexample | None:
+def _smallest(claim: Claim, first: Trial) -> Counterexample | None:
     """A counterexample in little whole numbers; failing that, in little fractions; failing that, the one given."""
     problem = first.problem
     own = survey(claim.lhs, claim.rhs)
@@ -85,13 +85,13 @@ def _smallest(claim: Claim, first: World) -> Counterexample | None:
     given, fallback = _counterexample(claim, first, shown), None
     for seed in range(SHRINKING):
         try:
-            world = draw_world(problem, seed, small=seed // 4)
-            found = _counterexample(claim, world, shown) if world else None
+            trial = draw_trial(problem, seed, small=seed // 4)
+            found = _counterexample(claim, trial, shown) if trial else None
         except Undefined:
             continue
         except Undecided:
             break
-        if found and world and all(v.q == 1 for grid in world.values.values() if grid.exact for v in grid):
+        if found and trial and all(v.q == 1 for grid in trial.values.values() if grid.exact for v in grid):
             return found
         fallback = fallback or found
         if fallback and seed > SHRINKING // 3:
@@ -99,15 +99,15 @@ def _smallest(claim: Claim, first: World) -> Counterexample | None:
     return fallback or given
 
 
-def _refuted(claim: Claim, special: Iterable[World]) -> Counterexample | None:
-    for world in special:
+def _refuted(claim: Claim, special: Iterable[Trial]) -> Counterexample | None:
+    for trial in special:
         with suppress(Undefined):
-            if _counterexample(claim, world, ()):
-                return _smallest(claim, world)
+            if _counterexample(claim, trial, ()):
+                return _smallest(claim, trial)
     return None
 
 
-def _covered(claim: Claim, last: World, doubt: str) -> Verdict:
+def _covered(claim: Claim, last: Trial, doubt: str) -> Verdict:
     """The verdict once generic trials have agreed."""
     problem = last.problem
     if claim.relation != "=":
@@ -135,8 +135,8 @@ def _trials(claim: Claim, problem: Problem) -> Verdict:
     agreed, ties, doubt, undefined, last = 0, 0, "", None, None
     constant = not (problem.found.variables or problem.found.sizes or problem.found.indices)
     enough = 1 if constant else TRIALS * (1 + (claim.relation != "="))
-    for world in worlds(problem, 1 if constant else ATTEMPTS):
-        scope, sides = world.scope(), []
+    for trial in draw_trials(problem, 1 if constant else ATTEMPTS):
+        scope, sides = trial.scope(), []
         for side in (claim.lhs, claim.rhs):
             try:
                 sides.append(scope.value(side))
@@ -148,11 +148,11 @@ def _trials(claim: Claim, problem: Problem) -> Verdict:
             continue
         try:
             if _fails(claim, *sides) and not _invented(scope):
-                return Verdict(WRONG, counterexample=_smallest(claim, world))
+                return Verdict(WRONG, counterexample=_smallest(claim, trial))
         except Undefined as error:
             undefined = error
             continue
-        doubt, last = _unknown(scope, problem) or doubt, world
+        doubt, last = _unknown(scope, problem) or doubt, trial
         if _invented(scope):  # No further trial could refute it.
             return Verdict(UNDECIDED, reason=doubt)
         agreed += 1
@@ -163,7 +163,7 @@ def _trials(claim: Claim, problem: Problem) -> Verdict:
                     name: scope.value(name).to_sympy() for name in (*problem.found.sizes, *problem.found.variables)
                 }
                 return Verdict(WRONG, counterexample=Counterexample(values, *(side.to_sympy() for side in sides)))
-            return _covered(claim, world, doubt)
+            return _covered(claim, trial, doubt)
     if undefined and not agreed:
         raise undefined
     doubt = doubt or "we found too few data sets that satisfy the assumptions"
@@ -187,8 +187,8 @@ def one_trial(claim: Claim, assumptions: Sequence[Assumption]) -> bool | None:
     with working(BITS):
         problem = Problem([claim.lhs, claim.rhs], assumptions)
         problem.budget.steps_left /= 5 if problem.opaque else 1  # Stated moments that are not met soon seldom are.
-        for world in worlds(problem, ATTEMPTS // 3):
-            scope = world.scope()
+        for trial in draw_trials(problem, ATTEMPTS // 3):
+            scope = trial.scope()
             with suppress(Undefined):
                 agrees = not _fails(claim, scope.value(claim.lhs), scope.value(claim.rhs))
                 return None if agrees and scope.setting.made_independent else agrees

@@ -1,4 +1,4 @@
-"""Seeded data that satisfy every assumption. However a world was found, it is used only after each one is verified."""
+"""Seeded data that satisfy every assumption. However they were found, they are used only after each is verified."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from betahat.proof.trials.evaluate import Scope, Setting, whole
 from betahat.proof.trials.grid import Grid
 from betahat.proof.trials.jets import Undefined
 from betahat.proof.trials.problem import Problem
-from betahat.proof.trials.worlds import World, holds, index_range
+from betahat.proof.trials.trial import Trial, holds, index_range
 from betahat.proof.verdict import Undecided
 
 SIZE_ATTEMPTS = 60
@@ -87,8 +87,8 @@ def _sizes(problem: Problem, rng: Random, small: int | None) -> dict[Expr, Grid]
     return None
 
 
-def _indices(world: World, rng: Random, equal: bool) -> bool:
-    found, scope = world.problem.found, world.scope()
+def _indices(trial: Trial, rng: Random, equal: bool) -> bool:
+    found, scope = trial.problem.found, trial.scope()
     ranges = [index_range(scope, found, index) for index in found.indices]
     if not all(ranges):
         return False
@@ -98,8 +98,8 @@ def _indices(world: World, rng: Random, equal: bool) -> bool:
             picks = [picks[0] if picks[0] in span else pick for span, pick in zip(ranges, picks, strict=True)]
         elif not equal and attempt < 10 and len(set(picks)) < len(picks):
             continue
-        world.values.update(zip(found.indices, map(whole, picks), strict=True))
-        if all(holds(fact, world.scope()) for fact in world.problem.on_indices):
+        trial.values.update(zip(found.indices, map(whole, picks), strict=True))
+        if all(holds(fact, trial.scope()) for fact in trial.problem.on_indices):
             return True
     return False
 
@@ -123,23 +123,23 @@ def _is_binary(variable: Expr, problem: Problem) -> bool:
     return m.is_scalar(variable) and m.Equal(m.Power(variable, 2), variable) in problem.on_data
 
 
-def _fill(world: World, variable: Expr, rng: Random, pool: Pool) -> None:
-    problem, scope = world.problem, world.scope()
+def _fill(trial: Trial, variable: Expr, rng: Random, pool: Pool) -> None:
+    problem, scope = trial.problem, trial.scope()
     unstated = problem.laws.unstated.get(variable)
     pool = [fmpq(0)] if unstated and unstated.least else pool
-    for home in world.homes(variable):
+    for home in trial.homes(variable):
         home[variable] = _draw(variable, scope, problem.on_data, rng, pool)
     if variable in problem.conditions:  # If x never took a value twice, E(u | x) = 0 would leave only u = 0.
-        for first, second in zip(world.outcomes[::2], world.outcomes[1::2], strict=True):
+        for first, second in zip(trial.outcomes[::2], trial.outcomes[1::2], strict=True):
             second[variable] = first[variable]
     if variable in problem.opaque and _is_binary(variable, problem) and rng.random() < 1 / 2:
-        for first, second in zip(world.outcomes[::2], world.outcomes[1::2], strict=True):  # Both, whatever is given.
+        for first, second in zip(trial.outcomes[::2], trial.outcomes[1::2], strict=True):  # Both, whatever is given.
             first[variable], second[variable] = map(whole, rng.sample((0, 1), 2))
 
 
-def _make_rows_alike(world: World, rng: Random) -> None:
+def _make_rows_alike(trial: Trial, rng: Random) -> None:
     """Var(xᵢ) = σ² holds for every i only if each row of the sample takes the same values, in its own order."""
-    problem = world.problem
+    problem = trial.problem
     equations, indices = (fact for fact in problem.on_data if isinstance(fact, m.Equal)), problem.found.indices.keys()
     stated = [fact for fact in equations if m.free(fact.lhs) & indices and m.free(fact.rhs).isdisjoint(indices)]
     spreads = m.nodes_of(m.Variance, *(side for fact in stated for side in fact.operands))
@@ -147,101 +147,101 @@ def _make_rows_alike(world: World, rng: Random) -> None:
     orders: dict[int, list[int]] = {}
     for variable in problem.opaque:
         if m.shape(variable)[0] != 1 and any(variable in node.free and not node.given for node in spreads):
-            values = [outcome[variable].rows[0] for outcome in world.outcomes]
+            values = [outcome[variable].rows[0] for outcome in trial.outcomes]
             if centred:
                 values[1::2] = ([-value for value in row] for row in values[::2])
-            rows = range(world.outcomes[0][variable].shape[0])
+            rows = range(trial.outcomes[0][variable].shape[0])
             picks = [orders.setdefault(row, rng.sample(range(len(values)), len(values))) for row in rows]
-            for place, outcome in enumerate(world.outcomes):
+            for place, outcome in enumerate(trial.outcomes):
                 outcome[variable] = Grid([values[order[place]] for order in picks])
 
 
-def _redraw(world: World, rng: Random) -> None:
+def _redraw(trial: Trial, rng: Random) -> None:
     """While an inequality fails, draw one of its variables again, from values of another kind."""
-    problem = world.problem
+    problem = trial.problem
     bounds = [fact for fact in problem.on_data if isinstance(fact, (m.Greater, m.Differ))]
     for count, bound in enumerate(bounds):
         variables = [v for v in problem.found.variables if v in problem.laws.names_in(*bound.operands)]
         for _ in range(REDRAWS if variables else 0):
-            if world.satisfies(bound):
+            if trial.satisfies(bound):
                 break
             variable = rng.choice(variables)
-            saved = [(home, home[variable]) for home in world.homes(variable)]
-            _fill(world, variable, rng, rng.choice([_POSITIVE, _NEGATIVE, _FRACTIONS, _TINY, around(problem.numbers)]))
-            for home, value in () if world.satisfies(*(b for b in bounds[:count] if variable in b.names)) else saved:
+            saved = [(home, home[variable]) for home in trial.homes(variable)]
+            _fill(trial, variable, rng, rng.choice([_POSITIVE, _NEGATIVE, _FRACTIONS, _TINY, around(problem.numbers)]))
+            for home, value in () if trial.satisfies(*(b for b in bounds[:count] if variable in b.names)) else saved:
                 home[variable] = value
 
 
-def _interact(world: World) -> None:
+def _interact(trial: Trial) -> None:
     """Work out each column that is an interaction with a dummy, since a solver would change the dummy too."""
-    facts = world.problem.facts
+    facts = trial.problem.facts
     for column, value in filter(None, (interaction(fact, facts) for fact in facts if isinstance(fact, m.Equal))):
-        for outcome, home in enumerate(world.homes(column.matrix)):
+        for outcome, home in enumerate(trial.homes(column.matrix)):
             with suppress(Undefined):
-                scope, old = world.scope(outcome), home[column.matrix]
+                scope, old = trial.scope(outcome), home[column.matrix]
                 place = scope.place(column.index, old.shape[1])
                 home[column.matrix] = grouping.with_column(old, place, scope.value(value))
 
 
-def _draw_world(problem: Problem, seed: int, small: int | None, pool: Pool | None) -> World | None:
+def _draw_trial(problem: Problem, seed: int, small: int | None, pool: Pool | None) -> Trial | None:
     rng = Random(seed)
     sizes = _sizes(problem, rng, small)
     if sizes is None:
         return None
-    world = World(problem, sizes, corner=pool is not None)
-    if problem.found.indices and not _indices(world, rng, equal=seed % 2 == 1):
+    trial = Trial(problem, sizes, corner=pool is not None)
+    if problem.found.indices and not _indices(trial, rng, equal=seed % 2 == 1):
         return None
     pool = pool or (_SMALL if small is not None else (_GENERIC, _GENERIC, _GENERIC, _POSITIVE, _FRACTIONS)[seed % 5])
     between = frozenset().union(*(m.free(fact.covariance) for fact in problem.laws.crossed.values()))
     for variable in problem.found.variables:  # Variances bound a covariance.
-        _fill(world, variable, rng, _TINY if variable in between and small is None else pool)
-    _make_rows_alike(world, rng)
-    _redraw(world, rng)
-    _interact(world)
+        _fill(trial, variable, rng, _TINY if variable in between and small is None else pool)
+    _make_rows_alike(trial, rng)
+    _redraw(trial, rng)
+    _interact(trial)
     equations = [fact for fact in problem.on_data if isinstance(fact, m.Equal)]
-    solved = solving.settle(world, equations, rng, seed)
-    return world if solved and world.satisfies(*problem.on_data) and _symbols_hold(world) else None
+    solved = solving.settle(trial, equations, rng, seed)
+    return trial if solved and trial.satisfies(*problem.on_data) and _symbols_hold(trial) else None
 
 
 @dataclass(frozen=True)
 class _Request:
-    """`key` is all that the world depends on, the steps that are left included, so that a cache changes no verdict."""
+    """`key` is all that the trial depends on, the steps that are left included, so that a cache changes no verdict."""
 
     key: Hashable
     problem: Problem = field(compare=False)
 
 
 @lru_cache(maxsize=512)
-def _kept(request: _Request, seed: int, small: int | None, pool: Pool | None) -> tuple[World | str | None, float]:
-    """The world, or the limit that was met; and the steps that were then left."""
+def _kept(request: _Request, seed: int, small: int | None, pool: Pool | None) -> tuple[Trial | str | None, float]:
+    """The trial, or the limit that was met; and the steps that were then left."""
     try:
-        return _draw_world(request.problem, seed, small, pool), request.problem.budget.steps_left
+        return _draw_trial(request.problem, seed, small, pool), request.problem.budget.steps_left
     except Undecided as limit:
         return str(limit), request.problem.budget.steps_left
 
 
-def draw_world(problem: Problem, seed: int, small: int | None = None, pool: Pool | None = None) -> World | None:
+def draw_trial(problem: Problem, seed: int, small: int | None = None, pool: Pool | None = None) -> Trial | None:
     """`small` asks for little integers at sizes that grow with it. Seeds take turns at signs, fractions and indices.
 
-    Solving is slow, and the near misses that a search tries mostly need the same worlds, so those are kept.
+    Solving is slow, and the near misses that a search tries mostly need the same trials, so those are kept.
     """
     if any(side.is_nonpositive for variable in problem.found.variables for side in m.shape(variable)):
         raise Undecided("a vector or a matrix has no entries")
     if not any(isinstance(fact, m.Equal) and not fact.name for fact in problem.on_data):
-        return _draw_world(problem, seed, small, pool)
+        return _draw_trial(problem, seed, small, pool)
     request = _Request((problem.key, problem.budget.steps_left), problem)
     kept, problem.budget.steps_left = _kept(request, seed, small, pool and tuple(pool))
     if isinstance(kept, str):
         raise Undecided(kept)
     if kept is None:
         return None
-    world = World(problem, dict(kept.values), kept.corner)
-    world.outcomes = [dict(outcome) for outcome in kept.outcomes]
-    return world
+    trial = Trial(problem, dict(kept.values), kept.corner)
+    trial.outcomes = [dict(outcome) for outcome in kept.outcomes]
+    return trial
 
 
-def worlds(problem: Problem, attempts: int) -> Iterator[World]:
-    return (world for seed in range(attempts) if (world := draw_world(problem, seed)))
+def draw_trials(problem: Problem, attempts: int) -> Iterator[Trial]:
+    return (trial for seed in range(attempts) if (trial := draw_trial(problem, seed)))
 
 
 @lru_cache(maxsize=4096)
@@ -250,9 +250,9 @@ def _may_be(symbol: Expr, value: fmpq) -> bool:
     return all(getattr(number, f"is_{name}") == holds for name, holds in symbol.assumptions0.items())
 
 
-def _symbols_hold(world: World) -> bool:
+def _symbols_hold(trial: Trial) -> bool:
     """Solving for a symbol can break what the symbol says of itself. A ball counts as a fraction of its sign."""
-    for symbol, grid in world.values.items():
+    for symbol, grid in trial.values.items():
         if symbol.is_Symbol:
             value = grid.scalar if grid.exact else fmpq((grid.scalar > 0) - (grid.scalar < 0), 2)
             if not (grid.exact or value) or not _may_be(symbol, value):

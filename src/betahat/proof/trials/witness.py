@@ -16,7 +16,7 @@ from betahat.proof.facts import CONSTRAINTS
 from betahat.proof.laws import inside
 from betahat.proof.trials.jets import BITS
 from betahat.proof.trials.problem import Problem
-from betahat.proof.trials.sampling import SPARSE, draw_world, worlds
+from betahat.proof.trials.sampling import SPARSE, draw_trial, draw_trials
 from betahat.proof.verdict import Undecided
 
 ATTEMPTS = 30
@@ -54,10 +54,10 @@ def _has_witness(facts: tuple[Assumption, ...]) -> bool:
             problem = Problem([], facts, facts)
             if any(_needs_more_outcomes(fact, problem) for fact in problem.on_data):
                 return False
-            if problem.opaque and any(draw_world(problem, seed, seed // 4) for seed in range(6)):
+            if problem.opaque and any(draw_trial(problem, seed, seed // 4) for seed in range(6)):
                 return True  # Any data will do, and moments are quickest to meet at the least sizes.
-            generic = any(any(worlds(each, ATTEMPTS)) for each in dict.fromkeys([_at_any_size(problem), problem]))
-            return generic or any(draw_world(problem, seed, seed % 4, SPARSE) for seed in range(ATTEMPTS))
+            generic = any(any(draw_trials(each, ATTEMPTS)) for each in dict.fromkeys([_at_any_size(problem), problem]))
+            return generic or any(draw_trial(problem, seed, seed % 4, SPARSE) for seed in range(ATTEMPTS))
     except Undecided:
         return False
 

@@ -1,4 +1,4 @@
-"""Values for the variables of a problem, and whether they meet an assumption."""
+"""One trial: values for the variables of a problem, and whether they meet an assumption. `sampling` draws them."""
 
 from __future__ import annotations
 
@@ -22,10 +22,10 @@ MOST_UNKNOWNS = 600  # So many indeterminates are kept for solving the assumed e
 _survey = lru_cache(maxsize=256)(survey)
 
 
-class World:
+class Trial:
     """Values for a problem. An opaque variable has one value in each outcome; the first is the actual one.
 
-    A `corner` is meant to be special, where other worlds are meant to be generic.
+    A `corner` is meant to be special, where other trials are meant to be generic.
     """
 
     def __init__(self, problem: Problem, values: dict[Expr, Grid], corner: bool) -> None:
@@ -38,6 +38,7 @@ class World:
         return Scope(self.values | self.outcomes[outcome], setting)
 
     def homes(self, variable: Expr) -> list[dict[Expr, Grid]]:
+        """The tables that hold its value: one for each outcome if it is opaque, and otherwise the shared one."""
         return self.outcomes if variable in self.problem.opaque else [self.values]
 
     def cases(self, fact: Assumption) -> Iterator[Scope]:

@@ -13,33 +13,33 @@ from betahat.model import design_facts as facts
 from betahat.model.design_facts import OfColumns
 from betahat.model.meanings import meanings_of
 from betahat.proof.trials.grid import Grid
-from betahat.proof.trials.worlds import World
+from betahat.proof.trials.trial import Trial
 
 
-def _put(world: World, outcome: int, place: tuple[Expr, int], values: Sequence[fmpq]) -> None:
-    (variable, col), homes = place, world.homes(place[0])
+def _put(trial: Trial, outcome: int, place: tuple[Expr, int], values: Sequence[fmpq]) -> None:
+    (variable, col), homes = place, trial.homes(place[0])
     home = homes[outcome % len(homes)]
     home[variable] = Grid(
         [[*row[: col - 1], v, *row[col:]] for row, v in zip(home[variable].rows, values, strict=True)]
     )
 
 
-def fill(world: World, equations: Sequence[m.Equal], _: Sequence[Expr], rng: Random) -> Iterator[None]:
+def fill_columns(trial: Trial, equations: Sequence[m.Equal], _: Sequence[Expr], rng: Random) -> Iterator[None]:
     """A way of `solving`: draw the levels, and work out each column from the inputs."""
-    present = world.problem.found.variables
+    present = trial.problem.found.variables
     own = next(filter(None, map(meanings_of, (name for name in present if m.shape(name)[0] != 1))), None)
     if own is None or not isinstance(equations[-1], OfColumns):
         return
-    n = world.scope().integer(own.n)
+    n = trial.scope().integer(own.n)
     choices = [[*parts, *[None] * (name not in own.design.levels)] for name, parts in facts.factors(own).items()]
     computed = [(own.places[part], value) for part, value in facts.statistics(own).items()]
     computed += [(place, own.column(column)) for place, column in (own.derived | facts.weights(own)).items()]
-    for outcome in range(len(world.outcomes)):
+    for outcome in range(len(trial.outcomes)):
         for levels in choices:
             drawn = rng.sample([*levels, *rng.choices(levels, k=max(n - len(levels), 0))], n)
             for part in (part for part in levels if part and own.places[part][0] in present):
-                _put(world, outcome, own.places[part], [fmpq(part == level) for level in drawn])
+                _put(trial, outcome, own.places[part], [fmpq(part == level) for level in drawn])
         for place, value in computed:
-            if {place[0], *m.free(value)} <= {*present, *world.problem.found.sizes}:
-                _put(world, outcome, place, list(world.scope(outcome).value(value)))
+            if {place[0], *m.free(value)} <= {*present, *trial.problem.found.sizes}:
+                _put(trial, outcome, place, list(trial.scope(outcome).value(value)))
     yield
