@@ -126,7 +126,7 @@ class Laws:
         return facts if len(facts) == len(pairs) and are_joint(facts) else None
 
     @cached_property
-    def apart(self) -> list[list[Expr]]:
+    def independent_classes(self) -> list[list[Expr]]:
         """The opaque variables in classes, such that no two that are independent share one."""
         classes: list[list[Expr]] = []
         for variable in self.opaque:
@@ -139,7 +139,7 @@ class Laws:
 
     def jointly(self, outcomes: Sequence[Mapping[Expr, Any]], names: Collection[Expr]) -> Sequence[Mapping[Expr, Any]]:
         """Equally likely values of the variables, with each class taking its own independently of the others."""
-        classes = [own for own in self.apart if any(variable in names for variable in own)]
+        classes = [own for own in self.independent_classes if any(variable in names for variable in own)]
         if len(classes) < 2:
             return outcomes
         parts = ([{name: outcome[name] for name in own if name in outcome} for outcome in outcomes] for own in classes)

@@ -15,16 +15,16 @@ from betahat.proof.normal import fractions, functions, premises
 from betahat.proof.normal.completion import complete, is_multiple
 from betahat.proof.normal.forms import Forms, Goal, Indices
 from betahat.proof.normal.interpreter import Interpreter
-from betahat.proof.normal.ledger import MOST_STEPS, Result
 from betahat.proof.normal.partition import Cut
-from betahat.proof.normal.scalars import Crowded
+from betahat.proof.normal.provenance import MOST_STEPS, Result
+from betahat.proof.normal.scalars import TooManyAtoms
 from betahat.proof.normal.signs import Signs
 from betahat.proof.normal.words import Poly
 from betahat.proof.survey import Survey, survey
 from betahat.proof.verdict import Undecided
 
 ROUNDS = 3
-ROOMS = (24, 240)  # A ring with few variables is much faster, and nearly always enough.
+RING_SIZES = (24, 240)  # A ring with few variables is much faster, and nearly always enough.
 SMALL, MEDIUM = 4, 12
 MOST_CUTS = 6
 
@@ -105,11 +105,11 @@ class Search:
     def within(
         self, work: Callable[[Forms], Result], grain: int, case: Indices, distinct: Sequence[Expr] = ()
     ) -> Result:
-        """Do the work in new forms that hold the assumptions, starting again when it needs a cut or more room."""
+        """Do the work in new forms that hold the assumptions, starting again when it needs a cut or a larger ring."""
         cuts: dict[Expr, Sequence[Expr]] = {}
-        rooms = list(ROOMS)
-        while rooms and len(cuts) <= MOST_CUTS:
-            forms = Interpreter(self.laws, grain, cuts, rooms[0])
+        ring_sizes = list(RING_SIZES)
+        while ring_sizes and len(cuts) <= MOST_CUTS:
+            forms = Interpreter(self.laws, grain, cuts, ring_sizes[0])
             forms.steps_left, forms.case, forms.distinct = self.steps_left, case, dict.fromkeys(distinct, 0)
             forms.signs, forms.ranges = self._signs(forms), lambda: self.ranges
             try:
@@ -117,13 +117,13 @@ class Search:
                 return work(forms)
             except Cut as cut:
                 cuts[cut.args[0]] = cut.args[1]
-            except Crowded:
-                rooms.pop(0)
+            except TooManyAtoms:
+                ring_sizes.pop(0)
             except RecursionError:
                 raise Undecided("the expression is nested too deeply") from None
             finally:
                 self.steps_left = forms.steps_left - 20
-        raise Undecided(f"the normal form passed the limit of {ROOMS[-1]} scalar atoms or {MOST_CUTS} cuts")
+        raise Undecided(f"the normal form passed the limit of {RING_SIZES[-1]} scalar atoms or {MOST_CUTS} cuts")
 
     def completed(self, forms: Forms, goal: Goal) -> Poly:
         """What is left of the goal after completion; the facts behind that are counted as used."""

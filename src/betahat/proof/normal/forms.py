@@ -17,7 +17,7 @@ import sympy as sp
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.proof.laws import Laws
-from betahat.proof.normal.ledger import Memo
+from betahat.proof.normal.provenance import Memo
 from betahat.proof.normal.scalars import NO_DUMMIES, Dummies
 from betahat.proof.normal.words import PLAIN, Letter, Poly, Words
 from betahat.proof.ratio import Polynomial, Ratio
@@ -64,8 +64,8 @@ class Forms(Words):
 
     signs: SignRules  # Set by the search, and set again after each round of completion.
 
-    def __init__(self, laws: Laws, small: int, cuts: Mapping[Expr, Sequence[Expr]], room: int) -> None:
-        super().__init__(room)
+    def __init__(self, laws: Laws, small: int, cuts: Mapping[Expr, Sequence[Expr]], ring_size: int) -> None:
+        super().__init__(ring_size)
         self.laws, self.small, self.cuts = laws, small, cuts
         self.values: Memo = {}
         self.segments: Memo = {}

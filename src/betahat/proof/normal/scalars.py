@@ -13,14 +13,14 @@ from flint import fmpq_mpoly_ctx
 
 from betahat import model as m
 from betahat.model import Expr
-from betahat.proof.normal.ledger import Ledger
+from betahat.proof.normal.provenance import Provenance
 from betahat.proof.ratio import Polynomial, Ratio, coefficients, monomials, variables
 
 Dummies = frozenset[Expr]
 NO_DUMMIES: Dummies = frozenset()
 
 
-class Crowded(Exception):
+class TooManyAtoms(Exception):
     """There are more atoms than the polynomial ring has variables."""
 
 
@@ -38,12 +38,12 @@ class Atom:
         return self.build()
 
 
-class Scalars(Ledger, ABC):
-    """Each atom is a variable of a polynomial ring, which has `room` for so many."""
+class Scalars(Provenance, ABC):
+    """Each atom is a variable of a polynomial ring, which has `ring_size` of them."""
 
-    def __init__(self, room: int) -> None:
+    def __init__(self, ring_size: int) -> None:
         super().__init__()
-        self.ring = fmpq_mpoly_ctx.get(("a", room), "lex")
+        self.ring = fmpq_mpoly_ctx.get(("a", ring_size), "lex")
         self.zero, self.one = self.number(0), self.number(1)
         self.atoms: list[Atom] = []
         self._numbers: dict[Hashable, int] = {}
@@ -60,7 +60,7 @@ class Scalars(Ledger, ABC):
         variable = self._numbers.setdefault((kind, key), len(self.atoms))
         if variable == len(self.atoms):
             if variable == self.ring.nvars():
-                raise Crowded
+                raise TooManyAtoms
             self.atoms.append(Atom(build, dummies, kind, key if content is None else content))
         return self.settle(self.generator(variable))
 

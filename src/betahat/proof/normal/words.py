@@ -15,7 +15,7 @@ from typing import Any
 from betahat import model as m
 from betahat.model import Expr
 from betahat.model.base import ONE
-from betahat.proof.normal.ledger import Memo
+from betahat.proof.normal.provenance import Memo
 from betahat.proof.normal.scalars import NO_DUMMIES, Dummies, Scalars
 from betahat.proof.ratio import Ratio
 from betahat.proof.verdict import Undecided
@@ -80,8 +80,8 @@ def poly_key(poly: Poly) -> Hashable:
 
 
 class Words(Scalars):
-    def __init__(self, room: int) -> None:
-        super().__init__(room)
+    def __init__(self, ring_size: int) -> None:
+        super().__init__(ring_size)
         self.letters: dict[str, Letter] = {}
         self.rules: dict[str, tuple[Poly, int]] = {}
         self.kinds: dict[int, str] = {}

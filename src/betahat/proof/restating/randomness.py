@@ -158,9 +158,9 @@ def check_independence(claim: Prepared) -> None:
             raise Undecided(f"{fact} only if it is a constant")
         if not all(map(_is_variable, fact.operands)):
             claim.set_aside(fact)
-    for limit in claim.facts if len(laws.apart) > 1 else ():
+    for limit in claim.facts if len(laws.independent_classes) > 1 else ():
         observed = laws.observed_in(*limit.operands) if isinstance(limit, CONSTRAINTS) else frozenset()
-        claim.partial |= sum(not observed.isdisjoint(own) for own in laws.apart) > 1
+        claim.partial |= sum(not observed.isdisjoint(own) for own in laws.independent_classes) > 1
 
 
 def separate_errors(claim: Prepared) -> None:

@@ -1,4 +1,4 @@
-"""The books of one attempt at a proof: the facts that it has used, and the steps that it has left."""
+"""The facts that each result of one attempt at a proof rests on, and the steps that the attempt has left."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ Result = TypeVar("Result")
 Memo = dict[Hashable, tuple[Any, int]]
 
 
-class Ledger:
+class Provenance:
     """A set of facts is an integer with one bit for each. Whatever is stored keeps the set that it rests on."""
 
     def __init__(self) -> None:
