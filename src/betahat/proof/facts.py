@@ -13,7 +13,7 @@ from betahat.model.assumptions import Comparison
 from betahat.model.base import ONE
 from betahat.model.from_sympy import Unsupported
 from betahat.model.spectra import Pattern
-from betahat.proof.survey import is_index, survey
+from betahat.proof.symbols import is_index, symbols_of
 
 # The assumptions that given values meet or break. The others are about laws.
 CONSTRAINTS = (Comparison, m.PositiveDefinite, m.Nonsingular, m.Binary, m.Indicator, Pattern)
@@ -43,7 +43,7 @@ def is_evidently_positive(tree: Expr) -> bool:
 
 def every_index(fact: Assumption, others: Sequence[Assumption]) -> tuple[Expr, Expr] | None:
     """The index and its length, in an assumption about scalars that is made for every value of one index."""
-    uses = survey(*fact.operands).indices
+    uses = symbols_of(*fact.operands).indices
     if len(uses) != 1 or not all(map(m.is_scalar, fact.operands)):
         return None
     ((index, places),) = uses.items()
@@ -65,7 +65,7 @@ def _is_general_cell(side: Expr, fact: Assumption, others: Sequence[Assumption])
     whole = {index: {(index, length)} for index, length in zip(side.args[1:], side.matrix.shape, strict=True)}
     limits = (set(filter(is_index, other.names)) | (other.names & whole.keys()) for other in others if is_plain(other))
     limited = any(indices and indices <= whole.keys() for indices in limits)
-    return not limited and {index: set(uses) for index, uses in survey(*fact.operands).indices.items()} == whole
+    return not limited and {index: set(uses) for index, uses in symbols_of(*fact.operands).indices.items()} == whole
 
 
 @lru_cache(maxsize=256)

@@ -20,7 +20,7 @@ from betahat.proof.normal.provenance import MOST_STEPS, Result
 from betahat.proof.normal.scalars import TooManyAtoms
 from betahat.proof.normal.signs import Signs
 from betahat.proof.normal.words import Poly
-from betahat.proof.survey import Survey, survey
+from betahat.proof.symbols import Symbols, symbols_of
 from betahat.proof.verdict import Undecided
 
 ROUNDS = 3
@@ -79,22 +79,24 @@ class Search:
         self.steps_left = MOST_STEPS
 
     @cached_property
-    def found(self) -> Survey:
-        return survey(*self.exprs)
+    def symbols(self) -> Symbols:
+        return symbols_of(*self.exprs)
 
     @cached_property
     def ranges(self) -> set[tuple[Expr, Expr]]:
         """A statement speaks only of those values of a free index for which all its entries exist."""
         bound = {index for node in m.nodes_of(Binder, *self.exprs) for index in node.bound}
-        return {use for index, uses in self.found.indices.items() for use in uses if bound & m.free(use[0]) <= {index}}
+        return {
+            use for index, uses in self.symbols.indices.items() for use in uses if bound & m.free(use[0]) <= {index}
+        }
 
     def _signs(self, forms: Forms) -> Signs:
         return Signs(forms, self.facts, chain(self.exprs, _diagonal_squares(self.exprs)))
 
     def grains(self) -> Iterator[int]:
         """How large a fixed dimension to cut into its entries. Simple regression is best cut at once."""
-        fixed = {side.p for side in self.found.dimensions if side.is_Integer and side.p > 1}
-        uses = (*self.found.positions, *(use for uses in self.found.indices.values() for use in uses))
+        fixed = {side.p for side in self.symbols.dimensions if side.is_Integer and side.p > 1}
+        uses = (*self.symbols.positions, *(use for uses in self.symbols.indices.values() for use in uses))
         named = any(length == 2 for _, length in uses)
         seen = []
         for grain in (SMALL, 1, MEDIUM) if named else (1, SMALL, MEDIUM):
@@ -113,7 +115,7 @@ class Search:
             forms.steps_left, forms.case, forms.distinct = self.steps_left, case, dict.fromkeys(distinct, 0)
             forms.signs, forms.ranges = self._signs(forms), lambda: self.ranges
             try:
-                premises.assume(forms, self.facts, lambda: self.found)
+                premises.assume(forms, self.facts, lambda: self.symbols)
                 return work(forms)
             except Cut as cut:
                 cuts[cut.args[0]] = cut.args[1]
@@ -160,7 +162,7 @@ class Search:
             atom = forms.atoms[variable]
             if atom.kind == "word" and atom.content.translate(forms.kinds) == "Uu":
                 gap = forms.letters[atom.content[0]].content - forms.letters[atom.content[1]].content
-                yield from ((gap, index) for index in self.found.indices if gap.diff(index) in (1, -1))
+                yield from ((gap, index) for index in self.symbols.indices if gap.diff(index) in (1, -1))
 
     def prove(self, goal: Goal) -> list[Assumption] | None:
         """The assumptions and conditions under which the goal holds. Raises `Undecided` if a limit ended every try."""

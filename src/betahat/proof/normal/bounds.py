@@ -14,7 +14,7 @@ from betahat.proof.normal import sums
 from betahat.proof.normal.forms import NONNEGATIVE, POSITIVE, Forms
 from betahat.proof.normal.words import DIAGONAL
 from betahat.proof.ratio import Ratio, coefficients, variables
-from betahat.proof.survey import survey
+from betahat.proof.symbols import symbols_of
 
 MOST_TANGENTS = 3
 
@@ -108,7 +108,7 @@ def add_hints(forms: Forms, gap: Expr, value: Ratio) -> bool:
         if m.free(node) <= m.free(gap):
             _rank_bounds(forms, node)
     _tangents(forms, gap)
-    seen = survey(gap)
+    seen = symbols_of(gap)
     uses = sorted({*seen.positions, *(use for uses in seen.indices.values() for use in uses)}, key=str)
     ordered = {fact: m.shape(fact.matrix)[0] for fact in forms.signs.assumptions if isinstance(fact, Descending)}
 

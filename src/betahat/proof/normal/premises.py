@@ -17,7 +17,7 @@ from betahat.proof.normal.completion import equate, expand
 from betahat.proof.normal.forms import Forms
 from betahat.proof.normal.interpreter import over_range
 from betahat.proof.normal.words import Poly
-from betahat.proof.survey import Survey, is_index
+from betahat.proof.symbols import Symbols, is_index
 from betahat.proof.verdict import Undecided
 
 
@@ -85,8 +85,8 @@ def _instances(forms: Forms, fact: Assumption, gap: Expr, index: Expr, length: E
         _equation(forms, fact, expr, sp.S.Zero)
 
 
-def assume(forms: Forms, facts: dict[Assumption, Assumption], found: Callable[[], Survey]) -> None:
-    """`facts` has each assumption beside its form without moments or derivatives. `found` surveys the claim."""
+def assume(forms: Forms, facts: dict[Assumption, Assumption], symbols: Callable[[], Symbols]) -> None:
+    """`facts` has each assumption beside its form without moments or derivatives. `symbols` gives those of the claim."""
     others = tuple(facts)
     rest = {fact: lowered for fact, lowered in facts.items() if not _defines(forms, fact, lowered, others)}
     equations: list[tuple[Assumption, Expr, Expr]] = []
@@ -109,7 +109,7 @@ def assume(forms: Forms, facts: dict[Assumption, Assumption], found: Callable[[]
             if pair and forms.apart(indicators.define, forms, fact, *pair)[0]:
                 continue
             if any(map(is_index, fact.names)) and (every := every_index(m.Equal(lhs, rhs), others)):
-                uses = chain(sorted(found().positions, key=str), *found().indices.values())
+                uses = chain(sorted(symbols().positions, key=str), *symbols().indices.values())
                 named = [index for index, length in dict.fromkeys(uses) if length == every[1]]
                 forms.apart(_instances, forms, fact, m.minus(lhs, rhs), *every, named)
             else:

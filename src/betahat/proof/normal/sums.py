@@ -17,7 +17,7 @@ from betahat.proof.normal import partition
 from betahat.proof.normal.forms import Forms
 from betahat.proof.normal.words import DIAGONAL, UNIT, Letter, Poly, add, order, scalar_poly, scale
 from betahat.proof.ratio import Ratio, variables
-from betahat.proof.survey import survey
+from betahat.proof.symbols import symbols_of
 from betahat.proof.verdict import Undecided
 
 HIGHEST_SUMMED = 20
@@ -49,7 +49,7 @@ def _completed(forms: Forms, value: Ratio, dummy: Expr) -> Poly | None:
     if value.den is not None or any(forms.atoms[v].kind not in ("word", "opaque") for v in value.variables):
         return None  # The terms that we add must have a value.
     tree, short = forms.scalar_tree(value), forms.lengths[dummy]
-    (place, length), *others = set(survey(tree).indices.get(dummy, [(dummy, short)]))
+    (place, length), *others = set(symbols_of(tree).indices.get(dummy, [(dummy, short)]))
     missing = length - short
     if others or place != dummy or length not in forms.cuts or missing not in range(1, MOST_MISSING + 1):
         return None

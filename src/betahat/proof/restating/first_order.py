@@ -17,7 +17,7 @@ from betahat.proof.facts import found_in
 from betahat.proof.laws import Drawn, common_variance
 from betahat.proof.normal.attempts import reduced
 from betahat.proof.restating.prepared import Prepared
-from betahat.proof.survey import is_index
+from betahat.proof.symbols import is_index
 from betahat.proof.verdict import Undecided
 
 MOST_PERIODS = 8

@@ -30,7 +30,7 @@ from betahat.proof.restating.scalar_laws import expand_laws
 from betahat.proof.restating.stated import apply_stated
 from betahat.proof.restating.ties import untie
 from betahat.proof.restating.unstated import constrain_covariances, open_unstated, take_conditional_laws
-from betahat.proof.survey import survey
+from betahat.proof.symbols import symbols_of
 from betahat.proof.verdict import Undecided
 
 
@@ -88,7 +88,7 @@ def _refuse_nonsense(claim: Prepared) -> None:
             raise Undecided(f"{symbol} is not a real number")
     for node in claim.find((m.Gradient, m.At)):
         if (variable := varied(node.args[1])).is_Symbol:
-            found = survey(node.args[0])
+            found = symbols_of(node.args[0])
             if variable in found.indices or any(side.has(variable) for side in found.dimensions):
                 raise Undecided(f"cannot vary {variable}, which is a size or an index")
 

@@ -12,7 +12,7 @@ from betahat.proof.facts import is_plain
 from betahat.proof.normal.attempts import reduced
 from betahat.proof.restating.first_order import MOST_PERIODS, Simplify, members, solve
 from betahat.proof.restating.prepared import Prepared
-from betahat.proof.survey import is_index
+from betahat.proof.symbols import is_index
 from betahat.proof.verdict import Undecided
 
 

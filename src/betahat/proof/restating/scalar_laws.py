@@ -10,7 +10,7 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.proof.restating.linear import solution
 from betahat.proof.restating.prepared import Prepared
-from betahat.proof.survey import is_index
+from betahat.proof.symbols import is_index
 from betahat.proof.verdict import Undecided
 
 

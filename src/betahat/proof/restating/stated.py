@@ -25,7 +25,7 @@ from betahat.proof.restating.linear import solution
 from betahat.proof.restating.prepared import Prepared
 from betahat.proof.restating.randomness import is_errors
 from betahat.proof.restating.unstated import stand_in
-from betahat.proof.survey import is_index, survey
+from betahat.proof.symbols import is_index, symbols_of
 from betahat.proof.verdict import Undecided
 
 _DEFAULTS = (MEAN_ZERO_ERRORS, ERROR_COVARIANCE)
@@ -125,7 +125,7 @@ def _subject(fact: Comparison, claim: Prepared, moments: Sequence[_Open]) -> _Op
 
 def _general_indices(fact: Assumption, claim: Prepared, shape: Sequence[Expr]) -> tuple[list[Expr], bool] | None:
     """The indices of a statement that is made of every entry, and whether it leaves out the diagonal."""
-    uses = survey(*fact.operands).indices
+    uses = symbols_of(*fact.operands).indices
     limits = [f for f in claim.facts if isinstance(f, Comparison) and f is not fact and not found_in(Moment, f)]
     limits = [f for f in limits if (own := set(filter(is_index, f.names))) and own <= uses.keys() and _on_counts(f)]
     distinct = [f for f in limits if isinstance(f, m.Differ) and set(f.operands) == uses.keys()]

@@ -15,7 +15,7 @@ from betahat.proof.facts import found_in, solved_forms
 from betahat.proof.laws import Laws, inside
 from betahat.proof.restating.linear import solution
 from betahat.proof.restating.prepared import Prepared
-from betahat.proof.survey import is_index
+from betahat.proof.symbols import is_index
 from betahat.proof.verdict import Undecided
 
 Definition = tuple[Assumption, dict[Expr, Expr]]

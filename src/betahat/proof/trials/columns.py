@@ -26,7 +26,7 @@ def _put(trial: Trial, outcome: int, place: tuple[Expr, int], values: Sequence[f
 
 def fill_columns(trial: Trial, equations: Sequence[m.Equal], _: Sequence[Expr], rng: Random) -> Iterator[None]:
     """A way of `solving`: draw the levels, and work out each column from the inputs."""
-    present = trial.problem.found.variables
+    present = trial.problem.symbols.variables
     own = next(filter(None, map(meanings_of, (name for name in present if m.shape(name)[0] != 1))), None)
     if own is None or not isinstance(equations[-1], OfColumns):
         return
@@ -40,6 +40,6 @@ def fill_columns(trial: Trial, equations: Sequence[m.Equal], _: Sequence[Expr], 
             for part in (part for part in levels if part and own.places[part][0] in present):
                 _put(trial, outcome, own.places[part], [fmpq(part == level) for level in drawn])
         for place, value in computed:
-            if {place[0], *m.free(value)} <= {*present, *trial.problem.found.sizes}:
+            if {place[0], *m.free(value)} <= {*present, *trial.problem.symbols.sizes}:
                 _put(trial, outcome, place, list(trial.scope(outcome).value(value)))
     yield

@@ -18,7 +18,7 @@ from betahat.model.operators import Moment
 from betahat.proof.calculus import degree
 from betahat.proof.facts import is_evidently_positive, solved_forms
 from betahat.proof.laws import Laws, common_variance
-from betahat.proof.survey import is_index, survey
+from betahat.proof.symbols import is_index, symbols_of
 from betahat.proof.trials.evaluate import whole
 from betahat.proof.trials.problem import Problem
 from betahat.proof.trials.sampling import SPARSE, around, draw_trial, draw_trials
@@ -33,10 +33,13 @@ SIZE_ATTEMPTS = 4
 def at_all_indices(trial: Trial) -> Iterator[Trial]:
     """The trial at each choice of free indices near the ends and the named places, those with most equal first."""
     problem, scope = trial.problem, trial.scope()
-    found, own = problem.found, survey(*problem.exprs).indices
-    indices = [index for index in found.indices if index in own or any(index in f.names for f in problem.on_indices)]
-    ranges = [index_range(scope, found, index) for index in indices]
-    places = [*(index for index, _ in found.positions), *(d for d in found.dimensions if m.free(d) <= {*found.sizes})]
+    symbols, own = problem.symbols, symbols_of(*problem.exprs).indices
+    indices = [index for index in symbols.indices if index in own or any(index in f.names for f in problem.on_indices)]
+    ranges = [index_range(scope, symbols, index) for index in indices]
+    places = [
+        *(index for index, _ in symbols.positions),
+        *(d for d in symbols.dimensions if m.free(d) <= {*symbols.sizes}),
+    ]
     marks = [*map(scope.integer, places), *(end for r in ranges for end in (r[0], r[-1]))]
     choices = [[value for value in r if any(abs(value - mark) <= len(indices) for mark in marks)] for r in ranges]
     if prod(map(len, choices)) > MOST_CASES:
@@ -51,7 +54,7 @@ def at_special_sizes(problem: Problem) -> Iterator[Trial]:
     """Each size at and just past every number in the statement, and equal to each other size."""
     numbers = {1, *(int(number.floor()) for number in problem.numbers)}
     values = sorted({number + step for number in numbers for step in (0, 1, 2)} - {0})
-    for pinned in (*product(problem.found.sizes, values), *combinations(problem.found.sizes, 2)):
+    for pinned in (*product(problem.symbols.sizes, values), *combinations(problem.symbols.sizes, 2)):
         special = Problem(problem.exprs, (*problem.assumptions, m.Equal(*pinned)))
         special.budget = problem.budget
         for trial in islice(draw_trials(special, SIZE_ATTEMPTS), 1):
@@ -117,7 +120,9 @@ def doubt(problem: Problem) -> str:
     if any(fact.least for fact in problem.laws.unstated.values()):
         return "the stated moments leave others open"
     parts = list(m.subexpressions(*problem.exprs, *(side for fact in problem.on_data for side in fact.operands)))
-    if rank := next((part for part in parts if isinstance(part, m.Rank) and (part.free or problem.found.sizes)), None):
+    if rank := next(
+        (part for part in parts if isinstance(part, m.Rank) and (part.free or problem.symbols.sizes)), None
+    ):
         return f"{m.text(rank)} may be lower for data that no trial met"
     squared = {part.base for part in parts if isinstance(part, m.Power) and part.exponent.is_even}
     roots = (part for part in parts if _may_change_sign(part) and part not in squared)

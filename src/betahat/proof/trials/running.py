@@ -12,7 +12,7 @@ from flint import arb
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.precision import working
-from betahat.proof.survey import survey
+from betahat.proof.symbols import symbols_of
 from betahat.proof.trials import coverage
 from betahat.proof.trials.evaluate import Scope
 from betahat.proof.trials.grid import Grid
@@ -77,11 +77,11 @@ def _counterexample(claim: Claim, trial: Trial, shown: Sequence[Expr]) -> Counte
 def _smallest(claim: Claim, first: Trial) -> Counterexample | None:
     """A counterexample in little whole numbers; failing that, in little fractions; failing that, the one given."""
     problem = first.problem
-    own = survey(claim.lhs, claim.rhs)
+    own = symbols_of(claim.lhs, claim.rhs)
     hidden = problem.laws.parameters if own.has_moments else frozenset()
     linked = {name for fact in problem.on_data for side in fact.operands for name in m.free(side)}
-    variables = [v for v in problem.found.variables if v in own.variables or v in hidden or v in linked]
-    shown = [*problem.found.sizes, *own.indices, *variables]
+    variables = [v for v in problem.symbols.variables if v in own.variables or v in hidden or v in linked]
+    shown = [*problem.symbols.sizes, *own.indices, *variables]
     given, fallback = _counterexample(claim, first, shown), None
     for seed in range(SHRINKING):
         try:
@@ -133,7 +133,7 @@ def _unknown(scope: Scope, problem: Problem) -> str:
 
 def _trials(claim: Claim, problem: Problem) -> Verdict:
     agreed, ties, doubt, undefined, last = 0, 0, "", None, None
-    constant = not (problem.found.variables or problem.found.sizes or problem.found.indices)
+    constant = not (problem.symbols.variables or problem.symbols.sizes or problem.symbols.indices)
     enough = 1 if constant else TRIALS * (1 + (claim.relation != "="))
     for trial in draw_trials(problem, 1 if constant else ATTEMPTS):
         scope, sides = trial.scope(), []
@@ -160,7 +160,7 @@ def _trials(claim: Claim, problem: Problem) -> Verdict:
         if agreed == enough:
             if claim.relation == ">" and ties == agreed and not doubt:
                 values = {
-                    name: scope.value(name).to_sympy() for name in (*problem.found.sizes, *problem.found.variables)
+                    name: scope.value(name).to_sympy() for name in (*problem.symbols.sizes, *problem.symbols.variables)
                 }
                 return Verdict(WRONG, counterexample=Counterexample(values, *(side.to_sympy() for side in sides)))
             return _covered(claim, trial, doubt)

@@ -46,26 +46,26 @@ def around(numbers: Sequence[fmpq], parts: int = 37) -> list[fmpq]:
 
 def _sizes(problem: Problem, rng: Random, small: int | None) -> dict[Expr, Grid] | None:
     """Distinct values, so that no two counts agree by chance; or, for a counterexample, the least that will do."""
-    found = problem.found
+    symbols = problem.symbols
     pinned = [fact.operands for fact in problem.on_sizes if isinstance(fact, m.Equal)]
-    pinned = [(a, b) for pair in pinned for a, b in (pair, pair[::-1]) if a in found.sizes and a not in m.free(b)]
+    pinned = [(a, b) for pair in pinned for a, b in (pair, pair[::-1]) if a in symbols.sizes and a not in m.free(b)]
     larger = {fact.lhs for fact in problem.on_sizes if isinstance(fact, m.Greater)}
-    fixed = sorted(side.p for side in found.dimensions if side.is_Integer and LITTLE < side.p <= LARGEST_FLOOR)
+    fixed = sorted(side.p for side in symbols.dimensions if side.is_Integer and LITTLE < side.p <= LARGEST_FLOOR)
     bounds = (side for fact in problem.on_sizes for side in fact.operands)
     fixed += sorted({abs(n.p) for n in m.nodes_of(sp.Integer, *bounds) if LITTLE < abs(n.p) <= LARGEST_BOUND})
-    for attempt in range(SIZE_ATTEMPTS if found.sizes else 1):
+    for attempt in range(SIZE_ATTEMPTS if symbols.sizes else 1):
         room = attempt // 4
         if small is None:
             spare = max(0, 2 + room - len(larger))
-            picks = rng.sample(range(2, 2 + len(found.sizes) + spare), len(found.sizes))
-            picks = [pick + 4 * (size in larger) for size, pick in zip(found.sizes, picks, strict=True)]
+            picks = rng.sample(range(2, 2 + len(symbols.sizes) + spare), len(symbols.sizes))
+            picks = [pick + 4 * (size in larger) for size, pick in zip(symbols.sizes, picks, strict=True)]
         else:
-            picks = [1 + small // 2 + rng.randint(0, room + small % 2) + 2 * (size in larger) for size in found.sizes]
+            picks = [1 + small // 2 + rng.randint(0, room + small % 2) + 2 * (size in larger) for size in symbols.sizes]
         if attempt > LITTLE and attempt % 2:  # A size may have to be small.
             picks = [rng.randint(1, pick) for pick in picks]
         if fixed:  # A generic size may have to exceed a fixed one.
             picks = [pick + rng.choice([0, *fixed]) for pick in picks]
-        values = dict(zip(found.sizes, map(whole, picks), strict=True))
+        values = dict(zip(symbols.sizes, map(whole, picks), strict=True))
         setting = Setting(problem.laws)
         grouping.make_room(values, Scope(values, setting), problem.on_data)
         for size, value in pinned:
@@ -76,10 +76,10 @@ def _sizes(problem: Problem, rng: Random, small: int | None) -> dict[Expr, Grid]
                 all(holds(fact, scope) for fact in problem.on_sizes)
                 and all(
                     scope.integer(side) > 0
-                    for side in found.dimensions
+                    for side in symbols.dimensions
                     if side.free_symbols <= values.keys() and not side.is_Integer
                 )
-                and all(1 <= scope.integer(index) <= scope.integer(length) for index, length in found.positions)
+                and all(1 <= scope.integer(index) <= scope.integer(length) for index, length in symbols.positions)
             ):
                 return values
         except Undefined:
@@ -88,8 +88,8 @@ def _sizes(problem: Problem, rng: Random, small: int | None) -> dict[Expr, Grid]
 
 
 def _indices(trial: Trial, rng: Random, equal: bool) -> bool:
-    found, scope = trial.problem.found, trial.scope()
-    ranges = [index_range(scope, found, index) for index in found.indices]
+    symbols, scope = trial.problem.symbols, trial.scope()
+    ranges = [index_range(scope, symbols, index) for index in symbols.indices]
     if not all(ranges):
         return False
     for attempt in range(20):
@@ -98,7 +98,7 @@ def _indices(trial: Trial, rng: Random, equal: bool) -> bool:
             picks = [picks[0] if picks[0] in span else pick for span, pick in zip(ranges, picks, strict=True)]
         elif not equal and attempt < 10 and len(set(picks)) < len(picks):
             continue
-        trial.values.update(zip(found.indices, map(whole, picks), strict=True))
+        trial.values.update(zip(symbols.indices, map(whole, picks), strict=True))
         if all(holds(fact, trial.scope()) for fact in trial.problem.on_indices):
             return True
     return False
@@ -140,7 +140,7 @@ def _fill(trial: Trial, variable: Expr, rng: Random, pool: Pool) -> None:
 def _make_rows_alike(trial: Trial, rng: Random) -> None:
     """Var(xᵢ) = σ² holds for every i only if each row of the sample takes the same values, in its own order."""
     problem = trial.problem
-    equations, indices = (fact for fact in problem.on_data if isinstance(fact, m.Equal)), problem.found.indices.keys()
+    equations, indices = (fact for fact in problem.on_data if isinstance(fact, m.Equal)), problem.symbols.indices.keys()
     stated = [fact for fact in equations if m.free(fact.lhs) & indices and m.free(fact.rhs).isdisjoint(indices)]
     spreads = m.nodes_of(m.Variance, *(side for fact in stated for side in fact.operands))
     centred = any(isinstance(fact.lhs, m.Expectation) and m.is_zero(fact.rhs) for fact in stated)
@@ -161,7 +161,7 @@ def _redraw(trial: Trial, rng: Random) -> None:
     problem = trial.problem
     bounds = [fact for fact in problem.on_data if isinstance(fact, (m.Greater, m.Differ))]
     for count, bound in enumerate(bounds):
-        variables = [v for v in problem.found.variables if v in problem.laws.names_in(*bound.operands)]
+        variables = [v for v in problem.symbols.variables if v in problem.laws.names_in(*bound.operands)]
         for _ in range(REDRAWS if variables else 0):
             if trial.satisfies(bound):
                 break
@@ -189,11 +189,11 @@ def _draw_trial(problem: Problem, seed: int, small: int | None, pool: Pool | Non
     if sizes is None:
         return None
     trial = Trial(problem, sizes, corner=pool is not None)
-    if problem.found.indices and not _indices(trial, rng, equal=seed % 2 == 1):
+    if problem.symbols.indices and not _indices(trial, rng, equal=seed % 2 == 1):
         return None
     pool = pool or (_SMALL if small is not None else (_GENERIC, _GENERIC, _GENERIC, _POSITIVE, _FRACTIONS)[seed % 5])
     between = frozenset().union(*(m.free(fact.covariance) for fact in problem.laws.crossed.values()))
-    for variable in problem.found.variables:  # Variances bound a covariance.
+    for variable in problem.symbols.variables:  # Variances bound a covariance.
         _fill(trial, variable, rng, _TINY if variable in between and small is None else pool)
     _make_rows_alike(trial, rng)
     _redraw(trial, rng)
@@ -225,7 +225,7 @@ def draw_trial(problem: Problem, seed: int, small: int | None = None, pool: Pool
 
     Solving is slow, and the near misses that a search tries mostly need the same trials, so those are kept.
     """
-    if any(side.is_nonpositive for variable in problem.found.variables for side in m.shape(variable)):
+    if any(side.is_nonpositive for variable in problem.symbols.variables for side in m.shape(variable)):
         raise Undecided("a vector or a matrix has no entries")
     if not any(isinstance(fact, m.Equal) and not fact.name for fact in problem.on_data):
         return _draw_trial(problem, seed, small, pool)

@@ -77,20 +77,20 @@ def _decompose(trial: Trial, equation: Factored, rng: Random) -> bool:
 
 def _choices(trial: Trial, equation: Equal, turn: int) -> list[list[Expr]]:
     """Which variables to solve for. The choice turns with the seed, since AB = 0 has more than one kind of solution."""
-    present = [variable for variable in trial.problem.found.variables if variable in equation.names]
-    unknowns = [variable for variable in trial.problem.found.variables if variable in equation.unknowns]
+    present = [variable for variable in trial.problem.symbols.variables if variable in equation.names]
+    unknowns = [variable for variable in trial.problem.symbols.variables if variable in equation.unknowns]
     if not equation.names.isdisjoint(unknowns):
         return [unknowns, *([unknown] for unknown in unknowns if len(unknowns) > 1)]
     own = [variable for variable in present if variable.name not in ("X", "y", "beta")]
     own = own[turn % len(own) :] + own[: turn % len(own)] if own else own
-    hidden = [variable for variable in trial.problem.found.variables if variable in trial.problem.laws.parameters]
+    hidden = [variable for variable in trial.problem.symbols.variables if variable in trial.problem.laws.parameters]
     rest = [variable for variable in dict.fromkeys([*reversed(present), *hidden]) if variable not in own]
     alone = [side for side in equation.operands if side in present and turn % 2]
     unstated = [variable for variable in hidden if variable in trial.problem.laws.unstated]
     return [unstated] * bool(unstated and turn % 3 and m.nodes_of(Moment, *equation.operands)) + [
         [variable]
         for variable in dict.fromkeys(alone + own + rest)
-        if variable in present or trial.problem.found.has_moments
+        if variable in present or trial.problem.symbols.has_moments
     ]
 
 

@@ -10,7 +10,7 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.assumptions import Nonsingular
 from betahat.model.spectra import Pattern
-from betahat.proof.survey import Survey, is_index, survey
+from betahat.proof.symbols import Symbols, is_index, symbols_of
 from betahat.proof.trials import grouping
 from betahat.proof.trials.evaluate import Scope, Setting, whole
 from betahat.proof.trials.grid import Grid
@@ -19,7 +19,7 @@ from betahat.proof.trials.problem import Problem
 
 OUTCOMES = 6
 MOST_UNKNOWNS = 600  # So many indeterminates are kept for solving the assumed equations.
-_survey = lru_cache(maxsize=256)(survey)
+_symbols_of = lru_cache(maxsize=256)(symbols_of)
 
 
 class Trial:
@@ -43,17 +43,17 @@ class Trial:
 
     def cases(self, fact: Assumption) -> Iterator[Scope]:
         """An assumption must hold in every outcome, and for every allowed value of the indices in it."""
-        names, found = fact.names, self.problem.found
+        names, symbols = fact.names, self.problem.symbols
         # Neither a lag in the claim nor a sum up to t shortens an assumption. A divisor need only be the claim's.
-        own = _survey(*fact.operands) if isinstance(fact, (m.Equal, m.Greater)) else found
-        indices = [index for index in found.indices if index in names]
+        own = _symbols_of(*fact.operands) if isinstance(fact, (m.Equal, m.Greater)) else symbols
+        indices = [index for index in symbols.indices if index in names]
         indices += [index for index in own.indices if index in names and is_index(index) and index not in indices]
-        limits = [limit for limit in self.problem.on_indices if limit.names & found.indices.keys() <= names]
+        limits = [limit for limit in self.problem.on_indices if limit.names & symbols.indices.keys() <= names]
         varies = any(self.problem.laws.random_in(side).intersection(self.problem.opaque) for side in fact.operands)
         for outcome in range(len(self.outcomes) if varies else 1):
             scope = self.scope(outcome)
             scope.setting.as_normal = True  # Data need to meet a stated fourth moment under some law, not under all.
-            ranges = (index_range(scope, own if index in own.indices else found, index) for index in indices)
+            ranges = (index_range(scope, own if index in own.indices else symbols, index) for index in indices)
             for values in product(*ranges):
                 inner = scope.within(dict(zip(indices, map(whole, values), strict=True))) if indices else scope
                 if all(holds(limit, inner) for limit in limits):
@@ -85,7 +85,7 @@ def holds(fact: Assumption, scope: Scope) -> bool:
     return all(map(negligible, gap)) if isinstance(fact, m.Equal) else any(abs(value) > 0 for value in gap)
 
 
-def index_range(scope: Scope, found: Survey, symbol: Expr) -> range:
-    origin = scope.within(dict.fromkeys(found.indices, whole(0)))
-    spans = [(origin.integer(index), origin.integer(length)) for index, length in found.indices[symbol]]
+def index_range(scope: Scope, symbols: Symbols, symbol: Expr) -> range:
+    origin = scope.within(dict.fromkeys(symbols.indices, whole(0)))
+    spans = [(origin.integer(index), origin.integer(length)) for index, length in symbols.indices[symbol]]
     return range(max(1 - offset for offset, _ in spans), min(length - offset for offset, length in spans) + 1)

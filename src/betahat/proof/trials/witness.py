@@ -26,7 +26,7 @@ _ALWAYS_MET = (FULL_RANK, INTERCEPT, SAMPLE_SIZE)  # A model makes these only wh
 
 def _at_any_size(problem: Problem) -> Problem:
     """With a huge fixed n made generic, and the numbers just below it n − 1, n − 2 and so on."""
-    fixed = sorted((side for side in problem.found.dimensions if side.is_Integer), key=int)
+    fixed = sorted((side for side in problem.symbols.dimensions if side.is_Integer), key=int)
     if not fixed or fixed[-1] <= HUGE:
         return problem
     n, huge = sp.Dummy("n", integer=True, positive=True), fixed[-1]

@@ -14,7 +14,9 @@ from betahat.model.operators import Moment
 
 
 @dataclass
-class Survey:
+class Symbols:
+    """`dimensions` are the sides of every matrix and the limits of every sum, and `sizes` the symbols that count."""
+
     dimensions: set[Expr] = field(default_factory=set)
     sizes: list[Expr] = field(default_factory=list)
     indices: dict[Expr, list[tuple[Expr, Expr]]] = field(default_factory=dict)  # Each use: the index and its length.
@@ -44,8 +46,8 @@ def _free_uses(symbol: Expr, exprs: Iterable[Expr]) -> set[tuple[Expr, Expr]]:
     return own | _free_uses(symbol, (inner for part in parts for inner in part.operands)) if parts else own
 
 
-def survey(*exprs: Expr) -> Survey:
-    found = Survey()
+def symbols_of(*exprs: Expr) -> Symbols:
+    found = Symbols()
     uses: set[tuple[Expr, Expr]] = set()
     limits: set[Expr] = set()
     bound: set[Expr] = set()
