@@ -7,7 +7,7 @@ from itertools import product
 
 from betahat.model import Binary, Cells, Column, Dummy, Expr, Groups, Indicator, Variable, free, shape
 from betahat.model.base import ONE
-from betahat.proof.survey import by_name, survey
+from betahat.proof.symbols import by_name, symbols_of
 from betahat.rewrite.known import Known
 
 MOST_COLUMNS = 4
@@ -38,7 +38,7 @@ def _of_groups(expr: Expr, known: Known) -> Iterator[list[Expr]]:
     for fact in known.extra:
         if isinstance(fact, Indicator) and isinstance(D := fact.matrix, Variable) and D in free(expr):
             groups = Groups(*D.shape, D.name)
-            found = survey(expr)
+            found = symbols_of(expr)
             uses = (*found.positions, *(use for uses in found.indices.values() for use in uses))
             named = sorted({index for index, length in uses if length == groups.r and index != groups.i}, key=str)
             columns = [column for column in _columns(expr, groups.n) if D not in free(column)]
