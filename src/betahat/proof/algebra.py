@@ -15,7 +15,7 @@ from betahat.model import Assumption, Expr
 from betahat.model.base import described
 from betahat.model.operators import Moment
 from betahat.proof import designs
-from betahat.proof.facts import CONSTRAINTS, found_in
+from betahat.proof.facts import CONSTRAINTS, found_in, operands_of
 from betahat.proof.normal.attempts import Search, normal
 from betahat.proof.normal.inequalities import certificate
 from betahat.proof.normal.singular import why_singular
@@ -56,7 +56,7 @@ def _require_moments(claim: Prepared) -> None:
 def _by_linearity(gap: Expr, assumptions: Sequence[Assumption]) -> list[Assumption] | None:
     """A proof in which each random variable is only random, so that it cites no moment."""
     kept = [fact for fact in assumptions if isinstance(fact, (*CONSTRAINTS, m.IsRandom, m.IsFixed))]
-    if m.nodes_of((m.Gradient, m.At), gap, *(side for fact in kept for side in fact.operands)):
+    if m.nodes_of((m.Gradient, m.At), gap, *operands_of(kept)):
         return None  # An opaque moment would hide its parameters from a derivative.
     random = [m.IsRandom(fact.variable) for fact in assumptions if isinstance(fact, m.HasMean)]
     try:

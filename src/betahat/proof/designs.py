@@ -22,7 +22,9 @@ from betahat.model.design import inputs_of
 from betahat.model.design_facts import FromFormula, OfColumns
 from betahat.model.meanings import Meanings, dependents, folded, meaning, meanings, spelled, through_columns
 from betahat.model.operators import Moment
+from betahat.proof.facts import operands_of
 from betahat.proof.restating import prepare
+from betahat.proof.symbols import free_in, is_size_or_index
 from betahat.proof.trials.witness import unmet
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG, Undecided, Verdict, all_of
 
@@ -84,7 +86,7 @@ def _stated(assumptions: Iterable[Assumption]) -> list[Assumption]:
 
 
 def _is_rational(hypotheses: Sequence[Assumption]) -> bool:
-    nodes = m.nodes_of((m.Log, m.Exp, m.Power), *(side for fact in hypotheses for side in fact.operands))
+    nodes = m.nodes_of((m.Log, m.Exp, m.Power), *operands_of(hypotheses))
     return all(isinstance(node, m.Power) and node.exponent.is_Integer for node in nodes)
 
 
@@ -99,7 +101,7 @@ def _with_hypotheses(given: Cited, own: Meanings, of_response: bool) -> Cited:
 
 
 def _is_of_data(fact: Assumption, own: Meanings) -> bool:
-    names = {name for name in fact.names if not (name.is_Symbol and name.is_integer)}
+    names = {name for name in fact.names if not is_size_or_index(name)}
     return bool(names) and names <= {own.X, *own.own} and not m.nodes_of(Moment, *fact.operands)
 
 
@@ -128,8 +130,8 @@ def _require_data(plain: Sequence[Assumption], own: Meanings) -> None:
 
 
 def _by_hypotheses(attempt: Attempt, sides: Sequence[Expr], given: Cited, own: Meanings, quick: bool) -> Verdict:
-    said = [*sides, *(side for fact in _stated(given) for side in fact.operands)]
-    named, has_moments = frozenset().union(*map(m.free, said)), bool(m.nodes_of(Moment, *said))
+    said = [*sides, *operands_of(_stated(given))]
+    named, has_moments = free_in(said), bool(m.nodes_of(Moment, *said))
     if has_moments and (drawn := [variable for variable in own.drawn if variable in named]):
         raise Undecided(f"the model gives the moments of its response, not of {m.text(drawn[0])}")
     untold, wide = _untold(own, named), own.X.cols > MOST_COLUMNS

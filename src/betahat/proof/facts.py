@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 import sympy as sp
@@ -17,6 +17,10 @@ from betahat.proof.symbols import is_index, symbols_of
 
 # The assumptions that given values meet or break. The others are about laws.
 CONSTRAINTS = (Comparison, m.PositiveDefinite, m.Nonsingular, m.Binary, m.Indicator, Pattern)
+
+
+def operands_of(facts: Iterable[Assumption]) -> Iterator[Expr]:
+    return (operand for fact in facts for operand in fact.operands)
 
 
 def is_plain(fact: Assumption) -> bool:

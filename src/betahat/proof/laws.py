@@ -13,6 +13,7 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
 from betahat.model.random import JointlyIndependent
+from betahat.proof.symbols import free_in, is_size_or_index
 from betahat.proof.verdict import Undecided
 
 NEEDS_NORMAL = "third and fourth moments of the errors are unknown unless the errors are assumed normal"
@@ -72,7 +73,7 @@ def are_joint(facts: Collection[Assumption]) -> bool:
 
 def inside(moment: Expr) -> frozenset[Expr]:
     """The variables of what is averaged."""
-    return frozenset().union(*map(m.free, moment.args[: moment.arity]))
+    return free_in(moment.args[: moment.arity])
 
 
 def common_variance(matrix: Expr, covariance: Expr) -> Expr | None:
@@ -166,7 +167,7 @@ class Laws:
         """The variables with a mean that the moment averages over, in groups to take in turn, descendants first."""
         involved = self.involved(moment)
         variables = sorted((v for v in self.means if v in involved), key=lambda v: -len(self.ancestors(v)))
-        for name in self.means.keys() & frozenset().union(*map(m.free, moment.given)) if variables else ():
+        for name in self.means.keys() & free_in(moment.given) if variables else ():
             tied = any(v in self.ancestors(name) or frozenset((v, name)) in self.crossed for v in variables)
             if tied or name not in moment.given:
                 raise Undecided(f"a moment conditional on a function of {m.text(name)} is outside what we can decide")
@@ -182,7 +183,7 @@ class Laws:
         Where only pairs are stated, all their variables together are listed too, with no fact.
         """
         involved = self.involved(moment)
-        others = involved | (self.random & frozenset().union(*map(m.free, moment.given)))
+        others = involved | (self.random & free_in(moment.given))
         found: dict[frozenset[Expr], Assumption | None] = {}
         for first, second in combinations([v for v in (*self.means, *self.opaque) if v in others], 2):
             pair = frozenset((first, second))
@@ -228,11 +229,11 @@ class Laws:
 
     def names_in(self, *exprs: Expr) -> frozenset[Expr]:
         """The variables of the expressions, with the parameters that their moments do not name."""
-        names = frozenset().union(*map(m.free, exprs))
+        names = free_in(exprs)
         hidden = not names.isdisjoint(self.means) and m.nodes_of(Moment, *exprs)
         return names | self.parameters if hidden else names
 
     def undeclared(self, names: Iterable[Expr]) -> list[Expr]:
         """Those that are not counts, and that nothing says are random, fixed or a parameter."""
         rest = (name for name in names if name not in self.random | self.parameters and name not in self.fixed)
-        return sorted((name for name in rest if not (name.is_Symbol and name.is_integer)), key=str)
+        return sorted((name for name in rest if not is_size_or_index(name)), key=str)

@@ -25,6 +25,15 @@ class Symbols:
     has_moments: bool = False
 
 
+def free_in(exprs: Iterable[Expr]) -> frozenset[Expr]:
+    return frozenset().union(*map(m.free, exprs))
+
+
+def bound_in(exprs: Iterable[Expr]) -> set[Expr]:
+    """The indices of the sums, products and tables."""
+    return {index for node in m.nodes_of(Binder, *exprs) for index in node.bound}
+
+
 def by_name(symbols: Iterable[Expr]) -> list[Expr]:
     """A fixed order, so that seeded trials do not depend on hashing."""
     return sorted(symbols, key=lambda symbol: (symbol.name, type(symbol).__name__))
@@ -61,7 +70,7 @@ def symbols_of(*exprs: Expr) -> Symbols:
             bound.update(node.bound)
         elif isinstance(node, Moment):
             found.has_moments = True
-    loose = frozenset().union(*map(m.free, exprs))
+    loose = free_in(exprs)
     sizes = {symbol for dimension in found.dimensions for symbol in dimension.free_symbols}
     sizes |= {symbol for limit in limits for symbol in limit.free_symbols if symbol in loose and symbol not in bound}
     outside = {symbol: _free_uses(symbol, exprs) for symbol in loose & bound}
@@ -78,6 +87,10 @@ def symbols_of(*exprs: Expr) -> Symbols:
     found.indices = {symbol: found.indices[symbol] for symbol in by_name(found.indices)}
     found.dimensions |= {limit for limit in limits if limit.is_Integer or not limit.is_nonpositive}
     return found
+
+
+def is_size_or_index(name: Expr) -> bool:
+    return bool(name.is_Symbol and name.is_integer)
 
 
 def is_index(name: Expr) -> bool:

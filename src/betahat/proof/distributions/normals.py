@@ -20,6 +20,7 @@ from betahat.proof.laws import Given, HasCrossCovariance, Laws, common_variance
 from betahat.proof.normal.attempts import reduced
 from betahat.proof.restating.prepare import prepare
 from betahat.proof.restating.prepared import Prepared, Sources
+from betahat.proof.symbols import free_in
 from betahat.proof.verdict import PROVED, UNDECIDED, WRONG, Undecided, Verdict, all_of
 
 _LAWS = (m.HasMean, m.HasCovariance, HasCrossCovariance, m.IsNormal, m.IsRandom, m.IsFixed, m.Independent, m.IID, Given)
@@ -42,7 +43,7 @@ def restated(exprs: Sequence[Expr], assumptions: Sequence[Assumption]) -> Prepar
     exprs, assumptions, _ = defined(exprs, assumptions)
     if others := m.nodes_of((m.Plim, m.Probability, m.Quantile), *exprs):
         raise Undecided(f"we cannot find the law of something with {m.text(others[0])} in it")
-    names = sorted((name for name in frozenset().union(*map(m.free, exprs)) if not name.is_integer), key=str)
+    names = sorted((name for name in free_in(exprs) if not name.is_integer), key=str)
     normal = [fact.variable for fact in assumptions if isinstance(fact, m.IsNormal)]
     lawful = (fact.variable for fact in assumptions if isinstance(fact, m.HasLaw))
     squared = {node.base for node in m.nodes_of(m.Power, *lawful)}  # A law of s² gives s no mean.

@@ -10,7 +10,7 @@ from betahat.model import Assumption, Expr
 from betahat.model.base import ONE, described
 from betahat.model.operators import Moment
 from betahat.proof import algebra, theorems
-from betahat.proof.facts import found_in
+from betahat.proof.facts import found_in, operands_of
 from betahat.proof.limits.hypotheses import Limits, NoLimit
 from betahat.proof.limits.normal import degree_of, letters, moments
 from betahat.proof.limits.series import Noise, put
@@ -21,7 +21,7 @@ from betahat.proof.verdict import WRONG, Undecided, Verdict, all_of
 def _statistics(*exprs: Expr, assumptions: Sequence[Assumption]) -> list[Expr]:
     if m.nodes_of(m.Probability, *exprs):
         raise Undecided("we cannot take limits and probabilities in one statement")
-    return m.nodes_of(m.Plim, *exprs, *(side for fact in assumptions for side in fact.operands))
+    return m.nodes_of(m.Plim, *exprs, *operands_of(assumptions))
 
 
 def without_plims(

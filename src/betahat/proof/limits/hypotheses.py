@@ -14,7 +14,7 @@ from betahat.model.algebra import zero_like
 from betahat.model.base import ONE
 from betahat.model.operators import Moment
 from betahat.proof import algebra, theorems
-from betahat.proof.facts import found_in
+from betahat.proof.facts import found_in, operands_of
 from betahat.proof.laws import Laws
 from betahat.proof.limits.expansion import Expansion, Known, Unknown
 from betahat.proof.limits.normal import letters, moments
@@ -38,7 +38,7 @@ class NoLimit(Undecided):
 def _multiplied_out(expr: Expr, facts: Sequence[Assumption]) -> Expr:
     """In terms of the errors, so that what cancels exactly, as β does in β̂ − β, is gone before any limit is taken."""
     hidden = letters(m.nodes_of(Moment, expr))
-    for errors in filter(is_errors, m.subexpressions(expr, *(side for fact in facts for side in fact.operands))):
+    for errors in filter(is_errors, m.subexpressions(expr, *operands_of(facts))):
         if errors not in hidden and (response := errors.definition.args[0]) not in hidden:
             hidden[errors] = m.Variable(f"#{len(hidden)}", *errors.shape)
             hidden[response] = m.Plus(hidden[errors], *map(negated, errors.definition.args[1:]))

@@ -15,7 +15,7 @@ from betahat.proof.facts import found_in, is_plain, solved_forms
 from betahat.proof.limits.rows import is_long
 from betahat.proof.restating.linear import solution
 from betahat.proof.restating.randomness import is_errors
-from betahat.proof.symbols import is_index, symbols_of
+from betahat.proof.symbols import free_in, is_index, is_size_or_index, symbols_of
 from betahat.proof.verdict import Undecided
 
 USUAL_SIZES = ("n", "N", "T")
@@ -81,7 +81,7 @@ def _size(exprs: Sequence[Expr], assumptions: Sequence[Assumption]) -> Expr:
     """The rows of the data; or else the symbol that has the usual letter, in the statistics or in the assumptions."""
     drawn = [fact.operands[0] for fact in assumptions if isinstance(fact, m.IID) or fact.name in (FIXED_X, RANDOM_X)]
     for parts in (exprs, [side for fact in assumptions for side in fact.operands]):
-        names, sizes = frozenset().union(*map(m.free, parts)), symbols_of(*parts).sizes
+        names, sizes = free_in(parts), symbols_of(*parts).sizes
         usual = [size for letter in USUAL_SIZES for size in {*sizes, *names} if size.is_Symbol and size.name == letter]
         lengths = {m.shape(variable)[0] for variable in drawn if not names.isdisjoint(m.free(variable))}
         lengths = lengths or {m.shape(variable)[0] for variable in drawn}.intersection(sizes) or set(usual[:1])
@@ -208,4 +208,4 @@ class Sample:
 
 
 def _parameters(expr: Expr) -> frozenset[Expr]:
-    return frozenset(name for name in observed(expr) if not (name.is_Symbol and name.is_integer))
+    return frozenset(name for name in observed(expr) if not is_size_or_index(name))

@@ -8,7 +8,6 @@ from itertools import chain
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
-from betahat.model.indexing import Binder
 from betahat.proof.calculus import Lowering
 from betahat.proof.laws import Laws
 from betahat.proof.normal import fractions, functions, premises
@@ -20,7 +19,7 @@ from betahat.proof.normal.provenance import MOST_STEPS, Result
 from betahat.proof.normal.scalars import TooManyAtoms
 from betahat.proof.normal.signs import Signs
 from betahat.proof.normal.words import Poly
-from betahat.proof.symbols import Symbols, symbols_of
+from betahat.proof.symbols import Symbols, bound_in, symbols_of
 from betahat.proof.verdict import Undecided
 
 ROUNDS = 3
@@ -85,7 +84,7 @@ class Search:
     @cached_property
     def ranges(self) -> set[tuple[Expr, Expr]]:
         """A statement speaks only of those values of a free index for which all its entries exist."""
-        bound = {index for node in m.nodes_of(Binder, *self.exprs) for index in node.bound}
+        bound = bound_in(self.exprs)
         return {
             use for index, uses in self.symbols.indices.items() for use in uses if bound & m.free(use[0]) <= {index}
         }

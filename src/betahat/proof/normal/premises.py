@@ -17,14 +17,14 @@ from betahat.proof.normal.completion import equate, expand
 from betahat.proof.normal.forms import Forms
 from betahat.proof.normal.interpreter import over_range
 from betahat.proof.normal.words import Poly
-from betahat.proof.symbols import Symbols, is_index
+from betahat.proof.symbols import Symbols, is_index, is_size_or_index
 from betahat.proof.verdict import Undecided
 
 
 def bearing(exprs: Sequence[Expr], assumptions: Sequence[Assumption], laws: Laws) -> list[Assumption]:
     """Those that share a variable with the expressions, directly or through others; and all those about sizes."""
     present = set().union(*map(m.free, exprs))
-    if all(name.is_Symbol and name.is_integer for name in present):  # p = 3 follows from tr(H) = 3.
+    if all(map(is_size_or_index, present)):  # p = 3 follows from tr(H) = 3.
         counts = (f for f in assumptions if isinstance(f, m.Equal) and all(map(m.is_scalar, f.operands)))
         present.update(*(fact.names for fact in counts))
     waiting = {fact: laws.names_in(*fact.operands) for fact in assumptions if isinstance(fact, CONSTRAINTS)}

@@ -17,7 +17,7 @@ from betahat.proof.facts import found_in
 from betahat.proof.laws import Drawn, common_variance
 from betahat.proof.normal.attempts import reduced
 from betahat.proof.restating.prepared import Prepared
-from betahat.proof.symbols import is_index
+from betahat.proof.symbols import bound_in, is_index
 from betahat.proof.verdict import Undecided
 
 MOST_PERIODS = 8
@@ -54,7 +54,7 @@ def _start(claim: Prepared, series: Expr, shocks: Expr, t: Expr) -> Expr | None:
     """The latest date that no member of the series in the claim precedes, and that every innovation in it follows."""
     entries = members(series, *claim.sides) + members(shocks, *claim.sides)
     others = [m.replace(side, dict.fromkeys(entries, sp.S.Zero)) for side in claim.sides]
-    bound = {index for node in m.subexpressions(*claim.sides) for index in getattr(node, "bound", ())}
+    bound = bound_in(claim.sides)
     dates = [node.row - int(node.matrix == shocks) for node in entries] or [t]
     if any(m.free(side) & {series, shocks} for side in others) or any(date.free_symbols & bound for date in dates):
         return None

@@ -9,6 +9,7 @@ from betahat.proof.calculus import degree
 from betahat.proof.laws import Laws
 from betahat.proof.normal.attempts import reduced
 from betahat.proof.restating.prepared import Prepared
+from betahat.proof.symbols import free_in
 from betahat.proof.verdict import Undecided
 
 
@@ -63,7 +64,7 @@ def _worked_out(claim: Prepared, laws: Laws, node: Expr) -> Expr:
         parts = [m.Expectation(each, *node.given) for each in (m.Times(first, second), first, second)]
         found = [_worked_out(claim, laws, part) for part in parts]
         return node if found == parts else m.minus(found[0], m.Times(*found[1:]))
-    conditions = frozenset().union(*map(m.free, node.given))
+    conditions = free_in(node.given)
     for variable in laws.normal:
         if variable not in conditions and (value := _averaged(claim, laws, node, variable)) is not None:
             return value

@@ -19,6 +19,7 @@ from betahat.proof.facts import found_in, is_plain
 from betahat.proof.laws import Drawn, Laws, inside
 from betahat.proof.normal.attempts import reduced
 from betahat.proof.restating.prepared import Prepared
+from betahat.proof.symbols import free_in
 
 _I = sp.Symbol("i", integer=True)
 
@@ -33,7 +34,7 @@ class _Population:
     def __init__(self, claim: Prepared, laws: Laws, n: Expr) -> None:
         self.n, self.laws = n, laws
         self.indices: set[Expr] = set()
-        self.spoken = frozenset().union(*map(m.free, claim.sides))
+        self.spoken = free_in(claim.sides)
         self.weakened = False  # Whether the conditions of an assumption may be cut down to one row.
         self.centred = set(laws.means)  # The samples whose mean, given the others, depends on one row.
         self.limited = {name for fact in claim.facts if is_plain(fact) for name in fact.names}

@@ -19,6 +19,7 @@ from betahat.proof.calculus import order
 from betahat.proof.facts import CONSTRAINTS, found_in
 from betahat.proof.laws import Laws, inside
 from betahat.proof.restating.prepared import Prepared
+from betahat.proof.symbols import is_size_or_index
 from betahat.proof.verdict import Undecided
 
 _MOMENTS = {m.HasMean: m.Expectation, m.HasCovariance: m.Variance}
@@ -30,7 +31,7 @@ def _is_variable(expr: Expr) -> bool:
 
 
 def _variables(expr: Expr) -> list[Expr]:
-    return sorted((name for name in m.free(expr) if not (name.is_Symbol and name.is_integer)), key=str)
+    return sorted((name for name in m.free(expr) if not is_size_or_index(name)), key=str)
 
 
 def is_errors(expr: Expr) -> bool:

@@ -12,7 +12,7 @@ from betahat.proof.facts import is_plain
 from betahat.proof.normal.attempts import reduced
 from betahat.proof.restating.first_order import MOST_PERIODS, Simplify, members, solve
 from betahat.proof.restating.prepared import Prepared
-from betahat.proof.symbols import is_index
+from betahat.proof.symbols import bound_in, free_in, is_index
 from betahat.proof.verdict import Undecided
 
 
@@ -30,8 +30,8 @@ def _recursions(claim: Prepared) -> Iterator[tuple[m.Equal, int]]:
 def _unrolled(claim: Prepared, fact: m.Equal, order: int) -> bool:
     """Put in the latest member of the series, while that brings in none earlier than the claim has."""
     series, t = fact.lhs.matrix, fact.lhs.row
-    loose = frozenset().union(*map(m.free, claim.sides))
-    bound = {index for node in m.subexpressions(*claim.sides) for index in getattr(node, "bound", ())}
+    loose = free_in(claim.sides)
+    bound = bound_in(claim.sides)
     found = [node for node in members(series, *claim.sides) if node.row.free_symbols <= loose - bound]
     for late in found:
         gaps = [late.row - other.row for other in found]

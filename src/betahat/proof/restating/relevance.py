@@ -12,6 +12,7 @@ from functools import lru_cache
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
+from betahat.proof.symbols import free_in
 
 _LINEAR = (m.Negated, m.Transposed, m.Trace, m.Entry, m.Row, m.Column, m.SumOver, m.Named)
 _POLYNOMIAL = (*_LINEAR, m.Plus, m.Times, m.Variable, m.Eye, m.Zeros, m.Ones, m.Unit)
@@ -35,7 +36,7 @@ def _choices(fact: Assumption) -> frozenset[Expr]:
 
 
 def relevant(sides: Sequence[Expr], assumptions: Sequence[Assumption]) -> Sequence[Assumption]:
-    spoken = frozenset().union(*map(m.free, sides))
+    spoken = free_in(sides)
     optional = [fact for fact in assumptions if not fact.name and _choices(fact) - spoken]
     if not optional:
         return assumptions

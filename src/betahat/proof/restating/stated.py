@@ -25,7 +25,7 @@ from betahat.proof.restating.linear import solution
 from betahat.proof.restating.prepared import Prepared
 from betahat.proof.restating.randomness import is_errors
 from betahat.proof.restating.unstated import stand_in
-from betahat.proof.symbols import is_index, symbols_of
+from betahat.proof.symbols import is_index, is_size_or_index, symbols_of
 from betahat.proof.verdict import Undecided
 
 _DEFAULTS = (MEAN_ZERO_ERRORS, ERROR_COVARIANCE)
@@ -134,7 +134,7 @@ def _general_indices(fact: Assumption, claim: Prepared, shape: Sequence[Expr]) -
 
 
 def _on_counts(fact: Assumption) -> bool:
-    return all(name.is_Symbol and name.is_integer for name in fact.names)
+    return all(map(is_size_or_index, fact.names))
 
 
 def _value(fact: Comparison, open_: _Open, target: Expr, algebra: tuple[Assumption, ...]) -> tuple[Expr, set] | None:

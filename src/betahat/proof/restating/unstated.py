@@ -18,7 +18,7 @@ from betahat.model.assumptions import Comparison
 from betahat.model.operators import Moment
 from betahat.model.random import IsNormalGiven
 from betahat.proof.calculus import order, shaped
-from betahat.proof.facts import found_in, is_evidently_positive
+from betahat.proof.facts import found_in, is_evidently_positive, operands_of
 from betahat.proof.laws import Given, HasCrossCovariance, Laws, Unstated, common_variance
 from betahat.proof.restating.prepared import Prepared, Sources
 from betahat.proof.verdict import Undecided
@@ -91,7 +91,7 @@ def _known_by_two_moments(claim: Prepared, laws: Laws) -> list[Expr]:
     """The opaque columns of which nothing is said or asked but means and covariances."""
     limits = [fact for fact in claim.facts if isinstance(fact, (Comparison, m.PositiveDefinite, m.Nonsingular))]
     limits = [fact for fact in limits if not _is_idle_recursion(fact, claim, limits)]
-    rest = {*laws.observed_in(*(side for fact in limits for side in fact.operands))}
+    rest = {*laws.observed_in(*operands_of(limits))}
     rest.update(v for v in laws.opaque if m.shape(v)[1] != 1 or (v.is_Symbol and v.assumptions0.keys() - _ANY_REAL))
     nodes = [node for node in claim.find(Moment) if not laws.involved(node).isdisjoint(laws.opaque)]
     groups = {node: laws.opaque.keys() & (laws.involved(node) | node.free) for node in nodes}
@@ -122,7 +122,7 @@ def take_conditional_laws(claim: Prepared) -> None:
     moments = _conditional_moments(claim, laws)
     own = [fact for stated in moments.values() if len(stated) > 1 for fact, _ in stated.values()]
     limits = (fact for fact in claim.facts if isinstance(fact, Comparison) and fact not in own)
-    limited = laws.observed_in(*(side for fact in limits for side in fact.operands))
+    limited = laws.observed_in(*operands_of(limits))
     for (variable, *given), stated in moments.items():
         second = stated.get(m.Variance) or stated.get(m.Power)
         fits = variable in claim.laws.opaque and variable not in limited and laws.random.issuperset(given)

@@ -16,9 +16,9 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
 from betahat.proof.calculus import degree
-from betahat.proof.facts import is_evidently_positive, solved_forms
+from betahat.proof.facts import is_evidently_positive, operands_of, solved_forms
 from betahat.proof.laws import Laws, common_variance
-from betahat.proof.symbols import is_index, symbols_of
+from betahat.proof.symbols import is_index, is_size_or_index, symbols_of
 from betahat.proof.trials.evaluate import whole
 from betahat.proof.trials.problem import Problem
 from betahat.proof.trials.sampling import SPARSE, around, draw_trial, draw_trials
@@ -69,7 +69,7 @@ def corners(problem: Problem) -> Iterator[Trial]:
 
 
 def _is_linear(fact: Assumption) -> bool:
-    variables = [name for name in fact.names if not (name.is_Symbol and name.is_integer)]
+    variables = [name for name in fact.names if not is_size_or_index(name)]
     try:
         return all(degree(side, *variables) <= 1 for side in fact.operands)
     except Undecided:
@@ -119,7 +119,7 @@ def doubt(problem: Problem) -> str:
         return "the observations may fall into groups in a way that no trial met"
     if any(fact.least for fact in problem.laws.unstated.values()):
         return "the stated moments leave others open"
-    parts = list(m.subexpressions(*problem.exprs, *(side for fact in problem.on_data for side in fact.operands)))
+    parts = list(m.subexpressions(*problem.exprs, *operands_of(problem.on_data)))
     if rank := next(
         (part for part in parts if isinstance(part, m.Rank) and (part.free or problem.symbols.sizes)), None
     ):

@@ -11,7 +11,7 @@ from flint import fmpq
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
-from betahat.proof.facts import CONSTRAINTS, is_plain
+from betahat.proof.facts import CONSTRAINTS, is_plain, operands_of
 from betahat.proof.laws import HasCrossCovariance, Laws
 from betahat.proof.symbols import symbols_of
 from betahat.proof.trials.evaluate import Budget
@@ -25,7 +25,7 @@ class Problem:
         self.facts = list(dict.fromkeys(required))
         waiting = [fact for fact in assumptions if fact not in self.facts]
         while True:
-            self.symbols = symbols_of(*exprs, *(operand for fact in self.facts for operand in fact.operands))
+            self.symbols = symbols_of(*exprs, *operands_of(self.facts))
             present = {*self.symbols.variables, *self.symbols.indices}
             linked = [fact for fact in waiting if self._bears(fact, present)]
             if not linked:
@@ -40,7 +40,7 @@ class Problem:
         self.on_indices = [f for f in checked if f.names <= counts and f not in self.on_sizes and is_plain(f)]
         self.on_data = [fact for fact in checked if fact not in self.on_sizes and fact not in self.on_indices]
         self.opaque = [v for v in self.symbols.variables if v in self.laws.opaque] if self.symbols.has_moments else []
-        nodes = m.nodes_of(Moment, *(side for fact in self.on_data for side in fact.operands)) if self.opaque else ()
+        nodes = m.nodes_of(Moment, *operands_of(self.on_data)) if self.opaque else ()
         given = {name for node in nodes for part in node.given for name in m.free(part)}
         self.conditions = [variable for variable in self.opaque if variable in given]
         self.exprs, self.assumptions = exprs, assumptions

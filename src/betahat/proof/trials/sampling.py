@@ -14,7 +14,7 @@ from flint import fmpq
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
-from betahat.proof.facts import interaction
+from betahat.proof.facts import interaction, operands_of
 from betahat.proof.trials import grouping, solving
 from betahat.proof.trials.evaluate import Scope, Setting, whole
 from betahat.proof.trials.grid import Grid
@@ -142,7 +142,7 @@ def _make_rows_alike(trial: Trial, rng: Random) -> None:
     problem = trial.problem
     equations, indices = (fact for fact in problem.on_data if isinstance(fact, m.Equal)), problem.symbols.indices.keys()
     stated = [fact for fact in equations if m.free(fact.lhs) & indices and m.free(fact.rhs).isdisjoint(indices)]
-    spreads = m.nodes_of(m.Variance, *(side for fact in stated for side in fact.operands))
+    spreads = m.nodes_of(m.Variance, *operands_of(stated))
     centred = any(isinstance(fact.lhs, m.Expectation) and m.is_zero(fact.rhs) for fact in stated)
     orders: dict[int, list[int]] = {}
     for variable in problem.opaque:

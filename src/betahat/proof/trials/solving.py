@@ -14,6 +14,7 @@ from betahat import model as m
 from betahat.model import Equal, Expr
 from betahat.model.operators import Moment
 from betahat.model.spectra import Descending, Factored
+from betahat.proof.facts import operands_of
 from betahat.proof.trials import eigen
 from betahat.proof.trials.antithetic import pair_outcomes
 from betahat.proof.trials.columns import fill_columns
@@ -242,7 +243,7 @@ def _linear(trial: Trial, equations: Sequence[Equal], group: Sequence[Expr], _: 
 
 def _could_be_linear(equations: Sequence[Equal], group: Sequence[Expr]) -> bool:
     """Inverting a matrix of indeterminates is slow, and bound to fail."""
-    nodes = m.subexpressions(*(side for equation in equations for side in equation.operands))
+    nodes = m.subexpressions(*operands_of(equations))
     return not any(
         isinstance(node, m.Power) and node.exponent == -1 and not node.free.isdisjoint(group) for node in nodes
     )
