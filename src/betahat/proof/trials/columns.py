@@ -12,16 +12,13 @@ from betahat.model import Expr
 from betahat.model import design_facts as facts
 from betahat.model.design_facts import OfColumns
 from betahat.model.meanings import meanings_of
-from betahat.proof.trials.grid import Grid
 from betahat.proof.trials.trial import Trial
 
 
 def _put(trial: Trial, outcome: int, place: tuple[Expr, int], values: Sequence[fmpq]) -> None:
     (variable, col), homes = place, trial.homes(place[0])
     home = homes[outcome % len(homes)]
-    home[variable] = Grid(
-        [[*row[: col - 1], v, *row[col:]] for row, v in zip(home[variable].rows, values, strict=True)]
-    )
+    home[variable] = home[variable].with_column(col - 1, values)
 
 
 def fill_columns(trial: Trial, equations: Sequence[m.Equal], _: Sequence[Expr], rng: Random) -> Iterator[None]:

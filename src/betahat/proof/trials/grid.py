@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from operator import add, mul
@@ -59,6 +59,10 @@ class Grid:
 
     def map(self, function: Callable[[Number], Number]) -> Grid:
         return Grid([[function(value) for value in row] for row in self.rows])
+
+    def with_column(self, place: int, column: Iterable[Number]) -> Grid:
+        """`place` counts from 0."""
+        return Grid([[*row[:place], entry, *row[place + 1 :]] for row, entry in zip(self.rows, column, strict=True)])
 
     def __neg__(self) -> Grid:
         return self.map(lambda value: -value)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from random import Random
 
 from flint import fmpq
@@ -12,7 +12,6 @@ from betahat.model import Assumption, Expr
 from betahat.model.groups import Binary, Indicator
 from betahat.proof.trials.evaluate import Scope, whole
 from betahat.proof.trials.grid import Grid
-from betahat.proof.trials.jets import Number
 
 
 def make_room(sizes: dict[Expr, Grid], scope: Scope, facts: Sequence[Assumption]) -> None:
@@ -39,12 +38,8 @@ def grouped(variable: Expr, value: Grid, scope: Scope, facts: Sequence[Assumptio
             value = Grid([[fmpq(int(label == group)) for group in range(width)] for label in labels])
         elif isinstance(fact, Binary) and variable in (fact.column, getattr(fact.column, "matrix", None)):
             place = 0 if fact.column == variable else scope.place(fact.column.index, width)
-            value = with_column(value, place, map(fmpq, _labels(height, 2, False, rng)))
+            value = value.with_column(place, map(fmpq, _labels(height, 2, False, rng)))
     return value
-
-
-def with_column(value: Grid, place: int, column: Iterable[Number]) -> Grid:
-    return Grid([[*row[:place], entry, *row[place + 1 :]] for row, entry in zip(value.rows, column, strict=True)])
 
 
 def is_met(fact: Binary | Indicator, value: Grid) -> bool:

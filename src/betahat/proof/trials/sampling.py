@@ -180,7 +180,7 @@ def _interact(trial: Trial) -> None:
             with suppress(Undefined):
                 scope, old = trial.scope(outcome), home[column.matrix]
                 place = scope.place(column.index, old.shape[1])
-                home[column.matrix] = grouping.with_column(old, place, scope.value(value))
+                home[column.matrix] = old.with_column(place, scope.value(value))
 
 
 def _draw_trial(problem: Problem, seed: int, small: int | None, pool: Pool | None) -> Trial | None:

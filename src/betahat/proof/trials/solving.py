@@ -127,13 +127,15 @@ def _assign(trial: Trial, equations: Sequence[Equal], group: Sequence[Expr], _: 
             elif isinstance(side, m.Power) and side.args == (variable, -1):
                 home[variable] = scope.value(other).inverse()
             elif isinstance(side, m.Times) and side.args[:-1] == (variable,) and _is_column(side):
-                place = scope.integer(side.args[1].index)
-                pairs = zip(home[variable].rows, scope.value(other), strict=True)
-                home[variable] = Grid([[*row[: place - 1], value, *row[place:]] for row, value in pairs])
+                home[variable] = home[variable].with_column(scope.integer(side.args[1].index) - 1, scope.value(other))
             else:
                 break
         else:
             yield
+
+
+def _random_matrix(height: int, width: int, rng: Random) -> Grid:
+    return Grid.build(height, width, lambda *_: fmpq(rng.randint(-4, 4)))
 
 
 def _of_rank(trial: Trial, equations: Sequence[Equal], group: Sequence[Expr], rng: Random) -> Iterator[None]:
@@ -142,7 +144,7 @@ def _of_rank(trial: Trial, equations: Sequence[Equal], group: Sequence[Expr], rn
         if side == m.Rank(group[0]) and group[0] in trial.values:
             rank, (height, width) = trial.scope().scalar(count), trial.values[group[0]].shape
             if rank in range(1, min(height, width) + 1):
-                left, right = (Grid.build(s, int(rank), lambda *_: fmpq(rng.randint(-4, 4))) for s in (height, width))
+                left, right = (_random_matrix(rows, int(rank), rng) for rows in (height, width))
                 for other in (right, left)[: 1 + (height == width)]:
                     trial.values[group[0]] = left * other.T
                     yield
@@ -207,7 +209,7 @@ def _polynomials(trial: Trial, equations: Sequence[Equal], slots: Slots) -> tupl
 
 def _roots(trial: Trial, equations: Sequence[Equal], group: Sequence[Expr], rng: Random) -> Iterator[None]:
     """Equations that each hold one entry, as xᵢ² = xᵢ and a³ = a do: any of their rational roots."""
-    if any(m.shape(m.Plus(*equation.operands)) != (1, 1) for equation in equations[-1:]):
+    if m.shape(m.Plus(*equations[-1].operands)) != (1, 1):
         return
     slots = _slots(trial, group)
     gaps, count = _polynomials(trial, equations, slots)
@@ -277,7 +279,7 @@ def _special(trial: Trial, equations: Sequence[Equal], group: Sequence[Expr], rn
     size = max(height, width)
 
     def thin(rank: int) -> Grid:
-        return Grid.build(size, rank, lambda *_: fmpq(rng.randint(-4, 4)))
+        return _random_matrix(size, rank, rng)
 
     def projection(orthogonal: bool) -> Grid:
         left = thin(rng.randint(1, max(1, size - 1)))
