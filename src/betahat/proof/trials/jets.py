@@ -31,6 +31,10 @@ class Undefined(Exception):
         self.culprit = culprit
 
 
+class NotPositive(Undefined):
+    """A root or a logarithm was asked of a number that is not positive."""
+
+
 class Jet:
     """A polynomial: sorted tuples of indeterminates, with their coefficients."""
 
@@ -127,7 +131,7 @@ def _real_power(base: Number, exponent: Number) -> Number:
     if base == 0 and exponent > 0:
         return ZERO
     if not base > 0:
-        raise Undefined("a root of a number that is not positive")
+        raise NotPositive("a root of a number that is not positive")
     if type(base) is fmpq and type(exponent) is fmpq and exponent.q < 100:
         root = fmpq(base.p.root(int(exponent.q)), base.q.root(int(exponent.q)))
         if root ** int(exponent.q) == base:
@@ -162,7 +166,7 @@ def reciprocal(value: Number) -> Number:
 def log(value: Number) -> Number:
     def derivative(centre: Number, order: int) -> Number:
         if not centre > 0:
-            raise Undefined("the logarithm of a number that is not positive")
+            raise NotPositive("the logarithm of a number that is not positive")
         if order:
             return -factorial(order - 1) * _whole_power(-centre, -order)
         return ZERO if centre == 1 else arb(centre).log()

@@ -16,7 +16,7 @@ from betahat.proof.symbols import symbols_of
 from betahat.proof.trials import coverage
 from betahat.proof.trials.evaluate import Scope
 from betahat.proof.trials.grid import Grid
-from betahat.proof.trials.jets import BITS, Undefined, negligible
+from betahat.proof.trials.jets import BITS, NotPositive, Undefined, negligible
 from betahat.proof.trials.problem import Problem
 from betahat.proof.trials.sampling import draw_trial, draw_trials
 from betahat.proof.trials.trial import Trial
@@ -143,7 +143,7 @@ def _trials(claim: Claim, problem: Problem) -> Verdict:
             except Undefined as error:
                 undefined = error
         if len(sides) < 2:
-            if sides and undefined and "not positive" in str(undefined):
+            if sides and isinstance(undefined, NotPositive):
                 doubt = f"one side can be {undefined}, where the other side has a value"
             continue
         try:
