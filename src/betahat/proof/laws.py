@@ -85,7 +85,7 @@ def common_variance(matrix: Expr, covariance: Expr) -> Expr | None:
 
 
 class Laws:
-    """Variables with a mean have computable moments. The `opaque` ones are random and have none."""
+    """Variables with a mean have computable moments. The `opaque` ones are random, and no mean is known for them."""
 
     def __init__(self, assumptions: Sequence[Assumption]) -> None:
         self.means = _by_variable(assumptions, m.HasMean)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from betahat.model import Assumption, Expr, text
 from betahat.proof.theorems import Theorem
@@ -52,7 +52,7 @@ class Verdict:
     used: tuple[Assumption, ...] = ()
     conditions: tuple[str, ...] = ()
     counterexample: Counterexample | None = None
-    reason: str = field(default="")
+    reason: str = ""
 
     @property
     def facts(self) -> tuple[str, ...]:

@@ -208,11 +208,8 @@ def _meetings(forms: Forms, word: str) -> Iterator[tuple[str, Band, Callable[[],
                     yield diagonal + block, band, partial(_through, forms, band, diagonal, block)
                 for other in band.blocks:
                     if word.endswith(part := forms.flip(other) + diagonal, 0, place):
-                        yield (
-                            part + block,
-                            band,
-                            partial(_gram, forms, diagonal, block) if other == block else lambda: {},
-                        )
+                        rule = partial(_gram, forms, diagonal, block) if other == block else lambda: {}
+                        yield part + block, band, rule
 
 
 def step(forms: Forms, word: str) -> Poly | None:

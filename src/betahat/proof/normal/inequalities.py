@@ -34,9 +34,8 @@ def _lengths(forms: Forms, column: Expr, direction: Expr | None) -> None:
 
 
 def _distinct(forms: Forms, columns: list[Expr]) -> list[Expr]:
-    return list({poly_key(forms.apart(normal, forms, column)[0]): column for column in reversed(columns)}.values())[
-        ::-1
-    ]
+    by_form = {poly_key(forms.apart(normal, forms, column)[0]): column for column in reversed(columns)}
+    return list(by_form.values())[::-1]
 
 
 def _roots(forms: Forms, value: Ratio) -> list[int]:

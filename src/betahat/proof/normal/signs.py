@@ -97,9 +97,8 @@ class Signs:
                 if m.is_scalar(tree) and is_square(tree) and not isinstance(tree, m.Power):
                     self.hint(tree, NONNEGATIVE)
                 elif self.forms.indicators and isinstance(tree, m.SumOver) and self._sums_squares(tree):
-                    self.hint(
-                        tree, NONNEGATIVE, *(f for f in self.assumptions if isinstance(f, (m.Binary, m.Indicator)))
-                    )
+                    groups = (fact for fact in self.assumptions if isinstance(fact, (m.Binary, m.Indicator)))
+                    self.hint(tree, NONNEGATIVE, *groups)
 
     def _sums_squares(self, tree: Expr) -> bool:
         """Whether it is written as a sum of squares over a part of the sample: some factors are 0 or 1."""

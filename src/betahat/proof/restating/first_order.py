@@ -29,7 +29,7 @@ def members(series: Expr, *exprs: Expr) -> list[Expr]:
 
 
 def _parts(fact: m.Equal) -> tuple[Expr, Expr] | None:
-    """The ρ and the rₜ."""
+    """ρ and rₜ, if the recursion has that form."""
     (series, t), lag = fact.lhs.args[:2], m.Variable("#lag", 1)
     body = m.replace(m.unfold(fact.rhs), {series.at(t - 1): lag})
     with suppress(Undecided):

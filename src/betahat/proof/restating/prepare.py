@@ -1,4 +1,4 @@
-"""Restating a claim so that both engines read it as a person would."""
+"""The steps that restate a claim, in their order."""
 
 from __future__ import annotations
 

@@ -111,10 +111,8 @@ def _subject(fact: Comparison, claim: Prepared, moments: Sequence[_Open]) -> _Op
         usual = _worked_out(usual, algebra)
         if m.is_zero(usual) if isinstance(fact, m.Equal) else is_evidently_positive(usual):
             return None
-        of_estimator, of_spread = (
-            _of_estimator(fact, usual, found.moment.arg, laws),
-            isinstance(found.moment, m.Variance),
-        )
+        of_estimator = _of_estimator(fact, usual, found.moment.arg, laws)
+        of_spread = isinstance(found.moment, m.Variance)
         own = laws.undeclared(fact.names)
         if of_estimator and (not of_spread or not own or fact.lhs in own or not isinstance(fact, m.Equal)):
             return None

@@ -27,8 +27,8 @@ _LAWS = {m.Expectation: m.HasMean, m.Variance: m.HasCovariance, m.Covariance: Ha
 _ANY_REAL = sp.Symbol("_", real=True).assumptions0.keys()
 
 
-def stand_in(meaning: Expr, least: bool = False) -> Unstated:
-    return Unstated(m.Variable(m.text(meaning), *m.shape(meaning)), meaning, least)
+def stand_in(meaning: Expr) -> Unstated:
+    return Unstated(m.Variable(m.text(meaning), *m.shape(meaning)), meaning)
 
 
 def _leave_open(claim: Prepared, moment: Expr, sources: Sources = ()) -> None:

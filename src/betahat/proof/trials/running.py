@@ -53,8 +53,8 @@ def _fails(claim: Claim, left: Grid, right: Grid) -> bool:
     return not (gap + gap.T).definite(strict=False)
 
 
-def _invented(scope: Scope) -> bool:
-    """Our distribution for a random matrix does not have independent rows, as a reader would suppose that it has."""
+def _has_dependent_rows(scope: Scope) -> bool:
+    """Whether a moment was taken over our outcomes for a sample, whose rows a reader would suppose independent."""
     laws = scope.setting.laws
     designs = [name for name, fact in (laws.fixed | laws.opaque).items() if fact.name and name not in laws.drawn]
     samples = {m.shape(name)[0] for name in (*designs, *laws.iid)} - {1}
@@ -64,7 +64,7 @@ def _invented(scope: Scope) -> bool:
 def _counterexample(claim: Claim, trial: Trial, shown: Sequence[Expr]) -> Counterexample | None:
     scope = trial.scope()
     left, right = scope.value(claim.lhs), scope.value(claim.rhs)
-    if not _fails(claim, left, right) or _invented(scope):
+    if not _fails(claim, left, right) or _has_dependent_rows(scope):
         return None
     values = {name: scope.value(name) for name in shown}
     for variable in scope.setting.averaged:  # Each is shown by its equally likely values, side by side.
@@ -147,13 +147,13 @@ def _trials(claim: Claim, problem: Problem) -> Verdict:
                 doubt = f"one side can be {undefined}, where the other side has a value"
             continue
         try:
-            if _fails(claim, *sides) and not _invented(scope):
+            if _fails(claim, *sides) and not _has_dependent_rows(scope):
                 return Verdict(WRONG, counterexample=_smallest(claim, trial))
         except Undefined as error:
             undefined = error
             continue
         doubt, last = _unknown(scope, problem) or doubt, trial
-        if _invented(scope):  # No further trial could refute it.
+        if _has_dependent_rows(scope):  # No further trial could refute it.
             return Verdict(UNDECIDED, reason=doubt)
         agreed += 1
         ties += all(value == 0 for value in sides[0] - sides[1])
