@@ -197,6 +197,11 @@ def _gram(forms: Forms, diagonal: str, block: str) -> Poly:
     return _diagonal(forms, forms.scalar(total), group)
 
 
+def _zero() -> Poly:
+    """No row has a one in two blocks."""
+    return {}
+
+
 def _meetings(forms: Forms, word: str) -> Iterator[tuple[str, Band, Callable[[], Poly | None]]]:
     """The parts of a word that end in a block and may have a rule."""
     for band in forms.indicators:
@@ -208,8 +213,7 @@ def _meetings(forms: Forms, word: str) -> Iterator[tuple[str, Band, Callable[[],
                     yield diagonal + block, band, partial(_through, forms, band, diagonal, block)
                 for other in band.blocks:
                     if word.endswith(part := forms.flip(other) + diagonal, 0, place):
-                        rule = partial(_gram, forms, diagonal, block) if other == block else lambda: {}
-                        yield part + block, band, rule
+                        yield part + block, band, partial(_gram, forms, diagonal, block) if other == block else _zero
 
 
 def step(forms: Forms, word: str) -> Poly | None:

@@ -86,7 +86,7 @@ def _instances(forms: Forms, fact: Assumption, gap: Expr, index: Expr, length: E
 
 
 def assume(forms: Forms, facts: dict[Assumption, Assumption], symbols: Callable[[], Symbols]) -> None:
-    """`facts` has each assumption beside its form without moments or derivatives. `symbols` gives those of the claim."""
+    """`facts` has each assumption beside its form without moments or derivatives. `symbols` are the claim's."""
     others = tuple(facts)
     rest = {fact: lowered for fact, lowered in facts.items() if not _defines(forms, fact, lowered, others)}
     equations: list[tuple[Assumption, Expr, Expr]] = []

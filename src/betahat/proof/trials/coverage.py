@@ -36,10 +36,8 @@ def at_all_indices(trial: Trial) -> Iterator[Trial]:
     symbols, own = problem.symbols, symbols_of(*problem.exprs).indices
     indices = [index for index in symbols.indices if index in own or any(index in f.names for f in problem.on_indices)]
     ranges = [index_range(scope, symbols, index) for index in indices]
-    places = [
-        *(index for index, _ in symbols.positions),
-        *(d for d in symbols.dimensions if m.free(d) <= {*symbols.sizes}),
-    ]
+    places = [index for index, _ in symbols.positions]
+    places += [side for side in symbols.dimensions if m.free(side) <= {*symbols.sizes}]
     marks = [*map(scope.integer, places), *(end for r in ranges for end in (r[0], r[-1]))]
     choices = [[value for value in r if any(abs(value - mark) <= len(indices) for mark in marks)] for r in ranges]
     if prod(map(len, choices)) > MOST_CASES:
@@ -120,9 +118,8 @@ def doubt(problem: Problem) -> str:
     if any(fact.least for fact in problem.laws.unstated.values()):
         return "the stated moments leave others open"
     parts = list(m.subexpressions(*problem.exprs, *operands_of(problem.on_data)))
-    if rank := next(
-        (part for part in parts if isinstance(part, m.Rank) and (part.free or problem.symbols.sizes)), None
-    ):
+    ranks = (part for part in parts if isinstance(part, m.Rank) and (part.free or problem.symbols.sizes))
+    if rank := next(ranks, None):
         return f"{m.text(rank)} may be lower for data that no trial met"
     squared = {part.base for part in parts if isinstance(part, m.Power) and part.exponent.is_even}
     roots = (part for part in parts if _may_change_sign(part) and part not in squared)

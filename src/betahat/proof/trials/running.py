@@ -12,7 +12,8 @@ from flint import arb
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.precision import working
-from betahat.proof.symbols import symbols_of
+from betahat.proof.facts import operands_of
+from betahat.proof.symbols import free_in, symbols_of
 from betahat.proof.trials import coverage
 from betahat.proof.trials.evaluate import Scope
 from betahat.proof.trials.grid import Grid
@@ -79,7 +80,7 @@ def _smallest(claim: Claim, first: Trial) -> Counterexample | None:
     problem = first.problem
     own = symbols_of(claim.lhs, claim.rhs)
     hidden = problem.laws.parameters if own.has_moments else frozenset()
-    linked = {name for fact in problem.on_data for side in fact.operands for name in m.free(side)}
+    linked = free_in(operands_of(problem.on_data))
     variables = [v for v in problem.symbols.variables if v in own.variables or v in hidden or v in linked]
     shown = [*problem.symbols.sizes, *own.indices, *variables]
     given, fallback = _counterexample(claim, first, shown), None

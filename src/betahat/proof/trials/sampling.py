@@ -51,7 +51,7 @@ def _sizes(problem: Problem, rng: Random, small: int | None) -> dict[Expr, Grid]
     pinned = [(a, b) for pair in pinned for a, b in (pair, pair[::-1]) if a in symbols.sizes and a not in m.free(b)]
     larger = {fact.lhs for fact in problem.on_sizes if isinstance(fact, m.Greater)}
     fixed = sorted(side.p for side in symbols.dimensions if side.is_Integer and LITTLE < side.p <= LARGEST_FLOOR)
-    bounds = (side for fact in problem.on_sizes for side in fact.operands)
+    bounds = operands_of(problem.on_sizes)
     fixed += sorted({abs(n.p) for n in m.nodes_of(sp.Integer, *bounds) if LITTLE < abs(n.p) <= LARGEST_BOUND})
     for attempt in range(SIZE_ATTEMPTS if symbols.sizes else 1):
         room = attempt // 4
