@@ -57,6 +57,21 @@ def test_contradictory_assumptions_prove_nothing(assume):
     assert status(*assume[-1], assume=assume) == "undecided"
 
 
+@pytest.mark.parametrize("least", range(6, 11))
+def test_sizes_at_which_an_assumption_has_no_value_are_drawn_again(least):
+    q = sp.Symbol("q", integer=True, positive=True)
+    assume = [(q, b.Over(24, n - least))]
+    assert status(q * (n - least), 24, assume=assume) == "proved"
+    assert status(q * (n - least), 25, assume=assume) == "wrong"
+
+
+@pytest.mark.parametrize("lag", [i - j, j - i], ids=str)
+def test_indices_at_which_an_assumption_has_no_value_are_drawn_again(lag):
+    assume = [b.Greater(b.Log(lag), 0)]
+    assert status(H.at(i, j), H.at(j, i), assume=assume) == "proved"
+    assert status(H.at(i, j), H.at(i, i), assume=assume) == "wrong"
+
+
 def test_an_assumed_product_does_not_cancel():
     assert status(v, 0, assume=[(a * v, 0)]) != "proved"
     assert status(v, 0, assume=[(a * v, 0), sp.Ne(a, 0)]) == "proved"

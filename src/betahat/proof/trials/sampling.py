@@ -68,10 +68,10 @@ def _sizes(problem: Problem, rng: Random, small: int | None) -> dict[Expr, Grid]
         values = dict(zip(symbols.sizes, map(whole, picks), strict=True))
         setting = Setting(problem.laws)
         grouping.make_room(values, Scope(values, setting), problem.on_data)
-        for size, value in pinned:
-            values[size] = Scope(values, setting).value(value)
-        scope = Scope(values, setting)
         try:
+            for size, value in pinned:
+                values[size] = Scope(values, setting).value(value)
+            scope = Scope(values, setting)
             if (
                 all(holds(fact, scope) for fact in problem.on_sizes)
                 and all(
@@ -99,8 +99,9 @@ def _indices(trial: Trial, rng: Random, equal: bool) -> bool:
         elif not equal and attempt < 10 and len(set(picks)) < len(picks):
             continue
         trial.values.update(zip(symbols.indices, map(whole, picks), strict=True))
-        if all(holds(fact, trial.scope()) for fact in trial.problem.on_indices):
-            return True
+        with suppress(Undefined):
+            if all(holds(fact, trial.scope()) for fact in trial.problem.on_indices):
+                return True
     return False
 
 
