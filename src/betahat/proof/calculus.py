@@ -68,7 +68,7 @@ Move = tuple[Expr, Expr]  # A variable and a direction.
 
 def _d_times(node: Expr, d: Rule, varies: Varies) -> Expr:
     args = node.args
-    return _total([type(node)(*args[:i], d(arg), *args[i + 1 :]) for i, arg in enumerate(args) if varies(arg)], node)
+    return _total([node.func(*args[:i], d(arg), *args[i + 1 :]) for i, arg in enumerate(args) if varies(arg)], node)
 
 
 def _d_over(node: Expr, d: Rule, varies: Varies) -> Expr:

@@ -11,13 +11,11 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.assumptions import ERROR_COVARIANCE, FIXED_X, RANDOM_X
 from betahat.model.operators import Moment
+from betahat.proof.facts import found_in, is_plain, solved_forms
 from betahat.proof.limits.rows import is_long
-from betahat.proof.normal.premises import solved_forms
 from betahat.proof.restating.linear import solution
-from betahat.proof.restating.prepared import found_in
 from betahat.proof.restating.randomness import is_errors
-from betahat.proof.survey import is_index, survey
-from betahat.proof.trials.problem import is_plain
+from betahat.proof.symbols import free_in, is_index, is_size_or_index, symbols_of
 from betahat.proof.verdict import Undecided
 
 USUAL_SIZES = ("n", "N", "T")
@@ -83,12 +81,12 @@ def _size(exprs: Sequence[Expr], assumptions: Sequence[Assumption]) -> Expr:
     """The rows of the data; or else the symbol that has the usual letter, in the statistics or in the assumptions."""
     drawn = [fact.operands[0] for fact in assumptions if isinstance(fact, m.IID) or fact.name in (FIXED_X, RANDOM_X)]
     for parts in (exprs, [side for fact in assumptions for side in fact.operands]):
-        names, sizes = frozenset().union(*map(m.free, parts)), survey(*parts).sizes
+        names, sizes = free_in(parts), symbols_of(*parts).sizes
         usual = [size for letter in USUAL_SIZES for size in {*sizes, *names} if size.is_Symbol and size.name == letter]
         lengths = {m.shape(variable)[0] for variable in drawn if not names.isdisjoint(m.free(variable))}
         lengths = lengths or {m.shape(variable)[0] for variable in drawn}.intersection(sizes) or set(usual[:1])
-        if len(lengths) == 1 and min(lengths).is_Symbol:
-            return min(lengths)
+        if len(lengths) == 1 and (n := next(iter(lengths))).is_Symbol:
+            return n
         if lengths or not names.isdisjoint(sizes):
             raise Undecided("a limit needs one number of observations that can grow, such as a generic n")
     return sp.Symbol("n", integer=True, positive=True)
@@ -190,7 +188,7 @@ class Sample:
             return False
         return isinstance(node.matrix, m.Variable) or is_errors(node.matrix)
 
-    def _is_row(self, node: Expr, i: Expr = None) -> bool:
+    def _is_row(self, node: Expr, i: Expr | None = None) -> bool:
         """Whether it is one function of row i of the i.i.d. variables for every n; with no index, a constant."""
         if not isinstance(node, m.Node):
             return node not in (self.n, i) and node not in self.moving
@@ -199,7 +197,8 @@ class Sample:
             drawn = all(name in self.iid for name in names if is_long(name, self.n)) and names.isdisjoint(self.moving)
             return drawn and node.args[1] == i and all(self.is_row(index, i) for index in node.args[2:])
         if isinstance(node, Moment):
-            indices = [part.args[1] for part in m.subexpressions(node) if self.is_observation(part)] or [None]
+            rows = [part.args[1] for part in m.subexpressions(node) if self.is_observation(part)]
+            indices: Sequence[Expr | None] = rows or (None,)
             return not node.given and any(all(self.is_row(part, j) for part in node.args) for j in indices)
         if is_long(node, self.n) or node in self.moving or isinstance(node, m.Plim):
             return False
@@ -209,4 +208,4 @@ class Sample:
 
 
 def _parameters(expr: Expr) -> frozenset[Expr]:
-    return frozenset(name for name in observed(expr) if not (name.is_Symbol and name.is_integer))
+    return frozenset(name for name in observed(expr) if not is_size_or_index(name))

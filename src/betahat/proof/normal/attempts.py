@@ -5,31 +5,27 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain
-from typing import Any
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
-from betahat.model.indexing import Binder
 from betahat.proof.calculus import Lowering
 from betahat.proof.laws import Laws
 from betahat.proof.normal import fractions, functions, premises
 from betahat.proof.normal.completion import complete, is_multiple
-from betahat.proof.normal.forms import Forms, Indices
+from betahat.proof.normal.forms import Forms, Goal, Indices
 from betahat.proof.normal.interpreter import Interpreter
-from betahat.proof.normal.ledger import MOST_STEPS
 from betahat.proof.normal.partition import Cut
-from betahat.proof.normal.scalars import Crowded
+from betahat.proof.normal.provenance import MOST_STEPS, Result
+from betahat.proof.normal.scalars import TooManyAtoms
 from betahat.proof.normal.signs import Signs
 from betahat.proof.normal.words import Poly
-from betahat.proof.survey import Survey, survey
+from betahat.proof.symbols import Symbols, bound_in, symbols_of
 from betahat.proof.verdict import Undecided
 
 ROUNDS = 3
-ROOMS = (24, 240)  # A ring with few variables is much faster, and nearly always enough.
+RING_SIZES = (24, 240)  # A ring with few variables is much faster, and nearly always enough.
 SMALL, MEDIUM = 4, 12
 MOST_CUTS = 6
-
-Goal = Callable[..., Poly]  # From the forms and the expressions to what is left to prove.
 
 
 def normal(forms: Forms, expr: Expr) -> Poly:
@@ -82,22 +78,24 @@ class Search:
         self.steps_left = MOST_STEPS
 
     @cached_property
-    def found(self) -> Survey:
-        return survey(*self.exprs)
+    def symbols(self) -> Symbols:
+        return symbols_of(*self.exprs)
 
     @cached_property
     def ranges(self) -> set[tuple[Expr, Expr]]:
         """A statement speaks only of those values of a free index for which all its entries exist."""
-        bound = {index for node in m.nodes_of(Binder, *self.exprs) for index in node.bound}
-        return {use for index, uses in self.found.indices.items() for use in uses if bound & m.free(use[0]) <= {index}}
+        bound = bound_in(self.exprs)
+        return {
+            use for index, uses in self.symbols.indices.items() for use in uses if bound & m.free(use[0]) <= {index}
+        }
 
     def _signs(self, forms: Forms) -> Signs:
         return Signs(forms, self.facts, chain(self.exprs, _diagonal_squares(self.exprs)))
 
     def grains(self) -> Iterator[int]:
         """How large a fixed dimension to cut into its entries. Simple regression is best cut at once."""
-        fixed = {side.p for side in self.found.dimensions if side.is_Integer and side.p > 1}
-        uses = (*self.found.positions, *(use for uses in self.found.indices.values() for use in uses))
+        fixed = {side.p for side in self.symbols.dimensions if side.is_Integer and side.p > 1}
+        uses = (*self.symbols.positions, *(use for uses in self.symbols.indices.values() for use in uses))
         named = any(length == 2 for _, length in uses)
         seen = []
         for grain in (SMALL, 1, MEDIUM) if named else (1, SMALL, MEDIUM):
@@ -105,26 +103,28 @@ class Search:
                 seen.append(cut)
                 yield grain
 
-    def within(self, work: Callable[[Forms], Any], grain: int, case: Indices, distinct: Sequence[Expr] = ()) -> Any:
-        """Do the work in new forms that hold the assumptions, starting again when it needs a cut or more room."""
+    def within(
+        self, work: Callable[[Forms], Result], grain: int, case: Indices, distinct: Sequence[Expr] = ()
+    ) -> Result:
+        """Do the work in new forms that hold the assumptions, starting again when it needs a cut or a larger ring."""
         cuts: dict[Expr, Sequence[Expr]] = {}
-        rooms = list(ROOMS)
-        while rooms and len(cuts) <= MOST_CUTS:
-            forms = Interpreter(self.laws, grain, cuts, rooms[0])
+        ring_sizes = list(RING_SIZES)
+        while ring_sizes and len(cuts) <= MOST_CUTS:
+            forms = Interpreter(self.laws, grain, cuts, ring_sizes[0])
             forms.steps_left, forms.case, forms.distinct = self.steps_left, case, dict.fromkeys(distinct, 0)
             forms.signs, forms.ranges = self._signs(forms), lambda: self.ranges
             try:
-                premises.assume(forms, self.facts, lambda: self.found)
+                premises.assume(forms, self.facts, lambda: self.symbols)
                 return work(forms)
             except Cut as cut:
                 cuts[cut.args[0]] = cut.args[1]
-            except Crowded:
-                rooms.pop(0)
+            except TooManyAtoms:
+                ring_sizes.pop(0)
             except RecursionError:
                 raise Undecided("the expression is nested too deeply") from None
             finally:
                 self.steps_left = forms.steps_left - 20
-        raise Undecided(f"the normal form passed the limit of {ROOMS[-1]} scalar atoms or {MOST_CUTS} cuts")
+        raise Undecided(f"the normal form passed the limit of {RING_SIZES[-1]} scalar atoms or {MOST_CUTS} cuts")
 
     def completed(self, forms: Forms, goal: Goal) -> Poly:
         """What is left of the goal after completion; the facts behind that are counted as used."""
@@ -161,7 +161,7 @@ class Search:
             atom = forms.atoms[variable]
             if atom.kind == "word" and atom.content.translate(forms.kinds) == "Uu":
                 gap = forms.letters[atom.content[0]].content - forms.letters[atom.content[1]].content
-                yield from ((gap, index) for index in self.found.indices if gap.diff(index) in (1, -1))
+                yield from ((gap, index) for index in self.symbols.indices if gap.diff(index) in (1, -1))
 
     def prove(self, goal: Goal) -> list[Assumption] | None:
         """The assumptions and conditions under which the goal holds. Raises `Undecided` if a limit ended every try."""

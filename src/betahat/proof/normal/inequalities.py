@@ -5,9 +5,9 @@ from __future__ import annotations
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.proof.normal import bounds, squares
-from betahat.proof.normal.attempts import Goal, normal
+from betahat.proof.normal.attempts import normal
 from betahat.proof.normal.expectations import mean_squares
-from betahat.proof.normal.forms import NONNEGATIVE, POSITIVE, Forms
+from betahat.proof.normal.forms import NONNEGATIVE, POSITIVE, Forms, Goal
 from betahat.proof.normal.signs import semidefinite
 from betahat.proof.normal.words import Poly, poly_key
 from betahat.proof.ratio import Ratio
@@ -34,9 +34,8 @@ def _lengths(forms: Forms, column: Expr, direction: Expr | None) -> None:
 
 
 def _distinct(forms: Forms, columns: list[Expr]) -> list[Expr]:
-    return list({poly_key(forms.apart(normal, forms, column)[0]): column for column in reversed(columns)}.values())[
-        ::-1
-    ]
+    by_form = {poly_key(forms.apart(normal, forms, column)[0]): column for column in reversed(columns)}
+    return list(by_form.values())[::-1]
 
 
 def _roots(forms: Forms, value: Ratio) -> list[int]:

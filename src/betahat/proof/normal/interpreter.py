@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Any
 
 import sympy as sp
 from flint import fmpq
@@ -12,7 +11,6 @@ from flint import fmpq
 from betahat import model as m
 from betahat.model import Expr
 from betahat.model.base import ONE
-from betahat.proof.laws import Laws
 from betahat.proof.normal import (
     bases,
     fractions,
@@ -28,7 +26,6 @@ from betahat.proof.normal import (
 from betahat.proof.normal.expectations import expectation
 from betahat.proof.normal.forms import Forms, Indices
 from betahat.proof.normal.scalars import Atom
-from betahat.proof.normal.signs import Signs
 from betahat.proof.normal.words import Poly, add, negate, scalar_poly, scale
 from betahat.proof.ratio import HIGHEST_POWER, Ratio
 from betahat.proof.verdict import Undecided
@@ -37,11 +34,7 @@ _INDEX = sp.Symbol("#", integer=True)
 
 
 class Interpreter(Forms):
-    signs: Signs
-
-    def __init__(self, laws: Laws, small: int, cuts: Mapping[Expr, Sequence[Expr]], room: int) -> None:
-        super().__init__(laws, small, cuts, room)
-        self.signs = Signs(self, {}, ())
+    """Joins the families of rules. Those that a statement has no use for are not asked."""
 
     def builtin(self, word: str) -> Poly | None:
         step = indicators.step(self, word) if self.indicators else None
@@ -240,7 +233,7 @@ def _vec(forms: Forms, node: Expr, indices: Indices) -> Poly:
     return forms.combine(kronecker.vec(forms, forms.value(node.arg, indices), rows, cols).items())
 
 
-def _of_square(operation: Callable[[Forms, Poly, Expr], Ratio]) -> Callable[[Forms, Any, Indices], Poly]:
+def _of_square(operation: Callable[[Forms, Poly, Expr], Ratio]) -> Callable[[Forms, Expr, Indices], Poly]:
     return lambda forms, node, at: scalar_poly(operation(forms, forms.value(node.arg, at), m.shape(node.arg)[0]))
 
 
@@ -263,7 +256,7 @@ def _determinant(forms: Forms, node: Expr, indices: Indices) -> Poly:
     return result
 
 
-_RULES: dict[type, Callable[[Forms, Any, Indices], Poly]] = {
+_RULES: dict[type, Callable[[Forms, Expr, Indices], Poly]] = {
     m.Variable: lambda forms, node, _: partition.pieces(forms, node),
     m.Eye: lambda forms, node, _: partition.identity(forms, node.shape[0]),
     m.Zeros: lambda *_: {},

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,14 +13,14 @@ from flint import fmpq_mpoly_ctx
 
 from betahat import model as m
 from betahat.model import Expr
-from betahat.proof.normal.ledger import Ledger
+from betahat.proof.normal.provenance import Provenance
 from betahat.proof.ratio import Polynomial, Ratio, coefficients, monomials, variables
 
 Dummies = frozenset[Expr]
 NO_DUMMIES: Dummies = frozenset()
 
 
-class Crowded(Exception):
+class TooManyAtoms(Exception):
     """There are more atoms than the polynomial ring has variables."""
 
 
@@ -37,10 +38,12 @@ class Atom:
         return self.build()
 
 
-class Scalars(Ledger):
-    def __init__(self, room: int) -> None:
+class Scalars(Provenance, ABC):
+    """Each atom is a variable of a polynomial ring, which has `ring_size` of them."""
+
+    def __init__(self, ring_size: int) -> None:
         super().__init__()
-        self.ring = fmpq_mpoly_ctx.get(("a", room), "lex")
+        self.ring = fmpq_mpoly_ctx.get(("a", ring_size), "lex")
         self.zero, self.one = self.number(0), self.number(1)
         self.atoms: list[Atom] = []
         self._numbers: dict[Hashable, int] = {}
@@ -57,7 +60,7 @@ class Scalars(Ledger):
         variable = self._numbers.setdefault((kind, key), len(self.atoms))
         if variable == len(self.atoms):
             if variable == self.ring.nvars():
-                raise Crowded
+                raise TooManyAtoms
             self.atoms.append(Atom(build, dummies, kind, key if content is None else content))
         return self.settle(self.generator(variable))
 
@@ -83,8 +86,9 @@ class Scalars(Ledger):
             self.spend(2 + len(rest) // 8)
             yield Ratio.of(self.monomial(powers).num, inner), Ratio.of(rest, outer)
 
+    @abstractmethod
     def nonzero(self, value: Ratio) -> bool:
-        raise NotImplementedError
+        """Whether it is known not to be zero."""
 
     def relate(self, value: Ratio) -> bool:
         """Take it that the value is zero. False if no atom can be solved for without dividing by a possible zero."""

@@ -6,6 +6,7 @@ word that runs from a row to a column is closed, and leaves the word as a scalar
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +15,7 @@ from typing import Any
 from betahat import model as m
 from betahat.model import Expr
 from betahat.model.base import ONE
-from betahat.proof.normal.ledger import Memo
+from betahat.proof.normal.provenance import Memo
 from betahat.proof.normal.scalars import NO_DUMMIES, Dummies, Scalars
 from betahat.proof.ratio import Ratio
 from betahat.proof.verdict import Undecided
@@ -79,8 +80,8 @@ def poly_key(poly: Poly) -> Hashable:
 
 
 class Words(Scalars):
-    def __init__(self, room: int) -> None:
-        super().__init__(room)
+    def __init__(self, ring_size: int) -> None:
+        super().__init__(ring_size)
         self.letters: dict[str, Letter] = {}
         self.rules: dict[str, tuple[Poly, int]] = {}
         self.kinds: dict[int, str] = {}
@@ -171,9 +172,9 @@ class Words(Scalars):
             return self.combine(mirror.items())
         return scalar_poly(self.atom("word", word, lambda: self.word_tree(word), self.dummies_of(word)))
 
+    @abstractmethod
     def builtin(self, word: str) -> Poly | None:
         """One step by the laws of the constant and diagonal letters."""
-        raise NotImplementedError
 
     def _step(self, word: str) -> Poly | None:
         if (step := self.builtin(word)) is not None:

@@ -15,10 +15,11 @@ from betahat.model import Assumption, Expr
 from betahat.model.assumptions import FULL_RANK, INTERCEPT, RANDOM_X, Comparison
 from betahat.model.operators import Moment
 from betahat.model.random import IsNormalGiven, JointlyIndependent
+from betahat.proof.facts import found_in, is_plain
 from betahat.proof.laws import Drawn, Laws, inside
 from betahat.proof.normal.attempts import reduced
-from betahat.proof.restating.prepared import Prepared, found_in
-from betahat.proof.trials.problem import is_plain
+from betahat.proof.restating.prepared import Prepared
+from betahat.proof.symbols import free_in
 
 _I = sp.Symbol("i", integer=True)
 
@@ -33,7 +34,7 @@ class _Population:
     def __init__(self, claim: Prepared, laws: Laws, n: Expr) -> None:
         self.n, self.laws = n, laws
         self.indices: set[Expr] = set()
-        self.spoken = frozenset().union(*map(m.free, claim.sides))
+        self.spoken = free_in(claim.sides)
         self.weakened = False  # Whether the conditions of an assumption may be cut down to one row.
         self.centred = set(laws.means)  # The samples whose mean, given the others, depends on one row.
         self.limited = {name for fact in claim.facts if is_plain(fact) for name in fact.names}
@@ -108,8 +109,8 @@ class _Population:
         outer, self.indices = self.indices, set()
         parts, same_for_all = node.args[: node.arity], not node.given and self._is_iid(node)
         index = m.fresh_index(node)
-        terms = [self._term(part, index) for part in parts] if same_for_all else [None]
-        of_sums = None not in terms  # Terms from different rows are uncorrelated.
+        terms = [term for part in parts if same_for_all and (term := self._term(part, index)) is not None]
+        of_sums = len(terms) == len(parts)  # Terms from different rows are uncorrelated.
         result = type(node)(*map(self.value, terms if of_sums else parts), *self._conditions(node))
         if len(self.indices) > 1 or (of_sums and self.indices != {index}):
             raise _OfTheSample
@@ -130,7 +131,7 @@ class _Population:
                 if m.shape(rest)[0] == self.n:
                     return m.Times(*before, m.Row(part.arg, index), m.Transposed(m.Row(rest, index)))
             if self._holds_sample(part) and (term := self._term(part, index)) is not None:
-                return type(node)(*before, term, *after)
+                return node.func(*before, term, *after)
         return None
 
     def _general(self, expr: Expr) -> Expr:
@@ -215,7 +216,7 @@ def as_population(claim: Prepared) -> bool:
     """Restate the claim, if each of its moments is about one row of the random samples."""
     laws = claim.laws
     samples = [*laws.iid, *(fact.operands[0] for fact in claim.facts if fact.name == RANDOM_X)]
-    n = m.shape(samples[0])[0] if samples else 1
+    n = m.shape(samples[0])[0] if samples else sp.S.One
     if n == 1 or all(_is_known(node, laws) for node in m.nodes_of(Moment, *claim.sides)):
         return False
     population = _Population(claim, laws, n)

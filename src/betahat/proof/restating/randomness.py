@@ -16,9 +16,10 @@ from betahat.model.assumptions import RANDOM_X, Comparison
 from betahat.model.operators import Moment
 from betahat.model.random import JointlyIndependent
 from betahat.proof.calculus import order
+from betahat.proof.facts import CONSTRAINTS, found_in
 from betahat.proof.laws import Laws, inside
-from betahat.proof.restating.prepared import Prepared, found_in
-from betahat.proof.trials.problem import CHECKED
+from betahat.proof.restating.prepared import Prepared
+from betahat.proof.symbols import is_size_or_index
 from betahat.proof.verdict import Undecided
 
 _MOMENTS = {m.HasMean: m.Expectation, m.HasCovariance: m.Variance}
@@ -30,7 +31,7 @@ def _is_variable(expr: Expr) -> bool:
 
 
 def _variables(expr: Expr) -> list[Expr]:
-    return sorted((name for name in m.free(expr) if not (name.is_Symbol and name.is_integer)), key=str)
+    return sorted((name for name in m.free(expr) if not is_size_or_index(name)), key=str)
 
 
 def is_errors(expr: Expr) -> bool:
@@ -158,9 +159,9 @@ def check_independence(claim: Prepared) -> None:
             raise Undecided(f"{fact} only if it is a constant")
         if not all(map(_is_variable, fact.operands)):
             claim.set_aside(fact)
-    for limit in claim.facts if len(laws.apart) > 1 else ():
-        observed = laws.observed_in(*limit.operands) if isinstance(limit, CHECKED) else frozenset()
-        claim.partial |= sum(not observed.isdisjoint(own) for own in laws.apart) > 1
+    for limit in claim.facts if len(laws.independent_classes) > 1 else ():
+        observed = laws.observed_in(*limit.operands) if isinstance(limit, CONSTRAINTS) else frozenset()
+        claim.partial |= sum(not observed.isdisjoint(own) for own in laws.independent_classes) > 1
 
 
 def separate_errors(claim: Prepared) -> None:

@@ -18,14 +18,14 @@ from betahat.model import Assumption, Expr
 from betahat.model.assumptions import ERROR_COVARIANCE, MEAN_ZERO_ERRORS, Comparison
 from betahat.model.operators import Moment
 from betahat.proof.calculus import Lowering, shaped
+from betahat.proof.facts import found_in, is_evidently_positive
 from betahat.proof.laws import Given, Laws, Unstated, inside
 from betahat.proof.normal.attempts import reduced
-from betahat.proof.normal.signs import is_evidently_positive
 from betahat.proof.restating.linear import solution
-from betahat.proof.restating.prepared import Prepared, found_in
+from betahat.proof.restating.prepared import Prepared
 from betahat.proof.restating.randomness import is_errors
 from betahat.proof.restating.unstated import stand_in
-from betahat.proof.survey import is_index, survey
+from betahat.proof.symbols import is_index, is_size_or_index, symbols_of
 from betahat.proof.verdict import Undecided
 
 _DEFAULTS = (MEAN_ZERO_ERRORS, ERROR_COVARIANCE)
@@ -111,10 +111,8 @@ def _subject(fact: Comparison, claim: Prepared, moments: Sequence[_Open]) -> _Op
         usual = _worked_out(usual, algebra)
         if m.is_zero(usual) if isinstance(fact, m.Equal) else is_evidently_positive(usual):
             return None
-        of_estimator, of_spread = (
-            _of_estimator(fact, usual, found.moment.arg, laws),
-            isinstance(found.moment, m.Variance),
-        )
+        of_estimator = _of_estimator(fact, usual, found.moment.arg, laws)
+        of_spread = isinstance(found.moment, m.Variance)
         own = laws.undeclared(fact.names)
         if of_estimator and (not of_spread or not own or fact.lhs in own or not isinstance(fact, m.Equal)):
             return None
@@ -125,7 +123,7 @@ def _subject(fact: Comparison, claim: Prepared, moments: Sequence[_Open]) -> _Op
 
 def _general_indices(fact: Assumption, claim: Prepared, shape: Sequence[Expr]) -> tuple[list[Expr], bool] | None:
     """The indices of a statement that is made of every entry, and whether it leaves out the diagonal."""
-    uses = survey(*fact.operands).indices
+    uses = symbols_of(*fact.operands).indices
     limits = [f for f in claim.facts if isinstance(f, Comparison) and f is not fact and not found_in(Moment, f)]
     limits = [f for f in limits if (own := set(filter(is_index, f.names))) and own <= uses.keys() and _on_counts(f)]
     distinct = [f for f in limits if isinstance(f, m.Differ) and set(f.operands) == uses.keys()]
@@ -134,7 +132,7 @@ def _general_indices(fact: Assumption, claim: Prepared, shape: Sequence[Expr]) -
 
 
 def _on_counts(fact: Assumption) -> bool:
-    return all(name.is_Symbol and name.is_integer for name in fact.names)
+    return all(map(is_size_or_index, fact.names))
 
 
 def _value(fact: Comparison, open_: _Open, target: Expr, algebra: tuple[Assumption, ...]) -> tuple[Expr, set] | None:

@@ -16,14 +16,13 @@ from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
 from betahat.proof.calculus import degree
+from betahat.proof.facts import is_evidently_positive, operands_of, solved_forms
 from betahat.proof.laws import Laws, common_variance
-from betahat.proof.normal.premises import solved_forms
-from betahat.proof.normal.signs import is_evidently_positive
-from betahat.proof.survey import is_index, survey
+from betahat.proof.symbols import is_index, is_size_or_index, symbols_of
 from betahat.proof.trials.evaluate import whole
 from betahat.proof.trials.problem import Problem
-from betahat.proof.trials.sampling import SPARSE, around, draw_world, worlds
-from betahat.proof.trials.worlds import World, holds, index_range
+from betahat.proof.trials.sampling import SPARSE, around, draw_trial, draw_trials
+from betahat.proof.trials.trial import Trial, holds, index_range
 from betahat.proof.verdict import Undecided
 
 MOST_CASES = 5000
@@ -31,43 +30,44 @@ CORNERS = 60
 SIZE_ATTEMPTS = 4
 
 
-def at_all_indices(world: World) -> Iterator[World]:
-    """The world at each choice of free indices near the ends and the named places, those with most equal first."""
-    problem, scope = world.problem, world.scope()
-    found, own = problem.found, survey(*problem.exprs).indices
-    indices = [index for index in found.indices if index in own or any(index in f.names for f in problem.on_indices)]
-    ranges = [index_range(scope, found, index) for index in indices]
-    places = [*(index for index, _ in found.positions), *(d for d in found.dimensions if m.free(d) <= {*found.sizes})]
+def at_all_indices(trial: Trial) -> Iterator[Trial]:
+    """The trial at each choice of free indices near the ends and the named places, those with most equal first."""
+    problem, scope = trial.problem, trial.scope()
+    symbols, own = problem.symbols, symbols_of(*problem.exprs).indices
+    indices = [index for index in symbols.indices if index in own or any(index in f.names for f in problem.on_indices)]
+    ranges = [index_range(scope, symbols, index) for index in indices]
+    places = [index for index, _ in symbols.positions]
+    places += [side for side in symbols.dimensions if m.free(side) <= {*symbols.sizes}]
     marks = [*map(scope.integer, places), *(end for r in ranges for end in (r[0], r[-1]))]
     choices = [[value for value in r if any(abs(value - mark) <= len(indices) for mark in marks)] for r in ranges]
     if prod(map(len, choices)) > MOST_CASES:
         raise Undecided(f"the free indices have more cases than the limit of {MOST_CASES:,}")
     for values in sorted(product(*choices), key=lambda values: len(set(values))):
-        world.values.update(zip(indices, map(whole, values), strict=True))
-        if all(holds(fact, world.scope()) for fact in problem.on_indices):
-            yield world
+        trial.values.update(zip(indices, map(whole, values), strict=True))
+        if all(holds(fact, trial.scope()) for fact in problem.on_indices):
+            yield trial
 
 
-def at_special_sizes(problem: Problem) -> Iterator[World]:
+def at_special_sizes(problem: Problem) -> Iterator[Trial]:
     """Each size at and just past every number in the statement, and equal to each other size."""
     numbers = {1, *(int(number.floor()) for number in problem.numbers)}
     values = sorted({number + step for number in numbers for step in (0, 1, 2)} - {0})
-    for pinned in (*product(problem.found.sizes, values), *combinations(problem.found.sizes, 2)):
+    for pinned in (*product(problem.symbols.sizes, values), *combinations(problem.symbols.sizes, 2)):
         special = Problem(problem.exprs, (*problem.assumptions, m.Equal(*pinned)))
         special.budget = problem.budget
-        for world in islice(worlds(special, SIZE_ATTEMPTS), 1):
-            yield from at_all_indices(world)
+        for trial in islice(draw_trials(special, SIZE_ATTEMPTS), 1):
+            yield from at_all_indices(trial)
 
 
-def corners(problem: Problem) -> Iterator[World]:
+def corners(problem: Problem) -> Iterator[Trial]:
     """Little numbers, singular matrices, and values on every side of the numbers in the statement."""
     pools = (None, SPARSE, around(problem.numbers, 4))
-    found = (draw_world(problem, seed, small=seed // 3 % 4, pool=pools[seed % 3]) for seed in range(CORNERS))
+    found = (draw_trial(problem, seed, small=seed // 3 % 4, pool=pools[seed % 3]) for seed in range(CORNERS))
     return filter(None, found)
 
 
 def _is_linear(fact: Assumption) -> bool:
-    variables = [name for name in fact.names if not (name.is_Symbol and name.is_integer)]
+    variables = [name for name in fact.names if not is_size_or_index(name)]
     try:
         return all(degree(side, *variables) <= 1 for side in fact.operands)
     except Undecided:
@@ -117,8 +117,9 @@ def doubt(problem: Problem) -> str:
         return "the observations may fall into groups in a way that no trial met"
     if any(fact.least for fact in problem.laws.unstated.values()):
         return "the stated moments leave others open"
-    parts = list(m.subexpressions(*problem.exprs, *(side for fact in problem.on_data for side in fact.operands)))
-    if rank := next((part for part in parts if isinstance(part, m.Rank) and (part.free or problem.found.sizes)), None):
+    parts = list(m.subexpressions(*problem.exprs, *operands_of(problem.on_data)))
+    ranks = (part for part in parts if isinstance(part, m.Rank) and (part.free or problem.symbols.sizes))
+    if rank := next(ranks, None):
         return f"{m.text(rank)} may be lower for data that no trial met"
     squared = {part.base for part in parts if isinstance(part, m.Power) and part.exponent.is_even}
     roots = (part for part in parts if _may_change_sign(part) and part not in squared)

@@ -12,10 +12,11 @@ from betahat.model import Assumption
 from betahat.model.assumptions import FULL_RANK, INTERCEPT, SAMPLE_SIZE
 from betahat.model.operators import Moment
 from betahat.precision import working
+from betahat.proof.facts import CONSTRAINTS
 from betahat.proof.laws import inside
 from betahat.proof.trials.jets import BITS
-from betahat.proof.trials.problem import CHECKED, Problem
-from betahat.proof.trials.sampling import SPARSE, draw_world, worlds
+from betahat.proof.trials.problem import Problem
+from betahat.proof.trials.sampling import SPARSE, draw_trial, draw_trials
 from betahat.proof.verdict import Undecided
 
 ATTEMPTS = 30
@@ -25,7 +26,7 @@ _ALWAYS_MET = (FULL_RANK, INTERCEPT, SAMPLE_SIZE)  # A model makes these only wh
 
 def _at_any_size(problem: Problem) -> Problem:
     """With a huge fixed n made generic, and the numbers just below it n − 1, n − 2 and so on."""
-    fixed = sorted(side for side in problem.found.dimensions if side.is_Integer)
+    fixed = sorted((side for side in problem.symbols.dimensions if side.is_Integer), key=int)
     if not fixed or fixed[-1] <= HUGE:
         return problem
     n, huge = sp.Dummy("n", integer=True, positive=True), fixed[-1]
@@ -53,10 +54,10 @@ def _has_witness(facts: tuple[Assumption, ...]) -> bool:
             problem = Problem([], facts, facts)
             if any(_needs_more_outcomes(fact, problem) for fact in problem.on_data):
                 return False
-            if problem.opaque and any(draw_world(problem, seed, seed // 4) for seed in range(6)):
+            if problem.opaque and any(draw_trial(problem, seed, seed // 4) for seed in range(6)):
                 return True  # Any data will do, and moments are quickest to meet at the least sizes.
-            generic = any(any(worlds(each, ATTEMPTS)) for each in dict.fromkeys([_at_any_size(problem), problem]))
-            return generic or any(draw_world(problem, seed, seed % 4, SPARSE) for seed in range(ATTEMPTS))
+            generic = any(any(draw_trials(each, ATTEMPTS)) for each in dict.fromkeys([_at_any_size(problem), problem]))
+            return generic or any(draw_trial(problem, seed, seed % 4, SPARSE) for seed in range(ATTEMPTS))
     except Undecided:
         return False
 
@@ -64,7 +65,7 @@ def _has_witness(facts: tuple[Assumption, ...]) -> bool:
 @lru_cache(maxsize=1024)
 def unmet(assumptions: tuple[Assumption, ...]) -> Sequence[Assumption]:
     """Some that we found no data for; none if all can hold. Those that share no variable are met apart."""
-    waiting = [fact for fact in assumptions if isinstance(fact, CHECKED) and fact.name not in _ALWAYS_MET]
+    waiting = [fact for fact in assumptions if isinstance(fact, CONSTRAINTS) and fact.name not in _ALWAYS_MET]
     while waiting:
         linked = Problem([], assumptions, waiting[:1]).facts
         if not _has_witness(tuple(linked)):

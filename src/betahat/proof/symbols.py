@@ -14,13 +14,24 @@ from betahat.model.operators import Moment
 
 
 @dataclass
-class Survey:
+class Symbols:
+    """`dimensions` are the sides of every matrix and the limits of every sum, and `sizes` the symbols that count."""
+
     dimensions: set[Expr] = field(default_factory=set)
     sizes: list[Expr] = field(default_factory=list)
     indices: dict[Expr, list[tuple[Expr, Expr]]] = field(default_factory=dict)  # Each use: the index and its length.
     positions: set[tuple[Expr, Expr]] = field(default_factory=set)  # The uses that hold no index symbol.
     variables: list[Expr] = field(default_factory=list)
     has_moments: bool = False
+
+
+def free_in(exprs: Iterable[Expr]) -> frozenset[Expr]:
+    return frozenset().union(*map(m.free, exprs))
+
+
+def bound_in(exprs: Iterable[Expr]) -> set[Expr]:
+    """The indices of the sums, products and tables."""
+    return {index for node in m.nodes_of(Binder, *exprs) for index in node.bound}
 
 
 def by_name(symbols: Iterable[Expr]) -> list[Expr]:
@@ -44,8 +55,8 @@ def _free_uses(symbol: Expr, exprs: Iterable[Expr]) -> set[tuple[Expr, Expr]]:
     return own | _free_uses(symbol, (inner for part in parts for inner in part.operands)) if parts else own
 
 
-def survey(*exprs: Expr) -> Survey:
-    found = Survey()
+def symbols_of(*exprs: Expr) -> Symbols:
+    found = Symbols()
     uses: set[tuple[Expr, Expr]] = set()
     limits: set[Expr] = set()
     bound: set[Expr] = set()
@@ -59,7 +70,7 @@ def survey(*exprs: Expr) -> Survey:
             bound.update(node.bound)
         elif isinstance(node, Moment):
             found.has_moments = True
-    loose = frozenset().union(*map(m.free, exprs))
+    loose = free_in(exprs)
     sizes = {symbol for dimension in found.dimensions for symbol in dimension.free_symbols}
     sizes |= {symbol for limit in limits for symbol in limit.free_symbols if symbol in loose and symbol not in bound}
     outside = {symbol: _free_uses(symbol, exprs) for symbol in loose & bound}
@@ -76,6 +87,10 @@ def survey(*exprs: Expr) -> Survey:
     found.indices = {symbol: found.indices[symbol] for symbol in by_name(found.indices)}
     found.dimensions |= {limit for limit in limits if limit.is_Integer or not limit.is_nonpositive}
     return found
+
+
+def is_size_or_index(name: Expr) -> bool:
+    return bool(name.is_Symbol and name.is_integer)
 
 
 def is_index(name: Expr) -> bool:
