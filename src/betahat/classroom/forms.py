@@ -17,6 +17,7 @@ import sympy as sp
 from betahat import model as m
 from betahat.model import Expr
 from betahat.model.indexing import Binder
+from betahat.model.terms import is_squared, shown_operands, terms, untransposed
 
 # A term is its scalars with their exponents, and its matrices in order.
 Term = tuple[tuple[tuple[str, int], ...], tuple[str, ...]]
@@ -25,10 +26,10 @@ _ONE: Term = ((), ())
 _MOST_REPEATS = 6
 
 
-def _joined(terms: Terms) -> str:
+def _joined(collected: Terms) -> str:
     return " + ".join(
         " ".join([*[str(number)] * (number != 1), *(f"{atom}^{power}" for atom, power in scalars), *word]) or "1"
-        for (scalars, word), number in sorted(terms.items())
+        for (scalars, word), number in sorted(collected.items())
     )
 
 
@@ -40,13 +41,13 @@ def _product(factors: Iterable[Expr]) -> Terms:
     number, scalars, word = Fraction(1), Counter[str](), list[str]()
     sums = []
     for factor in factors:
-        terms = _terms(factor)
-        if not terms:
+        found = _collected(factor)
+        if not found:
             return {}
-        if len(terms) > 1:
-            sums.append(terms)
-            terms = _atom(f"({_joined(terms)})", m.is_scalar(factor))
-        (((own, matrices), coefficient),) = terms.items()
+        if len(found) > 1:
+            sums.append(found)
+            found = _atom(f"({_joined(found)})", m.is_scalar(factor))
+        (((own, matrices), coefficient),) = found.items()
         number *= coefficient
         scalars.update(dict(own))
         word += matrices
@@ -59,10 +60,10 @@ def _product(factors: Iterable[Expr]) -> Terms:
 def _power(base: Expr, exponent: int) -> Terms | None:
     if not m.is_scalar(base):
         return _product([base] * exponent) if exponent > 0 else None
-    terms = _terms(base)
-    if len(terms) != 1 or next(iter(terms))[1]:
-        terms = _atom(f"({_joined(terms)})", True)
-    (((scalars, _), number),) = terms.items()
+    found = _collected(base)
+    if len(found) != 1 or next(iter(found))[1]:
+        found = _atom(f"({_joined(found)})", True)
+    (((scalars, _), number),) = found.items()
     return {(tuple((atom, power * exponent) for atom, power in scalars), ()): number**exponent}
 
 
@@ -82,18 +83,18 @@ def _label(expr: Expr) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _terms(expr: Expr) -> Terms:
+def _collected(expr: Expr) -> Terms:
     if expr.is_Rational:
         return {_ONE: Fraction(expr.p, expr.q)} if expr.p else {}
     if isinstance(expr, (m.Zeros, m.Eye)):
         return {_ONE: Fraction(1)} if isinstance(expr, m.Eye) else {}
     if isinstance(expr, m.Plus):
         total: Terms = {}
-        for term, number in (pair for part in expr.args for pair in _terms(part).items()):
+        for term, number in (pair for part in expr.args for pair in _collected(part).items()):
             total[term] = total.get(term, 0) + number
         return {term: number for term, number in total.items() if number}
     if isinstance(expr, m.Negated):
-        return {term: -number for term, number in _terms(expr.arg).items()}
+        return {term: -number for term, number in _collected(expr.arg).items()}
     if isinstance(expr, m.Times):
         return _product(expr.args)
     if isinstance(expr, m.Over):
@@ -101,13 +102,13 @@ def _terms(expr: Expr) -> Terms:
     if isinstance(expr, m.Power) and expr.exponent.is_Integer and 0 < abs(expr.exponent) <= _MOST_REPEATS:
         return _power(expr.base, int(expr.exponent)) or _atom(_label(expr), m.is_scalar(expr))
     if isinstance(expr, m.Transposed) and isinstance(expr.arg, (m.Transposed, m.Eye)):
-        return _terms(expr.arg.arg if isinstance(expr.arg, m.Transposed) else expr.arg)
+        return _collected(untransposed(expr.arg))
     return _atom(_label(expr), m.is_scalar(expr))
 
 
 @lru_cache(maxsize=8192)
 def form(expr: Expr) -> str:
-    return _joined(_terms(expr)) or "0"
+    return _joined(_collected(expr)) or "0"
 
 
 _unfolded = lru_cache(maxsize=4096)(m.unfold)
@@ -120,7 +121,7 @@ def open_form(expr: Expr) -> str:
 
 def meaning(expr: Expr) -> str:
     """The same whichever names are written out. Terms that would merge by it have a step still to take."""
-    return open_form(expr) if len(_terms(expr)) <= len(_terms(_unfolded(expr))) else form(expr)
+    return open_form(expr) if len(_collected(expr)) <= len(_collected(_unfolded(expr))) else form(expr)
 
 
 def spells(one: Expr, other: Expr) -> bool:
@@ -144,7 +145,7 @@ def operators_in(expr: Expr) -> set[type]:
 
 def merges(expr: Expr) -> bool:
     """Whether it is a sum some of whose terms cancel or merge in its form."""
-    return isinstance(expr, m.Plus) and sum(len(_terms(term)) for term in expr.args) > len(_terms(expr))
+    return isinstance(expr, m.Plus) and sum(len(_collected(term)) for term in expr.args) > len(_collected(expr))
 
 
 def data_in(expr: Expr, opened: bool = False) -> int:
@@ -153,23 +154,22 @@ def data_in(expr: Expr, opened: bool = False) -> int:
     def blocks(part: Expr) -> Iterator[Expr]:
         if isinstance(part, (m.Variable, m.Entry, m.Trace, Binder, m.operators.Moment)):
             yield part
-        elif isinstance(part, m.Node) and not isinstance(part, m.Named):
-            yield from (block for operand in part.operands for block in blocks(operand))
+        else:
+            yield from (block for operand in shown_operands(part) for block in blocks(operand))
 
     def count(part: Expr) -> int:
-        inner = part.operands if isinstance(part, m.Node) and not isinstance(part, m.Named) else ()
-        return 1 if isinstance(part, m.Variable) else sum(map(count, inner))
+        return 1 if isinstance(part, m.Variable) else sum(map(count, shown_operands(part)))
 
     return sum(map(count, {form(block): block for block in blocks(_unfolded(expr) if opened else expr)}.values()))
 
 
 def gap(lhs: Expr, rhs: Expr, opened: bool = False) -> str:
     """The form of an equation, whichever side its terms stand on and whatever number multiplies it."""
-    terms = dict(_terms(_unfolded(lhs) if opened else lhs))
-    for term, number in _terms(_unfolded(rhs) if opened else rhs).items():
-        terms[term] = terms.get(term, 0) - number
-    terms = {term: number for term, number in terms.items() if number}
-    return _joined({term: number / terms[min(terms)] for term, number in terms.items()})
+    found = dict(_collected(_unfolded(lhs) if opened else lhs))
+    for term, number in _collected(_unfolded(rhs) if opened else rhs).items():
+        found[term] = found.get(term, 0) - number
+    found = {term: number for term, number in found.items() if number}
+    return _joined({term: number / found[min(found)] for term, number in found.items()})
 
 
 @lru_cache(maxsize=8192)
@@ -177,16 +177,12 @@ def length(expr: Expr, opened: bool = False) -> int:
     """The number of symbols and operations, as written or with every name written out."""
     if isinstance(expr, m.Named):
         return length(expr.definition, True) if opened else 1
-    if not isinstance(expr, m.Node):
-        return 1
-    repeats = 2 if isinstance(expr, m.Power) and expr.exponent == 2 else 1
-    return 1 + repeats * sum(length(operand, opened) for operand in expr.operands)
+    repeats = 2 if is_squared(expr) else 1
+    return 1 + repeats * sum(length(operand, opened) for operand in shown_operands(expr))
 
 
 def brackets(expr: Expr) -> int:
     """The most sums in brackets that any one product has yet to multiply out."""
-    if isinstance(expr, m.Named) or not isinstance(expr, m.Node):
-        return 0
     if isinstance(expr, m.Power):
         repeats = int(expr.exponent) if expr.exponent.is_Integer else 0
         return max(repeats, 0) * _as_factor(expr.base)
@@ -196,11 +192,11 @@ def brackets(expr: Expr) -> int:
         return max(_as_factor(expr.body), brackets(expr.body))
     if isinstance(expr, m.Times):
         return sum(map(_as_factor, expr.args))
-    return max(map(brackets, expr.operands), default=0)
+    return max(map(brackets, shown_operands(expr)), default=0)
 
 
 def _as_factor(expr: Expr) -> int:
-    return 1 if isinstance(expr.arg if isinstance(expr, m.Transposed) else expr, m.Plus) else brackets(expr)
+    return 1 if isinstance(untransposed(expr), m.Plus) else brackets(expr)
 
 
 def addends(expr: Expr) -> int:
@@ -214,7 +210,7 @@ def addends(expr: Expr) -> int:
 
 def changing(lhs: Expr, rhs: Expr) -> tuple[Expr, Expr]:
     """The sides without the terms that are only copied from one to the other."""
-    sides = [side.args if isinstance(side, m.Plus) else (side,) for side in (lhs, rhs)]
+    sides = terms(lhs), terms(rhs)
     copied = set(map(form, sides[0])) & set(map(form, sides[1]))
     left, right = ([term for term in side if form(term) not in copied] for side in sides)
     return (m.plus(*left), m.plus(*right)) if left and right else (lhs, rhs)
@@ -224,16 +220,3 @@ def longer_first(lhs: Expr, rhs: Expr) -> tuple[Expr, Expr]:
     """First the side that has more to work out, or, where they tie, the one that hides more under names."""
     left, right = ((len(open_form(side)), -length(side)) for side in (lhs, rhs))
     return (lhs, rhs) if left >= right else (rhs, lhs)
-
-
-def transposed(expr: Expr) -> Expr:
-    """The transpose, as someone would write it who had started from it."""
-    if isinstance(expr, m.Transposed):
-        return expr.arg
-    if m.is_scalar(expr) and not isinstance(expr, m.Times):
-        return expr
-    if isinstance(expr, (m.Plus, m.Negated)):
-        return expr.with_operands(*map(transposed, expr.args))
-    if isinstance(expr, m.Zeros):
-        return m.Zeros(*reversed(expr.shape))
-    return m.times(*map(transposed, reversed(expr.args))) if isinstance(expr, m.Times) else m.Transposed(expr)

@@ -9,8 +9,8 @@ from typing import Any
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr, written
 from betahat.model.assumptions import assumption
+from betahat.model.terms import NAMES
 from betahat.rewrite import Lines, Step
-from betahat.rewrite.terms import NAMES
 from betahat.rewrite.words import Words, listed, plain, say
 
 

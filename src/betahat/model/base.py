@@ -21,7 +21,7 @@ from betahat.model.expr import Expr as Expr
 
 Shape = tuple[Expr, Expr]
 
-ONE = sp.S.One
+ZERO, ONE = sp.S.Zero, sp.S.One
 SCALAR: Shape = (ONE, ONE)
 LEAVES = (sp.Symbol, sp.Rational, type(sp.pi), sp.Indexed)
 

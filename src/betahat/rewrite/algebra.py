@@ -12,28 +12,27 @@ import sympy as sp
 
 from betahat.model import Expr, Eye, Negated, Over, Plus, Power, SumOver, Times, Trace, Transposed, is_scalar, shape
 from betahat.model.algebra import is_zero, zero_like
+from betahat.model.base import ONE
 from betahat.model.operators import Gradient, Moment
-from betahat.rewrite.known import Known
-from betahat.rewrite.matching import likeness
-from betahat.rewrite.rule import rule
-from betahat.rewrite.terms import (
-    ONE,
-    Term,
+from betahat.model.terms import (
     children,
     commutes,
     factors,
     identity,
     is_inverse,
+    is_squared,
     negative,
     product,
-    rank,
     rebuilt,
     signed,
-    term_of,
     terms,
     total,
     with_sign,
 )
+from betahat.rewrite.known import Known
+from betahat.rewrite.matching import likeness
+from betahat.rewrite.monomials import Term, scalar_order, term_of
+from betahat.rewrite.rule import rule
 from betahat.rewrite.words import Aside
 
 MOST_TERMS = 64
@@ -49,7 +48,7 @@ def multiplied(*parts: Expr) -> Expr:
 def distribute(node: Expr, known: Known) -> Expr | None:
     if isinstance(node, Negated) and isinstance(node.arg, Plus):
         return total(map(negative, node.arg.args), node)
-    if isinstance(node, Power) and node.exponent == 2 and isinstance(node.base, Plus) and is_scalar(node):
+    if is_squared(node) and isinstance(node.base, Plus) and is_scalar(node):
         return _square_of_sum(node.base.args)
     if isinstance(node, Power) and node.exponent in (2, 3) and isinstance(node.base, (Plus, Times)):
         return term_of(node).expr if _scalar_product(node.base) else Times(*[node.base] * int(node.exponent))
@@ -142,7 +141,7 @@ def scalars_first(node: Expr, known: Known) -> Expr | None:
         return None
     scalars = [factor for factor in node.args if commutes(factor)]
     if not any(isinstance(factor, Over) for factor in scalars):
-        scalars.sort(key=rank)
+        scalars.sort(key=scalar_order)
     return product(*scalars, *(factor for factor in node.args if not commutes(factor)))
 
 

@@ -27,7 +27,23 @@ from betahat.model import (
     shape,
 )
 from betahat.model.algebra import zero_like
+from betahat.model.base import ONE, ZERO
 from betahat.model.operators import varied
+from betahat.model.terms import (
+    NAMES,
+    children,
+    factors,
+    identity,
+    negative,
+    parts_of,
+    product,
+    rebuilt,
+    signed,
+    terms,
+    tidy_transpose,
+    total,
+    with_sign,
+)
 from betahat.proof import Undecided, differential
 from betahat.rewrite.algebra import (
     collect,
@@ -40,28 +56,10 @@ from betahat.rewrite.algebra import (
 )
 from betahat.rewrite.known import Known
 from betahat.rewrite.matrices import norm_as_product, transpose
+from betahat.rewrite.monomials import Term, term_of
 from betahat.rewrite.names import definition, unfolded
 from betahat.rewrite.rule import Because, rewrite, rule
 from betahat.rewrite.sums import entries, pull_constants
-from betahat.rewrite.terms import (
-    NAMES,
-    ONE,
-    ZERO,
-    Term,
-    children,
-    factors,
-    flipped,
-    identity,
-    negative,
-    parts_of,
-    product,
-    rebuilt,
-    signed,
-    term_of,
-    terms,
-    total,
-    with_sign,
-)
 from betahat.rewrite.words import listed, say
 
 _TIDY = [transpose, drop_zeros, drop_identities, scalars_first, merge_scalars, collect]
@@ -181,10 +179,10 @@ def _coefficient(expr: Expr, direction: Expr, known: Known) -> Expr | None:
             found = None if body is None else inner[0].with_operands(body)
         else:
             found = _coefficient(inner[0], direction, known) if isinstance(inner[0], Times) else None
-        return None if found is None else multiplied(rest.coefficient.expr, found, flipped(product(*rest.word)))
+        return None if found is None else multiplied(rest.coefficient.expr, found, tidy_transpose(product(*rest.word)))
     word = term.word
     if word and word[-1] == direction:
-        word = term_of(transpose.everywhere(flipped(product(*word)), known)[0]).word
+        word = term_of(transpose.everywhere(tidy_transpose(product(*word)), known)[0]).word
     if not word or word[0] != Transposed(direction):
         return None
     return multiplied(term.coefficient.expr, *(word[1:] or [identity(shape(direction)[0])]))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from betahat.model import Cov, E, Expectation, Expr, Var, is_scalar, nodes_of, replace
-from betahat.rewrite.terms import term_of, weight
+from betahat.rewrite.cost import weight
+from betahat.rewrite.monomials import term_of
 
 
 def _central(moment: Expr) -> Expr:

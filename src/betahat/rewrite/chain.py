@@ -12,6 +12,8 @@ from typing import Any, Self
 from betahat.errors import BetahatError, unknown
 from betahat.hooks import Displayed, hook
 from betahat.model import Distribution, Equal, Expr, LinearModel, is_scalar, text, written
+from betahat.model.base import ONE
+from betahat.model.terms import NAMES, tidy_transpose
 from betahat.rewrite.algebra import factored
 from betahat.rewrite.closed import closed_form
 from betahat.rewrite.known import Known
@@ -19,7 +21,6 @@ from betahat.rewrite.matching import at_part, isolated, occurs, put, unshadowed
 from betahat.rewrite.names import definition, fold, unfolded
 from betahat.rewrite.rule import Rule, rewrite
 from betahat.rewrite.steps import LIMITS, RELATIONS, Step, table
-from betahat.rewrite.terms import NAMES, ONE, flipped
 from betahat.rewrite.words import Aside, Spelling, Words, as_written, listed, plain, say, sentences
 
 
@@ -138,8 +139,8 @@ class Lines(Displayed):
             for lhs, rhs in equations:
                 old, new = (rhs, lhs) if backwards else (lhs, rhs)
                 before, expr = expr, put(expr, old, new)
-                if not is_scalar(old) and flipped(old) != old and not occurs(flipped(old), new):
-                    expr = put(expr, flipped(old), flipped(new))
+                if not is_scalar(old) and tidy_transpose(old) != old and not occurs(tidy_transpose(old), new):
+                    expr = put(expr, tidy_transpose(old), tidy_transpose(new))
                 reasons.extend([(lhs, "=", rhs)] if expr != before else [])
             return expr
 

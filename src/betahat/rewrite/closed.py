@@ -30,11 +30,13 @@ from betahat.model import (
 from betahat.model.algebra import is_zero, zero_like
 from betahat.model.meanings import folded
 from betahat.model.operators import Moment
+from betahat.model.terms import NAMES, children, is_inverse, parts_of
 from betahat.proof import Undecided, decide, normal_form
 from betahat.proof.ratio import Ratio
 from betahat.proof.verdict import WRONG
 from betahat.rewrite import rules as r
 from betahat.rewrite.central import in_central_moments
+from betahat.rewrite.cost import cost, has_operators, weight
 from betahat.rewrite.fits import of_other_fits
 from betahat.rewrite.groups import vocabularies
 from betahat.rewrite.known import Known
@@ -45,7 +47,6 @@ from betahat.rewrite.rule import TooLong, rewrite
 from betahat.rewrite.scalars import Fractions
 from betahat.rewrite.schedule import ALWAYS, TIDY
 from betahat.rewrite.steps import Step
-from betahat.rewrite.terms import NAMES, children, cost, has_operators, is_inverse, parts_of, weight
 from betahat.rewrite.words import Distribution, Words
 
 MOST_PREDICTORS = 3  # For a result in sums over the observations.
@@ -221,7 +222,7 @@ def _candidates(expr: Expr, known: Known) -> Iterator[Expr]:
 def _as_written(form: Expr, source: Expr) -> Expr:
     """An inverted sum keeps the order in which the source has it: (X'X + λI)⁻¹, not (λI + X'X)⁻¹."""
     for part in subexpressions(source):
-        if isinstance(part, Node) and is_inverse(part) and isinstance(part.base, Plus):
+        if is_inverse(part) and isinstance(part.base, Plus):
             form = put(form, part, part)
     return form
 

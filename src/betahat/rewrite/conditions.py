@@ -18,31 +18,30 @@ from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr, LinearModel
 from betahat.model import assumptions as facts
 from betahat.model.algebra import zero_like
+from betahat.model.base import ONE, ZERO
 from betahat.model.operators import Moment
-from betahat.proof import Undecided, cannot_be_zero, decide, provable
-from betahat.proof.verdict import PROVED, TESTED, WRONG
-from betahat.rewrite.central import in_central_moments
-from betahat.rewrite.closed import in_centred_sums, reduced
-from betahat.rewrite.known import Known
-from betahat.rewrite.matching import likeness
-from betahat.rewrite.rule import TooLong
-from betahat.rewrite.scalars import lowest_terms
-from betahat.rewrite.terms import (
-    ONE,
-    ZERO,
-    Term,
+from betahat.model.terms import (
     factors,
-    flipped,
     identity,
     is_inverse,
     is_square,
     parts_of,
     signed,
-    term_of,
     terms,
+    tidy_transpose,
     total,
-    weight,
+    untransposed,
 )
+from betahat.proof import Undecided, cannot_be_zero, decide, provable
+from betahat.proof.verdict import PROVED, TESTED, WRONG
+from betahat.rewrite.central import in_central_moments
+from betahat.rewrite.closed import in_centred_sums, reduced
+from betahat.rewrite.cost import weight
+from betahat.rewrite.known import Known
+from betahat.rewrite.matching import likeness
+from betahat.rewrite.monomials import Term, term_of
+from betahat.rewrite.rule import TooLong
+from betahat.rewrite.scalars import lowest_terms
 
 MOST_GUESSES = 8
 LONGEST = 7  # The weight of a hypothesis that still reads at a glance.
@@ -107,7 +106,7 @@ def _numerators(form: Expr) -> list[Expr]:
 
 def _is_square_sum(word: Word) -> bool:
     """As a'a and y'Hy are, which vanish only when the data do."""
-    return len(word) > 1 and word == tuple(map(flipped, reversed(word)))
+    return len(word) > 1 and word == tuple(map(tidy_transpose, reversed(word)))
 
 
 def _as_words(factor: Expr) -> list[Term]:
@@ -122,14 +121,14 @@ def _as_words(factor: Expr) -> list[Term]:
 
 
 def _is_plain(letter: Expr) -> bool:
-    return isinstance(letter.arg if isinstance(letter, m.Transposed) else letter, (m.Variable, m.Ones))
+    return isinstance(untransposed(letter), (m.Variable, m.Ones))
 
 
 def _zero_products(words: Sequence[Word], known: Known) -> Iterator[Expr]:
     """Two letters that meet in every word, as C and X do. Xv = 0 would only say that v is."""
     designs = facts.designs(known.assumptions)
     for pair in pairwise(words[0]):
-        mirror = flipped(pair[1]), flipped(pair[0])
+        mirror = tidy_transpose(pair[1]), tidy_transpose(pair[0])
         shared = all(pair in pairwise(word) or mirror in pairwise(word) for word in words)
         cancels = pair[0] in designs or mirror[0] in designs or m.shape(pair[0])[1] is ONE
         if shared and all(map(_is_plain, pair)) and pair != mirror and not cancels:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from betahat.model import Expr, Named
+from betahat.model.terms import parts_of
 from betahat.rewrite.known import Known
 from betahat.rewrite.names import quantities
-from betahat.rewrite.terms import parts_of
 
 
 def of_other_fits(expr: Expr, known: Known) -> list[Expr]:

@@ -6,24 +6,13 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from betahat.model import (
-    Assumption,
-    Expr,
-    HasMean,
-    IsRandom,
-    LinearModel,
-    Node,
-    Ones,
-    free,
-    replace,
-    unfold,
-)
+from betahat.model import Assumption, Expr, HasMean, IsRandom, LinearModel, Node, Ones, free, replace, unfold
 from betahat.model.assumptions import assumptions_in
 from betahat.model.linear_model import model_or_generic
 from betahat.model.operators import Moment
+from betahat.model.terms import is_square, parts_of
 from betahat.proof import in_force, provable
 from betahat.rewrite.matching import likeness
-from betahat.rewrite.terms import is_square, parts_of
 
 
 @lru_cache(maxsize=1 << 12)

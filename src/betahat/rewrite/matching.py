@@ -23,18 +23,9 @@ from betahat.model import (
     text,
 )
 from betahat.model.algebra import is_zero
-from betahat.rewrite.terms import (
-    ONE,
-    children,
-    negative,
-    product,
-    rebuilt,
-    signed,
-    term_of,
-    terms,
-    total,
-    with_sign,
-)
+from betahat.model.base import ONE
+from betahat.model.terms import children, negative, product, rebuilt, signed, terms, total, with_sign
+from betahat.rewrite.monomials import term_of
 
 Change = Callable[[Expr], Expr]
 

@@ -26,26 +26,27 @@ from betahat.model import (
     times,
 )
 from betahat.model.algebra import is_zero, zero_like
-from betahat.rewrite.known import Known
-from betahat.rewrite.matching import occurs, put
-from betahat.rewrite.rule import Because, rule, since
-from betahat.rewrite.terms import (
-    ONE,
-    OPERATORS,
-    Term,
+from betahat.model.base import ONE
+from betahat.model.terms import (
     commutes,
     factors,
-    flipped,
     identity,
     is_inverse,
+    is_matrix_inverse,
     is_square,
+    is_squared,
     parts_of,
     product,
-    term_of,
     terms,
+    tidy_transpose,
     total,
-    weight,
+    untransposed,
 )
+from betahat.rewrite.cost import OPERATORS, weight
+from betahat.rewrite.known import Known
+from betahat.rewrite.matching import occurs, put
+from betahat.rewrite.monomials import Term, term_of
+from betahat.rewrite.rule import Because, rule, since
 from betahat.rewrite.words import say
 
 
@@ -65,14 +66,14 @@ def transpose(node: Expr, known: Known) -> Expr | Because | None:
     if isinstance(inner, SumOver):
         return Because(inner.with_operands(Transposed(inner.body)), "Transpose term by term.")
     if isinstance(inner, Times):
-        return flipped(inner)
+        return tidy_transpose(inner)
     if isinstance(inner, (Diagonal, Variance)) or (
         isinstance(inner, (Named, Variable, Power)) and _symmetric(inner, known)
     ):
         return Because(inner, say("{} is symmetric.", inner))
     if isinstance(inner, Power) and not is_scalar(inner):
         return Because(Power(Transposed(inner.base), inner.exponent), "Transposing and inverting commute.")
-    return Because(flipped(inner), "")
+    return Because(tidy_transpose(inner), "")
 
 
 def _square_runs(word: Sequence[Expr]) -> list[Expr]:
@@ -87,7 +88,7 @@ def _square_runs(word: Sequence[Expr]) -> list[Expr]:
 
 @rule("The inverse of a product is the reversed product of the inverses.")
 def invert_product(node: Expr, known: Known) -> Expr | Because | None:
-    if not is_inverse(node) or is_scalar(node):
+    if not is_matrix_inverse(node):
         return None
     if is_inverse(node.base):
         return Because(node.base.base, "Inverting twice changes nothing.")
@@ -131,7 +132,7 @@ def cancel_inverses(node: Expr, known: Known) -> Because | None:
 def complete_inverse(node: Expr, known: Known) -> Because | None:
     """(A + B)⁻¹A = I − (A + B)⁻¹B, where A is a product of matrices."""
     for place, factor in enumerate(node.args if isinstance(node, Times) else ()):
-        parts = terms(factor.base) if is_inverse(factor) and not is_scalar(factor) else ()
+        parts = terms(factor.base) if is_matrix_inverse(factor) else ()
         for first, second in permutations(parts) if len(parts) == 2 else ():
             stop = place + 1 + len(factors(first))
             if isinstance(first, Times) and node.args[place + 1 : stop] == first.args:
@@ -144,7 +145,7 @@ def complete_inverse(node: Expr, known: Known) -> Because | None:
 
 def _is_built(factor: Expr) -> bool:
     """Only something that is built from other things can have a special relation with its neighbour."""
-    inner = factor.arg if isinstance(factor, Transposed) else factor
+    inner = untransposed(factor)
     return (isinstance(inner, Named) and not is_scalar(inner)) or (isinstance(inner, Plus) and is_square(inner))
 
 
@@ -195,7 +196,7 @@ def assumed(node: Expr, known: Known) -> Because | None:
         if isinstance(fact, Equal) and not fact.unknowns:
             long, short = fact.operands[::-1] if weight(fact.lhs) == 1 < weight(fact.rhs) else fact.operands
             short = zero_like(long) if is_zero(short) else short
-            for old, new in ((long, short), (flipped(long), flipped(short))):
+            for old, new in ((long, short), (tidy_transpose(long), tidy_transpose(short))):
                 if type(old) is type(node) and not occurs(old, new) and (found := put(node, old, new)) != node:
                     return since(long, short, found)
     return None
@@ -215,7 +216,7 @@ def ones_product(node: Expr, known: Known) -> Because | None:
 
 @rule("A squared length is an inner product.")
 def norm_as_product(node: Expr, known: Known) -> Expr | None:
-    if isinstance(node, Power) and isinstance(node.base, Norm) and node.exponent == 2:
+    if is_squared(node) and isinstance(node.base, Norm):
         return node.base.square
     return None
 
@@ -226,7 +227,7 @@ def transpose_scalar(node: Expr, known: Known) -> Expr | None:
 
 
 def _reversed_scalar(node: Expr, known: Known) -> Expr:
-    return transpose.everywhere(flipped(node), known)[0]
+    return transpose.everywhere(tidy_transpose(node), known)[0]
 
 
 @rule("A scalar equals its transpose.")

@@ -30,25 +30,25 @@ from betahat.model import (
     times,
 )
 from betahat.model.algebra import zero_like
+from betahat.model.base import ONE, ZERO
 from betahat.model.operators import Moment
-from betahat.rewrite.algebra import collect, drop_identities, drop_zeros, multiplied
-from betahat.rewrite.known import Known
-from betahat.rewrite.rule import Because, rewrite, rule, since
-from betahat.rewrite.sums import entries, entry_of_product
-from betahat.rewrite.terms import (
-    ONE,
-    ZERO,
+from betahat.model.terms import (
     commutes,
     factors,
-    flipped,
+    is_squared,
     negative,
     parts_of,
     product,
     signed,
-    term_of,
     terms,
+    tidy_transpose,
     total,
 )
+from betahat.rewrite.algebra import collect, drop_identities, drop_zeros, multiplied
+from betahat.rewrite.known import Known
+from betahat.rewrite.monomials import term_of
+from betahat.rewrite.rule import Because, rewrite, rule, since
+from betahat.rewrite.sums import entries, entry_of_product
 from betahat.rewrite.words import Aside, say
 
 
@@ -123,7 +123,11 @@ def _multiplier(expr: Expr, given: tuple[Expr, ...], known: Known) -> tuple[Expr
         return product(sign * ONE, Over(1, body.denominator), outer), core
     left, core, right = _around(body, given, known)
     if shape(core)[1] is not ONE:
-        return _multiplier(flipped(expr), given, known) if is_scalar(expr) and shape(core)[0] is ONE else (ONE, expr)
+        return (
+            _multiplier(tidy_transpose(expr), given, known)
+            if is_scalar(expr) and shape(core)[0] is ONE
+            else (ONE, expr)
+        )
     return product(sign * ONE, *right, *left), core
 
 
@@ -153,7 +157,7 @@ def variance_of_linear(node: Expr, known: Known) -> Expr | Because | None:
     if all(map(commutes, factors(signed(left)[1]) + factors(signed(right)[1]))):
         reason = "comes out of a variance squared" if isinstance(node, Variance) else "comes out of a covariance"
         return Because(multiplied(left, right, inner), f"A constant factor {reason}.")
-    return product(left, inner, flipped(right))
+    return product(left, inner, tidy_transpose(right))
 
 
 @rule("Covariance is linear in each argument.", routine=False)
@@ -187,7 +191,7 @@ def variance_definition(node: Expr, known: Known) -> Because | None:
     if not isinstance(node, Covariance):
         return None
     first, second = (minus(side, Expectation(side, *node.given)) for side in _pair(node))
-    square = Power(first, 2) if first == second and is_scalar(node) else Times(first, flipped(second))
+    square = Power(first, 2) if first == second and is_scalar(node) else Times(first, tidy_transpose(second))
     name = "variance" if isinstance(node, Variance) else "covariance"
     return Because(Expectation(square, *node.given), f"Definition of the {name}.")
 
@@ -232,15 +236,15 @@ def mean_of_product(node: Expr, known: Known) -> Expr | None:
     if not isinstance(node, Expectation) or not (pair := _outer(node.arg)):
         return None
     first, second = (Expectation(side, *node.given) for side in pair)
-    return _covariance(*pair, node.given) + multiplied(first, flipped(second))
+    return _covariance(*pair, node.given) + multiplied(first, tidy_transpose(second))
 
 
 def _outer(expr: Expr) -> tuple[Expr, Expr] | None:
     """u and v, where the expression is uv' of two columns or scalars."""
-    if isinstance(expr, Power) and expr.exponent == 2 and is_scalar(expr):
+    if is_squared(expr) and is_scalar(expr):
         return expr.base, expr.base
     if isinstance(expr, Times) and len(expr.args) == 2 and shape(expr.args[0])[1] is ONE is shape(expr.args[1])[0]:
-        return expr.args[0], flipped(expr.args[1])
+        return expr.args[0], tidy_transpose(expr.args[1])
     return None
 
 

@@ -10,13 +10,14 @@ from functools import partial
 from betahat.errors import BetahatError
 from betahat.model import Covariance, Entry, Expr, LinearModel, SumOver, Trace, Variance, is_scalar
 from betahat.model.operators import Moment
+from betahat.model.terms import NAMES, children, is_inverse, parts_of
 from betahat.rewrite import rules as r
 from betahat.rewrite.chain import Chain
+from betahat.rewrite.cost import OPERATORS, has_operators, weight
 from betahat.rewrite.names import name_quantities
 from betahat.rewrite.rule import rewrite
 from betahat.rewrite.schedule import ALWAYS, AT_THE_END, OPENING, SOMETIMES, TIDY
 from betahat.rewrite.standard import STANDARD_FORMS
-from betahat.rewrite.terms import NAMES, OPERATORS, children, has_operators, is_inverse, parts_of, weight
 
 MOST_LINES = 16
 

@@ -26,11 +26,11 @@ from betahat.model import (
     shape,
     times,
 )
+from betahat.model.terms import NAMES, children, parts_of, rebuilt, tidy_transpose
 from betahat.rewrite.known import Known
 from betahat.rewrite.matching import put
 from betahat.rewrite.matrices import transpose
 from betahat.rewrite.rule import Because, rule
-from betahat.rewrite.terms import NAMES, children, flipped, parts_of, rebuilt
 from betahat.rewrite.words import Words, listed, say, sentences
 
 
@@ -39,8 +39,8 @@ def fold_as_written(expr: Expr, name: Expr, known: Known) -> Expr:
     expr = put(expr, name.meaning, name)
     if is_scalar(name):
         return expr
-    turned = transpose.everywhere(flipped(name.meaning), known)[0]
-    return expr if turned == name.meaning else put(expr, turned, flipped(name))
+    turned = transpose.everywhere(tidy_transpose(name.meaning), known)[0]
+    return expr if turned == name.meaning else put(expr, turned, tidy_transpose(name))
 
 
 def fold(expr: Expr, name: Expr, known: Known) -> Expr:
@@ -154,8 +154,8 @@ def _spellings(m: LinearModel) -> list[tuple[Expr, Expr, Any, frozenset[Expr]]]:
     for form, name, reason in [*given, *((form, name, (form, "=", name)) for form, name in _identities(m))]:
         found.append((form, name, reason, _leaves(form)))
         if not is_scalar(name) and shape(name)[1] == m.q:
-            turned = transpose.everywhere(flipped(form), known)[0]
-            found.append((turned, flipped(name), reason, _leaves(form)))
+            turned = transpose.everywhere(tidy_transpose(form), known)[0]
+            found.append((turned, tidy_transpose(name), reason, _leaves(form)))
     return found
 
 

@@ -15,9 +15,9 @@ from betahat.model import Assumption, Expr
 from betahat.model.assumptions import FIXED_X, RANDOM_X
 from betahat.model.indexing import Binder
 from betahat.model.operators import Moment
+from betahat.model.terms import NAMES, is_inverse, is_square, shown_operands
 from betahat.proof import cheapest_proof
 from betahat.proof.restating.randomness import is_errors
-from betahat.rewrite.terms import NAMES, is_square
 
 Sides = tuple[Expr, ...]
 _LAWS = (m.HasMean, m.HasCovariance, m.IsRandom)
@@ -34,8 +34,7 @@ def _with(sides: Sides, change: Callable[[Expr], Expr | None]) -> Sides:
     def visit(node: Expr) -> Expr:
         if (changed := change(node)) is not None:
             return changed
-        is_leaf = isinstance(node, m.Named) or not isinstance(node, m.Node) or not node.operands
-        return node if is_leaf else node.with_operands(*map(visit, node.operands))
+        return node.with_operands(*map(visit, node.operands)) if shown_operands(node) else node
 
     return tuple(map(visit, sides))
 
@@ -56,7 +55,7 @@ def _stand_ins(sides: Sides, random: set[Expr]) -> tuple[Sides, dict[Expr, Expr]
     letters: dict[Expr, Expr] = {}
 
     def letter(part: Expr) -> Expr | None:
-        if (part in hidden or (isinstance(part, m.Power) and part.exponent == -1)) and bound.isdisjoint(m.free(part)):
+        if (part in hidden or is_inverse(part)) and bound.isdisjoint(m.free(part)):
             return letters.setdefault(part, m.Variable(f"part {len(letters)}", *m.shape(part)))
         return None
 
@@ -91,7 +90,7 @@ def _in_general(sides: Sides, relation: str, assumptions: tuple[Assumption, ...]
     # Variables that have laws of their own are taken to be independent, so only a lone one is given any.
     is_lone = len(varying) == 1 and averaged.isdisjoint(random)
     own: list[Assumption] = _any_moments(varying[0]) if is_lone else [*map(m.IsRandom, varying)]
-    square = (letter for letter in letters.values() if is_square(letter) and not m.is_scalar(letter))
+    square = (letter for letter in letters.values() if is_square(letter))
     own += [m.Equal(letter.T, letter) for letter in square if letter not in varying]
     own += [fact for fact in assumptions if not isinstance(fact, (m.PositiveDefinite, m.Nonsingular))]
     used = cheapest_proof(general[0], general[1], own, relation)

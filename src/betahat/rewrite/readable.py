@@ -12,14 +12,16 @@ from betahat.model import (
     Over,
     SumOver,
     Times,
-    Transposed,
     Unit,
     Variable,
     is_scalar,
     shape,
     text,
 )
+from betahat.model.base import ONE
+from betahat.model.terms import factors, product, tidy_transpose, untransposed
 from betahat.rewrite.algebra import scalars_first
+from betahat.rewrite.cost import cost
 from betahat.rewrite.known import Known
 from betahat.rewrite.matching import unshadowed
 from betahat.rewrite.matrices import transpose
@@ -27,7 +29,6 @@ from betahat.rewrite.names import name_quantities
 from betahat.rewrite.rule import rewrite, rule
 from betahat.rewrite.scalars import Fractions
 from betahat.rewrite.sums import entries, product_as_sum
-from betahat.rewrite.terms import ONE, cost, factors, flipped, product
 
 
 @rule()
@@ -44,7 +45,7 @@ def _pick_out(node: Expr, known: Known) -> Expr | None:
 
 def _is_a_sum(node: Expr, known: Known, in_sums: bool) -> bool:
     """Whether an inner product reads better as a sum: 1'y and x'y do, and y'y does not."""
-    parts = [part.arg if isinstance(part, Transposed) else part for part in node.args]
+    parts = map(untransposed, node.args)
     column = known.model.X if in_sums and known.model else None
     return any(isinstance(part, (Ones, Column, Diagonal)) or part == column for part in parts)
 
@@ -63,6 +64,6 @@ def readable(atom: Expr, known: Known, in_sums: bool) -> Expr:
     if isinstance(atom, Times) and is_scalar(atom):
         if _is_a_sum(atom, known, in_sums) and (found := product_as_sum.at_node(atom, known)):
             return _over_one_line(unshadowed(rewrite(found.result, [entries, scalars_first], known)[0]))
-        ways.append(transpose.everywhere(flipped(atom), known)[0])
+        ways.append(transpose.everywhere(tidy_transpose(atom), known)[0])
     named = (name_quantities.everywhere(way, known)[0] for way in ways)
     return unshadowed(min(named, key=lambda way: (cost(way), text(way))))

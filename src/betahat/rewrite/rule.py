@@ -10,12 +10,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from betahat.errors import BetahatError
-from betahat.model import (
-    Expr,
-    ShapeError,
-)
+from betahat.model import Expr, ShapeError
+from betahat.model.terms import children, rebuilt
+from betahat.rewrite.cost import weight
 from betahat.rewrite.known import Known
-from betahat.rewrite.terms import children, rebuilt, weight
 
 MOST_REWRITES = 2000
 MOST_WEIGHT = 1500

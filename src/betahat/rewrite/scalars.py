@@ -12,22 +12,14 @@ from flint import fmpq, fmpq_mpoly_ctx
 
 from betahat.model import Entry, Expr, Eye, Plus, Variable, is_scalar, times
 from betahat.model.algebra import is_zero
+from betahat.model.base import ONE, ZERO
+from betahat.model.terms import children, parts_of, signed, total
 from betahat.proof import Undecided
 from betahat.proof.ratio import Polynomial, Ratio, coefficients
+from betahat.rewrite.cost import weight
 from betahat.rewrite.matching import likeness
+from betahat.rewrite.monomials import Term, as_scalar, term_of
 from betahat.rewrite.rule import TooLong
-from betahat.rewrite.terms import (
-    ONE,
-    ZERO,
-    Term,
-    as_scalar,
-    children,
-    parts_of,
-    signed,
-    term_of,
-    total,
-    weight,
-)
 
 MOST_TERMS = 200
 

@@ -14,16 +14,17 @@ from math import inf
 from typing import Any
 
 from betahat.model import Expr, LinearModel, Trace
+from betahat.model.terms import NAMES, parts_of, terms, tidy_transpose
 from betahat.rewrite import rules as r
 from betahat.rewrite.chain import Chain
 from betahat.rewrite.closed import closed_form, opening, require_value
+from betahat.rewrite.cost import OPERATORS, cost, has_operators, weight
 from betahat.rewrite.known import Known
 from betahat.rewrite.matching import likeness
 from betahat.rewrite.moves import LINE, continuations, effort, settled
 from betahat.rewrite.rule import TooLong
 from betahat.rewrite.scalars import equal_as_fractions
 from betahat.rewrite.steps import Step
-from betahat.rewrite.terms import NAMES, OPERATORS, cost, flipped, has_operators, parts_of, terms, weight
 from betahat.rewrite.words import Words
 
 MOST_TRIED = 300
@@ -146,7 +147,9 @@ def explained(chain: Chain) -> Chain:
         found = _opened(_root(start, known))
     else:
         as_product = r.sum_as_product.everywhere(start, known)[0]
-        found = _search(_root(start, known.without(start, flipped(start), as_product, flipped(as_product))), goal)
+        found = _search(
+            _root(start, known.without(start, tidy_transpose(start), as_product, tidy_transpose(as_product))), goal
+        )
     return chain.with_steps([*chain.steps, *found.steps])
 
 

@@ -7,12 +7,13 @@ from typing import Any, Self
 
 from betahat.model import Equal, Expr, LinearModel, Over, Times, blocks, written
 from betahat.model.algebra import is_zero, zero_like
+from betahat.model.base import ONE
+from betahat.model.terms import negative, product, terms, total, with_sign
 from betahat.rewrite.algebra import scaled
 from betahat.rewrite.chain import Lines
 from betahat.rewrite.known import Known
 from betahat.rewrite.matching import isolated, occurs
 from betahat.rewrite.steps import SOLVING, Step
-from betahat.rewrite.terms import ONE, negative, product, terms, total, with_sign
 from betahat.rewrite.words import Words, say
 
 

@@ -30,23 +30,13 @@ from betahat.model import (
     times,
     written,
 )
+from betahat.model.base import ONE, ZERO
 from betahat.model.covariances import Stationary
+from betahat.model.terms import is_square, negative, product, signed, tidy_transpose, total, untransposed, with_sign
 from betahat.rewrite.algebra import multiplied
 from betahat.rewrite.known import Known
+from betahat.rewrite.monomials import Term, term_of
 from betahat.rewrite.rule import Because, rule, since
-from betahat.rewrite.terms import (
-    ONE,
-    ZERO,
-    Term,
-    flipped,
-    is_square,
-    negative,
-    product,
-    signed,
-    term_of,
-    total,
-    with_sign,
-)
 
 MOST_WRITTEN = 4  # Terms of a sum, or rows of a matrix, that are written out one by one.
 
@@ -128,7 +118,7 @@ def product_as_sum(node: Expr, known: Known) -> Expr | None:
         return None
     index = fresh_index(node)
     weights = [Entry(part.arg, index) for part in middle]
-    sides = [_line(first.arg, index), flipped(_line(last, index))]
+    sides = [_line(first.arg, index), tidy_transpose(_line(last, index))]
     kept = [side for side, whole in zip(sides, (first.arg, last), strict=True) if whole != Ones(shape(last)[0])]
     return product(term.coefficient.expr, SumOver(multiplied(*weights, *kept), index, 1, shape(last)[0]))
 
@@ -143,7 +133,7 @@ def sum_as_product(node: Expr, known: Known) -> Expr | None:
         return None
     wholes = []
     for part in (*term.word, *(base for base, exponent in term.powers for _ in range(exponent))):
-        line = part.arg if isinstance(part, Transposed) else part
+        line = untransposed(part)
         if not isinstance(line, (Entry, Row)) or line.args[1] != node.index or shape(line.matrix)[0] != node.upper:
             return None
         wide = isinstance(line, Entry) and shape(line.matrix)[1] is not ONE
@@ -165,7 +155,7 @@ def sum_as_entry(node: Expr, known: Known) -> Expr | None:
     for entry, power in term.powers:
         if not isinstance(entry, Entry) or power not in (1, 2) or entry.args[1:].count(node.index) != 1:
             return None
-        side = (entry.matrix, entry.col) if entry.row == node.index else (flipped(entry.matrix), entry.row)
+        side = (entry.matrix, entry.col) if entry.row == node.index else (tidy_transpose(entry.matrix), entry.row)
         if shape(side[0])[0] != node.upper or node.index in free(side[0]) | free(side[1]):
             return None
         sides += [side] * int(power)
@@ -174,7 +164,7 @@ def sum_as_entry(node: Expr, known: Known) -> Expr | None:
     (first, row), (second, col) = (*sorted(sides, key=lambda side: bool(side[1].is_Integer)), (Ones(node.upper), ONE))[
         :2
     ]
-    return Entry(Times(flipped(first), second), row, col)
+    return Entry(Times(tidy_transpose(first), second), row, col)
 
 
 @rule("The trace is the sum of the diagonal entries.", routine=False)
@@ -245,7 +235,7 @@ def entry_of_product(node: Expr, known: Known) -> Expr | None:
         pairs = [(Entry(first, node.row, j), Entry(last, j, node.col)) for j in range(1, length + 1)]
         coefficient_first = shape(last)[1] is ONE
         return total((Times(*(pair[::-1] if coefficient_first else pair)) for pair in pairs), node)
-    left = first if shape(first)[0] is ONE else flipped(_side(flipped(first), node.row))
+    left = first if shape(first)[0] is ONE else tidy_transpose(_side(tidy_transpose(first), node.row))
     return times(left, *middle, last if shape(last)[1] is ONE else _side(last, node.col))
 
 

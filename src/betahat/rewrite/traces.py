@@ -5,31 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import combinations
 
-from betahat.model import (
-    Expr,
-    Eye,
-    Negated,
-    Plus,
-    SumOver,
-    Times,
-    Trace,
-    is_scalar,
-    times,
-    written,
-)
+from betahat.model import Expr, Eye, Negated, Plus, SumOver, Times, Trace, is_scalar, times, written
+from betahat.model.terms import factors, negative, product, terms, total
 from betahat.rewrite.known import Known
 from betahat.rewrite.matching import put
 from betahat.rewrite.matrices import annihilate, cancel_inverses, idempotent
+from betahat.rewrite.monomials import Term, term_of
 from betahat.rewrite.rule import rule
-from betahat.rewrite.terms import (
-    Term,
-    factors,
-    negative,
-    product,
-    term_of,
-    terms,
-    total,
-)
 
 
 @rule("A scalar equals its trace.", once=True, routine=False)

@@ -28,13 +28,14 @@ from betahat.model import (
     subexpressions,
     written,
 )
+from betahat.model.base import ONE
+from betahat.model.terms import is_inverse, negative, product, signed, tidy_transpose, total, untransposed, with_sign
 from betahat.model.views import WrittenOut
 from betahat.rewrite.algebra import multiplied, scaled
 from betahat.rewrite.known import Known
 from betahat.rewrite.rule import Because, rule
 from betahat.rewrite.scalars import lowest_terms
 from betahat.rewrite.sums import MOST_WRITTEN, entries
-from betahat.rewrite.terms import ONE, flipped, is_inverse, negative, product, signed, total, with_sign
 
 
 def _cellwise(matrix: Expr, change: Callable[[Expr], Expr]) -> Expr:
@@ -59,7 +60,7 @@ def multiply_blocks(node: Expr, known: Known) -> Expr | Because | None:
     """Products, sums and transposes of written-out matrices."""
     if isinstance(node, Transposed) and isinstance(node.arg, Blocks):
         columns = zip(*node.arg.grid, strict=True)
-        return Because(blocks([[*map(flipped, column)] for column in columns]), "Rows become columns.")
+        return Because(blocks([[*map(tidy_transpose, column)] for column in columns]), "Rows become columns.")
     if isinstance(node, Plus):
         signs, parts = zip(*map(signed, node.args), strict=True)
         if all(
@@ -130,7 +131,7 @@ def _from_entries(matrix: Expr, entry: Callable[[int, int], Expr]) -> Expr:
 @rule("Write out the entries.", once=True)
 def write_out(node: Expr, known: Known) -> Expr | None:
     """Each matrix or vector by its entries, with dots where it is large or its size is generic."""
-    inner = node.arg if isinstance(node, Transposed) else node
+    inner = untransposed(node)
     if is_scalar(node) or not isinstance(inner, (Variable, Named, Ones, Eye)):
         return None
     if not _small(node) or (known.model and known.model.n in shape(node)):

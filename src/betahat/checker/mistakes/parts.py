@@ -1,4 +1,4 @@
-"""Taking an expression apart as it was written, and putting it together again with one part changed."""
+"""The places in an expression at which a mistake can be made or mended, and what an edit there may know."""
 
 from __future__ import annotations
 
@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import sympy as sp
-
 from betahat import model as m
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr, LinearModel
 from betahat.model.base import Shape, size
 from betahat.model.operators import Moment
-from betahat.model.views import View
+from betahat.model.terms import children, from_factors, shown_operands, sign_toggled
+from betahat.model.views import Applied, View
 
 
 class Misshapen(View):
@@ -25,6 +24,10 @@ class Misshapen(View):
 
     def _conform(self) -> Shape:
         return self.args[1], self.args[2]
+
+
+def _with_operands(node: Expr, operands: Sequence[Expr]) -> Expr:
+    return from_factors(operands) if isinstance(node, m.Times) else node.with_operands(*operands)
 
 
 @dataclass(frozen=True)
@@ -41,11 +44,8 @@ class Site:
             return new
         operands = list(self.parent.node.operands)
         operands[self.place] = new
-        if isinstance(self.parent.node, m.Times):
-            return self.parent.put(product(operands))
-        if isinstance(self.parent.node, m.Negated):
-            return self.parent.put(negative(new))
-        return self.parent.put(self.parent.node.with_operands(*operands))
+        negated = isinstance(self.parent.node, m.Negated)
+        return self.parent.put(sign_toggled(new) if negated else _with_operands(self.parent.node, operands))
 
     @property
     def above(self) -> Iterator[Site]:
@@ -60,12 +60,10 @@ class Site:
 def sites(expr: Expr, parent: Site | None = None, place: int = 0) -> Iterator[Site]:
     """Every written part, parents first. Names, exponents and what a moment is conditioned on are left whole."""
     yield (site := Site(expr, parent, place))
-    if isinstance(expr, m.Node) and not isinstance(expr, m.Named):
-        if isinstance(expr, (m.Entry, m.Row, m.Column)) and isinstance(expr.matrix, (m.Variable, m.Named)):
-            return
-        count = 1 if isinstance(expr, (m.Power, m.Gradient, m.At)) else getattr(expr, "arity", None)
-        for number, operand in enumerate(expr.operands[:count]):
-            yield from sites(operand, site, number)
+    if isinstance(expr, (m.Entry, m.Row, m.Column)) and isinstance(expr.matrix, (m.Variable, m.Named)):
+        return
+    for number, operand in enumerate(expr.operands[:1] if isinstance(expr, (m.Power, Applied)) else children(expr)):
+        yield from sites(operand, site, number)
 
 
 def visible(*exprs: Expr) -> list[Expr]:
@@ -74,10 +72,9 @@ def visible(*exprs: Expr) -> list[Expr]:
 
 def exchanged(expr: Expr, old: Expr, new: Expr) -> Expr:
     """With `new` wherever `old` is written. Unlike `replace`, it does not look inside names."""
-    if expr == old or not isinstance(expr, m.Node) or isinstance(expr, m.Named) or not expr.operands:
+    if expr == old or not shown_operands(expr):
         return new if expr == old else expr
-    operands = [exchanged(operand, old, new) for operand in expr.operands]
-    return product(operands) if isinstance(expr, m.Times) else expr.with_operands(*operands)
+    return _with_operands(expr, [exchanged(operand, old, new) for operand in expr.operands])
 
 
 def opened(expr: Expr) -> Expr:
@@ -90,10 +87,9 @@ def opened(expr: Expr) -> Expr:
             return node.with_operands(node.arg.definition, *node.operands[1:])
         if isinstance(node, m.Entry) and isinstance(node.matrix, m.Table):
             return m.replace(node.matrix.body, dict(zip(node.matrix.bound, node.args[1:], strict=True)))
-        if isinstance(node, (m.Entry, m.Gradient)) or not isinstance(node, m.Node) or not node.operands:
+        if isinstance(node, (m.Entry, m.Gradient)) or not shown_operands(node):
             return node
-        operands = list(map(visit, node.operands))
-        return product(operands) if isinstance(node, m.Times) else node.with_operands(*operands)
+        return _with_operands(node, list(map(visit, node.operands)))
 
     return visit(expr)
 
@@ -144,75 +140,11 @@ def conforming(build: Callable[..., Expr], *arguments: Any) -> Iterator[Expr]:
         return
 
 
-def negative(expr: Expr) -> Expr:
-    return expr.arg if isinstance(expr, m.Negated) else -expr if expr.is_Rational and expr < 0 else m.Negated(expr)
-
-
-def transpose(expr: Expr) -> Expr:
-    return expr if m.is_scalar(expr) else expr.arg if isinstance(expr, m.Transposed) else m.Transposed(expr)
-
-
-def is_inverse(expr: Expr) -> bool:
-    return isinstance(expr, m.Power) and expr.exponent == -1
-
-
-def is_matrix_inverse(expr: Expr) -> bool:
-    return is_inverse(expr) and not m.is_scalar(expr)
-
-
-def is_square(expr: Expr) -> bool:
-    return isinstance(expr, m.Power) and expr.exponent == 2
-
-
-def is_reciprocal(expr: Expr) -> bool:
-    return isinstance(expr, m.Over) and expr.numerator == 1
-
-
-def inverse(expr: Expr) -> Expr:
-    if is_inverse(expr) or is_reciprocal(expr):
-        return expr.args[is_reciprocal(expr)]
-    return m.Over(1, expr) if m.is_scalar(expr) else expr if isinstance(expr, m.Eye) else m.Power(expr, -1)
-
-
-def square(expr: Expr) -> Expr:
-    if is_reciprocal(expr):
-        return m.Over(1, square(expr.denominator))
-    return m.Power(expr.base, 4) if is_square(expr) else m.Power(expr, 2)
-
-
-def terms(expr: Expr) -> list[Expr]:
+def flat_terms(expr: Expr) -> list[Expr]:
     """Each with its sign."""
     if isinstance(expr, m.Negated):
-        return list(map(negative, terms(expr.arg)))
-    return [part for term in expr.args for part in terms(term)] if isinstance(expr, m.Plus) else [expr]
-
-
-def _is_inner_product(expr: Expr) -> bool:
-    return isinstance(expr, m.Times) and m.is_scalar(expr) and not all(map(m.is_scalar, expr.args))
-
-
-def factors(expr: Expr) -> list[Expr]:
-    """A divisor d is the factor 1/d, and a minus sign the factor −1."""
-    if isinstance(expr, m.Negated):
-        return [sp.S.NegativeOne, *factors(expr.arg)]
-    if isinstance(expr, m.Over) and not is_reciprocal(expr):
-        return [*factors(expr.numerator), m.Over(1, expr.denominator)]
-    if isinstance(expr, m.Times):
-        return [each for part in expr.args for each in ([part] if _is_inner_product(part) else factors(part))]
-    return [expr]
-
-
-def product(parts: Sequence[Expr]) -> Expr:
-    signs = sum(part == -1 for part in parts)
-    kept = [part for part in parts if part not in (1, -1)]
-    if len(kept) > 2 and all(map(is_reciprocal, kept[-2:])):
-        kept[-2:] = [m.Over(1, m.times(kept[-1].denominator, kept[-2].denominator))]
-    divided = len(kept) > 1 and is_reciprocal(kept[-1])
-    try:
-        result = m.Over(product(kept[:-1]), kept[-1].denominator) if divided else m.times(*kept)
-    except m.ShapeError:
-        result = m.Times(*kept)  # A 1×1 product among the factors must keep its brackets.
-    return negative(result) if signs % 2 else result
+        return list(map(sign_toggled, flat_terms(expr.arg)))
+    return [part for term in expr.args for part in flat_terms(term)] if isinstance(expr, m.Plus) else [expr]
 
 
 def split(parts: Iterable[Expr], test: Callable[[Expr], object]) -> tuple[list[Expr], list[Expr]]:

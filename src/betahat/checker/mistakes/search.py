@@ -13,7 +13,7 @@ from betahat import model as m
 from betahat.checker.hooks import Mistake, Slip
 from betahat.checker.mistakes import shapes
 from betahat.checker.mistakes.committing import Edited, edited, repeated, throughout
-from betahat.checker.mistakes.parts import Context, Edit, Site, factors, is_inverse, opened, sites
+from betahat.checker.mistakes.parts import Context, Edit, Site, opened, sites
 from betahat.checker.mistakes.rule import Rule
 from betahat.checker.mistakes.rules import RULES
 from betahat.checker.mistakes.rules.regression import intercept_facts
@@ -22,6 +22,7 @@ from betahat.checker.mistakes.truth import Test, is_formal, is_true, sieve, test
 from betahat.checker.report import EQUATION
 from betahat.errors import BetahatError
 from betahat.model import Expr
+from betahat.model.terms import flat_factors, is_inverse
 from betahat.proof import plausible
 
 MOST_TRIALS = 600
@@ -207,7 +208,7 @@ class Search:
 
     def by_undoing(self) -> Iterator[Mistake]:
         """From u = S⁻¹v back to Su = v. A sign or a factor that happened to make S invertible would explain nothing."""
-        lhs, (first, *rest) = self.sides[0], factors(self.sides[1])
+        lhs, (first, *rest) = self.sides[0], flat_factors(self.sides[1])
         if is_inverse(first) and rest and self.is_true(left := m.times(first.base, lhs), right := m.times(*rest)):
             edit = list(sites(self.sides[1]))[1], first.base, 1
             yield Mistake(_SINGULAR, RULES[_SINGULAR].message, left, right, edit=edit)

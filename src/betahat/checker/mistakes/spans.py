@@ -8,8 +8,9 @@ from operator import eq
 
 from betahat import model as m
 from betahat.checker.hooks import Builder
-from betahat.checker.mistakes.parts import Site, factors, negative, sites
+from betahat.checker.mistakes.parts import Site, sites
 from betahat.model import Expr
+from betahat.model.terms import flat_factors, sign_toggled
 from betahat.reader import Span
 from betahat.reader import syntax as s
 from betahat.reader.trees import children
@@ -53,10 +54,10 @@ def span_of(site: Site, new: Expr, side: s.Node, meaning: Builder) -> Span | Non
         equal = [each for each in everywhere if each.node == value]
         if found and len(found) == len(equal):
             node = found[next(place for place, each in enumerate(equal) if own in (each, each.parent))]
-            if own is site and new == negative(own.node):
+            if own is site and new == sign_toggled(own.node):
                 return _with_sign(node.span)
             return (
-                changed(node, factors(value), [each for each in factors(new) if each != -1])
+                changed(node, flat_factors(value), [each for each in flat_factors(new) if each != -1])
                 if own is site
                 else node.span
             )

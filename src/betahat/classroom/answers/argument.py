@@ -29,9 +29,9 @@ from betahat.classroom.forms import (
     nodes_of,
     operators_in,
     spells,
-    transposed,
 )
 from betahat.model import Assumption, Expr
+from betahat.model.terms import termwise_transpose
 from betahat.proof import plausible, provable
 from betahat.proof.verdict import PROVED, WRONG
 
@@ -57,7 +57,7 @@ class Goal:
         """The pairs of sides that say the same: as asked, transposed, and with everything on one side."""
         found, zero = [(self.lhs, self.rhs)], m.written(0)
         if self.relation == "=":
-            found.append((transposed(self.lhs), transposed(self.rhs)))
+            found.append((termwise_transpose(self.lhs), termwise_transpose(self.rhs)))
         if not m.is_zero(self.lhs) and not m.is_zero(self.rhs):
             found += [(m.minus(self.lhs, self.rhs), zero), (zero, m.minus(self.rhs, self.lhs))]
             if isinstance(self.lhs, m.Expectation) and not operators_in(self.rhs):

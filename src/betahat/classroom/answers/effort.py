@@ -13,13 +13,13 @@ from typing import Any
 
 from betahat import model as m
 from betahat.checker.arithmetic.forms import indices_in
-from betahat.checker.mistakes.parts import is_matrix_inverse
 from betahat.classroom.forms import changing, form, longer_first, nodes_of, open_form
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr
 from betahat.model.assumptions import FULL_RANK, RANDOM_X
 from betahat.model.assumptions import INTERCEPT as HAS_INTERCEPT
 from betahat.model.operators import Moment
+from betahat.model.terms import is_matrix_inverse
 from betahat.proof import decide, provable
 
 DEFINITIONS = "definitions"

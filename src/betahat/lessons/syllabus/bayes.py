@@ -7,9 +7,9 @@ from betahat.lessons.items import Assume, Cited, Define, Heading, Result, Theore
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import NORMAL, normality
 from betahat.model import Exp, Independent, LinearModel, Normal, PositiveDefinite, Random, Variable, Zeros
+from betahat.model.terms import identity
 from betahat.model.views import Applied
 from betahat.rewrite import Chain, Step, Topic, Words, say
-from betahat.rewrite.terms import identity
 
 
 @lesson("bayes", "Bayesian regression", place=77, after=["ridge", "likelihood"], needs=NORMAL)

@@ -10,10 +10,10 @@ from betahat.lessons.syllabus.linear_estimators import SPHERICAL, mean_of, varia
 from betahat.lessons.syllabus.ols import candidate, expansion, inverted, stationary
 from betahat.lessons.syllabus.variance import covariance_matrix
 from betahat.model import Differ, Greater, LinearModel, Norm, Times, Var, Variable, Zeros, gradient
+from betahat.model.terms import identity
 from betahat.model.views import Applied
 from betahat.rewrite import Chain, Topic, say
 from betahat.rewrite import rules as r
-from betahat.rewrite.terms import identity
 
 
 @lesson("ridge", "Ridge regression", place=75, after=["variance"], needs=SPHERICAL)

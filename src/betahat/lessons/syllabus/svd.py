@@ -7,9 +7,9 @@ from betahat.lessons.items import Assume, Heading, Result, Theorem
 from betahat.lessons.registry import lesson
 from betahat.lessons.syllabus.linear_estimators import SPHERICAL
 from betahat.model import SVD, Expr, Greater, LinearModel, SumOver, Var
+from betahat.model.terms import identity
 from betahat.rewrite import Chain, Dimensions, Topic, say
 from betahat.rewrite import rules as r
-from betahat.rewrite.terms import identity
 
 _TERMS = "One term for each singular value."
 

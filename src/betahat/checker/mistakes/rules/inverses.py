@@ -5,27 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from betahat import model as m
-from betahat.checker.mistakes.parts import (
-    Change,
-    Context,
-    Misshapen,
-    Site,
-    conforming,
-    factors,
-    inverse,
-    is_inverse,
-    is_matrix_inverse,
-    negative,
-    product,
-    runs,
-    split,
-    terms,
-    transpose,
-)
+from betahat.checker.mistakes.parts import Change, Context, Misshapen, Site, conforming, runs, split
 from betahat.checker.mistakes.rule import law, slip
 from betahat.checker.mistakes.rules.matrices import as_written, matrix_factors, unreversed
 from betahat.checker.mistakes.rules.slips import change_power, restore_matrix
 from betahat.model import Expr
+from betahat.model.terms import (
+    flat_factors,
+    flat_terms,
+    from_factors,
+    inverse,
+    is_inverse,
+    is_matrix_inverse,
+    is_square,
+    sign_toggled,
+    transposed,
+    untransposed,
+)
 from betahat.proof import plausible
 
 
@@ -51,31 +47,31 @@ def split_inverse(site: Site, _: Context) -> Iterator[Change]:
 )
 def scalar_through_inverse(site: Site, _: Context) -> Iterator[Change]:
     if is_matrix_inverse(site.node):
-        matrices, scalars = split(factors(site.node.base), m.is_scalar)
+        matrices, scalars = split(flat_factors(site.node.base), m.is_scalar)
         if scalars and matrices:
-            rest = inverse(product(matrices))
-            yield Change(product([*scalars, rest]), product([inverse(product(scalars)), rest]))
+            rest = inverse(from_factors(matrices))
+            yield Change(from_factors([*scalars, rest]), from_factors([inverse(from_factors(scalars)), rest]))
 
 
 def _inverted_term(term: Expr) -> Expr:
-    matrices, scalars = split(factors(term), m.is_scalar)
-    return product([*map(inverse, scalars), *([inverse(product(matrices))] if matrices else [])])
+    matrices, scalars = split(flat_factors(term), m.is_scalar)
+    return from_factors([*map(inverse, scalars), *([inverse(from_factors(matrices))] if matrices else [])])
 
 
 @law(50, "inverse-of-sum", "the inverse of a sum is not the sum of the inverses", "(A + B)⁻¹ = A⁻¹ + B⁻¹")
 def invert_each_term(site: Site, _: Context) -> Iterator[Change]:
     node = site.node
     if is_inverse(node) and isinstance(node.base, m.Plus):
-        yield Change(m.Plus(*map(_inverted_term, terms(node.base))), node)
+        yield Change(m.Plus(*map(_inverted_term, flat_terms(node.base))), node)
     if isinstance(node, m.Over) and isinstance(node.denominator, m.Plus) and m.free(node.denominator):
-        yield Change(m.Plus(*(m.Over(node.numerator, term) for term in terms(node.denominator))), node)
+        yield Change(m.Plus(*(m.Over(node.numerator, term) for term in flat_terms(node.denominator))), node)
 
 
 def reorder_inverses(site: Site, context: Context) -> Iterator[Expr]:
     parts = matrix_factors(site.node) if context.has(m.Power, is_inverse) else []
     for start, end in runs(parts, 2, 3):
-        if all(is_matrix_inverse(p.arg if isinstance(p, m.Transposed) else p) for p in parts[start:end]):
-            yield from conforming(product, [*parts[:start], *parts[start:end][::-1], *parts[end:]])
+        if all(is_matrix_inverse(untransposed(p)) for p in parts[start:end]):
+            yield from conforming(from_factors, [*parts[:start], *parts[start:end][::-1], *parts[end:]])
 
 
 @law(
@@ -92,20 +88,23 @@ def inverse_in_order(site: Site, _: Context) -> Iterator[Change]:
     parts = matrix_factors(node)
     for start, end in runs(parts, 2, 3):
         run = [
-            m.Power(transpose(p.arg.base), -1) if isinstance(p, m.Transposed) and is_inverse(p.arg) else p
+            m.Power(transposed(p.arg.base), -1) if isinstance(p, m.Transposed) and is_inverse(p.arg) else p
             for p in parts[start:end]
         ]
         if all(map(is_matrix_inverse, run)):
             bases = [part.base for part in run]
             yield Change(
-                *(product([*parts[:start], inverse(product(order)), *parts[end:]]) for order in (bases, bases[::-1]))
+                *(
+                    from_factors([*parts[:start], inverse(from_factors(order)), *parts[end:]])
+                    for order in (bases, bases[::-1])
+                )
             )
 
 
 def inverse_first(site: Site, _: Context) -> Iterator[Expr]:
     parts = matrix_factors(site.node)
     if parts and site.parent is None and is_matrix_inverse(parts[-1]):
-        yield product([parts[-1], *parts[:-1]])
+        yield from_factors([parts[-1], *parts[:-1]])
 
 
 @slip(300, "inverse-on-wrong-side", "the inverse must multiply from the left", "β = X'y(X'X)⁻¹", repair=inverse_first)
@@ -125,7 +124,7 @@ def cancel_too_much(site: Site, _: Context) -> Iterator[Change]:
             rows, cols = m.shape(run[0])[0], m.shape(run[-1])[1]
             if rows == cols != 1:
                 rest = parts[:start] + parts[end:]
-                yield Change(product(rest + [m.Eye(rows)] * all(map(m.is_scalar, rest))), site.node)
+                yield Change(from_factors(rest + [m.Eye(rows)] * all(map(m.is_scalar, rest))), site.node)
 
 
 def _two_by_two(node: Expr) -> bool:
@@ -136,7 +135,7 @@ def mend_adjugate(site: Site, context: Context) -> Iterator[Expr]:
     if _two_by_two(site.node):
         a, b, c, d = site.node.operands
         yield from swap_diagonal(site, context)
-        yield m.blocks([[d, negative(b)], [negative(c), a]])
+        yield m.blocks([[d, sign_toggled(b)], [sign_toggled(c), a]])
         yield m.blocks([[a, c], [b, d]])
         yield m.Times(m.Over(1, m.minus(m.Times(a, d), m.Times(b, c))), site.node)
 
@@ -156,13 +155,12 @@ def swap_diagonal(site: Site, context: Context) -> Iterator[Expr]:
 
 def add_inverse(site: Site, _: Context) -> Iterator[Expr]:
     node = site.node
-    rows, cols = m.shape(node)
-    if rows == cols != 1 and not is_inverse(node) and not site.within(m.Power):
+    if is_square(node) and not is_inverse(node) and not site.within(m.Power):
         yield inverse(node)
     parts = matrix_factors(node)
     for start, end in runs(parts, 2, 3):
         if m.shape(parts[start])[0] == m.shape(parts[end - 1])[1] != 1:
-            yield product([*parts[:start], inverse(product(parts[start:end])), *parts[end:]])
+            yield from_factors([*parts[:start], inverse(from_factors(parts[start:end])), *parts[end:]])
 
 
 @slip(310, "lost-inverse", "an inverse is missing", "β̂ = (X'X)X'y", repair=add_inverse)

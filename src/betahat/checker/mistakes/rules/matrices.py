@@ -5,24 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from betahat import model as m
-from betahat.checker.mistakes.parts import (
-    Change,
-    Context,
-    Misshapen,
-    Site,
-    conforming,
-    factors,
+from betahat.checker.mistakes.parts import Change, Context, Misshapen, Site, conforming, reorderings, runs, split
+from betahat.checker.mistakes.rule import law, slip
+from betahat.model import Expr
+from betahat.model.terms import (
+    flat_factors,
+    from_factors,
     inverse,
     is_inverse,
     is_square,
-    product,
-    reorderings,
-    runs,
-    split,
-    transpose,
+    is_squared,
+    transposed,
+    untransposed,
 )
-from betahat.checker.mistakes.rule import law, slip
-from betahat.model import Expr
 from betahat.proof import plausible, provable
 
 MOST_FACTORS = 10
@@ -30,7 +25,7 @@ MOST_FACTORS = 10
 
 def as_written(parts: list[Expr], like: Expr) -> Expr:
     """A product, even if its factors do not conform."""
-    found = next(conforming(product, parts), None)
+    found = next(conforming(from_factors, parts), None)
     if found is not None and m.shape(found) == m.shape(like):
         return found
     return Misshapen(m.Times(*map(Misshapen, parts)), *m.shape(like))
@@ -38,20 +33,20 @@ def as_written(parts: list[Expr], like: Expr) -> Expr:
 
 def matrix_factors(node: Expr) -> list[Expr]:
     """The factors of a product that has two matrices or more."""
-    parts = factors(node) if isinstance(node, m.Times) else []
+    parts = flat_factors(node) if isinstance(node, m.Times) else []
     return parts if 1 < sum(not m.is_scalar(part) for part in parts) <= MOST_FACTORS else []
 
 
 def unreversed(parts: list[Expr], operation: Callable[[Expr], Expr], node: Expr) -> Change:
     done = list(map(operation, parts))
-    return Change(as_written(done, node), product(done[::-1]))
+    return Change(as_written(done, node), from_factors(done[::-1]))
 
 
 @law(60, "trace-of-product", "the trace of a product is not the product of the traces", "tr(AB) = tr(A) tr(B)")
 def trace_of_each(site: Site, _: Context) -> Iterator[Change]:
     parts = matrix_factors(site.node.arg) if isinstance(site.node, m.Trace) else []
     for cut in range(1, len(parts)):
-        halves = product(parts[:cut]), product(parts[cut:])
+        halves = from_factors(parts[:cut]), from_factors(parts[cut:])
         if not any(map(m.is_scalar, halves)):
             for wrong in conforming(lambda pair: m.Times(*map(m.Trace, pair)), halves):
                 yield Change(wrong, site.node)
@@ -71,14 +66,14 @@ def _orders(node: Expr) -> Iterator[list[Expr]]:
     in_names=False,
 )
 def reorder(site: Site, _: Context) -> Iterator[Expr]:
-    found = (new for order in _orders(site.node) for new in conforming(product, order))
+    found = (new for order in _orders(site.node) for new in conforming(from_factors, order))
     return (new for new in found if m.shape(new) == m.shape(site.node))
 
 
 def _transposed_within(node: Expr) -> Iterator[Expr]:
     """(X'Z)⁻¹ for (Z'X)⁻¹."""
     if is_inverse(node) and (parts := matrix_factors(node.base)):
-        yield inverse(product([transpose(part) for part in reversed(parts)]))
+        yield inverse(from_factors([transposed(part) for part in reversed(parts)]))
 
 
 def reorder_transposes(site: Site, context: Context) -> Iterator[Expr]:
@@ -96,20 +91,20 @@ def reorder_transposes(site: Site, context: Context) -> Iterator[Expr]:
 )
 def transpose_in_order(site: Site, _: Context) -> Iterator[Change]:
     if isinstance(site.node, m.Transposed) and (parts := matrix_factors(site.node.arg)):
-        yield unreversed(parts, transpose, site.node)
+        yield unreversed(parts, transposed, site.node)
 
 
 @slip(350, "shape-mismatch", "the shapes do not conform", "B'B for BB', or X'X + λ")
 def turn_product(site: Site, _: Context) -> Iterator[Expr]:
     parts = matrix_factors(site.node)
-    if len(parts) == 2 and parts[0] == transpose(parts[1]) and m.shape(parts[0]) != m.shape(parts[1]):
+    if len(parts) == 2 and parts[0] == transposed(parts[1]) and m.shape(parts[0]) != m.shape(parts[1]):
         yield Misshapen(m.Times(*parts[::-1]), *m.shape(site.node))
 
 
 def toggle_transpose(site: Site, _: Context) -> Iterator[Expr]:
     yield from _transposed_within(site.node)
     if not m.is_scalar(site.node) and not site.within(m.Transposed) and not isinstance(site.node, m.Eye):
-        yield transpose(site.node)
+        yield transposed(site.node)
 
 
 @slip(340, "lost-transpose", "a transpose is missing or out of place", "β̂ = (X'X)⁻¹Xy", repair=toggle_transpose)
@@ -120,8 +115,7 @@ def drop_transpose(site: Site, _: Context) -> Iterator[Expr]:
 
 
 def _is_projection(node: Expr, context: Context) -> bool:
-    rows, cols = m.shape(node)
-    simple = isinstance(node, (m.Named, m.Variable, m.Plus)) and rows == cols != 1
+    simple = isinstance(node, (m.Named, m.Variable, m.Plus)) and is_square(node)
     return simple and plausible(m.Times(node, node), node, context.assumptions)
 
 
@@ -142,13 +136,13 @@ def identity_to_projection(site: Site, context: Context) -> Iterator[Expr]:
 )
 def square_to_identity(site: Site, context: Context) -> Iterator[Change]:
     node = site.node
-    parts = [node.base] * 2 if is_square(node) and not m.is_scalar(node) else matrix_factors(node)
+    parts = [node.base] * 2 if is_squared(node) and not m.is_scalar(node) else matrix_factors(node)
     for start, end in runs(parts, 2, 2):
-        first, own = (part.arg if isinstance(part, m.Transposed) else part for part in parts[start:end])
+        first, own = map(untransposed, parts[start:end])
         if first == own and _is_projection(own, context):
             rest = parts[:start] + parts[end:]
-            wrong = product(rest + [m.Eye(m.shape(own)[0])] * all(map(m.is_scalar, rest)))
-            yield Change(wrong, product([*parts[:start], own, *parts[end:]]))
+            wrong = from_factors(rest + [m.Eye(m.shape(own)[0])] * all(map(m.is_scalar, rest)))
+            yield Change(wrong, from_factors([*parts[:start], own, *parts[end:]]))
 
 
 def resize_identity(site: Site, context: Context) -> Iterator[Expr]:
@@ -169,14 +163,12 @@ def identity_of_wrong_size(site: Site, context: Context) -> Iterator[Change | Ex
 
 
 def symmetrise(site: Site, context: Context) -> Iterator[Expr]:
-    parts = factors(site.node) if isinstance(site.node, m.Times) and context.has(m.Gradient) else []
+    parts = flat_factors(site.node) if isinstance(site.node, m.Times) and context.has(m.Gradient) else []
     for place, part in enumerate(parts):
-        if len(set(m.shape(part))) == 1 and not m.is_scalar(part):
-            if plausible(part, transpose(part), context.assumptions):
-                continue
-            both = [*parts[:place], m.Plus(part, transpose(part)), *parts[place + 1 :]]
-            yield product([each for each in both if each != 2] if 2 in both else both)
-            yield product([m.Over(1, 2), *both])
+        if is_square(part) and not plausible(part, transposed(part), context.assumptions):
+            both = [*parts[:place], m.Plus(part, transposed(part)), *parts[place + 1 :]]
+            yield from_factors([each for each in both if each != 2] if 2 in both else both)
+            yield from_factors([m.Over(1, 2), *both])
 
 
 @slip(
@@ -188,5 +180,5 @@ def symmetrise(site: Site, context: Context) -> Iterator[Expr]:
 )
 def take_as_symmetric(site: Site, _: Context) -> Iterator[Expr]:
     node = site.node
-    if isinstance(node, m.Plus) and len(node.args) == 2 and node.args[0] == transpose(node.args[1]):
+    if isinstance(node, m.Plus) and len(node.args) == 2 and node.args[0] == transposed(node.args[1]):
         yield m.Times(2, node.args[0])

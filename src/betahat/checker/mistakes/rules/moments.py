@@ -6,23 +6,11 @@ from collections.abc import Callable, Iterator
 from itertools import combinations
 
 from betahat import model as m
-from betahat.checker.mistakes.parts import (
-    Change,
-    Context,
-    Site,
-    conforming,
-    factors,
-    is_square,
-    negative,
-    product,
-    split,
-    square,
-    terms,
-    transpose,
-)
+from betahat.checker.mistakes.parts import Change, Context, Site, conforming, split
 from betahat.checker.mistakes.rule import law
 from betahat.checker.mistakes.rules.slips import change_power, flip_sign
 from betahat.model import Expr
+from betahat.model.terms import flat_factors, flat_terms, from_factors, is_squared, sign_toggled, square, transposed
 from betahat.proof import plausible
 
 Law = Callable[[Expr, Expr], Expr]
@@ -30,20 +18,20 @@ Law = Callable[[Expr, Expr], Expr]
 
 def _linear(term: Expr, context: Context) -> tuple[Expr, Expr]:
     """A constant and the random thing that it multiplies, without their sign."""
-    parts = [part for part in factors(term) if part != -1]
+    parts = [part for part in flat_factors(term) if part != -1]
     first = next((place for place, part in enumerate(parts) if context.is_random(part)), 0)
     rest, scalars = split(parts[first:], lambda part: m.is_scalar(part) and not context.is_random(part))
-    return product(scalars + parts[:first]), product(rest)
+    return from_factors(scalars + parts[:first]), from_factors(rest)
 
 
 def _sandwich(constant: Expr, variance: Expr) -> Expr:
     if m.is_scalar(constant) and not isinstance(constant, m.Times):
-        return product([square(constant), variance])
-    return product([constant, variance, transpose(constant)])
+        return from_factors([square(constant), variance])
+    return from_factors([constant, variance, transposed(constant)])
 
 
 def _random_terms(expr: Expr, context: Context) -> list[Expr]:
-    return [term for term in terms(expr) if context.is_random(term)]
+    return [term for term in flat_terms(expr) if context.is_random(term)]
 
 
 def _term_by_term(node: Expr, term: Expr, context: Context, law: Law, within: Law = _sandwich) -> Expr:
@@ -62,20 +50,20 @@ def _variances(node: Expr, context: Context, *laws: Law) -> Expr:
 
 
 _FALSE_LAWS: tuple[Law, ...] = (
-    lambda constant, variance: product([constant, variance]),
-    lambda constant, variance: product([transpose(constant), variance, constant]),
-    lambda constant, variance: product([constant, variance, constant]),
-    lambda constant, variance: product([constant, transpose(constant), variance]),
-    lambda constant, variance: product([transpose(constant), constant, variance]),
+    lambda constant, variance: from_factors([constant, variance]),
+    lambda constant, variance: from_factors([transposed(constant), variance, constant]),
+    lambda constant, variance: from_factors([constant, variance, constant]),
+    lambda constant, variance: from_factors([constant, transposed(constant), variance]),
+    lambda constant, variance: from_factors([transposed(constant), constant, variance]),
 )
 
 
 def complete_sandwich(site: Site, context: Context) -> Iterator[Expr]:
-    parts = factors(site.node) if isinstance(site.node, (m.Times, m.Over)) else []
+    parts = flat_factors(site.node) if isinstance(site.node, (m.Times, m.Over)) else []
     for place, part in enumerate(parts) if context.has(m.Variance) else ():
         if isinstance(part, m.Variance):
             others = [each for each in parts[:place] + parts[place + 1 :] if each != -1]
-            for constant in (product(parts[:place]), product(others)) if others else ():
+            for constant in (from_factors(parts[:place]), from_factors(others)) if others else ():
                 yield from conforming(_sandwich, constant, part)
 
 
@@ -107,18 +95,21 @@ def _expanded(node: Expr, found: list[Expr], variances: list[Expr], context: Con
     crosses = []
     for first, second in combinations(found, 2):
         minus = isinstance(first, m.Negated) != isinstance(second, m.Negated)
-        a, b = (negative(term) if isinstance(term, m.Negated) else term for term in (first, second))
+        a, b = (sign_toggled(term) if isinstance(term, m.Negated) else term for term in (first, second))
         one, other = m.Covariance(a, b, *node.given), m.Covariance(b, a, *node.given)
         if not plausible(one, 0, context.assumptions):
             crosses += [
-                negative(each) if minus else each for each in ([m.times(2, one)] if m.is_scalar(one) else [one, other])
+                sign_toggled(each) if minus else each
+                for each in ([m.times(2, one)] if m.is_scalar(one) else [one, other])
             ]
     return m.plus(*variances, *crosses)
 
 
 def add_variance(site: Site, context: Context) -> Iterator[Expr]:
-    difference = context.has(m.Covariance, lambda node: any(isinstance(term, m.Negated) for term in terms(node.arg)))
-    if difference and isinstance(site.node, m.Negated) and isinstance(factors(site.node)[-1], m.Variance):
+    difference = context.has(
+        m.Covariance, lambda node: any(isinstance(term, m.Negated) for term in flat_terms(node.arg))
+    )
+    if difference and isinstance(site.node, m.Negated) and isinstance(flat_factors(site.node)[-1], m.Variance):
         yield site.node.arg
 
 
@@ -133,7 +124,9 @@ def add_variance(site: Site, context: Context) -> Iterator[Expr]:
 def subtract_variances(site: Site, context: Context) -> Iterator[Change]:
     found, variances = _signed_variances(site.node, context)
     if any(isinstance(term, m.Negated) for term in found):
-        signed = (negative(v) if isinstance(term, m.Negated) else v for term, v in zip(found, variances, strict=True))
+        signed = (
+            sign_toggled(v) if isinstance(term, m.Negated) else v for term, v in zip(found, variances, strict=True)
+        )
         yield Change(m.plus(*signed), _expanded(site.node, found, variances, context))
 
 
@@ -160,18 +153,18 @@ def constant_out_of_covariance(site: Site, context: Context) -> Iterator[Change]
     node = site.node
     if type(node) is m.Covariance:
         (a, u), (b, v) = (_linear(side, context) for side in node.args[:2])
-        sign = [-1] * sum(factors(side).count(-1) for side in node.args[:2])
+        sign = [-1] * sum(flat_factors(side).count(-1) for side in node.args[:2])
         inner = m.Covariance(u, v, *node.given)
-        right = product([*sign, a, inner, transpose(b)])
-        for parts in ([a, b, a, b, inner], [inner], [a, inner], [inner, transpose(b)], [a, inner, b], [a, b, inner]):
-            yield from (Change(wrong, right) for wrong in conforming(product, sign + parts) if wrong != right)
+        right = from_factors([*sign, a, inner, transposed(b)])
+        for parts in ([a, b, a, b, inner], [inner], [a, inner], [inner, transposed(b)], [a, inner, b], [a, b, inner]):
+            yield from (Change(wrong, right) for wrong in conforming(from_factors, sign + parts) if wrong != right)
 
 
 def square_inside(site: Site, _: Context) -> Iterator[Expr]:
     node = site.node
-    if is_square(node) and isinstance(node.base, m.Expectation):
+    if is_squared(node) and isinstance(node.base, m.Expectation):
         yield m.Expectation(square(node.base.arg), *node.base.given)
-    if isinstance(node, m.Expectation) and is_square(node.arg):
+    if isinstance(node, m.Expectation) and is_squared(node.arg):
         yield square(m.Expectation(node.arg.base, *node.given))
 
 
@@ -184,7 +177,7 @@ def square_inside(site: Site, _: Context) -> Iterator[Expr]:
 )
 def mean_of_each(site: Site, context: Context) -> Iterator[Change]:
     node = site.node
-    parts = factors(node.arg) if isinstance(node, m.Expectation) else []
+    parts = flat_factors(node.arg) if isinstance(node, m.Expectation) else []
     random = [part for part in parts if context.is_random(part)]
     if len(random) < 2 and not any(isinstance(part, m.Power) for part in random):
         return
@@ -194,9 +187,9 @@ def mean_of_each(site: Site, context: Context) -> Iterator[Change]:
             return part.with_operands(mean(part.args[0]), *part.args[1:])
         return m.Expectation(part, *node.given)
 
-    wrong = product([mean(part) if part in random else part for part in parts])
-    own = node.arg.base if is_square(node.arg) else parts[0]
-    if m.shape(own)[1] == 1 and (is_square(node.arg) or parts == [own, transpose(own)]):
+    wrong = from_factors([mean(part) if part in random else part for part in parts])
+    own = node.arg.base if is_squared(node.arg) else parts[0]
+    if m.shape(own)[1] == 1 and (is_squared(node.arg) or parts == [own, transposed(own)]):
         variance = m.Variance(own, *node.given)
         yield from (Change(half, m.Plus(variance, wrong)) for half in (wrong, variance))
     else:

@@ -7,14 +7,10 @@ from collections.abc import Iterator
 import sympy as sp
 
 from betahat import model as m
-from betahat.checker.mistakes.parts import (
-    Context,
-    Site,
-    negative,
-    terms,
-)
+from betahat.checker.mistakes.parts import Context, Site
 from betahat.checker.mistakes.rule import law, slip
 from betahat.model import Assumption, Expr, LinearModel
+from betahat.model.terms import flat_terms, sign_toggled
 from betahat.proof import plausible
 
 
@@ -93,8 +89,8 @@ def recount(site: Site, context: Context) -> Iterator[Expr]:
     inside = set(m.subexpressions(*context.source, *(above.node for above in site.above)))
     spread = not inside.isdisjoint((model.residuals, model.hat_matrix, model.ss_regression)) or context.has(m.Trace)
     if spread or isinstance(node, m.Plus):
-        p = sorted(terms(m.written(model.p)), key=lambda term: not m.free(term))
-        counts = [m.plus(model.n, *map(negative, p)), m.minus(model.n, 1), m.written(model.k), m.plus(*p), model.n]
+        p = sorted(flat_terms(m.written(model.p)), key=lambda term: not m.free(term))
+        counts = [m.plus(model.n, *map(sign_toggled, p)), m.minus(model.n, 1), m.written(model.k), m.plus(*p), model.n]
         lone = not isinstance(node, m.Plus)
         yield from (count for count in counts if m.base.size(count) != m.base.size(node) and not (lone and count == 1))
 

@@ -9,23 +9,20 @@ import sympy as sp
 
 from betahat import model as m
 from betahat.checker.arithmetic.forms import indices_in
-from betahat.checker.mistakes.parts import (
-    Change,
-    Context,
-    Site,
-    conforming,
-    factors,
+from betahat.checker.mistakes.parts import Change, Context, Site, conforming, visible
+from betahat.checker.mistakes.rule import slip
+from betahat.model import Expr
+from betahat.model.terms import (
+    flat_factors,
+    flat_terms,
+    from_factors,
     inverse,
     is_reciprocal,
     is_square,
-    negative,
-    product,
+    is_squared,
+    sign_toggled,
     square,
-    terms,
-    visible,
 )
-from betahat.checker.mistakes.rule import slip
-from betahat.model import Expr
 
 MOST_CANDIDATES = 8
 
@@ -39,30 +36,30 @@ def _is_term(site: Site) -> bool:
 def flip_sign(site: Site, _: Context) -> Iterator[Expr]:
     node = site.node
     if _is_term(site):
-        yield negative(node)
+        yield sign_toggled(node)
     if isinstance(node, m.Plus) and len(node.args) > 2:
         for pair in combinations(range(len(node.args)), 2) if len(node.args) < 6 else ():
-            yield m.Plus(*(negative(term) if place in pair else term for place, term in enumerate(node.args)))
+            yield m.Plus(*(sign_toggled(term) if place in pair else term for place, term in enumerate(node.args)))
     if isinstance(node, m.Blocks) and len(node.operands) == 4 == 2 * node.width:
         a, b, c, d = node.operands
-        yield m.blocks([[a, negative(b)], [negative(c), d]])
+        yield m.blocks([[a, sign_toggled(b)], [sign_toggled(c), d]])
 
 
 def drop_factor(site: Site, _: Context) -> Iterator[Expr]:
     """From a product or a numerator."""
-    parts = factors(site.node) if isinstance(site.node, (m.Times, m.Over)) else []
+    parts = flat_factors(site.node) if isinstance(site.node, (m.Times, m.Over)) else []
     below = any(each.within(m.Over) and each.place for each in (site, *site.above))
     for place, part in enumerate(parts) if not below else ():
         rest = [*parts[:place], *parts[place + 1 :]]
         if part not in (1, -1) and rest and not is_reciprocal(part):
-            yield from conforming(product, rest)
+            yield from conforming(from_factors, rest)
 
 
 @slip(370, "extra-factor", "there is a factor too many", "∇ y'Xβ = 2X'y", repair=drop_factor)
 def double(site: Site, _: Context) -> Iterator[Expr]:
     if _is_term(site) and not isinstance(site.node, m.Plus):
-        parts = factors(site.node)
-        yield product([sp.Integer(4) if part == 2 else part for part in parts] if 2 in parts else [2, *parts])
+        parts = flat_factors(site.node)
+        yield from_factors([sp.Integer(4) if part == 2 else part for part in parts] if 2 in parts else [2, *parts])
 
 
 def _candidates(context: Context, own: Expr) -> list[Expr]:
@@ -73,7 +70,7 @@ def _candidates(context: Context, own: Expr) -> list[Expr]:
         part.denominator if is_reciprocal(part) else part
         for node in context.seen
         if isinstance(node, (m.Times, m.Over))
-        for part in factors(node)
+        for part in flat_factors(node)
         if m.is_scalar(part) and part not in (1, -1) and not indices_in(part)
     ]
     spread = model.sigma in inside or any(isinstance(node, m.operators.Moment) for node in inside)
@@ -102,22 +99,22 @@ def change_power(site: Site, _: Context) -> Iterator[Expr]:
 
 
 def restore_matrix(site: Site, context: Context) -> Iterator[Expr]:
-    parts = factors(site.node) if isinstance(site.node, m.Times) or site.parent is None else []
-    seen = (each for each in context.seen if len(set(m.shape(each))) == 1 and not m.is_scalar(each))
+    parts = flat_factors(site.node) if isinstance(site.node, m.Times) or site.parent is None else []
+    seen = filter(is_square, context.seen)
     for factor in [each for each in seen if not isinstance(each, (m.Times, m.Eye))][:4] if parts else ():
         for place in range(len(parts) + 1):
-            yield from conforming(product, [*parts[:place], factor, *parts[place:]])
+            yield from conforming(from_factors, [*parts[:place], factor, *parts[place:]])
 
 
 def restore_factor(site: Site, context: Context) -> Iterator[Expr]:
-    node, parts = site.node, factors(site.node)
+    node, parts = site.node, flat_factors(site.node)
     yield from change_power(site, context)
     yield from restore_matrix(site, context)
     if site.within(m.Over) and site.place:
-        yield from (product(parts[:place] + parts[place + 1 :]) for place in range(len(parts)) if len(parts) > 1)
+        yield from (from_factors(parts[:place] + parts[place + 1 :]) for place in range(len(parts)) if len(parts) > 1)
     for factor in _candidates(context, node) if _is_term(site) else ():
-        yield product([factor, *parts])
-        yield product([*parts, inverse(factor)])
+        yield from_factors([factor, *parts])
+        yield from_factors([*parts, inverse(factor)])
 
 
 @slip(380, "lost-factor", "a factor was lost", "Σxᵢ = x̄, or a wrong power", repair=restore_factor)
@@ -132,10 +129,10 @@ def multiply_for_divide(site: Site, context: Context) -> Iterator[Expr]:
     node = site.node
     if isinstance(node, m.Over) and node.numerator != 1:
         yield m.times(node.denominator, node.numerator)
-    parts = factors(node) if isinstance(node, m.Times) else []
+    parts = flat_factors(node) if isinstance(node, m.Times) else []
     for place, part in enumerate(parts):
         if m.is_scalar(part) and m.free(part) and not is_reciprocal(part):
-            yield product([*parts[:place], *parts[place + 1 :], inverse(part)])
+            yield from_factors([*parts[:place], *parts[place + 1 :], inverse(part)])
 
 
 @slip(360, "inverted-fraction", "a fraction is upside down", "β̂₁ = S_xx / S_xy", repair=multiply_for_divide)
@@ -176,7 +173,7 @@ def _divided(node: Expr, old: Expr, new: Expr) -> Expr:
 
 def restore_term(site: Site, context: Context) -> Iterator[Expr]:
     if site.parent is None or isinstance(site.node, m.Plus):
-        lost = (term for node in context.seen if isinstance(node, m.Plus) for term in terms(node))
+        lost = (term for node in context.seen if isinstance(node, m.Plus) for term in flat_terms(node))
         for term in list(dict.fromkeys(lost))[:MOST_CANDIDATES]:
             if site.node != 0 and m.shape(term) == m.shape(site.node):
                 yield m.plus(site.node, term)
@@ -184,13 +181,13 @@ def restore_term(site: Site, context: Context) -> Iterator[Expr]:
 
 @slip(420, "dropped-term", "a term was left out", "(A + B + I)y = Ay + By", repair=restore_term)
 def drop_term(site: Site, _: Context) -> Iterator[Change]:
-    parts = terms(site.node) if isinstance(site.node, m.Plus) else []
+    parts = flat_terms(site.node) if isinstance(site.node, m.Plus) else []
     for place in range(len(parts)):
         yield Change(m.plus(*parts[:place], *parts[place + 1 :]), site.node)
 
 
 def restore_root(site: Site, _: Context) -> Iterator[Expr]:
-    if m.is_scalar(site.node) and not is_square(site.node) and (site.parent is None or site.within(m.Over)):
+    if m.is_scalar(site.node) and not is_squared(site.node) and (site.parent is None or site.within(m.Over)):
         yield m.sqrt(site.node)
 
 

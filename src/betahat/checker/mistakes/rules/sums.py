@@ -6,24 +6,20 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from betahat import model as m
-from betahat.checker.mistakes.parts import (
-    Change,
-    Context,
-    Site,
-    factors,
-    is_reciprocal,
-    is_square,
-    negative,
-    product,
-    split,
-    square,
-    terms,
-    transpose,
-    visible,
-)
+from betahat.checker.mistakes.parts import Change, Context, Site, split, visible
 from betahat.checker.mistakes.rule import law, slip
 from betahat.checker.mistakes.rules.slips import change_power
 from betahat.model import Expr
+from betahat.model.terms import (
+    flat_factors,
+    flat_terms,
+    from_factors,
+    is_reciprocal,
+    is_squared,
+    sign_toggled,
+    square,
+    transposed,
+)
 
 
 def _over(total: Expr, body: Expr) -> Expr:
@@ -37,7 +33,7 @@ def _count(total: Expr) -> Expr:
 
 def _varying(total: Expr) -> tuple[list[Expr], list[Expr]]:
     """The constant factors of the summand, and the others."""
-    return split(factors(total.body), lambda part: total.index in m.free(part))
+    return split(flat_factors(total.body), lambda part: total.index in m.free(part))
 
 
 def _body(total: Expr, like: Expr) -> Expr:
@@ -61,7 +57,7 @@ def count_constant(site: Site, context: Context) -> Iterator[Expr]:
     alone = not any(isinstance(node, m.SumOver) for node in visible(site.node))
     outside = not any(isinstance(above.node, m.SumOver) for above in site.above)
     if totals and alone and outside and (site.within(m.Plus) or site.parent is None):
-        yield product([_count(totals[0]), *factors(site.node)])
+        yield from_factors([_count(totals[0]), *flat_factors(site.node)])
 
 
 @law(
@@ -74,9 +70,9 @@ def count_constant(site: Site, context: Context) -> Iterator[Expr]:
 def constant_once(site: Site, _: Context) -> Iterator[Change]:
     total = site.node
     if isinstance(total, m.SumOver):
-        constants, others = split(terms(total.body), lambda term: total.index in m.free(term))
+        constants, others = split(flat_terms(total.body), lambda term: total.index in m.free(term))
         start = [_over(total, m.plus(*others))] if others else []
-        counted = [product([_count(total), *factors(term)]) for term in constants]
+        counted = [from_factors([_count(total), *flat_factors(term)]) for term in constants]
         if constants:
             yield Change(m.plus(*start, *constants), m.plus(*start, *counted))
         for place in range(len(constants)) if len(constants) > 1 else ():
@@ -88,17 +84,17 @@ def constant_once(site: Site, _: Context) -> Iterator[Change]:
 def _separately(total: Expr, divided: bool) -> Iterator[Change]:
     constants, others = _varying(total)
     for cut in range(1, len(others)):
-        sums = (_over(total, product(half)) for half in (others[:cut], others[cut:]))
-        yield Change(product([*constants, *sums, *[m.Over(1, _count(total))] * divided]), total)
+        sums = (_over(total, from_factors(half)) for half in (others[:cut], others[cut:]))
+        yield Change(from_factors([*constants, *sums, *[m.Over(1, _count(total))] * divided]), total)
 
 
 def join_sums(site: Site, _: Context) -> Iterator[Expr]:
-    parts = factors(site.node) if isinstance(site.node, m.Times) else []
+    parts = flat_factors(site.node) if isinstance(site.node, m.Times) else []
     for first, second in combinations(range(len(parts)), 2):
         one, other = parts[first], parts[second]
         if isinstance(one, m.SumOver) and isinstance(other, m.SumOver):
             joined = _over(one, m.times(one.body, _body(other, one)))
-            yield product([*parts[:first], joined, *parts[first + 1 : second], *parts[second + 1 :]])
+            yield from_factors([*parts[:first], joined, *parts[first + 1 : second], *parts[second + 1 :]])
 
 
 def part_sums(site: Site, context: Context) -> Iterator[Expr]:
@@ -120,30 +116,30 @@ def product_of_sums(site: Site, _: Context) -> Iterator[Change]:
 def _squared_sum(total: Expr) -> Expr | None:
     """(Σa)², where the sum is that of a²."""
     constants, others = _varying(total) if isinstance(total, m.SumOver) else ([], [])
-    if others and all(map(is_square, others)):
-        return product([*constants, square(_over(total, product([part.base for part in others])))])
+    if others and all(map(is_squared, others)):
+        return from_factors([*constants, square(_over(total, from_factors([part.base for part in others])))])
     return None
 
 
 @law(180, "dropped-cross-term", "the square of a sum of two terms has a cross term", "(a − b)² = a² + b²")
 def drop_cross_term(site: Site, _: Context) -> Iterator[Change]:
     node = site.node
-    inner = isinstance(node, m.Times) and len(node.args) == 2 and node.args[0] == transpose(node.args[1])
-    base = node.args[inner] if inner or is_square(node) and m.is_scalar(node) else None
+    inner = isinstance(node, m.Times) and len(node.args) == 2 and node.args[0] == transposed(node.args[1])
+    base = node.args[inner] if inner or is_squared(node) and m.is_scalar(node) else None
     parts = base.args if isinstance(base, m.Plus) else ()
     for cut in range(1, len(parts)):
         first, second = m.plus(*parts[:cut]), m.plus(*parts[cut:])
         minus = isinstance(second, m.Negated)
-        second = negative(second) if minus else second
-        a, b = (m.times(transpose(term), term) if inner else square(term) for term in (first, second))
-        cross = product([*[-1] * minus, 2, transpose(first), second])
+        second = sign_toggled(second) if minus else second
+        a, b = (m.times(transposed(term), term) if inner else square(term) for term in (first, second))
+        cross = from_factors([*[-1] * minus, 2, transposed(first), second])
         right = m.Plus(a, cross, b) if m.is_scalar(node) else node
         yield from (Change(wrong, right) for wrong in [m.Plus(a, b), m.minus(a, b)][: 1 + minus])
 
 
 def move_square(site: Site, _: Context) -> Iterator[Expr]:
     node = site.node
-    if is_square(node) and isinstance(node.base, m.SumOver):
+    if is_squared(node) and isinstance(node.base, m.SumOver):
         yield _over(node.base, square(node.base.body))
     elif (moved := _squared_sum(node)) is not None:
         yield moved
@@ -154,7 +150,7 @@ def square_the_sum(site: Site, _: Context) -> Iterator[Change]:
     node = site.node
     if (wrong := _squared_sum(node)) is not None:
         yield Change(wrong, node)
-    if is_square(node) and isinstance(node.base, m.SumOver):
+    if is_squared(node) and isinstance(node.base, m.SumOver):
         yield Change(_over(node.base, square(node.base.body)), node)
 
 
@@ -183,7 +179,7 @@ def sum_the_ratios(site: Site, _: Context) -> Iterator[Change]:
 
 
 def _repeated(expr: Expr) -> list[Expr]:
-    return [each for part in factors(expr) for each in ([part.base] * 2 if is_square(part) else [part])]
+    return [each for part in flat_factors(expr) for each in ([part.base] * 2 if is_squared(part) else [part])]
 
 
 @law(
@@ -199,40 +195,44 @@ def cancel_across_sums(site: Site, _: Context) -> Iterator[Change]:
         top, bottom = _repeated(total.body), _repeated(_body(node.denominator, total))
         for common in dict.fromkeys(part for part in top if part in bottom and total.index in m.free(part)):
             rests = (parts[: parts.index(common)] + parts[parts.index(common) + 1 :] for parts in (top, bottom))
-            yield Change(m.Over(*(_over(total, product(rest)) for rest in rests)), node)
+            yield Change(m.Over(*(_over(total, from_factors(rest)) for rest in rests)), node)
 
 
 @law(200, "constant-not-squared", "every factor of a square is squared", "(nx̄)² = nx̄²", mend=change_power)
 def leave_unsquared(site: Site, _: Context) -> Iterator[Change]:
     node = site.node
-    parts = [part for part in factors(node.base) if part != -1] if is_square(node) and m.is_scalar(node) else []
+    parts = [part for part in flat_factors(node.base) if part != -1] if is_squared(node) and m.is_scalar(node) else []
     squares = list(map(square, parts))
     for place in range(len(parts)) if len(parts) > 1 and all(map(m.is_scalar, parts)) else ():
-        yield Change(product([*squares[:place], parts[place], *squares[place + 1 :]]), product(squares))
+        yield Change(from_factors([*squares[:place], parts[place], *squares[place + 1 :]]), from_factors(squares))
 
 
 def _inner_derivatives(context: Context) -> Iterator[tuple[Expr, Expr]]:
     """Each variable of differentiation, with what multiplies it inside a bracket."""
     for gradient in (node for node in context.seen if isinstance(node, m.Gradient)):
         for bracket in (node for node in m.subexpressions(gradient.arg) if isinstance(node, m.Plus)):
-            for parts in map(factors, terms(bracket)):
+            for parts in map(flat_factors, flat_terms(bracket)):
                 rest = [part for part in parts if part not in (gradient.wrt, -1)]
-                if gradient.wrt in parts and rest and m.free(gradient.wrt).isdisjoint(m.free(inner := product(rest))):
-                    yield gradient.wrt, transpose(inner)
+                if (
+                    gradient.wrt in parts
+                    and rest
+                    and m.free(gradient.wrt).isdisjoint(m.free(inner := from_factors(rest)))
+                ):
+                    yield gradient.wrt, transposed(inner)
 
 
 def inner_derivative(site: Site, context: Context) -> Iterator[Expr]:
     for variable, inner in dict.fromkeys(_inner_derivatives(context)):
-        parts = factors(site.node)
+        parts = flat_factors(site.node)
         if site.node == variable and site.within(m.Times):
-            yield from (inner, negative(inner))
+            yield from (inner, sign_toggled(inner))
         elif not site.within(m.Times) and any(isinstance(part, m.Plus) for part in parts):
             if m.is_scalar(inner) and m.is_scalar(site.node):
                 numbers, rest = split(parts, m.free)
-                yield from (product([*sign, *numbers, inner, *rest]) for sign in ([], [-1]))
+                yield from (from_factors([*sign, *numbers, inner, *rest]) for sign in ([], [-1]))
             else:
                 matrices, scalars = split(parts, m.is_scalar)
-                yield from (product([*sign, *scalars, inner, *matrices]) for sign in ([], [-1]))
+                yield from (from_factors([*sign, *scalars, inner, *matrices]) for sign in ([], [-1]))
 
 
 @slip(
@@ -245,7 +245,7 @@ def inner_derivative(site: Site, context: Context) -> Iterator[Expr]:
 def forget_inner_derivative(site: Site, context: Context) -> Iterator[Expr]:
     """In a sum such as Σxᵢ(yᵢ − β₀ − β₁xᵢ), which is what the chain rule gives."""
     if site.within(m.SumOver) and context.model.beta in m.free(site.node):
-        outer, brackets = split(factors(site.node), lambda part: isinstance(part, m.Plus))
+        outer, brackets = split(flat_factors(site.node), lambda part: isinstance(part, m.Plus))
         for inner in outer if len(brackets) == 1 else ():
             if isinstance(inner, m.Entry) and inner in visible(brackets[0]):
-                yield product([part for part in factors(site.node) if part != inner])
+                yield from_factors([part for part in flat_factors(site.node) if part != inner])
