@@ -14,14 +14,14 @@ from betahat.hooks import Displayed, hook
 from betahat.model import Distribution, Equal, Expr, LinearModel, is_scalar, text, written
 from betahat.model.base import ONE
 from betahat.model.terms import NAMES, tidy_transpose
-from betahat.rewrite.algebra import factored
 from betahat.rewrite.closed import closed_form
 from betahat.rewrite.known import Known
-from betahat.rewrite.matching import at_part, isolated, occurs, put, unshadowed
-from betahat.rewrite.names import definition, fold, unfolded
+from betahat.rewrite.matching import at_part, isolated, occurs, put, unfolded, unshadowed
+from betahat.rewrite.names import fold
 from betahat.rewrite.rule import Rule, rewrite
+from betahat.rewrite.rules.algebra import factored
 from betahat.rewrite.steps import LIMITS, RELATIONS, Step, table
-from betahat.rewrite.words import Aside, Spelling, Words, as_written, listed, plain, say, sentences
+from betahat.rewrite.words import Aside, Spelling, Words, as_written, definition, listed, plain, say, sentences
 
 
 class Lines(Displayed):

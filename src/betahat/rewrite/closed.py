@@ -40,8 +40,8 @@ from betahat.rewrite.cost import cost, has_operators, weight
 from betahat.rewrite.fits import of_other_fits
 from betahat.rewrite.groups import vocabularies
 from betahat.rewrite.known import Known
-from betahat.rewrite.matching import put
-from betahat.rewrite.names import name_quantities, unfolded
+from betahat.rewrite.matching import put, unfolded
+from betahat.rewrite.names import name_quantities
 from betahat.rewrite.readable import readable
 from betahat.rewrite.rule import TooLong, rewrite
 from betahat.rewrite.scalars import Fractions

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from betahat.errors import BetahatError
 from betahat.model import (
+    Entry,
     Expr,
     Negated,
     Over,
@@ -15,6 +16,7 @@ from betahat.model import (
     Power,
     ProductOver,
     SumOver,
+    Table,
     Times,
     free,
     fresh_index,
@@ -130,6 +132,15 @@ def occurs(part: Expr, expr: Expr) -> bool:
 
 def put(expr: Expr, old: Expr, new: Expr) -> Expr:
     return at_part(expr, old, lambda _: new)
+
+
+def unfolded(expr: Expr, name: Expr) -> Expr:
+    """With the definition of the name wherever the name is written."""
+    if expr == name:
+        return name.meaning
+    if isinstance(expr, Entry) and expr.matrix == name and isinstance(name.meaning, Table):
+        return replace(name.meaning.body, dict(zip(name.meaning.bound, expr.args[1:], strict=True)))
+    return rebuilt(expr, (unfolded(child, name) for child in children(expr)))
 
 
 def isolated(lhs: Expr, rhs: Expr, part: Expr) -> tuple[Expr, Expr]:

@@ -16,8 +16,8 @@ from betahat.rewrite.chain import Chain
 from betahat.rewrite.cost import OPERATORS, has_operators, weight
 from betahat.rewrite.names import name_quantities
 from betahat.rewrite.rule import rewrite
+from betahat.rewrite.rules.standard import STANDARD_FORMS
 from betahat.rewrite.schedule import ALWAYS, AT_THE_END, OPENING, SOMETIMES, TIDY
-from betahat.rewrite.standard import STANDARD_FORMS
 
 MOST_LINES = 16
 

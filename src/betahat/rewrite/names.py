@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -29,9 +29,9 @@ from betahat.model import (
 from betahat.model.terms import NAMES, children, parts_of, rebuilt, tidy_transpose
 from betahat.rewrite.known import Known
 from betahat.rewrite.matching import put
-from betahat.rewrite.matrices import transpose
 from betahat.rewrite.rule import Because, rule
-from betahat.rewrite.words import Words, listed, say, sentences
+from betahat.rewrite.rules.matrices import transpose
+from betahat.rewrite.words import definition, sentences
 
 
 def fold_as_written(expr: Expr, name: Expr, known: Known) -> Expr:
@@ -91,20 +91,6 @@ def _run(parts: tuple[Expr, ...]) -> Expr | None:
 
 def _equals(expr: Expr, name: Expr, known: Known) -> bool:
     return shape(expr) == shape(name) and free(name) <= free(expr) and known.holds(expr, name)
-
-
-def unfolded(expr: Expr, name: Expr) -> Expr:
-    if expr == name:
-        return name.meaning
-    if isinstance(expr, Entry) and expr.matrix == name and isinstance(name.meaning, Table):
-        return replace(name.meaning.body, dict(zip(name.meaning.bound, expr.args[1:], strict=True)))
-    return rebuilt(expr, (unfolded(child, name) for child in children(expr)))
-
-
-def definition(names: Sequence[Expr]) -> Words:
-    """The reason for folding or unfolding names."""
-    distinct = list(dict.fromkeys(names))
-    return say("Definition of {}." if len(distinct) == 1 else "Definitions of {}.", listed(distinct))
 
 
 def _definitions(m: LinearModel) -> Iterator[tuple[Expr, Expr]]:

@@ -20,15 +20,15 @@ from betahat.model import (
 )
 from betahat.model.base import ONE
 from betahat.model.terms import factors, product, tidy_transpose, untransposed
-from betahat.rewrite.algebra import scalars_first
 from betahat.rewrite.cost import cost
 from betahat.rewrite.known import Known
 from betahat.rewrite.matching import unshadowed
-from betahat.rewrite.matrices import transpose
 from betahat.rewrite.names import name_quantities
 from betahat.rewrite.rule import rewrite, rule
+from betahat.rewrite.rules.algebra import scalars_first
+from betahat.rewrite.rules.matrices import transpose
+from betahat.rewrite.rules.sums import entries, product_as_sum
 from betahat.rewrite.scalars import Fractions
-from betahat.rewrite.sums import entries, product_as_sum
 
 
 @rule()

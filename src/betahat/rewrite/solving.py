@@ -9,10 +9,10 @@ from betahat.model import Equal, Expr, LinearModel, Over, Times, blocks, written
 from betahat.model.algebra import is_zero, zero_like
 from betahat.model.base import ONE
 from betahat.model.terms import negative, product, terms, total, with_sign
-from betahat.rewrite.algebra import scaled
 from betahat.rewrite.chain import Lines
 from betahat.rewrite.known import Known
 from betahat.rewrite.matching import isolated, occurs
+from betahat.rewrite.rules.algebra import scaled
 from betahat.rewrite.steps import SOLVING, Step
 from betahat.rewrite.words import Words, say
 

@@ -89,6 +89,12 @@ def listed(items: Sequence[Any]) -> Words:
     return say(" and ".join(filter(None, [", ".join(["{}"] * (len(items) - 1)), "{}"])), *items)
 
 
+def definition(names: Sequence[Expr]) -> Words:
+    """The reason for folding or unfolding names."""
+    distinct = list(dict.fromkeys(names))
+    return say("Definition of {}." if len(distinct) == 1 else "Definitions of {}.", listed(distinct))
+
+
 def sentences(reasons: Iterable[Any]) -> Words:
     """Each distinct reason once. The equations among them are gathered into one closing "Since ..."."""
     distinct = list(dict.fromkeys(reasons))

@@ -9,9 +9,9 @@ from betahat.model import Expr, Eye, Negated, Plus, SumOver, Times, Trace, is_sc
 from betahat.model.terms import factors, negative, product, terms, total
 from betahat.rewrite.known import Known
 from betahat.rewrite.matching import put
-from betahat.rewrite.matrices import annihilate, cancel_inverses, idempotent
 from betahat.rewrite.monomials import Term, term_of
 from betahat.rewrite.rule import rule
+from betahat.rewrite.rules.matrices import annihilate, cancel_inverses, idempotent
 
 
 @rule("A scalar equals its trace.", once=True, routine=False)

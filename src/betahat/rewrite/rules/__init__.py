@@ -1,8 +1,8 @@
-"""Every named rule, for `Chain.apply`."""
+"""Every named rule, for `Chain.apply`. Those of `standard` have no names, and only `explain` uses them."""
 
 # ruff: noqa: F401
 
-from betahat.rewrite.algebra import (
+from betahat.rewrite.rules.algebra import (
     as_fraction,
     collect,
     distribute,
@@ -13,9 +13,9 @@ from betahat.rewrite.algebra import (
     scalars_first,
     split_fraction,
 )
-from betahat.rewrite.calculus import differentiate, expand_for_gradient, log_laws, split_derivative
-from betahat.rewrite.limits import take_limit
-from betahat.rewrite.matrices import (
+from betahat.rewrite.rules.calculus import differentiate, expand_for_gradient, log_laws, split_derivative
+from betahat.rewrite.rules.limits import take_limit
+from betahat.rewrite.rules.matrices import (
     annihilate,
     assumed,
     cancel_inverses,
@@ -28,7 +28,7 @@ from betahat.rewrite.matrices import (
     transpose,
     transpose_scalar,
 )
-from betahat.rewrite.moments import (
+from betahat.rewrite.rules.moments import (
     drop_constants,
     iterated_expectation,
     known_moments,
@@ -42,7 +42,7 @@ from betahat.rewrite.moments import (
     variance_definition,
     variance_of_linear,
 )
-from betahat.rewrite.sums import (
+from betahat.rewrite.rules.sums import (
     entries,
     entry_of_product,
     merge_sums,
@@ -56,7 +56,7 @@ from betahat.rewrite.sums import (
     sum_of_constant,
     trace_as_sum,
 )
-from betahat.rewrite.traces import (
+from betahat.rewrite.rules.traces import (
     cycle_to_cancel,
     cycle_trace,
     cycle_trace_back,
@@ -65,7 +65,7 @@ from betahat.rewrite.traces import (
     trace_of_identity,
     trace_of_scalar,
 )
-from betahat.rewrite.written_out import (
+from betahat.rewrite.rules.written_out import (
     entries_as_sums,
     expand_determinant,
     inverse_2x2,

@@ -7,9 +7,8 @@ from functools import lru_cache
 
 from betahat.model import Entry, Expr, LinearModel, Named, Ones, Over, Unit, Variable, plus
 from betahat.rewrite.known import Known
-from betahat.rewrite.names import definition
 from betahat.rewrite.rule import Because, Rule, since
-from betahat.rewrite.words import say
+from betahat.rewrite.words import definition, say
 
 Form = Callable[[Expr, LinearModel], Expr | Because | None]
 STANDARD_FORMS: list[Rule] = []

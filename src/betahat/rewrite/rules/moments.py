@@ -44,11 +44,11 @@ from betahat.model.terms import (
     tidy_transpose,
     total,
 )
-from betahat.rewrite.algebra import collect, drop_identities, drop_zeros, multiplied
 from betahat.rewrite.known import Known
 from betahat.rewrite.monomials import term_of
 from betahat.rewrite.rule import Because, rewrite, rule, since
-from betahat.rewrite.sums import entries, entry_of_product
+from betahat.rewrite.rules.algebra import collect, drop_identities, drop_zeros, multiplied
+from betahat.rewrite.rules.sums import entries, entry_of_product
 from betahat.rewrite.words import Aside, say
 
 

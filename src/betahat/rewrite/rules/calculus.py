@@ -45,7 +45,11 @@ from betahat.model.terms import (
     with_sign,
 )
 from betahat.proof import Undecided, differential
-from betahat.rewrite.algebra import (
+from betahat.rewrite.known import Known
+from betahat.rewrite.matching import unfolded
+from betahat.rewrite.monomials import Term, term_of
+from betahat.rewrite.rule import Because, rewrite, rule
+from betahat.rewrite.rules.algebra import (
     collect,
     distribute,
     drop_identities,
@@ -54,13 +58,9 @@ from betahat.rewrite.algebra import (
     multiplied,
     scalars_first,
 )
-from betahat.rewrite.known import Known
-from betahat.rewrite.matrices import norm_as_product, transpose
-from betahat.rewrite.monomials import Term, term_of
-from betahat.rewrite.names import definition, unfolded
-from betahat.rewrite.rule import Because, rewrite, rule
-from betahat.rewrite.sums import entries, pull_constants
-from betahat.rewrite.words import listed, say
+from betahat.rewrite.rules.matrices import norm_as_product, transpose
+from betahat.rewrite.rules.sums import entries, pull_constants
+from betahat.rewrite.words import definition, listed, say
 
 _TIDY = [transpose, drop_zeros, drop_identities, scalars_first, merge_scalars, collect]
 

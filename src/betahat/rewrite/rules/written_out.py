@@ -31,11 +31,11 @@ from betahat.model import (
 from betahat.model.base import ONE
 from betahat.model.terms import is_inverse, negative, product, signed, tidy_transpose, total, untransposed, with_sign
 from betahat.model.views import WrittenOut
-from betahat.rewrite.algebra import multiplied, scaled
 from betahat.rewrite.known import Known
 from betahat.rewrite.rule import Because, rule
+from betahat.rewrite.rules.algebra import multiplied, scaled
+from betahat.rewrite.rules.sums import MOST_WRITTEN, entries
 from betahat.rewrite.scalars import lowest_terms
-from betahat.rewrite.sums import MOST_WRITTEN, entries
 
 
 def _cellwise(matrix: Expr, change: Callable[[Expr], Expr]) -> Expr:

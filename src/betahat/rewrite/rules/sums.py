@@ -33,10 +33,10 @@ from betahat.model import (
 from betahat.model.base import ONE, ZERO
 from betahat.model.covariances import Stationary
 from betahat.model.terms import is_square, negative, product, signed, tidy_transpose, total, untransposed, with_sign
-from betahat.rewrite.algebra import multiplied
 from betahat.rewrite.known import Known
 from betahat.rewrite.monomials import Term, term_of
 from betahat.rewrite.rule import Because, rule, since
+from betahat.rewrite.rules.algebra import multiplied
 
 MOST_WRITTEN = 4  # Terms of a sum, or rows of a matrix, that are written out one by one.
 
