@@ -33,13 +33,15 @@ class Assumption:
     words: str = field(default="", kw_only=True)
 
     def __post_init__(self) -> None:
-        for slot in fields(self):
-            if slot.type in _OPERANDS:
-                object.__setattr__(self, slot.name, written(getattr(self, slot.name)))
+        for name in self._operand_fields():
+            object.__setattr__(self, name, written(getattr(self, name)))
+
+    def _operand_fields(self) -> list[str]:
+        return [slot.name for slot in fields(self) if slot.type in _OPERANDS]
 
     @cached_property
     def operands(self) -> tuple[Expr, ...]:
-        return tuple(getattr(self, slot.name) for slot in fields(self) if slot.type in _OPERANDS)
+        return tuple(getattr(self, name) for name in self._operand_fields())
 
     @cached_property
     def names(self) -> frozenset[Expr]:
@@ -48,7 +50,7 @@ class Assumption:
 
     def mapped(self, change: Callable[[Expr], Expr]) -> Any:
         """The same kind of assumption about other operands."""
-        new = {slot.name: change(getattr(self, slot.name)) for slot in fields(self) if slot.type in _OPERANDS}
+        new: dict[str, Operand] = {name: change(getattr(self, name)) for name in self._operand_fields()}
         return self if tuple(new.values()) == self.operands else replace(self, **new)
 
     def _form(self) -> str:
@@ -78,7 +80,7 @@ class Comparison(Assumption):
 class Equal(Comparison):
     """An equation. Where it is being solved, `unknowns` are the variables that it determines."""
 
-    unknowns: tuple[Any, ...] = ()
+    unknowns: tuple[Expr, ...] = ()
 
     def _form(self) -> str:
         return "{} = {}"

@@ -37,7 +37,9 @@ def _counts(nodes: list[Expr], m: LinearModel) -> dict[Expr, Expr]:
 
 
 def _variables(nodes: list[Expr], m: LinearModel, ours: bool) -> dict[Expr, Expr]:
-    own, same = {"X": m.X, "y": m.y, "beta": m.beta}, {}
+    """The model's X, y and β for plain variables of the same name and shape. With `ours`, a misfit is an error."""
+    own = {"X": m.X, "y": m.y, "beta": m.beta}
+    same: dict[Expr, Expr] = {}
     for node in nodes:
         if isinstance(node, Variable) and own.get(node.name, node) != node:
             labelled, fits = node.labels != UNLABELLED, node.shape == own[node.name].shape
@@ -84,7 +86,7 @@ def _entries(nodes: list[Expr], m: LinearModel) -> dict[Expr, Expr]:
             last = _span([*uppers, *([m.n] if all((m.n - upper).is_Integer for upper in uppers) else [])], 1, name)
             places.append(index - first + 1)
             lengths.append(last - first + 1)
-        found[node] = Entry(Variable(name, *lengths), *places)
+        found[node] = Entry(Variable(name, lengths[0], lengths[1] if lengths[1:] else 1), *places)
     return found
 
 

@@ -35,12 +35,12 @@ def _through_columns(node: Expr, wrt: Expr) -> Expr:
     return varying(node, wrt, lambda part: isinstance(part, Moment) or (isinstance(part, Entry) and is_error(part)))
 
 
-def _by_column(node: Expr, column: Expr) -> Expr:
+def _by_column(node: Expr, column: Expr, meant: Expr) -> Expr:
     """By a derived column, such as log(xᵢ), through the one variable that it is made from."""
-    inputs = [entry for entry in nodes_of(Entry, meaning(column)) if column.row == entry.row]
+    inputs = [entry for entry in nodes_of(Entry, meant) if column.row == entry.row]
     if len(inputs) != 1:
         raise BetahatError(f"{column} is made from several variables; differentiate by one of them")
-    return plain(node).diff(plain(inputs[0])) / plain(meaning(column)).diff(plain(inputs[0]))
+    return plain(node).diff(plain(inputs[0])) / plain(meant).diff(plain(inputs[0]))
 
 
 def _gradient(node: Expr, wrt: Expr) -> Expr:
@@ -69,24 +69,22 @@ def by_matrix(expr: Expr, wrt: Expr) -> Expr:
     return slopes[0, 0] if is_scalar(wrt) else slopes
 
 
-def of_scalar(node: Expr, wrt: Expr) -> Expr:
+def of_scalar(node: Expr, wrt: Expr) -> Expr | None:
     """The derivative of one factor of a plain expression, by a symbol or an `Element`. None leaves it unevaluated."""
     if (opened := plain(node)) != node:
         return opened.diff(wrt)
     by = unwrapped(wrt)
     if node == by:
         return sp.S.One
-    if input_of(node) and meaning(by) is not None:
-        return _by_column(node, by)
+    if input_of(node) and (meant := meaning(by)) is not None:
+        return _by_column(node, by, meant)
     if (through := _through_columns(node, by)) != node:
         return plain(through).diff(wrt)
     if isinstance(node, Entry) and isinstance(by, Entry) and node.matrix == by.matrix:
         return sp.KroneckerDelta(node.row, by.row) * sp.KroneckerDelta(node.col, by.col)
-    if not isinstance(owner(by), Named):
-        varied(by)
+    source = owner(by) if isinstance(owner(by), Named) else varied(by)
     if any(index.has(by) for index in node.args[1:] if isinstance(node, Entry)):
         return None
-    source = owner(by) if isinstance(owner(by), Named) else varied(by)
     if is_error(node) or (source not in set(subexpressions(node)) and not nodes_of(Moment, node)):
         return sp.S.Zero
     return plain(node.definition).diff(wrt) if isinstance(node, Named) else settled(_gradient(node, by))

@@ -10,7 +10,7 @@ from betahat.model.atoms import Named
 from betahat.model.base import ONE, Expr
 from betahat.model.linear_model import LinearModel
 from betahat.model.to_sympy import to_sympy
-from betahat.model.walk import replace, subexpressions
+from betahat.model.walk import nodes_of, replace
 
 MOST_PREDICTORS = 4  # Each determinant has k! terms.
 
@@ -58,7 +58,5 @@ def estimates(m: LinearModel) -> list[Expr]:
 
 def closed_form(m: LinearModel) -> Expr:
     values = estimates(m)
-    sums = {
-        node: node.definition for node in subexpressions(*values) if isinstance(node, Named) and node.name[0] == "S"
-    }
+    sums = {name: name.definition for name in nodes_of(Named, *values) if name.name in ("S_xx", "S_xy")}
     return sp.ImmutableMatrix([to_sympy(replace(value, sums)) for value in values])

@@ -127,7 +127,7 @@ def _blocks(w: _Writer, node: Expr) -> str:
 
 
 _ARRAYS = (Eye, Ones, Zeros, Unit, ix.Diagonal, ix.Table, ix.Blocks, Kronecker, Vec)
-_FORMS: dict[type, Callable[[_Writer, Any], str]] = {
+_FORMS: dict[type, Callable[[_Writer, Expr], str]] = {
     a.Plus: lambda w, node: " + ".join(map(w.show, node.args)),
     a.Negated: lambda w, node: f"-{w.show(node.arg)}",
     a.Times: _times,

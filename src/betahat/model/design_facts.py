@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations
 from typing import Any
@@ -135,7 +134,7 @@ def refuse_dependent(own: Meanings) -> None:
 
     columns = [terms(regressor.expression) for regressor in own.design.regressors]
     monomials = dict.fromkeys(monomial for column in columns for monomial in column)
-    rows = [[Fraction(column.get(monomial, 0)) for column in columns] for monomial in monomials]
-    for place in dependent(fmpq_mat([[fmpq(*value.as_integer_ratio()) for value in row] for row in rows])):
+    rows = [[column.get(monomial, sp.S.Zero) for column in columns] for monomial in monomials]
+    for place in dependent(fmpq_mat([[fmpq(value.p, value.q) for value in row] for row in rows])):
         label = own.design.regressors[place].label
         raise BetahatError(f"{label} is a linear combination of the columns before it, whatever the data; leave it out")

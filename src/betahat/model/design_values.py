@@ -26,7 +26,7 @@ def _variance(values: Sequence[Expr]) -> Expr:
     return sp.Add(*((value - mean) ** 2 for value in values)) / (len(values) - 1)
 
 
-_STATISTICS: dict[str, Callable[[Sequence[Expr]], Expr]] = {
+_STATISTICS: dict[str, Callable[..., Expr]] = {
     "sum": lambda values: sp.Add(*values),
     "mean": lambda values: sp.Add(*values) / len(values),
     "var": _variance,

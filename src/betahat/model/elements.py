@@ -139,7 +139,7 @@ class Element(Printing, sp.Expr):
     def _eval_simplify(self, **options: Any) -> Expr:
         return plain(self.node._eval_simplify(**options))
 
-    def _eval_evalf(self, precision: int) -> Expr:
+    def _eval_evalf(self, precision: int) -> Expr | None:
         opened = plain(self.node)
         return None if isinstance(opened, Element) else opened._evalf(precision)
 
@@ -172,7 +172,7 @@ class Sum(sp.Sum):
         if (lower - place).is_positive or (place - upper).is_positive:
             return False
         sides = zip(entry.args[1:], shape(entry.matrix), strict=True)
-        spare = [0, *(room for index, length in sides for room in (index - 1, length - index))]
+        spare = [sp.S.Zero, *(room for index, length in sides for room in (index - 1, length - index))]
         gaps = (place - lower, upper - place)
         return all(any((gap - room).is_nonnegative for room in spare) for gap in gaps) or None
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import lru_cache, reduce
 from operator import add
-from typing import Any
 
 import sympy as sp
 from sympy.matrices.exceptions import NonInvertibleMatrixError
@@ -39,7 +38,7 @@ def _joined(width: int, *cells: Expr) -> Expr:
 
 
 def _rank(value: Expr) -> Expr:
-    if not all(entry.is_Rational for entry in as_matrix(value)):
+    if not all(entry.is_Rational for entry in as_matrix(value).flat()):
         raise BetahatError("a rank turns on the values of the entries, so each must be a rational number")
     return sp.Integer(as_matrix(value).rank())
 
@@ -98,7 +97,7 @@ def _limits(node: Expr) -> tuple[Expr, ...]:
 
 
 @lru_cache(maxsize=1024)
-def worked_out(node: Any) -> Expr:
+def worked_out(node: Expr) -> Expr:
     """A scalar or an explicit matrix, for a node that `is_written_out`."""
     if not isinstance(node, Node) or _is_whole(node):
         return plain(node)

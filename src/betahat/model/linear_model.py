@@ -113,7 +113,7 @@ class LinearModel:
         self.X = Variable("X", self.n, self.p, self.labels)
         self.beta = Variable("beta", self.p, self.q, self.labels)
         self._covariance = None if covariance is None else written(covariance)
-        if covariance is not None and shape(self._covariance) != (self.n, self.n):
+        if self._covariance is not None and shape(self._covariance) != (self.n, self.n):
             raise BetahatError(f"the covariance of the errors must be {self.n}×{self.n}")
         if isinstance(formula, str):
             refuse_dependent(self.meanings)

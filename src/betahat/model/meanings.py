@@ -124,7 +124,7 @@ class Meanings:
 meanings = lru_cache(maxsize=64)(Meanings)
 
 
-def meanings_of(node: Any) -> Meanings | None:
+def meanings_of(node: Expr) -> Meanings | None:
     """Of the model whose data this variable or entry is."""
     variable = node.matrix if isinstance(node, (Entry, Column)) else node
     if type(variable) is not Variable or variable.labels.design is None:
@@ -136,19 +136,19 @@ def _place(node: Expr) -> Place:
     return (node.matrix, node.args[-1]) if isinstance(node, (Entry, Column)) else (node, ONE)
 
 
-def meaning(node: Any) -> Expr | None:
+def meaning(node: Expr) -> Expr | None:
     """Of an entry of a derived column."""
     found = meanings_of(node) if isinstance(node, Entry) else None
     return found.at(found.derived[_place(node)], node.row) if found and _place(node) in found.derived else None
 
 
-def input_of(node: Any) -> Input | None:
+def input_of(node: Expr) -> Input | None:
     """The input that this is, or is an entry of."""
     found = meanings_of(node)
     return found.inputs.get(_place(node)) if found and (node != found.X or node.cols is ONE) else None
 
 
-def name_of(node: Any) -> str | None:
+def name_of(node: Expr) -> str | None:
     """The name of that input."""
     part = input_of(node)
     return None if part is None else _place(node)[0].labels.design.names[part]
@@ -162,7 +162,7 @@ def sources(node: Expr) -> set[Expr]:
     return {variable for own in found if own for variable, _ in own.inputs}
 
 
-def dependents(keys: Iterable[Any]) -> dict[Place, Meanings]:
+def dependents(keys: Iterable[Expr]) -> dict[Place, Meanings]:
     """The columns and the opaque inputs that are made from the inputs among `keys`."""
     found: dict[Place, Meanings] = {}
     for key in keys:
@@ -172,7 +172,7 @@ def dependents(keys: Iterable[Any]) -> dict[Place, Meanings]:
     return found
 
 
-def spelled(node: Expr, keys: Iterable[Any], kept: Callable[[Expr], bool] = lambda _: False) -> Expr:
+def spelled(node: Expr, keys: Iterable[Expr], kept: Callable[[Expr], bool] = lambda _: False) -> Expr:
     """With what is derived from the inputs among `keys` written in them, so that it follows when they change."""
     changing = {place: own for place, own in dependents(keys).items() if place in own.derived}
     matrices = {matrix: own for (matrix, _), own in changing.items()}
@@ -182,7 +182,8 @@ def spelled(node: Expr, keys: Iterable[Any], kept: Callable[[Expr], bool] = lamb
         if not isinstance(part, Node) or part.free.isdisjoint(matrices) or kept(part):
             return part
         if isinstance(part, Entry) and part.matrix in matrices and part.col.is_Integer:
-            return meaning(part) if _place(part) in changing else part
+            own = changing.get(_place(part))
+            return own.at(own.derived[_place(part)], part.row) if own else part
         if part in matrices:
             return matrices[part].written_out(part)
         operands = tuple(map(visit, part.operands))

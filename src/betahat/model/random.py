@@ -29,7 +29,7 @@ class JointlyIndependent(Independent):
 
 @dataclass(frozen=True)
 class IsNormalGiven(IsNormal):
-    given: tuple[Any, ...]
+    given: tuple[Expr, ...]
 
     def _form(self) -> str:
         return "{} is normal given " + ", ".join(map(text, self.given))

@@ -36,10 +36,10 @@ class Regression:
     response: Expr
     design: Expr
     _: KW_ONLY
-    weights: Expr = None
-    penalty: Expr = None
+    weights: Expr | None = None
+    penalty: Expr | None = None
     restrictions: Any = None
-    instruments: Expr = None
+    instruments: Expr | None = None
     label: str = ""
     intercept: Any = None
     omitted: tuple[Expr, ...] = ()
@@ -130,7 +130,7 @@ class Regression:
     # The estimator
 
     @cached_property
-    def W(self) -> Expr:
+    def W(self) -> Expr | None:
         """The matrix of weights, if there is one. A row that is left out gets none, and the others are fitted alone."""
         W = self.weights
         if W is not None and shape(W)[1] is ONE:
@@ -150,15 +150,16 @@ class Regression:
         return self._dual(values) if Z is None else self._dual(values) * Z * (self._dual(Z) * Z).inv() * self._dual(Z)
 
     @cached_property
-    def _penalty_matrix(self) -> Expr:
-        return times(self.penalty, Eye(self.p)) if is_scalar(self.penalty) else self.penalty
+    def _penalty_matrix(self) -> Expr | None:
+        is_number = self.penalty is not None and is_scalar(self.penalty)
+        return times(self.penalty, Eye(self.p)) if is_number else self.penalty
 
     def criterion(self, b: Any) -> Expr:
         """What `beta_hat` minimises, among the b that meet the restrictions."""
         b = shaped(b, "the coefficients", (self.p, shape(self.y)[1]))
         errors = minus(self.y, times(self.X, b))
         total = self._projected(errors) * errors
-        if self.penalty is not None:
+        if self._penalty_matrix is not None:
             total += Transposed(b) * self._penalty_matrix * b
         return total if is_scalar(total) else Trace(total)
 
@@ -166,7 +167,7 @@ class Regression:
     def _inverse(self) -> Expr:
         """(X'X)⁻¹, or what takes its place."""
         gram = self._projected(self.X) * self.X
-        return (gram if self.penalty is None else gram + self._penalty_matrix).inv()
+        return (gram if self._penalty_matrix is None else gram + self._penalty_matrix).inv()
 
     @cached_property
     def _restricted_inverse(self) -> Expr:
@@ -247,7 +248,7 @@ class Regression:
     def y_bar(self) -> Expr:
         """The plain mean of the response, over the rows that are kept."""
         if self.omitted:
-            return self._named("y_bar", Regression(self.y, [1], omitted=self.omitted).beta_hat.definition)
+            return self._named("y_bar", Regression(self.y, Ones(self.n), omitted=self.omitted).beta_hat.definition)
         i = fresh_index(self.y)
         total = SumOver(Entry(self.y, i), i, 1, self.n) if shape(self.y)[1] is ONE else Ones(self.n).T * self.y
         return self._named("y_bar", Over(1, self.n) * total)
@@ -271,7 +272,9 @@ class Regression:
 
     @cached_property
     def ss_residual(self) -> Expr:
-        if self.omitted and self.weights is None:  # Written so that it is seen to be a sum of squares.
+        if (
+            self.W is not None and self.weights is None
+        ):  # Rows are left out, but it must still show as a sum of squares.
             kept = self.W * self.residuals
             return self._named("ss_residual", Times(kept.T, kept))
         return self._named("ss_residual", self._dual(self.residuals) * self.residuals)

@@ -4,7 +4,7 @@ inside the matrix that it is an entry of. A name that changes gives way to its c
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import sympy as sp
@@ -43,7 +43,7 @@ def xreplace(node: Expr, rule: Rule) -> Expr:
     return node if result == node else result
 
 
-def in_scalar(node: Expr, rule: Rule, change: Any = None) -> Expr:
+def in_scalar(node: Expr, rule: Rule, change: Callable[[Expr], Expr] | None = None) -> Expr:
     """As plain SymPy. `change` applies the rule to a plain expression."""
     if node in rule:
         value = unwrapped(rule[node])

@@ -90,7 +90,7 @@ def _name(name: str) -> str:
     return _letter(head) + "".join(_ACCENTS.get(tail, "_" + _letter(tail)) for tail in tails)
 
 
-def _subscripted(base: str, *indices: Expr) -> str:
+def _subscripted(base: str, *indices: Expr | str) -> str:
     script = ",".join(str(index).replace(" ", "") for index in indices)
     return f"{base}_{script if len(script) == 1 else '{' + script + '}'}" if script else base
 
@@ -152,7 +152,7 @@ def _named(node: Expr) -> str:
     return _subscripted(_name(node.name), *node.indices)
 
 
-def _range(sign: str) -> Callable[[Any], str]:
+def _range(sign: str) -> Callable[[Expr], str]:
     return lambda node: f"{sign}_{{{node.index}={node.lower}..{node.upper}}} {_tight(node.body, Level.BIG_OPERATOR)}"
 
 
@@ -169,7 +169,7 @@ def _table(node: Expr) -> str:
     return f"[{text(body)}]"
 
 
-def _call(name: str) -> Callable[[Any], str]:
+def _call(name: str) -> Callable[[Expr], str]:
     return lambda node: f"{name}({text(node.arg)})"
 
 
@@ -178,7 +178,7 @@ def _trace(node: Expr) -> str:
     return f"tr({_subscripted('I', node.arg.rows) if isinstance(node.arg, Eye) else text(node.arg)})"
 
 
-def _moment(name: str) -> Callable[[Any], str]:
+def _moment(name: str) -> Callable[[Expr], str]:
     def show(node: Expr) -> str:
         condition = " | " + ", ".join(map(text, node.given)) if node.given else ""
         return f"{name}({', '.join(map(text, node.args[: node.arity]))}{condition})"
@@ -186,7 +186,7 @@ def _moment(name: str) -> Callable[[Any], str]:
     return show
 
 
-_FORMS: dict[type, Callable[[Any], str]] = {
+_FORMS: dict[type, Callable[[Expr], str]] = {
     Variable: lambda node: node.name[1:] if node.name.startswith(QUOTE) else _name(node.name),
     Argument: lambda node: text(node.args[1]),
     Named: _named,

@@ -62,7 +62,7 @@ def _of_matrices(node: Expr) -> bool:
     return not all(map(is_scalar, node.operands))
 
 
-_SCALARS: dict[type, Callable[[Any], Expr]] = {
+_SCALARS: dict[type, Callable[[Expr], Expr]] = {
     Times: lambda node: _product_element(node, sp.S.Zero, sp.S.Zero),
     Trace: lambda node: sp.Trace(_matrix(node.arg)) if _of_matrices(node) else _scalar(node.arg),
     Determinant: lambda node: sp.Determinant(_matrix(node.arg)) if _of_matrices(node) else _scalar(node.arg),
@@ -98,7 +98,7 @@ def _grid(node: Expr) -> Expr:
     return sp.ImmutableMatrix([[_scalar(cell) for cell in row] for row in node.grid])
 
 
-_MATRICES: dict[type, Callable[[Any], Expr]] = {
+_MATRICES: dict[type, Callable[[Expr], Expr]] = {
     Plus: lambda node: sp.MatAdd(*(_matrix(term) for term in node.args if not is_scalar(term))),
     Negated: lambda node: -_matrix(node.arg),
     Times: _matrix_product,
@@ -118,7 +118,7 @@ _MATRICES: dict[type, Callable[[Any], Expr]] = {
 }
 
 
-def _convert(node: Expr, table: dict[type, Callable[[Any], Expr]]) -> Expr:
+def _convert(node: Expr, table: dict[type, Callable[[Expr], Expr]]) -> Expr:
     if type(node) in table:
         return table[type(node)](node)
     if isinstance(node, Shorthand):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import count
-from typing import Any
 
 import sympy as sp
 
@@ -33,7 +32,7 @@ def _parts(*roots: Expr) -> tuple[Expr, ...]:
     return tuple(subexpressions(*roots))
 
 
-def nodes_of(kind: Any, *roots: Expr) -> list[Expr]:
+def nodes_of(kind: type | tuple[type, ...], *roots: Expr) -> list[Expr]:
     """The subexpressions of this class, or of one of these classes."""
     return [node for node in _parts(*roots) if isinstance(node, kind)]
 
@@ -101,7 +100,7 @@ def _under_binder(node: Expr, mapping: Mapping[Expr, Expr]) -> Expr:
             inner[index] = fresh_index(node.body, *incoming, *node.bound, *bound)
         bound.append(inner.get(index, index))
     limits = (_index(limit, mapping) for limit in node.args[1 + len(bound) :])
-    return type(node)(replace(node.body, inner), *bound, *limits)
+    return node.func(replace(node.body, inner), *bound, *limits)
 
 
 def _at(body: Expr, variable: Expr, value: Expr, mapping: Mapping[Expr, Expr]) -> Expr:

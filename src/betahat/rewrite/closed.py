@@ -167,7 +167,7 @@ def _named_forms(expr: Expr, known: Known, in_sums: bool) -> Iterator[Expr]:
 
 def _needs_no_sums(form: Expr, m: LinearModel) -> bool:
     """Sums are slow to find, and cannot improve on a form without data or on a short matrix such as σ²(X'X)⁻¹."""
-    return free(form).isdisjoint([m.X, m.y]) or (m.k > 1 and not is_scalar(form) and cost(form) <= SHORT_MATRIX)
+    return free(form).isdisjoint([m.X, m.y]) or (int(m.k) > 1 and not is_scalar(form) and cost(form) <= SHORT_MATRIX)
 
 
 def _grouped_forms(expr: Expr, known: Known) -> Iterator[Expr]:
@@ -192,7 +192,7 @@ def _central_forms(expr: Expr, known: Known) -> Iterator[Expr]:
 
 
 def _suits_sums(expr: Expr, m: LinearModel | None) -> bool:
-    return m is not None and m.k.is_Integer and m.k <= MOST_PREDICTORS and m.n not in shape(expr)
+    return m is not None and m.k.is_Integer and int(m.k) <= MOST_PREDICTORS and m.n not in shape(expr)
 
 
 def in_centred_sums(expr: Expr, known: Known) -> Expr:

@@ -95,7 +95,8 @@ def _equation(zero: Expr) -> m.Equal:
     """With the negative terms taken across, and the longer side first: AB = BA, A' = A, σ = 1."""
     parts = [signed(term) for term in terms(zero)]
     sides = [total((body for own, body in parts if own == sign), zero) for sign in (1, -1)]
-    return m.Equal(*sorted(sides, key=lambda side: (not m.free(side), -len(m.text(side)), m.text(side))))
+    lhs, rhs = sorted(sides, key=lambda side: (not m.free(side), -len(m.text(side)), m.text(side)))
+    return m.Equal(lhs, rhs)
 
 
 def _numerators(form: Expr) -> list[Expr]:

@@ -40,8 +40,8 @@ class Known:
         self.random = frozenset(fact.variable for fact in self.laws if isinstance(fact, (HasMean, IsRandom)))
         self.open_questions: frozenset[Hashable] = frozenset()
         # What each rule was found to do, since the lines of a search share most of their parts.
-        self.fits: dict[Any, dict[Expr, bool]] = {}
-        self.rewritten: dict[tuple[Any, Expr], tuple[Expr, tuple[Any, ...]]] = {}
+        self.fits: dict[Hashable, dict[Expr, bool]] = {}
+        self.rewritten: dict[tuple[Hashable, Expr], tuple[Expr, tuple[Any, ...]]] = {}
 
     def without(self, *open_questions: Expr) -> Known:
         """The same, but knowing nothing of these expressions, so that none is explained by its own value."""

@@ -43,7 +43,8 @@ def _opened(sides: Sides) -> Sides:
     """With each name that only one side has unfolded, the outermost first."""
     while names := [part for part in _written(sides[0]) ^ _written(sides[1]) if isinstance(part, NAMES)]:
         inner = set(m.subexpressions(*(name.meaning for name in names)))
-        sides = _with(sides, {name: name.meaning for name in names if name not in inner}.get)
+        meanings: dict[Expr, Expr] = {name: name.meaning for name in names if name not in inner}
+        sides = _with(sides, meanings.get)
     return sides
 
 

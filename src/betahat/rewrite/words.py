@@ -35,7 +35,7 @@ class Dimensions:
         return shape_text(shape(self.matrix))
 
 
-def as_written(part: Any) -> str:
+def as_written(part: Expr | Assumption) -> str:
     return str(part) if isinstance(part, Assumption) else text(part)
 
 

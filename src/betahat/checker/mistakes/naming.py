@@ -39,7 +39,9 @@ def _by_rules(search: Search) -> Mistake | None:
 def _of_distribution(slip: Slip) -> Mistake | None:
     """The mean or the variance, whichever alone is wrong."""
     step = slip.step
-    pairs = [(m.Expectation(step.lhs), step.rhs), (m.Variance(step.lhs), step.variance)] if step.rhs is not None else []
+    if step.rhs is None or step.variance is None:
+        return None
+    pairs = [(m.Expectation(step.lhs), step.rhs), (m.Variance(step.lhs), step.variance)]
     wrong = [pair for pair in pairs if not is_true(*pair, step.assumptions)]
     if len(wrong) != 1 or not (found := (search := Search(slip, wrong[0])).placed(_by_rules(search))):
         return None
@@ -51,8 +53,9 @@ def _of_distribution(slip: Slip) -> Mistake | None:
 
 def _of_inequality(slip: Slip) -> Mistake | None:
     step, sign = slip.step, SIGNS.get(slip.step.relation, "")
-    ordered = sign in ("<", "<=", ">", ">=") and step.lhs is not None and step.rhs is not None
-    if ordered and is_true(step.rhs, step.lhs, step.assumptions, sign):
+    if sign not in ("<", "<=", ">", ">=") or step.lhs is None or step.rhs is None:
+        return None
+    if is_true(step.rhs, step.lhs, step.assumptions, sign):
         return Mistake(_DIRECTION, RULES[_DIRECTION].message, step.rhs, step.lhs)
     return None
 

@@ -11,24 +11,23 @@ from betahat.checker.mistakes.committing import edited
 from betahat.checker.mistakes.parts import Context, Edit, Site, sites
 from betahat.checker.mistakes.rules import RULES
 from betahat.checker.mistakes.spans import span_of
-from betahat.model import Expr
+from betahat.model import Expr, LinearModel
 
 MOST_PARTS = 40
 _SUBSTITUTING = ("2x2-inverse", "sign", "inverted-fraction", "lost-root")
 
 
-def _recounted(slip: Slip, miss: Miss) -> Edit:
+def _recounted(lhs: Expr, model: LinearModel, miss: Miss) -> Edit:
     """One count of degrees of freedom for another."""
-    model = slip.step.model
-    assert model
     n, k, p = model.n, model.k, model.p
-    spread = not {model.residuals, model.ss_regression}.isdisjoint(m.subexpressions(slip.step.lhs))
+    spread = not {model.residuals, model.ss_regression}.isdisjoint(m.subexpressions(lhs))
     due = [miss.value(m.written(count)) for count in (n - p, n - 1, k, p)]
-    mistaken = [*due, *(miss.value(m.written(count)) for count in (n, n - k, n - p - 1))]
+    others = [miss.value(m.written(count)) for count in (n, n - k, n - p - 1)]
+    mistaken = [*filter(None, due + others)]
 
     def edit(site: Site, _: Context) -> Iterator[Expr]:
         whole = not any(map(is_decimal, m.subexpressions(site.node)))
-        if spread and site.parent and whole and miss.value(site.node) in filter(None, mistaken):
+        if spread and site.parent and whole and miss.value(site.node) in mistaken:
             yield from filter(None, due)
 
     return edit
@@ -36,13 +35,17 @@ def _recounted(slip: Slip, miss: Miss) -> Edit:
 
 def numeric_mistake(slip: Slip) -> Mistake | None:
     step, miss = slip.step, slip.step.counterexample
-    if not isinstance(miss, Miss) or step.relation not in "=≈" or step.lhs is None or step.model is None:
+    if not isinstance(miss, Miss) or step.relation not in "=≈":
+        return None
+    if step.lhs is None or step.rhs is None or step.model is None:
         return None
     context, places = Context(step.model, step.assumptions), list(sites(step.rhs))[:MOST_PARTS]
     putting_in = m.free(step.lhs) and len(places) > 2
-    repairs = {"degrees-of-freedom": _recounted(slip, miss)} | {name: RULES[name].repair for name in _SUBSTITUTING}
+    repairs = {"degrees-of-freedom": _recounted(step.lhs, step.model, miss)} | {
+        name: RULES[name].repair for name in _SUBSTITUTING
+    }
     for name, repair in repairs.items() if putting_in else [("2x2-inverse", repairs["2x2-inverse"])]:
-        for each in edited(repair, places, context):  # type: ignore[arg-type]
+        for each in edited(repair, places, context) if repair else ():
             if miss.holds(each.expr):
                 message = f"{RULES[name].message} ({m.text(each.site.node)} should be {m.text(each.new)})"
                 return Mistake(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 from betahat.checker.mistakes.parts import Edit
 
@@ -33,6 +34,7 @@ class Rule:
 
 
 DECLARED: list[Rule] = []
+AnEdit = TypeVar("AnEdit", bound=Edit)
 
 
 def _declaring(
@@ -46,10 +48,10 @@ def _declaring(
     undoes_itself: bool = False,
     mend: Edit | None = None,
     in_names: bool = True,
-) -> Callable[[Edit], Edit]:
+) -> Callable[[AnEdit], AnEdit]:
     """A mistake that `undoes_itself`, as a wrong sign does, is its own repair."""
 
-    def declare(commit: Edit) -> Edit:
+    def declare(commit: AnEdit) -> AnEdit:
         if any(rule.name == name for rule in DECLARED):
             raise ValueError(f"two mistakes are called {name}")
         DECLARED.append(

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice, product
-from typing import Any
 
 from betahat import model as m
 from betahat.checker.hooks import Mistake, Slip
@@ -21,7 +20,7 @@ from betahat.checker.mistakes.spans import span_of
 from betahat.checker.mistakes.truth import Test, is_formal, is_true, sieve, test_of
 from betahat.checker.report import EQUATION
 from betahat.errors import BetahatError
-from betahat.model import Expr
+from betahat.model import Expr, LinearModel
 from betahat.model.terms import flat_factors, is_inverse
 from betahat.proof import plausible
 
@@ -39,20 +38,32 @@ class Spent(Exception):
 
 @dataclass(eq=False)
 class Search:
-    """`sides` are the step's. For a distribution they are one moment and what is claimed for it.
+    """`built` are the step's sides; for a distribution, one moment and what is claimed for it.
 
     Two searches are equal if the rules must give both the same answer. An equation being solved turns on its chain.
     """
 
     slip: Slip
-    sides: tuple[Expr, Expr]
-    tried: set[tuple[Any, ...]] = field(default_factory=set)
+    built: tuple[Expr | None, Expr | None]
+    tried: set[tuple[Hashable, ...]] = field(default_factory=set)
+
+    @property
+    def sides(self) -> tuple[Expr, Expr]:
+        """Both of them. Where a shape error has left one unbuilt, only `by_syntax` may be used."""
+        lhs, rhs = self.built
+        assert lhs is not None and rhs is not None
+        return lhs, rhs
+
+    @property
+    def model(self) -> LinearModel:
+        assert self.slip.step.model
+        return self.slip.step.model
 
     @cached_property
     def question(self) -> tuple[object, ...]:
         step = self.slip.step
         claim = step.kind, step.lhs, step.rhs, step.family, step.parameters, step.subject, step.counterexample is None
-        return self.sides, claim, step.model, step.assumptions, self.slip.before, step.kind == EQUATION and id(self)
+        return self.built, claim, step.model, step.assumptions, self.slip.before, step.kind == EQUATION and id(self)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Search) and self.question == other.question
@@ -67,7 +78,7 @@ class Search:
         site, new, side = found.edit
         return replace(found, span=span_of(site, new, self.slip.right if side else self.slip.left, self.slip.meaning))
 
-    def spend(self, *key: Any) -> bool:
+    def spend(self, *key: Hashable) -> bool:
         """Whether this trial is a new one."""
         if len(self.tried) >= MOST_TRIALS:
             raise Spent
@@ -81,7 +92,7 @@ class Search:
 
     @cached_property
     def may_be_true(self) -> Test:
-        return sieve(self.slip.step, self.sides)
+        return sieve(self.slip.step, self.built)
 
     def is_true(self, lhs: Expr, rhs: Expr) -> bool:
         return self.spend(lhs, rhs) and self.may_be_true(lhs, rhs) and self.confirms(lhs, rhs)
@@ -96,7 +107,7 @@ class Search:
     @cached_property
     def worked(self) -> tuple[int, ...]:
         """The sides that may be at fault. The left is one only in an equation; elsewhere it is the question."""
-        step, (lhs, rhs) = self.slip.step, self.sides
+        step, (lhs, rhs) = self.slip.step, self.built
         rearranged = isinstance(lhs, (m.Plus, m.Times, m.Over, m.Negated, m.SumOver)) and (self.earlier or rhs == 0)
         return (1, 0) if self.opens and (lhs is None or step.kind == EQUATION or rearranged) else (1,)
 
@@ -104,14 +115,11 @@ class Search:
     def earlier(self) -> tuple[Expr, ...]:
         """The equation before, if this one may have been worked from it."""
         before = self.slip.before if self.opens else None
-        own = {each for side in self.sides if side is not None for each in m.free(side) if not each.is_Symbol}
+        own = {each for side in self.built if side is not None for each in m.free(side) if not each.is_Symbol}
         return before if before and own <= m.free(before[0]) | m.free(before[1]) else ()
 
     def context(self, side: int) -> Context:
-        step = self.slip.step
-        assert step.model
-        other = self.sides[1 - side]
-        return Context(step.model, step.assumptions, (*([] if other is None else [other]), *self.earlier))
+        return Context(self.model, self.slip.step.assumptions, (self.sides[1 - side], *self.earlier))
 
     def _true_edits(self, repair: Edit, side: int) -> Iterator[tuple[Edited, tuple[Expr, Expr]]]:
         """Small repairs go first, and those of parts that were not just copied from the line before."""
@@ -126,10 +134,10 @@ class Search:
             if not empty and self.is_true(*sides):
                 yield each, sides
 
-    def repaired(self, rule: Rule, repair: Edit | None) -> Mistake | None:
+    def repaired(self, rule: Rule, repair: Edit) -> Mistake | None:
         """Of several repairs, one that does not rest on what the names mean is the likelier."""
-        for side in self.worked if repair else ():
-            if found := list(islice(self._true_edits(repair, side), MOST_RIVALS)):  # type: ignore[arg-type]
+        for side in self.worked:
+            if found := list(islice(self._true_edits(repair, side), MOST_RIVALS)):
                 formal = (pair for pair in found if len(found) > 1 and is_formal(*pair[1], self.slip.step.assumptions))
                 each, (lhs, rhs) = next(formal, found[0])
                 message = _quoted(rule, each.site.node, each.new)
@@ -170,7 +178,7 @@ class Search:
         self.tried.clear()
         with suppress(Spent):
             for repair in (rule.repair, rule.mend, undo):
-                if near := self.repaired(rule, repair):
+                if repair and (near := self.repaired(rule, repair)):
                     return near
         if lhs is None or rhs is None or lhs == rhs or not self.confirms(lhs, rhs):
             lhs, rhs = self.sides[0], self._simplified()
@@ -179,18 +187,15 @@ class Search:
     def _simplified(self) -> Expr:
         from betahat.rewrite import simplify
 
-        step = self.slip.step
-        assert step.model
         try:
-            return simplify(self.sides[0], step.model, step.assumptions)
+            return simplify(self.sides[0], self.model, self.slip.step.assumptions)
         except BetahatError:
             return self.sides[0]
 
     def needs_intercept(self, rule: Rule) -> Mistake | None:
         """Here it is the model that would have to be repaired."""
         step = self.slip.step
-        assert step.model
-        for fact in intercept_facts(step.model) if rule.name == _INTERCEPT and step.kind != EQUATION else ():
+        for fact in intercept_facts(self.model) if rule.name == _INTERCEPT and step.kind != EQUATION else ():
             if is_true(*self.sides, (*step.assumptions, fact)):
                 return Mistake(rule.name, rule.message)
         return None
@@ -199,7 +204,7 @@ class Search:
         for rule in RULES.values():
             yield self.needs_intercept(rule)
             yield self.replayed(rule) if rule.law else None
-            yield self.repaired(rule, rule.repair)
+            yield self.repaired(rule, rule.repair) if rule.repair else None
         for name in _REPLAYED:
             yield self.replayed(RULES[name])
 
@@ -215,12 +220,12 @@ class Search:
 
     def by_syntax(self) -> Iterator[Mistake]:
         slip, nodes = self.slip, (self.slip.left, self.slip.right)
-        faulty = [side for side in self.worked if self.sides[1 - side] is not None]
+        faulty = [side for side in self.worked if self.built[1 - side] is not None]
         for (name, repair), side in product(shapes.REPAIRS.items(), faulty):
             for span, whole in shapes.repaired(repair, nodes[side], nodes[1 - side]):
                 value = slip.meaning(whole) if self.spend("syntax", whole) else None
-                lhs, rhs = (self.sides[0], value) if side else (value, self.sides[1])
-                if value is not None and self.is_true(lhs, rhs):
+                lhs, rhs = (self.built[0], value) if side else (value, self.built[1])
+                if lhs is not None and rhs is not None and self.is_true(lhs, rhs):
                     yield Mistake(name, RULES[name].message, lhs, rhs, span)
 
 

@@ -28,22 +28,25 @@ def is_true(lhs: Expr, rhs: Expr, facts: Sequence[Assumption], relation: str = "
 def is_formal(lhs: Expr, rhs: Expr, facts: Sequence[Assumption]) -> bool:
     """Whether the sides seem equal whatever their named quantities stand for."""
     written = m.subexpressions(lhs, rhs, through_names=False)
-    names = {node: stand_in(node) for node in written if isinstance(node, m.Named) and m.free(node)}
+    names: dict[Expr, Expr] = {node: stand_in(node) for node in written if isinstance(node, m.Named) and m.free(node)}
     try:
         return plausible(m.replace(lhs, names), m.replace(rhs, names), facts)
     except BetahatError:
         return False
 
 
+def _rows(value: Expr) -> list[list[Expr]]:
+    return value.tolist() if value.is_Matrix else [[value]]
+
+
 def _grid(value: Expr) -> Grid:
-    rows = value.tolist() if value.is_Matrix else [[value]]
-    return Grid([[fmpq(cell.p, cell.q) for cell in row] for row in rows])
+    return Grid([[fmpq(cell.p, cell.q) for cell in row] for row in _rows(value)])
 
 
 def sieve(step: Step, sides: Sequence[Expr | None]) -> Test:
     """Whether two sides may be equal, going by the step's own counterexample. This is far quicker than a new trial."""
     values = step.counterexample.values if step.counterexample and step.kind != EQUATION else {}
-    exact = all(cell.is_Rational for value in values.values() for cell in (value if value.is_Matrix else [value]))
+    exact = all(cell.is_Rational for value in values.values() for row in _rows(value) for cell in row)
     present = [side for side in sides if side is not None]
     drawn = any(isinstance(fact, m.IsRandom) for fact in step.assumptions) and m.nodes_of(Moment, *present)
     if not values or not exact or drawn:  # One outcome says nothing of a moment.

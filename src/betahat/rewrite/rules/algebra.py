@@ -128,7 +128,7 @@ def collect(node: Expr, known: Known) -> Expr | None:
         return None
     kept = []
     for first, *others in groups.values():
-        number = sum(term_of(term).number for term in (first, *others))
+        number = sp.Add(*(term_of(term).number for term in (first, *others)))
         if number != 0:
             kept.append(replace(term_of(first), number=number).expr if others else first)
     return total(kept, node)
@@ -222,9 +222,9 @@ def factor(node: Expr, known: Known) -> Expr | None:
     parts = [term_of(term) for term in node.args]
     powers = []
     for base, _ in parts[0].powers:
-        exponents = [dict(part.powers).get(base, 0) for part in parts]
+        exponents = [int(dict(part.powers).get(base, 0)) for part in parts]
         if min(exponents) > 0 or max(exponents) < 0:
-            powers.append((base, min(exponents, key=abs)))
+            powers.append((base, sp.Integer(min(exponents, key=abs))))
     number = sp.Rational(gcd(*(part.number.p for part in parts)) or 1, gcd(*(part.number.q for part in parts)))
     start = _common_start([part.word for part in parts])
     end = _common_start([part.word[len(start) :][::-1] for part in parts])[::-1]

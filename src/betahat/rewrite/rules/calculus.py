@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from betahat.model import (
     At,
     Entry,
@@ -91,7 +89,7 @@ def expand_for_gradient(node: Expr, known: Known) -> Expr | Because | None:
     return None
 
 
-def _how(node: Expr) -> Any:
+def _how(node: Expr) -> str:
     """The reason for a derivative."""
     b, inside = varied(node.wrt), [part for part in parts_of(node.arg) if varied(node.wrt) in free(part)]
     if any(
@@ -135,8 +133,9 @@ def _derivative(node: Expr, known: Known) -> Expr | None:
     if is_scalar(node.wrt):
         found = _along(rewrite(change, [entries], known)[0], direction, node.wrt)
         return None if direction in free(found) else rewrite(found, [*tidy, pull_constants], known)[0]
-    parts = [_coefficient(term, direction, known) for term in _spread(change, direction)]
-    if None in parts or shape(variable)[1] is not ONE:
+    spread = _spread(change, direction)
+    parts = [part for term in spread if (part := _coefficient(term, direction, known)) is not None]
+    if len(parts) < len(spread) or shape(variable)[1] is not ONE:
         return None
     found = rewrite(total(parts, ZERO), _TIDY, known)[0]
     return rewrite(Transposed(found), _TIDY, known)[0] if isinstance(node.wrt, Transposed) else found

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from betahat.model import (
     Covariance,
     Entry,
@@ -166,7 +164,7 @@ def split_covariance(node: Expr, known: Known) -> Expr | Because | None:
         return None
     (first, second), given = _pair(node), node.given
     if isinstance(first, Plus) or isinstance(second, Plus):
-        parts: list[Any] = [(signed(one), signed(other)) for one in terms(first) for other in terms(second)]
+        parts = [[signed(one), signed(other)] for one in terms(first) for other in terms(second)]
         if isinstance(node, Variance) and is_scalar(node):  # Cov(b, a) is written as Cov(a, b), to be collected.
             order = [signed(term) for term in terms(first)]
             parts = sorted((sorted(part, key=order.index) for part in parts), key=lambda part: part[0] != part[1])

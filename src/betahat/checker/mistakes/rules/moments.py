@@ -153,7 +153,7 @@ def constant_out_of_covariance(site: Site, context: Context) -> Iterator[Change]
     node = site.node
     if type(node) is m.Covariance:
         (a, u), (b, v) = (_linear(side, context) for side in node.args[:2])
-        sign = [-1] * sum(flat_factors(side).count(-1) for side in node.args[:2])
+        sign = [part for side in node.args[:2] for part in flat_factors(side) if part == -1]
         inner = m.Covariance(u, v, *node.given)
         right = from_factors([*sign, a, inner, transposed(b)])
         for parts in ([a, b, a, b, inner], [inner], [a, inner], [inner, transposed(b)], [a, inner, b], [a, b, inner]):

@@ -59,7 +59,9 @@ def drop_factor(site: Site, _: Context) -> Iterator[Expr]:
 def double(site: Site, _: Context) -> Iterator[Expr]:
     if _is_term(site) and not isinstance(site.node, m.Plus):
         parts = flat_factors(site.node)
-        yield from_factors([sp.Integer(4) if part == 2 else part for part in parts] if 2 in parts else [2, *parts])
+        yield from_factors(
+            [sp.Integer(4) if part == 2 else part for part in parts] if 2 in parts else [sp.Integer(2), *parts]
+        )
 
 
 def _candidates(context: Context, own: Expr) -> list[Expr]:

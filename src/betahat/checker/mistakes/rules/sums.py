@@ -10,6 +10,7 @@ from betahat.checker.mistakes.parts import Change, Context, Site, split, visible
 from betahat.checker.mistakes.rule import law, slip
 from betahat.checker.mistakes.rules.slips import change_power
 from betahat.model import Expr
+from betahat.model.base import ONE
 from betahat.model.terms import (
     flat_factors,
     flat_terms,
@@ -132,7 +133,7 @@ def drop_cross_term(site: Site, _: Context) -> Iterator[Change]:
         minus = isinstance(second, m.Negated)
         second = sign_toggled(second) if minus else second
         a, b = (m.times(transposed(term), term) if inner else square(term) for term in (first, second))
-        cross = from_factors([*[-1] * minus, 2, transposed(first), second])
+        cross = from_factors([*[-ONE] * minus, m.written(2), transposed(first), second])
         right = m.Plus(a, cross, b) if m.is_scalar(node) else node
         yield from (Change(wrong, right) for wrong in [m.Plus(a, b), m.minus(a, b)][: 1 + minus])
 
@@ -229,10 +230,10 @@ def inner_derivative(site: Site, context: Context) -> Iterator[Expr]:
         elif not site.within(m.Times) and any(isinstance(part, m.Plus) for part in parts):
             if m.is_scalar(inner) and m.is_scalar(site.node):
                 numbers, rest = split(parts, m.free)
-                yield from (from_factors([*sign, *numbers, inner, *rest]) for sign in ([], [-1]))
+                yield from (from_factors([*sign, *numbers, inner, *rest]) for sign in ([], [-ONE]))
             else:
                 matrices, scalars = split(parts, m.is_scalar)
-                yield from (from_factors([*sign, *scalars, inner, *matrices]) for sign in ([], [-1]))
+                yield from (from_factors([*sign, *scalars, inner, *matrices]) for sign in ([], [-ONE]))
 
 
 @slip(
