@@ -19,7 +19,7 @@ from betahat.model.operators import At, Gradient, Moment
 from betahat.model.structure import Kronecker, Rank, Vec
 from betahat.model.to_sympy import element
 from betahat.model.views import View
-from betahat.model.walk import replace
+from betahat.model.walk import entry_of, replace
 
 
 def _product(left: Expr, right: Expr) -> Expr:
@@ -112,9 +112,7 @@ def worked_out(node: Expr) -> Expr:
         return OPERATIONS[a.Plus](*terms)
     if isinstance(node, Table):
         cells = ((i + 1, j + 1) for i in sp.Range(node.rows) for j in sp.Range(node.cols))
-        return _joined(
-            node.cols, *(worked_out(replace(node.body, dict(zip(node.bound, at, strict=True)))) for at in cells)
-        )
+        return _joined(node.cols, *(worked_out(entry_of(node, *at)) for at in cells))
     return element(node, sp.S.Zero, sp.S.Zero) if is_scalar(node) else node.as_explicit()
 
 

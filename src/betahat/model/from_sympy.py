@@ -69,7 +69,7 @@ def _place(term: Expr) -> tuple[Any, ...]:
     """
     rows = [part.row for part in _shown(term) if _is_slope(part)]
     coefficient = isinstance(term, Entry) and getattr(term.matrix, "name", "") == "beta"
-    return is_error(term), min(rows, default=math.inf), isinstance(term, Negated), is_number(term), not coefficient
+    return is_error(term), min(rows, default=math.inf), isinstance(term, Negated), _is_number(term), not coefficient
 
 
 def _shown(term: Expr) -> list[Expr]:
@@ -83,7 +83,7 @@ def _is_slope(node: Expr) -> bool:
     return name.startswith("beta") and node.matrix.labels.design is not None and node.row.is_Integer
 
 
-def is_number(term: Expr) -> bool:
+def _is_number(term: Expr) -> bool:
     return (term.arg if isinstance(term, Negated) else term).is_Number
 
 

@@ -20,6 +20,7 @@ class Moment(Node):
     arity = 1
     arg = property(lambda self: self.args[0])
     given = property(lambda self: self.args[self.arity :])
+    pair = property(lambda self: (self.args[0], self.args[self.arity - 1]))  # Of Var(u), they are u and u.
 
 
 class Expectation(Moment):
@@ -35,14 +36,14 @@ class Covariance(Moment, Shorthand):
     arity = 2
 
     def _conform(self) -> Shape:
-        first, second = self.args[0], self.args[self.arity - 1]
+        first, second = self.pair
         for vector in (first, second):
             if shape(vector)[1] is not ONE:
                 raise ShapeError(f"a variance or covariance needs a scalar or a column, not {described(vector)}")
         return shape(first)[0], shape(second)[0]
 
     def _meaning(self) -> Expr:
-        first, second = (minus(v, Expectation(v, *self.given)) for v in (self.args[0], self.args[self.arity - 1]))
+        first, second = (minus(v, Expectation(v, *self.given)) for v in self.pair)
         return Expectation(Times(first, Transposed(second)), *self.given)
 
 

@@ -172,5 +172,5 @@ def moment_at(moment: Expr, values: Mapping[Expr, int]) -> Expr:
 
     if not isinstance(moment, Covariance):
         return mean(moment.arg)
-    first, second = moment.args[0], moment.args[moment.arity - 1]
+    first, second = moment.pair
     return minus(mean(Times(first, Transposed(second))), Times(mean(first), Transposed(mean(second))))

@@ -83,6 +83,11 @@ def replace(expr: Expr, mapping: Mapping[Expr, Expr]) -> Expr:
     return visit(expr)
 
 
+def entry_of(table: Expr, row: Expr, col: Expr) -> Expr:
+    """The general entry of a `Table`, at these indices."""
+    return replace(table.body, dict(zip(table.bound, (row, col), strict=True)))
+
+
 def _index(index: Expr, mapping: Mapping[Expr, Expr]) -> Expr:
     return index.xreplace({symbol: size(mapping[symbol]) for symbol in index.free_symbols if symbol in mapping})
 

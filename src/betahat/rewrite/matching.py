@@ -27,6 +27,7 @@ from betahat.model import (
 from betahat.model.algebra import is_zero
 from betahat.model.base import ONE
 from betahat.model.terms import children, negative, product, rebuilt, signed, terms, total, with_sign
+from betahat.model.walk import entry_of
 from betahat.rewrite.monomials import term_of
 
 Change = Callable[[Expr], Expr]
@@ -139,7 +140,7 @@ def unfolded(expr: Expr, name: Expr) -> Expr:
     if expr == name:
         return name.meaning
     if isinstance(expr, Entry) and expr.matrix == name and isinstance(name.meaning, Table):
-        return replace(name.meaning.body, dict(zip(name.meaning.bound, expr.args[1:], strict=True)))
+        return entry_of(name.meaning, expr.row, expr.col)
     return rebuilt(expr, (unfolded(child, name) for child in children(expr)))
 
 

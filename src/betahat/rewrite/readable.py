@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from betahat.model import (
     Column,
     Diagonal,
@@ -35,9 +37,7 @@ from betahat.rewrite.scalars import Fractions
 def _pick_out(node: Expr, known: Known) -> Expr | None:
     if isinstance(node, Entry) and isinstance(node.matrix, Unit):
         return Entry(Eye(node.matrix.rows), node.row, node.matrix.index)
-    for place, (first, second) in enumerate(
-        zip(node.args, node.args[1:], strict=False) if isinstance(node, Times) else ()
-    ):
+    for place, (first, second) in enumerate(pairwise(factors(node))):
         if isinstance(second, Unit) and isinstance(first, Variable) and shape(first)[1] is not ONE:
             return product(*node.args[:place], Column(first, second.index), *node.args[place + 2 :])
     return None

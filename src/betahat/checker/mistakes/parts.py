@@ -14,6 +14,7 @@ from betahat.model.base import Shape, size
 from betahat.model.operators import Moment
 from betahat.model.terms import children, from_factors, shown_operands, sign_toggled
 from betahat.model.views import Applied, View
+from betahat.model.walk import entry_of
 
 
 class Misshapen(View):
@@ -86,7 +87,7 @@ def opened(expr: Expr) -> Expr:
         if isinstance(node, Moment) and isinstance(node.arg, m.Named) and node.arg.name == "y_bar":
             return node.with_operands(node.arg.definition, *node.operands[1:])
         if isinstance(node, m.Entry) and isinstance(node.matrix, m.Table):
-            return m.replace(node.matrix.body, dict(zip(node.matrix.bound, node.args[1:], strict=True)))
+            return entry_of(node.matrix, node.row, node.col)
         if isinstance(node, (m.Entry, m.Gradient)) or not shown_operands(node):
             return node
         return _with_operands(node, list(map(visit, node.operands)))

@@ -54,6 +54,11 @@ def _product(node: s.Node, parts: list[s.Node]) -> s.Node:
     return s.Product(node.span, tuple(parts)) if len(parts) > 1 else parts[0]
 
 
+def _reversed_run(node: s.Node, start: int, end: int) -> s.Node:
+    parts = _parts(node)
+    return _product(node, [*parts[:start], *parts[start:end][::-1], *parts[end:]])
+
+
 def _each_term(node: s.Node, change: Callable[[s.Node], list[s.Node]]) -> Iterator[s.Node]:
     if isinstance(node, s.Sum):
         for place, term in enumerate(node.terms):
@@ -71,14 +76,14 @@ def _reordered_transposes(node: s.Node, source: s.Node) -> Iterator[s.Node]:
         parts = _parts(node)
         for start, end in runs(parts, 2, 4):
             if any(map(_is_transposed, parts[start:end])):
-                yield _product(node, [*parts[:start], *parts[start:end][::-1], *parts[end:]])
+                yield _reversed_run(node, start, end)
 
 
 def _reordered_inverses(node: s.Node, source: s.Node) -> Iterator[s.Node]:
     parts = _parts(node)
     for start, end in runs(parts, 2, 3):
         if all(map(_is_inverted, parts[start:end])):
-            yield _product(node, [*parts[:start], *parts[start:end][::-1], *parts[end:]])
+            yield _reversed_run(node, start, end)
 
 
 def _joined_inverses(node: s.Node, source: s.Node) -> Iterator[s.Node]:
@@ -122,7 +127,7 @@ def _turned(node: s.Node, _: s.Node) -> Iterator[s.Node]:
     parts = _parts(node)
     for start, end in runs(parts, 2, 2):
         if _transposed(parts[start]) == parts[end - 1] or parts[start] == _transposed(parts[end - 1]):
-            yield _product(node, [*parts[:start], parts[end - 1], parts[start], *parts[end:]])
+            yield _reversed_run(node, start, end)
     yield from _each_term(node, lambda term: [_product(term, [term, s.Name(term.span, "I")])])
 
 

@@ -44,6 +44,12 @@ def multiplied(*parts: Expr) -> Expr:
     return term_of(written).expr if any(map(commutes, factors(signed(written)[1]))) else written
 
 
+def product_like(like: Expr, *parts: Expr) -> Expr:
+    """The product, with the shape of `like`: where only scalars are left of a matrix, times the identity."""
+    rest = product(*parts)
+    return rest if shape(rest) == shape(like) else product(rest, identity(shape(like)[0]))
+
+
 @rule("Multiply out.")
 def distribute(node: Expr, known: Known) -> Expr | None:
     if isinstance(node, Negated) and isinstance(node.arg, Plus):
@@ -111,10 +117,7 @@ def drop_identities(node: Expr, known: Known) -> Expr | None:
     if not isinstance(node, Times):
         return None
     kept = [factor for factor in node.args if not isinstance(factor, Eye) and factor != 1]
-    if len(kept) == len(node.args):
-        return None
-    rest = product(*kept)
-    return rest if shape(rest) == shape(node) else product(rest, identity(shape(node)[0]))
+    return product_like(node, *kept) if len(kept) < len(node.args) else None
 
 
 @rule("Collect like terms.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import permutations
+from itertools import pairwise, permutations
 
 from betahat.model import (
     Diagonal,
@@ -47,6 +47,7 @@ from betahat.rewrite.known import Known
 from betahat.rewrite.matching import occurs, put
 from betahat.rewrite.monomials import Term, term_of
 from betahat.rewrite.rule import Because, rule, since
+from betahat.rewrite.rules.algebra import product_like
 from betahat.rewrite.words import say
 
 
@@ -101,14 +102,8 @@ def invert_product(node: Expr, known: Known) -> Expr | Because | None:
     return None
 
 
-def _shaped(like: Expr, *parts: Expr) -> Expr:
-    """The product; where only scalars are left of a matrix, times the identity."""
-    rest = product(*parts)
-    return rest if shape(rest) == shape(like) else product(rest, identity(shape(like)[0]))
-
-
 def _spliced(node: Expr, start: int, stop: int, *new: Expr) -> Expr:
-    return _shaped(node, *node.args[:start], *new, *node.args[stop:])
+    return product_like(node, *node.args[:start], *new, *node.args[stop:])
 
 
 @rule("A matrix cancels with its inverse.")
@@ -124,7 +119,9 @@ def cancel_inverses(node: Expr, known: Known) -> Because | None:
                 if start >= 0 and word[start:stop] == run:
                     start, stop = min(start, place), max(stop, place + 1)
                     pair = times(*word[start:stop])
-                    return since(pair, identity(shape(pair)[0]), _shaped(node, *scalars, *word[:start], *word[stop:]))
+                    return since(
+                        pair, identity(shape(pair)[0]), product_like(node, *scalars, *word[:start], *word[stop:])
+                    )
     return None
 
 
@@ -154,7 +151,7 @@ def idempotent(node: Expr, known: Known) -> Because | None:
     if isinstance(node, Power) and node.exponent.is_Integer and node.exponent > 1 and is_square(node):
         pairs = [(0, node.base, node.base)]
     elif isinstance(node, Times):
-        pairs = [(place, node.args[place], node.args[place + 1]) for place in range(len(node.args) - 1)]
+        pairs = [(place, *pair) for place, pair in enumerate(pairwise(node.args))]
     else:
         return None
     for place, first, second in pairs:
@@ -170,7 +167,7 @@ def annihilate(node: Expr, known: Known) -> Because | None:
     """Neighbours whose product is zero or one of the two: MX = 0, X'e = 0, HX = X, H1 = 1."""
     if not isinstance(node, Times):
         return None
-    for place, (first, second) in enumerate(zip(node.args, node.args[1:], strict=False)):
+    for place, (first, second) in enumerate(pairwise(node.args)):
         if first == second or is_scalar(first) or is_scalar(second) or shape(first)[1] != shape(second)[0]:
             continue
         if shape(first)[1] is ONE or not (_is_built(first) or _is_built(second)):

@@ -105,10 +105,6 @@ def iterated_expectation(node: Expr, known: Known) -> Expr | Because | None:
     return Because(inner + between, "The law of total variance.")
 
 
-def _pair(node: Expr) -> tuple[Expr, Expr]:
-    return node.args[0], node.args[node.arity - 1]
-
-
 def _covariance(first: Expr, second: Expr, given: tuple[Expr, ...]) -> Expr:
     return Variance(first, *given) if first == second else Covariance(first, second, *given)
 
@@ -134,7 +130,7 @@ def drop_constants(node: Expr, known: Known) -> Expr | Because | None:
     """Var(c + v) = Var(v), and Var(c) = 0."""
     if not isinstance(node, Covariance):
         return None
-    pair, given = _pair(node), node.given
+    pair, given = node.pair, node.given
     if not all(known.is_random(side, given) for side in pair):
         return Because(zero_like(node), "A constant does not vary.")
     first, second = (total((term for term in terms(side) if known.is_random(term, given)), side) for side in pair)
@@ -145,9 +141,9 @@ def drop_constants(node: Expr, known: Known) -> Expr | Because | None:
 @rule("The variance of a linear transformation.", routine=False)
 def variance_of_linear(node: Expr, known: Known) -> Expr | Because | None:
     """Var(Av) = A Var(v) A' and Cov(Au, Bv) = A Cov(u, v) B', for constant A and B."""
-    if not isinstance(node, Covariance) or not all(known.is_random(side, node.given) for side in _pair(node)):
+    if not isinstance(node, Covariance) or not all(known.is_random(side, node.given) for side in node.pair):
         return None
-    pair, given = _pair(node), node.given
+    pair, given = node.pair, node.given
     (left, first), (right, second) = (_multiplier(side, given, known) for side in pair)
     inner = _covariance(first, second, given)
     if (first, second) == pair:
@@ -162,7 +158,7 @@ def variance_of_linear(node: Expr, known: Known) -> Expr | Because | None:
 def split_covariance(node: Expr, known: Known) -> Expr | Because | None:
     if not isinstance(node, Covariance):
         return None
-    (first, second), given = _pair(node), node.given
+    (first, second), given = node.pair, node.given
     if isinstance(first, Plus) or isinstance(second, Plus):
         parts = [[signed(one), signed(other)] for one in terms(first) for other in terms(second)]
         if isinstance(node, Variance) and is_scalar(node):  # Cov(b, a) is written as Cov(a, b), to be collected.
@@ -188,7 +184,7 @@ def split_covariance(node: Expr, known: Known) -> Expr | Because | None:
 def variance_definition(node: Expr, known: Known) -> Because | None:
     if not isinstance(node, Covariance):
         return None
-    first, second = (minus(side, Expectation(side, *node.given)) for side in _pair(node))
+    first, second = (minus(side, Expectation(side, *node.given)) for side in node.pair)
     square = Power(first, 2) if first == second and is_scalar(node) else Times(first, tidy_transpose(second))
     name = "variance" if isinstance(node, Variance) else "covariance"
     return Because(Expectation(square, *node.given), f"Definition of the {name}.")
@@ -278,7 +274,7 @@ def known_moments(node: Expr, known: Known) -> Because | None:
         return None
     value = None
     if isinstance(node, Covariance):
-        value = _assumed_covariance(*_pair(node), known)
+        value = _assumed_covariance(*node.pair, known)
     elif source := _source(node.arg, known):
         value = source[1]
     elif (pair := _outer(node.arg)) and any(isinstance(getattr(side, "matrix", side), Named) for side in pair):
@@ -294,9 +290,9 @@ def known_moments(node: Expr, known: Known) -> Because | None:
 @rule(routine=False)
 def moment_of_entry(node: Expr, known: Known) -> Because | None:
     """A moment of entries is an entry of the vectors' moment."""
-    if not isinstance(node, Moment) or not all(isinstance(side, Entry) for side in _pair(node)):
+    if not isinstance(node, Moment) or not all(isinstance(side, Entry) for side in node.pair):
         return None
-    first, second = _pair(node)
+    first, second = node.pair
     if isinstance(node, Expectation):
         whole, place = Expectation(first.matrix, *node.given), first.args[1:]
     else:

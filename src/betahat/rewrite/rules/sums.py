@@ -33,6 +33,7 @@ from betahat.model import (
 from betahat.model.base import ONE, ZERO
 from betahat.model.covariances import Stationary
 from betahat.model.terms import is_square, negative, product, signed, tidy_transpose, total, untransposed, with_sign
+from betahat.model.walk import entry_of
 from betahat.rewrite.known import Known
 from betahat.rewrite.monomials import Term, term_of
 from betahat.rewrite.rule import Because, rule, since
@@ -205,7 +206,7 @@ def entries(node: Expr, known: Known) -> Expr | None:
     if isinstance(matrix, Stationary):
         return Entry(matrix.meaning, row, col)
     if isinstance(matrix, Table):
-        return replace(matrix.body, dict(zip(matrix.bound, (row, col), strict=True)))
+        return entry_of(matrix, row, col)
     if isinstance(matrix, Blocks) and row.is_Integer and col.is_Integer and all(map(is_scalar, matrix.operands)):
         return matrix.grid[row - 1][col - 1]
     if isinstance(matrix, (Row, Column)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from betahat.model import (
     Blocks,
@@ -71,7 +72,7 @@ def multiply_blocks(node: Expr, known: Known) -> Expr | Because | None:
             added = parts[0].with_operands(*(total(map(with_sign, signs, cell), cell[0]) for cell in cells))
             return Because(added, "Add entry by entry.")
     if isinstance(node, Times):
-        for place, (first, second) in enumerate(zip(node.args, node.args[1:], strict=False)):
+        for place, (first, second) in enumerate(pairwise(node.args)):
             if isinstance(first, Blocks) and isinstance(second, Blocks) and first.widths == second.heights:
                 return product(*node.args[:place], _block_product(first, second), *node.args[place + 2 :])
     return None

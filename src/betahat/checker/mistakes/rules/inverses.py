@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from betahat import model as m
 from betahat.checker.mistakes.parts import Change, Context, Misshapen, Site, conforming, runs, split
 from betahat.checker.mistakes.rule import law, slip
-from betahat.checker.mistakes.rules.matrices import as_written, matrix_factors, unreversed
+from betahat.checker.mistakes.rules.matrices import as_written, matrix_factors, unreversed, without_run
 from betahat.checker.mistakes.rules.slips import change_power, restore_matrix
 from betahat.model import Expr
 from betahat.model.terms import (
@@ -123,8 +123,7 @@ def cancel_too_much(site: Site, _: Context) -> Iterator[Change]:
         if any(inverted) and not all(inverted) and not any(map(m.is_scalar, run)):
             rows, cols = m.shape(run[0])[0], m.shape(run[-1])[1]
             if rows == cols != 1:
-                rest = parts[:start] + parts[end:]
-                yield Change(from_factors(rest + [m.Eye(rows)] * all(map(m.is_scalar, rest))), site.node)
+                yield Change(without_run(parts, start, end), site.node)
 
 
 def _two_by_two(node: Expr) -> bool:

@@ -31,6 +31,12 @@ def as_written(parts: list[Expr], like: Expr) -> Expr:
     return Misshapen(m.Times(*map(Misshapen, parts)), *m.shape(like))
 
 
+def without_run(parts: list[Expr], start: int, end: int) -> Expr:
+    """The product, as if these factors made the identity."""
+    rest = parts[:start] + parts[end:]
+    return from_factors(rest + [m.Eye(m.shape(parts[start])[0])] * all(map(m.is_scalar, rest)))
+
+
 def matrix_factors(node: Expr) -> list[Expr]:
     """The factors of a product that has two matrices or more."""
     parts = flat_factors(node) if isinstance(node, m.Times) else []
@@ -140,9 +146,7 @@ def square_to_identity(site: Site, context: Context) -> Iterator[Change]:
     for start, end in runs(parts, 2, 2):
         first, own = map(untransposed, parts[start:end])
         if first == own and _is_projection(own, context):
-            rest = parts[:start] + parts[end:]
-            wrong = from_factors(rest + [m.Eye(m.shape(own)[0])] * all(map(m.is_scalar, rest)))
-            yield Change(wrong, from_factors([*parts[:start], own, *parts[end:]]))
+            yield Change(without_run(parts, start, end), from_factors([*parts[:start], own, *parts[end:]]))
 
 
 def resize_identity(site: Site, context: Context) -> Iterator[Expr]:

@@ -23,11 +23,6 @@ from betahat.model.terms import (
 )
 
 
-def _over(total: Expr, body: Expr) -> Expr:
-    """A sum over the same range."""
-    return m.SumOver(body, *total.args[1:])
-
-
 def _count(total: Expr) -> Expr:
     return m.written(total.upper - total.lower + 1)
 
@@ -72,7 +67,7 @@ def constant_once(site: Site, _: Context) -> Iterator[Change]:
     total = site.node
     if isinstance(total, m.SumOver):
         constants, others = split(flat_terms(total.body), lambda term: total.index in m.free(term))
-        start = [_over(total, m.plus(*others))] if others else []
+        start = [total.with_operands(m.plus(*others))] if others else []
         counted = [from_factors([_count(total), *flat_factors(term)]) for term in constants]
         if constants:
             yield Change(m.plus(*start, *constants), m.plus(*start, *counted))
@@ -85,7 +80,7 @@ def constant_once(site: Site, _: Context) -> Iterator[Change]:
 def _separately(total: Expr, divided: bool) -> Iterator[Change]:
     constants, others = _varying(total)
     for cut in range(1, len(others)):
-        sums = (_over(total, from_factors(half)) for half in (others[:cut], others[cut:]))
+        sums = (total.with_operands(from_factors(half)) for half in (others[:cut], others[cut:]))
         yield Change(from_factors([*constants, *sums, *[m.Over(1, _count(total))] * divided]), total)
 
 
@@ -94,7 +89,7 @@ def join_sums(site: Site, _: Context) -> Iterator[Expr]:
     for first, second in combinations(range(len(parts)), 2):
         one, other = parts[first], parts[second]
         if isinstance(one, m.SumOver) and isinstance(other, m.SumOver):
-            joined = _over(one, m.times(one.body, _body(other, one)))
+            joined = one.with_operands(m.times(one.body, _body(other, one)))
             yield from_factors([*parts[:first], joined, *parts[first + 1 : second], *parts[second + 1 :]])
 
 
@@ -118,7 +113,7 @@ def _squared_sum(total: Expr) -> Expr | None:
     """(Σa)², where the sum is that of a²."""
     constants, others = _varying(total) if isinstance(total, m.SumOver) else ([], [])
     if others and all(map(is_squared, others)):
-        return from_factors([*constants, square(_over(total, from_factors([part.base for part in others])))])
+        return from_factors([*constants, square(total.with_operands(from_factors([part.base for part in others])))])
     return None
 
 
@@ -141,7 +136,7 @@ def drop_cross_term(site: Site, _: Context) -> Iterator[Change]:
 def move_square(site: Site, _: Context) -> Iterator[Expr]:
     node = site.node
     if is_squared(node) and isinstance(node.base, m.SumOver):
-        yield _over(node.base, square(node.base.body))
+        yield node.base.with_operands(square(node.base.body))
     elif (moved := _squared_sum(node)) is not None:
         yield moved
 
@@ -152,7 +147,7 @@ def square_the_sum(site: Site, _: Context) -> Iterator[Change]:
     if (wrong := _squared_sum(node)) is not None:
         yield Change(wrong, node)
     if is_squared(node) and isinstance(node.base, m.SumOver):
-        yield Change(_over(node.base, square(node.base.body)), node)
+        yield Change(node.base.with_operands(square(node.base.body)), node)
 
 
 @law(190, "mean-of-squares", "the mean of the squares is not the square of the mean", "Σxᵢ² = nx̄²")
@@ -173,10 +168,10 @@ def sum_the_ratios(site: Site, _: Context) -> Iterator[Change]:
     node = site.node
     if isinstance(node, m.Over) and all(isinstance(part, m.SumOver) for part in node.args):
         top, bottom = node.args
-        ratios = _over(top, m.Over(top.body, _body(bottom, top)))
+        ratios = top.with_operands(m.Over(top.body, _body(bottom, top)))
         yield from (Change(ratios, node), Change(m.Over(ratios, _count(top)), node))
     if isinstance(node, m.SumOver) and isinstance(node.body, m.Over) and node.index in m.free(node.body.denominator):
-        yield Change(m.Over(*(_over(node, part) for part in node.body.args)), node)
+        yield Change(m.Over(*(node.with_operands(part) for part in node.body.args)), node)
 
 
 def _repeated(expr: Expr) -> list[Expr]:
@@ -196,7 +191,7 @@ def cancel_across_sums(site: Site, _: Context) -> Iterator[Change]:
         top, bottom = _repeated(total.body), _repeated(_body(node.denominator, total))
         for common in dict.fromkeys(part for part in top if part in bottom and total.index in m.free(part)):
             rests = (parts[: parts.index(common)] + parts[parts.index(common) + 1 :] for parts in (top, bottom))
-            yield Change(m.Over(*(_over(total, from_factors(rest)) for rest in rests)), node)
+            yield Change(m.Over(*(total.with_operands(from_factors(rest)) for rest in rests)), node)
 
 
 @law(200, "constant-not-squared", "every factor of a square is squared", "(nx̄)² = nx̄²", mend=change_power)
