@@ -17,6 +17,7 @@ import sympy as sp
 from betahat import model as m
 from betahat.model import Expr
 from betahat.model.indexing import Binder
+from betahat.model.operators import Moment
 from betahat.model.terms import is_squared, shown_operands, terms, untransposed
 
 # A term is its scalars with their exponents, and its matrices in order.
@@ -140,7 +141,7 @@ def names_in(expr: Expr) -> set[str]:
 
 
 def operators_in(expr: Expr) -> set[type]:
-    return set(map(type, nodes_of((m.operators.Moment, m.Gradient, m.Trace), expr)))
+    return set(map(type, nodes_of((Moment, m.Gradient, m.Trace), expr)))
 
 
 def merges(expr: Expr) -> bool:
@@ -152,7 +153,7 @@ def data_in(expr: Expr, opened: bool = False) -> int:
     """How often data and parameters stand in its distinct sums, traces and moments, or once each outside them."""
 
     def blocks(part: Expr) -> Iterator[Expr]:
-        if isinstance(part, (m.Variable, m.Entry, m.Trace, Binder, m.operators.Moment)):
+        if isinstance(part, (m.Variable, m.Entry, m.Trace, Binder, Moment)):
             yield part
         else:
             yield from (block for operand in shown_operands(part) for block in blocks(operand))

@@ -22,7 +22,7 @@ from betahat.model.indexing import Binder, Entry
 from betahat.model.meanings import input_of, meaning, through_columns, varying
 from betahat.model.operators import At, Gradient, Moment, varied
 from betahat.model.replacing import settled
-from betahat.model.walk import nodes_of, replace, stand_in, subexpressions
+from betahat.model.walk import nodes_of, replace, shown_nodes_of, stand_in, subexpressions
 
 
 def _holding(parts: Sequence[Expr], node: Expr, work: Callable[[Expr], Expr]) -> Expr:
@@ -120,8 +120,7 @@ def doit(node: Expr, **hints: Any) -> Expr:
     """Takes derivatives and sums, and works out matrices that are given by their entries. Names stay."""
     if (opened := _opened(node)) is not None:
         return opened.doit(**hints)
-    shown = list(subexpressions(node, through_names=False))
-    if any(isinstance(part, (Gradient, At)) for part in shown) and not nodes_of(Moment, node):
+    if shown_nodes_of((Gradient, At), node) and not nodes_of(Moment, node):
         return settled(hook("reduced")(through_columns(node), tidy=True))
     return worked_out(node) if not _is_atom(node) and is_written_out(node) else settled(node)
 
@@ -140,8 +139,7 @@ def simplify(node: Expr, **options: Any) -> Expr:
 
 
 def _multiplies_matrices(node: Expr) -> bool:
-    products = (part for part in subexpressions(node, through_names=False) if isinstance(part, (Times, Trace)))
-    return not all(is_scalar(arg) for part in products for arg in part.args)
+    return not all(is_scalar(arg) for part in shown_nodes_of((Times, Trace), node) for arg in part.args)
 
 
 def _is_atom(node: Expr) -> bool:

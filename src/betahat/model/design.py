@@ -151,12 +151,13 @@ def read_design(text: Any, levels: Any = None, weights: Any = None) -> Design:
         if factor.kind is Kind.CATEGORIES:
             factors[key] = with_levels(factor, known.__getitem__, known)
     design = Design(formula, tuple(code(formula.terms, factors)[0]), known)
-    for part in (*design.fixed, formula.response.expression):
+    parts = (*design.fixed, formula.response.expression)
+    for part in parts:
         if isinstance(part, Operation) and (part.size > MOST_OPERATIONS or _degree(part) > HIGHEST_POWER):
             raise BetahatError(f"a column may have at most {MOST_OPERATIONS} operations, and powers to {HIGHEST_POWER}")
-    used = [leaf for part in (*design.fixed, formula.response.expression) for leaf in leaves(part)]
-    for name in known.keys() - {leaf.name for leaf in used}:
-        raise BetahatError(f"levels are given for {name!r}, which is in no term of the formula")
+    used = [leaf for part in parts for leaf in leaves(part)]
+    if unused := known.keys() - {leaf.name for leaf in used}:
+        raise BetahatError(f"levels are given for {min(unused)!r}, which is in no term of the formula")
     for leaf in (leaf for leaf in used if leaf.name in known):
         if isinstance(leaf, Variable):
             raise BetahatError(f"{leaf.name} has levels, so it cannot also be used as a number")

@@ -49,8 +49,9 @@ def _inputs(own: Meanings, name: str, cells: Sequence[Any], number: Callable[[An
     design = own.design
     if not (indicators := design.indicators(name)):
         return {design.input(name): [*map(number, cells)]}
-    for level in (level for level in map(str, cells) if level not in design.levels.get(name, [level])):
-        raise unknown(f"level of {name}", level, design.levels[name])
+    for level in map(str, cells) if name in design.levels else ():
+        if level not in design.levels[name]:
+            raise unknown(f"level of {name}", level, design.levels[name])
     numbers = {design.input(name): [*map(number, cells)]} if name in design.names.values() else {}
     return numbers | {part: [sp.Integer(str(cell) == part.level) for cell in cells] for part in indicators}
 

@@ -104,7 +104,7 @@ class Meanings:
         return OPERATIONS[node.name](*(self.at(operand, row) for operand in node.operands))
 
     def column(self, expression: Expression) -> Expr:
-        """The same at every observation."""
+        """Its values at all the observations, as a column."""
         node = as_algebra(expression)
         if node in self.places:
             variable, col = self.places[node]
@@ -193,7 +193,7 @@ def spelled(node: Expr, keys: Iterable[Expr], kept: Callable[[Expr], bool] = lam
 
 
 def varying(node: Expr, wrt: Expr, kept: Callable[[Expr], bool] = lambda _: False) -> Expr:
-    """Spelled for a derivative. A condition is flat, and a statistic such as x̄ is held fixed."""
+    """`spelled` in the variable of a derivative. A condition is flat, and a statistic such as x̄ is held fixed."""
     node = spelled(node, [wrt], kept)
     for (variable, col), own in dependents([wrt]).items():
         part = own.inputs.get((variable, col))
@@ -220,7 +220,7 @@ def _factors(node: Expr) -> list[Expr]:
 
 
 def folded(node: Expr, own: Meanings) -> Expr:
-    """The reverse: with the entry of X or y wherever its meaning is written."""
+    """The reverse of `spelled`: with the entry of X or y wherever its meaning is written."""
     rows = dict.fromkeys(entry.row for entry in nodes_of(Entry, node) if input_of(entry) and entry.matrix.rows == own.n)
     entries = {own.at(column, row): Entry(v, row, j) for (v, j), column in own.derived.items() for row in rows}
     if offset := own.design.formula.offset:

@@ -37,6 +37,12 @@ def nodes_of(kind: type | tuple[type, ...], *roots: Expr) -> list[Expr]:
     return [node for node in _parts(*roots) if isinstance(node, kind)]
 
 
+def shown_nodes_of(kind: type | tuple[type, ...], *roots: Expr | None) -> list[Expr]:
+    """The same, without looking inside names. A side that could not be built is None, and has none."""
+    built = (root for root in roots if root is not None)
+    return [node for node in subexpressions(*built, through_names=False) if isinstance(node, kind)]
+
+
 def fresh_index(*exprs: Expr) -> Expr:
     """An index that is free in none of the expressions."""
     taken = {symbol.name for expr in exprs for symbol in free(expr)}

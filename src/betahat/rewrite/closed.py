@@ -50,14 +50,14 @@ from betahat.rewrite.steps import Step
 from betahat.rewrite.words import Distribution, Words
 
 MOST_PREDICTORS = 3  # For a result in sums over the observations.
-MOST_NAMES = 2
-BEAM = 3
+MOST_NAMES = 2  # Optional quantities in one result.
+BEAM = 3  # The shortest forms, which go on to take another name.
 SHORT = 1  # A form that costs no more than this ends the search.
 SHORT_MATRIX = 8
-READABLE = 40
+READABLE = 40  # The weight up to which the names of other fits are opened.
 MOST_WEIGHT = 2000
 
-Trades = list[tuple[int, Ratio]]  # Atoms, by their numbers, with what to put for them.
+Substitutions = list[tuple[int, Ratio]]  # Atoms, by their numbers, with what to put for them.
 
 
 @lru_cache(maxsize=1 << 10)
@@ -87,7 +87,7 @@ def _optional(m: LinearModel, expr: Expr, in_sums: bool) -> list[Expr]:
 
 
 class _Naming:
-    """One normal form as a rational function, whose atoms can be traded for names."""
+    """One normal form as a rational function, whose atoms can be eliminated in favour of names."""
 
     def __init__(self, known: Known, in_sums: bool) -> None:
         self.known, self.in_sums = known, in_sums
@@ -97,23 +97,24 @@ class _Naming:
     def value(self, expr: Expr) -> Ratio:
         return self.fractions.read(reduced(expr, self.known.assumptions, self.in_sums))
 
-    def after(self, value: Ratio, trades: Trades) -> Ratio:
-        for variable, new in trades:
+    def after(self, value: Ratio, substitutions: Substitutions) -> Ratio:
+        for variable, new in substitutions:
             value = self.fractions.substituted(value, variable, new)
         return value
 
-    def trades(self, name: Expr, zero: Ratio) -> Trades:
+    def substitutions(self, name: Expr, zero: Ratio) -> Substitutions:
         """Each atom that the name can take the place of, with its value. `zero` is the name minus its normal form."""
-        found = [(self.fractions.atoms[trade[0]], trade) for trade in self.fractions.eliminations(zero)]
-        return [trade for atom, trade in found if not atom.is_Symbol and atom != name]
+        found = [(self.fractions.atoms[pair[0]], pair) for pair in self.fractions.eliminations(zero)]
+        return [pair for atom, pair in found if not atom.is_Symbol and atom != name]
 
-    def centre(self, names: Iterable[Expr]) -> Trades:
-        done: Trades = []
+    def centre(self, names: Iterable[Expr]) -> Substitutions:
+        done: Substitutions = []
         for name in names:
             zero = self.after(self.fractions.unknown(name) - self.value(name), done)
-            done += [
-                trade for trade in self.trades(name, zero) if not isinstance(self.fractions.atoms[trade[0]], NAMES)
-            ][:1]
+            raw = [
+                pair for pair in self.substitutions(name, zero) if not isinstance(self.fractions.atoms[pair[0]], NAMES)
+            ]
+            done += raw[:1]
         return done
 
     def forms(self, expr: Expr) -> Iterator[Expr]:
@@ -129,18 +130,17 @@ class _Naming:
         for name in _optional(m, expr, self.in_sums) if m.y in data else ():
             with suppress(Undecided):
                 zeros[name] = self.after(fractions.unknown(name) - self.value(name), centring)
-        states: list[tuple[Ratio, Trades]] = [(value, [])]
+        states: list[tuple[Ratio, Substitutions]] = [(value, [])]
         for _ in range(MOST_NAMES):
             found = [
-                (self.after(value, [trade]), [*done, trade])
+                (self.after(value, [pair]), [*done, pair])
                 for value, done in states
                 for name, zero in zeros.items()
-                for trade in self.trades(name, self.after(zero, done))
-                if trade[0] in value.variables
+                for pair in self.substitutions(name, self.after(zero, done))
+                if pair[0] in value.variables
             ]
-            states = sorted({new.key: (new, done) for new, done in found}.values(), key=lambda new: _size(new[0]))[
-                :BEAM
-            ]
+            distinct = {new.key: (new, done) for new, done in found}
+            states = sorted(distinct.values(), key=lambda state: _size(state[0]))[:BEAM]
             yield from (fractions.write(value) for value, _ in states)
 
 
@@ -175,10 +175,10 @@ def _grouped_forms(expr: Expr, known: Known) -> Iterator[Expr]:
     for names in vocabularies(expr, known) if is_scalar(expr) else ():
         with suppress(Undecided, TooLong):
             naming = _Naming(known, in_sums=True)
-            value, trades = naming.value(expr), naming.centre(names)
-            form = naming.fractions.write(naming.after(value, trades))
+            value, substitutions = naming.value(expr), naming.centre(names)
+            form = naming.fractions.write(naming.after(value, substitutions))
             for name in names:  # No sum is left for n₀ to replace, but n − n₁ may be.
-                form = put(form, naming.fractions.write(naming.after(naming.value(name), trades)), name)
+                form = put(form, naming.fractions.write(naming.after(naming.value(name), substitutions)), name)
             yield form
 
 

@@ -25,12 +25,12 @@ def _columns(expr: Expr, length: Expr) -> list[Expr]:
 
 
 def _of_dummies(expr: Expr, known: Known) -> Iterator[list[Expr]]:
-    said = [fact.column for fact in known.extra if isinstance(fact, Binary) and fact.names <= free(expr)]
-    dummies = [Dummy(column) for column in dict.fromkeys(said) if shape(column) == shape(said[0])]
+    binary = [fact.column for fact in known.extra if isinstance(fact, Binary) and fact.names <= free(expr)]
+    dummies = [Dummy(column) for column in dict.fromkeys(binary) if shape(column) == shape(binary[0])]
     if 0 < len(dummies) < MOST_COLUMNS and set((cells := Cells(*dummies)).assumptions) <= set(known.extra):
         levels = list(product((1, 0), repeat=len(dummies)))
         counts = [cells.count(*cell) for cell in levels]
-        means = [cells.mean(v, *cell) for v in _columns(expr, cells.n) if v not in said for cell in levels]
+        means = [cells.mean(v, *cell) for v in _columns(expr, cells.n) if v not in binary for cell in levels]
         yield [*counts, *means]
 
 

@@ -21,7 +21,7 @@ def _holds(lhs: Expr, rhs: Expr, assumptions: tuple[Assumption, ...]) -> bool:
 
 
 @lru_cache(maxsize=1 << 12)
-def _essence(expr: Expr) -> Hashable:
+def _unabbreviated(expr: Expr) -> Hashable:
     """Equal for expressions that differ only in what is abbreviated."""
     whole = unfold(expr)
     squares = [part for part in parts_of(whole) if isinstance(part, Ones) and is_square(part)]
@@ -46,11 +46,11 @@ class Known:
     def without(self, *open_questions: Expr) -> Known:
         """The same, but knowing nothing of these expressions, so that none is explained by its own value."""
         known = Known(self.model, self.extra)
-        known.open_questions = frozenset(map(_essence, open_questions))
+        known.open_questions = frozenset(map(_unabbreviated, open_questions))
         return known
 
     def is_open(self, expr: Expr) -> bool:
-        return bool(self.open_questions) and _essence(expr) in self.open_questions
+        return bool(self.open_questions) and _unabbreviated(expr) in self.open_questions
 
     def holds(self, lhs: Expr, rhs: Expr) -> bool:
         """Whether the core proves the equation."""

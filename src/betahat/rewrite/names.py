@@ -34,7 +34,7 @@ from betahat.rewrite.rules.matrices import transpose
 from betahat.rewrite.words import definition, sentences
 
 
-def fold_as_written(expr: Expr, name: Expr, known: Known) -> Expr:
+def _fold_as_written(expr: Expr, name: Expr, known: Known) -> Expr:
     """Only where the definition, or its transpose, stands as it is written."""
     expr = put(expr, name.meaning, name)
     if is_scalar(name):
@@ -47,15 +47,14 @@ def fold(expr: Expr, name: Expr, known: Known) -> Expr:
     """Where the definition stands; failing that, at the outermost parts that are proved equal to the name."""
     if isinstance(name.meaning, Table):
         return _fold_entries(expr, name)
-    found = fold_as_written(expr, name, known)
+    found = _fold_as_written(expr, name, known)
     return found if found != expr else _fold_equal(expr, name, known)
 
 
 def _fold_entries(expr: Expr, name: Expr) -> Expr:
     table = name.meaning
-    for index in dict.fromkeys(_indices(expr)):
-        if shape(table)[1] == 1:
-            expr = put(expr, replace(table.body, {table.bound[0]: index}), Entry(name, index))
+    for index in dict.fromkeys(_indices(expr)) if shape(table)[1] == 1 else ():
+        expr = put(expr, replace(table.body, {table.bound[0]: index}), Entry(name, index))
     return expr
 
 

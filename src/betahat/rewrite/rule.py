@@ -16,6 +16,7 @@ from betahat.rewrite.cost import weight
 from betahat.rewrite.known import Known
 
 MOST_REWRITES = 2000
+MOST_ROUNDS = 50
 MOST_WEIGHT = 1500
 
 
@@ -110,7 +111,7 @@ def rewrite(expr: Expr, rules: Sequence[Rule], known: Known) -> tuple[Expr, list
     reasons: list[Any] = []
     seen: set[Expr] = set()
     while expr not in seen:
-        if len(seen) > 50:
+        if len(seen) > MOST_ROUNDS:
             raise TooLong("these rules never end when they are applied together")
         seen.add(expr)
         for one in rules:

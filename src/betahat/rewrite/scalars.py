@@ -142,9 +142,8 @@ def _place(term: Expr) -> tuple[int, int]:
     """The customary order of terms: n − k − 1, I − H, xᵢ − x̄."""
     if term.is_Symbol and term.is_integer:
         return 0, term.name != "n"
-    return 1 if term.is_Number or isinstance(term, Eye) else 2 if isinstance(term, (Entry, Variable)) else 3, weight(
-        term
-    )
+    kind = 1 if term.is_Number or isinstance(term, Eye) else 2 if isinstance(term, (Entry, Variable)) else 3
+    return kind, weight(term)
 
 
 def lowest_terms(expr: Expr) -> Expr:

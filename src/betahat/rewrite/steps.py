@@ -118,9 +118,9 @@ def to_name(steps: Iterable[Step]) -> list[tuple[Assumption, ...]]:
     for step in steps:
         own = [] if named.issuperset(step.used) else [fact for fact in _for_the_move(step) if fact not in named]
         named.update(own)
-        said = [(lhs, rhs) for lhs, _, rhs in step.reason.statements]
-        said += [(lhs.arg, rhs) for lhs, rhs in said if isinstance(lhs, (Expectation, Variance))]
-        shown = (fact for fact in own if fact.name or fact.operands not in said)
+        stated = [(lhs, rhs) for lhs, _, rhs in step.reason.statements]
+        stated += [(lhs.arg, rhs) for lhs, rhs in stated if isinstance(lhs, (Expectation, Variance))]
+        shown = (fact for fact in own if fact.name or fact.operands not in stated)
         # A random sample is one assumption to the reader, and one for each variable to the core.
         found.append(tuple({(fact.name, fact.words) if fact.name else fact: fact for fact in shown}.values()))
     return found

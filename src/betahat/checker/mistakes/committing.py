@@ -12,6 +12,7 @@ from betahat.checker.mistakes.parts import Change, Context, Edit, Misshapen, Sit
 from betahat.checker.mistakes.rules import RULES
 from betahat.errors import BetahatError, unknown
 from betahat.model import Assumption, Expr, LinearModel
+from betahat.model.walk import shown_nodes_of
 from betahat.proof import decide
 from betahat.proof.verdict import WRONG
 
@@ -20,17 +21,17 @@ MOST_REPEATS = 3
 
 @dataclass(frozen=True)
 class Edited:
-    """`expr` is the whole, with `new` at `site`. Where there is a true law, it gives `due` there and `right` in all."""
+    """`expr` is the whole, with `new` at `site`. A true law would put `right_part` there, and so give `right`."""
 
     site: Site
     new: Expr
     expr: Expr
     right: Expr | None = None
-    due: Expr | None = None
+    right_part: Expr | None = None
 
     @property
     def conforms(self) -> bool:
-        return not any(isinstance(node, Misshapen) for node in m.subexpressions(self.new, through_names=False))
+        return not shown_nodes_of(Misshapen, self.new)
 
 
 def edited(edit: Edit, places: Iterable[Site], context: Context) -> Iterator[Edited]:

@@ -15,7 +15,7 @@ from betahat.checker.mistakes.numbers import numeric_mistake
 from betahat.checker.mistakes.parts import sites, visible
 from betahat.checker.mistakes.rules import RULES
 from betahat.checker.mistakes.rules.inverses import is_singular_inverse
-from betahat.checker.mistakes.search import Search, Spent
+from betahat.checker.mistakes.search import OutOfTrials, Search
 from betahat.checker.mistakes.truth import is_true
 from betahat.checker.report import ARITHMETIC
 from betahat.errors import BetahatError
@@ -25,7 +25,7 @@ _DIRECTION = "inequality-direction"
 
 
 def _first(*searches: Callable[[], Iterator[Mistake | None]]) -> Mistake | None:
-    with suppress(Spent):
+    with suppress(OutOfTrials):
         return next(filter(None, (found for search in searches for found in search())), None)
     return None
 

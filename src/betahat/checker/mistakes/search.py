@@ -32,7 +32,7 @@ _REPLAYED = ("dropped-term", "sign", "lost-inverse", "lost-factor")
 _INTERCEPT = "intercept-fact-without-intercept"
 
 
-class Spent(Exception):
+class OutOfTrials(Exception):
     """The search has used its trials."""
 
 
@@ -81,7 +81,7 @@ class Search:
     def spend(self, *key: Hashable) -> bool:
         """Whether this trial is a new one."""
         if len(self.tried) >= MOST_TRIALS:
-            raise Spent
+            raise OutOfTrials
         new = key not in self.tried
         self.tried.add(key)
         return new
@@ -102,10 +102,11 @@ class Search:
 
     @cached_property
     def opens(self) -> bool:
+        """Whether the step is the first link of its chain, and no law."""
         return self.slip.step.subject in (None, self.slip.step.lhs) and self.slip.step.variance is None
 
     @cached_property
-    def worked(self) -> tuple[int, ...]:
+    def suspects(self) -> tuple[int, ...]:
         """The sides that may be at fault. The left is one only in an equation; elsewhere it is the question."""
         step, (lhs, rhs) = self.slip.step, self.built
         rearranged = isinstance(lhs, (m.Plus, m.Times, m.Over, m.Negated, m.SumOver)) and (self.earlier or rhs == 0)
@@ -136,7 +137,7 @@ class Search:
 
     def repaired(self, rule: Rule, repair: Edit) -> Mistake | None:
         """Of several repairs, one that does not rest on what the names mean is the likelier."""
-        for side in self.worked:
+        for side in self.suspects:
             if found := list(islice(self._true_edits(repair, side), MOST_RIVALS)):
                 formal = (pair for pair in found if len(found) > 1 and is_formal(*pair[1], self.slip.step.assumptions))
                 each, (lhs, rhs) = next(formal, found[0])
@@ -172,11 +173,11 @@ class Search:
             return None
 
         def undo(site: Site, context: Context) -> Iterator[Expr]:
-            if made.due is not None and site.parent and plausible(site.node, made.new, context.assumptions):
-                yield made.due
+            if made.right_part is not None and site.parent and plausible(site.node, made.new, context.assumptions):
+                yield made.right_part
 
         self.tried.clear()
-        with suppress(Spent):
+        with suppress(OutOfTrials):
             for repair in (rule.repair, rule.mend, undo):
                 if repair and (near := self.repaired(rule, repair)):
                     return near
@@ -185,7 +186,7 @@ class Search:
         return Mistake(rule.name, rule.message, lhs, rhs) if self.confirms(lhs, rhs) else None
 
     def _simplified(self) -> Expr:
-        from betahat.rewrite import simplify
+        from betahat.rewrite import simplify  # Slow to load, and seldom needed.
 
         try:
             return simplify(self.sides[0], self.model, self.slip.step.assumptions)
@@ -220,7 +221,7 @@ class Search:
 
     def by_syntax(self) -> Iterator[Mistake]:
         slip, nodes = self.slip, (self.slip.left, self.slip.right)
-        faulty = [side for side in self.worked if self.built[1 - side] is not None]
+        faulty = [side for side in self.suspects if self.built[1 - side] is not None]
         for (name, repair), side in product(shapes.REPAIRS.items(), faulty):
             for span, whole in shapes.repaired(repair, nodes[side], nodes[1 - side]):
                 value = slip.meaning(whole) if self.spend("syntax", whole) else None

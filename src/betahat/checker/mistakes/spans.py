@@ -54,11 +54,9 @@ def span_of(site: Site, new: Expr, side: s.Node, meaning: Builder) -> Span | Non
         equal = [each for each in everywhere if each.node == value]
         if found and len(found) == len(equal):
             node = found[next(place for place, each in enumerate(equal) if own in (each, each.parent))]
-            if own is site and new == sign_toggled(own.node):
+            if own is not site:
+                return node.span
+            if new == sign_toggled(own.node):
                 return _with_sign(node.span)
-            return (
-                changed(node, flat_factors(value), [each for each in flat_factors(new) if each != -1])
-                if own is site
-                else node.span
-            )
+            return changed(node, flat_factors(value), [each for each in flat_factors(new) if each != -1])
     return None

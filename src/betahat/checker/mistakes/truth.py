@@ -14,7 +14,7 @@ from betahat.checker.report import EQUATION, Step
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
-from betahat.model.walk import stand_in
+from betahat.model.walk import shown_nodes_of, stand_in
 from betahat.proof import Grid, Undecided, Undefined, decide, evaluate, plausible
 from betahat.proof.verdict import PROVED, TESTED
 
@@ -27,8 +27,7 @@ def is_true(lhs: Expr, rhs: Expr, facts: Sequence[Assumption], relation: str = "
 
 def is_formal(lhs: Expr, rhs: Expr, facts: Sequence[Assumption]) -> bool:
     """Whether the sides seem equal whatever their named quantities stand for."""
-    written = m.subexpressions(lhs, rhs, through_names=False)
-    names: dict[Expr, Expr] = {node: stand_in(node) for node in written if isinstance(node, m.Named) and m.free(node)}
+    names = {name: stand_in(name) for name in shown_nodes_of(m.Named, lhs, rhs) if m.free(name)}
     try:
         return plausible(m.replace(lhs, names), m.replace(rhs, names), facts)
     except BetahatError:

@@ -78,11 +78,9 @@ def split_fraction(node: Expr, known: Known) -> Expr | None:
     """(a + b)/c = a/c + b/c. Other factors of the numerator stay outside."""
     if not isinstance(node, Over) or not isinstance((parts := factors(node.numerator))[-1], Plus):
         return None
-    return (
-        product(*parts[:-1], scaled(parts[-1], Over(1, node.denominator)))
-        if is_scalar(node) or len(parts) == 1
-        else None
-    )
+    if len(parts) > 1 and not is_scalar(node):
+        return None
+    return product(*parts[:-1], scaled(parts[-1], Over(1, node.denominator)))
 
 
 def scaled(expr: Expr, scalar: Expr) -> Expr:
@@ -164,6 +162,7 @@ def as_fraction(node: Expr, known: Known) -> Expr | None:
 
 
 def _pieces(expr: Expr) -> int:
+    """How many factors and fraction bars it is written with."""
     if isinstance(expr, (Times, Over, Negated)):
         first = expr.args[0]
         customary = isinstance(expr, Times) and isinstance(first, Over) and first.numerator == 1  # As in (1/n)Σ.

@@ -80,8 +80,8 @@ def expand_for_gradient(node: Expr, known: Known) -> Expr | Because | None:
     if not isinstance(node, Gradient):
         return None
     parts = [part for part in parts_of(node.arg) if varied(node.wrt) in free(part)]
-    for name in (part for part in parts if isinstance(part, NAMES)):
-        return Because(Gradient(unfolded(node.arg, name), node.wrt), definition([name]))
+    if names := [part for part in parts if isinstance(part, NAMES)]:
+        return Because(Gradient(unfolded(node.arg, names[0]), node.wrt), definition(names[:1]))
     if is_scalar(node.wrt) or any(isinstance(part, (SumOver, Log, Exp, Over, Gradient)) for part in parts):
         return None
     if any(isinstance(part, Plus) for part in parts[1:]):
@@ -89,8 +89,7 @@ def expand_for_gradient(node: Expr, known: Known) -> Expr | Because | None:
     return None
 
 
-def _how(node: Expr) -> str:
-    """The reason for a derivative."""
+def _reason(node: Expr) -> str:
     b, inside = varied(node.wrt), [part for part in parts_of(node.arg) if varied(node.wrt) in free(part)]
     if any(
         isinstance(part, (Log, Exp)) or (isinstance(part, Power) and isinstance(part.base, Plus)) for part in inside
@@ -118,7 +117,7 @@ def differentiate(node: Expr, known: Known) -> Expr | Because | None:
     if variable not in free(node.arg):
         return Because(zero_like(node), "A constant has derivative zero.")
     found = _derivative(node, known)
-    return None if found is None else Because(found, _how(node))
+    return None if found is None else Because(found, _reason(node))
 
 
 def _derivative(node: Expr, known: Known) -> Expr | None:
@@ -204,7 +203,8 @@ def log_laws(node: Expr, known: Known) -> Expr | None:
         constant = [part for part in inner.args if not free(part)]
         found = total(map(Log, [*([product(*constant)] if constant else []), *variable]), node)
     elif isinstance(inner, Over):
-        found = total([*terms(Log(inner.numerator))[: inner.numerator != 1], negative(Log(inner.denominator))], node)
+        above = [] if inner.numerator == 1 else [Log(inner.numerator)]
+        found = total([*above, negative(Log(inner.denominator))], node)
     elif isinstance(inner, Power) and not (inner.base.is_Symbol and inner.exponent == 2):
         found = multiplied(inner.exponent, Log(inner.base))
     return found if found is not None and known.holds(node, found) else None

@@ -196,11 +196,8 @@ def _quadratic_form(node: Expr, known: Known) -> tuple[Expr, tuple[Expr, ...], E
     if not is_scalar(node) or len(term.word) < 2 or term.word[0] != Transposed(term.word[-1]):
         return None
     scalar, middle = term.coefficient.expr, term.word[1:-1]
-    return (
-        None
-        if any(known.is_random(part, node.given) for part in (*middle, scalar))
-        else (scalar, middle, term.word[-1])
-    )
+    varies = any(known.is_random(part, node.given) for part in (*middle, scalar))
+    return None if varies else (scalar, middle, term.word[-1])
 
 
 @rule("The mean of a quadratic form is a trace plus the form at the mean.", routine=False)

@@ -162,9 +162,8 @@ def sum_as_entry(node: Expr, known: Known) -> Expr | None:
         sides += [side] * int(power)
     if len(sides) > 2 or all(col.is_Integer for _, col in sides):
         return None
-    (first, row), (second, col) = (*sorted(sides, key=lambda side: bool(side[1].is_Integer)), (Ones(node.upper), ONE))[
-        :2
-    ]
+    sides.sort(key=lambda side: bool(side[1].is_Integer))
+    (first, row), (second, col) = [*sides, (Ones(node.upper), ONE)][:2]
     return Entry(Times(tidy_transpose(first), second), row, col)
 
 

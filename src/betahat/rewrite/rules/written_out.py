@@ -26,12 +26,12 @@ from betahat.model import (
     fresh_index,
     is_scalar,
     shape,
-    subexpressions,
     written,
 )
 from betahat.model.base import ONE
 from betahat.model.terms import is_inverse, negative, product, signed, tidy_transpose, total, untransposed, with_sign
 from betahat.model.views import WrittenOut
+from betahat.model.walk import shown_nodes_of
 from betahat.rewrite.known import Known
 from betahat.rewrite.rule import Because, rule
 from betahat.rewrite.rules.algebra import multiplied, scaled
@@ -160,8 +160,4 @@ def entries_as_sums(node: Expr, known: Known) -> Expr | None:
 def one_fraction(node: Expr, known: Known) -> Expr | None:
     if not isinstance(node, (Plus, Times, Over, Power)) or not is_scalar(node):
         return None
-    return (
-        lowest_terms(node)
-        if any(isinstance(part, Over) for part in subexpressions(node, through_names=False))
-        else None
-    )
+    return lowest_terms(node) if shown_nodes_of(Over, node) else None

@@ -10,6 +10,7 @@ from betahat import model as m
 from betahat.checker.mistakes.parts import Context, Site
 from betahat.checker.mistakes.rule import law, slip
 from betahat.model import Assumption, Expr, LinearModel
+from betahat.model.base import size
 from betahat.model.terms import flat_terms, sign_toggled
 from betahat.proof import plausible
 
@@ -92,7 +93,7 @@ def recount(site: Site, context: Context) -> Iterator[Expr]:
         p = sorted(flat_terms(m.written(model.p)), key=lambda term: not m.free(term))
         counts = [m.plus(model.n, *map(sign_toggled, p)), m.minus(model.n, 1), m.written(model.k), m.plus(*p), model.n]
         lone = not isinstance(node, m.Plus)
-        yield from (count for count in counts if m.base.size(count) != m.base.size(node) and not (lone and count == 1))
+        yield from (count for count in counts if size(count) != size(node) and not (lone and count == 1))
 
 
 def _lookalikes(model: LinearModel) -> list[tuple[Expr, ...]]:

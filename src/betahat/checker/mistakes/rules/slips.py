@@ -12,6 +12,7 @@ from betahat.checker.arithmetic.forms import indices_in
 from betahat.checker.mistakes.parts import Change, Context, Site, conforming, visible
 from betahat.checker.mistakes.rule import slip
 from betahat.model import Expr
+from betahat.model.operators import Moment
 from betahat.model.terms import (
     flat_factors,
     flat_terms,
@@ -75,7 +76,7 @@ def _candidates(context: Context, own: Expr) -> list[Expr]:
         for part in flat_factors(node)
         if m.is_scalar(part) and part not in (1, -1) and not indices_in(part)
     ]
-    spread = model.sigma in inside or any(isinstance(node, m.operators.Moment) for node in inside)
+    spread = model.sigma in inside or any(isinstance(node, Moment) for node in inside)
     usual = [
         sp.Integer(2),
         *[model.n] * (model.y in inside or model.X in inside or model.n in inside),
