@@ -19,6 +19,7 @@ from betahat.model import Expr
 from betahat.model.indexing import Binder
 from betahat.model.operators import Moment
 from betahat.model.terms import is_squared, shown_operands, terms, untransposed
+from betahat.model.walk import shown_nodes_of
 
 # A term is its scalars with their exponents, and its matrices in order.
 Term = tuple[tuple[tuple[str, int], ...], tuple[str, ...]]
@@ -75,7 +76,7 @@ def _label(expr: Expr) -> str:
         return f"<{getattr(expr, 'name', expr)}>"
     operands = expr.operands
     if isinstance(expr, Binder):
-        depth = len(nodes_of(Binder, expr.body))
+        depth = len(shown_nodes_of(Binder, expr.body))
         fresh = {index: sp.Symbol(f"#{depth}.{place}", integer=True) for place, index in enumerate(expr.bound)}
         operands, rest = (m.replace(expr.body, fresh),), expr.args[1 + len(fresh) :]
     else:
@@ -130,18 +131,12 @@ def spells(one: Expr, other: Expr) -> bool:
     return meaning(one) == meaning(other)
 
 
-def nodes_of(kind: type | tuple[type, ...], *exprs: Expr | None, through_names: bool = False) -> list[Expr]:
-    """Those that are written, in the sides that could be built."""
-    built = (expr for expr in exprs if expr is not None)
-    return [node for node in m.subexpressions(*built, through_names=through_names) if isinstance(node, kind)]
-
-
 def names_in(expr: Expr) -> set[str]:
-    return {node.name for node in nodes_of(m.Named, expr)}
+    return {node.name for node in shown_nodes_of(m.Named, expr)}
 
 
 def operators_in(expr: Expr) -> set[type]:
-    return set(map(type, nodes_of((Moment, m.Gradient, m.Trace), expr)))
+    return set(map(type, shown_nodes_of((Moment, m.Gradient, m.Trace), expr)))
 
 
 def merges(expr: Expr) -> bool:

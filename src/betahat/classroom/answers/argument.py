@@ -26,12 +26,12 @@ from betahat.classroom.forms import (
     meaning,
     merges,
     names_in,
-    nodes_of,
     operators_in,
     spells,
 )
 from betahat.model import Assumption, Expr
 from betahat.model.terms import termwise_transpose
+from betahat.model.walk import shown_nodes_of
 from betahat.proof import plausible, provable
 from betahat.proof.verdict import PROVED, WRONG
 
@@ -112,7 +112,7 @@ class Argument:
         self.names = names = Names(problem, (goal.lhs, goal.rhs, *(side for fact in facts for side in fact)))
         self.problem, self.assumptions = problem, tuple(fact.mapped(names) for fact in goal.assumptions)
         self.goal = Goal(names(goal.lhs), names(goal.rhs), self.assumptions, goal.relation)
-        self.held = nodes_of(m.Named, self.goal.lhs, self.goal.rhs, through_names=True)
+        self.held = m.nodes_of(m.Named, self.goal.lhs, self.goal.rhs)
         self.gaps = {gap(*sides) for sides in self.goal.wordings}
         self.facts = [fact for lhs, rhs in facts if gap(*(fact := (names(lhs), names(rhs)))) not in self.gaps]
         self.listed = {gap(*fact) for fact in self.facts}
@@ -188,7 +188,7 @@ class Argument:
             return True
         if addends(expr) > addends(answer) and self.size(self.goal) <= MINOR:  # Collecting terms is part of the work.
             return False
-        products = {total for total in nodes_of(m.SumOver, expr) if isinstance(total.body, m.Times)}
+        products = {total for total in shown_nodes_of(m.SumOver, expr) if isinstance(total.body, m.Times)}
         if any(brackets(total.body) for total in products.difference(m.subexpressions(answer))):
             return False
         if all(data_in(expr, opened) > data_in(answer, opened) for opened in (False, True)):
@@ -201,7 +201,7 @@ class Argument:
         parts = set(m.subexpressions(link.lhs, link.rhs))
 
         def bears(equation: Equation) -> bool:
-            leaves = (nodes_of((m.Named, m.Variable), side) for side in equation)
+            leaves = (shown_nodes_of((m.Named, m.Variable), side) for side in equation)
             return any(found and parts.issuperset(found) for found in leaves)
 
         known = list(filter(bears, lemmas))[-MOST_LEMMAS:] + list(filter(bears, self.facts))[:MOST_LEMMAS]

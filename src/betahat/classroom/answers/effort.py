@@ -13,13 +13,14 @@ from typing import Any
 
 from betahat import model as m
 from betahat.checker.arithmetic.forms import indices_in
-from betahat.classroom.forms import changing, form, longer_first, nodes_of, open_form
+from betahat.classroom.forms import changing, form, longer_first, open_form
 from betahat.errors import BetahatError
 from betahat.model import Assumption, Expr
 from betahat.model.assumptions import FULL_RANK, RANDOM_X
 from betahat.model.assumptions import INTERCEPT as HAS_INTERCEPT
 from betahat.model.operators import Moment
 from betahat.model.terms import is_matrix_inverse
+from betahat.model.walk import shown_nodes_of
 from betahat.proof import decide, provable
 
 DEFINITIONS = "definitions"
@@ -96,7 +97,7 @@ class _Hiding:
 
     def _of_one_case(self, moment: Expr, indices: tuple[Expr, ...]) -> Expr:
         """Such as E(eᵢ²), as an entry of a new column."""
-        rows = {m.shape(entry.matrix)[0] for entry in nodes_of(m.Entry, moment) if entry.row == indices[0]}
+        rows = {m.shape(entry.matrix)[0] for entry in shown_nodes_of(m.Entry, moment) if entry.row == indices[0]}
         if len(indices) > 1 or len(rows) != 1 or not m.is_scalar(moment):
             return moment
         return m.Variable(f"moment {form(moment)}", *rows).at(indices[0])
@@ -113,11 +114,11 @@ class _Hiding:
             self.stand_ins[form(lhs)] = self(rhs)
             return
         if isinstance(lhs, (m.Expectation, m.Variance)):
-            if not self._is_plain(lhs) and m.shape(lhs.arg)[1] == 1 and not nodes_of(Moment, rhs):
+            if not self._is_plain(lhs) and m.shape(lhs.arg)[1] == 1 and not shown_nodes_of(Moment, rhs):
                 self._take_law(lhs, self(rhs))
             return
         left, right = self(lhs), self(rhs)
-        if not nodes_of(Moment, left, right) and not provable(left, right, self.assumptions()):
+        if not shown_nodes_of(Moment, left, right) and not provable(left, right, self.assumptions()):
             self.facts.append(m.Equal(left, right))
 
     def _take_law(self, moment: Expr, value: Expr) -> None:
@@ -134,8 +135,8 @@ class _Hiding:
         """A moment of the errors, the response, its mean or one observation is an assumption, and takes no rule."""
         if moment.arity == 1 and isinstance(moment.arg, m.Named) and moment.arg.name == "y_bar":
             return True
-        leaves = nodes_of((m.Variable, m.Named), *moment.args[: moment.arity])
-        single = bool(indices_in(moment)) and not nodes_of(m.SumOver, moment)
+        leaves = shown_nodes_of((m.Variable, m.Named), *moment.args[: moment.arity])
+        single = bool(indices_in(moment)) and not shown_nodes_of(m.SumOver, moment)
         return all(
             leaf in self.random or leaf.name == "epsilon" or single and isinstance(leaf, m.Variable) for leaf in leaves
         )
@@ -145,20 +146,20 @@ class _Hiding:
 
 
 def _candidates(exprs: Equation, facts: Sequence[Assumption]) -> list[str]:
-    moments = nodes_of(Moment, *exprs, through_names=True)
+    moments = m.nodes_of(Moment, *exprs)
     present = {
-        DEFINITIONS: any(node.name != "epsilon" for node in nodes_of(m.Named, *exprs)),
+        DEFINITIONS: any(node.name != "epsilon" for node in shown_nodes_of(m.Named, *exprs)),
         INVERSES: any(map(is_matrix_inverse, m.subexpressions(*exprs))),
         MOMENTS: moments,
         ERRORS: moments,
         INTERCEPT: any(fact.name == HAS_INTERCEPT for fact in facts)
-        and nodes_of((m.Ones, m.SumOver, m.Entry), *exprs, through_names=True),
+        and m.nodes_of((m.Ones, m.SumOver, m.Entry), *exprs),
     }
     return [kind for kind, found in present.items() if found]
 
 
 def _on_surface(*exprs: Expr) -> list[Expr]:
-    names = nodes_of(m.Named, *exprs)
+    names = shown_nodes_of(m.Named, *exprs)
     return names + [inner for name in names if indices_in(name) for inner in _on_surface(name.definition)]
 
 
@@ -182,14 +183,14 @@ def needs(
     To recognise a name in what has been worked out is free. A `shallow` proof opens no name inside another.
     """
     longer, shorter = longer_first(*changing(lhs, rhs))
-    shut = nodes_of(m.Named, *(side for each in using if not isinstance(each[0], m.Covariance) for side in each))
-    inside = nodes_of(m.Named, longer, through_names=True)
-    seen = [name for name in nodes_of(m.Named, shorter) if open_form(name) in open_form(longer)]
-    free = [name for name in nodes_of(m.Named, *seen, through_names=True) if name not in (*inside, *shut)]
+    shut = shown_nodes_of(m.Named, *(side for each in using if not isinstance(each[0], m.Covariance) for side in each))
+    inside = m.nodes_of(m.Named, longer)
+    seen = [name for name in shown_nodes_of(m.Named, shorter) if open_form(name) in open_form(longer)]
+    free = [name for name in m.nodes_of(m.Named, *seen) if name not in (*inside, *shut)]
     if shallow:
         written = _on_surface(lhs, rhs)
-        shut += [name for name in nodes_of(m.Named, lhs, rhs, through_names=True) if name not in written]
-    differentiates = bool(nodes_of(m.Gradient, lhs)) != bool(nodes_of(m.Gradient, rhs))
+        shut += [name for name in m.nodes_of(m.Named, lhs, rhs) if name not in written]
+    differentiates = bool(shown_nodes_of(m.Gradient, lhs)) != bool(shown_nodes_of(m.Gradient, rhs))
 
     @cache
     def suffice(allowed: Needs) -> bool:

@@ -13,7 +13,8 @@ from betahat.classroom.answers.argument import TRUE, Argument, Goal, equations_i
 from betahat.classroom.answers.credit import ALL, COMPLETE, NO_WORK, NOTHING, UNFINISHED, Credit
 from betahat.classroom.answers.proving import proved
 from betahat.classroom.assignments.assignment import Problem
-from betahat.classroom.forms import nodes_of, spells
+from betahat.classroom.forms import spells
+from betahat.model.walk import shown_nodes_of
 from betahat.proof import plausible
 
 _MOMENT = Fraction(3, 8)
@@ -51,28 +52,30 @@ def _parts(steps: Sequence[Step], problem: Problem, claim: Step, words: str) -> 
     subject = claim.lhs.arg if isinstance(claim.lhs, m.Plim) else claim.lhs
     true = [step for step in steps if step.lhs is not None and status_of(step, claim.assumptions) == TRUE]
     others = [step for step in (*true, *problem.facts) if not spells(step.lhs, subject) and step.lhs != claim.lhs]
-    estimates = {name for name in nodes_of(m.Named, subject) if problem.model.y in m.free(name)}
+    estimates = {name for name in shown_nodes_of(m.Named, subject) if problem.model.y in m.free(name)}
     chains = [
         step
         for step in (*true, *problem.facts)
         if step.family is None and step.rhs is not None
         if (own := step.lhs if step.subject is None else step.subject) == subject
-        or not estimates.isdisjoint(nodes_of(m.Named, own))
+        or not estimates.isdisjoint(shown_nodes_of(m.Named, own))
     ]
     rewritten = any(
-        not spells(step.lhs, step.rhs) and estimates.isdisjoint(nodes_of(m.Named, step.rhs))
+        not spells(step.lhs, step.rhs) and estimates.isdisjoint(shown_nodes_of(m.Named, step.rhs))
         for step in chains
         if problem.model.y in m.free(step.rhs) or not estimates and step.relation == "="
     )
     laws = {step.family for step in others}
-    limits = [step for step in (*true, *problem.facts) if step.relation == "→" or nodes_of(m.Plim, step.lhs, step.rhs)]
+    limits = [
+        step for step in (*true, *problem.facts) if step.relation == "→" or shown_nodes_of(m.Plim, step.lhs, step.rhs)
+    ]
     plims = any(step in others or step.rhs != claim.rhs for step in limits if step.family is None)
     if limit and claim.family is None:
         return {"the statistic in terms of the errors": rewritten, "the limit of each part": plims}
     if limit:
         return {"the statistic in terms of the errors": rewritten, "a limit": plims, "the central limit": "N" in laws}
     if claim.family == "chi2":
-        traces = any(nodes_of((m.Trace, m.Rank), step.lhs) for step in others)
+        traces = any(shown_nodes_of((m.Trace, m.Rank), step.lhs) for step in others)
         return {"the statistic as a quadratic form": rewritten, "its degrees of freedom": traces}
     return {
         "the law of the numerator": ("N" if claim.family == "t" else "chi2") in laws,

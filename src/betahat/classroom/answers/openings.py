@@ -8,16 +8,17 @@ from dataclasses import replace
 from betahat import model as m
 from betahat.checker import Step
 from betahat.checker.report import GIVEN
-from betahat.classroom.forms import nodes_of, operators_in, spells
+from betahat.classroom.forms import operators_in, spells
 from betahat.model import Assumption, Expr
 from betahat.model.operators import Moment
+from betahat.model.walk import shown_nodes_of
 from betahat.proof import plausible, provable
 from betahat.proof.verdict import PROVED
 
 
 def _in_place(step: Step, question: Expr) -> Step:
     """Who works out the one moment in the question, such as the mean in a bias, works out the question."""
-    moments, subject = nodes_of(Moment, question), step.lhs if step.subject is None else step.subject
+    moments, subject = shown_nodes_of(Moment, question), step.lhs if step.subject is None else step.subject
     if len(moments) != 1 or step.relation != "=" or step.family or not spells(subject, moments[0]):
         return step
     if m.shape(step.lhs) != m.shape(moments[0]) or m.shape(step.rhs) != m.shape(moments[0]):

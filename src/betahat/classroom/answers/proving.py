@@ -28,7 +28,8 @@ from betahat.classroom.answers.effort import DEFINITIONS, listed, needs
 from betahat.classroom.answers.solving import solved
 from betahat.classroom.assignments.assignment import Problem
 from betahat.classroom.assignments.finds import Answer, Find
-from betahat.classroom.forms import form, gap, nodes_of, operators_in, spells
+from betahat.classroom.forms import form, gap, operators_in, spells
+from betahat.model.walk import shown_nodes_of
 from betahat.reader.converting.converted import unit_of
 
 STATED = "The answer is stated, but no steps lead to it."
@@ -112,7 +113,7 @@ def _flawed(argument: Argument, path: list[Link]) -> Credit:
 def _wrong(argument: Argument) -> Credit:
     """A slip has led to another answer. Work on the question, or on the statistic in it, earns something."""
     goal = argument.goal
-    parts = {argument.key(name) for name in nodes_of(m.Named, goal.lhs)}
+    parts = {argument.key(name) for name in shown_nodes_of(m.Named, goal.lhs)}
     links = [link for link in argument.links if link in argument.attempt or argument.key(link.subject) in parts]
     slips = [link for link in links if link.status == SLIP and not link.implied]
     if len(links) < 3 and not any(link.status == TRUE and link.works for link in links):

@@ -6,8 +6,9 @@ from betahat import model as m
 from betahat.checker.report import GIVEN
 from betahat.classroom.answers.argument import ASSUMED, FOLLOWS, SLIP, TRUE, Argument, Link
 from betahat.classroom.answers.credit import ALL, COMPLETE, NO_WORK, NOTHING, WRONG_ANSWER, Credit
-from betahat.classroom.forms import form, gap, nodes_of, spells
+from betahat.classroom.forms import form, gap, spells
 from betahat.model import Expr
+from betahat.model.walk import shown_nodes_of
 
 
 def _is_coefficient(node: Expr) -> bool:
@@ -15,11 +16,11 @@ def _is_coefficient(node: Expr) -> bool:
 
 
 def _unknowns(*exprs: Expr) -> bool:
-    return any(map(_is_coefficient, nodes_of((m.Named, m.Variable), *exprs)))
+    return any(map(_is_coefficient, shown_nodes_of((m.Named, m.Variable), *exprs)))
 
 
 def _derivative(*exprs: Expr) -> bool:
-    return bool(nodes_of(m.Gradient, *exprs))
+    return bool(shown_nodes_of(m.Gradient, *exprs))
 
 
 def _says(argument: Argument, link: Link) -> bool:
