@@ -16,7 +16,7 @@ from betahat.model.views import View
 from betahat.model.walk import fresh_index
 
 
-class Stationary(View):
+class StationaryCovariance(View):
     """`cls(n, rho)`. The correlation is its operand, and lies between `lowest` and 1."""
 
     def __new__(cls, n: Any, rho: Any) -> Any:
@@ -51,7 +51,7 @@ class Stationary(View):
         return Greater(self.rho, self.lowest)
 
 
-class AR1(Stationary):
+class AR1(StationaryCovariance):
     """`AR1(n, rho)` has entries ρ^|i − j|/(1 − ρ²): the covariance of εᵢ = ρεᵢ₋₁ + uᵢ when the uᵢ have variance 1."""
 
     def _meaning(self) -> Expr:
@@ -61,7 +61,7 @@ class AR1(Stationary):
         return Table(entry, i, j, self.length, self.length)
 
 
-class Equicorrelated(Stationary):
+class Equicorrelated(StationaryCovariance):
     """`Equicorrelated(n, rho)` has ones on its diagonal and ρ elsewhere."""
 
     lowest = property(lambda self: -ONE if self.length is ONE else -1 / (self.length - 1))

@@ -113,7 +113,7 @@ def values_of(own: Meanings, given: Mapping[str, Any], number: Callable[[Any], E
 
 def in_columns(expr: Expr, own: Meanings) -> Expr:
     """A scalar with the entries of X and y for their meanings, in whatever form SymPy has left those."""
-    entries = (entry for entry in nodes_of(Entry, expr) if input_of(entry) and entry.matrix in own.own)
+    entries = (entry for entry in nodes_of(Entry, expr) if input_of(entry) and entry.matrix in own.other_variables)
     rows = dict.fromkeys(entry.row for entry in entries if entry.matrix.rows == own.n)
     if not rows or not is_scalar(expr):
         return expr

@@ -181,8 +181,8 @@ class LinearModel:
             found.append(facts.IsRandom(X, name=facts.RANDOM_X))
         if self.design:
             own = self.meanings
-            found += map(facts.IsRandom, own.drawn if self.regressors == "fixed" else own.own)
-            if own.own or own.derived or self.design.formula.weights or any(map(is_binary, own.places)):
+            found += map(facts.IsRandom, own.drawn if self.regressors == "fixed" else own.other_variables)
+            if own.other_variables or own.derived or self.design.formula.weights or any(map(is_binary, own.places)):
                 found.append(FromFormula(X, name=FORMULA, words=f"the columns are those of {self.design.formula.text}"))
         if self.regressors == "endogenous":
             return (*found, facts.IsRandom(y))

@@ -80,13 +80,13 @@ class Meanings:
         return {place: column for place, column in self.columns.items() if place not in self.inputs}
 
     @cached_property
-    def own(self) -> list[Expr]:
+    def other_variables(self) -> list[Expr]:
         """The variables besides X and y."""
         return [variable for variable, _ in self.inputs if variable not in (self.X, self.y)]
 
     @cached_property
     def drawn(self) -> list[Expr]:
-        """Those of them that only the response is made from."""
+        """Those other variables that only the response is made from."""
         fixed = {part for expression in self.design.fixed for part in inputs_of(expression, within=True)}
         parts = dict.fromkeys(inputs_of(self.design.formula.response.expression, within=True))
         return [self.places[part][0] for part in parts if part not in fixed and self.places[part][0] != self.y]
@@ -228,7 +228,7 @@ def folded(node: Expr, own: Meanings) -> Expr:
         entries |= {own.at(response, row): own.y.at(row) + own.at(offset.expression, row) for row in rows}
     for name, levels in own.design.levels.items():
         base, *others = (Indicator(name, level) for level in levels)
-        if own.places[base][0] in own.own:
+        if own.places[base][0] in own.other_variables:
             entries |= {own.at(base, row): 1 - a.plus(*(own.at(other, row) for other in others)) for row in rows}
     products = sorted((key for key in entries if len(_factors(key)) > 1), key=lambda key: -len(_factors(key)))
 

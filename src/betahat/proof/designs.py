@@ -71,7 +71,7 @@ def _untold(own: Meanings, named: frozenset[Expr]) -> str:
 
 
 def _turns_on_data(gap: Expr, assumptions: Sequence[Assumption], own: Meanings) -> bool:
-    data = {own.X, own.y, *own.own, *(variable for variable, _ in facts.weights(own))}
+    data = {own.X, own.y, *own.other_variables, *(variable for variable, _ in facts.weights(own))}
     if not any(fact.names & data for fact in _stated(assumptions)):
         with suppress(Undecided):
             return not m.free(prepare.normal_form(gap, assumptions)).isdisjoint(data)
@@ -100,7 +100,7 @@ def _with_hypotheses(given: Cited, own: Meanings, of_response: bool) -> Cited:
 
 def _is_of_data(fact: Assumption, own: Meanings) -> bool:
     names = {name for name in fact.names if not (name.is_Symbol and name.is_integer)}
-    return bool(names) and names <= {own.X, *own.own} and not m.nodes_of(Moment, *fact.operands)
+    return bool(names) and names <= {own.X, *own.other_variables} and not m.nodes_of(Moment, *fact.operands)
 
 
 def _written_out(sides: Sequence[Expr], given: Cited, own: Meanings) -> tuple[Sequence[Expr], Cited]:

@@ -11,7 +11,7 @@ import sympy as sp
 from betahat import model as m
 from betahat.model import Assumption, Expr
 from betahat.model.base import size
-from betahat.model.covariances import Stationary
+from betahat.model.covariances import StationaryCovariance
 from betahat.model.spectra import Factored
 from betahat.proof.normal.attempts import Goal, Search, normal, reduced
 from betahat.proof.normal.inequalities import certificate
@@ -74,7 +74,7 @@ def _eigenvalues(claim: Prepared, fact: Factored) -> None:
 
 
 def restate(claim: Prepared) -> None:
-    for node in claim.find(Stationary):
+    for node in claim.find(StationaryCovariance):
         for fact in node.assumptions:
             claim.add(fact, (fact,))
     for fact in [fact for fact in claim.facts if isinstance(fact, m.Equal)]:

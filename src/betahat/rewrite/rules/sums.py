@@ -31,7 +31,7 @@ from betahat.model import (
     written,
 )
 from betahat.model.base import ONE, ZERO
-from betahat.model.covariances import Stationary
+from betahat.model.covariances import StationaryCovariance
 from betahat.model.terms import is_square, negative, product, signed, tidy_transpose, total, untransposed, with_sign
 from betahat.model.walk import entry_of
 from betahat.rewrite.known import Known
@@ -202,7 +202,7 @@ def entries(node: Expr, known: Known) -> Expr | None:
         return _delta(row, matrix.index if isinstance(matrix, Unit) else col, node, known)
     if isinstance(matrix, Diagonal):
         return Entry(matrix.arg, row) if row == col else _delta(row, col, node, known)
-    if isinstance(matrix, Stationary):
+    if isinstance(matrix, StationaryCovariance):
         return Entry(matrix.meaning, row, col)
     if isinstance(matrix, Table):
         return entry_of(matrix, row, col)
