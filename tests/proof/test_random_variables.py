@@ -141,6 +141,11 @@ def test_entries_that_share_a_condition_are_refused_as_iid():
         Random(v, x, 1, iid=True, given=x)
 
 
+def test_a_single_value_is_not_a_sample():
+    with pytest.raises(bh.BetahatError, match="single value"):
+        Random(sp.Symbol("u"), 0, 1, iid=True)
+
+
 @pytest.mark.parametrize("k", [None, 1, 2])
 def test_one_row_of_a_random_design_speaks_for_the_population(k):
     m, endogenous = (bh.LinearModel(k=k, regressors=kind) for kind in ("random", "endogenous"))

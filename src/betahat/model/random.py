@@ -125,6 +125,8 @@ class Random:
     def __post_init__(self) -> None:
         if not isinstance(self.variable, (Variable, sp.Symbol)):
             raise BetahatError(f"only a variable can be declared random, not {self.variable!r}")
+        if self.iid and not isinstance(self.variable, Variable):
+            raise BetahatError(f"{text(self.variable)} is a single value; iid= is for a Variable with several entries")
         conditions = free(E(0, self.given)) if self.iid else frozenset()
         if any(shape(name)[0] != shape(self.variable)[0] and not name.is_integer for name in conditions):
             raise BetahatError(
