@@ -271,7 +271,8 @@ def known_moments(node: Expr, known: Known) -> Because | None:
         return None
     value = None
     if isinstance(node, Covariance):
-        value = _assumed_covariance(*node.pair, known)
+        first, second = node.pair
+        value = _assumed_covariance(first, second, known)
     elif source := _source(node.arg, known):
         value = source[1]
     elif (pair := _outer(node.arg)) and any(isinstance(getattr(side, "matrix", side), Named) for side in pair):
