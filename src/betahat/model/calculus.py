@@ -22,7 +22,7 @@ from betahat.model.indexing import Binder, Entry
 from betahat.model.meanings import input_of, meaning, through_columns, varying
 from betahat.model.operators import At, Gradient, Moment, varied
 from betahat.model.replacing import settled
-from betahat.model.walk import nodes_of, replace, stand_in, subexpressions
+from betahat.model.walk import nodes_of, replace, shown_nodes_of, stand_in, subexpressions
 
 
 def _holding(parts: Sequence[Expr], node: Expr, work: Callable[[Expr], Expr]) -> Expr:
@@ -35,12 +35,12 @@ def _through_columns(node: Expr, wrt: Expr) -> Expr:
     return varying(node, wrt, lambda part: isinstance(part, Moment) or (isinstance(part, Entry) and is_error(part)))
 
 
-def _by_column(node: Expr, column: Expr) -> Expr:
+def _by_column(node: Expr, column: Expr, meant: Expr) -> Expr:
     """By a derived column, such as log(xᵢ), through the one variable that it is made from."""
-    inputs = [entry for entry in nodes_of(Entry, meaning(column)) if column.row == entry.row]
+    inputs = [entry for entry in nodes_of(Entry, meant) if column.row == entry.row]
     if len(inputs) != 1:
         raise BetahatError(f"{column} is made from several variables; differentiate by one of them")
-    return plain(node).diff(plain(inputs[0])) / plain(meaning(column)).diff(plain(inputs[0]))
+    return plain(node).diff(plain(inputs[0])) / plain(meant).diff(plain(inputs[0]))
 
 
 def _gradient(node: Expr, wrt: Expr) -> Expr:
@@ -69,24 +69,22 @@ def by_matrix(expr: Expr, wrt: Expr) -> Expr:
     return slopes[0, 0] if is_scalar(wrt) else slopes
 
 
-def of_scalar(node: Expr, wrt: Expr) -> Expr:
+def of_scalar(node: Expr, wrt: Expr) -> Expr | None:
     """The derivative of one factor of a plain expression, by a symbol or an `Element`. None leaves it unevaluated."""
     if (opened := plain(node)) != node:
         return opened.diff(wrt)
     by = unwrapped(wrt)
     if node == by:
         return sp.S.One
-    if input_of(node) and meaning(by) is not None:
-        return _by_column(node, by)
+    if input_of(node) and (meant := meaning(by)) is not None:
+        return _by_column(node, by, meant)
     if (through := _through_columns(node, by)) != node:
         return plain(through).diff(wrt)
     if isinstance(node, Entry) and isinstance(by, Entry) and node.matrix == by.matrix:
         return sp.KroneckerDelta(node.row, by.row) * sp.KroneckerDelta(node.col, by.col)
-    if not isinstance(owner(by), Named):
-        varied(by)
+    source = owner(by) if isinstance(owner(by), Named) else varied(by)
     if any(index.has(by) for index in node.args[1:] if isinstance(node, Entry)):
         return None
-    source = owner(by) if isinstance(owner(by), Named) else varied(by)
     if is_error(node) or (source not in set(subexpressions(node)) and not nodes_of(Moment, node)):
         return sp.S.Zero
     return plain(node.definition).diff(wrt) if isinstance(node, Named) else settled(_gradient(node, by))
@@ -122,8 +120,7 @@ def doit(node: Expr, **hints: Any) -> Expr:
     """Takes derivatives and sums, and works out matrices that are given by their entries. Names stay."""
     if (opened := _opened(node)) is not None:
         return opened.doit(**hints)
-    shown = list(subexpressions(node, through_names=False))
-    if any(isinstance(part, (Gradient, At)) for part in shown) and not nodes_of(Moment, node):
+    if shown_nodes_of((Gradient, At), node) and not nodes_of(Moment, node):
         return settled(hook("reduced")(through_columns(node), tidy=True))
     return worked_out(node) if not _is_atom(node) and is_written_out(node) else settled(node)
 
@@ -142,8 +139,7 @@ def simplify(node: Expr, **options: Any) -> Expr:
 
 
 def _multiplies_matrices(node: Expr) -> bool:
-    products = (part for part in subexpressions(node, through_names=False) if isinstance(part, (Times, Trace)))
-    return not all(is_scalar(arg) for part in products for arg in part.args)
+    return not all(is_scalar(arg) for part in shown_nodes_of((Times, Trace), node) for arg in part.args)
 
 
 def _is_atom(node: Expr) -> bool:

@@ -26,7 +26,7 @@ def _variance(values: Sequence[Expr]) -> Expr:
     return sp.Add(*((value - mean) ** 2 for value in values)) / (len(values) - 1)
 
 
-_STATISTICS: dict[str, Callable[[Sequence[Expr]], Expr]] = {
+_STATISTICS: dict[str, Callable[..., Expr]] = {
     "sum": lambda values: sp.Add(*values),
     "mean": lambda values: sp.Add(*values) / len(values),
     "var": _variance,
@@ -49,8 +49,9 @@ def _inputs(own: Meanings, name: str, cells: Sequence[Any], number: Callable[[An
     design = own.design
     if not (indicators := design.indicators(name)):
         return {design.input(name): [*map(number, cells)]}
-    for level in (level for level in map(str, cells) if level not in design.levels.get(name, [level])):
-        raise unknown(f"level of {name}", level, design.levels[name])
+    for level in map(str, cells) if name in design.levels else ():
+        if level not in design.levels[name]:
+            raise unknown(f"level of {name}", level, design.levels[name])
     numbers = {design.input(name): [*map(number, cells)]} if name in design.names.values() else {}
     return numbers | {part: [sp.Integer(str(cell) == part.level) for cell in cells] for part in indicators}
 
@@ -112,7 +113,7 @@ def values_of(own: Meanings, given: Mapping[str, Any], number: Callable[[Any], E
 
 def in_columns(expr: Expr, own: Meanings) -> Expr:
     """A scalar with the entries of X and y for their meanings, in whatever form SymPy has left those."""
-    entries = (entry for entry in nodes_of(Entry, expr) if input_of(entry) and entry.matrix in own.own)
+    entries = (entry for entry in nodes_of(Entry, expr) if input_of(entry) and entry.matrix in own.other_variables)
     rows = dict.fromkeys(entry.row for entry in entries if entry.matrix.rows == own.n)
     if not rows or not is_scalar(expr):
         return expr

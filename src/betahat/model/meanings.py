@@ -80,13 +80,13 @@ class Meanings:
         return {place: column for place, column in self.columns.items() if place not in self.inputs}
 
     @cached_property
-    def own(self) -> list[Expr]:
+    def other_variables(self) -> list[Expr]:
         """The variables besides X and y."""
         return [variable for variable, _ in self.inputs if variable not in (self.X, self.y)]
 
     @cached_property
     def drawn(self) -> list[Expr]:
-        """Those of them that only the response is made from."""
+        """Those other variables that only the response is made from."""
         fixed = {part for expression in self.design.fixed for part in inputs_of(expression, within=True)}
         parts = dict.fromkeys(inputs_of(self.design.formula.response.expression, within=True))
         return [self.places[part][0] for part in parts if part not in fixed and self.places[part][0] != self.y]
@@ -104,7 +104,7 @@ class Meanings:
         return OPERATIONS[node.name](*(self.at(operand, row) for operand in node.operands))
 
     def column(self, expression: Expression) -> Expr:
-        """The same at every observation."""
+        """Its values at all the observations, as a column."""
         node = as_algebra(expression)
         if node in self.places:
             variable, col = self.places[node]
@@ -124,7 +124,7 @@ class Meanings:
 meanings = lru_cache(maxsize=64)(Meanings)
 
 
-def meanings_of(node: Any) -> Meanings | None:
+def meanings_of(node: Expr) -> Meanings | None:
     """Of the model whose data this variable or entry is."""
     variable = node.matrix if isinstance(node, (Entry, Column)) else node
     if type(variable) is not Variable or variable.labels.design is None:
@@ -136,19 +136,19 @@ def _place(node: Expr) -> Place:
     return (node.matrix, node.args[-1]) if isinstance(node, (Entry, Column)) else (node, ONE)
 
 
-def meaning(node: Any) -> Expr | None:
+def meaning(node: Expr) -> Expr | None:
     """Of an entry of a derived column."""
     found = meanings_of(node) if isinstance(node, Entry) else None
     return found.at(found.derived[_place(node)], node.row) if found and _place(node) in found.derived else None
 
 
-def input_of(node: Any) -> Input | None:
+def input_of(node: Expr) -> Input | None:
     """The input that this is, or is an entry of."""
     found = meanings_of(node)
     return found.inputs.get(_place(node)) if found and (node != found.X or node.cols is ONE) else None
 
 
-def name_of(node: Any) -> str | None:
+def name_of(node: Expr) -> str | None:
     """The name of that input."""
     part = input_of(node)
     return None if part is None else _place(node)[0].labels.design.names[part]
@@ -162,7 +162,7 @@ def sources(node: Expr) -> set[Expr]:
     return {variable for own in found if own for variable, _ in own.inputs}
 
 
-def dependents(keys: Iterable[Any]) -> dict[Place, Meanings]:
+def dependents(keys: Iterable[Expr]) -> dict[Place, Meanings]:
     """The columns and the opaque inputs that are made from the inputs among `keys`."""
     found: dict[Place, Meanings] = {}
     for key in keys:
@@ -172,7 +172,7 @@ def dependents(keys: Iterable[Any]) -> dict[Place, Meanings]:
     return found
 
 
-def spelled(node: Expr, keys: Iterable[Any], kept: Callable[[Expr], bool] = lambda _: False) -> Expr:
+def spelled(node: Expr, keys: Iterable[Expr], kept: Callable[[Expr], bool] = lambda _: False) -> Expr:
     """With what is derived from the inputs among `keys` written in them, so that it follows when they change."""
     changing = {place: own for place, own in dependents(keys).items() if place in own.derived}
     matrices = {matrix: own for (matrix, _), own in changing.items()}
@@ -182,7 +182,8 @@ def spelled(node: Expr, keys: Iterable[Any], kept: Callable[[Expr], bool] = lamb
         if not isinstance(part, Node) or part.free.isdisjoint(matrices) or kept(part):
             return part
         if isinstance(part, Entry) and part.matrix in matrices and part.col.is_Integer:
-            return meaning(part) if _place(part) in changing else part
+            own = changing.get(_place(part))
+            return own.at(own.derived[_place(part)], part.row) if own else part
         if part in matrices:
             return matrices[part].written_out(part)
         operands = tuple(map(visit, part.operands))
@@ -192,7 +193,7 @@ def spelled(node: Expr, keys: Iterable[Any], kept: Callable[[Expr], bool] = lamb
 
 
 def varying(node: Expr, wrt: Expr, kept: Callable[[Expr], bool] = lambda _: False) -> Expr:
-    """Spelled for a derivative. A condition is flat, and a statistic such as x̄ is held fixed."""
+    """`spelled` in the variable of a derivative. A condition is flat, and a statistic such as x̄ is held fixed."""
     node = spelled(node, [wrt], kept)
     for (variable, col), own in dependents([wrt]).items():
         part = own.inputs.get((variable, col))
@@ -219,7 +220,7 @@ def _factors(node: Expr) -> list[Expr]:
 
 
 def folded(node: Expr, own: Meanings) -> Expr:
-    """The reverse: with the entry of X or y wherever its meaning is written."""
+    """The reverse of `spelled`: with the entry of X or y wherever its meaning is written."""
     rows = dict.fromkeys(entry.row for entry in nodes_of(Entry, node) if input_of(entry) and entry.matrix.rows == own.n)
     entries = {own.at(column, row): Entry(v, row, j) for (v, j), column in own.derived.items() for row in rows}
     if offset := own.design.formula.offset:
@@ -227,7 +228,7 @@ def folded(node: Expr, own: Meanings) -> Expr:
         entries |= {own.at(response, row): own.y.at(row) + own.at(offset.expression, row) for row in rows}
     for name, levels in own.design.levels.items():
         base, *others = (Indicator(name, level) for level in levels)
-        if own.places[base][0] in own.own:
+        if own.places[base][0] in own.other_variables:
             entries |= {own.at(base, row): 1 - a.plus(*(own.at(other, row) for other in others)) for row in rows}
     products = sorted((key for key in entries if len(_factors(key)) > 1), key=lambda key: -len(_factors(key)))
 

@@ -29,7 +29,7 @@ class JointlyIndependent(Independent):
 
 @dataclass(frozen=True)
 class IsNormalGiven(IsNormal):
-    given: tuple[Any, ...]
+    given: tuple[Expr, ...]
 
     def _form(self) -> str:
         return "{} is normal given " + ", ".join(map(text, self.given))
@@ -125,6 +125,8 @@ class Random:
     def __post_init__(self) -> None:
         if not isinstance(self.variable, (Variable, sp.Symbol)):
             raise BetahatError(f"only a variable can be declared random, not {self.variable!r}")
+        if self.iid and not isinstance(self.variable, Variable):
+            raise BetahatError(f"{text(self.variable)} is a single value; iid= is for a Variable with several entries")
         conditions = free(E(0, self.given)) if self.iid else frozenset()
         if any(shape(name)[0] != shape(self.variable)[0] and not name.is_integer for name in conditions):
             raise BetahatError(
@@ -172,5 +174,5 @@ def moment_at(moment: Expr, values: Mapping[Expr, int]) -> Expr:
 
     if not isinstance(moment, Covariance):
         return mean(moment.arg)
-    first, second = moment.args[0], moment.args[moment.arity - 1]
+    first, second = moment.pair
     return minus(mean(Times(first, Transposed(second))), Times(mean(first), Transposed(mean(second))))

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import count
-from typing import Any
 
 import sympy as sp
 
@@ -33,9 +32,15 @@ def _parts(*roots: Expr) -> tuple[Expr, ...]:
     return tuple(subexpressions(*roots))
 
 
-def nodes_of(kind: Any, *roots: Expr) -> list[Expr]:
+def nodes_of(kind: type | tuple[type, ...], *roots: Expr) -> list[Expr]:
     """The subexpressions of this class, or of one of these classes."""
     return [node for node in _parts(*roots) if isinstance(node, kind)]
+
+
+def shown_nodes_of(kind: type | tuple[type, ...], *roots: Expr | None) -> list[Expr]:
+    """The same, without looking inside names. A side that could not be built is None, and has none."""
+    built = (root for root in roots if root is not None)
+    return [node for node in subexpressions(*built, through_names=False) if isinstance(node, kind)]
 
 
 def fresh_index(*exprs: Expr) -> Expr:
@@ -84,6 +89,11 @@ def replace(expr: Expr, mapping: Mapping[Expr, Expr]) -> Expr:
     return visit(expr)
 
 
+def entry_of(table: Expr, row: Expr, col: Expr) -> Expr:
+    """The general entry of a `Table`, at these indices."""
+    return replace(table.body, dict(zip(table.bound, (row, col), strict=True)))
+
+
 def _index(index: Expr, mapping: Mapping[Expr, Expr]) -> Expr:
     return index.xreplace({symbol: size(mapping[symbol]) for symbol in index.free_symbols if symbol in mapping})
 
@@ -101,7 +111,7 @@ def _under_binder(node: Expr, mapping: Mapping[Expr, Expr]) -> Expr:
             inner[index] = fresh_index(node.body, *incoming, *node.bound, *bound)
         bound.append(inner.get(index, index))
     limits = (_index(limit, mapping) for limit in node.args[1 + len(bound) :])
-    return type(node)(replace(node.body, inner), *bound, *limits)
+    return node.func(replace(node.body, inner), *bound, *limits)
 
 
 def _at(body: Expr, variable: Expr, value: Expr, mapping: Mapping[Expr, Expr]) -> Expr:

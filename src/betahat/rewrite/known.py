@@ -6,24 +6,13 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from betahat.model import (
-    Assumption,
-    Expr,
-    HasMean,
-    IsRandom,
-    LinearModel,
-    Node,
-    Ones,
-    free,
-    replace,
-    unfold,
-)
+from betahat.model import Assumption, Expr, HasMean, IsRandom, LinearModel, Node, Ones, free, replace, unfold
 from betahat.model.assumptions import assumptions_in
 from betahat.model.linear_model import model_or_generic
 from betahat.model.operators import Moment
+from betahat.model.terms import is_square, parts_of
 from betahat.proof import in_force, provable
 from betahat.rewrite.matching import likeness
-from betahat.rewrite.terms import is_square, parts_of
 
 
 @lru_cache(maxsize=1 << 12)
@@ -32,7 +21,7 @@ def _holds(lhs: Expr, rhs: Expr, assumptions: tuple[Assumption, ...]) -> bool:
 
 
 @lru_cache(maxsize=1 << 12)
-def _essence(expr: Expr) -> Hashable:
+def _unabbreviated(expr: Expr) -> Hashable:
     """Equal for expressions that differ only in what is abbreviated."""
     whole = unfold(expr)
     squares = [part for part in parts_of(whole) if isinstance(part, Ones) and is_square(part)]
@@ -51,17 +40,17 @@ class Known:
         self.random = frozenset(fact.variable for fact in self.laws if isinstance(fact, (HasMean, IsRandom)))
         self.open_questions: frozenset[Hashable] = frozenset()
         # What each rule was found to do, since the lines of a search share most of their parts.
-        self.fits: dict[Any, dict[Expr, bool]] = {}
-        self.rewritten: dict[tuple[Any, Expr], tuple[Expr, tuple[Any, ...]]] = {}
+        self.fits: dict[Hashable, dict[Expr, bool]] = {}
+        self.rewritten: dict[tuple[Hashable, Expr], tuple[Expr, tuple[Any, ...]]] = {}
 
     def without(self, *open_questions: Expr) -> Known:
         """The same, but knowing nothing of these expressions, so that none is explained by its own value."""
         known = Known(self.model, self.extra)
-        known.open_questions = frozenset(map(_essence, open_questions))
+        known.open_questions = frozenset(map(_unabbreviated, open_questions))
         return known
 
     def is_open(self, expr: Expr) -> bool:
-        return bool(self.open_questions) and _essence(expr) in self.open_questions
+        return bool(self.open_questions) and _unabbreviated(expr) in self.open_questions
 
     def holds(self, lhs: Expr, rhs: Expr) -> bool:
         """Whether the core proves the equation."""

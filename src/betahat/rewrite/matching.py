@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from betahat.errors import BetahatError
 from betahat.model import (
+    Entry,
     Expr,
     Negated,
     Over,
@@ -15,6 +16,7 @@ from betahat.model import (
     Power,
     ProductOver,
     SumOver,
+    Table,
     Times,
     free,
     fresh_index,
@@ -23,18 +25,10 @@ from betahat.model import (
     text,
 )
 from betahat.model.algebra import is_zero
-from betahat.rewrite.terms import (
-    ONE,
-    children,
-    negative,
-    product,
-    rebuilt,
-    signed,
-    term_of,
-    terms,
-    total,
-    with_sign,
-)
+from betahat.model.base import ONE
+from betahat.model.terms import children, negative, product, rebuilt, signed, terms, total, with_sign
+from betahat.model.walk import entry_of
+from betahat.rewrite.monomials import term_of
 
 Change = Callable[[Expr], Expr]
 
@@ -139,6 +133,15 @@ def occurs(part: Expr, expr: Expr) -> bool:
 
 def put(expr: Expr, old: Expr, new: Expr) -> Expr:
     return at_part(expr, old, lambda _: new)
+
+
+def unfolded(expr: Expr, name: Expr) -> Expr:
+    """With the definition of the name wherever the name is written."""
+    if expr == name:
+        return name.meaning
+    if isinstance(expr, Entry) and expr.matrix == name and isinstance(name.meaning, Table):
+        return entry_of(name.meaning, expr.row, expr.col)
+    return rebuilt(expr, (unfolded(child, name) for child in children(expr)))
 
 
 def isolated(lhs: Expr, rhs: Expr, part: Expr) -> tuple[Expr, Expr]:

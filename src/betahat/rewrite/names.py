@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -26,36 +26,35 @@ from betahat.model import (
     shape,
     times,
 )
+from betahat.model.terms import NAMES, children, parts_of, rebuilt, tidy_transpose
 from betahat.rewrite.known import Known
 from betahat.rewrite.matching import put
-from betahat.rewrite.matrices import transpose
 from betahat.rewrite.rule import Because, rule
-from betahat.rewrite.terms import NAMES, children, flipped, parts_of, rebuilt
-from betahat.rewrite.words import Words, listed, say, sentences
+from betahat.rewrite.rules.matrices import transpose
+from betahat.rewrite.words import definition, sentences
 
 
-def fold_as_written(expr: Expr, name: Expr, known: Known) -> Expr:
+def _fold_as_written(expr: Expr, name: Expr, known: Known) -> Expr:
     """Only where the definition, or its transpose, stands as it is written."""
     expr = put(expr, name.meaning, name)
     if is_scalar(name):
         return expr
-    turned = transpose.everywhere(flipped(name.meaning), known)[0]
-    return expr if turned == name.meaning else put(expr, turned, flipped(name))
+    turned = transpose.everywhere(tidy_transpose(name.meaning), known)[0]
+    return expr if turned == name.meaning else put(expr, turned, tidy_transpose(name))
 
 
 def fold(expr: Expr, name: Expr, known: Known) -> Expr:
     """Where the definition stands; failing that, at the outermost parts that are proved equal to the name."""
     if isinstance(name.meaning, Table):
         return _fold_entries(expr, name)
-    found = fold_as_written(expr, name, known)
+    found = _fold_as_written(expr, name, known)
     return found if found != expr else _fold_equal(expr, name, known)
 
 
 def _fold_entries(expr: Expr, name: Expr) -> Expr:
     table = name.meaning
-    for index in dict.fromkeys(_indices(expr)):
-        if shape(table)[1] == 1:
-            expr = put(expr, replace(table.body, {table.bound[0]: index}), Entry(name, index))
+    for index in dict.fromkeys(_indices(expr)) if shape(table)[1] == 1 else ():
+        expr = put(expr, replace(table.body, {table.bound[0]: index}), Entry(name, index))
     return expr
 
 
@@ -91,20 +90,6 @@ def _run(parts: tuple[Expr, ...]) -> Expr | None:
 
 def _equals(expr: Expr, name: Expr, known: Known) -> bool:
     return shape(expr) == shape(name) and free(name) <= free(expr) and known.holds(expr, name)
-
-
-def unfolded(expr: Expr, name: Expr) -> Expr:
-    if expr == name:
-        return name.meaning
-    if isinstance(expr, Entry) and expr.matrix == name and isinstance(name.meaning, Table):
-        return replace(name.meaning.body, dict(zip(name.meaning.bound, expr.args[1:], strict=True)))
-    return rebuilt(expr, (unfolded(child, name) for child in children(expr)))
-
-
-def definition(names: Sequence[Expr]) -> Words:
-    """The reason for folding or unfolding names."""
-    distinct = list(dict.fromkeys(names))
-    return say("Definition of {}." if len(distinct) == 1 else "Definitions of {}.", listed(distinct))
 
 
 def _definitions(m: LinearModel) -> Iterator[tuple[Expr, Expr]]:
@@ -154,8 +139,8 @@ def _spellings(m: LinearModel) -> list[tuple[Expr, Expr, Any, frozenset[Expr]]]:
     for form, name, reason in [*given, *((form, name, (form, "=", name)) for form, name in _identities(m))]:
         found.append((form, name, reason, _leaves(form)))
         if not is_scalar(name) and shape(name)[1] == m.q:
-            turned = transpose.everywhere(flipped(form), known)[0]
-            found.append((turned, flipped(name), reason, _leaves(form)))
+            turned = transpose.everywhere(tidy_transpose(form), known)[0]
+            found.append((turned, tidy_transpose(name), reason, _leaves(form)))
     return found
 
 

@@ -12,22 +12,14 @@ from flint import fmpq, fmpq_mpoly_ctx
 
 from betahat.model import Entry, Expr, Eye, Plus, Variable, is_scalar, times
 from betahat.model.algebra import is_zero
+from betahat.model.base import ONE, ZERO
+from betahat.model.terms import children, parts_of, signed, total
 from betahat.proof import Undecided
 from betahat.proof.ratio import Polynomial, Ratio, coefficients
+from betahat.rewrite.cost import weight
 from betahat.rewrite.matching import likeness
+from betahat.rewrite.monomials import Term, as_scalar, term_of
 from betahat.rewrite.rule import TooLong
-from betahat.rewrite.terms import (
-    ONE,
-    ZERO,
-    Term,
-    as_scalar,
-    children,
-    parts_of,
-    signed,
-    term_of,
-    total,
-    weight,
-)
 
 MOST_TERMS = 200
 
@@ -150,9 +142,8 @@ def _place(term: Expr) -> tuple[int, int]:
     """The customary order of terms: n − k − 1, I − H, xᵢ − x̄."""
     if term.is_Symbol and term.is_integer:
         return 0, term.name != "n"
-    return 1 if term.is_Number or isinstance(term, Eye) else 2 if isinstance(term, (Entry, Variable)) else 3, weight(
-        term
-    )
+    kind = 1 if term.is_Number or isinstance(term, Eye) else 2 if isinstance(term, (Entry, Variable)) else 3
+    return kind, weight(term)
 
 
 def lowest_terms(expr: Expr) -> Expr:

@@ -35,7 +35,7 @@ class Dimensions:
         return shape_text(shape(self.matrix))
 
 
-def as_written(part: Any) -> str:
+def as_written(part: Expr | Assumption) -> str:
     return str(part) if isinstance(part, Assumption) else text(part)
 
 
@@ -87,6 +87,12 @@ def say(template: str, *values: Any) -> Words:
 def listed(items: Sequence[Any]) -> Words:
     """a, b and c."""
     return say(" and ".join(filter(None, [", ".join(["{}"] * (len(items) - 1)), "{}"])), *items)
+
+
+def definition(names: Sequence[Expr]) -> Words:
+    """The reason for folding or unfolding names."""
+    distinct = list(dict.fromkeys(names))
+    return say("Definition of {}." if len(distinct) == 1 else "Definitions of {}.", listed(distinct))
 
 
 def sentences(reasons: Iterable[Any]) -> Words:

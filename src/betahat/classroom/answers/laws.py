@@ -15,8 +15,9 @@ from betahat.classroom.answers.openings import subject_of
 from betahat.classroom.answers.proving import proved
 from betahat.classroom.assignments.assignment import Problem
 from betahat.classroom.assignments.statements import sides_of
-from betahat.classroom.forms import nodes_of, spells
+from betahat.classroom.forms import spells
 from betahat.model import Expr
+from betahat.model.walk import shown_nodes_of
 from betahat.proof import plausible
 
 _MOMENT = Fraction(3, 8)
@@ -62,23 +63,23 @@ def _parts(steps: Sequence[Step], problem: Problem, claim: Step, words: str) -> 
     true = [step for step in steps if step.lhs is not None and status_of(step, claim.assumptions) == TRUE]
     known = [*true, *problem.facts]
     others = [step for step in known if not _is_about(step, subject) and step.lhs != claim.lhs]
-    estimates = {name for name in nodes_of(m.Named, subject) if problem.model.y in m.free(name)}
+    estimates = {name for name in shown_nodes_of(m.Named, subject) if problem.model.y in m.free(name)}
     rewritten = any(
-        not _is_about(step, step.rhs) and estimates.isdisjoint(nodes_of(m.Named, step.rhs))
+        not _is_about(step, step.rhs) and estimates.isdisjoint(shown_nodes_of(m.Named, step.rhs))
         for step in known
         if step.family is None and step.rhs is not None
-        if subject_of(step) == subject or not estimates.isdisjoint(nodes_of(m.Named, subject_of(step)))
+        if subject_of(step) == subject or not estimates.isdisjoint(shown_nodes_of(m.Named, subject_of(step)))
         if problem.model.y in m.free(step.rhs) or not estimates and step.relation == "="
     )
     laws = {step.family for step in others}
-    limits = [step for step in known if step.relation == "→" or nodes_of(m.Plim, step.lhs, step.rhs)]
+    limits = [step for step in known if step.relation == "→" or shown_nodes_of(m.Plim, step.lhs, step.rhs)]
     plims = any(step in others or step.rhs != claim.rhs for step in limits if step.family is None)
     if is_limit(claim) and claim.family is None:
         return {"the statistic in terms of the errors": rewritten, "the limit of each part": plims}
     if is_limit(claim):
         return {"the statistic in terms of the errors": rewritten, "a limit": plims, "the central limit": "N" in laws}
     if claim.family == "chi2":
-        traces = any(nodes_of((m.Trace, m.Rank), step.lhs) for step in others)
+        traces = any(shown_nodes_of((m.Trace, m.Rank), step.lhs) for step in others)
         return {"the statistic as a quadratic form": rewritten, "its degrees of freedom": traces}
     return {
         "the law of the numerator": ("N" if claim.family == "t" else "chi2") in laws,

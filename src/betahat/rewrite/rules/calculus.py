@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from betahat.model import (
     At,
     Entry,
@@ -27,9 +25,29 @@ from betahat.model import (
     shape,
 )
 from betahat.model.algebra import zero_like
+from betahat.model.base import ONE, ZERO
 from betahat.model.operators import varied
+from betahat.model.terms import (
+    NAMES,
+    children,
+    factors,
+    identity,
+    negative,
+    parts_of,
+    product,
+    rebuilt,
+    signed,
+    terms,
+    tidy_transpose,
+    total,
+    with_sign,
+)
 from betahat.proof import Undecided, differential
-from betahat.rewrite.algebra import (
+from betahat.rewrite.known import Known
+from betahat.rewrite.matching import unfolded
+from betahat.rewrite.monomials import Term, term_of
+from betahat.rewrite.rule import Because, rewrite, rule
+from betahat.rewrite.rules.algebra import (
     collect,
     distribute,
     drop_identities,
@@ -38,31 +56,9 @@ from betahat.rewrite.algebra import (
     multiplied,
     scalars_first,
 )
-from betahat.rewrite.known import Known
-from betahat.rewrite.matrices import norm_as_product, transpose
-from betahat.rewrite.names import definition, unfolded
-from betahat.rewrite.rule import Because, rewrite, rule
-from betahat.rewrite.sums import entries, pull_constants
-from betahat.rewrite.terms import (
-    NAMES,
-    ONE,
-    ZERO,
-    Term,
-    children,
-    factors,
-    flipped,
-    identity,
-    negative,
-    parts_of,
-    product,
-    rebuilt,
-    signed,
-    term_of,
-    terms,
-    total,
-    with_sign,
-)
-from betahat.rewrite.words import listed, say
+from betahat.rewrite.rules.matrices import norm_as_product, transpose
+from betahat.rewrite.rules.sums import entries, pull_constants
+from betahat.rewrite.words import definition, listed, say
 
 _TIDY = [transpose, drop_zeros, drop_identities, scalars_first, merge_scalars, collect]
 
@@ -84,8 +80,8 @@ def expand_for_gradient(node: Expr, known: Known) -> Expr | Because | None:
     if not isinstance(node, Gradient):
         return None
     parts = [part for part in parts_of(node.arg) if varied(node.wrt) in free(part)]
-    for name in (part for part in parts if isinstance(part, NAMES)):
-        return Because(Gradient(unfolded(node.arg, name), node.wrt), definition([name]))
+    if names := [part for part in parts if isinstance(part, NAMES)]:
+        return Because(Gradient(unfolded(node.arg, names[0]), node.wrt), definition(names[:1]))
     if is_scalar(node.wrt) or any(isinstance(part, (SumOver, Log, Exp, Over, Gradient)) for part in parts):
         return None
     if any(isinstance(part, Plus) for part in parts[1:]):
@@ -93,8 +89,7 @@ def expand_for_gradient(node: Expr, known: Known) -> Expr | Because | None:
     return None
 
 
-def _how(node: Expr) -> Any:
-    """The reason for a derivative."""
+def _reason(node: Expr) -> str:
     b, inside = varied(node.wrt), [part for part in parts_of(node.arg) if varied(node.wrt) in free(part)]
     if any(
         isinstance(part, (Log, Exp)) or (isinstance(part, Power) and isinstance(part.base, Plus)) for part in inside
@@ -122,7 +117,7 @@ def differentiate(node: Expr, known: Known) -> Expr | Because | None:
     if variable not in free(node.arg):
         return Because(zero_like(node), "A constant has derivative zero.")
     found = _derivative(node, known)
-    return None if found is None else Because(found, _how(node))
+    return None if found is None else Because(found, _reason(node))
 
 
 def _derivative(node: Expr, known: Known) -> Expr | None:
@@ -137,8 +132,9 @@ def _derivative(node: Expr, known: Known) -> Expr | None:
     if is_scalar(node.wrt):
         found = _along(rewrite(change, [entries], known)[0], direction, node.wrt)
         return None if direction in free(found) else rewrite(found, [*tidy, pull_constants], known)[0]
-    parts = [_coefficient(term, direction, known) for term in _spread(change, direction)]
-    if None in parts or shape(variable)[1] is not ONE:
+    spread = _spread(change, direction)
+    parts = [part for term in spread if (part := _coefficient(term, direction, known)) is not None]
+    if len(parts) < len(spread) or shape(variable)[1] is not ONE:
         return None
     found = rewrite(total(parts, ZERO), _TIDY, known)[0]
     return rewrite(Transposed(found), _TIDY, known)[0] if isinstance(node.wrt, Transposed) else found
@@ -181,10 +177,10 @@ def _coefficient(expr: Expr, direction: Expr, known: Known) -> Expr | None:
             found = None if body is None else inner[0].with_operands(body)
         else:
             found = _coefficient(inner[0], direction, known) if isinstance(inner[0], Times) else None
-        return None if found is None else multiplied(rest.coefficient.expr, found, flipped(product(*rest.word)))
+        return None if found is None else multiplied(rest.coefficient.expr, found, tidy_transpose(product(*rest.word)))
     word = term.word
     if word and word[-1] == direction:
-        word = term_of(transpose.everywhere(flipped(product(*word)), known)[0]).word
+        word = term_of(transpose.everywhere(tidy_transpose(product(*word)), known)[0]).word
     if not word or word[0] != Transposed(direction):
         return None
     return multiplied(term.coefficient.expr, *(word[1:] or [identity(shape(direction)[0])]))
@@ -207,7 +203,8 @@ def log_laws(node: Expr, known: Known) -> Expr | None:
         constant = [part for part in inner.args if not free(part)]
         found = total(map(Log, [*([product(*constant)] if constant else []), *variable]), node)
     elif isinstance(inner, Over):
-        found = total([*terms(Log(inner.numerator))[: inner.numerator != 1], negative(Log(inner.denominator))], node)
+        above = [] if inner.numerator == 1 else [Log(inner.numerator)]
+        found = total([*above, negative(Log(inner.denominator))], node)
     elif isinstance(inner, Power) and not (inner.base.is_Symbol and inner.exponent == 2):
         found = multiplied(inner.exponent, Log(inner.base))
     return found if found is not None and known.holds(node, found) else None

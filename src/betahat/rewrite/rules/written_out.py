@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from betahat.model import (
     Blocks,
@@ -25,16 +26,17 @@ from betahat.model import (
     fresh_index,
     is_scalar,
     shape,
-    subexpressions,
     written,
 )
+from betahat.model.base import ONE
+from betahat.model.terms import is_inverse, negative, product, signed, tidy_transpose, total, untransposed, with_sign
 from betahat.model.views import WrittenOut
-from betahat.rewrite.algebra import multiplied, scaled
+from betahat.model.walk import shown_nodes_of
 from betahat.rewrite.known import Known
 from betahat.rewrite.rule import Because, rule
+from betahat.rewrite.rules.algebra import multiplied, scaled
+from betahat.rewrite.rules.sums import MOST_WRITTEN, entries
 from betahat.rewrite.scalars import lowest_terms
-from betahat.rewrite.sums import MOST_WRITTEN, entries
-from betahat.rewrite.terms import ONE, flipped, is_inverse, negative, product, signed, total, with_sign
 
 
 def _cellwise(matrix: Expr, change: Callable[[Expr], Expr]) -> Expr:
@@ -59,7 +61,7 @@ def multiply_blocks(node: Expr, known: Known) -> Expr | Because | None:
     """Products, sums and transposes of written-out matrices."""
     if isinstance(node, Transposed) and isinstance(node.arg, Blocks):
         columns = zip(*node.arg.grid, strict=True)
-        return Because(blocks([[*map(flipped, column)] for column in columns]), "Rows become columns.")
+        return Because(blocks([[*map(tidy_transpose, column)] for column in columns]), "Rows become columns.")
     if isinstance(node, Plus):
         signs, parts = zip(*map(signed, node.args), strict=True)
         if all(
@@ -70,7 +72,7 @@ def multiply_blocks(node: Expr, known: Known) -> Expr | Because | None:
             added = parts[0].with_operands(*(total(map(with_sign, signs, cell), cell[0]) for cell in cells))
             return Because(added, "Add entry by entry.")
     if isinstance(node, Times):
-        for place, (first, second) in enumerate(zip(node.args, node.args[1:], strict=False)):
+        for place, (first, second) in enumerate(pairwise(node.args)):
             if isinstance(first, Blocks) and isinstance(second, Blocks) and first.widths == second.heights:
                 return product(*node.args[:place], _block_product(first, second), *node.args[place + 2 :])
     return None
@@ -130,7 +132,7 @@ def _from_entries(matrix: Expr, entry: Callable[[int, int], Expr]) -> Expr:
 @rule("Write out the entries.", once=True)
 def write_out(node: Expr, known: Known) -> Expr | None:
     """Each matrix or vector by its entries, with dots where it is large or its size is generic."""
-    inner = node.arg if isinstance(node, Transposed) else node
+    inner = untransposed(node)
     if is_scalar(node) or not isinstance(inner, (Variable, Named, Ones, Eye)):
         return None
     if not _small(node) or (known.model and known.model.n in shape(node)):
@@ -158,8 +160,4 @@ def entries_as_sums(node: Expr, known: Known) -> Expr | None:
 def one_fraction(node: Expr, known: Known) -> Expr | None:
     if not isinstance(node, (Plus, Times, Over, Power)) or not is_scalar(node):
         return None
-    return (
-        lowest_terms(node)
-        if any(isinstance(part, Over) for part in subexpressions(node, through_names=False))
-        else None
-    )
+    return lowest_terms(node) if shown_nodes_of(Over, node) else None

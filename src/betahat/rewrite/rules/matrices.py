@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import permutations
+from itertools import pairwise, permutations
 
 from betahat.model import (
     Diagonal,
@@ -26,26 +26,28 @@ from betahat.model import (
     times,
 )
 from betahat.model.algebra import is_zero, zero_like
-from betahat.rewrite.known import Known
-from betahat.rewrite.matching import occurs, put
-from betahat.rewrite.rule import Because, rule, since
-from betahat.rewrite.terms import (
-    ONE,
-    OPERATORS,
-    Term,
+from betahat.model.base import ONE
+from betahat.model.terms import (
     commutes,
     factors,
-    flipped,
     identity,
     is_inverse,
+    is_matrix_inverse,
     is_square,
+    is_squared,
     parts_of,
     product,
-    term_of,
     terms,
+    tidy_transpose,
     total,
-    weight,
+    untransposed,
 )
+from betahat.rewrite.cost import OPERATORS, weight
+from betahat.rewrite.known import Known
+from betahat.rewrite.matching import occurs, put
+from betahat.rewrite.monomials import Term, term_of
+from betahat.rewrite.rule import Because, rule, since
+from betahat.rewrite.rules.algebra import product_like
 from betahat.rewrite.words import say
 
 
@@ -65,14 +67,14 @@ def transpose(node: Expr, known: Known) -> Expr | Because | None:
     if isinstance(inner, SumOver):
         return Because(inner.with_operands(Transposed(inner.body)), "Transpose term by term.")
     if isinstance(inner, Times):
-        return flipped(inner)
+        return tidy_transpose(inner)
     if isinstance(inner, (Diagonal, Variance)) or (
         isinstance(inner, (Named, Variable, Power)) and _symmetric(inner, known)
     ):
         return Because(inner, say("{} is symmetric.", inner))
     if isinstance(inner, Power) and not is_scalar(inner):
         return Because(Power(Transposed(inner.base), inner.exponent), "Transposing and inverting commute.")
-    return Because(flipped(inner), "")
+    return Because(tidy_transpose(inner), "")
 
 
 def _square_runs(word: Sequence[Expr]) -> list[Expr]:
@@ -87,7 +89,7 @@ def _square_runs(word: Sequence[Expr]) -> list[Expr]:
 
 @rule("The inverse of a product is the reversed product of the inverses.")
 def invert_product(node: Expr, known: Known) -> Expr | Because | None:
-    if not is_inverse(node) or is_scalar(node):
+    if not is_matrix_inverse(node):
         return None
     if is_inverse(node.base):
         return Because(node.base.base, "Inverting twice changes nothing.")
@@ -100,14 +102,8 @@ def invert_product(node: Expr, known: Known) -> Expr | Because | None:
     return None
 
 
-def _shaped(like: Expr, *parts: Expr) -> Expr:
-    """The product; where only scalars are left of a matrix, times the identity."""
-    rest = product(*parts)
-    return rest if shape(rest) == shape(like) else product(rest, identity(shape(like)[0]))
-
-
 def _spliced(node: Expr, start: int, stop: int, *new: Expr) -> Expr:
-    return _shaped(node, *node.args[:start], *new, *node.args[stop:])
+    return product_like(node, *node.args[:start], *new, *node.args[stop:])
 
 
 @rule("A matrix cancels with its inverse.")
@@ -123,7 +119,9 @@ def cancel_inverses(node: Expr, known: Known) -> Because | None:
                 if start >= 0 and word[start:stop] == run:
                     start, stop = min(start, place), max(stop, place + 1)
                     pair = times(*word[start:stop])
-                    return since(pair, identity(shape(pair)[0]), _shaped(node, *scalars, *word[:start], *word[stop:]))
+                    return since(
+                        pair, identity(shape(pair)[0]), product_like(node, *scalars, *word[:start], *word[stop:])
+                    )
     return None
 
 
@@ -131,7 +129,7 @@ def cancel_inverses(node: Expr, known: Known) -> Because | None:
 def complete_inverse(node: Expr, known: Known) -> Because | None:
     """(A + B)⁻¹A = I − (A + B)⁻¹B, where A is a product of matrices."""
     for place, factor in enumerate(node.args if isinstance(node, Times) else ()):
-        parts = terms(factor.base) if is_inverse(factor) and not is_scalar(factor) else ()
+        parts = terms(factor.base) if is_matrix_inverse(factor) else ()
         for first, second in permutations(parts) if len(parts) == 2 else ():
             stop = place + 1 + len(factors(first))
             if isinstance(first, Times) and node.args[place + 1 : stop] == first.args:
@@ -144,7 +142,7 @@ def complete_inverse(node: Expr, known: Known) -> Because | None:
 
 def _is_built(factor: Expr) -> bool:
     """Only something that is built from other things can have a special relation with its neighbour."""
-    inner = factor.arg if isinstance(factor, Transposed) else factor
+    inner = untransposed(factor)
     return (isinstance(inner, Named) and not is_scalar(inner)) or (isinstance(inner, Plus) and is_square(inner))
 
 
@@ -153,7 +151,7 @@ def idempotent(node: Expr, known: Known) -> Because | None:
     if isinstance(node, Power) and node.exponent.is_Integer and node.exponent > 1 and is_square(node):
         pairs = [(0, node.base, node.base)]
     elif isinstance(node, Times):
-        pairs = [(place, node.args[place], node.args[place + 1]) for place in range(len(node.args) - 1)]
+        pairs = [(place, *pair) for place, pair in enumerate(pairwise(node.args))]
     else:
         return None
     for place, first, second in pairs:
@@ -169,7 +167,7 @@ def annihilate(node: Expr, known: Known) -> Because | None:
     """Neighbours whose product is zero or one of the two: MX = 0, X'e = 0, HX = X, H1 = 1."""
     if not isinstance(node, Times):
         return None
-    for place, (first, second) in enumerate(zip(node.args, node.args[1:], strict=False)):
+    for place, (first, second) in enumerate(pairwise(node.args)):
         if first == second or is_scalar(first) or is_scalar(second) or shape(first)[1] != shape(second)[0]:
             continue
         if shape(first)[1] is ONE or not (_is_built(first) or _is_built(second)):
@@ -195,7 +193,7 @@ def assumed(node: Expr, known: Known) -> Because | None:
         if isinstance(fact, Equal) and not fact.unknowns:
             long, short = fact.operands[::-1] if weight(fact.lhs) == 1 < weight(fact.rhs) else fact.operands
             short = zero_like(long) if is_zero(short) else short
-            for old, new in ((long, short), (flipped(long), flipped(short))):
+            for old, new in ((long, short), (tidy_transpose(long), tidy_transpose(short))):
                 if type(old) is type(node) and not occurs(old, new) and (found := put(node, old, new)) != node:
                     return since(long, short, found)
     return None
@@ -215,7 +213,7 @@ def ones_product(node: Expr, known: Known) -> Because | None:
 
 @rule("A squared length is an inner product.")
 def norm_as_product(node: Expr, known: Known) -> Expr | None:
-    if isinstance(node, Power) and isinstance(node.base, Norm) and node.exponent == 2:
+    if is_squared(node) and isinstance(node.base, Norm):
         return node.base.square
     return None
 
@@ -226,7 +224,7 @@ def transpose_scalar(node: Expr, known: Known) -> Expr | None:
 
 
 def _reversed_scalar(node: Expr, known: Known) -> Expr:
-    return transpose.everywhere(flipped(node), known)[0]
+    return transpose.everywhere(tidy_transpose(node), known)[0]
 
 
 @rule("A scalar equals its transpose.")

@@ -12,28 +12,27 @@ import sympy as sp
 
 from betahat.model import Expr, Eye, Negated, Over, Plus, Power, SumOver, Times, Trace, Transposed, is_scalar, shape
 from betahat.model.algebra import is_zero, zero_like
+from betahat.model.base import ONE
 from betahat.model.operators import Gradient, Moment
-from betahat.rewrite.known import Known
-from betahat.rewrite.matching import likeness
-from betahat.rewrite.rule import rule
-from betahat.rewrite.terms import (
-    ONE,
-    Term,
+from betahat.model.terms import (
     children,
     commutes,
     factors,
     identity,
     is_inverse,
+    is_squared,
     negative,
     product,
-    rank,
     rebuilt,
     signed,
-    term_of,
     terms,
     total,
     with_sign,
 )
+from betahat.rewrite.known import Known
+from betahat.rewrite.matching import likeness
+from betahat.rewrite.monomials import Term, scalar_order, term_of
+from betahat.rewrite.rule import rule
 from betahat.rewrite.words import Aside
 
 MOST_TERMS = 64
@@ -45,11 +44,17 @@ def multiplied(*parts: Expr) -> Expr:
     return term_of(written).expr if any(map(commutes, factors(signed(written)[1]))) else written
 
 
+def product_like(like: Expr, *parts: Expr) -> Expr:
+    """The product, with the shape of `like`: where only scalars are left of a matrix, times the identity."""
+    rest = product(*parts)
+    return rest if shape(rest) == shape(like) else product(rest, identity(shape(like)[0]))
+
+
 @rule("Multiply out.")
 def distribute(node: Expr, known: Known) -> Expr | None:
     if isinstance(node, Negated) and isinstance(node.arg, Plus):
         return total(map(negative, node.arg.args), node)
-    if isinstance(node, Power) and node.exponent == 2 and isinstance(node.base, Plus) and is_scalar(node):
+    if is_squared(node) and isinstance(node.base, Plus) and is_scalar(node):
         return _square_of_sum(node.base.args)
     if isinstance(node, Power) and node.exponent in (2, 3) and isinstance(node.base, (Plus, Times)):
         return term_of(node).expr if _scalar_product(node.base) else Times(*[node.base] * int(node.exponent))
@@ -73,11 +78,9 @@ def split_fraction(node: Expr, known: Known) -> Expr | None:
     """(a + b)/c = a/c + b/c. Other factors of the numerator stay outside."""
     if not isinstance(node, Over) or not isinstance((parts := factors(node.numerator))[-1], Plus):
         return None
-    return (
-        product(*parts[:-1], scaled(parts[-1], Over(1, node.denominator)))
-        if is_scalar(node) or len(parts) == 1
-        else None
-    )
+    if len(parts) > 1 and not is_scalar(node):
+        return None
+    return product(*parts[:-1], scaled(parts[-1], Over(1, node.denominator)))
 
 
 def scaled(expr: Expr, scalar: Expr) -> Expr:
@@ -112,10 +115,7 @@ def drop_identities(node: Expr, known: Known) -> Expr | None:
     if not isinstance(node, Times):
         return None
     kept = [factor for factor in node.args if not isinstance(factor, Eye) and factor != 1]
-    if len(kept) == len(node.args):
-        return None
-    rest = product(*kept)
-    return rest if shape(rest) == shape(node) else product(rest, identity(shape(node)[0]))
+    return product_like(node, *kept) if len(kept) < len(node.args) else None
 
 
 @rule("Collect like terms.")
@@ -129,7 +129,7 @@ def collect(node: Expr, known: Known) -> Expr | None:
         return None
     kept = []
     for first, *others in groups.values():
-        number = sum(term_of(term).number for term in (first, *others))
+        number = sp.Add(*(term_of(term).number for term in (first, *others)))
         if number != 0:
             kept.append(replace(term_of(first), number=number).expr if others else first)
     return total(kept, node)
@@ -142,7 +142,7 @@ def scalars_first(node: Expr, known: Known) -> Expr | None:
         return None
     scalars = [factor for factor in node.args if commutes(factor)]
     if not any(isinstance(factor, Over) for factor in scalars):
-        scalars.sort(key=rank)
+        scalars.sort(key=scalar_order)
     return product(*scalars, *(factor for factor in node.args if not commutes(factor)))
 
 
@@ -162,6 +162,7 @@ def as_fraction(node: Expr, known: Known) -> Expr | None:
 
 
 def _pieces(expr: Expr) -> int:
+    """How many factors and fraction bars it is written with."""
     if isinstance(expr, (Times, Over, Negated)):
         first = expr.args[0]
         customary = isinstance(expr, Times) and isinstance(first, Over) and first.numerator == 1  # As in (1/n)Σ.
@@ -223,9 +224,9 @@ def factor(node: Expr, known: Known) -> Expr | None:
     parts = [term_of(term) for term in node.args]
     powers = []
     for base, _ in parts[0].powers:
-        exponents = [dict(part.powers).get(base, 0) for part in parts]
+        exponents = [int(dict(part.powers).get(base, 0)) for part in parts]
         if min(exponents) > 0 or max(exponents) < 0:
-            powers.append((base, min(exponents, key=abs)))
+            powers.append((base, sp.Integer(min(exponents, key=abs))))
     number = sp.Rational(gcd(*(part.number.p for part in parts)) or 1, gcd(*(part.number.q for part in parts)))
     start = _common_start([part.word for part in parts])
     end = _common_start([part.word[len(start) :][::-1] for part in parts])[::-1]

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from betahat.model import (
     Covariance,
     Entry,
@@ -30,25 +28,25 @@ from betahat.model import (
     times,
 )
 from betahat.model.algebra import zero_like
+from betahat.model.base import ONE, ZERO
 from betahat.model.operators import Moment
-from betahat.rewrite.algebra import collect, drop_identities, drop_zeros, multiplied
-from betahat.rewrite.known import Known
-from betahat.rewrite.rule import Because, rewrite, rule, since
-from betahat.rewrite.sums import entries, entry_of_product
-from betahat.rewrite.terms import (
-    ONE,
-    ZERO,
+from betahat.model.terms import (
     commutes,
     factors,
-    flipped,
+    is_squared,
     negative,
     parts_of,
     product,
     signed,
-    term_of,
     terms,
+    tidy_transpose,
     total,
 )
+from betahat.rewrite.known import Known
+from betahat.rewrite.monomials import term_of
+from betahat.rewrite.rule import Because, rewrite, rule, since
+from betahat.rewrite.rules.algebra import collect, drop_identities, drop_zeros, multiplied
+from betahat.rewrite.rules.sums import entries, entry_of_product
 from betahat.rewrite.words import Aside, say
 
 
@@ -107,10 +105,6 @@ def iterated_expectation(node: Expr, known: Known) -> Expr | Because | None:
     return Because(inner + between, "The law of total variance.")
 
 
-def _pair(node: Expr) -> tuple[Expr, Expr]:
-    return node.args[0], node.args[node.arity - 1]
-
-
 def _covariance(first: Expr, second: Expr, given: tuple[Expr, ...]) -> Expr:
     return Variance(first, *given) if first == second else Covariance(first, second, *given)
 
@@ -123,7 +117,11 @@ def _multiplier(expr: Expr, given: tuple[Expr, ...], known: Known) -> tuple[Expr
         return product(sign * ONE, Over(1, body.denominator), outer), core
     left, core, right = _around(body, given, known)
     if shape(core)[1] is not ONE:
-        return _multiplier(flipped(expr), given, known) if is_scalar(expr) and shape(core)[0] is ONE else (ONE, expr)
+        return (
+            _multiplier(tidy_transpose(expr), given, known)
+            if is_scalar(expr) and shape(core)[0] is ONE
+            else (ONE, expr)
+        )
     return product(sign * ONE, *right, *left), core
 
 
@@ -132,7 +130,7 @@ def drop_constants(node: Expr, known: Known) -> Expr | Because | None:
     """Var(c + v) = Var(v), and Var(c) = 0."""
     if not isinstance(node, Covariance):
         return None
-    pair, given = _pair(node), node.given
+    pair, given = node.pair, node.given
     if not all(known.is_random(side, given) for side in pair):
         return Because(zero_like(node), "A constant does not vary.")
     first, second = (total((term for term in terms(side) if known.is_random(term, given)), side) for side in pair)
@@ -143,9 +141,9 @@ def drop_constants(node: Expr, known: Known) -> Expr | Because | None:
 @rule("The variance of a linear transformation.", routine=False)
 def variance_of_linear(node: Expr, known: Known) -> Expr | Because | None:
     """Var(Av) = A Var(v) A' and Cov(Au, Bv) = A Cov(u, v) B', for constant A and B."""
-    if not isinstance(node, Covariance) or not all(known.is_random(side, node.given) for side in _pair(node)):
+    if not isinstance(node, Covariance) or not all(known.is_random(side, node.given) for side in node.pair):
         return None
-    pair, given = _pair(node), node.given
+    pair, given = node.pair, node.given
     (left, first), (right, second) = (_multiplier(side, given, known) for side in pair)
     inner = _covariance(first, second, given)
     if (first, second) == pair:
@@ -153,16 +151,16 @@ def variance_of_linear(node: Expr, known: Known) -> Expr | Because | None:
     if all(map(commutes, factors(signed(left)[1]) + factors(signed(right)[1]))):
         reason = "comes out of a variance squared" if isinstance(node, Variance) else "comes out of a covariance"
         return Because(multiplied(left, right, inner), f"A constant factor {reason}.")
-    return product(left, inner, flipped(right))
+    return product(left, inner, tidy_transpose(right))
 
 
 @rule("Covariance is linear in each argument.", routine=False)
 def split_covariance(node: Expr, known: Known) -> Expr | Because | None:
     if not isinstance(node, Covariance):
         return None
-    (first, second), given = _pair(node), node.given
+    (first, second), given = node.pair, node.given
     if isinstance(first, Plus) or isinstance(second, Plus):
-        parts: list[Any] = [(signed(one), signed(other)) for one in terms(first) for other in terms(second)]
+        parts = [[signed(one), signed(other)] for one in terms(first) for other in terms(second)]
         if isinstance(node, Variance) and is_scalar(node):  # Cov(b, a) is written as Cov(a, b), to be collected.
             order = [signed(term) for term in terms(first)]
             parts = sorted((sorted(part, key=order.index) for part in parts), key=lambda part: part[0] != part[1])
@@ -186,8 +184,8 @@ def split_covariance(node: Expr, known: Known) -> Expr | Because | None:
 def variance_definition(node: Expr, known: Known) -> Because | None:
     if not isinstance(node, Covariance):
         return None
-    first, second = (minus(side, Expectation(side, *node.given)) for side in _pair(node))
-    square = Power(first, 2) if first == second and is_scalar(node) else Times(first, flipped(second))
+    first, second = (minus(side, Expectation(side, *node.given)) for side in node.pair)
+    square = Power(first, 2) if first == second and is_scalar(node) else Times(first, tidy_transpose(second))
     name = "variance" if isinstance(node, Variance) else "covariance"
     return Because(Expectation(square, *node.given), f"Definition of the {name}.")
 
@@ -198,11 +196,8 @@ def _quadratic_form(node: Expr, known: Known) -> tuple[Expr, tuple[Expr, ...], E
     if not is_scalar(node) or len(term.word) < 2 or term.word[0] != Transposed(term.word[-1]):
         return None
     scalar, middle = term.coefficient.expr, term.word[1:-1]
-    return (
-        None
-        if any(known.is_random(part, node.given) for part in (*middle, scalar))
-        else (scalar, middle, term.word[-1])
-    )
+    varies = any(known.is_random(part, node.given) for part in (*middle, scalar))
+    return None if varies else (scalar, middle, term.word[-1])
 
 
 @rule("The mean of a quadratic form is a trace plus the form at the mean.", routine=False)
@@ -232,15 +227,15 @@ def mean_of_product(node: Expr, known: Known) -> Expr | None:
     if not isinstance(node, Expectation) or not (pair := _outer(node.arg)):
         return None
     first, second = (Expectation(side, *node.given) for side in pair)
-    return _covariance(*pair, node.given) + multiplied(first, flipped(second))
+    return _covariance(*pair, node.given) + multiplied(first, tidy_transpose(second))
 
 
 def _outer(expr: Expr) -> tuple[Expr, Expr] | None:
     """u and v, where the expression is uv' of two columns or scalars."""
-    if isinstance(expr, Power) and expr.exponent == 2 and is_scalar(expr):
+    if is_squared(expr) and is_scalar(expr):
         return expr.base, expr.base
     if isinstance(expr, Times) and len(expr.args) == 2 and shape(expr.args[0])[1] is ONE is shape(expr.args[1])[0]:
-        return expr.args[0], flipped(expr.args[1])
+        return expr.args[0], tidy_transpose(expr.args[1])
     return None
 
 
@@ -276,7 +271,8 @@ def known_moments(node: Expr, known: Known) -> Because | None:
         return None
     value = None
     if isinstance(node, Covariance):
-        value = _assumed_covariance(*_pair(node), known)
+        first, second = node.pair
+        value = _assumed_covariance(first, second, known)
     elif source := _source(node.arg, known):
         value = source[1]
     elif (pair := _outer(node.arg)) and any(isinstance(getattr(side, "matrix", side), Named) for side in pair):
@@ -292,9 +288,9 @@ def known_moments(node: Expr, known: Known) -> Because | None:
 @rule(routine=False)
 def moment_of_entry(node: Expr, known: Known) -> Because | None:
     """A moment of entries is an entry of the vectors' moment."""
-    if not isinstance(node, Moment) or not all(isinstance(side, Entry) for side in _pair(node)):
+    if not isinstance(node, Moment) or not all(isinstance(side, Entry) for side in node.pair):
         return None
-    first, second = _pair(node)
+    first, second = node.pair
     if isinstance(node, Expectation):
         whole, place = Expectation(first.matrix, *node.given), first.args[1:]
     else:
