@@ -17,7 +17,7 @@ from betahat import notation as notations
 from betahat.checker.declarations import forms as d
 from betahat.checker.declarations.parsing import declarations_in
 from betahat.checker.declarations.passages import apart
-from betahat.checker.declarations.script import Proposal, script_of
+from betahat.checker.declarations.script import Proposal, ScriptEntry, script_of
 from betahat.checker.formulas.entries import entries_of
 from betahat.checker.formulas.lines import STATED, Entry
 from betahat.checker.judging.merging import in_order
@@ -153,11 +153,11 @@ def _rules(book: notations.Notation | None, document: s.Document) -> list[s.Dire
     return [directive(f"write {own} for {usual}", DECLARED, document) for own, usual in respellings(book).items()]
 
 
-def _script(passage: list[s.Item]) -> list[Any]:
+def _script(passage: list[s.Item]) -> list[ScriptEntry]:
     return script_of(entries_of(s.Document("", tuple(passage))), [])
 
 
-def _parts(script: list[Any], options: Options, comment: str, memo: Memo) -> list[Reported]:
+def _parts(script: list[ScriptEntry], options: Options, comment: str, memo: Memo) -> list[Reported]:
     found = []
     for result, inherited in results_of(script, options, memo):
         spans = (each.span for each in (*inherited, *result.part.entries))

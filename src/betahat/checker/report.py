@@ -82,8 +82,9 @@ class Step:
         return self.status == GIVEN and self.syntax is None
 
     def right_side(self, spell: Callable[[Expr], str] = text) -> str:
-        law = f"{'χ²' if self.family == 'chi2' else self.family}({', '.join(map(spell, self.parameters))})"
-        return spell(self.rhs) if self.family is None else law
+        if self.family is not None:
+            return f"{'χ²' if self.family == 'chi2' else self.family}({', '.join(map(spell, self.parameters))})"
+        return "" if self.rhs is None else spell(self.rhs)
 
     @property
     def read_as(self) -> str:

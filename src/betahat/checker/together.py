@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,7 +11,7 @@ from typing import Any
 from betahat import model as m
 from betahat.checker.checking import LIKE_DECLARATION, options_of, read, refuse_faulty, sets_up
 from betahat.checker.declarations import forms as d
-from betahat.checker.declarations.script import Step, script_of
+from betahat.checker.declarations.script import ScriptEntry, script_of
 from betahat.checker.formulas.entries import entries_of
 from betahat.checker.formulas.lines import Line, Role
 from betahat.checker.formulas.shorthand import spelled_out
@@ -23,7 +23,7 @@ from betahat.checker.judging.links import Link, both_sides, enter
 from betahat.checker.judging.run import Run
 from betahat.checker.meanings.hypotheses import Hypothesis
 from betahat.checker.meanings.meaning import Meaning
-from betahat.checker.meanings.scope import Restart, Unknown
+from betahat.checker.meanings.scope import Restart, T, Unknown
 from betahat.checker.report import ARITHMETIC, GIVEN
 from betahat.checker.setting.inference import inferred
 from betahat.checker.setting.problems import Part
@@ -40,7 +40,7 @@ _UNLIKE = (*_LAWS, "independent")  # Their sides need not have one shape.
 _ADVICE = "write an equation, an inequality, a declaration such as 'A : symmetric', or 'A is symmetric'"
 
 
-def hypotheses_in(text: str, name: str = "<assumption>") -> list[Step]:
+def hypotheses_in(text: str, name: str = "<assumption>") -> list[ScriptEntry]:
     """A declaration, a formula or a sentence. Whatever formula it holds is laid down."""
     own = directive(text, name)
     if sets_up(own):
@@ -68,14 +68,14 @@ def hypotheses_in(text: str, name: str = "<assumption>") -> list[Step]:
     return script
 
 
-def _built(scope: Meaning, job: Any) -> Any:
+def _built(scope: Meaning, job: Callable[[], T]) -> T:
     attempt = scope.first(job)
-    if attempt.error:
+    if attempt.value is None:
         raise attempt.error if isinstance(attempt.error, ShapeError) else BetahatError(str(attempt.error))
     return attempt.value
 
 
-def _assume(run: Run, entry: Step) -> None:
+def _assume(run: Run, entry: ScriptEntry) -> None:
     """Whatever the caller assumes is taken, even where a text would have had to prove it."""
     scope, record = run.scope, run.judge.record
     for judged in list(run.take(entry)):
@@ -104,7 +104,7 @@ def _sides(run: Run, link: Link) -> list[Expr] | None:
     """Of the readings of an equation, one under which it holds, or else the first."""
     scope, record, start = run.scope, run.judge.record, run.scope.state
     for attempt in scope.attempts(partial(both_sides, scope, link)):
-        if attempt.value and record.plausible(*(side.value for side in attempt.value)):
+        if attempt.value and record.plausible(attempt.value[0].value, attempt.value[1].value):
             scope.keep(attempt, start)
             return [side.value for side in attempt.value]
     scope.state = start
@@ -112,7 +112,7 @@ def _sides(run: Run, link: Link) -> list[Expr] | None:
     return [side.value for side in sides] if sides else None
 
 
-def _read(run: Run, line: Line, texts: Sequence[Any], relation: str) -> list[Expr]:
+def _read(run: Run, line: Line, texts: Sequence[s.Node | Expr], relation: str) -> list[Expr]:
     """The value of each of `texts`, of which `line` holds those that are syntax."""
     scope, nodes = run.scope, line.statement.sides
     scope.line, scope.hypotheses.local = line, []
@@ -141,7 +141,7 @@ def law_of(text: str) -> tuple[str, list[str]]:
     return found[0], list(map(spelled, found[1]))
 
 
-def _usage(script: list[Step], lines: list[Line]) -> Usage:
+def _usage(script: list[ScriptEntry], lines: list[Line]) -> Usage:
     """Loose formulas are about matrices and a model with an intercept, unless their symbols show otherwise."""
     usage = usage_of([*script, *lines])
     indexed = any(found.index or found.symbol.accent == "bar" for line in lines for found in line.symbols)

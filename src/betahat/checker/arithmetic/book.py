@@ -172,8 +172,9 @@ class Book:
             for cut in range(1, len(node.args)):
                 with suppress(BetahatError):
                     halves = m.times(*node.args[:cut]), m.times(*node.args[cut:])
-                    if any(map(self._looked_up, halves)) and None not in (found := list(map(self._amount, halves))):
-                        yield Amount(m.Times(*halves), dict(zip(halves, found, strict=True)))  # type: ignore[arg-type]
+                    left, right = map(self._amount, halves) if any(map(self._looked_up, halves)) else (None, None)
+                    if left and right:
+                        yield Amount(m.Times(*halves), {halves[0]: left, halves[1]: right})
         if node == self.model.X and (width := self._amount(m.written(self.model.p))) and width.centre.scalar < 50:
             columns = [m.Column(node, j + 1) for j in range(self.model.intercept, int(width.centre.scalar))]
             yield from self._joined([[self.model.ones][: self.model.intercept] + columns])
@@ -198,7 +199,9 @@ class Book:
         parts: Parts = {}
         for cell in (cell for row in rows for cell in row):
             found = self._looked_up(cell) if m.free(cell) else self._amount(cell)
-            if not found and (not self._values or (constant := self.identities.constant(cell)) is None):
+            if not found and self._values and (constant := self.identities.constant(cell)) is not None:
+                found = Amount(constant)
+            if not found:
                 return
-            parts[cell] = found or Amount(constant)
+            parts[cell] = found
         yield Amount(m.blocks(rows), parts)

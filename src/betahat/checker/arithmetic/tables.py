@@ -37,7 +37,7 @@ def _heading(cell: s.Cell, meaning: Builder, model: LinearModel) -> Expr | None:
     if isinstance(value, m.Entry) and value.row.is_Symbol:
         value = value.matrix if m.shape(value.matrix)[1] == 1 else m.Column(value.matrix, value.col)
     whole = value.matrix if isinstance(value, m.Column) else value
-    return value if whole in (model.X, model.y) and m.shape(value)[1] == 1 else None
+    return value if value is not None and whole in (model.X, model.y) and m.shape(value)[1] == 1 else None
 
 
 def _observations(rows: Sequence[Cells], meaning: Builder, model: LinearModel) -> list[tuple[Expr, Expr]]:

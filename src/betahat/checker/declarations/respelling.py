@@ -41,7 +41,7 @@ def _family(node: s.Node) -> _Scripted | None:
     return parts._replace(below=parts.below[:-1]) if parts.below[-1:] == (_INDEX,) else None
 
 
-def _at(span: Span, node: s.Node) -> Any:
+def _at(span: Span, node: s.Node) -> s.Node:
     return replace(rebuild(node, partial(_at, span)), span=span)
 
 

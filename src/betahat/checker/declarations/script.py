@@ -23,7 +23,7 @@ _ANSWERS = {
     **{"regression": d.Subject.MODEL, "response": d.Subject.SAMPLE},
 }
 _USUAL_ROLES = {d.BEGIN_PASSAGE: Role.CLAIM, d.SKIP_ALL: Role.SKIP, "problem": Role.OPEN}
-Step = Line | s.Table | s.Unreadable | d.Declaration
+ScriptEntry = Line | s.Table | s.Unreadable | d.Declaration
 
 
 class Proposal(NamedTuple):
@@ -125,11 +125,11 @@ def _unmet(declaration: d.Declaration) -> d.Faulty:
     return d.Faulty("no formula follows this declaration", span=declaration.span, text=declaration.text)
 
 
-def script_of(entries: Sequence[Entry], proposals: Sequence[Proposal], memo: Memo | None = None) -> list[Step]:
+def script_of(entries: Sequence[Entry], proposals: Sequence[Proposal], memo: Memo | None = None) -> list[ScriptEntry]:
     """Each job goes to its line, and a declaration's own formula becomes a line."""
     merged = list(_merged(entries, proposals, memo := memo or Memo()))
     cut = any(isinstance(each, d.Marker) and each.word in (*d.CUTS, d.BEGIN_PASSAGE) for each in merged)
-    script: list[Step] = []
+    script: list[ScriptEntry] = []
     jobs: list[d.Job] = []
     copies: dict[Line | None, Line] = {}
     usual = Role.OPEN

@@ -61,7 +61,7 @@ def is_transpose(script: s.Node) -> bool:
     )
 
 
-def is_transposed(node: s.Node) -> bool:
+def is_transposed(node: s.Node) -> TypeGuard[s.Sup]:
     return isinstance(node, s.Sup) and is_transpose(node.script)
 
 

@@ -158,7 +158,7 @@ class Claims:
             made = scope.state.definitions.get(family_name(node))
             if not (made and record.foreign(made.value) and model.y in m.free(made.value)):
                 continue
-            number = written(node).symbol.sub  # type: ignore[union-attr]
+            number = name.symbol.sub if (name := written(node)) else ""
             truth = (
                 model.coefficient(int(number) if number.isdigit() else 1)
                 if m.is_scalar(made.value) and (number.isdigit() or model.k == 1)

@@ -28,6 +28,7 @@ from betahat.model import Assumption, Expr
 from betahat.model import assumptions as names
 from betahat.model.random import JointlyNormal
 from betahat.reader import syntax as s
+from betahat.reader.trees import children
 
 
 def register(scope: Meaning, meaning: d.Meaning, *marks: Mark) -> None:
@@ -54,9 +55,11 @@ def register(scope: Meaning, meaning: d.Meaning, *marks: Mark) -> None:
     scope.pending[key] = partial(definitions.make_elsewhere, scope, None, target, meaning.value, *marks)
 
 
-def check_meaning(scope: Meaning, meaning: d.Meaning) -> Expr | None:
-    """Its value. Raises `Unknown` if it has none."""
-    return None if role_of(meaning.value) or target_of(meaning.symbol).parameters else built(scope, meaning.symbol)  # type: ignore[union-attr]
+def check_meaning(scope: Meaning, meaning: d.Meaning) -> None:
+    """Raises `Unknown` if it cannot be built."""
+    target = target_of(meaning.symbol)
+    if target and not (target.parameters or role_of(meaning.value)):
+        built(scope, meaning.symbol)
 
 
 def _accented(node: s.Node) -> s.Node:
@@ -98,7 +101,7 @@ def fitted_meanings(scope: Meaning, equation: Equation, statement: s.Statement) 
         if not shared:
             yield d.Meaning(symbol, d.Quantity("coefficients", (response,), on, part), span=span)
     if equation.fit:
-        named = statement.sides[1].terms[-1] if equation.error else statement.sides[0]  # type: ignore[attr-defined]
+        named = children(statement.sides[1])[-1] if equation.error else statement.sides[0]
         yield d.Meaning(
             named, d.Quantity("residuals" if equation.error else "fitted values", (response,), on), span=span
         )

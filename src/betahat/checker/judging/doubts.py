@@ -94,7 +94,7 @@ class Refuted:
         mistake = self.name_mistake()
         if not mistake or (self.link.opens and (written(self.link.left) or is_literal(self.link.right))):
             return False
-        own = [side and side.value for side in (self.outcome.left, self.outcome.right)]
+        own = [side.value if side else None for side in (self.outcome.left, self.outcome.right)]
         lhs, rhs = (old if new is None else new for old, new in zip(own, (mistake.lhs, mistake.rhs), strict=True))
         if lhs is None or rhs is None or [lhs, rhs] == own or lhs == rhs:
             return False

@@ -82,7 +82,7 @@ def held_fixed(step: Refuted) -> Doubt | None:
     dummies = [each for each in record.foreign(left) if each.name in binary and m.is_scalar(each)]
     dummies += [scope.m.x(scope.m.i)] if binary and scope.regression and scope.m.k == 1 else []
     for dummy, value in product(sorted(dummies, key=str), (0, 1)):
-        case = m.replace(whole, {dummy: value})
+        case = m.replace(whole, {dummy: m.written(value)})
         if dummy not in m.subexpressions(right) and not has_moment(left) and record.plausible(case, right):
             return Doubt(f"it holds only where the dummy is {value}", "the value of the dummy", m.Equal(dummy, value))
     return None

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from betahat.checker.declarations import forms as d
-from betahat.checker.declarations.script import Step as Entry
+from betahat.checker.declarations.script import ScriptEntry
 from betahat.checker.formulas.lines import Line, Role
 from betahat.checker.formulas.symbols import Target, family_name
 from betahat.checker.judging.blame import MOST_LOST
@@ -30,8 +30,8 @@ class Inheritance:
     uses: Counter[str] = field(default_factory=Counter)  # In how many lines of the whole text each name stands.
     definitions: dict[str, tuple[Line, Target, s.Node]] = field(default_factory=dict)
     meanings: dict[str, d.Meaning] = field(default_factory=dict)
-    assumed: list[Entry] = field(default_factory=list)
-    preamble: list[Entry] = field(default_factory=list)
+    assumed: list[ScriptEntry] = field(default_factory=list)
+    preamble: list[ScriptEntry] = field(default_factory=list)
     shared: set[str] = field(default_factory=set)  # The names that have their meaning before the first problem.
     judge: Judge | None = None
     lost: int = 0  # The steps so far that we could not follow.
@@ -99,7 +99,7 @@ class Inheritance:
         )
 
 
-def _beyond_section(entries: list[Entry]) -> list[Entry]:
+def _beyond_section(entries: list[ScriptEntry]) -> list[ScriptEntry]:
     """Unread words end with their section. Whether the next one has an intercept is settled by its own setting."""
     return [
         replace(each, choices=tuple(choice for choice in each.choices if choice != ("intercept", False)))

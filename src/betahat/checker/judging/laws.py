@@ -170,33 +170,32 @@ def law(record: Record, link: Link) -> Outcome:
         return Outcome(UNDECIDED, str(attempt.error), DISTRIBUTION, error=attempt.error)
     (subject, values, given), family = attempt.value, found[0]
     parameters, marks = [each.value for each in values], frozenset().union(*(each.marks for each in values))
-    sides = {
-        "left": subject,
-        "right": replace(values[0], marks=marks),
-        "family": family,
-        "parameters": tuple(parameters),
-    }
+
+    def of_law(outcome: Outcome) -> Outcome:
+        right = replace(values[0], marks=marks)
+        return replace(outcome, left=subject, right=right, family=family, parameters=tuple(parameters))
+
     if limit and link.line.role in LAID_DOWN and family == "N":
         record.explain(subject.value, *parameters)
         scope.hypotheses.add(origin_of(link.line).of(m.Converges(subject.value, m.Normal(*parameters))))
-        return replace(assuming.given(""), **sides)  # type: ignore[arg-type]
+        return of_law(assuming.given(""))
     scaled = _scaled_variable(record, link, subject.value) if family and not (limit or given) else None
     if scaled is not None:
         scope.hypotheses.add(origin_of(link.line).of(m.IsRandom(scaled)))
     if scaled is not None or (not limit and _is_stated(record, link, subject.value, parameters)):
-        return replace(_assume(record, link, family, subject.value, parameters, given), **sides)  # type: ignore[arg-type]
+        return of_law(_assume(record, link, family, subject.value, parameters, given))
     if scope.regression and scope.m.y not in m.free(subject.value) and not record.foreign(subject.value) and not limit:
-        return Outcome(UNDECIDED, "we read nothing here as random", DISTRIBUTION, **sides)  # type: ignore[arg-type]
+        return of_law(Outcome(UNDECIDED, "we read nothing here as random", DISTRIBUTION))
     if limit:
         verdict = record.decide(subject.value, m.Distribution(family or "N", *parameters), "->d")
     else:
         verdict = _decided(record, family, subject.value, parameters, given)
-    return Outcome(verdict.status, verdict.message, DISTRIBUTION, verdict=verdict, **sides)  # type: ignore[arg-type]
+    return of_law(Outcome(verdict.status, verdict.message, DISTRIBUTION, verdict=verdict))
 
 
 def limit(record: Record, link: Link) -> Outcome:
     """An arrow with p or a.s. over it is a limit in probability. A bare one may be that, and is not refuted."""
-    if law_in(link.right) and law_in(link.right)[0]:  # type: ignore[index]
+    if (found := law_in(link.right)) and found[0]:
         return law(record, link)
     attempt = record.scope.first(lambda: both_sides(record.scope, link))
     if attempt.value is None or not link.relation.note:

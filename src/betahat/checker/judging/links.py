@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from betahat import model as m
-from betahat.checker.declarations.script import Step as Entry
+from betahat.checker.declarations.script import ScriptEntry
 from betahat.checker.formulas.lines import Line
 from betahat.checker.formulas.symbols import (
     SIGNS,
@@ -150,7 +150,7 @@ class Judged:
     """An entry with what became of it: the outcome of one link, or why a declaration could not be put in force."""
 
     record: Record
-    entry: Entry
+    entry: ScriptEntry
     link: Link | None = None
     outcome: Outcome | None = None
     trouble: str = ""

@@ -25,8 +25,8 @@ def _after(step: Step, passages: Sequence[Step]) -> Step:
         return step
     letters = ", ".join(m.text(m.Variable(name, 1)) for name in sorted(names))
     message = f"it may rest on what the passage above assumes of {letters}, which is not in force here"
-    forgotten = {"mistake": None, "repair": None, "counterexample": None, "mark": None, "fix": None}
-    return replace(step, status=UNDECIDED, message=message, needs=f"what is assumed of {letters}", **forgotten)  # type: ignore[arg-type]
+    step = replace(step, mistake=None, repair=None, counterexample=None, mark=None, fix=None)
+    return replace(step, status=UNDECIDED, message=message, needs=f"what is assumed of {letters}")
 
 
 def in_order(text: Sequence[Step], passages: Sequence[Step]) -> Iterator[Step]:

@@ -30,9 +30,11 @@ def as_model(record: Record, link: Link, as_claim: Callable[[Link], Outcome]) ->
     equation, main = equation_in(line.statement), main_equation(scope.usage)
     if link.sign != "=" or line.role is Role.MAYBE or (line.role is not Role.GIVEN and scope.usage.has(PASSAGE)):
         return None
-    if not (equation and equation.error and not equation.fit or is_layout(line.statement)):
+    has_error = equation and equation.error and not equation.fit or is_layout(line.statement)
+    if not (has_error and isinstance(link.right, s.Sum)):
         return _other_form(record, link) if scope.regression else None
-    response, error = target_of(link.left), target_of(link.right.terms[-1])  # type: ignore[attr-defined]
+    terms = link.right.terms
+    response, error = target_of(link.left), target_of(terms[-1])
     ours = (
         scope.regression
         and equation
@@ -45,22 +47,16 @@ def as_model(record: Record, link: Link, as_claim: Callable[[Link], Outcome]) ->
         and is_fresh(record, response)
         and (line.role is not Role.CLAIM or "independent" in scope.said(response.name))
     ):
-        _replicate(record, link)
+        _replicate(record, link.left, terms)
         outcome = replace(introduce(record, link, response, link.right), kind=ASSUMPTION)
         record.explain(*(side.value for side in outcome.sides if not scope.regression))
         return outcome
-    if (
-        not ours
-        and error
-        and is_fresh(record, error)
-        and error.name not in scope.seen
-        and isinstance(link.right, s.Sum)
-    ):
-        rest = link.right.terms[:-1]
+    if not ours and error and is_fresh(record, error) and error.name not in scope.seen:
+        rest = terms[:-1]
         return introduce(record, link, error, s.Sum(link.right.span, ("+", *"-" * len(rest)), (link.left, *rest)))
     outcome = as_claim(link)
-    if outcome.status in (PROVED, TESTED) and ours and (line.role is not Role.CLAIM or equation == main):
-        record.restate(origin_of(line), *record.defaults(names.INTERCEPT) * equation.intercept)  # type: ignore[union-attr]
+    if outcome.status in (PROVED, TESTED) and ours and equation and (line.role is not Role.CLAIM or equation == main):
+        record.restate(origin_of(line), *record.defaults(names.INTERCEPT) * equation.intercept)
         return replace(outcome, status=GIVEN, message=THE_MODEL, kind=ASSUMPTION)
     stated = (line.role is not Role.CLAIM or equation == main) and not isinstance(outcome.error, ShapeError)
     if outcome.status not in (PROVED, TESTED, GIVEN) and ours and stated:
@@ -70,14 +66,14 @@ def as_model(record: Record, link: Link, as_claim: Callable[[Link], Outcome]) ->
     return outcome
 
 
-def _replicate(record: Record, link: Link) -> None:
+def _replicate(record: Record, response: s.Node, terms: tuple[s.Node, ...]) -> None:
     """y* = Xβ + ε* is a new sample at the same design, if its errors are independent: as declared, or as ε_new is."""
-    scope, error = record.scope, written(link.right.terms[-1])  # type: ignore[attr-defined]
-    mean = [*map(name_of, factors(link.right.terms[0]))]  # type: ignore[attr-defined]
+    scope, error = record.scope, written(terms[-1])
+    mean = [*map(name_of, factors(terms[0]))]
     if not (scope.regression and error and mean == ["X", scope.letters.coefficient]):
         return
     symbol, errors = error.symbol, scope.letters.errors
-    independent = "independent" in scope.said(symbol.name) | scope.said(name_of(link.left))
+    independent = "independent" in scope.said(symbol.name) | scope.said(name_of(response))
     is_own = symbol.letter in errors and symbol.name not in errors and symbol.accent != "hat"
     if is_own and (independent or "new" in (symbol.sub, symbol.sup)):
         scope.state.definitions[symbol.name] = Definition(new_error(scope, symbol.name, scope.m.n))
@@ -104,7 +100,7 @@ def _other_form(record: Record, link: Link) -> Outcome | None:
     guessed, scope.state = scope.marked(Mark.GUESS), state
     if isinstance(built.error, ShapeError) and not (transformed or guessed):
         return None
-    if built.value and record.plausible(*(each.value for each in built.value)):
+    if built.value and record.plausible(built.value[0].value, built.value[1].value):
         return None
     if built.value and estimated and not record.plausible(built.value[1].value, m.Entry(scope.m.fitted, scope.m.i)):
         return None

@@ -143,7 +143,7 @@ def _of_family(
     elif is_laid_out(scope):
         means = [fact for fact in record.assumptions() if isinstance(fact, m.HasMean) and fact.variable == family]
         scope.hypotheses.add(
-            *extras(m.HasMean(family, 0)) * (not means), origin.of(m.HasCovariance(whole, matrix, words=words))
+            *extras(m.HasMean(family, sp.S.Zero)) * (not means), origin.of(m.HasCovariance(whole, matrix, words=words))
         )
     else:
         scope.hypotheses.add(
@@ -192,9 +192,10 @@ def _given_parameter(record: Record, moment: Expr, value: Expr, origin: Hypothes
     (family, place), rows = noise, noise[0].rows
     if family.cols != 1 or not all(isinstance(each, m.Variable) and m.is_scalar(each) for each in moment.given):
         return False
-    whole = _matrix_of(value, place, rows) if type(moment) is m.Variance else m.column_of(value, place[0], rows)
-    words = f"{m.text(moment)} = {m.text(value)}" + ", and its values are uncorrelated" * (type(moment) is m.Variance)
-    record.scope.hypotheses.add(origin.of(m.Equal(type(moment)(family, *moment.given), whole, words=words)))
+    kind = m.Variance if type(moment) is m.Variance else m.Expectation
+    whole = _matrix_of(value, place, rows) if kind is m.Variance else m.column_of(value, place[0], rows)
+    words = f"{m.text(moment)} = {m.text(value)}" + ", and its values are uncorrelated" * (kind is m.Variance)
+    record.scope.hypotheses.add(origin.of(m.Equal(kind(family, *moment.given), whole, words=words)))
     return True
 
 
@@ -226,9 +227,9 @@ def state(record: Record, moment: Expr, value: Expr, origin: Hypothesis) -> bool
         and noise[1]
         and is_laid_out(scope)
     ):
-        scope.hypotheses.add(origin.of(m.HasMean(noise[0], 0)))
+        scope.hypotheses.add(origin.of(m.HasMean(noise[0], sp.S.Zero)))
     elif not _given_parameter(record, moment, value, origin):
-        return _for_these_indices(record, m.Equal(moment, value if value is not sp.S.Zero else 0), origin)
+        return _for_these_indices(record, m.Equal(moment, value), origin)
     if spread and spread[0] == model.y and (not spread[1] or m.free(value) - {model.sigma}):  # It says what words did.
         record.unread = [each for each in record.unread if each.subject is not d.Subject.ERRORS]
     return True

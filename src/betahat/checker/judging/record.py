@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import sympy as sp
 
@@ -19,8 +18,10 @@ from betahat.proof import Verdict, decide, plausible
 from betahat.proof.context import Origin
 from betahat.proof.verdict import PROVED, TESTED
 from betahat.reader import Span
+from betahat.reader.syntax import Node
 
 Extra = Sequence[Hypothesis]
+Right = Expr | int | m.Distribution  # What can stand on the right of a relation sign.
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,8 @@ class Record:
     unread: list[d.Unread] = field(default_factory=list)
     unfamiliar: d.Unread | None = None  # The last words that may change what any letter means.
     explained: set[str] = field(default_factory=set)
-    unbiased: list[tuple[Any, Hypothesis]] = field(default_factory=list)  # Each estimator's symbol, and who said so.
-    nulls: dict[Expr, Expr] = field(
-        default_factory=dict
-    )  # The value of each coefficient that was last put to the test.
+    unbiased: list[tuple[Node, Hypothesis]] = field(default_factory=list)  # Each estimator's symbol, and who said so.
+    nulls: dict[Expr, Expr] = field(default_factory=dict)  # Each coefficient's value under the last null hypothesis.
     ledger: Ledger = field(default_factory=Ledger)
     solution: dict[Expr, Expr] = field(default_factory=dict)  # That of the last equation solved.
     previous: tuple[Expr, Expr] | None = None  # The sides of the last equation.
@@ -81,7 +80,7 @@ class Record:
             d.Unread(subject, span=line.span, note=note or line.span.text, supposed=supposed, formula=True)
         )
 
-    def _claim(self, lhs: Expr, rhs: Any, extra: Extra) -> tuple[Expr, Any, tuple[Assumption, ...]]:
+    def _claim(self, lhs: Expr, rhs: Right, extra: Extra) -> tuple[Expr, Right, tuple[Assumption, ...]]:
         """The symbols of a product or a ratio whose logarithm the left side takes are positive."""
         in_force = self.in_force(extra)
         values, lhs = Hypotheses.values(in_force), m.written(lhs)
@@ -96,10 +95,10 @@ class Record:
         ]
         return lhs, rhs, (*Hypotheses.facts(in_force), *positive)
 
-    def decide(self, lhs: Expr, rhs: Any, relation: str = "=", extra: Extra = ()) -> Verdict:
+    def decide(self, lhs: Expr, rhs: Right, relation: str = "=", extra: Extra = ()) -> Verdict:
         return decide(*self._claim(lhs, rhs, extra), relation)
 
-    def plausible(self, lhs: Expr, rhs: Expr, relation: str = "=", extra: Extra = ()) -> bool:
+    def plausible(self, lhs: Expr, rhs: Expr | int, relation: str = "=", extra: Extra = ()) -> bool:
         if m.nodes_of((m.Plim, m.Probability, m.Quantile, m.Rank), m.written(lhs), m.written(rhs)):
             return holds(self.decide(lhs, rhs, relation, extra))
         return plausible(*self._claim(lhs, rhs, extra), relation)
@@ -123,9 +122,8 @@ def _factors(expr: Expr) -> list[Expr]:
 
 def origin_of(source: Line | d.Declaration) -> Hypothesis:
     """A hypothesis from this place, which has yet to be given its fact."""
-    is_line = isinstance(source, Line)
     supposed = source.role is Role.SUPPOSE if isinstance(source, Line) else source.supposed
-    declared = (not is_line or source.declared) and not source.worded  # type: ignore[union-attr]
+    declared = (not isinstance(source, Line) or source.declared) and not source.worded
     return Hypothesis(None, Origin.DECLARED if declared else Origin.WRITTEN, source.span, supposed)
 
 

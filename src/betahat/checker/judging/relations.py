@@ -64,22 +64,20 @@ def between(record: Record, link: Link) -> Outcome:
     group = right.base if isinstance(right, s.Sup) else right
     if sign == "∈" and isinstance(group, s.Group) and _restricts(record, link, group):
         return _membership(record, link, group)
-    value, *others = scope.first(lambda: [scope.build(node) for node in (link.left, *nodes)]).value or [None]
+    values = scope.first(lambda: [scope.build(node) for node in (link.left, *nodes)]).value or []
     if sign == "⊥" and (
         link.relation.note
-        or (link.line.role is Role.CLAIM and len(others) == 1 and not _are_columns_alike(value, others[0]))
-        or any(
-            moments.noise_in(record, each) for each in (value, *others) if each is not None and _is_random(record, each)
-        )
+        or (link.line.role is Role.CLAIM and len(values) == 2 and not _are_columns_alike(*values))
+        or any(moments.noise_in(record, each) for each in values if _is_random(record, each))
     ):
-        return _independence(record, link, [value, *others] if others else [])
+        return _independence(record, link, values)
     verdicts = []
-    if value is not None and space and [*map(size, others), 1][:2] == list(m.shape(value)):
+    if values and space and [*map(size, values[1:]), 1][:2] == list(m.shape(values[0])):
         return Outcome(GIVEN, "a declaration", ASSUMPTION)
-    if sign == "⊥" and len(others) == 1 and _are_columns_alike(value, others[0]):
-        verdicts = [record.decide(value.T * others[0], 0)]
-    elif getattr(right, "bracket", "") == "[" and len(others) == 2 and m.is_scalar(value):
-        verdicts = [record.decide(value, others[0], ">="), record.decide(value, others[1], "<=")]
+    if sign == "⊥" and len(values) == 2 and _are_columns_alike(*values):
+        verdicts = [record.decide(values[0].T * values[1], 0)]
+    elif getattr(right, "bracket", "") == "[" and len(values) == 3 and m.is_scalar(values[0]):
+        verdicts = [record.decide(values[0], values[1], ">="), record.decide(values[0], values[2], "<=")]
     if verdicts and all(verdicts):
         return Outcome(PROVED, verdicts[0].message, verdict=verdicts[0])
     return Outcome(UNDECIDED, f"we cannot show this {sign}")
@@ -152,7 +150,7 @@ def _membership(record: Record, link: Link, group: s.Group) -> Outcome:
     return assuming.given("; ".join(map(str, facts)), Side(values[0]))
 
 
-def _restriction(value: Expr, members: list[Any], bracket: str) -> list[m.Assumption]:
+def _restriction(value: Expr, members: list[Expr | None], bracket: str) -> list[m.Assumption]:
     if bracket != "{":
         low, high = members
         above = [] if low is None else [m.Greater(value, low, bracket[0] == "(")]

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from betahat.checker.declarations import forms as d
-from betahat.checker.declarations.script import Step as Entry
+from betahat.checker.declarations.script import ScriptEntry
 from betahat.checker.formulas.lines import Line, Role
 from betahat.checker.formulas.symbols import Target, family_name, is_literal, spelled_in, symbols_in, target_of
 from betahat.checker.judging import assuming, declaring, own_terms, setting_up
@@ -118,7 +118,8 @@ class Run:
         if part.follows and inherited.judge and earlier and earlier.scope.m is scope.m:
             record.ledger.books = list(earlier.ledger.books)
             solved = inherited.judge.solving
-            if part.usage.has("ridge", "weights") and solved.estimate() not in (None, scope.m.beta_hat):
+            is_other = part.usage.has("ridge", "weights") and solved.estimate() not in (None, scope.m.beta_hat)
+            if is_other and solved.criterion is not None:
                 self.judge.solving.take(solved.criterion, solved.parameters)  # The section only names its method.
         if part.apart and earlier and earlier.scope.m.X == scope.m.X:
             scope.hypotheses.lapsed += inherited.equations()
@@ -137,7 +138,7 @@ class Run:
             return str(error)
         return ""
 
-    def take(self, entry: Entry) -> Iterator[Judged]:
+    def take(self, entry: ScriptEntry) -> Iterator[Judged]:
         scope, record = self.scope, self.judge.record
         if isinstance(entry, Line):
             checkpoint.get()(entry.span)
@@ -284,7 +285,7 @@ class Result:
         self.has_doubts = any(each.status not in (GIVEN, PROVED, TESTED) for each in outcomes)
 
 
-def results_of(script: list[Entry], options: Options, memo: Memo) -> Iterator[tuple[Result, list[Entry]]]:
+def results_of(script: list[ScriptEntry], options: Options, memo: Memo) -> Iterator[tuple[Result, list[ScriptEntry]]]:
     """Each with the entries whose assumptions it inherits. A part is judged again only if what it read has changed."""
     steps = (line for line in script if isinstance(line, Line) and line.is_step)
     inherited = Inheritance(Counter(name for line in steps for name in line.names))

@@ -120,6 +120,9 @@ def _spread_by(record: Record, letter: str, origin: Hypothesis) -> None:
         _correlated(record, origin)
         return
     matrix = scope.first(lambda: variable(scope, Symbol(letter), shape=(model.n, model.n))).value
+    if matrix is None:
+        _correlated(record, origin)
+        return
     scaled = letter == "Omega" and "sigma" in scope.usage.used
     moments.state(
         record, m.Variance(model.epsilon), m.times(m.Power(model.sigma, 2), matrix) if scaled else matrix, origin

@@ -184,8 +184,8 @@ class Solving:
     def _holds_estimates_fixed(self, point: dict[Expr, Expr]) -> bool:
         """In Σ(y − a − bx − cx²)² we may have taken a and b for the estimates of a line, and solved for c alone."""
         model = self.record.scope.m
-        unsolved = self.criterion is not None and model.beta in self.parameters and model.beta not in point
-        return unsolved and model.beta_hat in m.subexpressions(self.criterion)
+        unsolved = model.beta in self.parameters and model.beta not in point
+        return unsolved and self.criterion is not None and model.beta_hat in m.subexpressions(self.criterion)
 
     def _stand(self, link: Link, left: Side, right: Side, other: set[Expr]) -> Outcome | None:
         """The first equation of a system. X'(y − Xa − Zc) = 0 is one of the normal equations of its bracket."""

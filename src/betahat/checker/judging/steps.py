@@ -38,7 +38,7 @@ def step_of(record: Record, link: Link, outcome: Outcome) -> Step:
         lines = dict.fromkeys(f"line {each.line} holds" for each in outcome.premises)
         verdict = replace(verdict, conditions=(*lines, *verdict.conditions))
     values = Hypotheses.values(outcome.hypotheses)
-    lhs, rhs = (side and valued(side.value, values) for side in (outcome.left, outcome.right))
+    lhs, rhs = (valued(side.value, values) if side else None for side in (outcome.left, outcome.right))
     faulty = next((node.at for node in (link.right, link.left) if isinstance(node, s.Unreadable)), None)
     faulty = faulty or getattr(outcome.error, "node", link.right).span
     step = Step(
@@ -67,13 +67,13 @@ def step_of(record: Record, link: Link, outcome: Outcome) -> Step:
     if mistake is None:
         return step
     lhs, rhs = (own if new is None else new for own, new in ((step.lhs, mistake.lhs), (step.rhs, mistake.rhs)))
-    changed = (mistake.lhs is not None or mistake.rhs is not None) and lhs is not None and rhs is not None
+    repair = None
+    if (mistake.lhs is not None or mistake.rhs is not None) and lhs is not None and rhs is not None:
+        repair = replace(step, lhs=lhs, rhs=rhs, parameters=(rhs, *step.parameters[1:])[: len(step.parameters)])
     return replace(
         step,
         mistake=mistake.name,
         message=f"{mistake.message}; {step.message}" if step.message else mistake.message,
-        repair=replace(step, lhs=lhs, rhs=rhs, parameters=(rhs, *step.parameters[1:])[: len(step.parameters)])
-        if changed
-        else None,
+        repair=repair,
         mark=(mistake.span and _slice(span, mistake.span)) or step.mark,
     )

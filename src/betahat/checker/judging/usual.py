@@ -13,7 +13,6 @@ from betahat.checker.formulas.symbols import (
     factors,
     name_of,
     symbols_in,
-    target_of,
 )
 from betahat.checker.judging.introducing import introduce, takes_arguments, unsupported
 from betahat.checker.judging.links import Link, Outcome, Side, both_sides, enter
@@ -146,7 +145,11 @@ def of_known(record: Record, link: Link, target: Target, value: Expr | None, sta
     used = target.name in scope.seen
     if standing == FIRM:
         defines = (
-            bool(new) and not numeric and role is not Role.SUPPOSE and (let or not used) and _conforms(record, link)
+            bool(new)
+            and not numeric
+            and role is not Role.SUPPOSE
+            and (let or not used)
+            and _conforms(record, link, target)
         )
     else:
         defines = let or (not used and (standing == SOFT or (bool(new) and not numeric)))
@@ -173,8 +176,8 @@ def of_known(record: Record, link: Link, target: Target, value: Expr | None, sta
     return unsupported(outcome, target, message) if doubtful else outcome
 
 
-def _conforms(record: Record, link: Link) -> bool:
+def _conforms(record: Record, link: Link, target: Target) -> bool:
     state = record.scope.state
     fits = any(attempt.value for attempt in record.scope.attempts(partial(both_sides, record.scope, link)))
     record.scope.state = state
-    return fits or takes_arguments(record, target_of(link.left))  # type: ignore[arg-type]
+    return fits or takes_arguments(record, target)

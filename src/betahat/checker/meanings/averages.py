@@ -177,9 +177,9 @@ def column_for(scope: Scope, node: s.Node) -> Expr:
         return value.matrix
     places = [scope.m.i] if scope.m.i in m.free(value) else [*filter(is_index, m.free(value))]
     if m.is_scalar(value) and len(places) == 1:
-        for node in m.nodes_of(m.Entry, value):
-            if node.row == places[0]:
-                scope.conform(m.shape(node.matrix)[0], scope.m.n)
+        for entry in m.nodes_of(m.Entry, value):
+            if entry.row == places[0]:
+                scope.conform(m.shape(entry.matrix)[0], scope.m.n)
         value = m.column_of(value, places[0], scope.m.n)
     elif m.is_scalar(value) and found and not m.free(value) - {value}:
         value = family(scope, found.symbol)

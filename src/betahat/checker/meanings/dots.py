@@ -36,7 +36,7 @@ def _between(first: Any, last: Any, index: Expr, spans: set[Expr]) -> Any:
     return first + index - 1
 
 
-def _spread(term: Any, other: Any) -> Any:
+def _spread(term: Expr, other: Expr) -> Expr:
     """On a diagonal, a square stands for a product and a variance for a covariance."""
     if isinstance(term, m.Power) and term.exponent == 2 and isinstance(other, m.Times):
         return m.Times(term.base, term.base)
@@ -69,7 +69,7 @@ def _follows(line: Sequence[Any], body: Expr, index: Expr, places: dict[int, Exp
     return all(_same(term, line[place]) for term, place in zip(terms, places, strict=True))
 
 
-def _run(lines: Sequence[Sequence[Any]], gap: int, index: Expr) -> Run:
+def _run(lines: Sequence[Sequence[Expr | None]], gap: int, index: Expr) -> Run:
     """The widest run round the dots at `gap` that fits every line."""
     for start in range(gap):
         for end in range(len(lines[0]) - 1, gap, -1):
@@ -104,11 +104,16 @@ def _only_gap(places: list[int]) -> int:
     return places[0]
 
 
-def series(scope: Scope, terms: list[Expr | None]) -> list[Expr]:
-    """The terms of a sum, with one Σ for the dots and the terms that they continue."""
+def _written(cells: Sequence[Expr | None]) -> list[Expr]:
+    """Those that are not dots."""
+    return [cell for cell in cells if cell is not None]
+
+
+def series(scope: Scope, terms: Sequence[Expr | None]) -> list[Expr]:
+    """The terms of a sum, with one Σ for the dots, which are None, and the terms that they continue."""
     run = _run([terms], _only_gap([place for place, term in enumerate(terms) if term is None]), TERM)
     length = scope.m.n if run.length is None else run.length
-    return [*terms[: run.start], m.SumOver(run.bodies[0], TERM, 1, length), *terms[run.end + 1 :]]
+    return _written([*terms[: run.start], m.SumOver(run.bodies[0], TERM, 1, length), *terms[run.end + 1 :]])
 
 
 def _is_gap(cell: s.Node) -> bool:
@@ -202,15 +207,16 @@ def matrix(scope: Scope, node: s.Node, rows: Sequence[Sequence[s.Node]]) -> Expr
         run = _run(grid, _only_gap(down), COLUMN)
         grid = [[*row[: run.start], body, *row[run.end + 1 :]] for row, body in zip(grid, run.bodies, strict=True)]
         widths[run.start : run.end + 1] = [_extent(scope, node, run, "width")]
-    heights: list[Expr | None] = [None] * len(grid)
+    cells = [_written(row) for row in grid]
+    heights: list[Expr | None] = [None] * len(cells)
     if across:
         gap = _only_gap(across)
-        columns = [[*column[:gap], None, *column[gap:]] for column in zip(*grid, strict=True)]
+        columns = [[*column[:gap], None, *column[gap:]] for column in zip(*cells, strict=True)]
         run = _run(columns, gap, ROW)
-        grid[run.start : run.end] = [run.bodies]
+        cells[run.start : run.end] = [run.bodies]
         heights[run.start : run.end] = [_extent(scope, node, run, "height")]
     blocks = [
         [_stretched(cell, height, width) for cell, width in zip(row, widths, strict=True)]
-        for row, height in zip(grid, heights, strict=True)
+        for row, height in zip(cells, heights, strict=True)
     ]
-    return _assembled(scope, node, blocks, not all(m.is_scalar(cell) for row in grid for cell in row))
+    return _assembled(scope, node, blocks, not all(m.is_scalar(cell) for row in cells for cell in row))

@@ -44,7 +44,7 @@ def _entry_of(scope: Scope, value: Expr, found: Written) -> Expr | None:
             value = m.Named(value.definition, value.name, m.Labels(True), value.indices)  # It prints as it was typed.
     elif 0 in place or (rows, columns) == (1, 1):
         return None
-    if len(place) == 1 and columns == 1 and place[0].is_Integer and rows.is_Integer and place[0] > max(rows, 10):
+    if len(place) == 1 and columns == 1 and place[0].is_Integer and rows.is_Integer and place[0] > max(int(rows), 10):
         return None  # b₁₁ is the coefficient of a square.
     if len(place) == 2:
         return entry(value, *place) if columns != 1 else None
@@ -80,9 +80,9 @@ def known_entry(scope: Scope, found: Written) -> Found | None:
     symbol = found.symbol
     if not (found.index or found.upper):
         return None
-    if mixed := re.fullmatch(r"(\d),?([A-Za-z]{2,})|([A-Za-z]{2,}),(\d)", symbol.sub):
+    if found.index and (mixed := re.fullmatch(r"(\d),?([A-Za-z]{2,})|([A-Za-z]{2,}),(\d)", symbol.sub)):
         symbol = symbol._replace(sub=mixed[1] or mixed[4], sup=mixed[2] or mixed[3])
-        found = found._replace(symbol=symbol, index=s.Number(found.index.span, symbol.sub))  # type: ignore[union-attr]
+        found = found._replace(symbol=symbol, index=s.Number(found.index.span, symbol.sub))
     place = indices(scope, found.upper or found.index, pair=not symbol.capital and symbol.letter in "hmpacv")
     base = symbol if found.upper and not found.index else symbol.base
     if base.name == "delta" and found.bold and place and len(place) == 1:
@@ -113,8 +113,9 @@ def known_entry(scope: Scope, found: Written) -> Found | None:
         base.name in scope.usage.shapes or base.capital and scope.said(base.name) and not index_letters(found)
     ):
         known = variable(scope, base), FREE
-    value = _entry_of(scope, known[0], found) if known else None
-    return None if value is None or not known else (value, known[1])
+    if not known or (member := _entry_of(scope, known[0], found)) is None:
+        return None
+    return member, known[1]
 
 
 def _of_several(scope: Scope, known: Found, found: Written) -> Found | None:

@@ -134,7 +134,7 @@ def _mean(scope: Scope, found: Written, unit: Expr | None, within: Expr | None) 
     if groups:
         count = groups.n if unit is None else groups.size(unit)
     else:
-        count = (units if unit is None else 1) * (periods if within is None else 1)
+        count = (units if unit is None else m.written(1)) * (periods if within is None else 1)
     return m.Named(m.Over(value, count), found.symbol.base.name, indices=taken)
 
 
@@ -178,14 +178,14 @@ def laid_out(scope: Scope, found: Written) -> Found | None:
         return _mean(scope, found, *(*place, None, None)[:2]), FIRM
     if groups and symbol.letter in "nN" and (len(place) == 1 and letters or symbol.sub in ("T", "·")):
         return (groups.size(place[0]) if letters else m.written(groups.n)), DATA
-    if len(place) == 2 and None not in place and symbol.base.name in usage.paired:
+    if len(place) == 2 and place[0] is not None and place[1] is not None and symbol.base.name in usage.paired:
         if groups and not (letters == pair and pair[1] in scope.bound):
             scope.mark(Mark.VARIANT, symbol.name)
         if groups and letters != pair:
             raise Unknown(
                 f"in groups of unequal size we follow only the subscript {''.join(pair)}, and not {symbol.sub}"
             )
-        return _entry(scope, found, *place), FREE
+        return _entry(scope, found, place[0], place[1]), FREE
     if len(place) == 1 and letters and not symbol.accent:
         if symbol.base.name in usage.paired & usage.in_moments and not groups:  # As words say it of all the uᵢₜ.
             return _entry(scope, found, index_symbol("i"), index_symbol("t")), FREE

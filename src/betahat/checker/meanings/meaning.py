@@ -395,12 +395,11 @@ def _sum(scope: Meaning, node: s.Sum) -> Expr:
     for term in built[1:]:
         scope.match(next((first for first in built if not is_literal_zero(first)), term), term)
     values = iter(built)
-    terms = [
+    signed = [
         None if isinstance(term, s.Dots) else m.Negated(next(values)) if sign == "-" else next(values)
         for sign, term in zip(node.signs, node.terms, strict=True)
     ]
-    if None in terms:
-        terms = dots.series(scope, terms)
+    terms = dots.series(scope, signed) if None in signed else [term for term in signed if term is not None]
     if len(terms) == 1 and isinstance(terms[0], m.Negated) and terms[0].arg is sp.S.Zero:
         return sp.S.Zero
     return m.Plus(*terms) if len(terms) > 1 else terms[0]

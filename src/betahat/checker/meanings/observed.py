@@ -58,7 +58,7 @@ def named_variable(scope: Scope, found: Written) -> Found | None:
         if name in letters.predictors and not (name in "xX" and (found.bold or scope.usage.has("matrices"))):
             observation = None if place is None else index_value(scope, parts[place])
             if place is None or (observation is not None and not NEW_POINT.fullmatch(spelling(parts[place]))):
-                return _at(scope, letters.predictors[name] + int(scope.m.intercept), observation), DATA
+                return _at(scope, sp.Integer(letters.predictors[name] + scope.m.intercept), observation), DATA
     return None
 
 
@@ -84,7 +84,9 @@ def predictor(scope: Scope, found: Written) -> Found | None:
     if place is None:
         return None
     if found.upper:
-        place = [index_value(scope, found.upper), *place]
+        if (observation := index_value(scope, found.upper)) is None:
+            return None
+        place = [observation, *place]
     elif len(place) == 2:
         first, second = (is_observation(part) for part in (*index_parts(found.index), None)[:2])
         order = first != second or scope.ask("order", scope.usage.answers("order") or ("observation", "predictor"))
@@ -96,7 +98,7 @@ def predictor(scope: Scope, found: Written) -> Found | None:
         return _at(scope, coefficient_place(scope, place[1]), place[0]), DATA
     rows = found.bold or symbol._replace(sub="i").name in scope.usage.vectors
     if scope.usage.has(PASSAGE) and not found.bold:  # It may have both the value xᵢ and the row.
-        rows = any(is_transposed(node) and written(node.base) == found for node in scope.line.nodes)  # type: ignore[attr-defined]
+        rows = any(is_transposed(node) and written(node.base) == found for node in scope.line.nodes)
     single = model.k == 1 and not (rows and model.intercept)
     if not place:
         if model.k == 1 and (symbol.letter == "x" or (scope.observation is not None and not found.bold)):
@@ -158,18 +160,18 @@ def coefficient(scope: Scope, found: Written) -> Found | None:
         vector = whole(scope, Symbol(letters.coefficient, "hat", label)) if not symbol.sub or not symbol.sup else None
         if vector and vector[1] != FREE and m.shape(vector[0]) == m.shape(scope.m.beta):  # The slope β̂_IV.
             return entry(vector[0], sp.Integer(letters.coefficients[symbol.letter][0] + scope.m.intercept)), vector[1]
-    return _of_block(scope, symbol) if isinstance(scope.m, Partitioned) else None
+    return _of_block(scope, scope.m, symbol) if isinstance(scope.m, Partitioned) else None
 
 
-def _of_block(scope: Scope, symbol: Symbol) -> Found | None:
+def _of_block(scope: Scope, model: Partitioned, symbol: Symbol) -> Found | None:
     letters, plain = scope.letters, symbol._replace(accent="", sup="").name
     for part, block in enumerate(letters.blocks):
         if symbol.name in (block.regressor, block.coefficient):
-            return scope.m.parts[part][symbol.name == block.coefficient], DATA  # type: ignore[attr-defined]
+            return model.parts[part][symbol.name == block.coefficient], DATA
         if letters.fitted and symbol.name == letters.fitted[part]:
             return m.Named(part_estimate(scope, part, False), symbol.name), FIRM
         estimate = (plain == block.coefficient and symbol.accent in ("hat", "tilde")) or symbol.name == f"b_{part + 1}"
-        if estimate and not (part == 0 and scope.m.short) and not symbol.sup and symbol.name not in scope.named:  # type: ignore[attr-defined]
+        if estimate and not (part == 0 and model.short) and not symbol.sup and symbol.name not in scope.named:
             alone = symbol.accent == "tilde"
             either = (alone, not alone) if alone or scope.usage.has("omitted variables") else (False,)
             value = part_estimate(scope, part, scope.ask(symbol.name, either))

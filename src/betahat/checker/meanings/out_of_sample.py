@@ -19,7 +19,7 @@ from betahat.checker.meanings.names import (
     whole,
 )
 from betahat.checker.meanings.roles import letter
-from betahat.checker.meanings.scope import Mark, Scope
+from betahat.checker.meanings.scope import Mark, Scope, Unknown
 from betahat.checker.meanings.spellings import FREE, SOFT, USUAL
 from betahat.model import Expr
 from betahat.reader import syntax as s
@@ -58,7 +58,7 @@ def new_error(scope: Scope, name: str = "epsilon_new", rows: Expr | int = 1, ave
     """Errors outside the sample, each the mean of so many."""
     error = m.Variable(name, rows)
     variance = m.Power(scope.m.sigma, 2) if averaged == 1 else m.Power(scope.m.sigma, 2) / averaged
-    mean = m.HasMean(error, 0, words="the new error has mean zero, and is independent of the sample")
+    mean = m.HasMean(error, sp.S.Zero, words="the new error has mean zero, and is independent of the sample")
     normal = [m.IsNormal(error)] if m.IsNormal in map(type, scope.assumptions) else []
     spread = m.HasCovariance(error, variance if rows == 1 else variance * m.Eye(rows))
     scope.state.variables[name], scope.state.implied[name] = error, tuple(map(DEFAULT.of, (mean, spread, *normal)))
@@ -69,6 +69,13 @@ def _is_batch(scope: Scope, symbol: Symbol) -> bool:
     """ȳ₀ is the mean of m new responses, unless there is a ȳ₁ to make it that of a group."""
     used = scope.usage.used
     return "m" in used and scope.letters.rows != "m" and symbol._replace(sub="1").name not in used
+
+
+def _estimate(scope: Scope) -> Expr:
+    """What the text means by β̂."""
+    if not (found := whole(scope, Symbol(scope.letters.coefficient, "hat"))):
+        raise Unknown("we cannot tell from which estimate this prediction is made")
+    return found[0]
 
 
 def new_observation(scope: Scope, found: Written) -> Found | None:
@@ -94,8 +101,7 @@ def new_observation(scope: Scope, found: Written) -> Found | None:
     estimated = symbol.accent == "hat" and (symbol.letter in letters.responses or symbol.letter == "mu")
     if not estimated and (symbol.accent or symbol.letter not in {*letters.responses, *letters.errors, "mu", "e"}):
         return None
-    coefficients = whole(scope, Symbol(letters.coefficient, "hat"))[0] if estimated else model.beta  # type: ignore[index]
-    line = m.times(m.Transposed(point), coefficients)
+    line = m.times(m.Transposed(point), _estimate(scope) if estimated else model.beta)
     if estimated or symbol.letter == "mu":
         return m.Named(line, symbol.name), USUAL if estimated else SOFT
     error = new_error(scope)
@@ -104,9 +110,7 @@ def new_observation(scope: Scope, found: Written) -> Found | None:
         and "e" not in letters.errors
         and scope.ask(f"{symbol.name} is the error of prediction", (True, False))
     ):
-        estimate = whole(scope, Symbol(letters.coefficient, "hat"))
-        assert estimate
-        return m.Named(line + error - m.times(m.Transposed(point), estimate[0]), symbol.name), SOFT
+        return m.Named(line + error - m.times(m.Transposed(point), _estimate(scope)), symbol.name), SOFT
     return (error if symbol.letter in {*letters.errors, "e"} else m.Named(line + error, symbol.name)), SOFT
 
 

@@ -54,7 +54,7 @@ def _value(scope: Scope, letter: str, parts: Sequence[s.Node], called: bool) -> 
         return None
     level = scope.scalar(scope.build(levels[0]))
     small = evaluate(m.replace(level, dict.fromkeys(m.free(level), sp.Rational(1, 20))), {}).scalar * 2 < 1
-    law = m.Distribution(family, *([scope.scalar(scope.build(each)) for each in degrees] or [0, 1]))
+    law = m.Distribution(family, *([scope.scalar(scope.build(each)) for each in degrees] or [sp.S.Zero, sp.S.One]))
     settled = family in "Nt" and not called
     upper = small and (settled or scope.ask("a small level is that of the upper tail", _tails(scope, law)))
     return law.quantile(m.minus(1, m.unfold(level)) if upper else m.unfold(level))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 from betahat import model as m
@@ -114,11 +113,13 @@ def _coefficients(scope: Scope, quantity: Quantity) -> Expr:
     part = quantity.part or (slopes[0] if quantity.name == "slope" and len(slopes) == 1 else None)
     if part is None and (quantity.name == "coefficients" or fit.p == 1):
         return fit.beta_hat
-    if part is None and (quantity.on or scope.m.k != 1):
-        raise Unknown("this fit has several slopes; say for which regressor")
-    if fit.p.is_Integer and fit.p == (len(quantity.on) or fit.p) and (part is None or part in quantity.on):
-        return m.Entry(fit.beta_hat, quantity.on.index(part) + 1 if part else fit.p)
-    return fit.coefficients_of(_block(scope, part))  # type: ignore[arg-type]
+    if part is None:
+        if quantity.on or scope.m.k != 1:
+            raise Unknown("this fit has several slopes; say for which regressor")
+        return m.Entry(fit.beta_hat, fit.p)
+    if fit.p == len(quantity.on) and part in quantity.on:
+        return m.Entry(fit.beta_hat, quantity.on.index(part) + 1)
+    return fit.coefficients_of(_block(scope, part))
 
 
 def _member(scope: Scope, condition: s.Statement | None) -> Expr:
@@ -230,4 +231,4 @@ def value_of(scope: Scope, quantity: Quantity, name: str) -> Expr:
         return _OF_FIT[quantity.name](_fit(scope, quantity))
     if quantity.name in ROLES.keys() - _OTHERS.keys() - {"sample correlation"}:
         raise Unknown(f"the {quantity.name} is that of the model, so nothing can follow it")
-    return _OTHERS.get(quantity.name, partial(_of_sample))(scope, quantity, name)
+    return _OTHERS.get(quantity.name, _of_sample)(scope, quantity, name)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import sympy as sp
 
 from betahat import model as m
@@ -28,19 +30,23 @@ def index_value(scope: Scope, node: s.Node) -> Expr | None:
             return scope.bound[node.text]
         size = scope.size(node.text) if node.text not in "km" or scope.line.has_dots else None
         return index_symbol(node.text) if size is None and node.text in INDEX_LETTERS else size
-    if isinstance(node, s.Sum) and set(node.signs) <= {"+", "-"}:
-        terms = [index_value(scope, term) for term in node.terms]
-        if None not in terms:
-            return sp.Add(*(-term if sign == "-" else term for sign, term in zip(node.signs, terms, strict=True)))  # type: ignore[operator]
+    if isinstance(node, s.Sum) and set(node.signs) <= {"+", "-"} and (terms := _values(scope, node.terms)):
+        return sp.Add(*(-term if sign == "-" else term for sign, term in zip(node.signs, terms, strict=True)))
     return None
+
+
+def _values(scope: Scope, nodes: Sequence[s.Node]) -> list[Expr] | None:
+    """None if any is a label."""
+    values = [value for node in nodes if (value := index_value(scope, node)) is not None]
+    return values if len(values) == len(nodes) else None
 
 
 def indices(scope: Scope, index: s.Node | None, pair: bool = False) -> list[Expr] | None:
     """With `pair`, the digits of x₁₂ are two indices."""
     if pair and isinstance(index, s.Number) and len(index.digits) == 2 and index.digits.isdigit():
         return [sp.Integer(digit) for digit in index.digits]
-    values = [index_value(scope, part) for part in index_parts(index)]
-    return None if None in values or len(values) > 2 else values
+    values = _values(scope, index_parts(index))
+    return None if values and len(values) > 2 else values
 
 
 def entry(matrix: Expr, *place: Expr) -> Expr:

@@ -148,7 +148,7 @@ class Partitioned(LinearModel):
         blocks = choices.blocks
         self.short = short = blocks[0].regressor in ("X", "x") and not choices.long
         widths = [sp.S.One if each.single else size_symbol(f"{choices.count}_{j + 1}") for j, each in enumerate(blocks)]
-        k, intercept = (k, choices.intercept) if short else (sum(widths), False)
+        k, intercept = (k, choices.intercept) if short else (sp.Add(*widths), False)
         super().__init__(n, k, intercept, errors=choices.errors, regressors=choices.regressors)
         self.parts = [
             (m.Variable(each.regressor, n, width) if each.regressor else self.ones, m.Variable(each.coefficient, width))

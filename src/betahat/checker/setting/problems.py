@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 from typing import TypeGuard
 
 from betahat.checker.declarations import forms as d
-from betahat.checker.declarations.script import Step
+from betahat.checker.declarations.script import ScriptEntry
 from betahat.checker.formulas.lines import Line
 from betahat.checker.setting.equations import Equation
 from betahat.checker.setting.inference import inferred, is_regression
@@ -28,7 +28,7 @@ _METHODS = {"ridge", "weights", "instruments", "omitted variables", "layout", "g
 class Part:
     """A part that `follows` goes on with the problem of the one before. One that is `apart` opens a section."""
 
-    entries: list[Step] = field(default_factory=list)
+    entries: list[ScriptEntry] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
     follows: bool = False
     apart: bool = False
@@ -43,16 +43,16 @@ class Part:
 @dataclass
 class Stretch:
     marker: str
-    entries: list[Step]
+    entries: list[ScriptEntry]
     usage: Usage
 
 
 _NOTHING = Stretch("", [], Usage())
 
 
-def _paragraphs(script: Sequence[Step]) -> Iterator[tuple[str, list[Step]]]:
+def _paragraphs(script: Sequence[ScriptEntry]) -> Iterator[tuple[str, list[ScriptEntry]]]:
     """Each with the marker that opens it. A declaration goes with the next line, unless a marker comes first."""
-    runs: list[tuple[str, list[Step]]] = [("", [])]
+    runs: list[tuple[str, list[ScriptEntry]]] = [("", [])]
     for entry in script:
         if isinstance(entry, d.Marker) and entry.word in d.CUTS:
             runs.append((entry.word, []))
@@ -70,14 +70,14 @@ def _paragraphs(script: Sequence[Step]) -> Iterator[tuple[str, list[Step]]]:
                 marker = ""
 
 
-def _is_written(entry: Step) -> TypeGuard[Line]:
+def _is_written(entry: ScriptEntry) -> TypeGuard[Line]:
     return isinstance(entry, Line) and entry.is_step and not entry.declared
 
 
-def _stretches(script: list[Step]) -> list[Stretch]:
+def _stretches(script: list[ScriptEntry]) -> list[Stretch]:
     """A section, cut before each paragraph that states anew a model, data or a shape, and where it grows long."""
     stretches = []
-    marker, entries, usage = "", list[Step](), Usage()
+    marker, entries, usage = "", list[ScriptEntry](), Usage()
     for opening, own in _paragraphs(script):
         found = usage_of(own)
         if (marker, opening) == ("section", "subsection") and not any(map(_is_written, entries)):
@@ -151,7 +151,7 @@ def _joined(first: Usage, second: Usage) -> Usage:
     return Usage().absorb(first).absorb(second)
 
 
-def _cut(script: list[Step], lengthy: bool, memo: Memo) -> list[Part]:
+def _cut(script: list[ScriptEntry], lengthy: bool, memo: Memo) -> list[Part]:
     markers = {place: each.word for place, each in enumerate(script) if isinstance(each, d.Marker)}
     starts = [place for place, word in markers.items() if word in ("problem", "section")]
     parts = [memo(_opened, _NOTHING, False, "problem" in markers.values())]
@@ -213,11 +213,11 @@ def _placed(
     return part, sets_up, opening or [each for each in own.equations if each.matrix and each.error][:1]
 
 
-def _whole(script: list[Step]) -> Part:
+def _whole(script: list[ScriptEntry]) -> Part:
     return Part(script, inferred(usage_of(script)))
 
 
-def parts_of(script: list[Step], memo: Memo) -> Iterator[Part]:
+def parts_of(script: list[ScriptEntry], memo: Memo) -> Iterator[Part]:
     """A passage is one."""
     if any(isinstance(each, d.Marker) and each.word == d.BEGIN_PASSAGE for each in script[:1]):
         yield memo(_whole, script)

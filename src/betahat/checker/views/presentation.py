@@ -53,7 +53,7 @@ def spelled(expr: Expr, step: Step, notation: Any) -> str:
 
 def read_as(step: Step, notation: Any = None) -> str:
     """`Step.read_as`, in a pinned notation."""
-    if notation is None or not step.read_as:
+    if notation is None or step.lhs is None or step.rhs is None:
         return step.read_as
     spell = partial(spelled, step=step, notation=notation)
     return f"{spell(step.lhs)} {step.relation} {step.right_side(spell)}"
