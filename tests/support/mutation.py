@@ -27,8 +27,9 @@ from sympy import Rational
 
 from betahat import model as b
 from betahat.checker import check, mistakes
+from betahat.checker.decimals import is_decimal
+from betahat.checker.diagnosis import Mistake
 from betahat.checker.formulas.lines import STATED
-from betahat.checker.hooks import Mistake, is_decimal
 from betahat.checker.judging import reporting
 from betahat.checker.judging.judge import Judge
 from betahat.checker.judging.links import side

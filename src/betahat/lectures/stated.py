@@ -9,7 +9,7 @@ from flint import fmpq
 
 from betahat import model
 from betahat.checker.arithmetic import amounts
-from betahat.checker.hooks import is_decimal
+from betahat.checker.decimals import is_decimal
 from betahat.checker.report import ARITHMETIC, GIVEN, Step
 from betahat.data import Fit
 from betahat.errors import BetahatError

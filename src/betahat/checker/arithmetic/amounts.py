@@ -15,7 +15,7 @@ from itertools import count
 from flint import arb, fmpq
 
 from betahat import model as m
-from betahat.checker.hooks import decimal, is_decimal
+from betahat.checker.decimals import decimal, is_decimal
 from betahat.model import Expr
 from betahat.proof import Grid, Undecided, Undefined, evaluate
 from betahat.proof.trials.jets import Number

@@ -13,7 +13,7 @@ from betahat.checker.arithmetic.amounts import Amount, combined, rounded_input
 from betahat.checker.arithmetic.forms import indices_in
 from betahat.checker.arithmetic.formulas import formulas
 from betahat.checker.arithmetic.identities import identities_of, places_of
-from betahat.checker.hooks import is_decimal
+from betahat.checker.decimals import is_decimal
 from betahat.errors import BetahatError
 from betahat.model import Expr, LinearModel
 from betahat.model.indexing import Binder

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import sympy as sp
 
@@ -11,14 +12,32 @@ from betahat.checker.arithmetic.amounts import Amount, first_miss, gaps, rounded
 from betahat.checker.arithmetic.book import OPERATIONS, Book
 from betahat.checker.arithmetic.forms import is_number
 from betahat.checker.arithmetic.identities import places_of
-from betahat.checker.hooks import Figures
-from betahat.model import Expr
+from betahat.model import Assumption, Expr, LinearModel
 from betahat.proof import Undecided, decide, normal_form
 from betahat.proof.verdict import TESTED, UNDECIDED, WRONG, Verdict
 
 ORDERS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 _PROBES = (sp.Rational(1, 997), sp.Integer(1009))
 _INDIRECT = (m.operators.Moment, m.Gradient, m.At, m.Trace, m.SumOver)
+
+
+@dataclass(frozen=True)
+class Figures:
+    """A step that may be arithmetic. `relation` is = ≈ < <= > or >=, and `identity` its verdict as plain algebra.
+
+    `subject` is the first member of the chain; the step `opens` the chain when that is its own left side. `stated`
+    means that the text presents it as data or as an assumption ("given", "suppose"), rather than as a result.
+    """
+
+    lhs: Expr
+    rhs: Expr
+    relation: str
+    subject: Expr
+    opens: bool
+    stated: bool
+    model: LinearModel
+    assumptions: tuple[Assumption, ...]
+    identity: Callable[[], Verdict]
 
 
 def value_of(book: Book, expr: Expr, figures: Figures) -> Amount | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import gcd
 
 from betahat import model as m
-from betahat.checker.hooks import is_decimal
+from betahat.checker.decimals import is_decimal
 from betahat.model import Expr
 
 

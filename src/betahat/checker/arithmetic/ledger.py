@@ -13,10 +13,20 @@ from itertools import permutations
 from betahat import model as m
 from betahat.checker.arithmetic.amounts import Amount, as_typed, first_miss, gaps, separated, sign
 from betahat.checker.arithmetic.book import Book
-from betahat.checker.arithmetic.comparing import ORDERS, agrees, as_estimates, by_book, compared, unknowns_in, value_of
+from betahat.checker.arithmetic.comparing import (
+    ORDERS,
+    Figures,
+    agrees,
+    as_estimates,
+    by_book,
+    compared,
+    unknowns_in,
+    value_of,
+)
 from betahat.checker.arithmetic.forms import has_moment, indices_in, is_calculation, is_number, is_plain, numerals_in
 from betahat.checker.arithmetic.tables import data_in
-from betahat.checker.hooks import Builder, Figures, is_decimal
+from betahat.checker.decimals import is_decimal
+from betahat.checker.diagnosis import Builder
 from betahat.checker.report import CARRIED, GIVEN
 from betahat.errors import BetahatError
 from betahat.model import Expr, LinearModel

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from betahat import model as m
-from betahat.checker.hooks import Builder
+from betahat.checker.diagnosis import Builder
 from betahat.errors import BetahatError
 from betahat.model import Expr, LinearModel
 from betahat.proof import Undecided

@@ -5,7 +5,8 @@ from __future__ import annotations
 from contextlib import suppress
 
 from betahat import model as m
-from betahat.checker.arithmetic.forms import has_moment, is_decimal
+from betahat.checker.arithmetic.forms import has_moment
+from betahat.checker.decimals import is_decimal
 from betahat.checker.declarations.forms import Subject
 from betahat.checker.formulas.entries import UNWRITTEN
 from betahat.checker.formulas.lines import STATED, Role

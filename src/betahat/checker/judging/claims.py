@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from betahat import model as m
+from betahat.checker.arithmetic.comparing import Figures
 from betahat.checker.arithmetic.forms import has_moment
+from betahat.checker.decimals import is_decimal
 from betahat.checker.formulas.lines import LAID_DOWN, STATED, Role
 from betahat.checker.formulas.symbols import factors, family_name, name_of, written
-from betahat.checker.hooks import Figures, is_decimal
 from betahat.checker.judging import assuming
 from betahat.checker.judging.links import Link, Outcome, Side, UnlikeSides, both_sides, decided
 from betahat.checker.judging.record import Record, extras, holds, is_constant, origin_of

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from betahat import model as m
+from betahat.checker.diagnosis import Mistake
 from betahat.checker.formulas.symbols import is_literal, symbols_in, written
-from betahat.checker.hooks import Mistake
 from betahat.checker.judging.links import Link, Outcome
 from betahat.checker.judging.record import Record
 from betahat.checker.meanings.scope import Mark

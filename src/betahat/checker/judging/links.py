@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from betahat import model as m
 from betahat.checker.declarations.script import ScriptEntry
+from betahat.checker.diagnosis import Mistake
 from betahat.checker.formulas.lines import Line
 from betahat.checker.formulas.symbols import (
     SIGNS,
@@ -20,7 +21,6 @@ from betahat.checker.formulas.symbols import (
     symbols_in,
     target_of,
 )
-from betahat.checker.hooks import Mistake
 from betahat.checker.judging.record import Lemma, Record
 from betahat.checker.meanings.calculus import SUMS_OF_SQUARES
 from betahat.checker.meanings.hypotheses import Hypothesis

@@ -6,10 +6,10 @@ from functools import cache, partial
 
 from betahat import model as m
 from betahat.checker.arithmetic.forms import has_moment
+from betahat.checker.diagnosis import Mistake, Slip
 from betahat.checker.formulas.entries import UNWRITTEN
 from betahat.checker.formulas.lines import STATED, Role
 from betahat.checker.formulas.symbols import SIGNS, name_of, spelled_in
-from betahat.checker.hooks import Mistake, Slip
 from betahat.checker.judging import blame, carried, unread
 from betahat.checker.judging.doubts import BLUNDERS, Doubt, Refuted
 from betahat.checker.judging.links import Link, Outcome

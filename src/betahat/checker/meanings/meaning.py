@@ -10,6 +10,7 @@ from typing import Any
 import sympy as sp
 
 from betahat import model as m
+from betahat.checker.decimals import decimal
 from betahat.checker.formulas.symbols import (
     LIKELIHOODS,
     Symbol,
@@ -25,7 +26,6 @@ from betahat.checker.formulas.symbols import (
     written,
     written_or_square,
 )
-from betahat.checker.hooks import decimal
 from betahat.checker.meanings import calculus, dots, functions, moments, optima, sums
 from betahat.checker.meanings.averages import at_each_observation, mean
 from betahat.checker.meanings.quantiles import called_quantile, quantile

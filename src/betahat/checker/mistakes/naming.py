@@ -9,8 +9,8 @@ from functools import lru_cache
 from itertools import islice
 
 from betahat import model as m
+from betahat.checker.diagnosis import Mistake, Slip
 from betahat.checker.formulas.symbols import SIGNS
-from betahat.checker.hooks import Mistake, Slip
 from betahat.checker.mistakes.numbers import numeric_mistake
 from betahat.checker.mistakes.parts import sites, visible
 from betahat.checker.mistakes.rules import RULES

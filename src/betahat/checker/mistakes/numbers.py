@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from betahat import model as m
 from betahat.checker.arithmetic import Miss
-from betahat.checker.hooks import Mistake, Slip, is_decimal
+from betahat.checker.decimals import is_decimal
+from betahat.checker.diagnosis import Mistake, Slip
 from betahat.checker.mistakes.committing import edited
 from betahat.checker.mistakes.parts import Context, Edit, Site, sites
 from betahat.checker.mistakes.rules import RULES

@@ -10,7 +10,7 @@ from itertools import chain, islice, product
 from typing import Any
 
 from betahat import model as m
-from betahat.checker.hooks import Mistake, Slip
+from betahat.checker.diagnosis import Mistake, Slip
 from betahat.checker.mistakes import shapes
 from betahat.checker.mistakes.committing import Edited, edited, repeated, throughout
 from betahat.checker.mistakes.parts import Context, Edit, Site, factors, is_inverse, opened, sites

@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 from operator import eq
 
 from betahat import model as m
-from betahat.checker.hooks import Builder
+from betahat.checker.diagnosis import Builder
 from betahat.checker.mistakes.parts import Site, factors, negative, sites
 from betahat.model import Expr
 from betahat.reader import Span

@@ -8,7 +8,7 @@ from contextlib import suppress
 from flint import fmpq
 
 from betahat import model as m
-from betahat.checker.hooks import Slip
+from betahat.checker.diagnosis import Slip
 from betahat.checker.meanings.hypotheses import substituted
 from betahat.checker.report import EQUATION, Step
 from betahat.errors import BetahatError

@@ -11,7 +11,7 @@ from betahat import model as m
 from betahat.checker import Step
 from betahat.checker.arithmetic.amounts import Amount, first_miss, rounded_input
 from betahat.checker.arithmetic.forms import is_calculation, is_number
-from betahat.checker.hooks import decimal, is_decimal
+from betahat.checker.decimals import decimal, is_decimal
 from betahat.classroom.assignments.calculations import Calculation, entries_of
 from betahat.model import Expr
 
