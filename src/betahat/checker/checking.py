@@ -62,22 +62,24 @@ def declared(texts: str | Sequence[str], document: s.Document | None = None) -> 
     return found
 
 
-def sets_up(said: s.Directive) -> bool:
+def sets_up(comment: s.Directive) -> bool:
     """Whether it can be read, and only describes, defines or assumes: it points at no formula of a text."""
     return all(
         not after
         and (isinstance(each, (d.Described, d.Meaning, d.Model)) or isinstance(each, d.Stated) and each.role in STATED)
-        for after, each in declarations_in(said)
+        for after, each in declarations_in(comment)
     )
 
 
-def fault_of(said: s.Directive) -> str:
+def fault_of(comment: s.Directive) -> str:
     """Empty if it can be read."""
-    return next((f"{each.text}: {each.cause}" for _, each in declarations_in(said) if isinstance(each, d.Faulty)), "")
+    return next(
+        (f"{each.text}: {each.cause}" for _, each in declarations_in(comment) if isinstance(each, d.Faulty)), ""
+    )
 
 
-def refuse_faulty(said: s.Directive) -> None:
-    if fault := fault_of(said):
+def refuse_faulty(comment: s.Directive) -> None:
+    if fault := fault_of(comment):
         raise BetahatError(fault)
 
 

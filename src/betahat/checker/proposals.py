@@ -28,7 +28,9 @@ def unwritten(entries: Sequence[Entry], proposals: list[Proposal], memo: Memo) -
         return proposals
     counts, found = steps_before(entries), []
     written = Counter(
-        (counts[place] + after, each.text) for place, said in comments for after, each in memo(declarations_in, said)
+        (counts[place] + after, each.text)
+        for place, comment in comments
+        for after, each in memo(declarations_in, comment)
     )
     for proposal in proposals:
         written.subtract(own := [(counts[proposal.place] + after, each.text) for after, each in parsed(proposal.text)])
@@ -51,8 +53,8 @@ def _stretches(entries: Sequence[Entry]) -> list[range]:
 
 
 def _placed(proposal: Proposal, entries: Sequence[Entry], places: range) -> Proposal:
-    """A job stands right before its formula. All else comes after the comments that its words come after."""
-    if len(places) > 1 and not isinstance(parsed(proposal.text)[0][1], d.Job):
+    """What is for the next formula stands right before it. All else follows the comments that its words follow."""
+    if len(places) > 1 and not isinstance(parsed(proposal.text)[0][1], d.ForNextFormula):
         source, start, _ = proposal.span
         later = (place for place in places[:-1] if (span := entries[place].span).source is source and span.end > start)
         return proposal._replace(place=next(later, places[-1]))

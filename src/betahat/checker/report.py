@@ -16,7 +16,7 @@ from betahat.reader.syntax import Node
 CARRIED, GIVEN, UNREADABLE = "carried", "given", "unreadable"
 CORRECT, INCOMPLETE = "correct", "incomplete"
 
-# The jobs that a relation sign can have.
+# The kinds of step: what its relation sign does.
 IDENTITY, DEFINITION, ASSUMPTION, EQUATION, ARITHMETIC = (
     "identity",
     "definition",

@@ -1,5 +1,5 @@
 """Arithmetic with the data that a text gives."""
 
-from betahat.checker.arithmetic.ledger import Ledger, Miss
+from betahat.checker.arithmetic.worksheet import Miss, Worksheet
 
-__all__ = ["Ledger", "Miss"]
+__all__ = ["Worksheet", "Miss"]

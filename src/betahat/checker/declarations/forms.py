@@ -111,7 +111,7 @@ class Respelling(Declaration):
 
 
 @dataclass(frozen=True)
-class Job(Declaration):
+class ForNextFormula(Declaration):
     """The role of the next formula, and its left side if that is missing."""
 
     role: Role

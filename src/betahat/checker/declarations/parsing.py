@@ -84,10 +84,10 @@ class _Text:
 
 def _word(text: _Text, kind: str, words: Sequence[str]) -> str:
     """British and American spellings are one."""
-    said = (
+    typed = (
         " ".join(str(text).split()).lower().replace("center", "centr").replace("sced", "sked").replace("i.i.d.", "iid")
     )
-    if found := next((word for word in words if word.lower() == said), None):
+    if found := next((word for word in words if word.lower() == typed), None):
         return found
     raise unknown(kind, str(text), words)
 
@@ -176,9 +176,9 @@ def _declaration(text: _Text, /, **own: Any) -> d.Declaration:
     if word == "solve":
         return d.Stated(Role.OPEN, rest.statements(), **own)
     if word in _ROLES and not str(rest):
-        return d.Job(_ROLES[word], **own)
+        return d.ForNextFormula(_ROLES[word], **own)
     if word == "left":
-        return d.Job(Role.OPEN, after_colon.expression(), **own)
+        return d.ForNextFormula(Role.OPEN, after_colon.expression(), **own)
     if word == "unread":
         return d.Unread(d.Subject(_word(rest, "subject", [each.value for each in d.Subject])), **own)
     if word == "let":

@@ -92,8 +92,8 @@ class _Rules:
 _NONE = _Rules()
 
 
-def _extended(rules: _Rules, said: s.Directive) -> _Rules:
-    for _, declaration in declarations_in(said):
+def _extended(rules: _Rules, comment: s.Directive) -> _Rules:
+    for _, declaration in declarations_in(comment):
         rules = rules.with_rule(declaration) if isinstance(declaration, d.Respelling) else rules
     return rules
 

@@ -77,20 +77,20 @@ def kept(entries: Sequence[Entry], proposals: Sequence[Proposal], memo: Memo) ->
     )
     starts = [each.place for each in proposals if each.text == "problem"]
     own: dict[int, set[object]] = {}
-    jobs, waiting = set[int](), False
+    declared, waiting = set[int](), False
     for place, entry in enumerate(entries):
         if isinstance(entry, s.Directive):
             for _, declaration in memo(declarations_in, entry):
                 own.setdefault(bisect_right(starts, place), set()).update(memo(_settled, declaration))
-                waiting = waiting or isinstance(declaration, d.Job)
+                waiting = waiting or isinstance(declaration, d.ForNextFormula)
         elif waiting and isinstance(entry, Line) and entry.is_step:
-            jobs.add(place)
+            declared.add(place)
             waiting = False
 
     def is_overruled(proposal: Proposal) -> bool:
         declaration, problem = _parsed(proposal.text), bisect_right(starts, proposal.place)
-        if isinstance(declaration, d.Job):
-            return proposal.place in jobs
+        if isinstance(declaration, d.ForNextFormula):
+            return proposal.place in declared
         return not _subjects(declaration).isdisjoint(own.get(problem, set()) | own.get(0, set()))
 
     return [each for each in proposals if not is_overruled(each)] if own else proposals
@@ -126,22 +126,22 @@ def _unmet(declaration: d.Declaration) -> d.Faulty:
 
 
 def script_of(entries: Sequence[Entry], proposals: Sequence[Proposal], memo: Memo | None = None) -> list[ScriptEntry]:
-    """Each job goes to its line, and a declaration's own formula becomes a line."""
+    """A role or a left side goes to the next formula, and a declaration's own formula becomes a line."""
     merged = list(_merged(entries, proposals, memo := memo or Memo()))
     cut = any(isinstance(each, d.Marker) and each.word in (*d.CUTS, d.BEGIN_PASSAGE) for each in merged)
     script: list[ScriptEntry] = []
-    jobs: list[d.Job] = []
+    waiting: list[d.ForNextFormula] = []
     copies: dict[Line | None, Line] = {}
     usual = Role.OPEN
     for place, entry in enumerate(merged):
         usual = _USUAL_ROLES.get(entry.word, usual) if isinstance(entry, d.Marker) else usual
         if isinstance(entry, Line):
-            own, jobs = (jobs, []) if entry.is_step else ([], jobs)
+            own, waiting = (waiting, []) if entry.is_step else ([], waiting)
             if own or entry.continued in copies or usual is not Role.OPEN:
-                copies[entry] = memo(_with_jobs, entry, usual, own, copies.get(entry.continued, entry.continued))
+                copies[entry] = memo(_as_declared, entry, usual, own, copies.get(entry.continued, entry.continued))
             script.append(copies.get(entry, entry))
-        elif isinstance(entry, d.Job):
-            jobs.append(entry)
+        elif isinstance(entry, d.ForNextFormula):
+            waiting.append(entry)
         elif isinstance(entry, d.Stated):
             script += memo(
                 _own_lines, entry, [each for each in merged[place + 1 : place + 12] if isinstance(each, Line)]
@@ -151,24 +151,24 @@ def script_of(entries: Sequence[Entry], proposals: Sequence[Proposal], memo: Mem
                 script.append(memo(_marker, entry))
         elif not isinstance(entry, (s.Prose, s.Directive, d.Respelling)):
             script.append(entry)
-    return script + [memo(_unmet, job) for job in jobs]
+    return script + [memo(_unmet, each) for each in waiting]
 
 
 def _marker(heading: s.Heading) -> d.Marker:
     return d.Marker(heading.kind, span=heading.span)
 
 
-def _with_jobs(written: Line, usual: Role, jobs: list[d.Job], continued: Line | None) -> Line:
+def _as_declared(written: Line, usual: Role, declared: list[d.ForNextFormula], continued: Line | None) -> Line:
     line = copy(written)
     line.continued = continued
     if usual is Role.SKIP or (usual is Role.CLAIM and line.role in (Role.OPEN, Role.GIVEN)):
         line.role = usual
-    for job in jobs:
-        if job.left is None:
-            line.role = job.role
+    for each in declared:
+        if each.left is None:
+            line.role = each.role
         elif line.statement.relations:
             (sign, *others), (_, *rights) = line.statement.relations, line.statement.sides
-            sides, relations = (replace(job.left, span=sign.span), *rights), (replace(sign, note=""), *others)
+            sides, relations = (replace(each.left, span=sign.span), *rights), (replace(sign, note=""), *others)
             line = replace(line, statement=replace(line.statement, sides=sides, relations=relations), continued=None)
     return line
 

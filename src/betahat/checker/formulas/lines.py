@@ -1,4 +1,4 @@
-"""What the checker works on: a line is one statement of a formula, with the job that is declared for it."""
+"""What the checker works on: a line is one statement of a formula, with the role that is declared for it."""
 
 from __future__ import annotations
 

@@ -102,7 +102,7 @@ def _may_be_set_up(record: Record, link: Link, lhs: Expr, rhs: Expr) -> bool:
             and not m.is_scalar(rhs)
             and m.shape(rhs)[1] != 1
             and len(own) > 1
-            and all(scope.said(each.name) or scope.said(each.name.capitalize()) for each in own)
+            and all(scope.properties_of(each.name) or scope.properties_of(each.name.capitalize()) for each in own)
         )
         # With the same letters on both sides, a formula is worked out, and no value is given.
         is_value = (is_plain(rhs) or isinstance(rhs, m.Blocks)) and not own & record.foreign(lhs)
@@ -210,7 +210,9 @@ def _is_premise(record: Record, link: Link, lhs: Expr, rhs: Expr) -> bool:
         return False
     new = spelled_in(link.right) - scope.seen - names
     return (
-        bool(new) and not m.nodes_of((m.Named, m.SumOver, m.Gradient), lhs) and "unknown" not in scope.said(min(names))
+        bool(new)
+        and not m.nodes_of((m.Named, m.SumOver, m.Gradient), lhs)
+        and "unknown" not in scope.properties_of(min(names))
     )
 
 
@@ -222,7 +224,7 @@ def _is_allowed(record: Record, link: Link, lhs: Expr, rhs: Expr) -> bool:
         return is_whole and not m.nodes_of(m.Gradient, lhs, rhs)
     if link.sign != "=":
         return _is_bound(record, link, lhs, rhs)
-    is_case = rhs in (0, 1) and "binary" in record.scope.said(name_of(link.left))
+    is_case = rhs in (0, 1) and "binary" in record.scope.properties_of(name_of(link.left))
     inline = not line.display and (link.opens or chain.assumes)
     if inline and role in (Role.OPEN, Role.GIVEN) and is_case:
         return True

@@ -45,7 +45,7 @@ class Claims:
             left, right = attempt.value
             if likeliest is None:
                 scope.keep(attempt, start)
-                record.ledger.recall(right.value)
+                record.worksheet.recall(right.value)
                 if (
                     failures
                     and _drops_identity(failures[0].error, left)
@@ -127,19 +127,19 @@ class Claims:
         if m.nodes_of(m.Gradient, lhs) and record.scope.m.beta in m.free(rhs):
             return None
         figures = Figures(lhs, rhs, sign, subject, link.opens, stated, record.scope.m, record.assumptions(), identity)
-        verdict = record.ledger.judge(figures)
+        verdict = record.worksheet.judge(figures)
         return None if verdict is None else decided(verdict, left, right, ARITHMETIC)
 
     def _otherwise(self, link: Link, left: Side, right: Side) -> Outcome | None:
-        """The jobs of a link that is no identity."""
+        """What else a link that is no identity may be."""
         solved = self.solving.judge(link, left, right)
         if solved and solved.status not in (WRONG, UNDECIDED):
             self.solving.under_way = link.chain.solving = True
             self.record.solution = solved.point
             return solved
         if link.sign == "=":
-            for job in (self._up_to_a_constant, self._with_more, self._against_unbiasedness):
-                if outcome := job(link, left, right):
+            for attempt in (self._up_to_a_constant, self._with_more, self._against_unbiasedness):
+                if outcome := attempt(link, left, right):
                     return outcome
         stated = (
             link.line.role in LAID_DOWN

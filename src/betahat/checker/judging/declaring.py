@@ -128,17 +128,17 @@ def _name_width(scope: Meaning, name: str, width: s.Node) -> None:
 
 
 def describe(record: Record, declaration: d.Described) -> None:
-    scope, origin, said = record.scope, origin_of(declaration), declaration.properties
+    scope, origin, properties = record.scope, origin_of(declaration), declaration.properties
     for node in declaration.symbols:
         name, target = family_name(node), target_of(node)
-        scope.properties |= {(name, word): origin for word in sorted(said)}
+        scope.properties |= {(name, word): origin for word in sorted(properties)}
         if declaration.shape:
             _name_width(scope, name, declaration.shape[1])
-        if "unbiased" in said:
+        if "unbiased" in properties:
             record.unbiased.append((node, origin))
             if name in scope.usage.meant:
                 built(scope, node)
-        stated = sorted(said - {*d.SHAPES, "arbitrary", "unknown", "unbiased", "independent", "uncorrelated"})
+        stated = sorted(properties - {*d.SHAPES, "arbitrary", "unknown", "unbiased", "independent", "uncorrelated"})
         if not name:
             value = built(scope, node)
             scope.hypotheses.add(*(origin.of(fact) for word in stated for fact in facts_of(value, word)))
@@ -160,20 +160,20 @@ def describe(record: Record, declaration: d.Described) -> None:
         unknowns = tuple(built(scope, node) for node in declaration.symbols)
         scope.hypotheses.add(origin.of(m.Equal(sides[0], sides[1], unknowns)))
         record.explain(*sides)
-    if len(declaration.symbols) > 1 and "jointly normal" in said:
+    if len(declaration.symbols) > 1 and "jointly normal" in properties:
         scalars = filter(m.is_scalar, (whole_of(built(scope, node)) for node in declaration.symbols))
         scope.hypotheses.add(*(origin.of(JointlyNormal(*pair)) for pair in combinations(scalars, 2)))
-    if len(declaration.symbols) > 1 and said & {"independent", "uncorrelated"}:
+    if len(declaration.symbols) > 1 and properties & {"independent", "uncorrelated"}:
         values = [whole_of(built(scope, node)) for node in declaration.symbols]
         record.explain(*values)
-        scope.hypotheses.add(*map(origin.of, _unrelated(record, values, "independent" in said)))
+        scope.hypotheses.add(*map(origin.of, _unrelated(record, values, "independent" in properties)))
 
 
-def _describe_known(record: Record, value: Expr, said: list[str], origin: Hypothesis) -> None:
+def _describe_known(record: Record, value: Expr, properties: list[str], origin: Hypothesis) -> None:
     """Of the design, the errors or a defined quantity. What already follows is not assumed again."""
     scope, model = record.scope, record.scope.m
     of_model = scope.regression and value in (model.y, model.epsilon)
-    for word in said:
+    for word in properties:
         if value == model.X and word in ("full column rank", "fixed"):
             record.restate(origin, *record.defaults(names.FULL_RANK if word != "fixed" else names.FIXED_X))
         elif of_model and word == "normal":

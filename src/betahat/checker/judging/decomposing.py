@@ -63,7 +63,7 @@ def decomposition(record: Record, link: Link, target: Target) -> Outcome | None:
         return introduce(record, link, target, link.right) if unused else None
 
     def job() -> tuple[Side, Side]:
-        if factored and "orthonormal columns" in scope.said(name_of(factors(link.right)[0])):
+        if factored and "orthonormal columns" in scope.properties_of(name_of(factors(link.right)[0])):
             scope.conform(m.shape(scope.build(factors(link.right)[0]))[1], scope.m.p)
         return both_sides(scope, link)
 

@@ -92,7 +92,7 @@ def _new_on_the_right(record: Record, link: Link) -> Target | None:
     misnumbered = len(target.symbol.sub) == 1 and any(each.base == target.symbol.base for each in numbered)
     supposed = link.line.role in (Role.ASSUME, Role.SUPPOSE) or link.line.statement.label is not None
     restricts = name_of(factors(link.left)[-1]) == scope.letters.coefficient and scope.usage.has("restrictions")
-    described = scope.said(target.name) - {"scalar", "vector", "matrix"} or key_of(target) in scope.pending
+    described = scope.properties_of(target.name) - {"scalar", "vector", "matrix"} or key_of(target) in scope.pending
     sized = link.opens and target.name in scope.usage.shapes
     if standing != FREE or supposed or restricts or misnumbered or described or sized:
         return None
@@ -166,7 +166,7 @@ def _is_concluded(record: Record, link: Link, target: Target) -> bool:
     estimate = role is Role.OPEN and symbol.accent == "hat" and not target.indices
     variant = estimate and meanings(scope, symbol._replace(sub="", sup=""))[1] in (FIRM, DATA)
     no_ratio = scope.named.get(target.name) == "t_statistic" and not isinstance(inside(link.right), s.Fraction)
-    described = role is not Role.GIVEN and "unknown" in scope.said(target.name)
+    described = role is not Role.GIVEN and "unknown" in scope.properties_of(target.name)
     of_errors = any(found.symbol.letter in scope.letters.errors for found, _ in symbols_in(link.right))
     unobservable = of_errors and symbol.accent and symbol.letter == scope.letters.coefficient and scope.regression
     return role is Role.CLAIM or no_ratio or described or variant or bool(unobservable)

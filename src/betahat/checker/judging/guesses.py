@@ -38,7 +38,7 @@ NOT_AS_USUAL = "{} may not have its usual meaning here"
 def unknown(step: Refuted) -> Doubt | None:
     """So is an estimate of which the text gives only the value."""
     scope, defined = step.record.scope, {key.removesuffix("[]") for key in step.record.scope.state.definitions}
-    special = {name for name in step.spelled[0] | step.spelled[1] if {"unknown", "vector"} <= scope.said(name)}
+    special = {name for name in step.spelled[0] | step.spelled[1] if {"unknown", "vector"} <= scope.properties_of(name)}
     valued = {name for name in step.marked(Mark.LITERAL) if name.endswith(("_hat", "_tilde"), 0, name.rfind("_"))}
     found = step.marked(Mark.VARIANT) | special - defined | (valued if step.outcome.kind == IDENTITY else set())
     if found and not step.link.opens and step.spelled[1] and step.is_slip:
@@ -105,13 +105,15 @@ def _unsized(step: Refuted) -> set[str]:
     usage, state, spelled = scope.usage, scope.state, spelled_in(link.left, link.right)
     found = {name for name in spelled if link.opens and f"{name} is a vector" in state.answers}
     found |= {
-        value.name for value in step.values[:1] if value in step.record.foreign(value) and not scope.said(value.name)
+        value.name
+        for value in step.values[:1]
+        if value in step.record.foreign(value) and not scope.properties_of(value.name)
     }
     if not isinstance(scope.m, Partitioned):
         found |= {name for name in spelled & usage.applied if name[-1].isdigit()}
     elif link.line.role is Role.DEFINE or name_of(link.left) in ("y_1", "y_2"):  # The blocks may be of rows.
         found.add("X_1")
-    found |= {name for name in spelled & scope.letters.coefficients.keys() if "vector" in scope.said(name)}
+    found |= {name for name in spelled & scope.letters.coefficients.keys() if "vector" in scope.properties_of(name)}
     if "Y" in spelled and step.marked(Mark.GUESS):  # There may be several responses.
         found.add("Y")
     if usage.has("⊗"):
@@ -158,7 +160,7 @@ def unbounded(step: Refuted) -> Doubt | None:
     bounded = {name for fact in record.assumptions() if isinstance(fact, m.Greater) for name in fact.names}
     free = {each.name for each in record.foreign(*step.values) - bounded if each.is_Symbol and not each.is_positive}
     divisors = step.foreign(*(node.operands[1] for node in m.nodes_of(m.Over, *step.values)))
-    found = [name for name in free if name in divisors or not record.scope.said(name)]
+    found = [name for name in free if name in divisors or not record.scope.properties_of(name)]
     return None if found and step.is_slip else about(found, "it turns on the range of {}", HYPOTHESIS)
 
 
@@ -179,10 +181,14 @@ def _has_other_meaning(step: Refuted, left: Expr, right: Expr) -> bool:
 def _of_moment(step: Refuted, left: Expr, right: Expr) -> Doubt | None:
     record, scope = step.record, step.record.scope
     fixed = {each.name for each in record.foreign(left) - random_in(scope)} - scope.usage.in_moments
-    noise = [name for name in fixed if name.partition("_")[0] in ERRORS and not scope.said(name)]
+    noise = [name for name in fixed if name.partition("_")[0] in ERRORS and not scope.properties_of(name)]
     if scope.regression and noise:
         return about(noise, "the text does not give the moments of {}", HYPOTHESIS)
-    unseen = (each for each in record.foreign(right) if each.name not in step.spelled[0] and not scope.said(each.name))
+    unseen = (
+        each
+        for each in record.foreign(right)
+        if each.name not in step.spelled[0] and not scope.properties_of(each.name)
+    )
     square = {each for each in unseen if m.shape(each) == (scope.m.n, scope.m.n)}
     scalars = set(filter(m.is_scalar, record.foreign(right) - record.foreign(left)))
     spreads = sorted(each.name for each in scalars | square)
@@ -210,7 +216,11 @@ def one_sided(step: Refuted) -> Doubt | None:
     lone = (step.foreign(left) ^ step.foreign(right)) - record.explained
     weighted = step.outcome.sides[0].marked(Mark.ROLE) & {"ridge", "gls", "wls"}
     lone -= (lone if weighted else {"Z", "z"}) - step.spelled[0] - step.spelled[1]  # An estimator's own letters.
-    lone = {name for name in lone - scope.usage.meant if scope.said(name) <= {*SHAPES, "fixed", "random", "unknown"}}
+    lone = {
+        name
+        for name in lone - scope.usage.meant
+        if scope.properties_of(name) <= {*SHAPES, "fixed", "random", "unknown"}
+    }
     if not lone or step.spelled[0] & scope.usage.meant or link.chain.differentiates or step.is_slip:
         return None
     return about(lone, "it is false unless more is known of {}", HYPOTHESIS)

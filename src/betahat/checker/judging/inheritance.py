@@ -93,7 +93,7 @@ class Inheritance:
             lost,
             self.judge.scope.m,
             self.sums_of_squares(),
-            self.judge.record.ledger.books,
+            self.judge.record.worksheet.books,
             solved,
             self.equations(),
         )

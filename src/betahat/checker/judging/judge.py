@@ -1,4 +1,4 @@
-"""Judging the lines of one part, in order. Each link goes to the first job that takes it."""
+"""Judging the lines of one part, in order. A link is of the first kind that fits: a model, a definition, a claim."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ from betahat.model import ShapeError
 from betahat.proof.verdict import PROVED, TESTED, UNDECIDED, WRONG
 from betahat.reader import syntax as s
 
-_OWN_JOBS = {
+_BY_SIGN = {
     "~": laws.law,
     "→": laws.limit,
     "∈": relations.between,
@@ -108,7 +108,7 @@ class Judge:
             return Outcome(UNDECIDED, f"we could not follow this: {limit}")
 
     def _judged(self, link: Link) -> Outcome | None:
-        outcome = self._job(link)
+        outcome = self._by_kind(link)
         if outcome is None:
             return None
         if isinstance(outcome.error, UnlikeSides) and link.sign == "≠":
@@ -125,7 +125,7 @@ class Judge:
             return _as_label(link, outcome)
         return outcome
 
-    def _job(self, link: Link) -> Outcome | None:
+    def _by_kind(self, link: Link) -> Outcome | None:
         chain, sign = link.chain, link.relation.sign
         for node in link.new_sides:
             if isinstance(node, s.Unreadable):
@@ -143,8 +143,8 @@ class Judge:
             return outcome
         if chain.law and sign == "=" and laws.law_in(link.right):  # … ~ N(μ, V) = N(μ', V').
             link, sign = replace(link, relation=chain.law), chain.law.sign
-        if sign in _OWN_JOBS:
-            return _OWN_JOBS[sign](self.record, link)
+        if sign in _BY_SIGN:
+            return _BY_SIGN[sign](self.record, link)
         if sign not in SIGNS and sign != "≠":
             return Outcome(UNDECIDED, f"the relation {sign} is outside what we can decide")
         if link.opens and (outcome := as_model(self.record, link, self.claims.judge)):
@@ -155,7 +155,7 @@ class Judge:
         record, scope = self.record, self.scope
         if link.sign not in ("=", "≈") or link.line.role in (Role.MAYBE, Role.RULE):
             return None
-        declared = scope.usage.has(PASSAGE) and "arbitrary" in scope.said(family_name(link.left))
+        declared = scope.usage.has(PASSAGE) and "arbitrary" in scope.properties_of(family_name(link.left))
         if declared and link.line.role is not Role.DEFINE:
             return None
         outcome = defining.define(record, link, self.solving.unknowns)
@@ -166,7 +166,7 @@ class Judge:
         if not (outcome.left and outcome.right and scope.regression and scope.m.q == 1):
             return outcome
         value = (outcome.right if body is link.right else outcome.left).value
-        record.ledger.recall(value)
+        record.worksheet.recall(value)
         if body is link.right and (ratio := statistics.intended_ratio(record, target, value)) is not None:
             scope.state.definitions[target.name] = Definition(m.Named(ratio, target.name))
             return None

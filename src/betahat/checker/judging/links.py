@@ -114,7 +114,7 @@ class Link:
 
 @dataclass
 class Outcome:
-    """What a job makes of a link. A law has a `family` and `parameters`. `extra` are hypotheses for this link alone.
+    """What becomes of a link. A law has a `family` and `parameters`. `extra` are hypotheses for this link alone.
 
     `needs` is what would settle a step that is not accepted, and `fix` is what the declaration to add is about.
     """

@@ -45,7 +45,7 @@ def as_model(record: Record, link: Link, as_claim: Callable[[Link], Outcome]) ->
         not ours
         and response
         and is_fresh(record, response)
-        and (line.role is not Role.CLAIM or "independent" in scope.said(response.name))
+        and (line.role is not Role.CLAIM or "independent" in scope.properties_of(response.name))
     ):
         _replicate(record, link.left, terms)
         outcome = replace(introduce(record, link, response, link.right), kind=ASSUMPTION)
@@ -73,7 +73,7 @@ def _replicate(record: Record, response: s.Node, terms: tuple[s.Node, ...]) -> N
     if not (scope.regression and error and mean == ["X", scope.letters.coefficient]):
         return
     symbol, errors = error.symbol, scope.letters.errors
-    independent = "independent" in scope.said(symbol.name) | scope.said(name_of(response))
+    independent = "independent" in scope.properties_of(symbol.name) | scope.properties_of(name_of(response))
     is_own = symbol.letter in errors and symbol.name not in errors and symbol.accent != "hat"
     if is_own and (independent or "new" in (symbol.sub, symbol.sup)):
         scope.state.definitions[symbol.name] = Definition(new_error(scope, symbol.name, scope.m.n))

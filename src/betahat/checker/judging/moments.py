@@ -135,10 +135,12 @@ def _of_family(
 ) -> None:
     """The variance of each member of a family. They are uncorrelated, unless the text writes a covariance of two."""
     scope, (family, place) = record.scope, spread
-    said = scope.said(family.name) & {"iid", "independent", "uncorrelated"} or scope.usage.has("uncorrelated errors")
+    unrelated = scope.properties_of(family.name) & {"iid", "independent", "uncorrelated"} or scope.usage.has(
+        "uncorrelated errors"
+    )
     whole = family if m.shape(family)[1] == 1 else m.Vec(family)
     matrix, words = _matrix_of(value, place, m.shape(whole)[0]), f"{m.text(moment)} = {m.text(value)}"
-    if (family.name in scope.usage.covaried or f"{family.name}_t" in scope.usage.assigned) and not said:
+    if (family.name in scope.usage.covaried or f"{family.name}_t" in scope.usage.assigned) and not unrelated:
         scope.hypotheses.add(origin.of(m.Equal(moment, value)))
     elif is_laid_out(scope):
         means = [fact for fact in record.assumptions() if isinstance(fact, m.HasMean) and fact.variable == family]

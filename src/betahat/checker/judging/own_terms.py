@@ -1,7 +1,7 @@
 """A part in the text's own terms: no letter has its usual meaning, and what the text sets up is taken as it stands.
 
-This second reading is asked only about the links that the first leaves in doubt. It never
-takes on trust a formula for something that the first reading knows as a statistic.
+This second reading is asked only about the links that the first leaves in doubt. It never takes on trust a formula
+for something that the first reading knows as a statistic.
 """
 
 from __future__ import annotations
@@ -111,7 +111,7 @@ def _may_be_premise(usual: Judged) -> bool:
 
 
 def _is_of_errors(usual: Judged) -> bool:
-    """A law or a moment of the model's errors or responses, which the first reading alone can vet."""
+    """A law or a moment of the model's errors or responses, which the first reading alone can check."""
     if not (link := usual.link):
         return False
     names = spelled_in(link.left)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import sympy as sp
 
 from betahat import model as m
-from betahat.checker.arithmetic import Ledger
+from betahat.checker.arithmetic import Worksheet
 from betahat.checker.declarations import forms as d
 from betahat.checker.formulas.lines import Line, Role
 from betahat.checker.meanings.hypotheses import DEFAULT, Hypotheses, Hypothesis, valued
@@ -49,7 +49,7 @@ class Record:
     explained: set[str] = field(default_factory=set)
     unbiased: list[tuple[Node, Hypothesis]] = field(default_factory=list)  # Each estimator's symbol, and who said so.
     nulls: dict[Expr, Expr] = field(default_factory=dict)  # Each coefficient's value under the last null hypothesis.
-    ledger: Ledger = field(default_factory=Ledger)
+    worksheet: Worksheet = field(default_factory=Worksheet)
     solution: dict[Expr, Expr] = field(default_factory=dict)  # That of the last equation solved.
     previous: tuple[Expr, Expr] | None = None  # The sides of the last equation.
     borne_out: set[str] = field(default_factory=set)  # The symbols of the steps that hold.

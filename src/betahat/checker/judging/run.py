@@ -116,7 +116,7 @@ class Run:
         if part.follows or part.apart:
             scope.state.answers |= inherited.sums_of_squares()
         if part.follows and inherited.judge and earlier and earlier.scope.m is scope.m:
-            record.ledger.books = list(earlier.ledger.books)
+            record.worksheet.books = list(earlier.worksheet.books)
             solved = inherited.judge.solving
             is_other = part.usage.has("ridge", "weights") and solved.estimate() not in (None, scope.m.beta_hat)
             if is_other and solved.criterion is not None:
@@ -149,7 +149,7 @@ class Run:
             if entry.statement.boxed and not entry.is_step:
                 yield Judged(record, entry, trouble="this is given as a result, but nothing says what it is equal to")
         elif isinstance(entry, s.Table):
-            record.ledger.table(entry, self._bare_meaning, scope.m)
+            record.worksheet.table(entry, self._bare_meaning, scope.m)
         elif isinstance(entry, s.Unreadable):
             yield Judged(record, entry)
         else:
@@ -241,7 +241,7 @@ class Run:
             return
         if (
             target.name in scope.letters.coefficients
-            or "arbitrary" in scope.said(target.name)
+            or "arbitrary" in scope.properties_of(target.name)
             or target.name in spelled_in(body)
             or not definitions.definable(scope, statement.sides[0])
         ):

@@ -1,4 +1,4 @@
-"""The job of an equation being solved: each line must hold where the criterion in force has a zero gradient."""
+"""An equation that is being solved: each line must hold where the criterion in force has a zero gradient."""
 
 from __future__ import annotations
 

@@ -27,7 +27,7 @@ def _estimates(model: LinearModel) -> Iterator[tuple[Expr, Expr]]:
 
 
 def _same_number(record: Record, quantity: Expr, number: Expr) -> bool:
-    ours, theirs = (record.ledger.books[2].amount(each) for each in (quantity, number))
+    ours, theirs = (record.worksheet.books[2].amount(each) for each in (quantity, number))
     return bool(ours and theirs and ours.exists and theirs.exists and first_miss(ours, theirs) is None)
 
 
@@ -61,7 +61,7 @@ def intended_ratio(record: Record, target: Target, value: Expr) -> Expr | None:
     for estimate, spread in _estimates(model):
         error = m.sqrt(model.s_squared * spread)
         if not m.free(value):
-            upside_down = record.ledger.books and _same_number(record, error, top)
+            upside_down = record.worksheet.books and _same_number(record, error, top)
             if upside_down and _same_number(record, estimate, bottom) and not _same_number(record, estimate, top):
                 return m.Over(estimate, error)
         elif called and _is_centred(record, bottom, estimate):
@@ -96,7 +96,7 @@ def is_t_ratio(record: Record, target: Target, value: Expr) -> bool:
             ratio = m.Over(m.minus(estimate, null) if null != 0 else estimate, m.sqrt(model.s_squared * spread))
             if m.free(value) and record.plausible(ratio, value) and holds(record.decide(ratio, value)):
                 return True
-            if not m.free(value) and record.ledger.books and _same_number(record, ratio, value):
+            if not m.free(value) and record.worksheet.books and _same_number(record, ratio, value):
                 return True
     return False
 
@@ -104,10 +104,10 @@ def is_t_ratio(record: Record, target: Target, value: Expr) -> bool:
 def _t_number(record: Record, target: Target, value: Expr) -> str:
     """It may still be right, for a null value other than zero."""
     model = record.scope.m
-    if record.scope.named.get(target.name) != "t_statistic" or m.free(value) or not record.ledger.books:
+    if record.scope.named.get(target.name) != "t_statistic" or m.free(value) or not record.worksheet.books:
         return ""
     ratios = (m.Over(estimate, m.sqrt(model.s_squared * spread)) for estimate, spread in _estimates(model))
-    known = [ratio for ratio in ratios if record.ledger.books[2].amount(ratio)]
+    known = [ratio for ratio in ratios if record.worksheet.books[2].amount(ratio)]
     amiss = len(known) == 1 and m.is_scalar(value) and not is_t_ratio(record, target, value)
     return "this is not the estimate over its standard error, so we cannot tell what is tested" * amiss
 

@@ -45,7 +45,7 @@ def function_standing(record: Record, link: Link, target: Target) -> Standing:
     ):
         return FIRM if len(target.name) > 1 else USUAL
     likelihood = usage.has("likelihood") and target.name in LIKELIHOODS and {"pi", "sigma"} <= letters
-    return FIRM if likelihood and "unknown" not in scope.said(target.name) else FREE
+    return FIRM if likelihood and "unknown" not in scope.properties_of(target.name) else FREE
 
 
 def _is_overall_test(record: Record, link: Link) -> bool:

@@ -80,7 +80,7 @@ def _function(scope: Scope, head: s.Node, group: s.Group | None) -> Definition |
     arguments = group.items if group else ()
     if (
         name in scope.state.variables
-        or "unknown" in scope.said(name)
+        or "unknown" in scope.properties_of(name)
         or (arguments and _is_data(scope, arguments[0]))
         or not all(is_parameter(scope, item) for item in arguments)
     ):
@@ -170,7 +170,11 @@ def _of_any_function(scope: Scope, head: s.Node, group: s.Group) -> Expr | None:
     if not plain or function.symbol.name in scope.usage.uncalled | scope.usage.vectors:
         return None
     usage, x = scope.usage, point.symbol.name
-    if x[0] == "x" and x not in {*usage.conditions, *usage.in_moments, *scope.state.variables} and not scope.said(x):
+    if (
+        x[0] == "x"
+        and x not in {*usage.conditions, *usage.in_moments, *scope.state.variables}
+        and not scope.properties_of(x)
+    ):
         usage.usual.add((x, "fixed"))  # It is the point at which we predict.
     argument, name = scope.build(group.items[0]), f"{function.symbol.name}({x})"
     drawn = {fact.operands[0] for fact in scope.assumptions if isinstance(fact, (m.IsRandom, m.HasMean, m.HasLaw))}
@@ -182,7 +186,7 @@ def _of_any_function(scope: Scope, head: s.Node, group: s.Group) -> Expr | None:
     value = m.Variable(name, 1)
     scope.state.variables[name] = value
     scope.state.implied[name] = (DEFAULT.of(m.IsRandom(value)),) if given or function.symbol.accent else ()
-    if "arbitrary" not in scope.said(function.symbol.letter):
+    if "arbitrary" not in scope.properties_of(function.symbol.letter):
         scope.mark(Mark.VARIANT, name)
     return m.Named(m.Expectation(value, *given), name) if given else value
 

@@ -68,7 +68,10 @@ def _is_labelled_matrix(scope: Scope, base: Symbol, found: Written) -> bool:
         return False
     paired = len(indices(scope, found.index, pair=True) or ()) == 2
     if not (
-        paired and (base.name in ("H", "P", "M", "C", *scope.state.definitions) or "symmetric" in scope.said(base.name))
+        paired
+        and (
+            base.name in ("H", "P", "M", "C", *scope.state.definitions) or "symmetric" in scope.properties_of(base.name)
+        )
     ):
         return True
     # Beside C₉ or C₁₀₀, the digits of C₁₀ are one number.
@@ -101,7 +104,11 @@ def known_entry(scope: Scope, found: Written) -> Found | None:
         )
         value, standing = _inverse_gram(scope, capital) or whole(scope, capital) or (variable(scope, capital), FREE)
         rows, columns = m.shape(value)
-        if standing in (FREE, DEFINED) and "unknown" in scope.said(capital.name) and all(n.is_Integer for n in place):
+        if (
+            standing in (FREE, DEFINED)
+            and "unknown" in scope.properties_of(capital.name)
+            and all(n.is_Integer for n in place)
+        ):
             return None  # The text may number its entries in any way.
         if rows == columns == scope.m.p:
             place = [coefficient_place(scope, number, capital.letter) for number in place]
@@ -110,7 +117,7 @@ def known_entry(scope: Scope, found: Written) -> Found | None:
         return None
     known = _inverse_gram(scope, base) or whole(scope, base)
     if not known and (
-        base.name in scope.usage.shapes or base.capital and scope.said(base.name) and not index_letters(found)
+        base.name in scope.usage.shapes or base.capital and scope.properties_of(base.name) and not index_letters(found)
     ):
         known = variable(scope, base), FREE
     if not known or (member := _entry_of(scope, known[0], found)) is None:
@@ -138,9 +145,9 @@ def _of_several(scope: Scope, known: Found, found: Written) -> Found | None:
 def _line_of(scope: Scope, base: Symbol, index: Expr) -> Expr:
     """A vector aᵢ is a row of A. It is a column if it counts with j, or if the columns of A are orthonormal."""
     capital = base._replace(letter=base.letter.capitalize())
-    said = scope.said(capital.name)
+    properties = scope.properties_of(capital.name)
     matrix = (whole(scope, capital) or (variable(scope, capital), FREE))[0]
-    down = said & {"orthogonal", "orthonormal columns"} or (index.is_Symbol and index.name in "jkm")
+    down = properties & {"orthogonal", "orthonormal columns"} or (index.is_Symbol and index.name in "jkm")
     return m.Column(matrix, index) if down else m.Row(matrix, index)
 
 
@@ -176,14 +183,18 @@ def unknown_entry(scope: Scope, found: Written) -> Found | None:
     if (
         symbol.name == "t"
         and "t" not in own
-        and not scope.said("t")
+        and not scope.properties_of("t")
         and any(name.endswith("_t") for name in usage.used)
     ):
         return (
             index_symbol("t") if scope.observation is None or scope.line.statement.relations else scope.observation,
             DATA,
         )  # The date itself, as in a trend.
-    if symbol.name == "s" and not scope.said("s") and {"s", "t"} <= {each.symbol.sub for each in scope.line.symbols}:
+    if (
+        symbol.name == "s"
+        and not scope.properties_of("s")
+        and {"s", "t"} <= {each.symbol.sub for each in scope.line.symbols}
+    ):
         return index_symbol("s"), DATA  # A second date.
     in_matrix = base.name in usage.vectors and any(isinstance(node, s.Matrix) for node in scope.line.nodes)
     listed = scope.line.has_dots or base.name in usage.indexed or in_matrix
@@ -208,7 +219,7 @@ def unknown_entry(scope: Scope, found: Written) -> Found | None:
         ):
             scope.conform(m.shape(column)[0], place[0])
         return entry(column, place[0]), FREE
-    drawn = scope.regression and symbol.name in usage.in_moments and "scalar" not in scope.said(symbol.name)
+    drawn = scope.regression and symbol.name in usage.in_moments and "scalar" not in scope.properties_of(symbol.name)
     observed = (drawn or symbol.name in usage.indexed | scope.letters.regressors) and symbol.name not in usage.shared
     if not found.index and observed and scope.observation is not None and symbol.name not in usage.vectors:
         return entry(family(scope, symbol, scope.m.n), scope.observation), FREE

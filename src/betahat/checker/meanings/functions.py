@@ -65,7 +65,7 @@ def is_bare_expectation(scope: Scope, node: s.Node) -> bool:
         return False
     own = (
         "E" in (*scope.state.definitions, *scope.usage.meant, *scope.usage.shapes)
-        or scope.said("E")
+        or scope.properties_of("E")
         or "B_hat" in scope.usage.used
     )
     return not own and scope.m.q == 1 and (scope.regression or bool(scope.usage.in_moments))
@@ -136,7 +136,7 @@ def _is_event(node: s.Node) -> bool:
 
 def _is_matrix_e(scope: Scope, head: s.Name, group: s.Group | None) -> bool:
     """Beside a matrix E, an upright E and one before square brackets are still the expectation."""
-    declared = head.text == "E" and ("matrix" in scope.said("E") or "E" in scope.usage.shapes)
+    declared = head.text == "E" and ("matrix" in scope.properties_of("E") or "E" in scope.usage.shapes)
     return declared and head.font not in ("roman", "operator", "blackboard") and not (group and group.bracket == "[")
 
 
@@ -194,7 +194,7 @@ def _takes_in_power(scope: Scope, group: s.Group, script: s.Node) -> bool:
 
 def _difference(scope: Scope, parts: Sequence[s.Node], place: int) -> Applied | None:
     """Δxₜ is xₜ − xₜ₋₁, unless the text gives Δ a meaning."""
-    if name_of(parts[place]) != "Delta" or scope.said("Delta") or "Delta" in scope.state.definitions:
+    if name_of(parts[place]) != "Delta" or scope.properties_of("Delta") or "Delta" in scope.state.definitions:
         return None
     part = parts[place + 1]
     operand, script = (part.base, part.script) if isinstance(part, s.Sup) and not written(part) else (part, None)

@@ -104,7 +104,7 @@ def probability(scope: Scope, items: Sequence[s.Node], given: Sequence[s.Node]) 
     """Of a ≤ b or a ≤ b ≤ c; or of y = 1 for a y that is 0 or 1, which is its mean."""
     (event,) = items
     signs = {relation.sign for relation in event.relations} if isinstance(event, s.Chain) else set()
-    if isinstance(event, s.Chain) and signs == {"="} and "binary" in scope.said(family_name(event.sides[0])):
+    if isinstance(event, s.Chain) and signs == {"="} and "binary" in scope.properties_of(family_name(event.sides[0])):
         value = scope.build(event.sides[0])
         if is_number(event.sides[1], "0") or is_number(event.sides[1], "1"):
             return moment(scope, m.Expectation, [value if is_number(event.sides[1], "1") else m.minus(1, value)], given)

@@ -125,7 +125,11 @@ def as_exact(scope: Scope, found: Written) -> Found | None:
             return _moved(scope, defined.value), DEFINED
     if not found.bold and not symbol.accent and (size := scope.size(symbol.name)) is not None:
         return m.written(size), DATA
-    return (sp.pi, DATA) if symbol.name == "pi" and not scope.said("pi") and not _is_coefficient(scope, "pi") else None
+    return (
+        (sp.pi, DATA)
+        if symbol.name == "pi" and not scope.properties_of("pi") and not _is_coefficient(scope, "pi")
+        else None
+    )
 
 
 def as_known(scope: Scope, found: Written) -> Found | None:

@@ -131,7 +131,7 @@ def _member(scope: Scope, condition: s.Statement | None) -> Expr:
     if condition.relations[0].sign != "=" or not found or not (is_number(level, "0") or is_number(level, "1")):
         raise Unknown("a group is given as d = 0 or d = 1, for a variable that is binary")
     dummy = at_each_observation(scope, subject)
-    if "binary" not in scope.said(found.symbol.name) | scope.said(found.symbol.base.name):
+    if "binary" not in scope.properties_of(found.symbol.name) | scope.properties_of(found.symbol.base.name):
         raise Unknown(f"{m.text(dummy)} is not declared binary")
     return dummy if is_number(level, "1") else m.minus(1, dummy)
 

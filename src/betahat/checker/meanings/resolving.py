@@ -88,7 +88,7 @@ def resolve(scope: Scope, found: Written) -> Found:
         scope.mark(Mark.SOFT, found.symbol.name)
     name = found.symbol.name
     is_data = name in "Xy" or (name in scope.letters.predictors and scope.observation is not None)
-    own = not (is_data or scope.said(name).isdisjoint(("unknown", "arbitrary")))
+    own = not (is_data or scope.properties_of(name).isdisjoint(("unknown", "arbitrary")))
     for rule in (
         as_exact,
         as_family,
@@ -113,7 +113,7 @@ def resolve(scope: Scope, found: Written) -> Found:
 
 def resolve_square(scope: Scope, found: Written) -> Found | None:
     """The value of R², σ̂² and the like, where the square has a meaning of its own."""
-    if "unknown" in scope.said(found.symbol.name):
+    if "unknown" in scope.properties_of(found.symbol.name):
         return as_exact(scope, found) or (variable(scope, found.symbol), FREE)
     for rule in (as_exact, as_family, products, observed.variances, as_known, named_moment):
         if result := rule(scope, found):

@@ -163,7 +163,7 @@ class Scope:
     def marked(self, *kinds: Mark) -> set[str]:
         return {name for kind, name in self.state.marks if kind in kinds}
 
-    def said(self, name: str) -> set[str]:
+    def properties_of(self, name: str) -> set[str]:
         """All that the problem declares of a symbol, or that its use implies."""
         return {word for each, word in self.usage.properties | self.usage.usual if each == name}
 

@@ -69,7 +69,7 @@ def _subset(scope: Scope, node: s.BigOperator) -> Callable[[Expr], Expr] | None:
     """Under Σ, the condition dᵢ = 1 picks observations. This gives the factor that is 1 for those, and else 0."""
     chain = next((each for each in walk(node.lower) if isinstance(each, s.Chain)), None) if node.lower else None
     subject = next((found for found, _ in symbols_in(chain.sides[-2]) if found.index), None) if chain else None
-    if not (chain and subject and node.kind == "sum" and "binary" in scope.said(subject.symbol.base.name)):
+    if not (chain and subject and node.kind == "sum" and "binary" in scope.properties_of(subject.symbol.base.name)):
         return None
     if chain.relations[-1].sign != "=" or getattr(chain.sides[-1], "digits", "") not in ("0", "1"):
         return None

@@ -41,12 +41,12 @@ def _is_random(scope: Scope, symbol: Symbol) -> bool:
 
 def _usual(scope: Scope, symbol: Symbol) -> set[str]:
     """What its letter, or its place in a decomposition, says of a symbol."""
-    usage, name, said = scope.usage, symbol.name, scope.said(symbol.name)
-    if usage.has(PASSAGE) and "arbitrary" in said:
+    usage, name, properties = scope.usage, symbol.name, scope.properties_of(symbol.name)
+    if usage.has(PASSAGE) and "arbitrary" in properties:
         return set()
     usual = {word for each, word in usage.usual if each == name}
     weights = usage.has("weights", "heteroskedastic errors")
-    if not usual and (name in COVARIANCES[:2] or (name in ("V", "W") and weights)) and "diagonal" not in said:
+    if not usual and (name in COVARIANCES[:2] or (name in ("V", "W") and weights)) and "diagonal" not in properties:
         usual.add("positive definite")
     if (
         symbol.letter in _POSITIVE
@@ -55,9 +55,9 @@ def _usual(scope: Scope, symbol: Symbol) -> set[str]:
         and not (name in usage.applied and usage.has("restrictions"))
     ) or (name == "w" and weights):
         usual.add("positive")
-    if "fixed" not in said and _is_random(scope, symbol):
+    if "fixed" not in properties and _is_random(scope, symbol):
         usual.add("random")
-    return usual - ({"positive"} if "nonzero" in said else set())
+    return usual - ({"positive"} if "nonzero" in properties else set())
 
 
 def size_of(scope: Scope, node: s.Node | None) -> Expr:
@@ -73,31 +73,37 @@ def size_of(scope: Scope, node: s.Node | None) -> Expr:
     return size
 
 
-def _shape(scope: Scope, symbol: Symbol, said: set[str], like: Expr | None) -> tuple[Expr, Expr]:
+def _shape(scope: Scope, symbol: Symbol, properties: set[str], like: Expr | None) -> tuple[Expr, Expr]:
     name, usage, one = symbol.name, scope.usage, sp.S.One
     if name in usage.shapes:
         return size_of(scope, usage.shapes[name][0]), size_of(scope, usage.shapes[name][1])
-    if like is not None and "scalar" not in said:
+    if like is not None and "scalar" not in properties:
         return m.shape(like)
     rows, square = (
         scope.flexible(
             f"rows({name})",
-            *[one] * bool(said & {"vector", "row vector", "matrix", *(OF_SQUARE if usage.has("matrices") else ())}),
+            *[one]
+            * bool(properties & {"vector", "row vector", "matrix", *(OF_SQUARE if usage.has("matrices") else ())}),
         ),
-        not said.isdisjoint((*OF_SQUARE, "square")),
+        not properties.isdisjoint((*OF_SQUARE, "square")),
     )
-    wide = [one] * ("matrix" in said or f"{name.lower()}_i" in usage.vectors)  # One column would excuse any product.
-    if "row vector" in said:
+    wide = [one] * (
+        "matrix" in properties or f"{name.lower()}_i" in usage.vectors
+    )  # One column would excuse any product.
+    if "row vector" in properties:
         return one, rows
-    if "vector" in said and "matrix" not in said:
+    if "vector" in properties and "matrix" not in properties:
         return rows, one
-    if symbol.letter in "XZ" and usage.has("matrices") and (scope.regression or "random" not in said):
+    if symbol.letter in "XZ" and usage.has("matrices") and (scope.regression or "random" not in properties):
         return scope.m.n if name == "Z" and not usage.has("⊗") else rows, scope.flexible(
             f"columns({name})", scope.m.n, *wide
         )
     worded = len(symbol.letter) > 1 and symbol.letter[1:].lower() != symbol.letter[1:] or symbol.letter == "const"
     plain = (
-        said & {"scalar", "positive", "binary"} and not square and "matrix" not in said and name not in usage.vectors
+        properties & {"scalar", "positive", "binary"}
+        and not square
+        and "matrix" not in properties
+        and name not in usage.vectors
     )
     if (
         plain
@@ -105,16 +111,16 @@ def _shape(scope: Scope, symbol: Symbol, said: set[str], like: Expr | None) -> t
         or not (
             usage.has("matrices")
             or square
-            or "matrix" in said
+            or "matrix" in properties
             or symbol.capital
             or _is_vector(scope, name)
             or name in usage.applied
         )
     ):
         return one, one
-    if "random" in said and not square and "matrix" not in said and symbol.letter not in COVARIANCES:
+    if "random" in properties and not square and "matrix" not in properties and symbol.letter not in COVARIANCES:
         return (rows, one) if usage.has("matrices") or _is_vector(scope, name) else (one, one)
-    if symbol.capital or square or "matrix" in said:
+    if symbol.capital or square or "matrix" in properties:
         return rows, rows if square else scope.flexible(f"columns({name})", *wide)
     if (
         _is_vector(scope, name)
@@ -176,7 +182,9 @@ def _made(
     """A positive scalar and a diagonal matrix are so by their making, which the proof core finds easier."""
     earlier = scope.state.variables.get(name)
     lasting = {word for word, origin in words.items() if not origin.supposed}
-    if shape == (1, 1) and (scope.said(name) | words.keys()).isdisjoint(("random", "normal", "jointly normal", "iid")):
+    if shape == (1, 1) and (scope.properties_of(name) | words.keys()).isdisjoint(
+        ("random", "normal", "jointly normal", "iid")
+    ):
         if "positive" in lasting and (earlier is None or earlier.is_positive):
             value = sp.Symbol(name, positive=True)
             return value, [words.pop("positive").of(m.Greater(value, 0), built_in=True)]
@@ -198,13 +206,13 @@ def variable(scope: Scope, symbol: Symbol, like: Expr | None = None, shape: tupl
     words |= {word: origin for (each, word), origin in scope.properties.items() if each == name}
     if "orthonormal columns" in words:
         words.pop("orthogonal", None)
-    said = scope.said(name) | words.keys()
+    properties = scope.properties_of(name) | words.keys()
     if name in scope.supplied:
         value, implied = scope.supplied[name], list[Hypothesis]()
     else:
-        if not said - {"random"} and name not in usage.shapes and name != "Z":
+        if not properties - {"random"} and name not in usage.shapes and name != "Z":
             scope.mark(Mark.GUESS, name)
-        if "unknown" in said:
+        if "unknown" in properties:
             scope.mark(Mark.VARIANT, name)
         if shape and name in usage.shapes and shape[1] == 1:
             shape = size_of(scope, usage.shapes[name][0]), shape[1]
@@ -216,7 +224,7 @@ def variable(scope: Scope, symbol: Symbol, like: Expr | None = None, shape: tupl
         ):
             words["iid"] = words.pop("random")
         apart = shape and name in usage.used - usage.vectors and name not in usage.in_moments
-        value, implied = _made(scope, name, shape or _shape(scope, symbol, said, like), words)
+        value, implied = _made(scope, name, shape or _shape(scope, symbol, properties, like), words)
         name = f"{name}_i" if apart else name
     implied += [origin.of(fact) for word, origin in words.items() for fact in facts_of(value, word)]
     rows, columns = m.shape(value)
@@ -229,7 +237,7 @@ def variable(scope: Scope, symbol: Symbol, like: Expr | None = None, shape: tupl
 def family(scope: Scope, symbol: Symbol, rows: Expr | None = None) -> Expr:
     """The column of all the aᵢ. That of dⱼ is the diagonal of D, where D is diagonal."""
     capital = symbol._replace(letter=symbol.letter.capitalize())
-    is_diagonal = "diagonal" in scope.said(capital.name) and capital.name not in scope.state.definitions
+    is_diagonal = "diagonal" in scope.properties_of(capital.name) and capital.name not in scope.state.definitions
     if capital != symbol and is_diagonal and isinstance(matrix := variable(scope, capital), m.Named):
         return matrix.definition.arg
     return variable(scope, symbol, shape=(scope.flexible(f"rows({symbol.name})") if rows is None else rows, sp.S.One))

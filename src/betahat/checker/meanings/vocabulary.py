@@ -67,7 +67,7 @@ def meanings(scope: Scope, symbol: Symbol) -> tuple[list[str], Standing]:
 
 def _listed(scope: Scope, symbol: Symbol) -> tuple[list[str], Standing]:
     """The roles that a declaration gives a symbol, or else the notation, or else its spelling."""
-    usage, name, said = scope.usage, symbol.name, scope.said(symbol.name)
+    usage, name, properties = scope.usage, symbol.name, scope.properties_of(symbol.name)
     listed, standing = spelled(_canonical(scope, symbol)) if scope.regression else ([], FREE)
     named = scope.named.get(name)
     if named in ROLES and (standing != DATA or listed in (["epsilon"], ["sigma"]) and named not in listed):
@@ -75,21 +75,21 @@ def _listed(scope: Scope, symbol: Symbol) -> tuple[list[str], Standing]:
         return [role for role in roles if not (symbol.accent and "negated" in role)], FIRM
     if standing == DATA:
         return ([], FREE) if _is_namesake(scope, name, listed[0]) else (listed, standing)
-    if "unknown" in said or "arbitrary" in said:
+    if "unknown" in properties or "arbitrary" in properties:
         return [], FREE
     if listed and _canonical(scope, symbol) == "b" and usage.used & {"b_hat", "beta"} == {"b_hat"}:
         return ["beta"], standing  # With no β, it is what b̂ estimates.
-    if listed == ["f_statistic"] and ("matrix" in said or name in usage.shapes or name in usage.vectors):
+    if listed == ["f_statistic"] and ("matrix" in properties or name in usage.shapes or name in usage.vectors):
         return [], FREE
     book = scope.options.notation
     if book and scope.regression and (role := _of_book(book).get(name)) and role != "X":
         keeps_variants = role in ("beta_hat", "centering") and role in listed
         return (listed, standing) if keeps_variants else ([role], max(standing, USUAL))
     if name in ("b", "e", "r") and (
-        "vector" not in said
-        and said & {"matrix", "random"}
+        "vector" not in properties
+        and properties & {"matrix", "random"}
         or usage.shape_text(name)[1] not in ("", "1")
-        or "scalar" in said
+        or "scalar" in properties
         and usage.has("matrices")
     ):
         return [], FREE
@@ -103,8 +103,12 @@ def _listed(scope: Scope, symbol: Symbol) -> tuple[list[str], Standing]:
     projector = standing < FIRM and not symbol.accent and symbol.letter in "CMP"
     if projector and name in usage.shapes and usage.shape_text(name) != (scope.letters.rows,) * 2:
         return [], FREE
-    described = said & {"invertible", "orthogonal", "positive definite", "diagonal", "random", "count", "scalar"}
-    return ([], FREE) if standing < FIRM and (described and symbol.capital or "count" in said) else (listed, standing)
+    described = properties & {"invertible", "orthogonal", "positive definite", "diagonal", "random", "count", "scalar"}
+    return (
+        ([], FREE)
+        if standing < FIRM and (described and symbol.capital or "count" in properties)
+        else (listed, standing)
+    )
 
 
 def _is_namesake(scope: Scope, name: str, role: str) -> bool:
@@ -116,7 +120,9 @@ def _is_namesake(scope: Scope, name: str, role: str) -> bool:
         ours = {f"sigma_{error}" for error in scope.letters.errors} & scope.usage.used
         return "_" in name and bool(ours) and name not in ours
     modelled = any(each.error == name for each in scope.usage.equations) or scope.m.q != 1
-    own = scope.said(name) & {"unknown", "arbitrary", "fixed", "scalar"} or scope.usage.shape_text(name)[1] not in (
+    own = scope.properties_of(name) & {"unknown", "arbitrary", "fixed", "scalar"} or scope.usage.shape_text(name)[
+        1
+    ] not in (
         "",
         "1",
     )

@@ -12,7 +12,7 @@ from betahat.checker.prose.phrases import Described, Phrase
 from betahat.checker.prose.sentences import SYMBOL, VALUE, Sentence, Token
 from betahat.reader import syntax as s
 
-Said = Iterator[tuple[Token, str]]
+Declared = Iterator[tuple[Token, str]]
 _UNIT = frozenset(["unit", "orthonormal", "normalised", "normalized", "unit-length", "unit-norm"])
 _ONE_CASE = re.compile(
     rf"({SYMBOL}),? (?:be (?:an?|the) \w+ )?(?:that |which )?(?:is|be|equals?|equal to|(?:has|with) a) "
@@ -66,7 +66,7 @@ def _is_descending(token: Token) -> bool:
     return token.is_step and bool(re.fullmatch(r"(\S+)_1( \\ge (\1_\S+|\\dots)){2,}", spelled(token.statement)))
 
 
-def _eigenpair(sentence: Sentence, vector: Token, phrase: Phrase, matrix: str, values: Described) -> Said:
+def _eigenpair(sentence: Sentence, vector: Token, phrase: Phrase, matrix: str, values: Described) -> Declared:
     """`values` are the eigenvalues that the sentence names. Each that it speaks of must be one of them."""
     value = values[0][0][0] if values else None
     if equation := _eigen_equation(sentence, vector):
@@ -81,7 +81,7 @@ def _eigenpair(sentence: Sentence, vector: Token, phrase: Phrase, matrix: str, v
             yield from [(value, f"let {value.latex} be eigenvalue of {matrix}")] if value else ()
 
 
-def _worked_out(sentence: Sentence, memory: Memory, tokens: list[Token], matrix: str) -> Said:
+def _worked_out(sentence: Sentence, memory: Memory, tokens: list[Token], matrix: str) -> Declared:
     """Eigenvalues that formulas give are roots for the one matrix that is written out, if that is the one meant."""
     shown = [each for each in memory.steps if isinstance(each.statement.sides[-1], s.Matrix)]
     are_given = all(memory.equated.get(each.name) is each for each in tokens)
@@ -97,7 +97,7 @@ def _worked_out(sentence: Sentence, memory: Memory, tokens: list[Token], matrix:
         yield tokens[-1], rf"maybe \mathrm{{tr}}({matrix}) = ({') + ('.join(values)})"
 
 
-def _unit_vector(token: Token, phrase: Phrase) -> Said:
+def _unit_vector(token: Token, phrase: Phrase) -> Declared:
     """Coefficients may be numbered from 0, so only that of an observation has a sure place."""
     ordinal = re.search(r"\b([it])⟧?-?th ", phrase.parts["text"])
     if ordinal and "size" not in phrase.parts:
@@ -107,7 +107,7 @@ def _unit_vector(token: Token, phrase: Phrase) -> Said:
         yield token, f"assume {token.latex}'{token.latex} = 1"
 
 
-def _entries(memory: Memory, token: Token, phrase: Phrase, matrix: str) -> Said:
+def _entries(memory: Memory, token: Token, phrase: Phrase, matrix: str) -> Declared:
     """Those with two indices are read as the entries of their capital."""
     places, capital = _indices(token), _capital(token)
     if capital in (*memory.used, "H", "X", "Y", matrix):
@@ -118,7 +118,7 @@ def _entries(memory: Memory, token: Token, phrase: Phrase, matrix: str) -> Said:
         yield token, f"let {token.latex} = [{matrix}]_{{{places[0] * 2}}}"
 
 
-def declarations(sentence: Sentence, memory: Memory, text: str, phrases: Described) -> Said:
+def declarations(sentence: Sentence, memory: Memory, text: str, phrases: Described) -> Declared:
     """For the symbols that are understood. Where the formulas have the capital of a letter, they say what it is."""
     values = [each for each in phrases if each[1].head == "eigenvalues"]
     for tokens, phrase in phrases:

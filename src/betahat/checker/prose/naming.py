@@ -303,8 +303,8 @@ def meanings(sentence: Sentence, memory: Memory, laid_down: set[int]) -> Iterato
             memory.fit = nearby or memory.fit
             own += _Reading(sentence, memory, phrase, nearby).declarations(tokens, laid_down)
     own += undescribed.definite(sentence, memory, [token for tokens, _ in phrases for token in tokens])
-    memory.meant |= {each.latex for each, said in own if said.startswith("let ")}
-    yield from ((each, said) for each, said in own if not (said.endswith("unknown") and each.latex in memory.meant))
+    memory.meant |= {each.latex for each, line in own if line.startswith("let ")}
+    yield from ((each, line) for each, line in own if not (line.endswith("unknown") and each.latex in memory.meant))
     yield from (*undescribed.considered(sentence, memory.meant), *undescribed.likewise(sentence))
     yield from undescribed.samples(sentence, memory)
     if fits and not any(

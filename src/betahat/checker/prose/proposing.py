@@ -82,7 +82,7 @@ class _Problem:
         for sentence in sentences if every else ():
             self.first_use = {token.name: sentence.place for token in sentence.tokens} | self.first_use
         self.error = _error_of(line for _, line in self.lines)
-        self.said: set[str] = set()
+        self.chosen: set[str] = set()  # What has been proposed of the model, since the last heading.
         self.null = ""  # The last hypothesis that was put to the test, if we can state it.
         self.tests = False
 
@@ -107,22 +107,22 @@ class _Problem:
             yield Proposal(wordy[0].place, "model: not stated", wordy[0].span)
 
     def _of_model(self, sentence: Sentence) -> Iterator[Proposal]:
-        said, lasting = settings.hypotheses(sentence), settings.choices(sentence)
+        assumed, lasting = settings.hypotheses(sentence), settings.choices(sentence)
         for subject in descriptions.subjects(sentence):
             names = {each.name for each in subject.symbols}
             are_errors = not names or (names <= {"epsilon", "u"} and re.match(r"\\epsilon|u(_|$)", self.error))
             if are_errors and not settings.DENIED.search(subject.after):
-                said += descriptions.of_errors(subject)
-        if words := [word for word in dict.fromkeys(lasting) if sentence.heading or word not in self.said]:
-            self.said.update(words)
+                assumed += descriptions.of_errors(subject)
+        if words := [word for word in dict.fromkeys(lasting) if sentence.heading or word not in self.chosen]:
+            self.chosen.update(words)
             yield Proposal(sentence.place + bool(sentence.heading), f"model: {', '.join(words)}", sentence.span)
-        if said and not sentence.heading:
+        if assumed and not sentence.heading:
             mood = "suppose " if settings.PASSING.search(sentence.text) else ""
-            yield Proposal(sentence.place, f"{mood}model: {', '.join(dict.fromkeys(said))}", sentence.span)
+            yield Proposal(sentence.place, f"{mood}model: {', '.join(dict.fromkeys(assumed))}", sentence.span)
 
     def _of_sentence(self, sentence: Sentence) -> Iterator[Proposal]:
         if sentence.heading and _marker(sentence.heading, False):
-            self.said.clear()
+            self.chosen.clear()
         after_all = bool(self.lines) and sentence.place > self.lines[-1][0]
         if not after_all or re.search(r"\b(?:above|throughout|here|assum\w+)\b", sentence.text):
             first = self.lines[0][0] if after_all else None
@@ -201,14 +201,14 @@ class _Problem:
         mood = "suppose " if re.match(r"\W*(?:if|when(?:ever)?)\b", text) else ""
         for subject in descriptions.subjects(sentence):
             symbols = [each for each in subject.symbols if each.name in self.first_use and target_of(each.node)]
-            said = descriptions.properties(sentence, subject) if symbols else []
+            properties = descriptions.properties(sentence, subject) if symbols else []
             if any(each.name in named for each in symbols):
-                said = [word for word in said if word != "unknown"]
+                properties = [word for word in properties if word != "unknown"]
             elif _CONCLUDES.match(text):
-                said = [word for word in said if word in _KEPT_IN_CONCLUSION or r"\times" in word]
-            if said:
-                declaration = f"{mood}{', '.join(each.latex for each in symbols)} : {', '.join(said)}"
-                yield Proposal(self._start(sentence, symbols, said), declaration, sentence.span)
+                properties = [word for word in properties if word in _KEPT_IN_CONCLUSION or r"\times" in word]
+            if properties:
+                declaration = f"{mood}{', '.join(each.latex for each in symbols)} : {', '.join(properties)}"
+                yield Proposal(self._start(sentence, symbols, properties), declaration, sentence.span)
             concluded = subject.symbols and re.match(r"\W*(?:so|thus|hence|therefore)\b", text)
             if (symbols or not subject.symbols) and not concluded and not settings.DENIED.search(subject.after):
                 found += descriptions.moments(sentence, subject, self.error)
@@ -219,9 +219,9 @@ class _Problem:
             declaration = mood + declaration if declaration.startswith("model") else declaration
             yield Proposal(sentence.place, declaration, sentence.span)
 
-    def _start(self, sentence: Sentence, symbols: list[Token], said: list[str]) -> int:
+    def _start(self, sentence: Sentence, symbols: list[Token], properties: list[str]) -> int:
         """What describes a symbol holds from its first use, if that is just before and this is no special case."""
-        if _FROM_HERE_ON.search(sentence.text) or "arbitrary" in said:
+        if _FROM_HERE_ON.search(sentence.text) or "arbitrary" in properties:
             return sentence.place
         start = min(sentence.place, *(self.first_use[each.name] for each in symbols))
         return start if sentence.lead and start >= sentence.lead.place else sentence.place

@@ -72,7 +72,7 @@ def _quantity(found: re.Match[str], right: Token) -> str:
     return rf"maybe \hat{{\beta}}_{int(not found['intercept'])} = {right.latex}" if in_data and len(symbols) > 1 else ""
 
 
-def _job(token: Token, before: str) -> str:
+def _for_formula(token: Token, before: str) -> str:
     """A formula may have the word before it for its left side, or only say in words what a symbol is."""
     statement = token.statement
     found = re.search(r"(?:⟦S\d+:([A-Z]\w*)⟧|\b([a-z]{2,}\d?)) ?$", before)
@@ -86,21 +86,21 @@ def _job(token: Token, before: str) -> str:
 
 
 def equations(sentence: Sentence) -> Iterator[Proposal]:
-    text, said = sentence.text, list[tuple[Token, str]]()
+    text, texts = sentence.text, list[tuple[Token, str]]()
     for found in _EQUALS.finditer(text):
-        said.append((sentence.tokens_in(found["right"])[0], _equals(sentence, found)))
+        texts.append((sentence.tokens_in(found["right"])[0], _equals(sentence, found)))
     for found in _QUANTITY.finditer(text):
-        said.append((right := sentence.tokens_in(found["right"])[0], _quantity(found, right)))
+        texts.append((right := sentence.tokens_in(found["right"])[0], _quantity(found, right)))
     for found in _SAME_AS.finditer(text):
         left, right = sentence.tokens_in(found[0])
-        said.append((right, f"claim {spelled(left.line.statement.sides[-1])} = {right.latex}" if left.line else ""))
+        texts.append((right, f"claim {spelled(left.line.statement.sides[-1])} = {right.latex}" if left.line else ""))
     for found in _MINIMISE.finditer(text):
         body, *over = sentence.tokens_in(found[0])
         variable = f"_{{{over[0].latex}}}" if over and "_" not in over[0].name else ""
-        said.append((body, rf"solve \{found[1]}{variable} {body.latex}"))
+        texts.append((body, rf"solve \{found[1]}{variable} {body.latex}"))
     for found in _DATA.finditer(text):
         values = sentence.tokens_in(found[3])[0]
         is_data = is_list(values.node) and is_literal(values.node) and len(values.node.items) > 2
-        said.append((values, f"given {found['name'] or found['own']} = ({values.latex})" if is_data else ""))
-    said += [(token, _job(token, before)) for token, before, _ in sentence.formulas()]
-    yield from (Proposal(token.place, text, sentence.span) for token, text in said if text and token.line)
+        texts.append((values, f"given {found['name'] or found['own']} = ({values.latex})" if is_data else ""))
+    texts += [(token, _for_formula(token, before)) for token, before, _ in sentence.formulas()]
+    yield from (Proposal(token.place, text, sentence.span) for token, text in texts if text and token.line)

@@ -100,10 +100,10 @@ def subjects(sentence: Sentence) -> Iterator[Subject]:
     in_words = premise and "⟦" not in premise and not is_concession  # What is drawn from words alone is set-up too.
     text = "" if sentence.heading else text if in_words else premise
     for subject, pattern in _SUBJECTS.items():
-        said = (found[0] + _CLAUSE_END.split(text[found.end() :], maxsplit=1)[0] for found in pattern.finditer(text))
-        said = (_GENERAL.sub("", each) for each in said) if subject is not Subject.ERRORS else said
+        clauses = (found[0] + _CLAUSE_END.split(text[found.end() :], maxsplit=1)[0] for found in pattern.finditer(text))
+        clauses = (_GENERAL.sub("", each) for each in clauses) if subject is not Subject.ERRORS else clauses
         if any(
             re.search("standardi|deviations? f|variables have", each) or not _is_understood(settings.understood(each))
-            for each in said
+            for each in clauses
         ):
             yield subject

@@ -68,10 +68,10 @@ def is_population(usage: Usage) -> bool:
 
 def is_regression(usage: Usage) -> bool:
     """Whether the usual letters are those of one linear model. Unless that is declared, the formulas show it."""
-    said = usage.answers("regression")
+    declared = usage.answers("regression")
     if usage.answers("regression", OPTION):
-        return True in said
-    if False in said or usage.has("layout", "groups") and not usage.equations or is_population(usage):
+        return True in declared
+    if False in declared or usage.has("layout", "groups") and not usage.equations or is_population(usage):
         return False
     if (
         ("X", "vector") in usage.properties
@@ -86,7 +86,7 @@ def is_regression(usage: Usage) -> bool:
         return False
     if ("beta", "scalar") in usage.properties and not usage.uses("x", "x_i", "X", "X_i", "Phi") and not usage.equations:
         return False
-    if said != [None] or usage.equations or usage.has("gram", "data", "ridge", "weights", "instruments"):
+    if declared != [None] or usage.equations or usage.has("gram", "data", "ridge", "weights", "instruments"):
         return True
     design = "X" in usage.vectors and usage.has("matrices") and usage.uses("beta", "H", "theta", "lambda", "epsilon")
     design = design or ("H" in usage.used and "H" not in usage.assigned | usage.meant and not usage.has("moments"))

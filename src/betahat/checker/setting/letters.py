@@ -174,7 +174,7 @@ def _rows(letters: Letters, usage: Usage, book: Notation | None) -> str:
 def _counts(usage: Usage) -> list[str]:
     """The letters that may count predictors or columns, the declared ones first."""
     declared = [each[-1] for each in list(usage.votes) if each.startswith("counts ") and usage.answers(each, STATED)]
-    others = {name for name, said in usage.properties if said != "count"} | usage.meant | usage.penalties
+    others = {name for name, word in usage.properties if word != "count"} | usage.meant | usage.penalties
     unexplained = usage.used - usage.vectors - usage.assigned - others
     seen = [name for name in "kpKdD" if name in usage.sizes or (name in "kpK" and name in unexplained)]
     return list(dict.fromkeys(declared + seen))

@@ -134,7 +134,7 @@ def _follows(last: Part, stretch: Stretch, lengthy: bool) -> bool | None:
     conflict = any(map(_is_written, entries)) and (
         _anew(last.usage, usage) or _conflict(inferred(last.usage), inferred(usage), section, goes_on)
     )
-    reused = any(said == "arbitrary" and name in last.usage.used for name, said in usage.properties)
+    reused = any(word == "arbitrary" and name in last.usage.used for name, word in usage.properties)
     long = len(last.entries) + len(entries) > MOST_LINES or (marker == "section" and lengthy) or (section and reused)
     return goes_on or not conflict if conflict or long else None
 
@@ -192,7 +192,7 @@ def _inherit(part: Part, earlier: Usage, surely: bool) -> None:
     if surely:
         anew = {name for name, _ in usage.properties if name != "X"} | usage.assigned if part.apart else set()
         usage.shapes = {name: shape for name, shape in earlier.shapes.items() if name not in anew} | usage.shapes
-        usage.properties |= {said for said in earlier.properties if said[0] not in anew}
+        usage.properties |= {(name, word) for name, word in earlier.properties if name not in anew}
         usage.sizes |= earlier.sizes - usage.assigned - usage.vectors
         usage.features |= earlier.features & ({"normal"} if part.apart else {"normal", *d.METHODS})
 

@@ -128,7 +128,7 @@ def wanting(step: Step) -> str:
         return ""
     needs = re.sub(
         r'^what (".*") assumes$',
-        lambda said: "what the quoted words assume" if said[1] in step.message else said[0],
+        lambda quoted: "what the quoted words assume" if quoted[1] in step.message else quoted[0],
         step.needs,
     )
     return one_line(needs.removeprefix("it holds if "))

@@ -43,7 +43,7 @@ class Miss(Counterexample):
     """Where the numbers of a step disagree. It keeps them, so that a repaired right side can be tried."""
 
     words: str
-    ledger: Ledger
+    worksheet: Worksheet
     figures: Figures
 
     def __str__(self) -> str:
@@ -51,17 +51,17 @@ class Miss(Counterexample):
 
     def holds(self, rhs: Expr) -> bool:
         try:
-            return agrees(self.ledger._weighed(replace(self.figures, rhs=rhs)))
+            return agrees(self.worksheet._weighed(replace(self.figures, rhs=rhs)))
         except (Undefined, Undecided, BetahatError):
             return False
 
     def value(self, expr: Expr) -> Expr | None:
         """By the numbers given: whole, or else to six digits."""
-        found = next(filter(None, (value_of(book, expr, self.figures) for book in self.ledger.books[:2])), None)
+        found = next(filter(None, (value_of(book, expr, self.figures) for book in self.worksheet.books[:2])), None)
         return as_typed(found.centre) if found and found.exists else None
 
 
-class Ledger:
+class Worksheet:
     def __init__(self, books: Sequence[Book] = ()) -> None:
         self.books = list(books)
         self.formulas: list[Expr] = []
@@ -188,7 +188,7 @@ class Ledger:
         if verdict.status != WRONG or len(values) < 2:
             return verdict
         return Verdict(
-            WRONG, counterexample=Miss({}, values[0], values[1], verdict.reason, Ledger(self.books), figures)
+            WRONG, counterexample=Miss({}, values[0], values[1], verdict.reason, Worksheet(self.books), figures)
         )
 
     def _is_fixed(self, figures: Figures) -> bool:
