@@ -105,3 +105,9 @@ def test_many_suppositions_are_all_accepted():
 
 def test_a_set_that_is_concluded_is_not_assumed():
     assert check(r"Therefore $a \in \{0, 1\}$.").steps[0].status == "undecided"
+
+
+@pytest.mark.parametrize(("right", "verdict"), [("CA", "correct"), ("CB", "wrong")])
+def test_a_second_supposition_of_one_thing_leaves_the_first_in_force(right, verdict):
+    declare = ["model: none", "suppose AB = C", "suppose AB = BA"]
+    assert check(f"So $$ABA = {right}$$", declare=declare).verdict == verdict

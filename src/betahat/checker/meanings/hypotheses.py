@@ -77,11 +77,7 @@ class Hypotheses:
         self.lapsed: list[Hypothesis] = []
 
     def add(self, *hypotheses: Hypothesis) -> None:
-        for each in hypotheses:
-            rival = (old for old in self.stated if old.supposed and old.content.operands[0] == each.content.operands[0])
-            self.stated = (
-                [*(old for old in self.stated if old not in [*rival]), each] if each.supposed else [*self.stated, each]
-            )
+        self.stated = [*self.stated, *hypotheses]
 
     def withdraw(self, kind: type[Assumption], subject: Expr) -> None:
         self.stated = [
