@@ -25,7 +25,6 @@ IDENTITY, DEFINITION, ASSUMPTION, EQUATION, ARITHMETIC = (
     "arithmetic",
 )
 DISTRIBUTION = "distribution"
-THE_MODEL = "the model"  # The message of the equation that states it.
 
 LONGEST_SOURCE = 1500
 
@@ -65,6 +64,7 @@ class Step:
     syntax: tuple[Node, Node] | None = field(default=None, repr=False, compare=False)
     needs: str | None = None
     fix: str | None = None
+    states_model: bool = field(default=False, repr=False)  # It is the equation of its problem's model.
 
     @property
     def where(self) -> str:

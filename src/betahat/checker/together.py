@@ -19,7 +19,7 @@ from betahat.checker.formulas.spelling import spelled
 from betahat.checker.formulas.symbols import Symbol, Written
 from betahat.checker.judging import assuming, declaring, laws
 from betahat.checker.judging.inheritance import Inheritance
-from betahat.checker.judging.links import Link, both_sides, enter
+from betahat.checker.judging.links import Link, Modelled, Outcome, both_sides, enter
 from betahat.checker.judging.run import Run
 from betahat.checker.meanings.hypotheses import Hypothesis
 from betahat.checker.meanings.meaning import Meaning
@@ -75,6 +75,10 @@ def _built(scope: Meaning, job: Callable[[], T]) -> T:
     return attempt.value
 
 
+def _is_in_force(outcome: Outcome) -> bool:
+    return outcome.status == GIVEN and outcome.modelled is not Modelled.OTHER and outcome.kind != ARITHMETIC
+
+
 def _assume(run: Run, entry: ScriptEntry) -> None:
     """Whatever the caller assumes is taken, even where a text would have had to prove it."""
     scope, record = run.scope, run.judge.record
@@ -82,7 +86,7 @@ def _assume(run: Run, entry: ScriptEntry) -> None:
         if judged.trouble:
             raise BetahatError(judged.trouble)
         link, outcome = judged.link, judged.outcome
-        if link and outcome and (outcome.status != GIVEN or outcome.message == "a model" or outcome.kind == ARITHMETIC):
+        if link and outcome and not _is_in_force(outcome):
             link = Link.of(Line(s.Statement(link.line.span, (link.left, link.right), (link.relation,))))
             left, right = _built(scope, partial(both_sides, scope, link))
             if not record.decide(left.value, right.value) or link.sign != "=":

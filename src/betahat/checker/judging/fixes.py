@@ -6,12 +6,12 @@ import re
 from contextlib import suppress
 
 from betahat import model as m
-from betahat.checker.declarations.forms import Subject
+from betahat.checker.declarations.forms import Faulty, Subject
 from betahat.checker.formulas.spelling import spelled
 from betahat.checker.formulas.symbols import Target, family_name, name_of, symbols_in
 from betahat.checker.judging import doubts
 from betahat.checker.judging.doubts import Needs
-from betahat.checker.judging.links import Outcome
+from betahat.checker.judging.links import Judged
 from betahat.checker.meanings.scope import Scope
 from betahat.checker.report import CARRIED, UNREADABLE, Step
 from betahat.errors import BetahatError
@@ -71,15 +71,16 @@ def _declaration(scope: Scope, step: Step, fix: object) -> str:
     return str(fix)
 
 
-def fix_for(scope: Scope, step: Step, outcome: Outcome | None) -> tuple[str | None, str | None]:
+def fix_for(step: Step, judged: Judged) -> tuple[str | None, str | None]:
     """A wrong step that no hypothesis would mend needs a change to the formula, and so has no line to add."""
+    scope, outcome = judged.record.scope, judged.outcome
     if outcome and outcome.fix and step.status in (WRONG, UNDECIDED):
         return outcome.needs or step.message, _declaration(scope, step, outcome.fix)
     if step.status == WRONG:
         return f"it holds as {step.repaired}" if step.repaired else "a change to the formula", None
     if step.status == CARRIED:
         return "the earlier wrong line to be put right", None
-    if step.status == UNREADABLE and "declaration" in step.message:
+    if isinstance(judged.entry, Faulty):
         return "the declaration to be put right", None
     if step.status == UNREADABLE:
         return "a formula that can be read, or to be left out", "skip"

@@ -12,10 +12,10 @@ from betahat.checker.formulas.lines import Line, Role
 from betahat.checker.formulas.symbols import Target, family_name
 from betahat.checker.judging.blame import MOST_LOST
 from betahat.checker.judging.judge import Judge
-from betahat.checker.judging.links import Judged
+from betahat.checker.judging.links import Judged, Modelled
 from betahat.checker.meanings.definitions import key_of
 from betahat.checker.meanings.hypotheses import Hypothesis
-from betahat.checker.report import ASSUMPTION, THE_MODEL
+from betahat.checker.report import ASSUMPTION
 from betahat.checker.setting.problems import Part
 from betahat.model import Equal
 from betahat.reader import syntax as s
@@ -118,5 +118,5 @@ def lasts(judged: Judged) -> bool:
         return isinstance(entry, d.Meaning) or (isinstance(entry, kinds) and not entry.supposed)
     if not (outcome and isinstance(entry, Line)):
         return False
-    assumed = outcome.kind == ASSUMPTION and outcome.left and outcome.message != THE_MODEL
+    assumed = outcome.kind == ASSUMPTION and outcome.left and outcome.modelled is not Modelled.OWN
     return bool(outcome.defines or (assumed and entry.role is not Role.SUPPOSE))

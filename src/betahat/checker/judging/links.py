@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from betahat import model as m
 from betahat.checker.declarations.script import ScriptEntry
@@ -112,6 +113,13 @@ class Link:
         return (self.left, self.right) if self.opens else (self.right,)
 
 
+class Modelled(Enum):
+    """Which model an equation states."""
+
+    OWN = auto()  # That of the problem.
+    OTHER = auto()  # One that we do not follow.
+
+
 @dataclass
 class Outcome:
     """What becomes of a link. A law has a `family` and `parameters`. `extra` are hypotheses for this link alone.
@@ -135,6 +143,7 @@ class Outcome:
     hypotheses: tuple[Hypothesis, ...] = ()
     condition: Callable[[], Assumption | None] = lambda: None  # That under which it would hold.
     defines: tuple[Target, s.Node] | None = None
+    modelled: Modelled | None = None
     is_usual: bool = False  # It defines a statistic by its usual formula.
     premises: tuple[Span, ...] = ()  # The undecided lines on which its proof rests.
     point: dict[Expr, Expr] = field(default_factory=dict)  # The solution on which it was judged.

@@ -10,11 +10,11 @@ from betahat.checker.declarations.forms import Subject
 from betahat.checker.formulas.lines import STATED, Role
 from betahat.checker.formulas.symbols import factors, name_of, symbols_in, target_of, written
 from betahat.checker.judging.introducing import introduce, is_fresh
-from betahat.checker.judging.links import Link, Outcome, both_sides
+from betahat.checker.judging.links import Link, Modelled, Outcome, both_sides
 from betahat.checker.judging.record import Record, origin_of
 from betahat.checker.meanings.out_of_sample import new_error
 from betahat.checker.meanings.scope import Definition, Mark
-from betahat.checker.report import ASSUMPTION, GIVEN, THE_MODEL
+from betahat.checker.report import ASSUMPTION, GIVEN
 from betahat.checker.setting.equations import equation_in, is_layout
 from betahat.checker.setting.inference import main_equation
 from betahat.checker.setting.usage import PASSAGE
@@ -57,12 +57,12 @@ def as_model(record: Record, link: Link, as_claim: Callable[[Link], Outcome]) ->
     outcome = as_claim(link)
     if outcome.status in (PROVED, TESTED) and ours and equation and (line.role is not Role.CLAIM or equation == main):
         record.restate(origin_of(line), *record.defaults(names.INTERCEPT) * equation.intercept)
-        return replace(outcome, status=GIVEN, message=THE_MODEL, kind=ASSUMPTION)
+        return replace(outcome, status=GIVEN, message="the model", kind=ASSUMPTION, modelled=Modelled.OWN)
     stated = (line.role is not Role.CLAIM or equation == main) and not isinstance(outcome.error, ShapeError)
     if outcome.status not in (PROVED, TESTED, GIVEN) and ours and stated:
         if not scope.usage.has("omitted variables"):
             record.doubt_model(line, Subject.SAMPLE if equation != main else Subject.MODEL)
-        return Outcome(GIVEN, "a model", ASSUMPTION)
+        return Outcome(GIVEN, "a model", ASSUMPTION, modelled=Modelled.OTHER)
     return outcome
 
 
@@ -111,4 +111,4 @@ def _other_form(record: Record, link: Link) -> Outcome | None:
     own = built.value and not record.foreign(built.value[1].value) and not transformed
     if has_error and own and line.role is Role.OPEN and main_equation(scope.usage):
         return Outcome(UNDECIDED, "this does not follow from the model, but it may be another model", ASSUMPTION)
-    return Outcome(GIVEN, "a model", ASSUMPTION)
+    return Outcome(GIVEN, "a model", ASSUMPTION, modelled=Modelled.OTHER)

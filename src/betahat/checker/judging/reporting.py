@@ -122,7 +122,7 @@ def steps_of(result: Result, comment: str) -> Iterator[Step]:
     ]
     for judged, title in zip(result.judged, titles[::-1], strict=True):
         if step := _step(judged, title, facts):
-            needs, fix = fix_for(judged.record.scope, step, judged.outcome)
+            needs, fix = fix_for(step, judged)
             is_counted = isinstance(entry := judged.entry, Line) and entry.is_step and not entry.declared
             if fix in _FOR_NEXT_FORMULA and not is_counted:
                 fix = None  # It would pass over this entry, and apply to a later one.

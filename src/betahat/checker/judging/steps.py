@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from betahat.checker.judging.links import Link, Outcome
+from betahat.checker.judging.links import Link, Modelled, Outcome
 from betahat.checker.judging.record import Record
 from betahat.checker.meanings.hypotheses import Hypotheses, valued
 from betahat.checker.report import LONGEST_SOURCE, UNREADABLE, Step
@@ -63,6 +63,7 @@ def step_of(record: Record, link: Link, outcome: Outcome) -> Step:
         used=verdict.used if verdict is not None else (),
         model=record.scope.m,
         syntax=None if link.line.worded else (link.left, link.right),
+        states_model=outcome.modelled is Modelled.OWN,
     )
     if mistake is None:
         return step

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from betahat.checker import Step, check_document
 from betahat.checker.checking import LIKE_DECLARATION, fault_of, sets_up
-from betahat.checker.report import ASSUMPTION, GIVEN, THE_MODEL
+from betahat.checker.report import ASSUMPTION, GIVEN
 from betahat.classroom.assignments.fields import Fields
 from betahat.classroom.forms import form
 from betahat.model import LinearModel
@@ -135,7 +135,7 @@ def _fault(step: Step, noun: str) -> str:
     if step.status == WRONG:
         return f"is false: {step.message}"
     if step.status == GIVEN:
-        stated = noun == "fact" and step.message == THE_MODEL
+        stated = noun == "fact" and step.states_model
         return "" if stated else "is a definition or an assumption; list it under given"
     if step.relation not in RELATIONS and (step.lhs is not None or step.status == PROVED and noun != "fact"):
         return "is no equation, inequality, law or limit, so only a person can mark it: use text and by_hand"
