@@ -111,3 +111,12 @@ def test_a_set_that_is_concluded_is_not_assumed():
 def test_a_second_supposition_of_one_thing_leaves_the_first_in_force(right, verdict):
     declare = ["model: none", "suppose AB = C", "suppose AB = BA"]
     assert check(f"So $$ABA = {right}$$", declare=declare).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("formula", "intercept"),
+    [("0 + x", "no"), ("x - 1", "no"), ("log(x) - 1", "no"), ("x - 1 + z", "no"), ("I(x - 1)", "yes"), ("x0", "yes")],
+)
+def test_a_call_of_lm_says_whether_there_is_an_intercept(formula, intercept):
+    report = check(rf"We run the regression `lm(y ~ {formula}, data = d)`. $$\sum_i e_i = 0$$", "md")
+    assert report.reading.choices["intercept"] == intercept

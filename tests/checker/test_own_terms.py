@@ -128,6 +128,7 @@ def test_unfamiliar_words_excuse_no_slip_in_plain_algebra():
         r"\[ \frac{dQ}{d\beta_1} = -2\sum x_i(y_i - y_0 - \beta_1 x_i) \]",
         r"In this regression, the design has $X'X = L = \operatorname{diag}(l_1, \dots, l_p)$.",
         r"In simple regression the last point is $x_n = c$. \[ \bar x = c/n \]",
+        r"In simple regression the second point is $x_2 = c$. \[ \bar x = c/n \]",
         r"Double each $x$ in the regression: new $S_{xx} = 4S_{xx}$.",
         r"The regression is on a wavelet basis, so that $X'X = I$.",
         r"The system is inconsistent, as the row $0 = 1$ shows.",

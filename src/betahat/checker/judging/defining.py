@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from betahat import model as m
@@ -32,6 +33,8 @@ from betahat.checker.report import DEFINITION, GIVEN
 from betahat.model import Expr
 from betahat.reader import syntax as s
 
+_OBSERVATION = re.compile(r"[1-9]\d*|[nN]")  # The subscript of one that is singled out.
+
 
 def define(record: Record, link: Link, solved_for: set[Expr]) -> Outcome | None:
     """None where the link is not a definition."""
@@ -44,7 +47,7 @@ def define(record: Record, link: Link, solved_for: set[Expr]) -> Outcome | None:
     if link.opens and (outcome := _of_function_of(record, link)):
         return outcome
     if link.sign == "=" and (target := _new_on_the_right(record, link)):
-        if (found := written(link.left)) and found.symbol.letter in "xy" and found.symbol.sub in ("1", "n"):
+        if (found := written(link.left)) and found.symbol.letter in "xy" and _OBSERVATION.fullmatch(found.symbol.sub):
             record.doubt_model(link.line, Subject.SAMPLE)  # With xₙ = a, the text has some special sample in mind.
         return introduce(record, link, target, link.left)
     return None

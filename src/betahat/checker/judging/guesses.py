@@ -111,8 +111,8 @@ def _unsized(step: Refuted) -> set[str]:
     }
     if not isinstance(scope.m, Partitioned):
         found |= {name for name in spelled & usage.applied if name[-1].isdigit()}
-    elif link.line.role is Role.DEFINE or name_of(link.left) in ("y_1", "y_2"):  # The blocks may be of rows.
-        found.add("X_1")
+    elif link.line.role is Role.DEFINE or re.fullmatch(r"[yY]_\d", name_of(link.left)):
+        found.add("X_1")  # The blocks may be of rows.
     found |= {name for name in spelled & scope.letters.coefficients.keys() if "vector" in scope.properties_of(name)}
     if "Y" in spelled and step.marked(Mark.GUESS):  # There may be several responses.
         found.add("Y")

@@ -16,6 +16,7 @@ _ALL_CENTRED = (
     rf"(?:data|variables|both(?: variables)?) {_CENTRED}|"
     r"after subtracting (?:the|its) mean from (?:each|every) variable|(?:data|variables) (?:are )?in deviations?"
 )
+# "The design matrix (without the intercept)" names some columns of a model that has one.
 _NO_INTERCEPT = (
     r"(?:no|(?<!matrix \()without(?: an?| the| any)?|not (?:include|contain|have)(?: an?)?|"
     r"(?:drop|omit|suppress)\w* the)[ -]"
@@ -92,7 +93,7 @@ _NUMBER_OF = re.compile(
     r"(?:,? \(?(?:(not counting|not including|excluding|apart from|besides)|(counting|including)) the "
     r"(?:intercept|constant))?"
 )
-_R_ORIGIN = re.compile(r"lm\([^~]*~ ?(?:0 ?\+|- ?1|[^,)]*(?:- ?1|\+ ?0) ?[,)])")
+_R_CALL = re.compile(r"\blm\([^~]{0,80}~(.{0,400})", re.DOTALL)
 PASSING = phrase(r"if|when(?:ever)?|under|in the (?:special )?case")
 DENIED = phrase(r"not|no longer|unless|without|even|whether|never")
 _CONDITIONAL = phrase(r"if|unless")
@@ -117,12 +118,20 @@ def _counts(sentence: Sentence) -> Iterator[str]:
             yield f"{count[1]} counts {'predictors' if predictors else 'columns'}"
 
 
+def _drops_intercept(call: str) -> bool:
+    """Whether the R formula that `call` opens with has the term 0 or −1. Within brackets, − is arithmetic."""
+    while (outer := re.sub(r"\([^()]*\)", "", call)) != call:
+        call = outer
+    formula = re.sub(r"\s", "", re.split(r"[,)]", call)[0])
+    return not {"0", "+0", "-1"}.isdisjoint(re.split(r"(?=[-+])", formula))
+
+
 def choices(sentence: Sentence) -> list[str]:
     """What holds for the whole problem."""
     text = sentence.text
     found = [*matching(_CHOICES, text), *_counts(sentence)]
     found = [word for word in found if word != "several predictors" or not any(each[0].isdigit() for each in found)]
-    if "lm(" in text and _R_ORIGIN.search(sentence.span.text):
+    if "lm(" in text and any(map(_drops_intercept, _R_CALL.findall(sentence.span.text))):
         found.append("no intercept")
     if _INTERCEPT.search(_CHOICES["no intercept"].sub("…", text)):
         found.append("intercept")
