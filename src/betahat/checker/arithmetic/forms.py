@@ -6,6 +6,7 @@ from math import gcd
 
 from betahat import model as m
 from betahat.checker.decimals import is_decimal
+from betahat.checker.meanings.hypotheses import is_index
 from betahat.model import Expr
 
 
@@ -38,7 +39,7 @@ def has_moment(*exprs: Expr) -> bool:
 
 
 def indices_in(expr: Expr) -> frozenset[Expr]:
-    return frozenset(each for each in m.free(expr) if each.is_Symbol and each.is_integer and not each.is_positive)
+    return frozenset(filter(is_index, m.free(expr)))
 
 
 def is_plain(expr: Expr) -> bool:

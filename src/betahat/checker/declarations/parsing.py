@@ -16,7 +16,7 @@ from betahat.reader import Span
 from betahat.reader import syntax as s
 from betahat.reader.trees import walk
 
-MARKERS = ("problem", "section", "subsection", "end", "solve", d.BEGIN_PASSAGE, d.END_PASSAGE, d.SKIP_ALL)
+MARKERS = (*d.CUTS, "end", "solve", d.BEGIN_PASSAGE, d.END_PASSAGE, d.SKIP_ALL)
 _ROLES = {role.value: role for role in Role if role.value}
 _AFTER = re.compile(r"after (\d{1,4}) ?: *")
 _NOTE = re.compile(r' *"([^"]*)" *$')

@@ -39,6 +39,5 @@ def apart(document: s.Document, memo: Memo, rules: Sequence[s.Directive] = ()) -
             current.append(item)
         else:
             current.append(item)
-    return replace(document, items=tuple(respelled([*rules, *outer], memo)[len(rules) :])), [
-        respelled(each, memo) for each in passages
-    ]
+    items = respelled([*rules, *outer], memo)[len(rules) :]
+    return replace(document, items=tuple(items)), [respelled(each, memo) for each in passages]

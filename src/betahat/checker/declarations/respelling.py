@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from betahat.checker.declarations import forms as d
 from betahat.checker.declarations.parsing import declarations_in
-from betahat.checker.formulas.symbols import is_list, is_transpose
+from betahat.checker.formulas.symbols import is_list, is_transposed
 from betahat.memo import Memo
 from betahat.reader import Span
 from betahat.reader import syntax as s
@@ -81,7 +81,7 @@ class _Rules:
             return member
         if isinstance(node, s.Sub) and isinstance(node.base, (s.Name, s.Accent)):
             return replace(node, index=self.apply(node.index))
-        if isinstance(node, s.Sup) and is_transpose(node.script):
+        if is_transposed(node):
             return replace(node, base=self.apply(node.base))
         return node if isinstance(node, s.Accent) and isinstance(node.base, s.Name) else rebuild(node, self.apply)
 

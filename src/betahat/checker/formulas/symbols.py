@@ -80,7 +80,7 @@ def is_literal(node: s.Node) -> bool:
     """A number as it is typed, or a matrix of them."""
     if isinstance(node, (s.Matrix, s.Group)):
         return all(map(is_literal, children(node)))
-    if isinstance(node, s.Sup) and is_transpose(node.script):
+    if is_transposed(node):
         return is_literal(node.base)
     if isinstance(node, s.Sum) and len(node.terms) == 1:
         return is_literal(node.terms[0])
@@ -185,7 +185,7 @@ def symbols_in(node: s.Node) -> Iterator[tuple[Written, s.Node]]:
     """Every symbol, outermost only, so that neither the i of xᵢ nor the T of Xᵀ counts."""
     if found := written(node):
         yield found, node
-    elif isinstance(node, s.Sup) and is_transpose(node.script):
+    elif is_transposed(node):
         yield from symbols_in(node.base)
     else:
         for child in (node.body,) if isinstance(node, s.BigOperator) else children(node):

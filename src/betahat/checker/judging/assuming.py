@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from betahat import model as m
+from betahat.checker.arithmetic.comparing import ORDERS
 from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.declarations.forms import Subject
 from betahat.checker.formulas.lines import LAID_DOWN, STATED, Line, Role
@@ -44,7 +45,7 @@ def comparison(lhs: Expr, rhs: Expr, sign: str) -> Assumption | None:
     """A relation as a fact. wᵢ > 0 is said of every i."""
     if sign == "≠" and rhs == 0 and m.shape(lhs)[1] == 1 != m.shape(lhs)[0]:
         return m.Greater(m.Norm(lhs).square, 0, words=f"{lhs} ≠ 0")
-    if sign not in ("<", "<=", ">", ">="):
+    if sign not in ORDERS:
         return m.Equal(lhs, rhs) if sign == "=" else m.Differ(lhs, rhs) if sign == "≠" else None
     big, small = (rhs, lhs) if "<" in sign else (lhs, rhs)
     if m.shape(big)[1] != 1:

@@ -212,17 +212,20 @@ def _is_sure_in_own_terms(step: Refuted) -> bool:
 
 
 _RULES = (
-    *(_not_asserted, guesses.unknown, unread.of_refutation, guesses.guessed, _lapsed, guesses.misshapen),
-    *(
-        _at_estimate,
-        guesses.held_fixed,
-        guesses.unbounded,
-        guesses.one_sided,
-        _apart_from_design,
-        _in_passing,
-        _not_borne_out,
-        unread.of_letters,
-    ),
+    _not_asserted,
+    guesses.unknown,
+    unread.of_refutation,
+    guesses.guessed,
+    _lapsed,
+    guesses.misshapen,
+    _at_estimate,
+    guesses.held_fixed,
+    guesses.unbounded,
+    guesses.one_sided,
+    _apart_from_design,
+    _in_passing,
+    _not_borne_out,
+    unread.of_letters,
 )
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from betahat import model as m
-from betahat.checker.arithmetic.comparing import Figures
+from betahat.checker.arithmetic.comparing import ORDERS, Figures
 from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.decimals import is_decimal
 from betahat.checker.formulas.lines import LAID_DOWN, STATED, Role
@@ -72,7 +72,7 @@ class Claims:
         """A theorem's inequality may be plain only in the form to which its proof brings the left side."""
         record, scope = self.record, self.record.scope
         ends = (last for first, last in scope.usage.forms[::-1] if first == link.left)
-        if link.sign in ("<", "<=", ">", ">=") and (last := next(ends, None)):
+        if link.sign in ORDERS and (last := next(ends, None)):
             form = scope.first(partial(scope.build, last)).value
             if form is not None and m.shape(form) == m.shape(left.value):
                 return all_of([record.decide(left.value, form), record.decide(form, right.value, link.sign)])
@@ -118,9 +118,7 @@ class Claims:
         identity = partial(record.decide, lhs, rhs, "=" if sign == "≈" else sign)
         fitted_line = link.opens and left.marked(Mark.ROLE) == {"fitted"} and bool(right.marked(Mark.SYMBOL))
         of_errors = m.free(record.scope.m.epsilon) <= m.free(lhs) and not has_moment(lhs)
-        vanishes = rhs == 0 and (
-            of_errors or not m.is_scalar(lhs)
-        )  # No datum: it must pass as an assumption, if at all.
+        vanishes = rhs == 0 and (of_errors or not m.is_scalar(lhs))  # No datum, though perhaps a hypothesis.
         stated = link.line.role in STATED and not vanishes or fitted_line
         if left.marked(Mark.PARAMETER) and record.scope.m.beta in m.free(lhs) and not m.free(rhs):
             return None  # Nor is the value of a criterion at every β.

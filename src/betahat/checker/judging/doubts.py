@@ -17,13 +17,8 @@ from betahat.checker.mistakes.truth import is_formal
 from betahat.model import Expr
 
 FUNCTIONS = frozenset(["E", "Var", "var", "Cov", "cov", "sd", "se", "tr", "log", "ln", "exp", "I", "n", "N"])
-BLUNDERS = (
-    "sign",
-    "inverted-fraction",
-    "lost-inverse",
-    "lost-root",
-    "inequality-direction",
-)  # No special case leads to these.
+# No special case leads to these mistakes.
+BLUNDERS = ("sign", "inverted-fraction", "lost-inverse", "lost-root", "inequality-direction")
 MEANING, SIZE, HYPOTHESIS = "the meaning of", "the size of", "what is assumed of"
 
 

@@ -6,6 +6,7 @@ import re
 from itertools import product
 
 from betahat import model as m
+from betahat.checker.arithmetic.comparing import ORDERS
 from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.declarations.forms import SHAPES, Subject
 from betahat.checker.formulas.lines import Role
@@ -36,7 +37,7 @@ NOT_AS_USUAL = "{} may not have its usual meaning here"
 
 
 def unknown(step: Refuted) -> Doubt | None:
-    """So is an estimate of which the text gives only the value."""
+    """A symbol has a meaning that we do not know, as has an estimate of which the text gives only the value."""
     scope, defined = step.record.scope, {key.removesuffix("[]") for key in step.record.scope.state.definitions}
     special = {name for name in step.spelled[0] | step.spelled[1] if {"unknown", "vector"} <= scope.properties_of(name)}
     valued = {name for name in step.marked(Mark.LITERAL) if name.endswith(("_hat", "_tilde"), 0, name.rfind("_"))}
@@ -104,11 +105,8 @@ def _unsized(step: Refuted) -> set[str]:
     link, scope = step.link, step.record.scope
     usage, state, spelled = scope.usage, scope.state, spelled_in(link.left, link.right)
     found = {name for name in spelled if link.opens and f"{name} is a vector" in state.answers}
-    found |= {
-        value.name
-        for value in step.values[:1]
-        if value in step.record.foreign(value) and not scope.properties_of(value.name)
-    }
+    own = (value.name for value in step.values[:1] if value in step.record.foreign(value))
+    found |= {name for name in own if not scope.properties_of(name)}
     if not isinstance(scope.m, Partitioned):
         found |= {name for name in spelled & usage.applied if name[-1].isdigit()}
     elif link.line.role is Role.DEFINE or re.fullmatch(r"[yY]_\d", name_of(link.left)):
@@ -155,7 +153,7 @@ def unbounded(step: Refuted) -> Doubt | None:
         unsized = [each.name for each in record.foreign(*step.values) if "rows(" in str(m.shape(each))]
         counts = about(step.foreign(*outcome.parameters), "the text does not say what {} counts")
         return counts or about(unsized, "the text does not give the shape of {}", SIZE)
-    if step.link.sign not in ("<", "<=", ">", ">="):
+    if step.link.sign not in ORDERS:
         return None
     bounded = {name for fact in record.assumptions() if isinstance(fact, m.Greater) for name in fact.names}
     free = {each.name for each in record.foreign(*step.values) - bounded if each.is_Symbol and not each.is_positive}
@@ -184,12 +182,8 @@ def _of_moment(step: Refuted, left: Expr, right: Expr) -> Doubt | None:
     noise = [name for name in fixed if name.partition("_")[0] in ERRORS and not scope.properties_of(name)]
     if scope.regression and noise:
         return about(noise, "the text does not give the moments of {}", HYPOTHESIS)
-    unseen = (
-        each
-        for each in record.foreign(right)
-        if each.name not in step.spelled[0] and not scope.properties_of(each.name)
-    )
-    square = {each for each in unseen if m.shape(each) == (scope.m.n, scope.m.n)}
+    unseen = (each for each in record.foreign(right) if each.name not in step.spelled[0])
+    square = {each for each in unseen if m.shape(each) == (scope.m.n, scope.m.n) and not scope.properties_of(each.name)}
     scalars = set(filter(m.is_scalar, record.foreign(right) - record.foreign(left)))
     spreads = sorted(each.name for each in scalars | square)
     has_sigma = any(name.startswith("sigma") for name in scope.usage.used)
@@ -216,11 +210,8 @@ def one_sided(step: Refuted) -> Doubt | None:
     lone = (step.foreign(left) ^ step.foreign(right)) - record.explained
     weighted = step.outcome.sides[0].marked(Mark.ROLE) & {"ridge", "gls", "wls"}
     lone -= (lone if weighted else {"Z", "z"}) - step.spelled[0] - step.spelled[1]  # An estimator's own letters.
-    lone = {
-        name
-        for name in lone - scope.usage.meant
-        if scope.properties_of(name) <= {*SHAPES, "fixed", "random", "unknown"}
-    }
+    no_conditions = {*SHAPES, "fixed", "random", "unknown"}
+    lone = {name for name in lone - scope.usage.meant if scope.properties_of(name) <= no_conditions}
     if not lone or step.spelled[0] & scope.usage.meant or link.chain.differentiates or step.is_slip:
         return None
     return about(lone, "it is false unless more is known of {}", HYPOTHESIS)

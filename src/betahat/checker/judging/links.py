@@ -17,7 +17,7 @@ from betahat.checker.formulas.symbols import (
     factors,
     inside,
     is_literal,
-    is_transpose,
+    is_transposed,
     name_of,
     symbols_in,
     target_of,
@@ -166,7 +166,7 @@ class Judged:
 
     @property
     def place(self) -> tuple[int, int]:
-        """It is the same in every reading."""
+        """A key by which to find the same link in the second reading of its part."""
         return id(self.entry), id(self.link and self.link.right)
 
     @property
@@ -193,7 +193,7 @@ def in_matrix_notation(line: Line) -> bool:
         return True
     if any(isinstance(each, s.Group) and len(each.items) > 1 and is_literal(each) for each in line.statement.sides):
         return True
-    if any(isinstance(node, s.Sup) and is_transpose(node.script) for node in line.nodes):
+    if any(is_transposed(node) for node in line.nodes):
         return True
     return any(isinstance(node, s.Matrix) or getattr(node, "bracket", "") == "‖" for node in line.nodes)
 

@@ -106,7 +106,7 @@ def _of_errors(record: Record, place: tuple[Expr, ...], value: Expr, origin: Hyp
     return True
 
 
-def _for_these_indices(record: Record, fact: m.Equal, origin: Hypothesis) -> bool:
+def _for_these_indices(record: Record, fact: m.Equal, origin: Hypothesis) -> None:
     """An i ≠ j beside it holds for this fact alone, so the fact gets indices of its own.
 
     Without one, a single value for Cov(εᵢ, εⱼ) is hardly meant of the variances too.
@@ -117,17 +117,12 @@ def _for_these_indices(record: Record, fact: m.Equal, origin: Hypothesis) -> boo
         len({node.matrix for node in m.nodes_of(m.Entry, fact.lhs)}) == 1 == len(m.free(fact.lhs) - {*pair})
         or record.scope.regression
     )
-    distinct = (
-        local[0]
-        if local
-        else m.Differ(*pair)
-        if len(pair) == 2 and one_variable and not isinstance(fact.lhs, m.Variance)
-        else None
-    )
+    distinct = local[0] if local else None
+    if not local and len(pair) == 2 and one_variable and not isinstance(fact.lhs, m.Variance):
+        distinct = m.Differ(*pair)
     own = {index: index_symbol(f"{index}'") for index in distinct.operands} if distinct else {}
     facts = [each.mapped(lambda side: m.replace(side, own)) for each in (*filter(None, [distinct]), fact)]
     record.scope.hypotheses.add(*map(origin.of, facts))
-    return True
 
 
 def _of_family(
@@ -135,9 +130,8 @@ def _of_family(
 ) -> None:
     """The variance of each member of a family. They are uncorrelated, unless the text writes a covariance of two."""
     scope, (family, place) = record.scope, spread
-    unrelated = scope.properties_of(family.name) & {"iid", "independent", "uncorrelated"} or scope.usage.has(
-        "uncorrelated errors"
-    )
+    described = scope.properties_of(family.name) & {"iid", "independent", "uncorrelated"}
+    unrelated = described or scope.usage.has("uncorrelated errors")
     whole = family if m.shape(family)[1] == 1 else m.Vec(family)
     matrix, words = _matrix_of(value, place, m.shape(whole)[0]), f"{m.text(moment)} = {m.text(value)}"
     if (family.name in scope.usage.covaried or f"{family.name}_t" in scope.usage.assigned) and not unrelated:
@@ -231,7 +225,8 @@ def state(record: Record, moment: Expr, value: Expr, origin: Hypothesis) -> bool
     ):
         scope.hypotheses.add(origin.of(m.HasMean(noise[0], sp.S.Zero)))
     elif not _given_parameter(record, moment, value, origin):
-        return _for_these_indices(record, m.Equal(moment, value), origin)
+        _for_these_indices(record, m.Equal(moment, value), origin)
+        return True
     if spread and spread[0] == model.y and (not spread[1] or m.free(value) - {model.sigma}):  # It says what words did.
         record.unread = [each for each in record.unread if each.subject is not d.Subject.ERRORS]
     return True

@@ -47,9 +47,7 @@ def usage_in_own_terms(usual: Usage, lines: Sequence[Line]) -> Usage:
     usage = Usage().absorb(usual)
     usage.votes["regression"] = [(OPTION, False)]
     usage.features.add(OWN_TERMS)
-    if usage.has("limits") and not (
-        usage.indexed or usage.has("matrices")
-    ):  # A limit is over a sample of each variable.
+    if usage.has("limits") and not (usage.indexed or usage.has("matrices")):  # It is over a sample of each variable.
         modelled = ((each.response, each.error, *(term.regressor for term in each.slopes)) for each in usage.equations)
         drawn = {name for name, word in usage.properties if word in ("random", "uncorrelated", "independent")}
         usage.indexed = usage.in_moments | drawn | {name for names in modelled for name in names if name}

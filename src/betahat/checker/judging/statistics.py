@@ -16,6 +16,7 @@ from betahat.checker.meanings.roles import log_likelihood
 from betahat.model import Expr, LinearModel
 
 MOST_COEFFICIENTS = 6
+_T_NAMES = ("t", "T", "t_star", "t_obs", "t_stat")
 _CONSTANTS = frozenset(["const", "constant", "c", "C"])
 _OTHER_ERRORS = ("heteroskedastic errors", "weights", "instruments", "ridge", "restrictions")
 
@@ -40,13 +41,7 @@ def _is_centred(record: Record, value: Expr, estimate: Expr) -> bool:
 
 
 def _is_t(record: Record, target: Target) -> bool:
-    return record.scope.named.get(target.name) == "t_statistic" or target.name in (
-        "t",
-        "T",
-        "t_star",
-        "t_obs",
-        "t_stat",
-    )
+    return record.scope.named.get(target.name) == "t_statistic" or target.name in _T_NAMES
 
 
 def intended_ratio(record: Record, target: Target, value: Expr) -> Expr | None:

@@ -7,7 +7,7 @@ import re
 from betahat import model as m
 from betahat.checker.formulas.symbols import Symbol, Written, index_letters, written
 from betahat.checker.meanings.hypotheses import is_index
-from betahat.checker.meanings.names import Found, observing, whole
+from betahat.checker.meanings.names import Found, binding, observing, whole
 from betahat.checker.meanings.scope import Mark, Scope, Unknown, index_symbol
 from betahat.checker.meanings.spellings import FIRM, FREE, SOFT, USUAL
 from betahat.checker.meanings.subscripts import indices
@@ -24,12 +24,8 @@ def values_of(scope: Scope, found: Written, index: Expr) -> Found:
     data = scope.regression and (symbol.letter in "yY" or (symbol.letter in "xX" and scope.observed))
     if not (data or found.index or symbol.name in scope.letters.predictors or whole(scope, symbol)):
         found = Written(symbol._replace(sub=index.name), found.bold, s.Name(span, index.name))
-    bound, scope.bound = scope.bound, scope.bound | {index.name: index}
-    try:
-        with observing(scope, index):
-            value, standing = scope.resolve(found._replace(bold=found.bold and symbol.letter == "x" and scope.m.k != 1))
-    finally:
-        scope.bound = bound
+    with binding(scope, {index.name: index}), observing(scope, index):
+        value, standing = scope.resolve(found._replace(bold=found.bold and symbol.letter == "x" and scope.m.k != 1))
     if m.shape(value) == (scope.m.n, 1):
         value = m.Entry(value, index)
     elif m.shape(value)[0] == scope.m.n and isinstance(value, m.Variable):

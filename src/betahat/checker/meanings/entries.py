@@ -67,12 +67,8 @@ def _is_labelled_matrix(scope: Scope, base: Symbol, found: Written) -> bool:
     if not base.capital or index_letters(found) or base.letter in scope.letters.responses | scope.letters.errors:
         return False
     paired = len(indices(scope, found.index, pair=True) or ()) == 2
-    if not (
-        paired
-        and (
-            base.name in ("H", "P", "M", "C", *scope.state.definitions) or "symmetric" in scope.properties_of(base.name)
-        )
-    ):
+    known = base.name in ("H", "P", "M", "C", *scope.state.definitions) or "symmetric" in scope.properties_of(base.name)
+    if not (paired and known):
         return True
     # Beside C₉ or C₁₀₀, the digits of C₁₀ are one number.
     return any(re.fullmatch(rf"{re.escape(base.name)}_(?:[3-9]|\d{{3,}})", name) for name in scope.usage.used)
@@ -186,10 +182,8 @@ def unknown_entry(scope: Scope, found: Written) -> Found | None:
         and not scope.properties_of("t")
         and any(name.endswith("_t") for name in usage.used)
     ):
-        return (
-            index_symbol("t") if scope.observation is None or scope.line.statement.relations else scope.observation,
-            DATA,
-        )  # The date itself, as in a trend.
+        date = index_symbol("t") if scope.observation is None or scope.line.statement.relations else scope.observation
+        return date, DATA  # The date itself, as in a trend.
     if (
         symbol.name == "s"
         and not scope.properties_of("s")

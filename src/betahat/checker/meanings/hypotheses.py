@@ -79,11 +79,6 @@ class Hypotheses:
     def add(self, *hypotheses: Hypothesis) -> None:
         self.stated = [*self.stated, *hypotheses]
 
-    def withdraw(self, kind: type[Assumption], subject: Expr) -> None:
-        self.stated = [
-            each for each in self.stated if not (isinstance(each.content, kind) and each.content.operands[0] == subject)
-        ]
-
     def end(self) -> None:
         self.lapsed += [each for each in self.stated if each.supposed]
         self.stated = [each for each in self.stated if not each.supposed]

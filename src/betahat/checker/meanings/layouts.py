@@ -8,7 +8,7 @@ from betahat import model as m
 from betahat.checker.formulas.symbols import Symbol, Written, index_letters, index_parts, is_number, name_of, written
 from betahat.checker.meanings.averages import share_of, values_of
 from betahat.checker.meanings.hypotheses import DEFAULT
-from betahat.checker.meanings.names import Found, as_family
+from betahat.checker.meanings.names import Found, as_family, binding
 from betahat.checker.meanings.scope import Mark, Scope, Unknown, index_symbol
 from betahat.checker.meanings.spellings import DATA, FIRM, FREE, SOFT
 from betahat.checker.meanings.subscripts import index_value
@@ -74,11 +74,8 @@ def over_members(scope: Scope, node: s.BigOperator) -> Expr | None:
         return s.Sub(part.span, part.base, member) if isinstance(part, s.Sub) and paired else rebuild(part, single)
 
     index, indicator = index_symbol(name_of(member)), _indicator(scope)
-    outer, scope.bound = scope.bound, scope.bound | {index.name: index}
-    try:
+    with binding(scope, {index.name: index}):
         body = scope.build(single(node.body))
-    finally:
-        scope.bound = outer
     return m.SumOver(m.times(m.Entry(indicator, index, index_value(scope, size.index)), body), index, 1, scope.m.n)
 
 
@@ -100,13 +97,10 @@ def _extents(scope: Scope) -> tuple[Expr, Expr]:
 
 def _entry(scope: Scope, found: Written, unit: Expr, within: Expr) -> Expr:
     """yᵢⱼ, whether the text has defined it or not."""
-    bound, scope.bound = scope.bound, scope.bound | {"i": unit, "j": within}
     span = scope.line.statement.span
     member = found._replace(index=s.Product(span, (s.Name(span, "i"), s.Name(span, "j"))))
-    try:
+    with binding(scope, {"i": unit, "j": within}):
         defined = as_family(scope, member._replace(symbol=found.symbol._replace(sub="ij")))
-    finally:
-        scope.bound = bound
     if defined:
         return defined[0]
     if groups := groups_of(scope):

@@ -328,10 +328,14 @@ def _fraction(scope: Meaning, node: s.Fraction) -> Expr:
     return m.Over(scope.build(node.top), scope.scalar(scope.build(node.bottom)))
 
 
+def _index_of(total: s.BigOperator) -> str:
+    return name_of(total.lower.sides[0] if isinstance(total.lower, s.Chain) else total.lower) if total.lower else "i"
+
+
 def _constant_tail(total: s.BigOperator) -> tuple[s.Node, ...]:
     """The sum in a/Σⱼxⱼ² xᵢ, and the last factors, which lack its index and so may be no part of the divisor."""
     parts = total.body.factors if isinstance(total.body, s.Product) else ()
-    index = name_of(total.lower.sides[0] if isinstance(total.lower, s.Chain) else total.lower) if total.lower else "i"
+    index = _index_of(total)
     end = max((place + 1 for place, part in enumerate(parts) if index in map(name_of, walk(part))), default=len(parts))
     return (replace(total, body=product(list(parts[:end]))), *parts[end:]) if parts[end:] else ()
 
@@ -366,10 +370,7 @@ def _under_the_sign(scope: Meaning, node: s.Sum) -> s.Sum:
     """In Σᵢ 1 − hᵢᵢ, the sum may run on over the terms that have its index."""
     for place, term in enumerate(node.terms[:-1]):
         if isinstance(term, s.BigOperator) and term.kind == "sum" and node.signs[place] == "+":
-            index = (
-                name_of(term.lower.sides[0] if isinstance(term.lower, s.Chain) else term.lower) if term.lower else "i"
-            )
-            end = place + 1
+            index, end = _index_of(term), place + 1
             while end < len(node.terms) and index not in scope.bound and _has_loose(node.terms[end], index):
                 end += 1
             if end > place + 1 and scope.option(id(term), (False, True)):

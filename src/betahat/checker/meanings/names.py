@@ -32,6 +32,16 @@ def observing(scope: Scope, index: Expr | None) -> Iterator[None]:
         scope.observation = before
 
 
+@contextmanager
+def binding(scope: Scope, letters: dict[str, Expr]) -> Iterator[None]:
+    """Within it, these index letters have these values."""
+    before, scope.bound = scope.bound, scope.bound | letters
+    try:
+        yield
+    finally:
+        scope.bound = before
+
+
 def definition(scope: Scope, name: str) -> Definition | None:
     if name not in scope.state.definitions and name in scope.pending and (Mark.DEFINING, name) not in scope.state.marks:
         scope.mark(Mark.DEFINING, name)
@@ -125,11 +135,8 @@ def as_exact(scope: Scope, found: Written) -> Found | None:
             return _moved(scope, defined.value), DEFINED
     if not found.bold and not symbol.accent and (size := scope.size(symbol.name)) is not None:
         return m.written(size), DATA
-    return (
-        (sp.pi, DATA)
-        if symbol.name == "pi" and not scope.properties_of("pi") and not _is_coefficient(scope, "pi")
-        else None
-    )
+    is_pi = symbol.name == "pi" and not scope.properties_of("pi") and not _is_coefficient(scope, "pi")
+    return (sp.pi, DATA) if is_pi else None
 
 
 def as_known(scope: Scope, found: Written) -> Found | None:

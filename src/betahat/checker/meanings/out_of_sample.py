@@ -9,7 +9,7 @@ from betahat.checker.formulas.shorthand import NEW_POINT
 from betahat.checker.formulas.symbols import (
     Symbol,
     Written,
-    is_transpose,
+    is_transposed,
     name_of,
 )
 from betahat.checker.meanings import names
@@ -22,7 +22,6 @@ from betahat.checker.meanings.roles import letter
 from betahat.checker.meanings.scope import Mark, Scope, Unknown
 from betahat.checker.meanings.spellings import FREE, SOFT, USUAL
 from betahat.model import Expr
-from betahat.reader import syntax as s
 
 
 def _is_at_new_point(scope: Scope, symbol: Symbol) -> bool:
@@ -48,7 +47,7 @@ def _point(scope: Scope, found: Written, name: str) -> tuple[Expr, Expr]:
     value = made.value if made and m.is_scalar(made.value) else sp.Symbol(name, real=True)
     point = m.blocks([[1], [value]]) if model.intercept else value
     point = made.value if made and shape == (model.p, 1) else point
-    raised = (node for node in scope.line.nodes if isinstance(node, s.Sup) and is_transpose(node.script))
+    raised = (node for node in scope.line.nodes if is_transposed(node))
     transposed = any(name_of(node.base) == name for node in raised)
     vector = found.bold or (transposed and not any(other.bold for other in scope.line.symbols))
     return point, point if vector else value

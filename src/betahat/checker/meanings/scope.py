@@ -12,6 +12,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from itertools import pairwise
 from typing import Any, Generic, TypeVar
 
 import sympy as sp
@@ -311,17 +312,13 @@ class Scope:
             return m.times(*factors)
         except ShapeError:
             matrices = [m.shape(factor) for factor in factors if not m.is_scalar(factor)]
-            for left, right in zip(matrices, matrices[1:], strict=False):
+            for left, right in pairwise(matrices):
                 if right[0] != 1:
                     self.conform(left[1], right[0])
-            return self._regrouped(factors)
-
-    def _regrouped(self, factors: Sequence[Expr]) -> Expr:
-        """In xx'β read from the left nothing is amiss, but in β'xx' nor in Ax x'y may the scalar be left to the end."""
-        for left, right in zip(factors, factors[1:], strict=False):
-            if not m.is_scalar(left) and not m.is_scalar(right):
-                self.conform(m.shape(left)[1], m.shape(right)[0])
-        return m.times(*factors)
+            for first, second in pairwise(factors):  # Only then may a size be bound to the 1 of a row.
+                if not m.is_scalar(first) and not m.is_scalar(second):
+                    self.conform(m.shape(first)[1], m.shape(second)[0])
+            raise
 
     def match(self, first: Expr, second: Expr) -> None:
         """Make two shapes agree, where a flexible size allows it."""

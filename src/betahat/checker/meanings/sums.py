@@ -13,7 +13,7 @@ from betahat.checker.formulas.symbols import Written, index_letters, index_parts
 from betahat.checker.meanings import layouts
 from betahat.checker.meanings.averages import values_of
 from betahat.checker.meanings.hypotheses import is_index
-from betahat.checker.meanings.names import observing
+from betahat.checker.meanings.names import binding, observing
 from betahat.checker.meanings.scope import Scope, Unknown, index_symbol
 from betahat.model import Expr
 from betahat.proof import Undecided, decide, normal_form
@@ -105,15 +105,10 @@ def over_range(scope: Scope, node: s.BigOperator) -> Expr:
         index_letters(found) or found.index and index.name in found.symbol.sub for found, _ in symbols_in(node.body)
     )
     matrices = any(found.bold or found.symbol.name in scope.usage.vectors for found, _ in symbols_in(node.body))
-    outer, scope.bound = scope.bound, scope.bound | {index.name: index}
     counted = any(found.symbol.name == index.name for found, _ in symbols_in(node.body))
-    try:
-        with observing(
-            scope, None if counted and not indexed or indexed and (matrices or scope.observation is None) else index
-        ):
-            body = scope.build(node.body)
-    finally:
-        scope.bound = outer
+    bare_is_whole = (matrices or scope.observation is None) if indexed else counted  # Else Σxy is Σxᵢyᵢ.
+    with binding(scope, {index.name: index}), observing(scope, None if bare_is_whole else index):
+        body = scope.build(node.body)
     groups, (group, member) = layouts.groups_of(scope), layouts.group_letters(scope)
     if groups and index.name == member and node.kind == "sum" and left_out is None:
         count = written(node.upper) if node.upper else None
@@ -182,6 +177,5 @@ def _limits(
     offset = position - index
     if uses and upper is not None and upper.is_Integer and length == scope.m.n and not length.is_Integer and upper > 1:
         upper = scope.option((id(node), "all"), (length, upper))  # In a worked example, Σ to 5 is over all the data.
-    return sp.expand(1 - offset) if start is None else limit(start), sp.expand(
-        length - offset
-    ) if upper is None else upper
+    lower = sp.expand(1 - offset) if start is None else limit(start)
+    return lower, sp.expand(length - offset) if upper is None else upper

@@ -182,9 +182,8 @@ def _made(
     """A positive scalar and a diagonal matrix are so by their making, which the proof core finds easier."""
     earlier = scope.state.variables.get(name)
     lasting = {word for word, origin in words.items() if not origin.supposed}
-    if shape == (1, 1) and (scope.properties_of(name) | words.keys()).isdisjoint(
-        ("random", "normal", "jointly normal", "iid")
-    ):
+    is_random = (scope.properties_of(name) | words.keys()) & {"random", "normal", "jointly normal", "iid"}
+    if shape == (1, 1) and not is_random:
         if "positive" in lasting and (earlier is None or earlier.is_positive):
             value = sp.Symbol(name, positive=True)
             return value, [words.pop("positive").of(m.Greater(value, 0), built_in=True)]

@@ -120,12 +120,8 @@ def _is_namesake(scope: Scope, name: str, role: str) -> bool:
         ours = {f"sigma_{error}" for error in scope.letters.errors} & scope.usage.used
         return "_" in name and bool(ours) and name not in ours
     modelled = any(each.error == name for each in scope.usage.equations) or scope.m.q != 1
-    own = scope.properties_of(name) & {"unknown", "arbitrary", "fixed", "scalar"} or scope.usage.shape_text(name)[
-        1
-    ] not in (
-        "",
-        "1",
-    )
+    wide = scope.usage.shape_text(name)[1] not in ("", "1")
+    own = wide or scope.properties_of(name) & {"unknown", "arbitrary", "fixed", "scalar"}
     return (
         role == "epsilon" and name in "uU" and not modelled and (bool(own) or name == "U" and not scope.usage.uses("X"))
     )

@@ -11,6 +11,7 @@ from betahat.checker.formulas.symbols import (
     is_literal,
     is_number,
     is_transpose,
+    is_transposed,
     name_of,
     symbols_in,
 )
@@ -54,7 +55,7 @@ def note_array(usage: Usage, left: s.Node, right: s.Node) -> None:
     name, names = name_of(left), [found.symbol.name for found, _ in symbols_in(right)]
     if name == "X" and names == ["X_1", "X_2"] and isinstance(right, (s.Group, s.Matrix)):
         usage.vectors.update(names)
-    listed = inside(right.base) if isinstance(right, s.Sup) and is_transpose(right.script) else None
+    listed = inside(right.base) if is_transposed(right) else None
     entries = listed.items if isinstance(listed, s.Group) and _COEFFICIENTS.fullmatch(name) else None
     if entries is not None and all(name_of(each).startswith(f"{name}_") for each in entries):
         usage.vote("columns", len(entries), HINT)

@@ -14,7 +14,6 @@ from betahat.checker.formulas.symbols import (
     index_letters,
     index_parts,
     inside,
-    is_transpose,
     is_transposed,
     symbols_in,
     written,
@@ -76,7 +75,7 @@ def variable_name(found: Written) -> str:
 
 
 def _untransposed(node: s.Node) -> s.Node:
-    return inside(node.base) if isinstance(node, s.Sup) and is_transpose(node.script) else node
+    return inside(node.base) if is_transposed(node) else node
 
 
 def _is_coefficient(symbol: Symbol, fit: bool) -> bool:

@@ -92,7 +92,7 @@ def choices_of(usage: Usage, letters: Letters, options: Options) -> Choices:
     count = letters.counts[0] if letters.counts else "k" if intercept else "p"
     counts = what_it_counts(usage, count) if letters.counts and intercept and design is None else "predictors"
     from_one = counts == "columns" and f"{letters.coefficient}_{count}" in usage.used
-    normal = usage.has("normal", "likelihood") and not usage.has("unnormal")
+    normal = usage.has("normal", "likelihood") and not usage.has("non-normal")
     return Choices(
         design=design,
         intercept=intercept,

@@ -189,7 +189,7 @@ def _last_coefficient(usage: Usage, found: Written, line: Line) -> None:
 
 
 def _node(usage: Usage, node: s.Node) -> None:
-    if isinstance(node, s.Sup) and is_transposed(node):
+    if is_transposed(node):
         usage.features.add("matrices")
         usage.vectors.add("1" if isinstance(node.base, s.Number) else name_of(inside(node.base)))
         _family_of_vectors(usage, inside(node.base))
@@ -337,7 +337,8 @@ def _relation(usage: Usage, line: Line, left: s.Node, relation: s.Relation, righ
 def _law(usage: Usage, line: Line, left: s.Node, right: s.Node) -> None:
     name, law, of_errors = name_of(left), _leading_name(right), family_name(left) in ("epsilon", "u")
     normal = law in _NORMAL_KIN and not (of_errors and law in ("t", "chi", "F"))
-    usage.features.add("normal" if normal else "unnormal" if of_errors else "law")
+    if normal or of_errors:
+        usage.features.add("normal" if normal else "non-normal")
     usage.used.update(node.text for node in walk(right) if isinstance(node, s.Name) and node.text in ("p", "k", "K"))
     if isinstance(factors(right)[0], s.Sub) and law == "N":  # Nₙ(μ, Σ).
         usage.features.add("matrices")
