@@ -17,7 +17,7 @@ from betahat import notation as notations
 from betahat.checker.declarations import forms as d
 from betahat.checker.declarations.parsing import declarations_in
 from betahat.checker.declarations.passages import apart
-from betahat.checker.declarations.script import Proposal, script_of
+from betahat.checker.declarations.script import Proposal, ScriptEntry, script_of
 from betahat.checker.formulas.entries import entries_of
 from betahat.checker.formulas.lines import STATED, Entry
 from betahat.checker.judging.merging import in_order
@@ -62,22 +62,24 @@ def declared(texts: str | Sequence[str], document: s.Document | None = None) -> 
     return found
 
 
-def sets_up(said: s.Directive) -> bool:
+def sets_up(comment: s.Directive) -> bool:
     """Whether it can be read, and only describes, defines or assumes: it points at no formula of a text."""
     return all(
         not after
         and (isinstance(each, (d.Described, d.Meaning, d.Model)) or isinstance(each, d.Stated) and each.role in STATED)
-        for after, each in declarations_in(said)
+        for after, each in declarations_in(comment)
     )
 
 
-def fault_of(said: s.Directive) -> str:
+def fault_of(comment: s.Directive) -> str:
     """Empty if it can be read."""
-    return next((f"{each.text}: {each.cause}" for _, each in declarations_in(said) if isinstance(each, d.Faulty)), "")
+    return next(
+        (f"{each.text}: {each.cause}" for _, each in declarations_in(comment) if isinstance(each, d.Faulty)), ""
+    )
 
 
-def refuse_faulty(said: s.Directive) -> None:
-    if fault := fault_of(said):
+def refuse_faulty(comment: s.Directive) -> None:
+    if fault := fault_of(comment):
         raise BetahatError(fault)
 
 
@@ -153,11 +155,11 @@ def _rules(book: notations.Notation | None, document: s.Document) -> list[s.Dire
     return [directive(f"write {own} for {usual}", DECLARED, document) for own, usual in respellings(book).items()]
 
 
-def _script(passage: list[s.Item]) -> list[Any]:
+def _script(passage: list[s.Item]) -> list[ScriptEntry]:
     return script_of(entries_of(s.Document("", tuple(passage))), [])
 
 
-def _parts(script: list[Any], options: Options, comment: str, memo: Memo) -> list[Reported]:
+def _parts(script: list[ScriptEntry], options: Options, comment: str, memo: Memo) -> list[Reported]:
     found = []
     for result, inherited in results_of(script, options, memo):
         spans = (each.span for each in (*inherited, *result.part.entries))

@@ -16,7 +16,7 @@ from betahat.reader.syntax import Node
 CARRIED, GIVEN, UNREADABLE = "carried", "given", "unreadable"
 CORRECT, INCOMPLETE = "correct", "incomplete"
 
-# The jobs that a relation sign can have.
+# The kinds of step: what its relation sign does.
 IDENTITY, DEFINITION, ASSUMPTION, EQUATION, ARITHMETIC = (
     "identity",
     "definition",
@@ -25,7 +25,6 @@ IDENTITY, DEFINITION, ASSUMPTION, EQUATION, ARITHMETIC = (
     "arithmetic",
 )
 DISTRIBUTION = "distribution"
-THE_MODEL = "the model"  # The message of the equation that states it.
 
 LONGEST_SOURCE = 1500
 
@@ -65,6 +64,7 @@ class Step:
     syntax: tuple[Node, Node] | None = field(default=None, repr=False, compare=False)
     needs: str | None = None
     fix: str | None = None
+    states_model: bool = field(default=False, repr=False)  # It is the equation of its problem's model.
 
     @property
     def where(self) -> str:
@@ -82,8 +82,9 @@ class Step:
         return self.status == GIVEN and self.syntax is None
 
     def right_side(self, spell: Callable[[Expr], str] = text) -> str:
-        law = f"{'χ²' if self.family == 'chi2' else self.family}({', '.join(map(spell, self.parameters))})"
-        return spell(self.rhs) if self.family is None else law
+        if self.family is not None:
+            return f"{'χ²' if self.family == 'chi2' else self.family}({', '.join(map(spell, self.parameters))})"
+        return "" if self.rhs is None else spell(self.rhs)
 
     @property
     def read_as(self) -> str:

@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from betahat import model as m
+from betahat.checker.arithmetic.comparing import ORDERS, Figures
 from betahat.checker.arithmetic.forms import has_moment
+from betahat.checker.decimals import is_decimal
 from betahat.checker.formulas.lines import LAID_DOWN, STATED, Role
 from betahat.checker.formulas.symbols import factors, family_name, name_of, written
-from betahat.checker.hooks import Figures, is_decimal
 from betahat.checker.judging import assuming
 from betahat.checker.judging.links import Link, Outcome, Side, UnlikeSides, both_sides, decided
 from betahat.checker.judging.record import Record, extras, holds, is_constant, origin_of
@@ -44,7 +45,7 @@ class Claims:
             left, right = attempt.value
             if likeliest is None:
                 scope.keep(attempt, start)
-                record.ledger.recall(right.value)
+                record.worksheet.recall(right.value)
                 if (
                     failures
                     and _drops_identity(failures[0].error, left)
@@ -71,7 +72,7 @@ class Claims:
         """A theorem's inequality may be plain only in the form to which its proof brings the left side."""
         record, scope = self.record, self.record.scope
         ends = (last for first, last in scope.usage.forms[::-1] if first == link.left)
-        if link.sign in ("<", "<=", ">", ">=") and (last := next(ends, None)):
+        if link.sign in ORDERS and (last := next(ends, None)):
             form = scope.first(partial(scope.build, last)).value
             if form is not None and m.shape(form) == m.shape(left.value):
                 return all_of([record.decide(left.value, form), record.decide(form, right.value, link.sign)])
@@ -117,28 +118,26 @@ class Claims:
         identity = partial(record.decide, lhs, rhs, "=" if sign == "≈" else sign)
         fitted_line = link.opens and left.marked(Mark.ROLE) == {"fitted"} and bool(right.marked(Mark.SYMBOL))
         of_errors = m.free(record.scope.m.epsilon) <= m.free(lhs) and not has_moment(lhs)
-        vanishes = rhs == 0 and (
-            of_errors or not m.is_scalar(lhs)
-        )  # No datum: it must pass as an assumption, if at all.
+        vanishes = rhs == 0 and (of_errors or not m.is_scalar(lhs))  # No datum, though perhaps a hypothesis.
         stated = link.line.role in STATED and not vanishes or fitted_line
         if left.marked(Mark.PARAMETER) and record.scope.m.beta in m.free(lhs) and not m.free(rhs):
             return None  # Nor is the value of a criterion at every β.
         if m.nodes_of(m.Gradient, lhs) and record.scope.m.beta in m.free(rhs):
             return None
         figures = Figures(lhs, rhs, sign, subject, link.opens, stated, record.scope.m, record.assumptions(), identity)
-        verdict = record.ledger.judge(figures)
+        verdict = record.worksheet.judge(figures)
         return None if verdict is None else decided(verdict, left, right, ARITHMETIC)
 
     def _otherwise(self, link: Link, left: Side, right: Side) -> Outcome | None:
-        """The jobs of a link that is no identity."""
+        """What else a link that is no identity may be."""
         solved = self.solving.judge(link, left, right)
         if solved and solved.status not in (WRONG, UNDECIDED):
             self.solving.under_way = link.chain.solving = True
             self.record.solution = solved.point
             return solved
         if link.sign == "=":
-            for job in (self._up_to_a_constant, self._with_more, self._against_unbiasedness):
-                if outcome := job(link, left, right):
+            for attempt in (self._up_to_a_constant, self._with_more, self._against_unbiasedness):
+                if outcome := attempt(link, left, right):
                     return outcome
         stated = (
             link.line.role in LAID_DOWN
@@ -158,7 +157,7 @@ class Claims:
             made = scope.state.definitions.get(family_name(node))
             if not (made and record.foreign(made.value) and model.y in m.free(made.value)):
                 continue
-            number = written(node).symbol.sub  # type: ignore[union-attr]
+            number = name.symbol.sub if (name := written(node)) else ""
             truth = (
                 model.coefficient(int(number) if number.isdigit() else 1)
                 if m.is_scalar(made.value) and (number.isdigit() or model.k == 1)

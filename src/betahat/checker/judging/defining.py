@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from betahat import model as m
@@ -32,6 +33,8 @@ from betahat.checker.report import DEFINITION, GIVEN
 from betahat.model import Expr
 from betahat.reader import syntax as s
 
+_OBSERVATION = re.compile(r"[1-9]\d*|[nN]")  # The subscript of one that is singled out.
+
 
 def define(record: Record, link: Link, solved_for: set[Expr]) -> Outcome | None:
     """None where the link is not a definition."""
@@ -44,7 +47,7 @@ def define(record: Record, link: Link, solved_for: set[Expr]) -> Outcome | None:
     if link.opens and (outcome := _of_function_of(record, link)):
         return outcome
     if link.sign == "=" and (target := _new_on_the_right(record, link)):
-        if (found := written(link.left)) and found.symbol.letter in "xy" and found.symbol.sub in ("1", "n"):
+        if (found := written(link.left)) and found.symbol.letter in "xy" and _OBSERVATION.fullmatch(found.symbol.sub):
             record.doubt_model(link.line, Subject.SAMPLE)  # With xₙ = a, the text has some special sample in mind.
         return introduce(record, link, target, link.left)
     return None
@@ -92,7 +95,7 @@ def _new_on_the_right(record: Record, link: Link) -> Target | None:
     misnumbered = len(target.symbol.sub) == 1 and any(each.base == target.symbol.base for each in numbered)
     supposed = link.line.role in (Role.ASSUME, Role.SUPPOSE) or link.line.statement.label is not None
     restricts = name_of(factors(link.left)[-1]) == scope.letters.coefficient and scope.usage.has("restrictions")
-    described = scope.said(target.name) - {"scalar", "vector", "matrix"} or key_of(target) in scope.pending
+    described = scope.properties_of(target.name) - {"scalar", "vector", "matrix"} or key_of(target) in scope.pending
     sized = link.opens and target.name in scope.usage.shapes
     if standing != FREE or supposed or restricts or misnumbered or described or sized:
         return None
@@ -166,7 +169,7 @@ def _is_concluded(record: Record, link: Link, target: Target) -> bool:
     estimate = role is Role.OPEN and symbol.accent == "hat" and not target.indices
     variant = estimate and meanings(scope, symbol._replace(sub="", sup=""))[1] in (FIRM, DATA)
     no_ratio = scope.named.get(target.name) == "t_statistic" and not isinstance(inside(link.right), s.Fraction)
-    described = role is not Role.GIVEN and "unknown" in scope.said(target.name)
+    described = role is not Role.GIVEN and "unknown" in scope.properties_of(target.name)
     of_errors = any(found.symbol.letter in scope.letters.errors for found, _ in symbols_in(link.right))
     unobservable = of_errors and symbol.accent and symbol.letter == scope.letters.coefficient and scope.regression
     return role is Role.CLAIM or no_ratio or described or variant or bool(unobservable)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from betahat import model as m
+from betahat.checker.diagnosis import Mistake
 from betahat.checker.formulas.symbols import is_literal, symbols_in, written
-from betahat.checker.hooks import Mistake
 from betahat.checker.judging.links import Link, Outcome
 from betahat.checker.judging.record import Record
 from betahat.checker.meanings.scope import Mark
@@ -17,13 +17,8 @@ from betahat.checker.mistakes.truth import is_formal
 from betahat.model import Expr
 
 FUNCTIONS = frozenset(["E", "Var", "var", "Cov", "cov", "sd", "se", "tr", "log", "ln", "exp", "I", "n", "N"])
-BLUNDERS = (
-    "sign",
-    "inverted-fraction",
-    "lost-inverse",
-    "lost-root",
-    "inequality-direction",
-)  # No special case leads to these.
+# No special case leads to these mistakes.
+BLUNDERS = ("sign", "inverted-fraction", "lost-inverse", "lost-root", "inequality-direction")
 MEANING, SIZE, HYPOTHESIS = "the meaning of", "the size of", "what is assumed of"
 
 
@@ -94,7 +89,7 @@ class Refuted:
         mistake = self.name_mistake()
         if not mistake or (self.link.opens and (written(self.link.left) or is_literal(self.link.right))):
             return False
-        own = [side and side.value for side in (self.outcome.left, self.outcome.right)]
+        own = [side.value if side else None for side in (self.outcome.left, self.outcome.right)]
         lhs, rhs = (old if new is None else new for old, new in zip(own, (mistake.lhs, mistake.rhs), strict=True))
         if lhs is None or rhs is None or [lhs, rhs] == own or lhs == rhs:
             return False

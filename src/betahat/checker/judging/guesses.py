@@ -6,6 +6,7 @@ import re
 from itertools import product
 
 from betahat import model as m
+from betahat.checker.arithmetic.comparing import ORDERS
 from betahat.checker.arithmetic.forms import has_moment
 from betahat.checker.declarations.forms import SHAPES, Subject
 from betahat.checker.formulas.lines import Role
@@ -36,9 +37,9 @@ NOT_AS_USUAL = "{} may not have its usual meaning here"
 
 
 def unknown(step: Refuted) -> Doubt | None:
-    """So is an estimate of which the text gives only the value."""
+    """A symbol has a meaning that we do not know, as has an estimate of which the text gives only the value."""
     scope, defined = step.record.scope, {key.removesuffix("[]") for key in step.record.scope.state.definitions}
-    special = {name for name in step.spelled[0] | step.spelled[1] if {"unknown", "vector"} <= scope.said(name)}
+    special = {name for name in step.spelled[0] | step.spelled[1] if {"unknown", "vector"} <= scope.properties_of(name)}
     valued = {name for name in step.marked(Mark.LITERAL) if name.endswith(("_hat", "_tilde"), 0, name.rfind("_"))}
     found = step.marked(Mark.VARIANT) | special - defined | (valued if step.outcome.kind == IDENTITY else set())
     if found and not step.link.opens and step.spelled[1] and step.is_slip:
@@ -82,7 +83,7 @@ def held_fixed(step: Refuted) -> Doubt | None:
     dummies = [each for each in record.foreign(left) if each.name in binary and m.is_scalar(each)]
     dummies += [scope.m.x(scope.m.i)] if binary and scope.regression and scope.m.k == 1 else []
     for dummy, value in product(sorted(dummies, key=str), (0, 1)):
-        case = m.replace(whole, {dummy: value})
+        case = m.replace(whole, {dummy: m.written(value)})
         if dummy not in m.subexpressions(right) and not has_moment(left) and record.plausible(case, right):
             return Doubt(f"it holds only where the dummy is {value}", "the value of the dummy", m.Equal(dummy, value))
     return None
@@ -104,14 +105,13 @@ def _unsized(step: Refuted) -> set[str]:
     link, scope = step.link, step.record.scope
     usage, state, spelled = scope.usage, scope.state, spelled_in(link.left, link.right)
     found = {name for name in spelled if link.opens and f"{name} is a vector" in state.answers}
-    found |= {
-        value.name for value in step.values[:1] if value in step.record.foreign(value) and not scope.said(value.name)
-    }
+    own = (value.name for value in step.values[:1] if value in step.record.foreign(value))
+    found |= {name for name in own if not scope.properties_of(name)}
     if not isinstance(scope.m, Partitioned):
         found |= {name for name in spelled & usage.applied if name[-1].isdigit()}
-    elif link.line.role is Role.DEFINE or name_of(link.left) in ("y_1", "y_2"):  # The blocks may be of rows.
-        found.add("X_1")
-    found |= {name for name in spelled & scope.letters.coefficients.keys() if "vector" in scope.said(name)}
+    elif link.line.role is Role.DEFINE or re.fullmatch(r"[yY]_\d", name_of(link.left)):
+        found.add("X_1")  # The blocks may be of rows.
+    found |= {name for name in spelled & scope.letters.coefficients.keys() if "vector" in scope.properties_of(name)}
     if "Y" in spelled and step.marked(Mark.GUESS):  # There may be several responses.
         found.add("Y")
     if usage.has("⊗"):
@@ -153,12 +153,12 @@ def unbounded(step: Refuted) -> Doubt | None:
         unsized = [each.name for each in record.foreign(*step.values) if "rows(" in str(m.shape(each))]
         counts = about(step.foreign(*outcome.parameters), "the text does not say what {} counts")
         return counts or about(unsized, "the text does not give the shape of {}", SIZE)
-    if step.link.sign not in ("<", "<=", ">", ">="):
+    if step.link.sign not in ORDERS:
         return None
     bounded = {name for fact in record.assumptions() if isinstance(fact, m.Greater) for name in fact.names}
     free = {each.name for each in record.foreign(*step.values) - bounded if each.is_Symbol and not each.is_positive}
     divisors = step.foreign(*(node.operands[1] for node in m.nodes_of(m.Over, *step.values)))
-    found = [name for name in free if name in divisors or not record.scope.said(name)]
+    found = [name for name in free if name in divisors or not record.scope.properties_of(name)]
     return None if found and step.is_slip else about(found, "it turns on the range of {}", HYPOTHESIS)
 
 
@@ -179,11 +179,11 @@ def _has_other_meaning(step: Refuted, left: Expr, right: Expr) -> bool:
 def _of_moment(step: Refuted, left: Expr, right: Expr) -> Doubt | None:
     record, scope = step.record, step.record.scope
     fixed = {each.name for each in record.foreign(left) - random_in(scope)} - scope.usage.in_moments
-    noise = [name for name in fixed if name.partition("_")[0] in ERRORS and not scope.said(name)]
+    noise = [name for name in fixed if name.partition("_")[0] in ERRORS and not scope.properties_of(name)]
     if scope.regression and noise:
         return about(noise, "the text does not give the moments of {}", HYPOTHESIS)
-    unseen = (each for each in record.foreign(right) if each.name not in step.spelled[0] and not scope.said(each.name))
-    square = {each for each in unseen if m.shape(each) == (scope.m.n, scope.m.n)}
+    unseen = (each for each in record.foreign(right) if each.name not in step.spelled[0])
+    square = {each for each in unseen if m.shape(each) == (scope.m.n, scope.m.n) and not scope.properties_of(each.name)}
     scalars = set(filter(m.is_scalar, record.foreign(right) - record.foreign(left)))
     spreads = sorted(each.name for each in scalars | square)
     has_sigma = any(name.startswith("sigma") for name in scope.usage.used)
@@ -210,7 +210,8 @@ def one_sided(step: Refuted) -> Doubt | None:
     lone = (step.foreign(left) ^ step.foreign(right)) - record.explained
     weighted = step.outcome.sides[0].marked(Mark.ROLE) & {"ridge", "gls", "wls"}
     lone -= (lone if weighted else {"Z", "z"}) - step.spelled[0] - step.spelled[1]  # An estimator's own letters.
-    lone = {name for name in lone - scope.usage.meant if scope.said(name) <= {*SHAPES, "fixed", "random", "unknown"}}
+    no_conditions = {*SHAPES, "fixed", "random", "unknown"}
+    lone = {name for name in lone - scope.usage.meant if scope.properties_of(name) <= no_conditions}
     if not lone or step.spelled[0] & scope.usage.meant or link.chain.differentiates or step.is_slip:
         return None
     return about(lone, "it is false unless more is known of {}", HYPOTHESIS)

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from betahat.checker.declarations import forms as d
-from betahat.checker.declarations.script import Step as Entry
+from betahat.checker.declarations.script import ScriptEntry
 from betahat.checker.formulas.lines import Line, Role
 from betahat.checker.formulas.symbols import Target, family_name
 from betahat.checker.judging.blame import MOST_LOST
 from betahat.checker.judging.judge import Judge
-from betahat.checker.judging.links import Judged
+from betahat.checker.judging.links import Judged, Modelled
 from betahat.checker.meanings.definitions import key_of
 from betahat.checker.meanings.hypotheses import Hypothesis
-from betahat.checker.report import ASSUMPTION, THE_MODEL
+from betahat.checker.report import ASSUMPTION
 from betahat.checker.setting.problems import Part
 from betahat.model import Equal
 from betahat.reader import syntax as s
@@ -30,8 +30,8 @@ class Inheritance:
     uses: Counter[str] = field(default_factory=Counter)  # In how many lines of the whole text each name stands.
     definitions: dict[str, tuple[Line, Target, s.Node]] = field(default_factory=dict)
     meanings: dict[str, d.Meaning] = field(default_factory=dict)
-    assumed: list[Entry] = field(default_factory=list)
-    preamble: list[Entry] = field(default_factory=list)
+    assumed: list[ScriptEntry] = field(default_factory=list)
+    preamble: list[ScriptEntry] = field(default_factory=list)
     shared: set[str] = field(default_factory=set)  # The names that have their meaning before the first problem.
     judge: Judge | None = None
     lost: int = 0  # The steps so far that we could not follow.
@@ -93,13 +93,13 @@ class Inheritance:
             lost,
             self.judge.scope.m,
             self.sums_of_squares(),
-            self.judge.record.ledger.books,
+            self.judge.record.worksheet.books,
             solved,
             self.equations(),
         )
 
 
-def _beyond_section(entries: list[Entry]) -> list[Entry]:
+def _beyond_section(entries: list[ScriptEntry]) -> list[ScriptEntry]:
     """Unread words end with their section. Whether the next one has an intercept is settled by its own setting."""
     return [
         replace(each, choices=tuple(choice for choice in each.choices if choice != ("intercept", False)))
@@ -118,5 +118,5 @@ def lasts(judged: Judged) -> bool:
         return isinstance(entry, d.Meaning) or (isinstance(entry, kinds) and not entry.supposed)
     if not (outcome and isinstance(entry, Line)):
         return False
-    assumed = outcome.kind == ASSUMPTION and outcome.left and outcome.message != THE_MODEL
+    assumed = outcome.kind == ASSUMPTION and outcome.left and outcome.modelled is not Modelled.OWN
     return bool(outcome.defines or (assumed and entry.role is not Role.SUPPOSE))

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from betahat import model as m
-from betahat.checker.declarations.script import Step as Entry
+from betahat.checker.declarations.script import ScriptEntry
+from betahat.checker.diagnosis import Mistake
 from betahat.checker.formulas.lines import Line
 from betahat.checker.formulas.symbols import (
     SIGNS,
@@ -15,12 +17,11 @@ from betahat.checker.formulas.symbols import (
     factors,
     inside,
     is_literal,
-    is_transpose,
+    is_transposed,
     name_of,
     symbols_in,
     target_of,
 )
-from betahat.checker.hooks import Mistake
 from betahat.checker.judging.record import Lemma, Record
 from betahat.checker.meanings.calculus import SUMS_OF_SQUARES
 from betahat.checker.meanings.hypotheses import Hypothesis
@@ -112,9 +113,16 @@ class Link:
         return (self.left, self.right) if self.opens else (self.right,)
 
 
+class Modelled(Enum):
+    """Which model an equation states."""
+
+    OWN = auto()  # That of the problem.
+    OTHER = auto()  # One that we do not follow.
+
+
 @dataclass
 class Outcome:
-    """What a job makes of a link. A law has a `family` and `parameters`. `extra` are hypotheses for this link alone.
+    """What becomes of a link. A law has a `family` and `parameters`. `extra` are hypotheses for this link alone.
 
     `needs` is what would settle a step that is not accepted, and `fix` is what the declaration to add is about.
     """
@@ -135,6 +143,7 @@ class Outcome:
     hypotheses: tuple[Hypothesis, ...] = ()
     condition: Callable[[], Assumption | None] = lambda: None  # That under which it would hold.
     defines: tuple[Target, s.Node] | None = None
+    modelled: Modelled | None = None
     is_usual: bool = False  # It defines a statistic by its usual formula.
     premises: tuple[Span, ...] = ()  # The undecided lines on which its proof rests.
     point: dict[Expr, Expr] = field(default_factory=dict)  # The solution on which it was judged.
@@ -150,14 +159,14 @@ class Judged:
     """An entry with what became of it: the outcome of one link, or why a declaration could not be put in force."""
 
     record: Record
-    entry: Entry
+    entry: ScriptEntry
     link: Link | None = None
     outcome: Outcome | None = None
     trouble: str = ""
 
     @property
     def place(self) -> tuple[int, int]:
-        """It is the same in every reading."""
+        """A key by which to find the same link in the second reading of its part."""
         return id(self.entry), id(self.link and self.link.right)
 
     @property
@@ -184,7 +193,7 @@ def in_matrix_notation(line: Line) -> bool:
         return True
     if any(isinstance(each, s.Group) and len(each.items) > 1 and is_literal(each) for each in line.statement.sides):
         return True
-    if any(isinstance(node, s.Sup) and is_transpose(node.script) for node in line.nodes):
+    if any(is_transposed(node) for node in line.nodes):
         return True
     return any(isinstance(node, s.Matrix) or getattr(node, "bracket", "") == "‖" for node in line.nodes)
 

@@ -10,11 +10,11 @@ from betahat.checker.declarations.forms import Subject
 from betahat.checker.formulas.lines import STATED, Role
 from betahat.checker.formulas.symbols import factors, name_of, symbols_in, target_of, written
 from betahat.checker.judging.introducing import introduce, is_fresh
-from betahat.checker.judging.links import Link, Outcome, both_sides
+from betahat.checker.judging.links import Link, Modelled, Outcome, both_sides
 from betahat.checker.judging.record import Record, origin_of
 from betahat.checker.meanings.out_of_sample import new_error
 from betahat.checker.meanings.scope import Definition, Mark
-from betahat.checker.report import ASSUMPTION, GIVEN, THE_MODEL
+from betahat.checker.report import ASSUMPTION, GIVEN
 from betahat.checker.setting.equations import equation_in, is_layout
 from betahat.checker.setting.inference import main_equation
 from betahat.checker.setting.usage import PASSAGE
@@ -30,9 +30,11 @@ def as_model(record: Record, link: Link, as_claim: Callable[[Link], Outcome]) ->
     equation, main = equation_in(line.statement), main_equation(scope.usage)
     if link.sign != "=" or line.role is Role.MAYBE or (line.role is not Role.GIVEN and scope.usage.has(PASSAGE)):
         return None
-    if not (equation and equation.error and not equation.fit or is_layout(line.statement)):
+    has_error = equation and equation.error and not equation.fit or is_layout(line.statement)
+    if not (has_error and isinstance(link.right, s.Sum)):
         return _other_form(record, link) if scope.regression else None
-    response, error = target_of(link.left), target_of(link.right.terms[-1])  # type: ignore[attr-defined]
+    terms = link.right.terms
+    response, error = target_of(link.left), target_of(terms[-1])
     ours = (
         scope.regression
         and equation
@@ -43,41 +45,35 @@ def as_model(record: Record, link: Link, as_claim: Callable[[Link], Outcome]) ->
         not ours
         and response
         and is_fresh(record, response)
-        and (line.role is not Role.CLAIM or "independent" in scope.said(response.name))
+        and (line.role is not Role.CLAIM or "independent" in scope.properties_of(response.name))
     ):
-        _replicate(record, link)
+        _replicate(record, link.left, terms)
         outcome = replace(introduce(record, link, response, link.right), kind=ASSUMPTION)
         record.explain(*(side.value for side in outcome.sides if not scope.regression))
         return outcome
-    if (
-        not ours
-        and error
-        and is_fresh(record, error)
-        and error.name not in scope.seen
-        and isinstance(link.right, s.Sum)
-    ):
-        rest = link.right.terms[:-1]
+    if not ours and error and is_fresh(record, error) and error.name not in scope.seen:
+        rest = terms[:-1]
         return introduce(record, link, error, s.Sum(link.right.span, ("+", *"-" * len(rest)), (link.left, *rest)))
     outcome = as_claim(link)
-    if outcome.status in (PROVED, TESTED) and ours and (line.role is not Role.CLAIM or equation == main):
-        record.restate(origin_of(line), *record.defaults(names.INTERCEPT) * equation.intercept)  # type: ignore[union-attr]
-        return replace(outcome, status=GIVEN, message=THE_MODEL, kind=ASSUMPTION)
+    if outcome.status in (PROVED, TESTED) and ours and equation and (line.role is not Role.CLAIM or equation == main):
+        record.restate(origin_of(line), *record.defaults(names.INTERCEPT) * equation.intercept)
+        return replace(outcome, status=GIVEN, message="the model", kind=ASSUMPTION, modelled=Modelled.OWN)
     stated = (line.role is not Role.CLAIM or equation == main) and not isinstance(outcome.error, ShapeError)
     if outcome.status not in (PROVED, TESTED, GIVEN) and ours and stated:
         if not scope.usage.has("omitted variables"):
             record.doubt_model(line, Subject.SAMPLE if equation != main else Subject.MODEL)
-        return Outcome(GIVEN, "a model", ASSUMPTION)
+        return Outcome(GIVEN, "a model", ASSUMPTION, modelled=Modelled.OTHER)
     return outcome
 
 
-def _replicate(record: Record, link: Link) -> None:
+def _replicate(record: Record, response: s.Node, terms: tuple[s.Node, ...]) -> None:
     """y* = Xβ + ε* is a new sample at the same design, if its errors are independent: as declared, or as ε_new is."""
-    scope, error = record.scope, written(link.right.terms[-1])  # type: ignore[attr-defined]
-    mean = [*map(name_of, factors(link.right.terms[0]))]  # type: ignore[attr-defined]
+    scope, error = record.scope, written(terms[-1])
+    mean = [*map(name_of, factors(terms[0]))]
     if not (scope.regression and error and mean == ["X", scope.letters.coefficient]):
         return
     symbol, errors = error.symbol, scope.letters.errors
-    independent = "independent" in scope.said(symbol.name) | scope.said(name_of(link.left))
+    independent = "independent" in scope.properties_of(symbol.name) | scope.properties_of(name_of(response))
     is_own = symbol.letter in errors and symbol.name not in errors and symbol.accent != "hat"
     if is_own and (independent or "new" in (symbol.sub, symbol.sup)):
         scope.state.definitions[symbol.name] = Definition(new_error(scope, symbol.name, scope.m.n))
@@ -104,7 +100,7 @@ def _other_form(record: Record, link: Link) -> Outcome | None:
     guessed, scope.state = scope.marked(Mark.GUESS), state
     if isinstance(built.error, ShapeError) and not (transformed or guessed):
         return None
-    if built.value and record.plausible(*(each.value for each in built.value)):
+    if built.value and record.plausible(built.value[0].value, built.value[1].value):
         return None
     if built.value and estimated and not record.plausible(built.value[1].value, m.Entry(scope.m.fitted, scope.m.i)):
         return None
@@ -115,4 +111,4 @@ def _other_form(record: Record, link: Link) -> Outcome | None:
     own = built.value and not record.foreign(built.value[1].value) and not transformed
     if has_error and own and line.role is Role.OPEN and main_equation(scope.usage):
         return Outcome(UNDECIDED, "this does not follow from the model, but it may be another model", ASSUMPTION)
-    return Outcome(GIVEN, "a model", ASSUMPTION)
+    return Outcome(GIVEN, "a model", ASSUMPTION, modelled=Modelled.OTHER)

@@ -106,7 +106,7 @@ def _of_errors(record: Record, place: tuple[Expr, ...], value: Expr, origin: Hyp
     return True
 
 
-def _for_these_indices(record: Record, fact: m.Equal, origin: Hypothesis) -> bool:
+def _for_these_indices(record: Record, fact: m.Equal, origin: Hypothesis) -> None:
     """An i ≠ j beside it holds for this fact alone, so the fact gets indices of its own.
 
     Without one, a single value for Cov(εᵢ, εⱼ) is hardly meant of the variances too.
@@ -117,17 +117,12 @@ def _for_these_indices(record: Record, fact: m.Equal, origin: Hypothesis) -> boo
         len({node.matrix for node in m.nodes_of(m.Entry, fact.lhs)}) == 1 == len(m.free(fact.lhs) - {*pair})
         or record.scope.regression
     )
-    distinct = (
-        local[0]
-        if local
-        else m.Differ(*pair)
-        if len(pair) == 2 and one_variable and not isinstance(fact.lhs, m.Variance)
-        else None
-    )
+    distinct = local[0] if local else None
+    if not local and len(pair) == 2 and one_variable and not isinstance(fact.lhs, m.Variance):
+        distinct = m.Differ(*pair)
     own = {index: index_symbol(f"{index}'") for index in distinct.operands} if distinct else {}
     facts = [each.mapped(lambda side: m.replace(side, own)) for each in (*filter(None, [distinct]), fact)]
     record.scope.hypotheses.add(*map(origin.of, facts))
-    return True
 
 
 def _of_family(
@@ -135,15 +130,16 @@ def _of_family(
 ) -> None:
     """The variance of each member of a family. They are uncorrelated, unless the text writes a covariance of two."""
     scope, (family, place) = record.scope, spread
-    said = scope.said(family.name) & {"iid", "independent", "uncorrelated"} or scope.usage.has("uncorrelated errors")
+    described = scope.properties_of(family.name) & {"iid", "independent", "uncorrelated"}
+    unrelated = described or scope.usage.has("uncorrelated errors")
     whole = family if m.shape(family)[1] == 1 else m.Vec(family)
     matrix, words = _matrix_of(value, place, m.shape(whole)[0]), f"{m.text(moment)} = {m.text(value)}"
-    if (family.name in scope.usage.covaried or f"{family.name}_t" in scope.usage.assigned) and not said:
+    if (family.name in scope.usage.covaried or f"{family.name}_t" in scope.usage.assigned) and not unrelated:
         scope.hypotheses.add(origin.of(m.Equal(moment, value)))
     elif is_laid_out(scope):
         means = [fact for fact in record.assumptions() if isinstance(fact, m.HasMean) and fact.variable == family]
         scope.hypotheses.add(
-            *extras(m.HasMean(family, 0)) * (not means), origin.of(m.HasCovariance(whole, matrix, words=words))
+            *extras(m.HasMean(family, sp.S.Zero)) * (not means), origin.of(m.HasCovariance(whole, matrix, words=words))
         )
     else:
         scope.hypotheses.add(
@@ -192,9 +188,10 @@ def _given_parameter(record: Record, moment: Expr, value: Expr, origin: Hypothes
     (family, place), rows = noise, noise[0].rows
     if family.cols != 1 or not all(isinstance(each, m.Variable) and m.is_scalar(each) for each in moment.given):
         return False
-    whole = _matrix_of(value, place, rows) if type(moment) is m.Variance else m.column_of(value, place[0], rows)
-    words = f"{m.text(moment)} = {m.text(value)}" + ", and its values are uncorrelated" * (type(moment) is m.Variance)
-    record.scope.hypotheses.add(origin.of(m.Equal(type(moment)(family, *moment.given), whole, words=words)))
+    kind = m.Variance if type(moment) is m.Variance else m.Expectation
+    whole = _matrix_of(value, place, rows) if kind is m.Variance else m.column_of(value, place[0], rows)
+    words = f"{m.text(moment)} = {m.text(value)}" + ", and its values are uncorrelated" * (kind is m.Variance)
+    record.scope.hypotheses.add(origin.of(m.Equal(kind(family, *moment.given), whole, words=words)))
     return True
 
 
@@ -226,9 +223,10 @@ def state(record: Record, moment: Expr, value: Expr, origin: Hypothesis) -> bool
         and noise[1]
         and is_laid_out(scope)
     ):
-        scope.hypotheses.add(origin.of(m.HasMean(noise[0], 0)))
+        scope.hypotheses.add(origin.of(m.HasMean(noise[0], sp.S.Zero)))
     elif not _given_parameter(record, moment, value, origin):
-        return _for_these_indices(record, m.Equal(moment, value if value is not sp.S.Zero else 0), origin)
+        _for_these_indices(record, m.Equal(moment, value), origin)
+        return True
     if spread and spread[0] == model.y and (not spread[1] or m.free(value) - {model.sigma}):  # It says what words did.
         record.unread = [each for each in record.unread if each.subject is not d.Subject.ERRORS]
     return True

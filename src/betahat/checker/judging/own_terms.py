@@ -1,7 +1,7 @@
 """A part in the text's own terms: no letter has its usual meaning, and what the text sets up is taken as it stands.
 
-This second reading is asked only about the links that the first leaves in doubt. It never
-takes on trust a formula for something that the first reading knows as a statistic.
+This second reading is asked only about the links that the first leaves in doubt. It never takes on trust a formula
+for something that the first reading knows as a statistic.
 """
 
 from __future__ import annotations
@@ -47,9 +47,7 @@ def usage_in_own_terms(usual: Usage, lines: Sequence[Line]) -> Usage:
     usage = Usage().absorb(usual)
     usage.votes["regression"] = [(OPTION, False)]
     usage.features.add(OWN_TERMS)
-    if usage.has("limits") and not (
-        usage.indexed or usage.has("matrices")
-    ):  # A limit is over a sample of each variable.
+    if usage.has("limits") and not (usage.indexed or usage.has("matrices")):  # It is over a sample of each variable.
         modelled = ((each.response, each.error, *(term.regressor for term in each.slopes)) for each in usage.equations)
         drawn = {name for name, word in usage.properties if word in ("random", "uncorrelated", "independent")}
         usage.indexed = usage.in_moments | drawn | {name for names in modelled for name in names if name}
@@ -111,7 +109,7 @@ def _may_be_premise(usual: Judged) -> bool:
 
 
 def _is_of_errors(usual: Judged) -> bool:
-    """A law or a moment of the model's errors or responses, which the first reading alone can vet."""
+    """A law or a moment of the model's errors or responses, which the first reading alone can check."""
     if not (link := usual.link):
         return False
     names = spelled_in(link.left)

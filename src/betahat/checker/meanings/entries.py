@@ -44,7 +44,7 @@ def _entry_of(scope: Scope, value: Expr, found: Written) -> Expr | None:
             value = m.Named(value.definition, value.name, m.Labels(True), value.indices)  # It prints as it was typed.
     elif 0 in place or (rows, columns) == (1, 1):
         return None
-    if len(place) == 1 and columns == 1 and place[0].is_Integer and rows.is_Integer and place[0] > max(rows, 10):
+    if len(place) == 1 and columns == 1 and place[0].is_Integer and rows.is_Integer and place[0] > max(int(rows), 10):
         return None  # b₁₁ is the coefficient of a square.
     if len(place) == 2:
         return entry(value, *place) if columns != 1 else None
@@ -67,9 +67,8 @@ def _is_labelled_matrix(scope: Scope, base: Symbol, found: Written) -> bool:
     if not base.capital or index_letters(found) or base.letter in scope.letters.responses | scope.letters.errors:
         return False
     paired = len(indices(scope, found.index, pair=True) or ()) == 2
-    if not (
-        paired and (base.name in ("H", "P", "M", "C", *scope.state.definitions) or "symmetric" in scope.said(base.name))
-    ):
+    known = base.name in ("H", "P", "M", "C", *scope.state.definitions) or "symmetric" in scope.properties_of(base.name)
+    if not (paired and known):
         return True
     # Beside C₉ or C₁₀₀, the digits of C₁₀ are one number.
     return any(re.fullmatch(rf"{re.escape(base.name)}_(?:[3-9]|\d{{3,}})", name) for name in scope.usage.used)
@@ -80,9 +79,9 @@ def known_entry(scope: Scope, found: Written) -> Found | None:
     symbol = found.symbol
     if not (found.index or found.upper):
         return None
-    if mixed := re.fullmatch(r"(\d),?([A-Za-z]{2,})|([A-Za-z]{2,}),(\d)", symbol.sub):
+    if found.index and (mixed := re.fullmatch(r"(\d),?([A-Za-z]{2,})|([A-Za-z]{2,}),(\d)", symbol.sub)):
         symbol = symbol._replace(sub=mixed[1] or mixed[4], sup=mixed[2] or mixed[3])
-        found = found._replace(symbol=symbol, index=s.Number(found.index.span, symbol.sub))  # type: ignore[union-attr]
+        found = found._replace(symbol=symbol, index=s.Number(found.index.span, symbol.sub))
     place = indices(scope, found.upper or found.index, pair=not symbol.capital and symbol.letter in "hmpacv")
     base = symbol if found.upper and not found.index else symbol.base
     if base.name == "delta" and found.bold and place and len(place) == 1:
@@ -101,7 +100,11 @@ def known_entry(scope: Scope, found: Written) -> Found | None:
         )
         value, standing = _inverse_gram(scope, capital) or whole(scope, capital) or (variable(scope, capital), FREE)
         rows, columns = m.shape(value)
-        if standing in (FREE, DEFINED) and "unknown" in scope.said(capital.name) and all(n.is_Integer for n in place):
+        if (
+            standing in (FREE, DEFINED)
+            and "unknown" in scope.properties_of(capital.name)
+            and all(n.is_Integer for n in place)
+        ):
             return None  # The text may number its entries in any way.
         if rows == columns == scope.m.p:
             place = [coefficient_place(scope, number, capital.letter) for number in place]
@@ -110,11 +113,12 @@ def known_entry(scope: Scope, found: Written) -> Found | None:
         return None
     known = _inverse_gram(scope, base) or whole(scope, base)
     if not known and (
-        base.name in scope.usage.shapes or base.capital and scope.said(base.name) and not index_letters(found)
+        base.name in scope.usage.shapes or base.capital and scope.properties_of(base.name) and not index_letters(found)
     ):
         known = variable(scope, base), FREE
-    value = _entry_of(scope, known[0], found) if known else None
-    return None if value is None or not known else (value, known[1])
+    if not known or (member := _entry_of(scope, known[0], found)) is None:
+        return None
+    return member, known[1]
 
 
 def _of_several(scope: Scope, known: Found, found: Written) -> Found | None:
@@ -137,9 +141,9 @@ def _of_several(scope: Scope, known: Found, found: Written) -> Found | None:
 def _line_of(scope: Scope, base: Symbol, index: Expr) -> Expr:
     """A vector aᵢ is a row of A. It is a column if it counts with j, or if the columns of A are orthonormal."""
     capital = base._replace(letter=base.letter.capitalize())
-    said = scope.said(capital.name)
+    properties = scope.properties_of(capital.name)
     matrix = (whole(scope, capital) or (variable(scope, capital), FREE))[0]
-    down = said & {"orthogonal", "orthonormal columns"} or (index.is_Symbol and index.name in "jkm")
+    down = properties & {"orthogonal", "orthonormal columns"} or (index.is_Symbol and index.name in "jkm")
     return m.Column(matrix, index) if down else m.Row(matrix, index)
 
 
@@ -175,14 +179,16 @@ def unknown_entry(scope: Scope, found: Written) -> Found | None:
     if (
         symbol.name == "t"
         and "t" not in own
-        and not scope.said("t")
+        and not scope.properties_of("t")
         and any(name.endswith("_t") for name in usage.used)
     ):
-        return (
-            index_symbol("t") if scope.observation is None or scope.line.statement.relations else scope.observation,
-            DATA,
-        )  # The date itself, as in a trend.
-    if symbol.name == "s" and not scope.said("s") and {"s", "t"} <= {each.symbol.sub for each in scope.line.symbols}:
+        date = index_symbol("t") if scope.observation is None or scope.line.statement.relations else scope.observation
+        return date, DATA  # The date itself, as in a trend.
+    if (
+        symbol.name == "s"
+        and not scope.properties_of("s")
+        and {"s", "t"} <= {each.symbol.sub for each in scope.line.symbols}
+    ):
         return index_symbol("s"), DATA  # A second date.
     in_matrix = base.name in usage.vectors and any(isinstance(node, s.Matrix) for node in scope.line.nodes)
     listed = scope.line.has_dots or base.name in usage.indexed or in_matrix
@@ -207,7 +213,7 @@ def unknown_entry(scope: Scope, found: Written) -> Found | None:
         ):
             scope.conform(m.shape(column)[0], place[0])
         return entry(column, place[0]), FREE
-    drawn = scope.regression and symbol.name in usage.in_moments and "scalar" not in scope.said(symbol.name)
+    drawn = scope.regression and symbol.name in usage.in_moments and "scalar" not in scope.properties_of(symbol.name)
     observed = (drawn or symbol.name in usage.indexed | scope.letters.regressors) and symbol.name not in usage.shared
     if not found.index and observed and scope.observation is not None and symbol.name not in usage.vectors:
         return entry(family(scope, symbol, scope.m.n), scope.observation), FREE

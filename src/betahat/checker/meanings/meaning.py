@@ -10,6 +10,7 @@ from typing import Any
 import sympy as sp
 
 from betahat import model as m
+from betahat.checker.decimals import decimal
 from betahat.checker.formulas.symbols import (
     LIKELIHOODS,
     Symbol,
@@ -25,7 +26,6 @@ from betahat.checker.formulas.symbols import (
     written,
     written_or_square,
 )
-from betahat.checker.hooks import decimal
 from betahat.checker.meanings import calculus, dots, functions, moments, optima, sums
 from betahat.checker.meanings.averages import at_each_observation, mean
 from betahat.checker.meanings.quantiles import called_quantile, quantile
@@ -328,10 +328,14 @@ def _fraction(scope: Meaning, node: s.Fraction) -> Expr:
     return m.Over(scope.build(node.top), scope.scalar(scope.build(node.bottom)))
 
 
+def _index_of(total: s.BigOperator) -> str:
+    return name_of(total.lower.sides[0] if isinstance(total.lower, s.Chain) else total.lower) if total.lower else "i"
+
+
 def _constant_tail(total: s.BigOperator) -> tuple[s.Node, ...]:
     """The sum in a/Σⱼxⱼ² xᵢ, and the last factors, which lack its index and so may be no part of the divisor."""
     parts = total.body.factors if isinstance(total.body, s.Product) else ()
-    index = name_of(total.lower.sides[0] if isinstance(total.lower, s.Chain) else total.lower) if total.lower else "i"
+    index = _index_of(total)
     end = max((place + 1 for place, part in enumerate(parts) if index in map(name_of, walk(part))), default=len(parts))
     return (replace(total, body=product(list(parts[:end]))), *parts[end:]) if parts[end:] else ()
 
@@ -366,10 +370,7 @@ def _under_the_sign(scope: Meaning, node: s.Sum) -> s.Sum:
     """In Σᵢ 1 − hᵢᵢ, the sum may run on over the terms that have its index."""
     for place, term in enumerate(node.terms[:-1]):
         if isinstance(term, s.BigOperator) and term.kind == "sum" and node.signs[place] == "+":
-            index = (
-                name_of(term.lower.sides[0] if isinstance(term.lower, s.Chain) else term.lower) if term.lower else "i"
-            )
-            end = place + 1
+            index, end = _index_of(term), place + 1
             while end < len(node.terms) and index not in scope.bound and _has_loose(node.terms[end], index):
                 end += 1
             if end > place + 1 and scope.option(id(term), (False, True)):
@@ -395,12 +396,11 @@ def _sum(scope: Meaning, node: s.Sum) -> Expr:
     for term in built[1:]:
         scope.match(next((first for first in built if not is_literal_zero(first)), term), term)
     values = iter(built)
-    terms = [
+    signed = [
         None if isinstance(term, s.Dots) else m.Negated(next(values)) if sign == "-" else next(values)
         for sign, term in zip(node.signs, node.terms, strict=True)
     ]
-    if None in terms:
-        terms = dots.series(scope, terms)
+    terms = dots.series(scope, signed) if None in signed else [term for term in signed if term is not None]
     if len(terms) == 1 and isinstance(terms[0], m.Negated) and terms[0].arg is sp.S.Zero:
         return sp.S.Zero
     return m.Plus(*terms) if len(terms) > 1 else terms[0]

@@ -92,7 +92,7 @@ def choices_of(usage: Usage, letters: Letters, options: Options) -> Choices:
     count = letters.counts[0] if letters.counts else "k" if intercept else "p"
     counts = what_it_counts(usage, count) if letters.counts and intercept and design is None else "predictors"
     from_one = counts == "columns" and f"{letters.coefficient}_{count}" in usage.used
-    normal = usage.has("normal", "likelihood") and not usage.has("unnormal")
+    normal = usage.has("normal", "likelihood") and not usage.has("non-normal")
     return Choices(
         design=design,
         intercept=intercept,
@@ -148,7 +148,7 @@ class Partitioned(LinearModel):
         blocks = choices.blocks
         self.short = short = blocks[0].regressor in ("X", "x") and not choices.long
         widths = [sp.S.One if each.single else size_symbol(f"{choices.count}_{j + 1}") for j, each in enumerate(blocks)]
-        k, intercept = (k, choices.intercept) if short else (sum(widths), False)
+        k, intercept = (k, choices.intercept) if short else (sp.Add(*widths), False)
         super().__init__(n, k, intercept, errors=choices.errors, regressors=choices.regressors)
         self.parts = [
             (m.Variable(each.regressor, n, width) if each.regressor else self.ones, m.Variable(each.coefficient, width))

@@ -8,7 +8,7 @@ from decimal import Decimal
 from betahat import model as m
 from betahat.checker.arithmetic.amounts import Amount, first_miss, rounded_input
 from betahat.checker.arithmetic.forms import is_number
-from betahat.checker.hooks import decimal, is_decimal
+from betahat.checker.decimals import decimal, is_decimal
 from betahat.model import Expr
 
 DIGITS = r"(?:\d{1,15}(?:\.\d{1,20})?|\.\d{1,20})(?![.,]?\d|[eE][-+]?\d)"
