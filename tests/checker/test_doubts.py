@@ -53,3 +53,36 @@ def test_what_an_earlier_section_assumed_may_still_be_meant(right, status):
         f"## Ridge\n\nFor the ridge estimator,\n$$\\mathrm{{Var}}(\\hat\\beta_{{ridge}}) = {right}$$\n"
     )
     assert check(text, "md").steps[-1].status == status
+
+
+TREND = (
+    r"Let $y_t = \beta t + \varepsilon_t$ for $t = 1,\dots,n$, with uncorrelated errors of variance $\sigma^2$. "
+    r"The OLS estimator $\hat\beta = \sum ty_t/\sum t^2$ is unbiased, and "
+    r"$$Var(\hat\beta) = \sigma^2/\sum_{t=1}^n t^2$$"
+)
+SET_UP = "Throughout, (x_i, y_i) are iid, y = beta0 + beta1*x + u, E(u) = 0 and Cov(x,u) = 0.\n\nExercise 1\n\n"
+LIMIT = "  plim b1 = Cov(x,y)/Var(x)\n  = beta1 + Cov(x,u)/Var(x)\n  = beta1\n\nExercise 2\n\n  plim b0 = beta0\n"
+NOISE = "\nExercise 3\n\nWe see w = y + v in place of y, where v is uncorrelated with x.\n"
+SHARE = r"A share $p$ have $D_i = 1$, so $\bar D = p$. \[ \sum_i (D_i - \bar D)^2 = \sum_i D_i^2 - n\bar D^2 \]"
+INFLATED = r"Here $R_1^2 = 0.5$ and $SST_1 = 8$. \[ se(\hat\beta_1) = \hat\sigma/\sqrt{SST_1(1 - R_1^2)} \]"
+NO_SLOPE = "In simple regression F = MSR/MSE. With normal errors and a true slope of zero, F ~ F(1, n-2)."
+
+
+@pytest.mark.parametrize("text", [TREND, SET_UP + LIMIT + NOISE, DUMMY + SHARE, INFLATED, NO_SLOPE])
+def test_right_work_in_an_unusual_setting_is_not_accused(text):
+    assert check(text).verdict != "wrong"
+
+
+def test_a_wiki_heading_starts_a_problem():
+    report = check("== Problem 1 ==\nLet d = 2. Then 3*d = 6.\n\n== Problem 2 ==\nLet d = 5. Then 3*d = 15.\n")
+    assert [step.status for step in report.steps] == ["given", "proved"] * 2
+
+
+def test_a_later_bound_replaces_an_earlier_supposed_one():
+    text = "If $a > 1$, then $a^2 > 1$. If $a > 0$, then $a^2 > %s$."
+    assert (check(text % "0").verdict, check(text % "1").verdict) == ("correct", "incomplete")
+
+
+def test_an_unrelated_clash_of_shapes_is_wrong_in_its_own_right():
+    report = check(FIT + r"\[ X X = X'X \] \[ \hat\beta\hat\beta = \hat\beta \]")
+    assert [step.status for step in report.steps[1:]] == ["wrong", "wrong"]

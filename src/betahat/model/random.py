@@ -159,7 +159,7 @@ class MutuallyIndependent:
         return f"MutuallyIndependent({', '.join(map(text, self.variables))})"
 
 
-def moment_at(moment: Expr, values: Mapping[Expr, int]) -> Expr:
+def moment_at(moment: Expr, values: Mapping[Expr, Expr | int]) -> Expr:
     """`moment_at(E(w, [f, s]), {f: 0})` is E(w | f = 0, s), for scalars that are assumed `Binary`.
 
     With d the indicator of the event, that is E(dw | s)/E(d | s).

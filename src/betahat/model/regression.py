@@ -34,7 +34,7 @@ class Regression:
     """
 
     response: Expr
-    design: Expr
+    design: Any
     _: KW_ONLY
     weights: Expr | None = None
     penalty: Expr | None = None

@@ -187,7 +187,7 @@ def _is_evident(step: Refuted) -> bool:
     record, link = step.record, step.link
     if record.scope.regression or not step.is_built or link.sign != "=" or step.outcome.kind != IDENTITY:
         return False
-    if step.namesakes:
+    if step.namesakes or guesses.means_by_value(step):
         return False
     restated = link.line.role in STATED or record.lost > MOST_LOST or len(m.free(step.values[1])) < 2
     if link.opens and target_of(link.left) and restated:

@@ -36,14 +36,24 @@ from betahat.reader import syntax as s
 NOT_AS_USUAL = "{} may not have its usual meaning here"
 
 
+def means_by_value(step: Refuted) -> set[str]:
+    """After "D̄ = p", the name is no longer tied to the Dᵢ whose mean it is."""
+    names = m.nodes_of(m.Named, *step.values) if step.outcome.kind == IDENTITY else ()
+    means = (each for each in names if each.name.endswith("_bar") and all(own.is_Symbol for own in m.free(each)))
+    return {each.name for each in means if each.name.removesuffix("_bar") in step.spelled[0] | step.spelled[1]}
+
+
 def unknown(step: Refuted) -> Doubt | None:
     """A symbol has a meaning that we do not know, as has an estimate of which the text gives only the value."""
     scope, defined = step.record.scope, {key.removesuffix("[]") for key in step.record.scope.state.definitions}
     special = {name for name in step.spelled[0] | step.spelled[1] if {"unknown", "vector"} <= scope.properties_of(name)}
     valued = {name for name in step.marked(Mark.LITERAL) if name.endswith(("_hat", "_tilde"), 0, name.rfind("_"))}
+    if step.link.opens and step.marked(Mark.ROLE):  # Such as SST₁ = 225, in a formula for a standard error.
+        valued |= {name for name in step.marked(Mark.LITERAL) if "_" in name}
     found = step.marked(Mark.VARIANT) | special - defined | (valued if step.outcome.kind == IDENTITY else set())
     if found and not step.link.opens and step.spelled[1] and step.is_slip:
         found = set()
+    found |= means_by_value(step)
     lettered = (name for name in step.spelled[0] | step.spelled[1] if re.fullmatch("X_[a-z]", name))
     indexed = (name for name in lettered if name[-1] not in "ijlt" and not NEW_POINT.fullmatch(name[-1]))
     blocks = {name for name in indexed if scope.size(name[-1]) is None}  # It is no row, column or new point.

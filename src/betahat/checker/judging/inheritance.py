@@ -15,9 +15,10 @@ from betahat.checker.judging.judge import Judge
 from betahat.checker.judging.links import Judged, Modelled
 from betahat.checker.meanings.definitions import key_of
 from betahat.checker.meanings.hypotheses import Hypothesis
-from betahat.checker.report import ASSUMPTION
+from betahat.checker.report import ASSUMPTION, IDENTITY
 from betahat.checker.setting.problems import Part
 from betahat.model import Equal
+from betahat.proof.verdict import UNDECIDED
 from betahat.reader import syntax as s
 
 MOST_RECALLED = 24
@@ -119,4 +120,6 @@ def lasts(judged: Judged) -> bool:
     if not (outcome and isinstance(entry, Line)):
         return False
     assumed = outcome.kind == ASSUMPTION and outcome.left and outcome.modelled is not Modelled.OWN
+    if entry.role is Role.GIVEN and outcome.status == UNDECIDED and outcome.kind == IDENTITY:
+        return True  # A later part's setting may give it a meaning.
     return bool(outcome.defines or (assumed and entry.role is not Role.SUPPOSE))

@@ -149,7 +149,8 @@ def _assume(
 
 def _decided(record: Record, family: str, subject: Expr, parameters: list[Expr], given: list[Expr]) -> Verdict:
     if family == "N" and given:
-        return decide_normal(*map(record.valued, (subject, *parameters)), record.assumptions(), given)
+        mean, variance = map(record.valued, parameters)
+        return decide_normal(record.valued(subject), mean, variance, record.assumptions(), given)
     if family:
         return record.decide(subject, m.Distribution(family, *parameters), "~")
     pairs = zip((m.Expectation, m.Variance), parameters, strict=True)

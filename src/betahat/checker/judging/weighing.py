@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache, partial
 
 from betahat import model as m
@@ -134,7 +135,8 @@ def _mistake(record: Record, link: Link, outcome: Outcome) -> Mistake | None:
 
 
 def _cause(error: Exception) -> str:
-    return str(error).rpartition(": ")[2]
+    """The shapes that clash, as the message gives them in square brackets, and how."""
+    return " ".join([*re.findall(r"\[[^][]*×[^][]*\]", str(error)), str(error).rpartition(": ")[2]])
 
 
 def _is_carried(record: Record, link: Link, outcome: Outcome, unknowns: set[Expr]) -> bool:

@@ -10,6 +10,7 @@ import sympy as sp
 
 from betahat import model as m
 from betahat.model import Assumption, Expr
+from betahat.model.assumptions import Comparison
 from betahat.proof.context import Declaration, Origin
 
 
@@ -68,6 +69,13 @@ def _topic(hypothesis: Hypothesis) -> object:
     return (type(fact), fact.operands[0]) if is_law or hypothesis.value else (type(fact), fact.operands)
 
 
+def _is_other_case(old: Hypothesis, new: Hypothesis) -> bool:
+    """As "if a > 1" and then "if a > 0" are: each compares the same thing, in the same way, with a number."""
+    facts = old.content, new.content
+    alike = old.supposed and new.supposed and type(facts[0]) is type(facts[1]) and isinstance(facts[0], Comparison)
+    return alike and facts[0].lhs == facts[1].lhs and not any(m.free(fact.rhs) for fact in facts)
+
+
 class Hypotheses:
     """`lapsed` are those that were supposed and have ended. `local` ones hold for one chain, as i ≠ j does."""
 
@@ -77,7 +85,8 @@ class Hypotheses:
         self.lapsed: list[Hypothesis] = []
 
     def add(self, *hypotheses: Hypothesis) -> None:
-        self.stated = [*self.stated, *hypotheses]
+        for new in hypotheses:
+            self.stated = [*(old for old in self.stated if not _is_other_case(old, new)), new]
 
     def end(self) -> None:
         self.lapsed += [each for each in self.stated if each.supposed]

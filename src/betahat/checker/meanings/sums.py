@@ -44,6 +44,9 @@ def _guess_index(scope: Scope, node: s.BigOperator) -> str:
         for name in _bound_by(sub)[0]
     }
     own = [letter for letter in letters if letter not in inner] or letters
+    if not own and len(bare := {found.symbol.name for found, _ in symbols_in(node.body)}) == 1:  # Σt² beside Σtyₜ.
+        beside = (found for side in scope.line.statement.sides for found, _ in symbols_in(side))
+        own = [*bare.intersection(each for found in beside for each in index_letters(found))]
     direct = isinstance(node.body, s.BigOperator)
     ranked = sorted(set(own), key=lambda name: (name in scope.bound, 0 if direct else -own.count(name), name))
     return scope.option(id(node), ranked) if ranked else "i"

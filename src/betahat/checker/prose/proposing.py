@@ -37,6 +37,7 @@ _IS_UNBIASED = re.compile(
 _BY_LIKELIHOOD = re.compile(r"\bby maximum.likelihood,? (?:we \w+ )?(⟦D\d+:sigma_(?:hat|tilde)_squared⟧)")
 _DISTINCT = re.compile(r"\b(?:different|distinct) (?:\w+ )?⟦S\d+:[ijst]⟧(?: and|,) ⟦S\d+:[ijst]⟧")
 _UNDER_NULL = re.compile(r"under (?:the null(?! hypothesis:? ⟦)|⟦S\d+:H_0⟧(?!:))")
+_ZERO_COEFFICIENT = phrase(r"(?:with|if|when|and) (?:an?|the) (?:true )?(?:slope|coefficient) (?:is|of|equals) zero")
 _OWN_TEST = phrase(
     r"(?:test\w*|hypothesis|null|⟦S\d+:H_0⟧) (?:whether|that|if|is|says|states)|"
     r"under the null,? (?:all )?(?:the )?[a-z]+ (?:are|have)"
@@ -166,10 +167,11 @@ class _Problem:
             if label is not None and name_of(label) == "H_0" or moods.TESTED.search(before):
                 self.null = spelled(token.statement)
         self.tests = self.tests or bool(_OWN_TEST.search(sentence.text))
-        if not _UNDER_NULL.search(sentence.text) or "zero slopes" in settings.hypotheses(sentence):
+        is_null = _UNDER_NULL.search(sentence.text)
+        if not (is_null or _ZERO_COEFFICIENT.search(sentence.text)) or "zero slopes" in settings.hypotheses(sentence):
             return
         overall = not self.tests and not self.first_use.keys().isdisjoint(("F", "F_star", "MSR", "SSR", "ESS", "t"))
-        text = self.null or ("model: zero slopes" if overall else f'unread sample "{sentence.quoted}"')
+        text = is_null and (self.null or "model: zero slopes" * overall) or f'unread sample "{sentence.quoted}"'
         yield Proposal(sentence.place, f"suppose {text}", sentence.span)
 
     def _coding(self, sentence: Sentence, cases: set[int]) -> Iterator[Proposal]:

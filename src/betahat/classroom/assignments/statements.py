@@ -11,7 +11,6 @@ from pathlib import Path
 from betahat.checker import Step, check_document
 from betahat.checker.checking import LIKE_DECLARATION, fault_of, sets_up
 from betahat.checker.report import ASSUMPTION, GIVEN
-from betahat.classroom.assignments.fields import Fields
 from betahat.classroom.forms import form
 from betahat.fields import Fields
 from betahat.model import Assumption, Expr, LinearModel

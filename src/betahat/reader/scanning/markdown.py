@@ -40,6 +40,7 @@ _SPECIAL = re.compile(
     rf"|\{{\{{< *include +([^>\n]{{1,500}})>\}}\}}|\n|{ELSEWHERE}|{'|'.join(lost.CAUSES)}"
 )
 _ARGUMENTS = re.compile(r"(?:\[[^\]\n]{0,200}\])?(?:\{[^}\n]{1,500}\}){1,2}")
+_WIKI_HEADING = re.compile(r"[ \t]{0,3}(={2,6})[ \t]+([^\W\d]{3}[^=\n]*?)[ \t]+\1[ \t]*(?=\n|$)")
 _HEADING = re.compile(r"[ \t]{0,3}(#{1,6})[ \t]+(.*?)(?:\{[-#.][^{}\n]*\})?[ \t#]{0,9}(?=\n|$)")
 _UNDERLINED = re.compile(r"([^\s=$\\][^\n=]*)\n(===+|---+)[ \t]*(?=\n|$)")
 _LIST_ITEM = re.compile(r"([ \t]*)(?:(\d{1,3}|[a-h])[.)]|\((\d{1,2}|[a-h]|[ivx]{1,4})\)|[-*+•])[ \t]+(?![-+*/=^])")
@@ -125,8 +126,9 @@ class MarkdownScanner:
         if not text[start:stop].strip(" \t-*_="):
             outline.line_break(self.span(start, stop), paragraph=True)
             return stop + 1
-        if heading := _HEADING.match(text, start, min(stop, start + 500)) or _UNDERLINED.match(text, start, end):
-            hashed, mark = heading.re is _HEADING, outline.mark()
+        opened = _HEADING.match(text, start, near := min(stop, start + 500)) or _WIKI_HEADING.match(text, start, near)
+        if heading := opened or _UNDERLINED.match(text, start, end):
+            hashed, mark = bool(opened), outline.mark()
             self._inline(*heading.span(2 if hashed else 1))
             level = len(heading[1]) if hashed else 1 + heading[2].startswith("-")
             outline.title(mark, self.span(*heading.span()), "section", level)
