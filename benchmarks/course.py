@@ -7,8 +7,6 @@ from statistics import median
 from identities import CAP, Ours, cold, m, matrix_identities, sum_identities
 from timing import ratio, shown
 
-import betahat.proof.distributions
-import betahat.proof.limits  # noqa: F401  Importing is not timed.
 from betahat.api.proving import prove
 
 RUNS = 3

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from betahat.model import Expr, Plim
 from betahat.proof import Undecided
+from betahat.proof.limits import without_plims
 from betahat.rewrite.known import Known
 from betahat.rewrite.rule import rule
 
@@ -12,8 +13,6 @@ from betahat.rewrite.rule import rule
 def take_limit(node: Expr, known: Known) -> Expr | None:
     if not isinstance(node, Plim):
         return None
-    from betahat.proof.limits import without_plims  # Most expressions have no limit in them.
-
     try:
         return without_plims([node], known.assumptions)[0][0]
     except Undecided:

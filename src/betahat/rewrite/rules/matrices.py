@@ -148,6 +148,7 @@ def _is_built(factor: Expr) -> bool:
 
 @rule()
 def idempotent(node: Expr, known: Known) -> Because | None:
+    """A power of an idempotent matrix is that matrix: HH = H."""
     if isinstance(node, Power) and node.exponent.is_Integer and node.exponent > 1 and is_square(node):
         pairs = [(0, node.base, node.base)]
     elif isinstance(node, Times):
