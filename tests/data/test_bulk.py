@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import betahat as bh
-from betahat.data import bulk, solution
+from betahat.data import bulk, packed
 from betahat.data.block import Block
 from betahat.data.summary import as_json
 from betahat.data.table import BLOCK
@@ -19,7 +19,9 @@ def compare(x, w):
     """Whether the fast sums were found; if so, they must be the sums of fractions."""
     g = ["ab"[i % 2] for i in range(len(x))]
     cells = {("x", False): "\n".join(x), ("w", False): "\n".join(w), ("g", True): "\n".join(g)}
-    found = bulk.gram(Block("", range(len(x)), cells), COLUMNS, W)
+    found = bulk.summed_over(
+        [Block("", range(len(x)), cells)], lambda block: bulk.gram(block, COLUMNS, W), lambda _: None
+    )
     if found is not None:
         rows = [(1, a, a * a, b * (c == "a"), b) for a, b, c in zip(map(Fraction, x), map(Fraction, w), g, strict=True)]
         expected = [[str(sum(row[4] * row[i] * row[j] for row in rows)) for j in range(4)] for i in range(4)]
@@ -67,7 +69,7 @@ def outcome(formula, weights):
         return str(error)
 
 
-@pytest.mark.parametrize("weights", [None, "1/x", "sqrt(x)"])
+@pytest.mark.parametrize("weights", [None, "1/x", "sqrt(x)", "z", "z + 3"])
 @pytest.mark.parametrize(
     "formula",
     [
@@ -80,9 +82,15 @@ def outcome(formula, weights):
         "log(x^2) ~ log(x)",
         "y ~ log(x) + log(2*x)",
         "y ~ log(z)",
+        "log10(y) ~ log2(x) + log1p(x) + log(x + 1, 3)",
+        "y ~ I(x - mean(x)) + scale(z) + offset(-x/3)",
+        "y ~ I(log(x) - log(x))",
+        "y ~ I(x/0)",
+        "y ~ I(x/(mean(z) - 1))",
+        "y ~ log(1 + x/1e30)",
     ],
 )
 def test_a_large_table_gets_the_digits_and_errors_of_a_small_one(formula, weights, monkeypatch):
     expected = outcome(formula, weights)
-    monkeypatch.setattr(solution, "_WORTH_NUMPY", 0)
+    monkeypatch.setattr(packed, "_WORTH_NUMPY", 0)
     assert outcome(formula, weights) == expected

@@ -221,7 +221,7 @@ def test_a_large_file_gives_what_its_columns_give(ending, separator, monkeypatch
     lines = [separator.join(map(str, row)) for row in (table, *zip(*table.values(), strict=True))]
     lines[2 * BLOCK] = f'{lines[2 * BLOCK][:-1]}"{lines[2 * BLOCK][-1]}"'
     expected = bh.fit(table, "demand ~ price * g").coefficients
-    monkeypatch.setattr("betahat.data.solution._WORTH_NUMPY", 0)
+    monkeypatch.setattr("betahat.data.packed._WORTH_NUMPY", 0)
     assert bh.fit(io.StringIO(ending.join(lines), newline=""), "demand ~ price * g").coefficients == expected
 
 

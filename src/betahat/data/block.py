@@ -6,17 +6,19 @@ Missing values are as in R: they spread through arithmetic, but `FALSE & NA` is 
 
 from __future__ import annotations
 
-import re
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cache, cached_property
 from itertools import compress
 from typing import Any
 
 from flint import ctx
 
-from betahat.data import vectors
+from betahat.data import packed, vectors
+from betahat.data.packed import Cells, Mask
+from betahat.data.packed import has_gap as has_gap
 from betahat.data.products import combinations
 from betahat.data.statistics import STATISTICS, orthonormal, powers
 from betahat.errors import BetahatError
@@ -24,16 +26,11 @@ from betahat.formula.expressions import Expression, Indicator, Operation, Variab
 
 Key = tuple[str, bool]  # A column's name, and whether it is read as categories.
 
-_GAP = re.compile("\n\n")  # Found in half the time that `in` takes.
 _FORGIVING = ("&", "|", "ifelse", "is.na")
 
 
 def key_of(leaf: Variable | Indicator) -> Key:
     return leaf.name, isinstance(leaf, Indicator)
-
-
-def has_gap(cells: str) -> bool:
-    return _GAP.search(f"\n{cells}\n") is not None
 
 
 class Training:
@@ -63,18 +60,23 @@ class Training:
 class Block:
     source: str
     rows: Sequence[int]
-    cells: Mapping[Key, str]
+    columns: Mapping[Key, Cells]
     training: Mapping[Expression, Training] = field(default_factory=dict)
-    parsed: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)  # See `bulk`.
 
-    def only(self, kept: Sequence[object]) -> Block:
-        cells = {key: "\n".join(compress(text.split("\n"), kept)) for key, text in self.cells.items()}
-        return replace(self, rows=array("q", compress(self.rows, kept)), cells=cells)
+    @cached_property
+    def cells(self) -> dict[Key, str]:
+        """The text of each column."""
+        return {key: str(cells) for key, cells in self.columns.items()}
+
+    def only(self, kept: Iterable[int]) -> Block:
+        mask = bytes(kept)
+        columns = {key: packed.only(cells, mask) for key, cells in self.columns.items()}
+        return replace(self, rows=array("q", compress(self.rows, mask)), columns=columns)
 
     def evaluate(self, expressions: Iterable[tuple[str, Expression]]) -> list[vectors.Vector]:
         """The values of expressions, each given with the label that an error calls it by."""
         known: dict[Expression, vectors.Vector] = {}
-        categories = {name: text.split("\n") for (name, is_category), text in self.cells.items() if is_category}
+        categories = cache(lambda name: str(self.columns[name, True]).split("\n"))
 
         def value(node: Expression) -> vectors.Vector:
             if node not in known:
@@ -85,9 +87,9 @@ class Block:
             if isinstance(node, Fraction):
                 return vectors.constant(node, len(self.rows))
             if isinstance(node, Variable):
-                return vectors.parsed(self.cells[key_of(node)])
+                return vectors.parsed(self.columns[key_of(node)])
             if isinstance(node, Indicator):
-                return vectors.Exact([1 if cell == node.level else 0 for cell in categories[node.name]])
+                return vectors.Exact([1 if cell == node.level else 0 for cell in categories(node.name)])
             first = node.operands[0]
             if node.name in STATISTICS:
                 return vectors.constant(self.training[first].constants(node), len(self.rows))
@@ -110,21 +112,21 @@ class Block:
         known.clear()  # The functions above refer to each other, so it would otherwise wait for the garbage collector.
         return found
 
-    def complete(self, expressions: Iterable[tuple[str, Expression]]) -> list[bool] | None:
+    def complete(self, expressions: Iterable[tuple[str, Expression]]) -> Mask | None:
         """Whether all the expressions have a value, for each row; or None if no cell is missing."""
-        if not (gappy := {key for key, text in self.cells.items() if has_gap(text)}):
+        if not (gappy := {key for key, cells in self.columns.items() if has_gap(cells)}):
             return None
-        masks: dict[object, Sequence[object]] = {None: [True] * len(self.rows)}
+        masks: dict[object, Mask] = {}
         for label, expression in expressions:
             for part in parts(expression, _FORGIVING):
                 if isinstance(part, Operation):
-                    masks[part] = self._has_value(label, part)
+                    masks[part] = bytes(self._has_value(label, part))
                 elif (key := key_of(part)) in gappy and key not in masks:
-                    masks[key] = self.cells[key].split("\n")
-        return list(map(all, zip(*masks.values(), strict=True)))
+                    masks[key] = packed.filled(self.columns[key])
+        return packed.in_all(masks.values(), len(self.rows))
 
-    def _present(self, label: str, node: Expression) -> list[bool]:
-        return self.complete([(label, node)]) or [True] * len(self.rows)
+    def _present(self, label: str, node: Expression) -> Mask:
+        return self.complete([(label, node)]) or b"\1" * len(self.rows)
 
     def _has_value(self, label: str, node: Operation) -> list[bool]:
         if node.name != "ifelse":
@@ -135,7 +137,7 @@ class Block:
             iter(self.only([truth is side for truth in tests])._present(label, branch) if side in tests else ())
             for side, branch in zip((True, False), branches, strict=True)
         )
-        return [truth is not None and next(yes if truth else no) for truth in tests]
+        return [truth is not None and bool(next(yes if truth else no)) for truth in tests]
 
     def _truths(self, label: str, node: Expression) -> list[bool | None]:
         """None where it is missing."""
@@ -150,7 +152,7 @@ class Block:
         signs = iter(vectors.signs(self._where(present, label, node)))
         return [next(signs) != 0 if is_present else None for is_present in present]
 
-    def _where(self, kept: Sequence[bool], label: str, node: Expression) -> vectors.Vector:
+    def _where(self, kept: Sequence[int], label: str, node: Expression) -> vectors.Vector:
         if not any(kept):
             return vectors.Exact([])
         return (self if all(kept) else self.only(kept)).evaluate([(label, node)])[0]

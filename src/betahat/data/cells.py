@@ -4,11 +4,11 @@ Invariant: nothing is guessed. A cell that is not like the others, or that has t
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 from functools import cache
-from itertools import chain
 
 from betahat.data.numbers import TOO_LONG, exact, is_too_long, ratio
+from betahat.data.packed import Cells, each, is_large
 from betahat.data.spelling import NO_CATEGORY, NO_NUMBER, TRUTHS, TWO_WAYS, readings
 from betahat.data.table import Column, Table, tidy
 from betahat.errors import BetahatError
@@ -27,12 +27,8 @@ _DATE = re.compile(r"(?:0?[1-9]|1[0-2])/(?:[1-9]|[12][0-9]|3[01])|(?:[12][0-9]|3
 _HALVINGS = frozenset(f"{top}/{bottom}" for bottom in (2, 4, 8, 16) for top in range(1, bottom, 2))
 
 
-def _cells(blocks: Iterable[str]) -> Iterator[str]:
-    return chain.from_iterable(block.split("\n") for block in blocks)
-
-
 def _fault(table: Table, column: Column, cell: str, problem: str) -> BetahatError:
-    row = next(row for row, other in zip(table.rows, _cells(column.read()), strict=True) if other == cell)
+    row = next(row for row, other in zip(table.rows, each(column.read()), strict=True) if other == cell)
     table.trust(cell, f"row {row}")
     return BetahatError(f"row {row} of {table.name}, column {column.name!r}: {cell.strip()[:40]!r} {problem}")
 
@@ -42,7 +38,7 @@ def is_categorical(table: Table, column: Column) -> bool:
     if column.order:
         return True
     words: dict[str, None] = {}
-    for cell in _cells(column.read()):
+    for cell in each(column.blocks()):
         if cell not in words and cell.strip().casefold() not in NO_NUMBER:
             if readings(cell):
                 return False
@@ -53,15 +49,17 @@ def is_categorical(table: Table, column: Column) -> bool:
 
 def as_categories(table: Table, column: Column) -> tuple[list[str], list[str]]:
     """The blocks, and the categories in order: as declared, else by size if all are numbers, else alphabetically."""
-    distinct = dict.fromkeys(_cells(column.read()))
+    distinct = dict.fromkeys(each(column.read()))
     labels = {cell: "" if tidy(cell).casefold() in NO_CATEGORY else tidy(cell) for cell in distinct}
     order = list(column.order) or sorted(set(labels.values()) - {""}, key=lambda label: (label.casefold(), label))
     if not column.order and all(readings(label) or label.casefold() in NO_NUMBER for label in order):
-        plain = dict(zip(_cells(column.read()), _cells(_plain_numbers(table, column)), strict=True))
+        plain = dict(zip(each(column.read()), each(_plain_numbers(table, column)), strict=True))
         labels = {cell: text and _number_label(tidy(cell), text) for cell, text in plain.items()}
         order = sorted(set(labels.values()) - {""}, key=lambda label: (exact(label), label))
     for label in order:
         table.trust(label, f"column {column.name!r}")
+    if all(cell == label for cell, label in labels.items()):
+        return column.read(), order
     return ["\n".join(map(labels.__getitem__, block.split("\n"))) for block in column.read()], order
 
 
@@ -72,15 +70,31 @@ def _number_label(cell: str, plain: str) -> str:
     return ratio(value) if (value := exact(plain)).denominator == 1 else re.sub(r"^\+?(-?)0?\.", r"\g<1>0.", plain)
 
 
-def as_numbers(table: Table, column: Column) -> list[str]:
+def as_numbers(table: Table, column: Column) -> Sequence[Cells]:
     """Blocks of plain numbers, such as `-1234.5`, `4e-4` or `1/3`."""
+    if is_large(len(table.rows) * len(table.columns)) and (found := _decimals(table, column)):
+        return found
     blocks = _plain_numbers(table, column)
     if len(table.rows) > 1 and any("/" in block for block in blocks):
-        cells = [cell for cell in dict.fromkeys(_cells(column.read())) if cell.strip().casefold() not in NO_NUMBER]
+        cells = [cell for cell in dict.fromkeys(each(column.read())) if cell.strip().casefold() not in NO_NUMBER]
         if all(_DATE.fullmatch(tidy(cell)) for cell in cells) and not _HALVINGS.issuperset(map(tidy, cells)):
             fix = f"write dates as numbers of days, or put + before a fraction, as in +{tidy(cells[0])}"
             raise _fault(table, column, cells[0], f"and the rest of the column may be dates or fractions; {fix}")
     return blocks
+
+
+def _decimals(table: Table, column: Column) -> Sequence[Cells] | None:
+    """All the blocks read at once, if no cell needs a closer look and the point is the decimal mark."""
+    from betahat.data.fields import packed
+
+    found = []
+    for block in column.blocks():
+        if (numbers := packed(block).decimals()) is None:
+            return None
+        found.append(numbers)
+    pointed = [block for block in found if block.places]
+    is_sure = not pointed or not table.delimiter or table.decimal == "."
+    return found if is_sure or any(map(_SHOWS_A_POINT.search, each(pointed[:1]))) else None
 
 
 def _plain_numbers(table: Table, column: Column) -> list[str]:
@@ -102,7 +116,7 @@ def _is_plain(block: str) -> bool:
 
 def _has_two_ways_only(blocks: list[str]) -> bool:
     """Whether there are cells such as 1.234, and no other cell with a point or a comma to say what they mean."""
-    marked = (cell for cell in _cells(blocks) if "." in cell or "," in cell)
+    marked = (cell for cell in each(blocks) if "." in cell or "," in cell)
     first = next(marked, "")
     return bool(TWO_WAYS.fullmatch(first)) and all(map(TWO_WAYS.fullmatch, marked))
 
@@ -117,7 +131,7 @@ class _Reader:
     def __init__(self, table: Table, column: Column) -> None:
         self.table, self.column = table, column
         self.mark = self._own_mark()
-        self.first = next((cell for cell in _cells(column.read()) if cell.strip().casefold() not in NO_NUMBER), "")
+        self.first = next((cell for cell in each(column.read()) if cell.strip().casefold() not in NO_NUMBER), "")
 
     def plain(self, block: str) -> str:
         number = cache(self._number)
@@ -153,7 +167,7 @@ class _Reader:
         blocks = self.column.read()
         if not any("," in block for block in blocks) and any(map(_SHOWS_A_POINT.search, blocks)):
             return "."
-        for cell in _cells(blocks):
+        for cell in each(blocks):
             sign = "." if "." in cell else "," if "," in cell else ""
             found = readings(cell) if sign and not (sign in doubtful and TWO_WAYS.fullmatch(cell)) else {}
             if len(found) == 1 and len(cells := witnesses[next(iter(found))]) < 2:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from betahat.data import vectors
 from betahat.data.block import Block
 from betahat.data.cells import is_categorical
+from betahat.data.packed import is_large
 from betahat.data.precision import PRECISIONS
 from betahat.data.sample import Sample, read_sample
 from betahat.data.table import Table, tidy
@@ -115,6 +116,12 @@ def _needed(factor: Factor) -> Expression:
 def _weighted(sample: Sample, weights: Factor) -> Iterator[Block]:
     """Without the rows of weight zero, which are no observations."""
     for block in sample.blocks:
+        if is_large(len(sample) * len(block.columns)):
+            from betahat.data import bulk
+
+            if bulk.is_positive(block, weights.expression):
+                yield block
+                continue
         signs = vectors.signs(evaluate(block, [weights])[0])
         if -1 in signs:
             row = block.rows[signs.index(-1)]

@@ -26,6 +26,7 @@ from betahat.formula import Factor, Kind, Operation
 from betahat.formula.restrictions import Row, read_restrictions
 from betahat.rounding import significant, written
 
+_FRACTION = re.compile(r"(?m)^(?=\d+/)")
 _MATRICES = re.compile(r"(?:R\s*=\s*)?\[(?P<R>[^=]*)\](?:\s*(?:[,;]?\s*r\s*)?=(?P<r>[^=]*))?")
 
 
@@ -142,13 +143,13 @@ def on_the_same_rows(design: Design, text: str) -> Design:
     sample, formula = design.sample, design.formula
     bare = {f.label for term in formula.terms for f in term if f.kind is Kind.EITHER and f.label in design.levels}
     columns = {}
-    for key in sorted(sample.blocks[0].cells):  # Of a column that is read both ways, the categories come last.
+    for key in sorted(sample.blocks[0].columns):  # Of a column that is read both ways, the categories come last.
         name, is_category = key
-        cells = [block.cells[key] for block in sample.blocks]
+        cells = [block.columns[key] for block in sample.blocks]
         if not is_category:  # A sign tells a fraction from a date.
-            cells = [re.sub(r"(?m)^(?=\d+/)", "+", block) if "/" in block else block for block in cells]
+            cells = [_FRACTION.sub("+", block) if isinstance(block, str) and "/" in block else block for block in cells]
         columns[name] = Column(name, cells.copy, tuple(sample.orders[name]) if name in bare else ())
-    rows = [row for block in sample.blocks for row in block.rows]
+    rows = sample.rows
     table = Table(sample.blocks[0].source, list(columns.values()), rows, decimal=".")
     try:
         return lay_out(replace(formula_for(table, text), weights=formula.weights), table)
@@ -181,19 +182,21 @@ def _joined(larger: Sample, smaller: Sample) -> Sample:
             f"the models were fitted to different rows, {len(larger):,} and {len(smaller):,}; "
             "give the smaller one as a formula, to fit it to the rows of the larger"
         )
-    ours, theirs = larger.whole(), smaller.whole()
-    for key in sorted(ours.cells.keys() & theirs.cells.keys()):
-        (name, is_category), first, second = key, ours.cells[key], theirs.cells[key]
-        if first != second and (
-            is_category or any(vectors.signs(vectors.subtract(vectors.parsed(first), vectors.parsed(second))))
-        ):
-            raise BetahatError(f"the models were fitted to different rows: the values of {name} differ")
+    ours, theirs = larger.blocks[0], smaller.blocks[0]
+    for key in sorted(ours.columns.keys() & theirs.columns.keys()):
+        name, is_category = key
+        if [block.columns[key] for block in larger.blocks] != [block.columns[key] for block in smaller.blocks]:
+            first, second = larger.text(key), smaller.text(key)
+            if first != second and (
+                is_category or any(vectors.signs(vectors.subtract(vectors.parsed(first), vectors.parsed(second))))
+            ):
+                raise BetahatError(f"the models were fitted to different rows: the values of {name} differ")
     training = {**theirs.training, **ours.training}
-    if theirs.cells.keys() <= ours.cells.keys() and len(training) == len(ours.training):
+    if theirs.columns.keys() <= ours.columns.keys() and len(training) == len(ours.training):
         return larger
-    further = {key: iter(cells.split("\n")) for key, cells in theirs.cells.items() if key not in ours.cells}
+    further = {key: iter(smaller.text(key).split("\n")) for key in theirs.columns if key not in ours.columns}
     blocks = []
     for block in larger.blocks:
         cells = {key: "\n".join(next(source) for _ in block.rows) for key, source in further.items()}
-        blocks.append(replace(block, cells={**block.cells, **cells}, training=training))
+        blocks.append(replace(block, columns={**block.columns, **cells}, training=training))
     return replace(larger, blocks=blocks)

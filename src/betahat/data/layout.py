@@ -8,16 +8,21 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from functools import cache, partial
+from itertools import chain, islice
+from typing import Any
 
-from betahat.data.splitting import PIPES, SPACES, WIDE_GAPS, Row, Rows
+from betahat.data.packed import Cells, is_large
+from betahat.data.splitting import DELIMITERS, PIPES, SPACES, WIDE_GAPS, Row, Rows
 from betahat.data.table import BLOCK, MOST_COLUMNS, Column, Table, folded, is_mentioned, joined, tidy
 from betahat.data.totals import without_summaries
 from betahat.errors import BetahatError
 
 _ROWS_SEARCHED = 80
 _MOST_CELLS_AT_ONCE = 500_000  # Each is a string while its block is read, so a wide table has shorter blocks.
-_RULE = re.compile(r"(?=.*(?:---|===|:-|-:))[-=+:\s]*")
+_USUAL_CELL = 7  # In characters.
+_RULE = re.compile(r"(?=[-=+:\s]*+\Z).*(?:---|===|:-|-:)")
+_NUMERIC = "0123456789.,;-+ \t"
 _NUMBER_LIKE = re.compile(r"\s*[-+−$€£(]*[.,]?\d")
 
 
@@ -41,7 +46,7 @@ class Header:
 
 
 def _is_blank(row: Row) -> bool:
-    return _RULE.fullmatch(text) is not None if (text := "".join(row).strip()) else True
+    return _RULE.match(text) is not None if (text := "".join(row).strip()) else True
 
 
 def _width(row: Row) -> int:
@@ -58,8 +63,8 @@ def _names(row: Row, delimiter: str) -> list[str]:
     return [name.removeprefix("# ") if place == 0 else name for place, name in enumerate(names)]
 
 
-def best_header(rows: Iterable[Row], delimiter: str, mentions: str) -> Header | None:
-    """The likeliest header among the first rows. `mentions` is text, such as a formula, that names some columns."""
+def _opening(rows: Iterable[Row]) -> list[tuple[int, Row]]:
+    """Those of the first rows that are not blank, each with its place."""
     filled: list[tuple[int, Row]] = []
     try:
         for place, row in enumerate(islice(rows, _ROWS_SEARCHED)):
@@ -67,16 +72,38 @@ def best_header(rows: Iterable[Row], delimiter: str, mentions: str) -> Header | 
                 filled.append((place, row))
     except csv.Error:
         pass  # If this delimiter still wins, reading the body reports it.
+    return filled
+
+
+def best_delimiter(text: str, mentions: str) -> tuple[str, Header] | None:
+    found: dict[str, Header] = {}
+    for delimiter in DELIMITERS:
+        filled = _opening(Rows(text, delimiter))
+        is_outdone = any(header.is_named and header.fits_the_body for header in found.values())
+        if is_outdone and all(len(row) == 1 for _, row in filled):  # A single column never fits the body.
+            continue
+        if header := _best(filled, delimiter, mentions):
+            found[delimiter] = header
+    return max(found.items(), key=lambda item: item[1].evidence_for_delimiter, default=None)
+
+
+def best_header(rows: Iterable[Row], delimiter: str, mentions: str) -> Header | None:
+    """The likeliest header among the first rows. `mentions` is text, such as a formula, that names some columns."""
+    return _best(_opening(rows), delimiter, mentions)
+
+
+def _best(filled: list[tuple[int, Row]], delimiter: str, mentions: str) -> Header | None:
     mentions = folded(mentions)
     slack = delimiter in (SPACES, WIDE_GAPS)
     found: list[Header] = []
     widths, is_named = [_width(row) for _, row in filled], False
     for position, (place, row) in enumerate(filled):
-        names = _names(row, delimiter)
-        words = {folded(name) for name in names if any(map(str.isalpha, name))}
+        lettered = [row[0], *(cell for cell in row[1:] if cell.strip(_NUMERIC))]  # Most rows are mostly numbers.
+        words = {folded(name) for name in _names(lettered, delimiter) if any(map(str.isalpha, name.strip(_NUMERIC)))}
         used = [len(word) for word in words if is_mentioned(word, mentions)]
         if is_named and not used:
             continue
+        names = _names(row, delimiter)
         is_named, span, least = bool(used), slice(position + 1, position + 6), _width(names)
         below = [row for _, row in filled[span]]
         pairs = zip(below, widths[span], strict=True)
@@ -94,34 +121,30 @@ class _Body:
     def __init__(self, name: str, names: list[str], delimiter: str) -> None:
         self.name, self.names, self.delimiter = name, names, delimiter
         self.block = min(BLOCK, _MOST_CELLS_AT_ONCE // max(len(names), 1))
-        self.numbers = array("q")
+        self.runs: list[range] = []  # The numbers of the observations.
         self.remark: tuple[int, Row] | None = None
         self.after_blank = False
         self.ended = False
 
-    @property
-    def is_regular(self) -> bool:
-        """Whether rows of the right width can be taken for observations, as they can in the middle of a table."""
-        return bool(self.numbers) and not self.remark
-
     def count(self, first: int, rows: int) -> None:
-        self.numbers.extend(range(first, first + rows))
+        start = self.runs.pop().start if self.runs and self.runs[-1].stop == first else first
+        self.runs.append(range(start, first + rows))
         self.after_blank = False
 
     def take(self, rows: list[Row], first: int) -> list[Row]:
         width = len(self.names)
-        is_middle = self.is_regular and len(rows) == self.block and all(map(any, rows))
+        is_middle = self.runs and not self.remark and len(rows) == self.block and all(map(any, rows))
         if set(map(len, rows)) == {width} and (is_middle or self._open_with_numbers(rows)):
             self.count(first, len(rows))
             return rows
         kept = []
         for number, row in enumerate(rows, first):
-            if self.delimiter == PIPES and len(row) == 1 < width and row[0] and self.numbers and self.after_blank:
+            if self.delimiter == PIPES and len(row) == 1 < width and row[0] and self.runs and self.after_blank:
                 self.ended = True  # The prose that follows a Markdown table.
                 break
-            is_rule = self.delimiter == PIPES and not self.numbers and set(row) == {"-"}
+            is_rule = self.delimiter == PIPES and not self.runs and set(row) == {"-"}
             if _is_blank(row) or is_rule:
-                self.after_blank = bool(self.numbers)
+                self.after_blank = bool(self.runs)
             elif self._is_remark(row):
                 if not row[0].startswith("#"):
                     self.remark = self.remark or (number, row)
@@ -129,8 +152,7 @@ class _Body:
                 if self.remark:
                     raise self._misfit(*self.remark)
                 kept.append(self._observation(number, row))
-                self.numbers.append(number)
-                self.after_blank = False
+                self.count(number, 1)
         return kept
 
     def _open_with_numbers(self, rows: list[Row]) -> bool:
@@ -150,7 +172,7 @@ class _Body:
         width = len(self.names)
         if len(row) == width:
             return row
-        if self.delimiter in (SPACES, WIDE_GAPS) and len(row) == width + 1 and not self.numbers and row[0] in "01":
+        if self.delimiter in (SPACES, WIDE_GAPS) and len(row) == width + 1 and not self.runs and row[0] in "01":
             self.names = ["", *self.names]  # R and pandas number the rows, under no heading.
             return row
         if _width(row) > width or len(row) < _width(self.names):
@@ -170,22 +192,28 @@ def tabulate(rows: Rows | Iterator[Row], header: Header, name: str, delimiter: s
     body = _Body(name, _names(next(islice(rows, number - 1, None)), delimiter), delimiter)
     if len(body.names) > MOST_COLUMNS:
         raise BetahatError(f"{name} has more than the limit of {MOST_COLUMNS:,} columns")
-    blocks: list[list[str]] = []  # For each block of rows, the text of each column.
+    blocks: list[Any] = []  # For each block of rows, the cells of each column.
     size = body.block
+    cut = rows.cut if isinstance(rows, Rows) and is_large(len(rows.text) // _USUAL_CELL) else None
     while not body.ended:
-        if isinstance(rows, Rows) and body.is_regular and (plain := rows.plain_columns(size, len(body.names))):
-            body.count(number + 1, size)
-            blocks.append(plain)
-            number += size
+        if cut and not body.remark and (lines := cut(size, len(body.names))):
+            body.count(number + 1, lines.rows)
+            blocks.append(lines)
+            number += lines.rows
         elif batch := _batch(rows, number + 1, size, name):
             if kept := body.take(batch, number + 1):
                 blocks.append([joined(cells) for cells in zip(*kept, strict=True)])
             number += len(batch)
         else:
             break
-    columns = [Column(title, [block[place] for block in blocks].copy) for place, title in enumerate(body.names)]
-    table = Table(name, columns, body.numbers, delimiter)
+    columns = [Column(title, cache(partial(_at, place, blocks))) for place, title in enumerate(body.names)]
+    numbers = body.runs[0] if len(body.runs) == 1 else array("q", chain.from_iterable(body.runs))
+    table = Table(name, columns, numbers, delimiter)
     return without_summaries(table) if blocks else table
+
+
+def _at(place: int, blocks: list[Any]) -> list[Cells]:
+    return [block[place] for block in blocks]
 
 
 def _batch(rows: Iterable[Row], first: int, size: int, name: str) -> list[Row]:

@@ -6,11 +6,13 @@ a block of rows, stays below 2⁵³, so floating-point arithmetic makes no round
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cache, cached_property
+from math import lcm
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx, fmpq, fmpz_mat
+from flint import arb, ctx, fmpq
 
 from betahat.data import vectors
 from betahat.data.precision import ENOUGH_BITS, PRECISIONS, Grid, Value
@@ -19,6 +21,7 @@ _DIGITS = 6
 BASE = 10**_DIGITS
 MOST_TERMS = 2**53 // BASE**2
 MOST_LIMBS = 32
+MOST_DIGITS = _DIGITS * MOST_LIMBS
 
 
 @dataclass(frozen=True)
@@ -38,52 +41,9 @@ class Unsuited(Exception):
     """These numbers are too long for limbs, or too far apart in size to share a denominator."""
 
 
-def inner_products(left: Sequence[Column], right: Sequence[Column]) -> Grid:
-    """Entry (i, j) is left[i]'right[j]."""
-    first = np.concatenate([column.limbs for column in left])
-    second = first if right is left else np.concatenate([column.limbs for column in right])
-    if (count := first.shape[1]) > MOST_TERMS:
-        raise Unsuited
-    of_limbs = fmpz_mat((first @ second.T).astype(np.int64).tolist())
-    sums = (_place_values(left) * of_limbs * _place_values(right).transpose()).tolist()
-
-    def entry(total: int, a: Column, b: Column) -> Value:
-        error = _error(a, b) * count
-        return (arb(total, error) if error else fmpq(total)) / (a.denominator * b.denominator)
-
-    return [
-        [entry(total, a, b) for total, b in zip(row, right, strict=True)] for row, a in zip(sums, left, strict=True)
-    ]
-
-
-def _place_values(columns: Sequence[Column]) -> fmpz_mat:
-    """The matrix that adds each column's limbs back together."""
-    values = [(row, BASE**limb) for row, column in enumerate(columns) for limb in range(len(column.limbs))]
-    matrix = fmpz_mat(len(columns), len(values))
-    for place, (row, value) in enumerate(values):
-        matrix[row, place] = value
-    return matrix
-
-
-def parsed(text: str) -> Column:
-    """From decimals, one a line. They are aligned at their points, so that each digit has the place of its row."""
-    characters = np.frombuffer(f"\n{text}\n".encode(), np.uint8)
-    breaks, marks = np.flatnonzero(characters == ord("\n")), np.flatnonzero(characters == ord("."))
-    starts, ends, points = breaks[:-1] + 1, breaks[1:], marks
-    if len(marks) < len(ends):
-        points = ends.copy()
-        points[np.searchsorted(ends, marks)] = marks
-    first = characters[starts]
-    is_negative = first == ord("-")
-    before = (points - starts - (is_negative | (first == ord("+")))).astype(np.int16)
-    after = (ends - points - 1).astype(np.int16)
-    places = max(int(after.max()), 0)
-    offsets = np.r_[places:0:-1, -1 : -int(before.max()) - 1 : -1].astype(np.int16)[:, None]
-    if len(offsets) > _DIGITS * MOST_LIMBS:
-        raise Unsuited
-    digits = characters.take(points + offsets, mode="clip") - ord("0")
-    digits *= (-before <= offsets) & (offsets <= after)
-    return Column(_grouping(len(offsets)) @ digits.astype(np.float32) * np.where(is_negative, -1.0, 1.0), 10**places)
+def grouped(digits: Any) -> Any:
+    """Limbs from rows of decimal digits, lowest first."""
+    return _grouping(len(digits)) @ digits.astype(np.float32)
 
 
 @cache
@@ -91,6 +51,56 @@ def _grouping(count: int) -> Any:
     """The matrix that makes limbs of so many digits. Single precision holds a limb exactly."""
     limb, power = np.divmod(np.arange(count), _DIGITS)
     return ((np.arange(limb[-1] + 1)[:, None] == limb) * 10**power).astype(np.float32)
+
+
+def of_floats(whole: Any, bound: float) -> Any:
+    """Limbs of whole numbers that are less than a bound, which is at most 2⁵³."""
+    if bound <= BASE:
+        return whole[None]
+    limbs = np.zeros((3, len(whole)))
+    limbs[0] = whole
+    return _carried(limbs)
+
+
+def of_words(whole: Any) -> Any:
+    """Limbs of 64-bit integers."""
+    high = whole // BASE**2
+    limbs = np.zeros((4, len(whole)))
+    limbs[0], limbs[2] = whole - high * BASE**2, high
+    return _carried(limbs)
+
+
+def integers(limbs: Any) -> list[int]:
+    """Three limbs at a time fit a word."""
+    parts = (limbs[start : start + 3].astype(np.int64) for start in range(0, len(limbs), 3))
+    *lower, found = (BASE ** np.arange(len(part)) @ part for part in parts)
+    for word in reversed(lower):
+        found = found.astype(object) * BASE**3 + word.astype(object)
+    return found.tolist()
+
+
+def approximately(limbs: Any) -> Any:
+    """As floats, of the right signs: a limb that is not zero outweighs all below it."""
+    return float(BASE) ** np.arange(len(limbs)) @ limbs
+
+
+def shifted(limbs: Any, powers: Any) -> Any:
+    """Each integer times its own power of ten, which is not negative."""
+    if not (most := int(powers.max())):
+        return limbs
+    if len(limbs) * _DIGITS + most > MOST_DIGITS:
+        raise Unsuited
+    tens = _grouping(most + 1).astype(float).take(powers, axis=1)
+    if len(limbs) == len(tens) == 1:
+        whole = limbs[0] * tens[0]
+        return of_floats(whole, np.abs(whole).max() + 1)
+    return product(Column(limbs.astype(float, copy=False)), Column(tens)).limbs
+
+
+def aligned(limbs: Any, places: Any, least: int = 0) -> tuple[Any, int]:
+    """Decimals, each with its own number of places, at a number that serves them all."""
+    most = max(int(places.max()), least)
+    return shifted(limbs, most - places), most
 
 
 def converted(vector: vectors.Vector) -> Column:
@@ -109,16 +119,15 @@ def converted(vector: vectors.Vector) -> Column:
             raise Unsuited
     if max(map(abs, integers)) >= BASE**MOST_LIMBS:
         raise Unsuited
-    return Column(parsed("\n".join(map(str, integers))).limbs, denominator, error)
+    return Column(_limbs(integers), denominator, error)
 
 
 def _limbs(integers: Sequence[int]) -> Any:
-    """Of just a few."""
-    texts = [str(abs(integer)) for integer in integers]
-    size = -(-max(map(len, texts)) // _DIGITS)
-    digits = np.frombuffer("".join(text.zfill(size * _DIGITS) for text in texts).encode(), np.uint8) - ord("0")
-    signs = [-1.0 if integer < 0 else 1.0 for integer in integers]
-    return _grouping(size * _DIGITS) @ digits.reshape(len(texts), -1).T[::-1] * signs
+    texts = list(map(str, map(abs, integers)))
+    size = max(map(len, texts))
+    digits = np.frombuffer("".join([text.zfill(size) for text in texts]).encode(), np.uint8) - ord("0")
+    signs = np.array([-1.0 if integer < 0 else 1.0 for integer in integers])
+    return grouped(digits.reshape(len(texts), -1).T[::-1]) * signs
 
 
 def _error(a: Column, b: Column) -> int:
@@ -140,25 +149,64 @@ def _carried(limbs: Any) -> Any:
     return limbs[:used]
 
 
-def _convolved(total: Any, left: Any, right: Any) -> None:
-    short, long = sorted((left, right), key=len)
-    for place, limb in enumerate(short):
-        total[place : place + len(long)] += limb * long
+def product(left: Column, right: Column, size: int | None = None) -> Column:
+    return dot([left], [right], size)
 
 
-def product(left: Column, right: Column) -> Column:
-    return dot([left], [right])
+def dot(left: Sequence[Column], right: Sequence[Column], size: int | None = None) -> Column:
+    """The sum of the products of pairs, all of which have one denominator.
 
-
-def dot(left: Sequence[Column], right: Sequence[Column]) -> Column:
-    """The sum of the products of pairs, all of which have one denominator."""
-    pairs = list(zip(left, right, strict=True))
-    if sum(min(len(a.limbs), len(b.limbs)) for a, b in pairs) >= MOST_TERMS:
+    With a `size`, just so many of the leading limbs.
+    """
+    pairs = [sorted((a.limbs, b.limbs), key=len) for a, b in zip(left, right, strict=True)]
+    if (terms := sum(len(short) for short, _ in pairs)) >= MOST_TERMS:
         raise Unsuited
-    limbs = np.zeros((max(len(a.limbs) + len(b.limbs) for a, b in pairs) + 1, left[0].limbs.shape[1]))
-    for a, b in pairs:
-        _convolved(limbs, a.limbs, b.limbs)
-    return Column(_carried(limbs), left[0].denominator * right[0].denominator, sum(_error(a, b) for a, b in pairs))
+    count = max(len(short) + len(long) - 1 for short, long in pairs)
+    skipped = _skipped(count, size)
+    limbs = np.zeros((count - skipped + 2, left[0].limbs.shape[1]))
+    for short, long in pairs:
+        for place, limb in enumerate(short, -skipped):
+            if len(part := long[max(-place, 0) :]):
+                limbs[max(place, 0) : place + len(long)] += limb * part
+    denominator, error = left[0].denominator * right[0].denominator, sum(map(_error, left, right))
+    return _finished(Column(limbs, denominator, error), skipped, terms, size)
+
+
+def _skipped(count: int, size: int | None) -> int:
+    """Of so many sums of products of limbs, how many are too low to reach the leading ones."""
+    return 0 if size is None else max(count - size - 2, 0)
+
+
+def _finished(sums: Column, skipped: int, terms: int, size: int | None) -> Column:
+    """From sums of at most so many products of limbs. Those that were skipped count as error."""
+    denominator, error = sums.denominator, sums.error
+    if skipped:
+        denominator, error = fmpq(denominator) / BASE**skipped, error // BASE**skipped + 2 * terms * BASE
+    found = Column(_carried(sums.limbs), denominator, error)
+    return found if size is None else shortened(found, size)
+
+
+def total(columns: Sequence[Column]) -> Column:
+    """Of columns that have one denominator."""
+    limbs = np.zeros((max(len(column.limbs) for column in columns) + 1, columns[0].limbs.shape[1]))
+    for column in columns:
+        limbs[: len(column.limbs)] += column.limbs
+    return Column(_carried(limbs), columns[0].denominator, sum(column.error for column in columns))
+
+
+def constant(numerator: int, like: Column, denominator: Value = 1, error: int = 0) -> Column:
+    digits = _limbs([numerator])
+    return Column(np.broadcast_to(digits, (len(digits), like.limbs.shape[1])), denominator, error)
+
+
+def negative(column: Column) -> Column:
+    return Column(-column.limbs, column.denominator, column.error)
+
+
+def add(left: Column, right: Column) -> Column:
+    common = lcm(*(int(fmpq(column.denominator).p) for column in (left, right)))
+    factors = ((column, int(common / fmpq(column.denominator))) for column in (left, right))
+    return total([column if by == 1 else product(column, constant(by, column, by)) for column, by in factors])
 
 
 def shortened(column: Column, size: int) -> Column:
@@ -169,58 +217,61 @@ def shortened(column: Column, size: int) -> Column:
     return Column(column.limbs[dropped:], fmpq(column.denominator) / scale, column.error // scale + 2)
 
 
-def combinations(multiples: Grid, columns: Sequence[Column], denominators: Sequence[Value]) -> list[Column]:
+def combinations(
+    multiples: Grid, columns: Sequence[Column], denominators: Sequence[Value], size: int | None = None
+) -> list[Column]:
     """For each row of multiples, the sum of the columns times those, to within their bounds over its denominator."""
     stacked = np.concatenate([column.limbs for column in columns])
     if len(stacked) >= MOST_TERMS:
         raise Unsuited
     found = []
     for row, denominator in zip(multiples, denominators, strict=True):
-        scaled = [arb(size) * denominator / column.denominator for size, column in zip(row, columns, strict=True)]
+        scaled = [arb(by) * denominator / column.denominator for by, column in zip(row, columns, strict=True)]
         integers = [ball.mid().floor().unique_fmpz() for ball in scaled]
         error = sum(
             (column.bound + column.error) * (1 + ball.rad().ceil().unique_fmpz()) + abs(top) * column.error
             for column, ball, top in zip(columns, scaled, integers, strict=True)
         )
         digits = _limbs(integers)
-        shifted = np.zeros((len(digits) + max(len(column.limbs) for column in columns) + 1, len(stacked)))
+        placed = np.zeros((len(digits) + max(len(column.limbs) for column in columns) + 1, len(stacked)))
         places = ((at, limb) for at, column in enumerate(columns) for limb in range(len(column.limbs)))
         for place, (at, limb) in enumerate(places):
-            shifted[limb : limb + len(digits), place] = digits[:, at]
-        found.append(Column(_carried(shifted @ stacked), denominator, int(error)))
+            placed[limb : limb + len(digits), place] = digits[:, at]
+        count = 1 + int(np.flatnonzero(placed.any(axis=1)).max(initial=0))
+        sums = placed[(skipped := _skipped(count, size)) : count + 2] @ stacked
+        found.append(_finished(Column(sums, denominator, int(error)), skipped, len(stacked), size))
     return found
 
 
 def subtracted_from(value: int, column: Column) -> Column:
-    digits = _limbs([(value * fmpq(column.denominator)).floor()])
-    limbs = np.zeros((max(len(digits), len(column.limbs)) + 1, column.limbs.shape[1]))
-    limbs[: len(digits)] = digits
-    limbs[: len(column.limbs)] -= column.limbs
-    return Column(_carried(limbs), column.denominator, column.error + 1)
+    scaled = value * fmpq(column.denominator)
+    return total([negative(column), constant(scaled.floor(), column, column.denominator, int(scaled.q > 1))])
 
 
-def reciprocal(column: Column, size: int) -> Column:
-    """Of numbers d in (0, 1], to so many limbs, by Newton's method from floats.
+def quotient(top: Column, bottom: Column, size: int) -> Column:
+    """By long division, of at most `size` limbs by positive numbers, to that many limbs.
 
-    Whatever r is, with δ = 1 − dr the reciprocal is r + rδ + rδ²/(1 − δ). The last term is counted as error.
+    Floats guess each limb. Whatever they guess, the remainder is exact, and it is counted as error.
     """
-    leading = shortened(column, 5)
-    floats = float(BASE) ** np.arange(len(leading.limbs)) @ leading.limbs / float(leading.denominator)
-    if not floats.min() > 1e-9:
+    length = len(bottom.limbs)
+    divisors = approximately(bottom.limbs) / float(BASE) ** (length - 1)
+    if not divisors.min() > 1e-9 * divisors.max() > 0:
         raise Unsuited
-    scale = int(1e15 * floats.min())
-    limbs = np.zeros((3, len(floats)))
-    limbs[0] = np.rint(scale / floats)
-    found, known = Column(_carried(limbs), scale), 2
-    while known < size:
-        known = min(2 * known + 1, size)
-        guess = Column(found.limbs, found.denominator)
-        near_one = shortened(product(shortened(column, known + 1), guess), known + 1)
-        delta = subtracted_from(1, near_one)
-        most = fmpq(delta.bound + delta.error) / delta.denominator
-        if not 2 * most < 1:
-            raise Unsuited
-        found = product(guess, subtracted_from(2, near_one))
-        rest = 2 * most**2 * guess.bound / guess.denominator * found.denominator
-        found = shortened(Column(found.limbs, found.denominator, found.error + int(rest.ceil())), known + 1)
-    return found
+    least = Fraction(0.99 * divisors.min()) * BASE ** (length - 1) - int(bottom.error)
+    steps = size + 4
+    shift = steps + length - 3 - len(top.limbs)  # Two limbs of room keep the first guess small.
+    rest, found = np.zeros((steps + length, len(divisors))), np.zeros((steps + 1, len(divisors)))
+    rest[shift : shift + len(top.limbs)] = top.limbs
+    for place in reversed(range(steps)):
+        end = place + length
+        leading = rest[max(end - 5, 0) : end]
+        found[place] = np.rint(approximately(leading) / (divisors * float(BASE) ** (len(leading) - 1)))
+        rest[place:end] -= found[place] * bottom.limbs
+        if least <= 0 or np.abs(found[place]).max() > 10 * BASE or np.abs(rest[end - 1]).max() > 1000 * BASE:
+            raise Unsuited  # Sums of such products might be rounded.
+        if place:
+            rest[end - 2] += rest[end - 1] * BASE
+            rest[end - 1] = 0
+    whole, remainder = Column(_carried(found)), Column(_carried(rest[: length + 1]))
+    error = int(remainder.bound + top.error * BASE**shift + whole.bound * bottom.error) // least + 1
+    return shortened(Column(whole.limbs, fmpq(top.denominator) * BASE**shift / bottom.denominator, error), size)

@@ -5,7 +5,7 @@ The meat is Σ ωᵢxᵢxᵢ', where ωᵢ is (wᵢeᵢ)² over a power of 1 −
 
 from __future__ import annotations
 
-from functools import reduce
+from functools import partial, reduce
 
 from flint import fmpq
 
@@ -34,18 +34,18 @@ def named(kind: object, has_instruments: bool) -> str:
 def covariance(design: Design, kind: str, coefficients: list[Value], bread: Grid, first_stage: Grid, df: int) -> Grid:
     """With a `first_stage`, the meat is found for the instruments and then carried over to X̂."""
     n, power = len(design.sample), POWERS[kind]
-    is_large = n * (len(coefficients) + 1) > _MOST_EXACT_CELLS
+    blocks, plainly = (
+        design.sample.blocks,
+        partial(_meat, design=design, coefficients=coefficients, bread=bread, kind=kind),
+    )
+    if n * (len(coefficients) + 1) > _MOST_EXACT_CELLS:
+        from betahat.data import bulk
 
-    def meat(block: Block) -> Grid:
-        if is_large:
-            from betahat.data import bulk
-
-            if found := bulk.meat(block, design, coefficients, bread, power):
-                return found
-        return _meat(block, design, coefficients, bread, kind)
-
+        meat = bulk.summed_over(blocks, lambda block: bulk.meat(block, design, coefficients, bread, power), plainly)
+    else:
+        meat = summed(map(plainly, blocks))
     side = product(bread, first_stage) if first_stage else bread
-    found = product(side, summed(map(meat, design.sample.blocks)), transposed(side))
+    found = product(side, meat, transposed(side))
     return [[entry * fmpq(n, df) for entry in row] for row in found] if kind == "HC1" else found
 
 

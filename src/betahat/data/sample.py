@@ -6,10 +6,12 @@ from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain, compress
 from typing import Any
 
-from betahat.data.block import Block, Key, Training, has_gap, key_of
+from betahat.data.block import Block, Key, Training, key_of
 from betahat.data.cells import as_categories, as_numbers, is_categorical
+from betahat.data.packed import Cells, count, filled, has_gap, in_all, span
 from betahat.data.precision import PRECISIONS
 from betahat.data.spelling import NO_CATEGORY
 from betahat.data.table import Column, Table
@@ -17,6 +19,8 @@ from betahat.errors import BetahatError
 from betahat.formula import Expression, Factor, Operation, leaves
 from betahat.formula.expressions import STATISTICS
 from betahat.precision import working
+
+_NEGATED = bytes.maketrans(b"\0\1", b"\1\0")
 
 
 class _Known(list[Any]):
@@ -40,28 +44,34 @@ class Sample:
 
     def levels(self, name: str) -> list[str]:
         """The categories that occur, in order."""
-        present = {cell for block in self.blocks for cell in block.cells[name, True].split("\n")}
+        present = set().union(*(str(block.columns[name, True]).split("\n") for block in self.blocks))
         return [level for level in self.orders[name] if level in present]
+
+    @property
+    def rows(self) -> Sequence[int]:
+        return list(chain.from_iterable(block.rows for block in self.blocks))
+
+    def text(self, key: Key) -> str:
+        return "\n".join(str(block.columns[key]) for block in self.blocks)
 
     def whole(self) -> Block:
         first = self.blocks[0]
-        cells = {key: "\n".join(block.cells[key] for block in self.blocks) for key in first.cells}
-        return replace(first, rows=[row for block in self.blocks for row in block.rows], cells=cells)
+        return replace(first, rows=self.rows, columns={key: self.text(key) for key in first.columns})
 
     def first(self, size: int) -> Sample:
         return Sample(list(self.at(range(size))), self.orders)
 
     def first_row(self) -> dict[str, list[str]]:
         """As a table of new values."""
-        return {name: [cells.partition("\n")[0]] for (name, _), cells in self.blocks[0].cells.items()}
+        return {name: [str(span(cells, slice(1)))] for (name, _), cells in self.blocks[0].columns.items()}
 
     def at(self, positions: Iterable[int]) -> Iterator[Block]:
         """Just the observations at these positions, which count from 0."""
         wanted, start = set(positions), 0
         for block in self.blocks:
-            span = range(start, start := start + len(block.rows))
-            if not wanted.isdisjoint(span):
-                yield block.only([position in wanted for position in span])
+            own = range(start, start := start + len(block.rows))
+            if not wanted.isdisjoint(own):
+                yield block.only([position in wanted for position in own])
 
 
 def read_sample(
@@ -71,14 +81,14 @@ def read_sample(
     training: Mapping[Expression, Training] | None = None,
 ) -> Sample:
     """The rows in which every factor has a value, and every `unused` column too. New rows come with a `training`."""
-    columns: dict[Key, list[str]] = {}
+    columns: dict[Key, Sequence[Cells]] = {}
     orders = {}
     for name, is_category in dict.fromkeys(key_of(leaf) for factor in factors for leaf in leaves(factor.expression)):
         if is_category:
             columns[name, True], orders[name] = as_categories(table, table.column(name))
         else:
             columns[name, False] = as_numbers(table, table.column(name))
-        if not any(block.strip("\n") for block in columns[name, is_category]):
+        if not _has_values(columns[name, is_category]):
             raise BetahatError(f"column {name!r} of {table.name} has no values")
     if training is None:
         operands = dict.fromkeys(operand for factor in factors for operand in _summarised(factor.expression))
@@ -87,18 +97,22 @@ def read_sample(
     blocks = []
     incomplete = array("q")
     start = 0
-    for place, first in enumerate([*columns.values()][0] if columns else table.columns[0].read()):
-        rows = table.rows[start : (start := start + first.count("\n") + 1)]
+    for place, first in enumerate([*columns.values()][0] if columns else table.columns[0].blocks()):
+        rows = table.rows[start : (start := start + count(first))]
         block = Block(table.name, rows, {key: texts[place] for key, texts in columns.items()}, training)
         with working(PRECISIONS[0]):
             complete = block.complete((factor.label, factor.expression) for factor in factors)
-        for texts in gappy:
-            complete = list(map(all, zip(texts[place].split("\n"), complete or [True] * len(rows), strict=True)))
+        if gappy:
+            complete = in_all(filter(None, [complete, *(filled(texts[place]) for texts in gappy)]), len(rows))
         if complete:
-            incomplete.extend(row for row, kept in zip(rows, complete, strict=True) if not kept)
+            incomplete.extend(compress(rows, complete.translate(_NEGATED)))
             block = block.only(complete)
         blocks += [block] if block.rows else []
     return Sample(blocks, orders, incomplete)
+
+
+def _has_values(blocks: Iterable[Cells]) -> bool:
+    return any(1 in filled(block) for block in blocks)
 
 
 def _summarised(expression: Expression) -> Iterator[Expression]:
@@ -120,7 +134,7 @@ def _training(table: Table, expression: Expression) -> Training:
     return Training(sample.whole())
 
 
-def _gaps(table: Table, column: Column) -> list[str] | None:
+def _gaps(table: Table, column: Column) -> Sequence[Cells] | None:
     """The blocks of a column that is not fitted, if it has both values and gaps.
 
     As in R's `read.csv`, a blank among the texts of a file is no gap: rows must not be lost to a column of remarks.
@@ -128,7 +142,7 @@ def _gaps(table: Table, column: Column) -> list[str] | None:
     if not is_categorical(table, column):
         with suppress(BetahatError):
             blocks = as_numbers(table, column)
-            return blocks if any(map(has_gap, blocks)) and any(block.strip("\n") for block in blocks) else None
+            return blocks if any(map(has_gap, blocks)) and _has_values(blocks) else None
     words = NO_CATEGORY - {""} if table.delimiter else NO_CATEGORY
     distinct = set().union(*(block.split("\n") for block in column.read()))
     if not (missing := {cell for cell in distinct if cell.strip().casefold() in words}):

@@ -6,10 +6,9 @@ irrational, in balls at a precision that rises until every result has its digits
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from operator import mul
 
 from flint import arb_mat, ctx, fmpq, fmpq_mat
@@ -18,16 +17,16 @@ from betahat.data import matrices, vectors
 from betahat.data.block import Block
 from betahat.data.dependence import Dependence, DependentColumns, apparent_dependences, dependences
 from betahat.data.design import Design, evaluate
+from betahat.data.packed import is_large
 from betahat.data.precision import PRECISIONS, Grid, Value, is_exact, matrix, precisely, settled
 from betahat.data.products import combinations, inner_products, summed
+from betahat.data.sample import Sample
 from betahat.errors import BetahatError
 from betahat.formula import Factor
 from betahat.precision import working
 
 # Above this many columns an exact inverse takes far longer than the fit, so it waits until it is asked for.
 LARGEST_EAGER_INVERSE = 30
-_WORTH_NUMPY = 200_000  # With fewer cells than this, importing NumPy takes longer than it saves.
-_MOST_CELLS_KEPT = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -88,21 +87,24 @@ def sums_of_products(design: Design, columns: Sequence[Factor]) -> Grid:
         if bits in (None, ctx.prec) and weighting == weights and None not in (own := [*map(places.get, wanted)]):
             return matrices.part(gram, own, own)
     distinct = list(dict(zip(wanted, columns, strict=True)).values())
-    cells = len(design.sample) * len(distinct)
-    gram = summed(_of_block(block, distinct, weights, cells) for block in design.sample.blocks)
+    gram = _gram(design.sample, distinct, weights)
     places = {column.expression: place for place, column in enumerate(distinct)}
     design.sample.known.append((None if is_exact(gram) else ctx.prec, weights, places, gram))
     own = [places[expression] for expression in wanted]
     return matrices.part(gram, own, own)
 
 
-def _of_block(block: Block, factors: Sequence[Factor], weights: Factor | None, cells: int) -> Grid:
-    if cells > (_WORTH_NUMPY // 40 if "numpy" in sys.modules else _WORTH_NUMPY):
-        from betahat.data import bulk
+def _gram(sample: Sample, factors: Sequence[Factor], weights: Factor | None) -> Grid:
+    plainly = partial(_of_block, factors=factors, weights=weights)
+    if not is_large(len(sample) * len(factors)):
+        return summed(map(plainly, sample.blocks))
+    from betahat.data import bulk
 
-        expressions, weighting = [factor.expression for factor in factors], weights.expression if weights else None
-        if found := bulk.gram(block, expressions, weighting, keep=cells <= _MOST_CELLS_KEPT):
-            return found
+    columns, weighting = [factor.expression for factor in factors], weights.expression if weights else None
+    return bulk.summed_over(sample.blocks, lambda block: bulk.gram(block, columns, weighting), plainly)
+
+
+def _of_block(block: Block, factors: Sequence[Factor], weights: Factor | None) -> Grid:
     columns = evaluate(block, [*factors, weights] if weights else factors)
     if not weights:
         return inner_products(columns, columns)

@@ -8,9 +8,10 @@ from functools import cache, partial
 from numbers import Rational
 from typing import Any
 
-from betahat.data.layout import best_header, tabulate
+from betahat.data.layout import best_delimiter, tabulate
 from betahat.data.numbers import TOO_LONG
-from betahat.data.splitting import DELIMITERS, Rows
+from betahat.data.packed import Cells, is_large
+from betahat.data.splitting import Rows
 from betahat.data.table import BLOCK, Column, Table, folded, joined, tidy
 from betahat.data.workbooks import SIGNATURES, read_workbook
 from betahat.errors import BetahatError, unknown
@@ -51,20 +52,18 @@ def _from_file(source: Any, mentions: str, sheet: str | None) -> Table:
         content, is_doubtful = decode_with_doubt(content, name)
     if sheet is not None:
         raise BetahatError(f"{name} is not a workbook, so it has no sheet {sheet!r}")
-    start = content[:_SEARCHED]
-    headers = {delimiter: best_header(Rows(start, delimiter), delimiter, mentions) for delimiter in DELIMITERS}
-    found = {delimiter: header for delimiter, header in headers.items() if header}
-    if not found:
+    if not (found := best_delimiter(content[:_SEARCHED], mentions)):
         raise BetahatError(f"{name} is empty")
-    delimiter = max(found, key=lambda delimiter: found[delimiter].evidence_for_delimiter)
-    table = tabulate(Rows(content, delimiter), found[delimiter], name, delimiter)
+    delimiter, header = found
+    table = tabulate(Rows(content, delimiter), header, name, delimiter)
     return replace(table, is_doubtful=is_doubtful, mentions=folded(mentions))
 
 
 def _from_memory(source: Any, names: Any) -> Table:
     columns = []
     lengths = {}
-    for name, values in _named_columns(source, names):
+    named = list(_named_columns(source, names))
+    for name, values in named:
         if isinstance(values, Mapping):
             values = list(values.values())
         elif isinstance(values, str) or not isinstance(values, Iterable) or getattr(values, "ndim", 1) == 0:
@@ -74,7 +73,7 @@ def _from_memory(source: Any, names: Any) -> Table:
         elif getattr(values, "ndim", 1) > 1:
             values = _flattened(name, values)
         lengths[len(values)] = name
-        columns.append(Column(tidy(str(name)), cache(partial(_blocks, values)), _categories(values)))
+        columns.append(Column(tidy(str(name)), cache(partial(_blocks, values, len(named))), _categories(values)))
     if len(lengths) > 1:
         listing = " but ".join(f"{name!r} has {length}" for length, name in list(lengths.items())[:2])
         raise BetahatError(f"the columns differ in their number of values: {listing}")
@@ -116,14 +115,19 @@ def _categories(values: Any) -> tuple[str, ...]:
     return tuple(tidy(str(category)) for category in getattr(getattr(values, "dtype", None), "categories", ()))
 
 
-def _blocks(values: Any) -> list[str]:
+def _blocks(values: Any, width: int) -> Sequence[Cells]:
     """A float stands for the shortest decimal that gives it back, at its own precision."""
+    starts = range(0, len(values), BLOCK)
+    if is_large(len(values) * width):
+        from betahat.data.floats import Numbers, array_of
+
+        if (array := array_of(values)) is not None:
+            return [Numbers(array[start : start + BLOCK]) for start in starts]
     if str(getattr(values, "dtype", "")).lower() in ("float16", "float32"):
         values = values.to_numpy() if hasattr(values, "to_numpy") else values
     else:
         values = getattr(values, "tolist", getattr(values, "to_list", lambda: list(values)))()
-    parts = (values[start : start + BLOCK] for start in range(0, len(values), BLOCK))
-    return [_block(part) for part in parts]
+    return [_block(values[start : start + BLOCK]) for start in starts]
 
 
 def _block(values: Sequence[object]) -> str:

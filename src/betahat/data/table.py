@@ -1,7 +1,7 @@
 """A table as columns of text, whatever it came from.
 
-A column is a list of blocks, each the cells of some thousand rows joined by newlines. That takes a tenth of the memory
-of one string a cell, and lets one call of a string method work on a whole block. All columns break at the same rows.
+A column is a list of blocks, each the cells of some thousand rows, joined by newlines or packed in arrays. That takes a
+tenth of the memory of one string a cell, and lets one call work on a whole block. All columns break at the same rows.
 """
 
 import re
@@ -9,7 +9,9 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
+from betahat.data.packed import Cells, count, each, span
 from betahat.errors import BetahatError, unknown
 
 BLOCK = 4096
@@ -21,11 +23,22 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\u200e\u200f
 
 @dataclass(frozen=True)
 class Column:
-    """`read()` gives the blocks. `order` holds the categories of a column that was declared categorical."""
+    """`order` holds the categories of a column that was declared categorical."""
 
     name: str
-    read: Callable[[], list[str]]
+    blocks: Callable[[], Sequence[Cells]]
     order: tuple[str, ...] = ()
+
+    def read(self) -> list[str]:
+        """The text of each block."""
+        return list(map(str, self.blocks()))
+
+    def cell(self, place: int) -> str:
+        for block in self.blocks():
+            if place < count(block):
+                break
+            place -= count(block)
+        return str(span(block, slice(place, place + 1)))
 
 
 @dataclass(frozen=True)
@@ -52,7 +65,7 @@ class Table:
 
         found: dict[str, list[Column]] = {".": [], ",": []}
         for column in self.columns:
-            cells = {cell for block in column.read()[:1] for cell in block.split("\n")[:_ROWS_CONSULTED]}
+            cells = set(islice(each(column.blocks()[:1]), _ROWS_CONSULTED))
             shown = (readings(cell) for cell in cells if not TWO_WAYS.fullmatch(cell))
             for mark in {mark for marks in shown if len(marks) == 1 for mark in marks}:
                 found[mark].append(column)
@@ -97,12 +110,12 @@ def is_mentioned(name: str, mentions: str) -> bool:
 
 
 def folded(name: str) -> str:
-    return re.sub(r"[\s_.]+", " ", unicodedata.normalize("NFKC", name).casefold()).strip()
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").replace(".", " ").split())
 
 
 def tidy(text: str) -> str:
     """A name or a category without stray spaces or invisible characters."""
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    return " ".join(unicodedata.normalize("NFC", text if text.isprintable() else _INVISIBLE.sub("", text)).split())
 
 
 def joined(cells: Sequence[str]) -> str:

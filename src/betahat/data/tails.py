@@ -19,6 +19,16 @@ def _beta(point: Value, first: int, second: int) -> arb:
     return arb(point).beta_lower(arb(first) / 2, arb(second) / 2, regularized=True)
 
 
+def _may_get_small(above: int, below: int, z: float) -> bool:
+    """A trial of that series in floats, which spares running it in vain."""
+    term = 1.0  # As a share of the largest so far.
+    for k in range(above + _FAR_TERMS):
+        term = min(1.0, term * abs(above - 2 - 2 * k) * z / (below + 2 + 2 * k))
+        if term < 2.0**-ENOUGH_BITS:
+            return True
+    return False
+
+
 def _far_tail(f: Value, above: int, below: int) -> arb | None:
     """A short series for a large F with many rows, where FLINT's own is slow. None if it does not get small enough.
 
@@ -26,6 +36,8 @@ def _far_tail(f: Value, above: int, below: int) -> arb | None:
     Expand the second factor: past b terms, Taylor's remainder is less than the first term that is left out.
     """
     a, b, z = arb(below) / 2, arb(above) / 2, arb(below / (above * f))
+    if not _may_get_small(above, below, float(z)):
+        return None
     total, term = arb(0), arb(1)
     for k in range(above + _FAR_TERMS):
         if 2 * k > above and abs(term) < total / 2 ** (ENOUGH_BITS + 10):

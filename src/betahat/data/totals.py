@@ -6,13 +6,14 @@ so plainly and the other does not, the row is refused by its number.
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress, islice, takewhile
 from math import prod
 from typing import NamedTuple
 
 from betahat.data.aggregates import Aggregates
+from betahat.data.packed import Cells, Mask, count, filled, has_gap, lengths, only, span
 from betahat.data.table import Column, Table
 from betahat.errors import BetahatError
 
@@ -60,17 +61,17 @@ def without_summaries(table: Table) -> Table:
     note = f"Row {listed} of the data sums up the others, and is left out."
     if len(found) > 1:
         note = f"Rows {listed} of the data sum up others, and are left out."
-    kept = [place not in found for place in range(len(table.rows))]
-    columns = [Column(column.name, _only(column.read(), kept).copy) for column in table.columns]
+    kept = bytes(place not in found for place in range(len(table.rows)))
+    columns = [Column(column.name, _only(column.blocks(), kept).copy) for column in table.columns]
     return replace(table, columns=columns, rows=list(compress(table.rows, kept)), notes=(*table.notes, note))
 
 
-def _only(blocks: list[str], kept: list[bool]) -> list[str]:
+def _only(blocks: Sequence[Cells], kept: Mask) -> list[Cells]:
     found, start = [], 0
     for block in blocks:
-        part = kept[start : (start := start + block.count("\n") + 1)]
+        part = kept[start : (start := start + count(block))]
         if any(part):
-            found.append(block if all(part) else "\n".join(compress(block.split("\n"), part)))
+            found.append(block if all(part) else only(block, part))
     return found
 
 
@@ -91,7 +92,8 @@ def _labels(table: Table) -> dict[int, _Label]:
 
 def _vocabulary(column: Column) -> set[bytes]:
     """Its words without digits, which are far fewer than its cells."""
-    blocks = (block.encode(errors="replace") for block in column.read())
+    texts = (block if isinstance(block, str) else block.worded() for block in column.blocks())
+    blocks = (text.encode(errors="replace") for text in texts if text)
     worded = (block for block in blocks if block.translate(None, _DIGITS + b".,-+e \n"))
     return {word for block in worded for word in set(block.translate(None, _DIGITS).split())}
 
@@ -172,19 +174,22 @@ def _refuse_unlabelled(table: Table, found: Container[int], aggregates: Aggregat
 
 def _suspects(table: Table) -> Iterator[tuple[int, float]]:
     """Each with its limit on a coincidence."""
-    count = len(table.rows)
-    first = "\n" + "\n".join(table.columns[0].read()) + "\n"
-    if gap := re.search("\n(?=\n)", first):  # The first row without a label.
-        yield first.count("\n", 0, gap.start()), _UNLIKELY
-    tails = ("\n".join(column.read()[-2:]).rsplit("\n", _SMALL)[-_SMALL:] for column in table.columns)
-    shapes = [(sum(map(len, row)), "" in row) for row in zip(*tails, strict=True)]
+    size, labels = len(table.rows), table.columns[0].blocks()
+    if any(map(has_gap, labels)):  # The first row without a label.
+        yield b"".join(map(filled, labels)).index(0), _UNLIKELY
+    tails = (_last_lengths(column.blocks()) for column in table.columns)
+    shapes = [(sum(row), 0 in row) for row in zip(*tails, strict=True)]
     longest = max((length for length, _ in shapes[:-_LAST_ROWS]), default=0)
-    for place, (length, has_gap) in zip(range(count - 1, -1, -1), shapes[: -_LAST_ROWS - 1 : -1], strict=False):
-        if count <= _SMALL or has_gap or length > longest:  # A large table is not added up without a reason.
+    for place, (length, is_gappy) in zip(range(size - 1, -1, -1), shapes[: -_LAST_ROWS - 1 : -1], strict=False):
+        if size <= _SMALL or is_gappy or length > longest:  # A large table is not added up without a reason.
             yield place, _VERY_UNLIKELY
 
 
+def _last_lengths(blocks: Sequence[Cells]) -> list[int]:
+    return [length for block in blocks[-2:] for length in lengths(span(block, slice(-_SMALL, None)))][-_SMALL:]
+
+
 def _doubt(table: Table, place: int, problem: str) -> BetahatError:
-    shown = ",".join("\n".join(column.read()).split("\n")[place] for column in table.columns[:8])[:60]
+    shown = ",".join(column.cell(place) for column in table.columns[:8])[:60]
     fix = "delete it if it is a summary; if it is an observation, move it up or give it another label"
     return BetahatError(f"row {table.rows[place]} of {table.name} ({shown!r}) {problem}; {fix}")

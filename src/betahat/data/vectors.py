@@ -12,6 +12,7 @@ from math import isqrt, lcm
 
 from flint import arb, fmpq, fmpz
 
+from betahat.data.packed import Cells
 from betahat.data.precision import Value
 from betahat.formula.syntax import COMPARISONS
 
@@ -38,18 +39,21 @@ class Undefined(ArithmeticError):
     """`Undefined(position, cause)`: an operation has no value at one row."""
 
 
-def without_exponents(block: str) -> str:
+def _without_exponents(block: str) -> str:
     if "e" not in block:
         return block
     return "\n".join([f"{Decimal(cell):f}" if "e" in cell else cell for cell in block.split("\n")])
 
 
-def parsed(block: str) -> Vector:
+def parsed(cells: Cells) -> Vector:
     """From a block of plain numbers."""
+    if not isinstance(cells, str) and (decimals := cells.decimals()):
+        return Exact(decimals.integers(), 10**decimals.places)
+    block = str(cells)
     if "/" in block:
         values = [Fraction(cell) for cell in block.split("\n")]
         return _quotients([value.numerator for value in values], [value.denominator for value in values])
-    block = without_exponents(block)
+    block = _without_exponents(block)
     digits = map(int, block.replace(".", "").split("\n"))
     if "." not in block:
         return Exact(list(digits))
