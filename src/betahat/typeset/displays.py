@@ -180,11 +180,17 @@ def observation(model: LinearModel, i: Any, response: int = 1, most: int | None 
     """The equation of observation i, with its slopes in a sum; with `most`, term by term."""
     if model.design:
         return equal(*observed(model, sp.S(i), response))
-    j = fresh_index(model.i, sp.S(i))
-    slopes = SumOver(model.coefficient(j, response) * model.x(i, j), j, 1, model.k)
+
+    def term(j: Any) -> Any:
+        return model.coefficient(j, response) * model.x(i, j)
+
     constant = [model.coefficient(0, response)] if model.intercept else []
-    right = plus(*constant, *([] if model.k == 0 else [slopes]), model.epsilon.at(i, response))
-    return equal(model.y.at(i, response), right if most is None else WrittenOut(right, most))
+    left, error = model.y.at(i, response), model.epsilon.at(i, response)
+    if model.k.is_Integer and model.k.p <= (most or 0):  # There are no dots.
+        return equal(left, plus(*constant, *map(term, range(1, model.k.p + 1)), error))
+    j = fresh_index(model.i, sp.S(i))
+    right = plus(*constant, SumOver(term(j), j, 1, model.k), error)
+    return equal(left, right if most is None else WrittenOut(right, most))
 
 
 _DOTS = Row([("", r"\;\; \vdots")])
@@ -195,13 +201,13 @@ def _observations(equations: Equations, block: System, formulas: Formulas, room:
     model = equations.model
     n, most = model.n, block.most
     terms = block.terms or (int(model.k) if model.k.is_Integer else 3)
-    if not n.is_Integer or (most is not None and n > max(most, 3)):
+    if not n.is_Integer or (most is not None and n.p > max(most, 3)):
         rows = [Row([formulas.halves(observation(model, i, equations.response, terms))]) for i in (1, 2, n)]
         return arrange([*rows[:2], _DOTS, rows[2]], room)
-    slopes = min(terms, model.k) if model.k.is_Integer else 3
-    if n * (slopes + 2) > MOST_TERMS:
+    slopes = min(terms, model.k.p) if model.k.is_Integer else 3
+    if n.p * (slopes + 2) > MOST_TERMS:
         raise BetahatError(f"{int(n):,} equations are past the limit of {MOST_TERMS:,} terms; show fewer, with dots")
-    slot = sp.Symbol(SLOT * len(str(n)), integer=True)
+    slot = sp.Symbol(SLOT * len(str(n.p)), integer=True)
     general = arrange([Row([formulas.halves(observation(model, slot, equations.response, terms))])], room)
     lines = [(left.split(slot.name), right.split(slot.name)) for left, right in general.rows[0].lines]
     numbers = map(str, range(1, int(n) + 1))

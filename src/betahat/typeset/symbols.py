@@ -122,10 +122,12 @@ class Symbols:
         return tex + (f"_{{{below}}}" if below else "") + (f"^{{{above}}}" if above else "")
 
     def symbol(self, symbol: Expr) -> str:
+        if SLOT in symbol.name:
+            return symbol.name
         if symbol in (N, K):
             return self.notation.observations if symbol == N else self.notation.count
-        if symbol == DOTS or SLOT in symbol.name:
-            return r"\cdots" if symbol == DOTS else symbol.name
+        if symbol == DOTS:
+            return r"\cdots"
         if left_out := re.fullmatch(r"\((\w)\)", symbol.name):
             return f"({self.draw(self.notation.glyph(left_out[1]))})"
         stem = symbol.name.rstrip("'")
@@ -147,6 +149,8 @@ class Symbols:
     def size(self, value: Expr) -> str:
         if value.is_Integer:
             return str(value.p)
+        if value.is_Symbol and value not in (K, SLOPE):
+            return self.symbol(value)
         terms = self.linear(value)
         if terms is None:
             names = {symbol: self.symbol(symbol) for symbol in value.free_symbols}
@@ -217,7 +221,7 @@ class Symbols:
 
     def _regressor(self, X: Expr, row: Expr, col: Expr) -> str:
         labels = X.labels
-        if labels.intercept and col == 1:
+        if labels.intercept and col is ONE:
             return "1"
         if name := self._named(labels.predictors, col - int(labels.intercept), "", row):
             return name
@@ -235,4 +239,4 @@ class Symbols:
 def _crowded(places: Sequence[Expr], lengths: Sequence[Any]) -> bool:
     """Where some entries need a comma between their numbers, all have one: x_{1,1} beside x_{1,11}."""
     numbers = all(place.is_Integer or SLOT in getattr(place, "name", "") for place in places)
-    return any(length.is_Integer and length > 9 for length in (lengths if numbers else lengths[1:]))
+    return any(length.is_Integer and length.p > 9 for length in (lengths if numbers else lengths[1:]))
