@@ -53,3 +53,9 @@ def test_formula_then_numbers_then_result(compile_tex):
 def test_bad_input_names_its_cause(weights, predictors, message):
     with pytest.raises(bh.BetahatError, match=message):
         bh.predict(weights, predictors)
+
+
+@pytest.mark.parametrize("options", [{"names": ["a", "a"]}, {"names": ["a"]}, {"response": " "}])
+def test_bad_names_are_refused_before_anything_is_shown(options):
+    with pytest.raises(bh.BetahatError, match="name"):
+        bh.predict([1, 2, 3], [[4, 5]], **options)

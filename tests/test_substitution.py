@@ -74,3 +74,15 @@ def test_a_huge_model_without_data_is_refused_at_once(part):
     assert bh.substitute(part(small), small).free_symbols
     with pytest.raises(bh.BetahatError, match="past the limit"):
         bh.substitute(part(huge), huge)
+
+
+def test_a_product_may_be_taken_from_the_right_only_where_its_factors_conform():
+    m, X, y = bh.LinearModel(3, 1), sp.Matrix([[1, 1], [1, 2], [1, 4]]), sp.Matrix([3, 1, 4])
+    products = {
+        m.X * m.X.T * m.y: X * X.T * y,
+        m.y.T * m.y * m.y: (y.T * y)[0] * y,
+        m.y * m.y.T * m.y: y * y.T * y,
+        m.X.T * 2 * m.y: 2 * X.T * y,
+    }
+    for product, expected in products.items():
+        assert bh.substitute(product, m, [1, 2, 4], [3, 1, 4]) == expected

@@ -9,7 +9,7 @@ from typing import Any
 import sympy as sp
 
 from betahat.errors import BetahatError
-from betahat.model import Entry, Expr, LinearModel, Node, Variable, subexpressions, written
+from betahat.model import Entry, Expr, LinearModel, Node, Variable, nodes_of, subexpressions, written
 from betahat.model.atoms import UNLABELLED
 from betahat.model.base import described
 from betahat.model.indexing import Binder, ProductOver, SumOver
@@ -29,8 +29,10 @@ def _swapped(trees: list[Expr], mapping: dict[Expr, Expr]) -> list[Expr]:
 
 def _counts(nodes: list[Expr], m: LinearModel) -> dict[Expr, Expr]:
     """Symbols named n, k, p or sigma that are neither indices nor the model's own."""
-    counts = {"n": m.n, "k": m.k, "p": m.p, "sigma": m.sigma}
     plain = {arg for node in nodes for arg in (node, *node.args) if isinstance(arg, (sp.Symbol, sp.Add, sp.Mul))}
+    if not plain:
+        return {}
+    counts = {"n": m.n, "k": m.k, "p": m.p, "sigma": m.sigma}
     taken = {index for node in nodes if isinstance(node, Binder) for index in node.bound}
     loose = {symbol for arg in plain for symbol in arg.free_symbols} - taken - m.n.free_symbols - m.k.free_symbols
     return {s: counts[s.name] for s in loose if type(s) is sp.Symbol and counts.get(s.name, s) != s}
@@ -90,7 +92,7 @@ def _entries(nodes: list[Expr], m: LinearModel) -> dict[Expr, Expr]:
 
 def bind(values: Sequence[Any], m: LinearModel | None) -> list[Expr]:
     trees = [written(value) for value in values]
-    nodes = list(subexpressions(*trees))
+    nodes = nodes_of(object, *trees)
     if m is None:
         return _swapped(trees, _entries(nodes, LinearModel()))
     if counts := _counts(nodes, m):

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add, mul
 from typing import Any
 
 import sympy as sp
-from flint import fmpq, fmpq_mat
+from flint import fmpq
 
 from betahat.data.numbers import exact, ratio
 from betahat.errors import BetahatError, unknown
 from betahat.lessons.fit_example.numbers import Numbers, some
 from betahat.model import Expr, LinearModel, Negated, blocks, is_scalar, plus, times
+from betahat.model.linear_model import MOST_PREDICTORS
 from betahat.model.views import DOTS, Dot, Elided, Multiplied, Name
 from betahat.rounding import significant, written
-from betahat.substitution import grid_of
+from betahat.substitution import grid_of, in_sympy
 from betahat.typeset import Block, Display, Displayed, Paragraph, Relation, System, equal, prose
 
 VIEWS = ("equation", "arithmetic", "dot", "matrix")
@@ -37,23 +39,34 @@ def _number(value: fmpq) -> Expr:
 class Predicted(Displayed, Sequence[Expr]):
     """A sequence of exact SymPy numbers, one for each row. `rows` are those of X, with the 1 of an intercept."""
 
-    model: LinearModel
     weights: Row
     rows: list[Row]
+    intercept: bool = True
+    names: Sequence[str] | None = None
+    response: str | None = None
+
+    @cached_property
+    def model(self) -> LinearModel:
+        """Only the working needs it, and it takes longer to make than a few predictions."""
+        k, responses = len(self.weights) - self.intercept, None if self.response is None else [self.response]
+        return LinearModel(len(self), k, self.intercept, names=self.names, responses=responses)
 
     @cached_property
     def _sums(self) -> list[fmpq]:
-        return (fmpq_mat(self.rows) * fmpq_mat([self.weights]).transpose()).entries()
+        return [reduce(add, map(mul, row, self.weights)) for row in self.rows]
 
     @cached_property
     def values(self) -> list[Expr]:
-        return [sp.Rational(int(value.p), int(value.q)) for value in self._sums]
+        return [*map(in_sympy, self._sums)]
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __getitem__(self, item: Any) -> Any:
         return self.values[item]
+
+    def __iter__(self) -> Iterator[Expr]:
+        return iter(self.values)
 
     def __eq__(self, other: object) -> bool:
         return self.values == list(other) if isinstance(other, (Sequence, sp.MatrixBase)) else NotImplemented
@@ -187,8 +200,11 @@ def predict(
         hint = "; give one row as [[...]]" if len(rows[0]) == 1 and len(rows) == k else hint
         besides = ", besides the intercept" * bool(intercept)
         raise BetahatError(f"the number of predictors in a row is {len(rows[0])}, but of weights {k}{besides}{hint}")
-    m = LinearModel(len(rows), k, intercept, names=names, responses=None if response is None else [response])
-    return Predicted(m, found, [[fmpq(1)] * m.intercept + row for row in rows])
+    ones = [fmpq(1)] * bool(intercept)
+    predicted = Predicted(found, [ones + row for row in rows], bool(intercept), names, response)
+    if names is not None or response is not None or not 0 < k <= MOST_PREDICTORS:
+        _ = predicted.model  # It may refuse these, and must do so now.
+    return predicted
 
 
 def _column(values: Any) -> list[fmpq]:

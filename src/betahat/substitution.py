@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial, reduce
+from itertools import pairwise
 from math import inf, prod
 from operator import add, mul
 from typing import Any
@@ -32,6 +33,8 @@ from betahat.proof.trials.grid import MOST_CELLS
 
 
 def _listed(value: Any) -> Any:
+    if type(value) in (list, float, int):
+        return value
     value = value.to_numpy() if hasattr(value, "to_numpy") else value
     value = value.tolist() if hasattr(value, "tolist") else value
     return list(value) if isinstance(value, Iterable) and not isinstance(value, (str, bytes, Mapping)) else value
@@ -53,25 +56,31 @@ def _number_or_formula(entry: Any) -> Any:
 
 
 def _exact(entry: Any) -> Expr:
-    return _in_sympy(_number_or_formula(entry))
+    return in_sympy(_number_or_formula(entry))
 
 
-def _in_sympy(cell: Any) -> Expr:
-    return sp.Rational(int(cell.p), int(cell.q)) if isinstance(cell, fmpq) else cell
+def in_sympy(cell: Any) -> Expr:
+    return sp.Rational.from_coprime_ints(int(cell.p), int(cell.q)) if isinstance(cell, fmpq) else cell
+
+
+def _as_expression(grid: Grid) -> Expr:
+    cells = [*map(in_sympy, grid)]
+    return cells[0] if len(cells) == 1 else sp.ImmutableMatrix(*grid.shape, cells, copy=False)
 
 
 def grid_of(value: Any, name: str, cell: Callable[[Any], Any] = _number) -> Grid:
     """A number, a flat list (a column) or a list of rows."""
     listed = _listed(value)
-    rows = [_listed(row) for row in listed] if isinstance(listed, list) else [listed]
-    rows = [row if isinstance(row, list) else [row] for row in rows]
-    if not rows or any(len(row) != len(rows[0]) for row in rows):
+    rows = [row if type(row) is list else [row] for row in (map(_listed, listed) if type(listed) is list else [listed])]
+    if len({*map(len, rows)}) != 1:
         raise BetahatError(f"{name} must have at least one row, and the same number of entries in each")
     return Grid([[*map(cell, row)] for row in rows])
 
 
 def _fit_size(known: dict[Expr, Grid], side: Expr, count: int, name: str) -> None:
     """Learn a generic size from the numbers, or check a known one against them."""
+    if side.is_Integer and side.p == count:
+        return
     for symbol in side.free_symbols - known.keys():
         if (side - symbol).is_Integer:
             known[symbol] = whole(count - int(side - symbol))
@@ -101,8 +110,7 @@ def _given(
         if isinstance(key, b.Entry) and key.matrix in wholes:
             raise BetahatError(f"{name} is given twice: alone, and in {b.text(key.matrix)}")
         if isinstance(key, b.Entry) or {*map(type, grid)} != {fmpq}:
-            cells = [[*map(_in_sympy, row)] for row in grid.rows]
-            formulas[key] = cells[0][0] if grid.shape == (1, 1) else sp.ImmutableMatrix(cells)
+            formulas[key] = _as_expression(grid)
         else:
             known[key] = grid
     return known, formulas
@@ -110,11 +118,21 @@ def _given(
 
 def _refuse_huge(tree: Expr) -> None:
     """Before any work, since a model's n alone can ask for a billion symbols."""
-    for node in b.subexpressions(tree):
-        terms = [node.upper - node.lower + 1] if isinstance(node, (b.SumOver, b.ProductOver)) else []
-        sides = node.shape if isinstance(node, b.Variable) else terms
-        if all(side.is_Integer for side in sides) and prod(sides) > MOST_CELLS:
+    for node in b.nodes_of((b.Variable, b.SumOver, b.ProductOver), tree):
+        sides = node.shape if isinstance(node, b.Variable) else [node.upper - node.lower + 1]
+        if all(side.is_Integer for side in sides) and prod(map(int, sides)) > MOST_CELLS:
             raise Undecided(f"{b.text(node)} is past the limit of {MOST_CELLS:,} entries")
+
+
+class _Scope(Scope):
+    """A product that ends in a column is taken from the right, so that (X'X)⁻¹X'y needs no long matrix of fractions."""
+
+    def value(self, expr: Expr) -> Grid:
+        if type(expr) is b.Times and expr not in self.known:
+            factors = [*map(self.value, expr.args)]
+            if factors[-1].shape[1] == 1 and all(left.shape[1] == right.shape[0] for left, right in pairwise(factors)):
+                self.known[expr] = reduce(lambda column, matrix: matrix * column, reversed(factors))
+        return super().value(expr)
 
 
 @dataclass(frozen=True)
@@ -130,7 +148,7 @@ class _Values:
             return self.formulas[node]
         numerical = node in self.have or (b.free(node) <= self.have and not self._holds_formula(node))
         if numerical and (grid := self.scope.value(node)).exact:
-            return grid.to_sympy()
+            return _as_expression(grid)
         if not isinstance(node, b.Node):
             return node
         value = self._computed(node)
@@ -223,10 +241,10 @@ def substitute(
     elif m.design:
         tree = with_columns(tree, values)
     known, formulas = _given(m, predictors, response, values)
-    scope = Scope(known, Setting(Laws(assumptions), budget=Budget(inf)))
+    scope = _Scope(known, Setting(Laws(assumptions), budget=Budget(inf)))
     try:
         _refuse_huge(tree)
-        if any(isinstance(node, (b.Expectation, b.Covariance, b.Gradient)) for node in b.subexpressions(tree)):
+        if b.nodes_of((b.Expectation, b.Covariance, b.Gradient), tree):
             tree = normal_form(tree, assumptions)
         return _Values(scope, frozenset(known), formulas).of(tree)
     except Undefined as error:

@@ -25,9 +25,10 @@ EXAMPLES = settings(max_examples=300, deadline=None, derandomize=True, database=
 
 def fractions(cells):
     """None for a missing cell, or for them all if they are declined."""
-    if (found := cells.decimals()) is not None:
-        pairs = zip(found.integers(), found.filled(), strict=True)
-        return [Fraction(top, 10**found.places) if is_present else None for top, is_present in pairs]
+    if (found := cells.decimals()) is None:
+        return None
+    pairs = zip(found.integers(), found.filled(), strict=True)
+    return [Fraction(top, 10**found.places) if is_present else None for top, is_present in pairs]
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,10 @@ import numpy as np
 from betahat.data import limbs
 from betahat.data.decimals import Decimals
 from betahat.data.limbs import Unsuited
+from betahat.data.numbers import SHORT
 from betahat.data.packed import Mask, Packed
 
 _TENS = np.array([float(10**power) for power in range(23)])  # All that a float holds exactly.
-_SHORT = 1e15  # No two decimals of 15 digits give the same float.
 _MARGIN = 1e-6  # Far more than the rounding in any distance below.
 
 
@@ -74,7 +74,7 @@ def _spelled(value: float) -> tuple[int, int]:
 def _short(values: Any, largest: float) -> tuple[Any, int] | None:
     """If the values have 15 digits at some common number of places. Each try takes those of a value that failed."""
     places = max(_spelled(values[0])[1], 1)
-    while places < len(_TENS) and largest * 10**places < _SHORT:
+    while places < len(_TENS) and largest * 10**places < SHORT:
         whole = np.rint(values * _TENS[places])
         fails = whole / _TENS[places] != values  # The quotient is rounded just as the decimal would be.
         if not fails.any():

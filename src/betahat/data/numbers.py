@@ -14,10 +14,12 @@ from betahat.rounding import Number, significant
 MOST_DIGITS = 30
 LONGEST_NUMBER = 400
 LARGEST_EXPONENT = 400
+SHORT = 1e15  # No two decimals of 15 digits give the same float, so one that gives it back is the shortest.
 TOO_LONG = f"is past the limit of {LONGEST_NUMBER} characters and an exponent of ±{LARGEST_EXPONENT}"
 
 _TEXT = re.compile(r"[+-]?(?:\d+/0*[1-9]\d*|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)", re.ASCII)
 _LONGEST_WHOLE = 12
+_MILLION = 10**6
 
 
 def exact(value: object) -> Fraction:
@@ -26,9 +28,12 @@ def exact(value: object) -> Fraction:
 
 
 def integer_ratio(value: object) -> tuple[int, int]:
-    """The numerator and denominator of `exact`, which are much quicker to get than a `Fraction`."""
-    if type(value) is float and isfinite(value):
-        return Decimal(repr(value)).as_integer_ratio()
+    """The two parts of `exact`, perhaps not in lowest terms. They are much quicker to get than a `Fraction`."""
+    if type(value) is float:
+        if abs(value) < SHORT / _MILLION and (top := round(value * _MILLION)) / _MILLION == value:
+            return top, _MILLION
+        if isfinite(value):
+            return Decimal(repr(value)).as_integer_ratio()
     if isinstance(value, int | fmpq | Rational):
         return int(value.numerator), int(value.denominator)
     text = str(value).strip().replace("−", "-")
