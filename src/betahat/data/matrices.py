@@ -24,6 +24,18 @@ def solved(left: Grid, right: Grid) -> Grid:
     return first.solve(second).tolist()
 
 
+def inverse_diagonal(grid: Grid) -> list[Value]:
+    """Of a symmetric matrix, in balls. By its blocks [A B; B' C] and S = C − B'A⁻¹B, at half the inverse's cost."""
+    first, second = range(len(grid) // 2), range(len(grid) // 2, len(grid))
+    A, B, C = (arb_mat(part(grid, *sides)) for sides in ((first, first), (first, second), (second, second)))
+    A_inverse = A.inv()
+    multiples = A_inverse * B
+    S_inverse = (C - B.transpose() * multiples).inv()
+    pairs = zip((multiples * S_inverse).tolist(), multiples.tolist(), strict=True)
+    upper = [sum(map(mul, *pair), A_inverse[j, j]) for j, pair in enumerate(pairs)]
+    return upper + [S_inverse[j, j] for j in range(len(second))]
+
+
 def transposed(grid: Sequence[Sequence[Value]]) -> Grid:
     return list(map(list, zip(*grid, strict=True)))
 

@@ -144,13 +144,17 @@ def dependent_columns(design: Design, found: list[Dependence]) -> DependentColum
 def _solve(gram: Grid, intercept: bool, saturated: bool) -> Solution:
     xtx, xty, yty = _xtx(gram), [row[-1] for row in gram[:-1]], gram[-1][-1]
     p = len(xtx)
-    inverse = (matrix(xtx) if p <= LARGEST_EAGER_INVERSE else arb_mat(xtx)).inv()
-    if is_exact([*xtx, xty]):
+    if (is_rational := is_exact([*xtx, xty])) and p > LARGEST_EAGER_INVERSE:
+        diagonal = matrices.inverse_diagonal(xtx)
+    else:
+        inverse = (matrix(xtx) if p <= LARGEST_EAGER_INVERSE else arb_mat(xtx)).inv()
+        diagonal = [inverse[j, j] for j in range(p)]
+    if is_rational:
         coefficients = fmpq_mat(xtx).solve(fmpq_mat(p, 1, xty)).entries()
     else:
         coefficients = (arb_mat(inverse) * arb_mat(p, 1, xty)).entries()
     ss_total = yty - xty[0] * xty[0] / xtx[0][0] if intercept else yty
     ss_residual = fmpq(0) if saturated else yty - sum(b * c for b, c in zip(coefficients, xty, strict=True))
     ss_regression = fmpq(0) if intercept and p == 1 else ss_total - ss_residual
-    found = settled([*coefficients, *(inverse[j, j] for j in range(p)), ss_regression, ss_residual, ss_total])
+    found = settled([*coefficients, *diagonal, ss_regression, ss_residual, ss_total])
     return Solution(ctx.prec, gram, found[:p], found[p : 2 * p], *found[2 * p :])

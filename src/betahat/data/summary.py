@@ -89,7 +89,9 @@ def _equation(fit: Estimates, digits: int) -> str:
 
 def _short_fractions(values: Sequence[Number], digits: int) -> list[str]:
     """All the values as fractions, if they are short and the decimals lose something."""
-    found = [ratio(value) for value in values if isinstance(value, Fraction)]
+    found = [
+        ratio(value) for value in values if isinstance(value, Fraction) and value.denominator < 10**_LONGEST_FRACTION
+    ]
     is_short = len(found) == len(values) and max(map(len, found)) <= _LONGEST_FRACTION
     return found if is_short and any(shown(value, digits) != value for value in values) else []
 

@@ -13,6 +13,7 @@ from betahat.rounding import Number
 _TINY = fmpq(1, 2**20)
 _FAR_TERMS = 120
 _QUANTILE_BITS = 150
+_TAIL_PRECISIONS = sorted([*PRECISIONS, 384])  # Just short of the series, the first is a few bits too little.
 
 
 def _beta(point: Value, first: int, second: int) -> arb:
@@ -51,7 +52,7 @@ def f_tail(f: Value, above: int, below: int) -> Value:
     """P(F > f), with `above` and `below` degrees of freedom. With `above` = 1, it is P(|t| > √f)."""
     if f == 0:
         return fmpq(1)
-    for bits in PRECISIONS:
+    for bits in _TAIL_PRECISIONS:
         with working(bits):
             # The radius of f is below our last digit, and the series would only magnify it.
             middle = f.mid() if isinstance(f, arb) else f
