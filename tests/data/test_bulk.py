@@ -86,6 +86,7 @@ def outcome(formula, weights):
         "y ~ I(x - mean(x)) + scale(z) + offset(-x/3)",
         "y ~ I(log(x) - log(x))",
         "y ~ I(x/0)",
+        "I(log(y)/x) ~ I(z/log(x + 1)) + I(1/(x + 1e-60))",
         "y ~ I(x/(mean(z) - 1))",
         "y ~ log(1 + x/1e30)",
     ],
@@ -94,3 +95,14 @@ def test_a_large_table_gets_the_digits_and_errors_of_a_small_one(formula, weight
     expected = outcome(formula, weights)
     monkeypatch.setattr(packed, "_WORTH_NUMPY", 0)
     assert outcome(formula, weights) == expected
+
+
+@pytest.mark.parametrize("denominators", [range(1, 20), range(1, 700), range(-301, 400, 2)])
+def test_quotients_are_exact_or_not_as_in_a_small_table(denominators, monkeypatch):
+    table = {"x": [denominators[i % len(denominators)] for i in range(BLOCK)], "y": [i * i % 17 for i in range(BLOCK)]}
+    found = []
+    for threshold in (10**9, 0):
+        monkeypatch.setattr(packed, "_WORTH_NUMPY", threshold)
+        fit = bh.fit(table, "y ~ I(1/x)", "1/x^2")
+        found.append((fit.coefficients, fit.standard_errors, fit.xtx))
+    assert found[0] == found[1]

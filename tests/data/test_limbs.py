@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from flint import arb, fmpq
 
-from betahat.data import limbs, sums
+from betahat.data import conversions, limbs, sums
 from betahat.data.limbs import BASE, MOST_TERMS, Column, Unsuited
 from betahat.data.logarithms import log
 from betahat.data.products import summed
@@ -16,7 +16,7 @@ from betahat.precision import working
 
 
 def column(integers, denominator=1):
-    return limbs.converted(Exact(list(integers), denominator))
+    return conversions.converted(Exact(list(integers), denominator))
 
 
 def some(digits, seed=0):
@@ -29,7 +29,7 @@ def some(digits, seed=0):
 def assert_encloses(found, expected, digits=None):
     """With no `digits` it must be exact."""
     scaled = [value * Fraction(str(found.denominator)) for value in expected]
-    assert max(abs(a - b) for a, b in zip(limbs.integers(found.limbs), scaled, strict=True)) <= int(found.error)
+    assert max(abs(a - b) for a, b in zip(conversions.integers(found.limbs), scaled, strict=True)) <= int(found.error)
     assert int(found.error) <= (max(map(abs, scaled)) / 10**digits if digits else 0)
     assert np.abs(found.limbs).max() < BASE
 
@@ -74,7 +74,7 @@ def test_logarithms(integers, denominator):
     with working(600):
         error = arb(found.error) / found.denominator
         assert error < arb(2) ** -225
-        for top, logarithm in zip(integers, limbs.integers(found.limbs), strict=True):
+        for top, logarithm in zip(integers, conversions.integers(found.limbs), strict=True):
             assert abs(arb(logarithm) / found.denominator - arb(fmpq(top, denominator)).log()) <= error
 
 

@@ -1,5 +1,6 @@
 """Packing is only for speed: every number must be the `Fraction` of its text, and every outcome that of plain text."""
 
+import io
 import pickle
 from fractions import Fraction
 from math import inf, nan, nextafter
@@ -13,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import betahat as bh
-from betahat.data import packed
+from betahat.data import packed, vectors
 from betahat.data.fields import packed as as_fields
 from betahat.data.floats import Numbers
 from betahat.data.sources import read_table
@@ -45,6 +46,8 @@ def fractions(cells):
 )
 def test_text_is_read_exactly(cells):
     assert fractions(as_fields("\n".join(cells))) == list(map(Fraction, cells))
+    again = vectors.parsed(str(as_fields("\n".join(cells)).decimals()))
+    assert [Fraction(int(top), again.denominator) for top in again.numerators] == list(map(Fraction, cells))
     assert fractions(as_fields("\n".join(["NA", *cells, "", "-", ".", "None"]))) == [
         *[None, *map(Fraction, cells)],
         *[None] * 4,
@@ -140,14 +143,27 @@ def outcomes(monkeypatch, source, formula, **options):
 ROWS = ["y,x,g", "3.5,1,a", "1,2.25,b", "4,-3,a", "1.5,5,b", "9,8,a", "2,13,b"]
 
 
-@pytest.mark.parametrize("ending, delimiter", [("\n", ","), ("\r\n", ";"), ("\n", ", "), ("\r", "\t")])
+@pytest.mark.parametrize("ending, delimiter", [("\n", ","), ("\r\n", ";"), ("\n", ", "), ("\r", "\t"), ("\r\n", " ")])
 @pytest.mark.parametrize("place", [1, 4, 7])
 @pytest.mark.parametrize(
     "row",
     [
         *("6,NA,a", "6,,a", ",7,a", "6,7,", "6,,", ",,", "", "---,---,---", "Source: ours,,", "# a remark", "6,7"),
         *("6,7,a,b", '"6","7","a"', '6,7,"a,b"', '6,7,"a""b"', '6,7,"a', '6,7,a"', '6,""," a"', '6,7,"a\nb"'),
-        *("6,  7,a", "6,7 ,é", "6,$7,a", "6,7%,a", "6,1/2,a", "6,7e-1,a", "6,1e999,a", "6,inf,a", "6,TRUE,a"),
+        *(
+            "6,  7,a",
+            "6,7\t8,a",
+            "6,7\u20038,a",
+            "6,7\ra,b",
+            "6,7 ,é",
+            "6,$7,a",
+            "6,7%,a",
+            "6,1/2,a",
+            "6,7e-1,a",
+            "6,1e999,a",
+            "6,inf,a",
+            "6,TRUE,a",
+        ),
         *("21,26.25,Total", "21,26.25,", "3.5,4.375,mean", "5,5,Total", "6,7," + "a" * 140_000),
     ],
     ids=lambda row: row[:20],
@@ -190,6 +206,21 @@ def test_a_point_that_may_mark_thousands(x, decimal, monkeypatch):
 @pytest.mark.parametrize("formula", ["y ~ x", "y ~ C(x > 2)", "y ~ is.na(x)", "y ~ . - x"])
 def test_a_column_in_memory_is_read_as_its_text_is(x, formula, monkeypatch):
     plain, fast = outcomes(monkeypatch, {"y": [3, 1, 4, 1, 5], "x": x}, formula)
+    assert fast == plain
+
+
+@pytest.mark.parametrize("margin", [0, 2])
+@pytest.mark.parametrize(
+    "row",
+    [[], [6, 1.234, "a"], [6, None, "a"], [6, "1,5", "a"], [6, True, "b"], ["Source: ours"], [21, 26.25, "Total"]],
+)
+@pytest.mark.parametrize("formula", ["y ~ x + g", "y ~ C(x)"])
+def test_a_workbook_is_read_as_its_text_is(row, margin, formula, tmp_path, monkeypatch):
+    table = pd.read_csv(io.StringIO("\n".join(ROWS)))
+    pd.DataFrame([*table.to_numpy().tolist(), [*row, None, None, None][:3]], columns=table.columns).to_excel(
+        path := tmp_path / "book.xlsx", index=False, startcol=margin, startrow=margin
+    )
+    plain, fast = outcomes(monkeypatch, path, formula)
     assert fast == plain
 
 

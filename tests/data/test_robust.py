@@ -106,3 +106,12 @@ def test_several_blocks_of_long_numbers(kind, instruments, monkeypatch):
     found = outcome(table, "y ~ a + b", None, kind, instruments)
     monkeypatch.setattr(robust, "_MOST_EXACT_CELLS", 10**9)
     assert found == outcome(table, "y ~ a + b", None, kind, instruments) and "n = 4,200" in found
+
+
+@pytest.mark.parametrize("kind", ["HC1", "HC3"])
+def test_logarithms_and_quotients_in_a_large_table(kind, monkeypatch):
+    table = pandas.DataFrame(np.random.default_rng(2).lognormal(0, 1, (4200, 3)), columns=list("yab"))
+    found = outcome(table, "log(y) ~ log(a) + I(a/b)", "1/b", kind)
+    monkeypatch.setattr(robust, "_MOST_EXACT_CELLS", 10**9)
+    monkeypatch.setattr("betahat.data.packed._WORTH_NUMPY", 10**9)
+    assert found == outcome(table, "log(y) ~ log(a) + I(a/b)", "1/b", kind) and "n = 4,200" in found

@@ -5,10 +5,11 @@ import statistics
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 
+from betahat.data.packed import each
 from betahat.data.spelling import readings
-from betahat.data.table import Table
+from betahat.data.table import Column, Table
 
 _STATISTICS: dict[str, Callable[[list[float]], float]] = {
     "sum": math.fsum,
@@ -29,14 +30,15 @@ class Aggregates:
     """Rows go by their place in the table, from 0. Floats will do, since nothing here enters a fit."""
 
     def __init__(self, table: Table) -> None:
-        self._width = len(table.columns)
-        self._cells = cache(lambda at: "\n".join(table.columns[at].read()).split("\n"))
-        self._mark = cache(lambda at: _mark(self._cells(at), "," if table.delimiter == ";" else "."))
-        self._values = cache(lambda at: _values(self._cells(at), self._mark(at)))
+        columns, customary = table.columns, "," if table.delimiter == ";" else "."
+        self._columns = columns
+        self._mark = cache(lambda at: _mark(columns[at], len(table.rows), customary))
+        self._values = cache(lambda at: _values(columns[at], self._mark(at)))
 
     def numbers(self, place: int) -> list[tuple[int, Decimal]]:
         """The first few in a row, each with its column."""
-        texts = ((at, readings(self._cells(at)[place]).get(self._mark(at), "/")) for at in range(self._width))
+        cells = enumerate(column.cell(place) for column in self._columns)
+        texts = ((at, found.get(self._mark(at), "/")) for at, cell in cells if (found := readings(cell)))
         return list(islice(((at, Decimal(text)) for at, text in texts if "/" not in text), _COLUMNS_COMPARED))
 
     def chances(self, place: int, others: Sequence[int], names: Sequence[str]) -> Iterator[float]:
@@ -47,20 +49,25 @@ class Aggregates:
             yield min(filter(None, (_chance(name, sample, stated) for name in names)), default=0)
 
 
-def _mark(cells: list[str], customary: str) -> str:
-    found = (readings(cell) for cell in cells[:_ROWS_CONSULTED] + cells[-1:] if "." in cell or "," in cell)
+def _mark(column: Column, rows: int, customary: str) -> str:
+    cells = chain(islice(each(column.blocks()), _ROWS_CONSULTED), [column.cell(rows - 1)])
+    found = (readings(cell) for cell in cells if "." in cell or "," in cell)
     return next((next(iter(marks)) for marks in found if len(marks) == 1), customary)
 
 
-def _values(cells: list[str], mark: str) -> list[float]:
-    def value(cell: str) -> float:
-        try:
-            return float(cell if mark == "." else cell.replace(".", "_").replace(",", "."))
-        except ValueError:
-            text = readings(cell).get(mark, "/")
-            return math.nan if "/" in text else float(text)
+def _values(column: Column, mark: str) -> list[float]:
+    @cache
+    def spelled(cell: str) -> float:
+        text = readings(cell).get(mark, "/")
+        return math.nan if "/" in text else float(text)
 
-    return list(map(value, cells))
+    found = []
+    for cell in each(column.blocks()):
+        try:
+            found.append(float(cell if mark == "." else cell.replace(".", "_").replace(",", ".")))
+        except ValueError:
+            found.append(spelled(cell))
+    return found
 
 
 def _chance(name: str, sample: list[float], stated: Decimal) -> float:

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from flint import arb, ctx, fmpq
 
-from betahat.data import limbs
+from betahat.data import conversions, limbs, vectors
 from betahat.data.block import Block, key_of
 from betahat.data.design import Design
 from betahat.data.fields import packed
-from betahat.data.limbs import BASE, MOST_LIMBS, Column, Unsuited, product, shortened
+from betahat.data.limbs import BASE, FULL_SIZE, MOST_LIMBS, Column, Unsuited, product, shortened
 from betahat.data.logarithms import log
 from betahat.data.precision import PRECISIONS, Grid, Value
 from betahat.data.products import summed
@@ -27,14 +27,6 @@ from betahat.formula.expressions import operation
 Sides = tuple[Sequence[Column], Sequence[Column]]
 
 _LIMBS_CARRIED = {PRECISIONS[0]: 12, PRECISIONS[1]: 22}
-_FINEST = BASE ** (2 * MOST_LIMBS)
-_OPERATIONS: dict[str, Callable[..., Column]] = {
-    "+": limbs.add,
-    "-": lambda left, right: limbs.add(left, limbs.negative(right)),
-    "*": product,
-    "negative": limbs.negative,
-    "log": log,
-}
 
 
 def _columns(block: Block, expressions: Sequence[Expression]) -> list[Column]:
@@ -47,7 +39,7 @@ def _columns(block: Block, expressions: Sequence[Expression]) -> list[Column]:
                 codes, levels = coded(name)
                 return Column((codes == levels.get(level, -1)).astype(float)[None])
             case Operation() | Fraction() if not any(leaves(node)):
-                one = limbs.converted(*replace(block, rows=block.rows[:1], columns={}).evaluate([("", node)]))
+                one = conversions.converted(*replace(block, rows=block.rows[:1], columns={}).evaluate([("", node)]))
                 return replace(one, limbs=np.broadcast_to(one.limbs, (len(one.limbs), len(block.rows))))
             case Operation("/", (left, right)) if not any(leaves(right)):
                 return value(operation("*", left, operation("/", Fraction(1), right)))
@@ -58,9 +50,10 @@ def _columns(block: Block, expressions: Sequence[Expression]) -> list[Column]:
             case Operation("log2" | "log10" as name, (operand,)):
                 return value(operation("/", operation("log", operand), operation("log", Fraction(name[3:]))))
             case Operation(name, operands) if name in _OPERATIONS:
+                found = list(map(value, operands))
                 with suppress(Unsuited):
-                    return _moderate(_OPERATIONS[name](*map(value, operands)))
-        return limbs.converted(*block.evaluate([("", node)]))
+                    return _moderate(_OPERATIONS[name](*found))
+        return conversions.converted(*block.evaluate([("", node)]))
 
     @cache
     def coded(name: str) -> tuple[Any, dict[str, int]]:
@@ -74,8 +67,32 @@ def _columns(block: Block, expressions: Sequence[Expression]) -> list[Column]:
         value.cache_clear()  # It refers to itself, so its arrays would otherwise wait for the garbage collector.
 
 
+def _divided(top: Column, bottom: Column) -> Column:
+    """By positive numbers, if the quotients are not to be exact."""
+    if ctx.prec > PRECISIONS[0] or not _is_positive(bottom):
+        raise Unsuited
+    if not (top.error or bottom.error) and vectors.common_denominator(conversions.integers(bottom.limbs)):
+        raise Unsuited
+    return limbs.quotient(shortened(top, FULL_SIZE), bottom, FULL_SIZE)
+
+
+_OPERATIONS: dict[str, Callable[..., Column]] = {
+    "+": limbs.add,
+    "-": lambda left, right: limbs.add(left, limbs.negative(right)),
+    "*": product,
+    "/": _divided,
+    "negative": limbs.negative,
+    "log": log,
+}
+
+
+def _is_positive(column: Column) -> bool:
+    return bool(limbs.approximately(column.limbs).min() > 2 * int(column.error))
+
+
 def _moderate(column: Column) -> Column:
-    if len(column.limbs) > MOST_LIMBS or column.denominator > _FINEST:
+    """Whether a long denominator stays exact is for `vectors` to say."""
+    if len(column.limbs) > MOST_LIMBS or (not column.error and column.denominator >= 2**vectors.SURELY_EXACT_BITS):
         raise Unsuited
     return column
 
@@ -86,7 +103,7 @@ def is_positive(block: Block, expression: Expression) -> bool:
         (column,) = _columns(block, [expression])
     except (Unsuited, BetahatError):
         return False
-    return not column.error and bool((limbs.approximately(column.limbs) > 0).all())
+    return _is_positive(column)
 
 
 def summed_over(blocks: Iterable[Block], sides: Callable[[Block], Sides], plainly: Callable[[Block], Grid]) -> Grid:
@@ -137,6 +154,6 @@ def _residuals(columns: Sequence[Column], coefficients: list[Value], size: int) 
 
 def _leverages(X: Sequence[Column], w: Column, bread: Grid, size: int) -> Column:
     """To within about `size` limbs after the point."""
-    denominator = fmpq(BASE ** (size - 1) * max(column.bound for column in X) ** 2 * w.bound, w.denominator)
+    denominator = fmpq(BASE ** (size - 1) * max(column.bound for column in X) ** 2 * w.bound) / w.denominator
     solved = limbs.combinations(bread, X, [denominator / column.denominator for column in X])
     return product(w, limbs.dot(X, solved, size + 1), size)

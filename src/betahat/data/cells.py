@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from betahat.data.numbers import TOO_LONG, exact, is_too_long, ratio
-from betahat.data.packed import Cells, each, is_large
+from betahat.data.packed import Cells, each, is_large, texts
 from betahat.data.spelling import NO_CATEGORY, NO_NUMBER, TRUTHS, TWO_WAYS, readings
 from betahat.data.table import Column, Table, tidy
 from betahat.errors import BetahatError
@@ -93,8 +93,8 @@ def _decimals(table: Table, column: Column) -> Sequence[Cells] | None:
             return None
         found.append(numbers)
     pointed = [block for block in found if block.places]
-    is_sure = not pointed or not table.delimiter or table.decimal == "."
-    return found if is_sure or any(map(_SHOWS_A_POINT.search, each(pointed[:1]))) else None
+    is_sure = not pointed or any(map(_SHOWS_A_POINT.search, texts(pointed[:1])))
+    return found if is_sure or _mark_for(table, column, ".") == "." else None
 
 
 def _plain_numbers(table: Table, column: Column) -> list[str]:
@@ -123,6 +123,21 @@ def _has_two_ways_only(blocks: list[str]) -> bool:
 
 def _may_be_grouped(table: Table, blocks: list[str]) -> bool:
     return bool(table.delimiter) and table.decimal != "." and _has_two_ways_only(blocks)
+
+
+def _mark_for(table: Table, column: Column, sign: str) -> str | None:
+    """For a cell such as 1,234: the mark that was given, else what the other columns show, else the custom."""
+    if sign == "." and not table.delimiter:
+        return "."
+    if table.decimal:
+        return table.decimal
+    shown = {mark for mark, found in table.decimal_marks.items() if any(other is not column for other in found)}
+    customary = {";": ",", ",": "."}.get(table.delimiter)
+    if shown == {"."} or (shown == {","} and (sign == "," or customary == ",")):
+        return shown.pop()
+    if not shown and (customary == "." or (sign == ",") == (customary == ",")):
+        return customary or "."
+    return None
 
 
 class _Reader:
@@ -181,25 +196,14 @@ class _Reader:
             # One slip, 1,5 among 1.234 and 2.345, must not turn the others into thousands.
             if cells and (set(doubtful) <= {mark} or len(cells) > 1 or len(re.findall("[.,]", cells[0])) > 1):
                 return mark
-        marks = {self._mark_for(sign, cell) for sign, cell in doubtful.items()}
+        marks = set()
+        for sign, cell in doubtful.items():
+            if not (usual_mark := _mark_for(self.table, self.column, sign)):
+                raise self._two_ways(cell)
+            marks.add(usual_mark)
         if len(marks) > 1:
             raise self._two_ways(doubtful[","])
         return marks.pop() if marks else "."
-
-    def _mark_for(self, sign: str, cell: str) -> str:
-        """For a cell such as 1,234: the mark that was given, else what the other columns show, else the custom."""
-        table = self.table
-        if sign == "." and not table.delimiter:
-            return "."
-        if table.decimal:
-            return table.decimal
-        shown = {mark for mark, found in table.decimal_marks.items() if any(each is not self.column for each in found)}
-        customary = {";": ",", ",": "."}.get(table.delimiter)
-        if shown == {"."} or (shown == {","} and (sign == "," or customary == ",")):
-            return shown.pop()
-        if not shown and (customary == "." or (sign == ",") == (customary == ",")):
-            return customary or "."
-        raise self._two_ways(cell)
 
     def _two_ways(self, cell: str) -> BetahatError:
         choices = " or ".join(sorted(readings(cell).values()))

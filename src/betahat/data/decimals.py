@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from betahat.data import limbs
+from betahat.data import conversions, limbs
 from betahat.data.packed import Mask, Packed
 
 
@@ -25,7 +25,7 @@ class Decimals(Packed):
         return Decimals(self.source[rows], digits, self.places, self.present[rows])
 
     def written(self) -> str:
-        text = self.source.written()
+        text = self.source.written().replace("E", "e")  # As in any plain number.
         if self.present.all():
             return text
         return "\n".join([cell if kept else "" for cell, kept in zip(text.split("\n"), self.filled(), strict=True)])
@@ -40,4 +40,4 @@ class Decimals(Packed):
         return limbs.Column(self.digits.astype(float), 10**self.places)
 
     def integers(self) -> list[int]:
-        return limbs.integers(self.digits)
+        return conversions.integers(self.digits)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from betahat.data import limbs
+from betahat.data import conversions, limbs
 from betahat.data.limbs import Unsuited
 
 LONGEST = limbs.MOST_DIGITS
@@ -34,8 +34,8 @@ def read(content: Any, starts: Any, ends: Any) -> tuple[Any, int, Any]:
         is_number[rows] = is_valid = has_mantissa & has_exponent & (tails != _POINT).all(axis=0)
         found[: len(mantissas), rows] = mantissas * is_valid
         places[rows] = (own_places - exponents) * is_valid
-        return *limbs.aligned(found, places, 1), is_number  # With no places, it would seem to have no point.
-    return *limbs.aligned(found, places), is_number
+        return *conversions.aligned(found, places, 1), is_number  # With no places, it would seem to have no point.
+    return *conversions.aligned(found, places), is_number
 
 
 def _side_by_side(content: Any, starts: Any, ends: Any) -> tuple[Any, Any, Any]:

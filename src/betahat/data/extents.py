@@ -9,6 +9,7 @@ import re
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from operator import itemgetter
 from posixpath import join
 from typing import IO
 from xml.etree.ElementTree import ParseError, fromstring
@@ -57,8 +58,8 @@ def _empty_cells(file: IO[bytes]) -> tuple[int, str]:
     while piece := file.read(_PIECE):
         cells = _FILLED.findall(text := rest + piece)
         filled, rest = filled + len(cells), text[-_LONGEST_TAG:]
-        columns.update(column for column, _ in cells)
-        rows.update(row for _, row in cells)
+        columns.update(map(itemgetter(0), cells))
+        rows.update(map(itemgetter(1), cells))
     if not filled:
         return 0, ""
     across = {sum((code - 64) * 26**place for place, code in enumerate(column[::-1])): column for column in columns}

@@ -12,9 +12,14 @@ from betahat.data.limbs import Unsuited
 from betahat.data.packed import Mask, Packed
 from betahat.data.spelling import NO_NUMBER
 
-_NEWLINE, _QUOTE = b'\n"'
-_MARGIN = b" " * digits.LONGEST + b"\n"
+_NEWLINE, _RETURN, _SPACE, _QUOTE = b'\n\r "'
+_MOST_SPACES = 30
+_MARGIN = b"0" * digits.LONGEST + b"\n"
 _IS_ALPHANUMERIC = np.array([bytes([code]).isalnum() for code in range(256)])
+
+
+class _Irregular(Exception):
+    """These lines need more than cutting at the delimiter."""
 
 
 def encoded(text: str) -> bytes:
@@ -32,9 +37,9 @@ def first_lines(content: bytes, count: int) -> bytes | None:
 
 
 class Lines:
-    """Whole lines of `width` cells each. Raises `ValueError` if one has another number.
+    """Whole lines of `width` cells each. Raises `_Irregular` if one has another number.
 
-    The cells of column j lie between the bytes at `breaks[j]` and those at `breaks[j + 1]`.
+    `before` and `ends` have a row for each column, with the places of the bytes on either side of its cells.
     """
 
     def __init__(self, content: bytes, delimiter: int = _NEWLINE, width: int = 1) -> None:
@@ -44,13 +49,17 @@ class Lines:
         is_break |= self.bytes == delimiter
         breaks = np.flatnonzero(is_break)
         if len(breaks) != self.rows * width + 1 or (self.bytes[breaks[::width]] != _NEWLINE).any():
-            raise ValueError
-        self.breaks = np.empty((width + 1, self.rows), np.int32)
-        self.breaks[0], self.breaks[1:] = breaks[:-1:width], breaks[1:].reshape(-1, width).T
+            raise _Irregular
+        by_column = np.empty((width + 1, self.rows), np.int32)
+        by_column[0], by_column[1:] = breaks[:-1:width], breaks[1:].reshape(-1, width).T
+        self.before, self.ends = by_column[:-1], by_column[1:]
         self.worded = self._worded(breaks, width)
 
     def __getitem__(self, place: int) -> Fields:
-        return Fields(self, place, self.breaks[place], self.breaks[place + 1])
+        return Fields(self, place, self.before[place], self.ends[place])
+
+    def count(self, code: int) -> int:
+        return int(np.count_nonzero(self.bytes == code))
 
     def _worded(self, breaks: Any, width: int) -> dict[int, Any]:
         """For each column that has any, the rows with a letter other than the e of an exponent."""
@@ -62,7 +71,7 @@ class Lines:
 
 
 class Fields(Packed):
-    """Of the column at this `place`, each between the break `before` it and the one at its end."""
+    """Some cells of the column at this `place`."""
 
     def __init__(self, lines: Lines, place: int, before: Any, ends: Any) -> None:
         self.lines, self.place, self.before, self.ends = lines, place, before, ends
@@ -111,28 +120,55 @@ def cut(content: bytes, delimiter: str, width: int, longest: int) -> Lines | Non
 
     None too if a row might be blank or a remark, or if a cell is past the `longest`.
     """
-    mark = delimiter.encode()
-    if b"\r" in content and b"\r" in (content := content.replace(b"\r\n", b"\n")):
-        return None
-    if b" " in content:
-        content = content.replace(mark + b" ", mark).replace(b"\n ", b"\n").removeprefix(b" ")
-        if mark + b" " in content or b"\n " in content or content.startswith(b" "):
-            return None
     try:
-        lines = Lines(content, mark[0], width)
-    except ValueError:
+        lines = Lines(content, ord(delimiter), width)
+        if b"\r" in content:
+            _drop_returns(lines)
+        if delimiter == " ":
+            _require_single_spaces(lines)
+        elif b" " in content:
+            _drop_spaces(lines)
+        if b'"' in content:
+            _drop_quotes(lines)
+    except _Irregular:
         return None
-    if (lines.breaks[-1] - lines.breaks[0]).max() > longest and np.diff(lines.breaks, axis=0).max() > longest:
+    if (lines.ends[-1] - lines.before[0]).max() > longest and (lines.ends - lines.before).max() > longest:
         return None
-    if b'"' in content:
-        firsts, lasts = lines.breaks[:-1] + 1, lines.breaks[1:] - 1
-        is_quoted = (lines.bytes.take(firsts) == _QUOTE) & (lines.bytes.take(lasts) == _QUOTE) & (firsts < lasts)
-        if 2 * np.count_nonzero(is_quoted) != np.count_nonzero(lines.bytes == _QUOTE):
-            return None
-        lines = Lines(content.replace(b'"', b""), mark[0], width)
     is_observation = np.zeros(lines.rows, bool)
-    for ends in lines.breaks[2:]:
+    for ends in lines.ends[1:]:
         is_observation |= _IS_ALPHANUMERIC.take(lines.bytes.take(ends - 1))
         if is_observation.all():
             return lines
     return None
+
+
+def _drop_returns(lines: Lines) -> None:
+    has_return = lines.bytes.take(lines.ends[-1] - 1) == _RETURN
+    if np.count_nonzero(has_return) != lines.count(_RETURN):
+        raise _Irregular
+    lines.ends[-1] -= has_return
+
+
+def _require_single_spaces(lines: Lines) -> None:
+    """Any other gap divides cells too."""
+    controls = np.count_nonzero(lines.bytes < _SPACE) - 1 - lines.rows - lines.count(_RETURN)
+    if controls or not lines.is_ascii or (lines.ends - lines.before).min() == 1:
+        raise _Irregular
+
+
+def _drop_spaces(lines: Lines) -> None:
+    """Those that open a cell."""
+    for _ in range(_MOST_SPACES):
+        if not (has_space := lines.bytes[1:].take(lines.before) == _SPACE).any():
+            return
+        lines.before = lines.before + has_space
+    raise _Irregular
+
+
+def _drop_quotes(lines: Lines) -> None:
+    """Each must be one of a pair round a whole cell."""
+    is_quoted = (lines.bytes[1:].take(lines.before) == _QUOTE) & (lines.bytes.take(lines.ends - 1) == _QUOTE)
+    is_quoted &= lines.ends - lines.before > 2
+    if 2 * np.count_nonzero(is_quoted) != lines.count(_QUOTE):
+        raise _Irregular
+    lines.before, lines.ends = lines.before + is_quoted, lines.ends - is_quoted

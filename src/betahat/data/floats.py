@@ -2,43 +2,48 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
-from betahat.data import limbs
+from betahat.data import conversions
 from betahat.data.decimals import Decimals
 from betahat.data.limbs import Unsuited
 from betahat.data.numbers import SHORT
 from betahat.data.packed import Mask, Packed
 
 _TENS = np.array([float(10**power) for power in range(23)])  # All that a float holds exactly.
+_EXPONENT = 0x7FF << 52
 _MARGIN = 1e-6  # Far more than the rounding in any distance below.
 
 
 class Numbers(Packed):
     """Of doubles, or of integers."""
 
-    def __init__(self, values: Any) -> None:
-        self.values = values
+    def __init__(self, values: Any, spelling: Callable[[Any], str] = str) -> None:
+        self.values, self.spelling = values, spelling
 
     def __len__(self) -> int:
         return len(self.values)
 
     def __getitem__(self, rows: Any) -> Numbers:
-        return Numbers(self.values[rows])
+        return Numbers(self.values[rows], self.spelling)
 
     def written(self) -> str:
-        return "\n".join(map(str, self.values.tolist()))
+        return "\n".join(map(self.spelling, self.values.tolist()))
 
     def filled(self) -> Mask:
         return b"\1" * len(self)
 
+    def worded(self) -> str:
+        return ""
+
     def decimals(self) -> Decimals | None:
         values, present = self.values, self.values == self.values
         if values.dtype != float:
-            return Decimals(self, limbs.of_words(values), 0, present)
+            return Decimals(self, conversions.of_words(values), 0, present)
         values = values if present.all() else np.where(present, values, 0)
         if (largest := float(np.abs(values).max())) == np.inf:
             return None
@@ -78,7 +83,7 @@ def _short(values: Any, largest: float) -> tuple[Any, int] | None:
         whole = np.rint(values * _TENS[places])
         fails = whole / _TENS[places] != values  # The quotient is rounded just as the decimal would be.
         if not fails.any():
-            return limbs.of_floats(whole, largest * 10**places + 1), places
+            return conversions.of_floats(whole, largest * 10**places + 1), places
         places = max(_spelled(values[fails.argmax()])[1], places + 1)
     return None
 
@@ -90,30 +95,32 @@ def _long(values: Any) -> tuple[Any, int]:
     """
     sizes = np.abs(values)
     is_usual = (sizes >= 1e-6) & (sizes < 1e16)
-    sizes = np.where(is_usual, sizes, 1.5)
-    places = (16 - np.floor(np.log10(sizes))).clip(0, len(_TENS) - 1).astype(np.intp)
-    scales = _TENS.take(places)
-    high, low = _exact_product(sizes, scales)
-    fractions, exponents = np.frexp(sizes)
-    reach = np.ldexp(scales, exponents - 54)
+    usual = values if is_usual.all() else np.where(is_usual, values, 1.5)
+    sizes = np.abs(usual)
+    places = (17 - np.log10(sizes)).astype(np.intp)
+    scales = _TENS.take(places, mode="clip")
+    high, low = _exact_product(usual, scales)
+    twos = (sizes.view(np.int64) & _EXPONENT).view(float)  # The power of two below each.
+    reach = twos * scales * 2.0**-53
     whole = high.astype(np.int64)
     hundreds = whole // 100 * 100
     rest = (whole - hundreds) + low
-    is_sure = is_usual & (fractions != 0.5) & (high > 1e16) & (high < 1e17)
+    scaled = np.abs(high)
+    is_sure = is_usual & (twos != sizes) & (places < len(_TENS)) & (scaled > 1e16) & (scaled < 1e17)
     last = np.rint(rest)
     is_tie = np.abs(last - rest) > 0.5 - _MARGIN
     for unit in (10, 100):
-        nearest = np.rint(rest / unit) * unit
+        nearest = np.rint(rest * (1 / unit)) * unit
         distance = np.abs(nearest - rest)
         is_near = distance < reach
         is_sure &= np.abs(distance - reach) > _MARGIN
         is_tie = (is_tie & ~is_near) | (is_near & (distance > unit / 2 - _MARGIN))
         last += (nearest - last) * is_near
-    digits = (hundreds + last.astype(np.int64)) * np.sign(values).astype(np.int64)
+    digits = (hundreds + last.astype(np.int64)) * is_usual
     places *= is_usual
     for row in np.flatnonzero((is_tie | ~is_sure) & (values != 0)):
         digits[row], places[row] = _spelled(values[row])
-    return limbs.aligned(limbs.of_words(digits), places)
+    return conversions.aligned(conversions.of_words(digits), places)
 
 
 def _exact_product(left: Any, right: Any) -> tuple[Any, Any]:

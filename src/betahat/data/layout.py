@@ -10,9 +10,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain, islice
-from typing import Any
+from typing import Any, Protocol
 
-from betahat.data.packed import Cells, is_large
+from betahat.data.packed import Cells, count, is_large
 from betahat.data.splitting import DELIMITERS, PIPES, SPACES, WIDE_GAPS, Row, Rows
 from betahat.data.table import BLOCK, MOST_COLUMNS, Column, Table, folded, is_mentioned, joined, tidy
 from betahat.data.totals import without_summaries
@@ -20,7 +20,6 @@ from betahat.errors import BetahatError
 
 _ROWS_SEARCHED = 80
 _MOST_CELLS_AT_ONCE = 500_000  # Each is a string while its block is read, so a wide table has shorter blocks.
-_USUAL_CELL = 7  # In characters.
 _RULE = re.compile(r"(?=[-=+:\s]*+\Z).*(?:---|===|:-|-:)")
 _NUMERIC = "0123456789.,;-+ \t"
 _NUMBER_LIKE = re.compile(r"\s*[-+−$€£(]*[.,]?\d")
@@ -187,19 +186,29 @@ class _Body:
         return BetahatError(f"row {number} of {self.name} ({shown!r}) has {cells} but the header has {width}; {hint}")
 
 
-def tabulate(rows: Rows | Iterator[Row], header: Header, name: str, delimiter: str) -> Table:
+class Source(Protocol):
+    """Rows that are read in turn. `cells` is roughly how many there are in all."""
+
+    cells: int
+
+    def __iter__(self) -> Iterator[Row]: ...
+
+    def cut(self, count: int, width: int) -> Any:
+        """The cells of each column in the next rows, if all are plainly observations. Else None, and none is read."""
+
+
+def tabulate(rows: Source, header: Header, name: str, delimiter: str) -> Table:
     number = 1 - header.rows_above_negated
     body = _Body(name, _names(next(islice(rows, number - 1, None)), delimiter), delimiter)
     if len(body.names) > MOST_COLUMNS:
         raise BetahatError(f"{name} has more than the limit of {MOST_COLUMNS:,} columns")
     blocks: list[Any] = []  # For each block of rows, the cells of each column.
     size = body.block
-    cut = rows.cut if isinstance(rows, Rows) and is_large(len(rows.text) // _USUAL_CELL) else None
     while not body.ended:
-        if cut and not body.remark and (lines := cut(size, len(body.names))):
-            body.count(number + 1, lines.rows)
-            blocks.append(lines)
-            number += lines.rows
+        if is_large(rows.cells) and not body.remark and (block := rows.cut(size, len(body.names))):
+            body.count(number + 1, length := count(block[0]))
+            blocks.append(block)
+            number += length
         elif batch := _batch(rows, number + 1, size, name):
             if kept := body.take(batch, number + 1):
                 blocks.append([joined(cells) for cells in zip(*kept, strict=True)])

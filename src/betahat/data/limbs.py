@@ -12,15 +12,15 @@ from math import lcm
 from typing import Any
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
-from betahat.data import vectors
-from betahat.data.precision import ENOUGH_BITS, PRECISIONS, Grid, Value
+from betahat.data.precision import Grid, Value
 
 _DIGITS = 6
 BASE = 10**_DIGITS
 MOST_TERMS = 2**53 // BASE**2
 MOST_LIMBS = 32
+FULL_SIZE = 14  # So many limbs hold the first of the working precisions.
 MOST_DIGITS = _DIGITS * MOST_LIMBS
 
 
@@ -43,40 +43,14 @@ class Unsuited(Exception):
 
 def grouped(digits: Any) -> Any:
     """Limbs from rows of decimal digits, lowest first."""
-    return _grouping(len(digits)) @ digits.astype(np.float32)
+    return grouping(len(digits)) @ digits.astype(np.float32)
 
 
 @cache
-def _grouping(count: int) -> Any:
+def grouping(count: int) -> Any:
     """The matrix that makes limbs of so many digits. Single precision holds a limb exactly."""
     limb, power = np.divmod(np.arange(count), _DIGITS)
     return ((np.arange(limb[-1] + 1)[:, None] == limb) * 10**power).astype(np.float32)
-
-
-def of_floats(whole: Any, bound: float) -> Any:
-    """Limbs of whole numbers that are less than a bound, which is at most 2⁵³."""
-    if bound <= BASE:
-        return whole[None]
-    limbs = np.zeros((3, len(whole)))
-    limbs[0] = whole
-    return _carried(limbs)
-
-
-def of_words(whole: Any) -> Any:
-    """Limbs of 64-bit integers."""
-    high = whole // BASE**2
-    limbs = np.zeros((4, len(whole)))
-    limbs[0], limbs[2] = whole - high * BASE**2, high
-    return _carried(limbs)
-
-
-def integers(limbs: Any) -> list[int]:
-    """Three limbs at a time fit a word."""
-    parts = (limbs[start : start + 3].astype(np.int64) for start in range(0, len(limbs), 3))
-    *lower, found = (BASE ** np.arange(len(part)) @ part for part in parts)
-    for word in reversed(lower):
-        found = found.astype(object) * BASE**3 + word.astype(object)
-    return found.tolist()
 
 
 def approximately(limbs: Any) -> Any:
@@ -84,45 +58,7 @@ def approximately(limbs: Any) -> Any:
     return float(BASE) ** np.arange(len(limbs)) @ limbs
 
 
-def shifted(limbs: Any, powers: Any) -> Any:
-    """Each integer times its own power of ten, which is not negative."""
-    if not (most := int(powers.max())):
-        return limbs
-    if len(limbs) * _DIGITS + most > MOST_DIGITS:
-        raise Unsuited
-    tens = _grouping(most + 1).astype(float).take(powers, axis=1)
-    if len(limbs) == len(tens) == 1:
-        whole = limbs[0] * tens[0]
-        return of_floats(whole, np.abs(whole).max() + 1)
-    return product(Column(limbs.astype(float, copy=False)), Column(tens)).limbs
-
-
-def aligned(limbs: Any, places: Any, least: int = 0) -> tuple[Any, int]:
-    """Decimals, each with its own number of places, at a number that serves them all."""
-    most = max(int(places.max()), least)
-    return shifted(limbs, most - places), most
-
-
-def converted(vector: vectors.Vector) -> Column:
-    if isinstance(vector, vectors.Exact):
-        integers, denominator, error = vector.numerators, vector.denominator, 0
-    elif ctx.prec > PRECISIONS[0]:  # A second look at an apparent zero must not share one error among all rows.
-        raise Unsuited
-    else:
-        denominator = 2**ctx.prec
-        scale = arb(denominator)
-        scaled = [ball * scale for ball in vector]
-        integers = [ball.mid().floor().unique_fmpz() for ball in scaled]
-        error = 1 + int(sum(scaled, arb(0)).rad().ceil().unique_fmpz())  # A sum's radius is at least any term's.
-        least = error << ENOUGH_BITS
-        if any(abs(top) < least and not ball.is_zero() for top, ball in zip(integers, vector, strict=True)):
-            raise Unsuited
-    if max(map(abs, integers)) >= BASE**MOST_LIMBS:
-        raise Unsuited
-    return Column(_limbs(integers), denominator, error)
-
-
-def _limbs(integers: Sequence[int]) -> Any:
+def of_integers(integers: Sequence[int]) -> Any:
     texts = list(map(str, map(abs, integers)))
     size = max(map(len, texts))
     digits = np.frombuffer("".join([text.zfill(size) for text in texts]).encode(), np.uint8) - ord("0")
@@ -135,7 +71,7 @@ def _error(a: Column, b: Column) -> int:
     return (a.error or b.error) and a.bound * b.error + b.bound * a.error + a.error * b.error
 
 
-def _carried(limbs: Any) -> Any:
+def carried(limbs: Any) -> Any:
     """In place, with every limb within about half the base of zero, and none to spare. The last must have room."""
     carry = np.empty(limbs.shape[1])
     for low, high in zip(limbs, limbs[1:], strict=False):
@@ -163,11 +99,16 @@ def dot(left: Sequence[Column], right: Sequence[Column], size: int | None = None
         raise Unsuited
     count = max(len(short) + len(long) - 1 for short, long in pairs)
     skipped = _skipped(count, size)
-    limbs = np.zeros((count - skipped + 2, left[0].limbs.shape[1]))
+    limbs = np.empty((count - skipped + 2, left[0].limbs.shape[1]))
+    filled = 0
     for short, long in pairs:
         for place, limb in enumerate(short, -skipped):
-            if len(part := long[max(-place, 0) :]):
-                limbs[max(place, 0) : place + len(long)] += limb * part
+            part, start = long[max(-place, 0) :], max(place, 0)
+            if filled:
+                limbs[start : start + len(part)] += limb * part
+            elif filled := len(part):  # The first part starts at the lowest limb, and need not be added to zeros.
+                np.multiply(limb, part, out=limbs[:filled])
+                limbs[filled:] = 0
     denominator, error = left[0].denominator * right[0].denominator, sum(map(_error, left, right))
     return _finished(Column(limbs, denominator, error), skipped, terms, size)
 
@@ -182,7 +123,7 @@ def _finished(sums: Column, skipped: int, terms: int, size: int | None) -> Colum
     denominator, error = sums.denominator, sums.error
     if skipped:
         denominator, error = fmpq(denominator) / BASE**skipped, error // BASE**skipped + 2 * terms * BASE
-    found = Column(_carried(sums.limbs), denominator, error)
+    found = Column(carried(sums.limbs), denominator, error)
     return found if size is None else shortened(found, size)
 
 
@@ -191,11 +132,11 @@ def total(columns: Sequence[Column]) -> Column:
     limbs = np.zeros((max(len(column.limbs) for column in columns) + 1, columns[0].limbs.shape[1]))
     for column in columns:
         limbs[: len(column.limbs)] += column.limbs
-    return Column(_carried(limbs), columns[0].denominator, sum(column.error for column in columns))
+    return Column(carried(limbs), columns[0].denominator, sum(column.error for column in columns))
 
 
 def constant(numerator: int, like: Column, denominator: Value = 1, error: int = 0) -> Column:
-    digits = _limbs([numerator])
+    digits = of_integers([numerator])
     return Column(np.broadcast_to(digits, (len(digits), like.limbs.shape[1])), denominator, error)
 
 
@@ -232,7 +173,7 @@ def combinations(
             (column.bound + column.error) * (1 + ball.rad().ceil().unique_fmpz()) + abs(top) * column.error
             for column, ball, top in zip(columns, scaled, integers, strict=True)
         )
-        digits = _limbs(integers)
+        digits = of_integers(integers)
         placed = np.zeros((len(digits) + max(len(column.limbs) for column in columns) + 1, len(stacked)))
         places = ((at, limb) for at, column in enumerate(columns) for limb in range(len(column.limbs)))
         for place, (at, limb) in enumerate(places):
@@ -272,6 +213,6 @@ def quotient(top: Column, bottom: Column, size: int) -> Column:
         if place:
             rest[end - 2] += rest[end - 1] * BASE
             rest[end - 1] = 0
-    whole, remainder = Column(_carried(found)), Column(_carried(rest[: length + 1]))
+    whole, remainder = Column(carried(found)), Column(carried(rest[: length + 1]))
     error = int(remainder.bound + top.error * BASE**shift + whole.bound * bottom.error) // least + 1
     return shortened(Column(whole.limbs, fmpq(top.denominator) * BASE**shift / bottom.denominator, error), size)

@@ -5,14 +5,14 @@ A few terms of the series of log(1 + u) give the rest. Floats only choose the fa
 """
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 from flint import arb, ctx, fmpq
 
-from betahat.data import limbs
-from betahat.data.limbs import BASE, Column, Unsuited, product
+from betahat.data import conversions, limbs
+from betahat.data.limbs import BASE, FULL_SIZE, Column, Unsuited, product
 
 # A factor is one of these whole numbers over a power of two. Each leaves the product within reach of the next.
 _FACTORS = {
@@ -21,7 +21,6 @@ _FACTORS = {
     2**20: range(2**20 - 70, 2**20 + 70),
     2**28: range(2**28 - 130, 2**28 + 130),
 }
-_SIZE = 13
 _BITS_IN_A_LIMB = 20
 _FINEST = BASE**4  # With more places, a value could be so near 1 that its logarithm is lost in the error.
 
@@ -38,10 +37,10 @@ def log(column: Column) -> Column:
         factors.append(np.rint(scale / near).clip(choices[0], choices[-1]))
         near *= factors[-1] / scale
         found.append(_looked_up(_reciprocals(scale, ctx.prec), factors[-1].astype(np.intp) - choices[0]))
-    near_one = Column(limbs.shifted(column.limbs, most - powers), 10**most)
+    near_one = Column(conversions.shifted(column.limbs, most - powers), 10**most)
     *first, last = _FACTORS
     for whole, scale in ((np.prod(factors[:-1], axis=0), int(np.prod(first))), (factors[-1], last)):
-        near_one = product(near_one, Column(limbs.of_floats(whole, 2 * scale), scale))
+        near_one = product(near_one, Column(conversions.of_floats(whole, 2 * scale), scale))
     return _with_series(limbs.total(found), limbs.subtracted_from(1, near_one))
 
 
@@ -51,12 +50,12 @@ def _with_series(start: Column, t: Column) -> Column:
     if not most < fmpq(1, BASE):
         raise Unsuited
     powers, rest = [t], most**2
-    while (size := _SIZE + 1 + (rest.p.bit_length() - rest.q.bit_length()) // _BITS_IN_A_LIMB) > 0:
+    while (size := FULL_SIZE + (rest.p.bit_length() - rest.q.bit_length()) // _BITS_IN_A_LIMB) > 0:
         powers.append(product(powers[-1], t, size + 1))
         rest *= most
     multiples = [fmpq(1), *(fmpq(-1, k) for k in range(1, len(powers) + 1))]
     denominator = start.denominator * BASE ** max(len(column.limbs) for column in (start, *powers))
-    (found,) = limbs.combinations([multiples], [start, *powers], [denominator], _SIZE + 1)
+    (found,) = limbs.combinations([multiples], [start, *powers], [denominator], FULL_SIZE)
     return replace(found, error=found.error + int((2 * rest * found.denominator).ceil()))
 
 
@@ -66,9 +65,9 @@ def _looked_up(table: Column, places: Any) -> Column:
 
 @cache
 def _reciprocals(scale: int, bits: int) -> Column:
-    return limbs.converted([arb(fmpq(scale, whole)).log() for whole in _FACTORS[scale]])
+    return conversions.converted([arb(fmpq(scale, whole)).log() for whole in _FACTORS[scale]])
 
 
-@cache
+@lru_cache(maxsize=64)
 def _decades(most: int, denominator: int, bits: int) -> Column:
-    return limbs.converted([arb(fmpq(10**power) / denominator).log() for power in range(most + 1)])
+    return conversions.converted([arb(fmpq(10**power) / denominator).log() for power in range(most + 1)])

@@ -72,17 +72,15 @@ def count(cells: Cells) -> int:
     return cells.count("\n") + 1 if isinstance(cells, str) else len(cells)
 
 
+def texts(blocks: Iterable[Cells]) -> Iterator[str]:
+    """In pieces. The first few cells often settle a question, so the rest are written out only if they are reached."""
+    for cells in blocks:
+        is_long = isinstance(cells, Packed) and len(cells) > _GLANCE
+        yield from map(str, (cells[:_GLANCE], cells[_GLANCE:]) if is_long else [cells])
+
+
 def each(blocks: Iterable[Cells]) -> Iterator[str]:
-    """Cell by cell. The first few often settle a question, so the rest are written out only if they are reached."""
-
-    def parts() -> Iterator[Cells]:
-        for cells in blocks:
-            if isinstance(cells, Packed) and len(cells) > _GLANCE:
-                yield from (cells[:_GLANCE], cells[_GLANCE:])
-            else:
-                yield cells
-
-    return chain.from_iterable(str(part).split("\n") for part in parts())
+    return chain.from_iterable(text.split("\n") for text in texts(blocks))
 
 
 def span(cells: Cells, rows: slice) -> Cells:

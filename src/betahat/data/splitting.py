@@ -15,6 +15,7 @@ PIPES, WIDE_GAPS, SPACES = "|", "  ", " "
 DELIMITERS = (",", "\t", ";", PIPES, WIDE_GAPS, SPACES)
 
 _PIECE = 1 << 16
+_USUAL_CELL = 7  # In characters.
 _LINE_END = re.compile(r"\r\n?|\n")
 _WORD = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
 _EMPHASIS = re.compile(r"(\*\*|\*|`)(.+)\1")
@@ -27,7 +28,7 @@ class Rows:
         if delimiter not in _SPLITTERS and '"' in text and '" ' in text:
             # Strict reading, which finds an unclosed quote, would refuse a space after a closing one.
             text = re.sub(f'" +(?=[{delimiter}\r\n]|$)', '"', text)
-        self.text, self.delimiter = text, delimiter
+        self._text, self.delimiter, self.cells = text, delimiter, len(text) // _USUAL_CELL
         self._at, self._usual = 0, _PIECE
 
     def __iter__(self) -> Iterator[Row]:
@@ -37,9 +38,9 @@ class Rows:
 
     def _lines(self) -> Iterator[str]:
         """A StringIO takes four bytes a character, so a large text goes through it a piece at a time."""
-        while self._at < len(self.text):
-            line_end = _LINE_END.search(self.text, self._at + _PIECE)
-            for line in io.StringIO(self.text[self._at : line_end.end() if line_end else None], newline=""):
+        while self._at < len(self._text):
+            line_end = _LINE_END.search(self._text, self._at + _PIECE)
+            for line in io.StringIO(self._text[self._at : line_end.end() if line_end else None], newline=""):
                 self._at += len(line)
                 yield line
 
@@ -50,15 +51,15 @@ class Rows:
         """
         from betahat.data import fields
 
-        if self.delimiter in _SPLITTERS or self._at >= len(self.text):
+        if self.delimiter in (PIPES, WIDE_GAPS) or self._at >= len(self._text):
             return None
         size = self._usual
         while not (
-            content := fields.first_lines(ahead := fields.encoded(self.text[self._at : self._at + size]), count)
+            content := fields.first_lines(ahead := fields.encoded(self._text[self._at : self._at + size]), count)
         ):
             if ahead.count(b"\r") > count + 1:  # Some end lines, so the search could run on to the end of the text.
                 return None
-            if self._at + size >= len(self.text):
+            if self._at + size >= len(self._text):
                 content = ahead.removesuffix(b"\n") + b"\n"
                 break
             size *= 2

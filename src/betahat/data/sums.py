@@ -10,8 +10,10 @@ from flint import arb, fmpq
 
 from betahat.data.limbs import BASE, MOST_TERMS, Column, Unsuited
 from betahat.data.precision import Grid, Value
+from betahat.data.products import summed
 
-_MOST_ROWS = 2**63 // BASE**2
+_MOST_ROWS = 2**63 // BASE**2 - MOST_TERMS  # One more block then cannot overflow a word.
+_MOST_LAYOUTS = 4  # Each holds a matrix, which is large for a wide table.
 
 _Layout = tuple[tuple[int, Value], ...]  # For each column, its number of limbs and its denominator.
 
@@ -32,30 +34,30 @@ class Sums:
     """
 
     def __init__(self) -> None:
-        self._totals: dict[tuple[_Layout, _Layout], list[_Total]] = {}
+        self._totals: dict[tuple[_Layout, _Layout], _Total] = {}
+        self._earlier: list[Grid] = []
 
     def add(self, left: Sequence[Column], right: Sequence[Column]) -> None:
         first = np.concatenate([column.limbs for column in left])
         second = first if right is left else np.concatenate([column.limbs for column in right])
         if (rows := first.shape[1]) > MOST_TERMS:
             raise Unsuited
-        totals = self._totals.setdefault((_layout(left), _layout(right)), [_Total()])
-        if totals[-1].rows + rows > _MOST_ROWS:
-            totals.append(_Total())
-        total = totals[-1]
+        total = self._totals.setdefault((_layout(left), _layout(right)), _Total())
         total.of_limbs += (first @ second.T).astype(np.int64)
         total.rows += rows
         if any(column.error for column in (*left, *right)):
             (a, a_errors), (b, b_errors) = _sizes(left), _sizes(right)
             total.errors += np.outer(a_errors * rows, b + b_errors) + np.outer(a * rows, b_errors)
+        if total.rows > _MOST_ROWS or len(self._totals) > _MOST_LAYOUTS:
+            self._earlier, self._totals = [summed(self.grids())], {}
 
     def grids(self) -> Iterator[Grid]:
         """They add up to the sums over all the blocks."""
-        for (left, right), totals in self._totals.items():
-            for total in totals:
-                sums = _joined(_joined(total.of_limbs.astype(object), left).T, right).T
-                scales = np.outer(*(np.array([scale for _, scale in side], object) for side in (left, right)))
-                yield np.frompyfunc(_entry, 3, 1)(sums, total.errors, scales).tolist()
+        yield from self._earlier
+        for (left, right), total in self._totals.items():
+            sums = _joined(_joined(total.of_limbs.astype(object), left).T, right).T
+            scales = np.outer(*(np.array([scale for _, scale in side], object) for side in (left, right)))
+            yield np.frompyfunc(_entry, 3, 1)(sums, total.errors, scales).tolist()
 
 
 def _layout(columns: Sequence[Column]) -> _Layout:

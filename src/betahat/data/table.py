@@ -6,12 +6,13 @@ tenth of the memory of one string a cell, and lets one call work on a whole bloc
 
 import re
 import unicodedata
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate, islice
 
-from betahat.data.packed import Cells, count, each, span
+from betahat.data.packed import Cells, count, each
 from betahat.errors import BetahatError, unknown
 
 BLOCK = 4096
@@ -34,11 +35,20 @@ class Column:
         return list(map(str, self.blocks()))
 
     def cell(self, place: int) -> str:
-        for block in self.blocks():
-            if place < count(block):
-                break
-            place -= count(block)
-        return str(span(block, slice(place, place + 1)))
+        at = bisect(self._starts, place) - 1
+        block, row = self.blocks()[at], place - self._starts[at]
+        if isinstance(block, str):
+            return (self._split.get(at) or self._split.setdefault(at, block.split("\n")))[row]
+        return str(block[row : row + 1])
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *accumulate(map(count, self.blocks()))]
+
+    @cached_property
+    def _split(self) -> dict[int, list[str]]:
+        """A table of subtotals asks for many cells of each block."""
+        return {}
 
 
 @dataclass(frozen=True)

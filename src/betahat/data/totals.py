@@ -81,9 +81,13 @@ def _labels(table: Table) -> dict[int, _Label]:
     for column in table.columns:
         if any(_LABEL.search(word.decode().casefold()) for word in _vocabulary(column)):
             cells = "\n".join(column.read()).split("\n")
-            categories = {a for a, b, c in zip(cells, cells[1:], cells[2:], strict=False) if a == b == c}
-            words = ((cell, _LABEL.search(cell.casefold())) for cell in set(cells) - categories)
+            words = ((cell, _LABEL.search(cell.casefold())) for cell in set(cells))
             labels = {cell: _Label(str(word.lastgroup), cell.strip()) for cell, word in words if word}
+            for a, b, c in zip(cells, cells[1:], cells[2:], strict=False):
+                if a == b == c and a in labels:
+                    del labels[a]
+                if not labels:
+                    break
             for place, cell in enumerate(cells if labels else ()):
                 if cell in labels and (place not in found or found[place].kind not in _PLAIN):
                     found[place] = labels[cell]

@@ -31,6 +31,7 @@ class Exact:
 Vector = Exact | list[arb]
 
 LARGEST_BITS = 14_000
+SURELY_EXACT_BITS = 512
 _WORD_DIGITS = 15
 _ZEROED = str.maketrans("123456789", "0" * 9)
 
@@ -65,14 +66,19 @@ def parsed(cells: Cells) -> Vector:
     return Exact(list(map(operator.mul, digits, map(scales.__getitem__, shapes))), 10**most)
 
 
-def _quotients(numerators: Sequence[int], denominators: Sequence[int]) -> Vector:
-    """The common denominator of n unrelated numbers has some n digits, so past a size we give up exactness for time."""
-    most_bits = min(8192, max(512, 2**21 // len(numerators)))
+def common_denominator(denominators: Sequence[int]) -> int | None:
+    """That of n unrelated numbers has some n digits, so past a size it is None, and we give up exactness for time."""
+    most_bits = min(8192, max(SURELY_EXACT_BITS, 2**21 // len(denominators)))
     common = 1
-    for denominator in set(denominators):
-        common = lcm(common, denominator)
-        if common.bit_length() > most_bits:
-            return [arb(top) / bottom for top, bottom in zip(numerators, denominators, strict=True)]
+    for denominator in denominators:
+        if common % denominator and (common := lcm(common, denominator)).bit_length() > most_bits:
+            return None
+    return common
+
+
+def _quotients(numerators: Sequence[int], denominators: Sequence[int]) -> Vector:
+    if not (common := common_denominator(denominators)):
+        return [arb(top) / bottom for top, bottom in zip(numerators, denominators, strict=True)]
     return Exact([top * (common // bottom) for top, bottom in zip(numerators, denominators, strict=True)], common)
 
 

@@ -1,14 +1,17 @@
 """A table from a sheet of a workbook."""
 
 import io
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from betahat.data.layout import best_header, tabulate
+from betahat.data.packed import Cells
 from betahat.data.spelling import TWO_WAYS
 from betahat.data.splitting import Row
-from betahat.data.table import Table
+from betahat.data.table import Table, joined
 from betahat.errors import BetahatError, unknown
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -31,7 +34,7 @@ def read_workbook(content: bytes, name: str, mentions: str, sheet: str | None) -
     except CalamineError as error:
         hint = "; delete any stray cell far from the table, or choose a sheet" * ("Cell limit" in str(error))
         raise BetahatError(f"cannot read {name} as a workbook: {error}{hint}") from None
-    headers = {title: best_header(_rows(cells), "", mentions) for title, cells in sheets.items()}
+    headers = {title: best_header(Sheet(cells), "", mentions) for title, cells in sheets.items()}
     found = {title: header for title, header in headers.items() if header}
     if hidden and sheet is None and not any(header.is_named for header in found.values()):
         fix = f"to read a hidden one, name it, as --sheet {hidden[0]!r}"
@@ -39,23 +42,45 @@ def read_workbook(content: bytes, name: str, mentions: str, sheet: str | None) -
     if not found:
         raise BetahatError(f"{name} is empty")
     title = max(found, key=lambda title: found[title].names_used)
-    table = tabulate(_rows(sheets[title]), found[title], name, "\t")
+    table = tabulate(Sheet(sheets[title]), found[title], name, "\t")
     if sum(header.names_used == found[title].names_used for header in found.values()) > 1:
         return replace(table, notes=(f"Several sheets have these columns; the first, {title}, is used.", *table.notes))
     return table
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
-    """One at a time, from column A. A stray cell far below the table puts a great many empty rows before it."""
-    margin = [""] * (sheet.start[1] if sheet.start else 0)
-    for values in sheet.iter_rows():
-        if values.count("") == len(values):
-            yield []
-        else:
-            yield margin + [_stored_number(value) if isinstance(value, float) else str(value) for value in values]
+class Sheet:
+    """Its rows, from column A. A stray cell far below the table puts a great many empty rows before it."""
+
+    def __init__(self, sheet: Any) -> None:
+        self._margin = [""] * (sheet.start[1] if sheet.start else 0)
+        self._values, self.cells = sheet.iter_rows(), sheet.height * sheet.width
+        self._ahead: deque[list[Any]] = deque()
+
+    def __iter__(self) -> Iterator[Row]:
+        while (values := self._ahead.popleft() if self._ahead else next(self._values, None)) is not None:
+            yield [] if values.count("") == len(values) else self._margin + list(map(_text, values))
+
+    def cut(self, count: int, width: int) -> Sequence[Cells] | None:
+        """The next rows as columns, if a column of numbers beyond the first shows that all are observations."""
+        self._ahead += islice(self._values, count - len(self._ahead))
+        columns = [[""] * len(self._ahead)] * len(self._margin) + list(zip(*self._ahead, strict=False))
+        are_numbers = [set(map(type, column)) == {float} for column in columns]
+        if len(columns) != width or not any(are_numbers[1:]):
+            return None
+        self._ahead.clear()
+        pairs = zip(columns, are_numbers, strict=True)
+        return [_stored(column) if is_packed else joined(list(map(_text, column))) for column, is_packed in pairs]
 
 
-def _stored_number(value: float) -> str:
+def _stored(values: Sequence[Any]) -> Cells:
+    from betahat.data.floats import Numbers, array_of
+
+    return Numbers(array_of(values), _text)
+
+
+def _text(value: object) -> str:
     """The text 1.234 in a cell may mean thousands. The number cannot, and one more zero says so."""
+    if not isinstance(value, float):
+        return str(value)
     text = repr(value).removesuffix(".0")
     return text + "0" if TWO_WAYS.fullmatch(text) else text
