@@ -4,11 +4,12 @@ Invariant: nothing is guessed. A cell that is not like the others, or that has t
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import chain
 
 from betahat.data.numbers import TOO_LONG, exact, is_too_long, ratio
-from betahat.data.packed import Cells, each, is_large, texts
+from betahat.data.packed import Cells, Packed, each, is_large, texts
 from betahat.data.spelling import NO_CATEGORY, NO_NUMBER, TRUTHS, TWO_WAYS, readings
 from betahat.data.table import Column, Table, tidy
 from betahat.errors import BetahatError
@@ -68,6 +69,14 @@ def _number_label(cell: str, plain: str) -> str:
     if _CODE.fullmatch(cell):
         return cell
     return ratio(value) if (value := exact(plain)).denominator == 1 else re.sub(r"^\+?(-?)0?\.", r"\g<1>0.", plain)
+
+
+def read_ahead(table: Table, names: Iterable[str]) -> None:
+    """Block by block, since the columns of a file share its bytes, which are then in the processor's cache."""
+    if table.delimiter and is_large(len(table.rows) * len(table.columns)):
+        for cells in chain.from_iterable(zip(*(table.column(name).blocks() for name in names), strict=True)):
+            if isinstance(cells, Packed):
+                cells.decimals()
 
 
 def as_numbers(table: Table, column: Column) -> Sequence[Cells]:

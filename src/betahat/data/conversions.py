@@ -6,8 +6,10 @@ import numpy as np
 from flint import arb, ctx
 
 from betahat.data import vectors
-from betahat.data.limbs import BASE, MOST_LIMBS, Column, Unsuited, carried, grouping, of_integers, product
+from betahat.data.limbs import BASE, DIGITS, MOST_LIMBS, Column, Unsuited, carried, grouping, of_integers, product
 from betahat.data.precision import ENOUGH_BITS, PRECISIONS
+
+_TENS = 10 ** np.arange(2 * DIGITS + 1)
 
 
 def of_floats(whole: Any, bound: float) -> Any:
@@ -19,12 +21,14 @@ def of_floats(whole: Any, bound: float) -> Any:
     return carried(limbs)
 
 
-def of_words(whole: Any) -> Any:
-    """Limbs of 64-bit integers."""
-    limbs = np.empty((4, len(whole)))
-    limbs[2] = high = whole // BASE**2
-    limbs[0], limbs[1::2] = whole - high * BASE**2, 0
-    return carried(limbs)
+def of_words(whole: Any, powers: Any) -> Any:
+    """Limbs of 64-bit integers, each times its own power of ten, which is not negative."""
+    within = powers if powers.max() < DIGITS else powers % DIGITS
+    cuts = _TENS.take(2 * DIGITS - within)
+    limbs = np.zeros((5, len(whole)))
+    limbs[2] = high = whole // cuts
+    limbs[0] = (whole - high * cuts) * _TENS.take(within)
+    return shifted(carried(limbs), powers - within)
 
 
 def integers(limbs: Any) -> list[int]:
@@ -43,16 +47,7 @@ def shifted(limbs: Any, powers: Any) -> Any:
     if BASE ** len(limbs) * 10**most > BASE**MOST_LIMBS:
         raise Unsuited
     tens = grouping(most + 1).astype(float).take(powers, axis=1)
-    if len(limbs) == len(tens) == 1:
-        whole = limbs[0] * tens[0]
-        return of_floats(whole, np.abs(whole).max() + 1)
-    return product(Column(limbs.astype(float, copy=False)), Column(tens)).limbs
-
-
-def aligned(limbs: Any, places: Any, least: int = 0) -> tuple[Any, int]:
-    """Decimals, each with its own number of places, at a number that serves them all."""
-    most = max(int(places.max()), least)
-    return shifted(limbs, most - places), most
+    return product(Column(limbs), Column(tens)).limbs
 
 
 def converted(vector: vectors.Vector) -> Column:

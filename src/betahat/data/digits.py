@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from betahat.data import conversions, limbs
+from betahat.data import limbs
 from betahat.data.limbs import Unsuited
 
 LONGEST = limbs.MOST_DIGITS
@@ -23,19 +23,21 @@ def read(content: Any, starts: Any, ends: Any) -> tuple[Any, int, Any]:
     `content` has at least `LONGEST` bytes before its first cell.
     """
     characters, sizes, signs = _side_by_side(content, starts, ends)
-    found, places, is_number = _plain(characters, sizes, signs)
+    digits, places, is_number = _plain(characters, sizes)
+    least = 0
     if not is_number.all() and (is_mark := (characters == _E) | (characters == _CAPITAL_E)).any():
         rows = np.flatnonzero(is_mark.any(axis=0))
         marks = ends[rows] - 1 - is_mark[:, rows].argmax(axis=0)
-        mantissas, own_places, has_mantissa = _plain(*_side_by_side(content, starts[rows], marks))
-        tails, tail_sizes, tail_signs = _side_by_side(content, marks + 1, ends[rows])
-        (exponents, *_), _, has_exponent = _plain(tails, tail_sizes, tail_signs)
-        has_exponent &= (tail_sizes <= _LONGEST_EXPONENT) & (abs(exponents) <= _LARGEST_EXPONENT)
-        is_number[rows] = is_valid = has_mantissa & has_exponent & (tails != _POINT).all(axis=0)
-        found[: len(mantissas), rows] = mantissas * is_valid
+        mantissas, own_places, has_mantissa = _plain(*_side_by_side(content, starts[rows], marks)[:2])
+        exponents, has_exponent = _exponents(*_side_by_side(content, marks + 1, ends[rows]))
+        is_number[rows] = is_valid = has_mantissa & has_exponent
+        digits[:, rows] = np.pad(mantissas, ((0, len(digits) - len(mantissas)), (0, 0)))
         places[rows] = (own_places - exponents) * is_valid
-        return *conversions.aligned(found, places, 1), is_number  # With no places, it would seem to have no point.
-    return *conversions.aligned(found, places), is_number
+        least = 1  # With no places, the cells would seem to have no point.
+    if not is_number.all():
+        digits *= is_number.view(np.uint8)
+    most = max(int(places.max()), least)
+    return limbs.grouped(_shifted(digits, (most - places) * is_number)) * signs, most, is_number
 
 
 def _side_by_side(content: Any, starts: Any, ends: Any) -> tuple[Any, Any, Any]:
@@ -56,14 +58,34 @@ def _side_by_side(content: Any, starts: Any, ends: Any) -> tuple[Any, Any, Any]:
     return characters, sizes, 1 - 2 * is_negative.view(np.int8)
 
 
-def _plain(characters: Any, sizes: Any, signs: Any) -> tuple[Any, Any, Any]:
-    """Of cells without an exponent: the limbs without regard to the point, each one's places, and which are numbers."""
+def _plain(characters: Any, sizes: Any) -> tuple[Any, Any, Any]:
+    """Of cells without an exponent: the digits without the point, each cell's places, and which are numbers."""
     is_point, from_the_end = (characters == _POINT).view(np.uint8), _FROM_THE_END[: len(characters)]
     points = is_point.sum(axis=0, dtype=np.uint8)
     places = (is_point * from_the_end).sum(axis=0, dtype=np.uint8)
     others = (characters > 9).view(np.uint8).sum(axis=0, dtype=np.uint8)
     is_number = (others == points) & (points <= 1) & (points < sizes)
-    digits = characters * ((from_the_end < places) | (points == 0)).view(np.uint8)
+    digits = characters * (from_the_end < places + (points == 0) * sizes).view(np.uint8)
     digits[:-1] += (characters - digits)[1:] * (1 - is_point[1:])  # What is before the point closes its gap.
-    digits = digits[:-1] if len(digits) > 1 and not digits[-1].any() else digits
-    return limbs.grouped(digits) * (signs * is_number), (places * is_number).astype(np.int16), is_number
+    return digits, (places * is_number).astype(np.int16), is_number
+
+
+def _exponents(characters: Any, sizes: Any, signs: Any) -> tuple[Any, Any]:
+    """Their values, and which are whole numbers of moderate size."""
+    values = limbs.grouped(characters[:_LONGEST_EXPONENT])[0]
+    is_whole = (characters <= 9).all(axis=0) & (sizes > 0) & (sizes <= _LONGEST_EXPONENT)
+    return values * signs, is_whole & (values <= _LARGEST_EXPONENT)
+
+
+def _shifted(digits: Any, powers: Any) -> Any:
+    """Each cell times its own power of ten, one bit of the power at a time, with no leading row of zeros."""
+    if (used := len(digits)) + (most := int(powers.max())) > LONGEST:
+        raise Unsuited
+    room = np.zeros((used + 2 ** most.bit_length() - 1, len(powers)), np.uint8)
+    room[:used] = digits
+    for step in (2**bit for bit in range(most.bit_length())):
+        moving = room[:used] * (powers & step > 0).view(np.uint8)
+        room[:used] -= moving
+        room[step : used + step] += moving
+        used += step
+    return room[: 1 + np.flatnonzero(room.max(axis=1)).max(initial=0)]

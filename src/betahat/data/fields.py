@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,12 @@ import numpy as np
 from betahat.data import digits
 from betahat.data.decimals import Decimals
 from betahat.data.limbs import Unsuited
-from betahat.data.packed import Mask, Packed
+from betahat.data.packed import Mask, Packed, decoded, encoded
 from betahat.data.spelling import NO_NUMBER
 
 _NEWLINE, _RETURN, _SPACE, _QUOTE = b'\n\r "'
 _MOST_SPACES = 30
-_MARGIN = b"0" * digits.LONGEST + b"\n"
+_MARGIN = digits.LONGEST
 _IS_ALPHANUMERIC = np.array([bytes([code]).isalnum() for code in range(256)])
 
 
@@ -22,48 +23,57 @@ class _Irregular(Exception):
     """These lines need more than cutting at the delimiter."""
 
 
-def encoded(text: str) -> bytes:
-    return text.encode(errors="surrogatepass")
-
-
-def decoded(content: bytes) -> str:
-    return content.decode(errors="surrogatepass")
-
-
-def first_lines(content: bytes, count: int) -> bytes | None:
-    """None if there are fewer."""
-    ends = np.flatnonzero(np.frombuffer(content, np.uint8) == _NEWLINE)
-    return content[: ends[count - 1] + 1] if len(ends) >= count else None
+def end_of_lines(content: bytes, start: int, count: int, usual: int) -> int | None:
+    """Of so many, or of all that are left. They take about `usual` bytes. None if bare returns end some of them."""
+    while True:
+        ahead = np.frombuffer(content, np.uint8)[start : start + usual]
+        if len(ends := np.flatnonzero(ahead == _NEWLINE)) >= count:
+            return start + int(ends[count - 1]) + 1
+        if np.count_nonzero(ahead == _RETURN) > count + 1:
+            return None
+        if start + usual >= len(content):
+            return len(content)
+        usual *= 2
 
 
 class Lines:
-    """Whole lines of `width` cells each. Raises `_Irregular` if one has another number.
+    """The lines in a span of some content, of `width` cells each. Raises `_Irregular` if one has another number.
 
-    `before` and `ends` have a row for each column, with the places of the bytes on either side of its cells.
+    `before` and `ends` have a row for each column, with the places in `bytes` on either side of its cells.
     """
 
-    def __init__(self, content: bytes, delimiter: int = _NEWLINE, width: int = 1) -> None:
-        self.bytes, self.is_ascii = np.frombuffer(_MARGIN + content, np.uint8), content.isascii()
-        is_break = self.bytes == _NEWLINE
+    def __init__(self, content: bytes, start: int, end: int, delimiter: int = _NEWLINE, width: int = 1) -> None:
+        if start <= _MARGIN or not content[start - 1] == content[end - 1] == _NEWLINE:
+            content = bytes(_MARGIN) + b"\n" + content[start:end].removesuffix(b"\n") + b"\n"
+            start, end = _MARGIN + 1, len(content)
+        self.has = lambda code: content.find(code, start, end) >= 0
+        self.bytes = np.frombuffer(content, np.uint8)[start - 1 - _MARGIN : end]
+        self.own = own = self.bytes[_MARGIN:]  # From the newline before the first.
+        is_break = own == _NEWLINE
         self.rows = int(np.count_nonzero(is_break)) - 1
-        is_break |= self.bytes == delimiter
+        is_break |= own == delimiter
         breaks = np.flatnonzero(is_break)
-        if len(breaks) != self.rows * width + 1 or (self.bytes[breaks[::width]] != _NEWLINE).any():
+        if len(breaks) != self.rows * width + 1 or (own[breaks[::width]] != _NEWLINE).any():
             raise _Irregular
         by_column = np.empty((width + 1, self.rows), np.int32)
         by_column[0], by_column[1:] = breaks[:-1:width], breaks[1:].reshape(-1, width).T
+        by_column += _MARGIN
         self.before, self.ends = by_column[:-1], by_column[1:]
         self.worded = self._worded(breaks, width)
 
     def __getitem__(self, place: int) -> Fields:
         return Fields(self, place, self.before[place], self.ends[place])
 
+    @cached_property
+    def is_ascii(self) -> bool:
+        return bool(self.own.max() < 128)
+
     def count(self, code: int) -> int:
-        return int(np.count_nonzero(self.bytes == code))
+        return int(np.count_nonzero(self.own == code))
 
     def _worded(self, breaks: Any, width: int) -> dict[int, Any]:
         """For each column that has any, the rows with a letter other than the e of an exponent."""
-        is_letter = (self.bytes >= ord("A")) & (self.bytes != ord("e"))
+        is_letter = (self.own >= ord("A")) & (self.own != ord("e"))
         is_worded = np.zeros((self.rows, width), bool)
         is_worded.ravel()[np.searchsorted(breaks, np.flatnonzero(is_letter[1:] > is_letter[:-1]), "right") - 1] = True
         columns = is_worded.T.copy()
@@ -102,33 +112,41 @@ class Fields(Packed):
         return "" if rows is None else self.lines[self.place][rows].written()
 
     def decimals(self) -> Decimals | None:
+        return self._decimals
+
+    @cached_property
+    def _decimals(self) -> Decimals | None:
         try:
             limbs, places, is_number = digits.read(self.lines.bytes, self.before + 1, self.ends)
         except Unsuited:
             return None
         others = () if is_number.all() else set(self[~is_number].written().split("\n"))
         is_plain = all(cell.strip().casefold() in NO_NUMBER for cell in others)
-        return Decimals(self, limbs, places, is_number) if is_plain else None
+        source = self[:]  # Not itself, since a cycle would leave the arrays to the garbage collector.
+        return Decimals(source, limbs, places, is_number) if is_plain else None
 
 
 def packed(cells: str | Packed) -> Packed:
-    return Lines(encoded(cells + "\n"))[0] if isinstance(cells, str) else cells
+    if not isinstance(cells, str):
+        return cells
+    content = encoded(cells + "\n")
+    return Lines(content, 0, len(content))[0]
 
 
-def cut(content: bytes, delimiter: str, width: int, longest: int) -> Lines | None:
-    """Whole lines, if they are all rows of this width that need no more than cutting at the delimiter.
+def cut(content: bytes, start: int, end: int, delimiter: str, width: int, longest: int) -> Lines | None:
+    """The lines in a span, if they are all rows of this width that need no more than cutting at the delimiter.
 
     None too if a row might be blank or a remark, or if a cell is past the `longest`.
     """
     try:
-        lines = Lines(content, ord(delimiter), width)
-        if b"\r" in content:
+        lines = Lines(content, start, end, ord(delimiter), width)
+        if lines.has(_RETURN):
             _drop_returns(lines)
         if delimiter == " ":
             _require_single_spaces(lines)
-        elif b" " in content:
+        elif lines.has(_SPACE):
             _drop_spaces(lines)
-        if b'"' in content:
+        if lines.has(_QUOTE):
             _drop_quotes(lines)
     except _Irregular:
         return None
@@ -151,7 +169,7 @@ def _drop_returns(lines: Lines) -> None:
 
 def _require_single_spaces(lines: Lines) -> None:
     """Any other gap divides cells too."""
-    controls = np.count_nonzero(lines.bytes < _SPACE) - 1 - lines.rows - lines.count(_RETURN)
+    controls = np.count_nonzero(lines.own < _SPACE) - 1 - lines.rows - lines.count(_RETURN)
     if controls or not lines.is_ascii or (lines.ends - lines.before).min() == 1:
         raise _Irregular
 

@@ -43,7 +43,7 @@ class Numbers(Packed):
     def decimals(self) -> Decimals | None:
         values, present = self.values, self.values == self.values
         if values.dtype != float:
-            return Decimals(self, conversions.of_words(values), 0, present)
+            return Decimals(self, conversions.of_words(values, np.int64(0)), 0, present)
         values = values if present.all() else np.where(present, values, 0)
         if (largest := float(np.abs(values).max())) == np.inf:
             return None
@@ -120,7 +120,8 @@ def _long(values: Any) -> tuple[Any, int]:
     places *= is_usual
     for row in np.flatnonzero((is_tie | ~is_sure) & (values != 0)):
         digits[row], places[row] = _spelled(values[row])
-    return conversions.aligned(conversions.of_words(digits), places)
+    most = max(int(places.max()), 0)
+    return conversions.of_words(digits, (most - places) * (digits != 0)), most
 
 
 def _exact_product(left: Any, right: Any) -> tuple[Any, Any]:

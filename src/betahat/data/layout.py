@@ -74,10 +74,10 @@ def _opening(rows: Iterable[Row]) -> list[tuple[int, Row]]:
     return filled
 
 
-def best_delimiter(text: str, mentions: str) -> tuple[str, Header] | None:
+def best_delimiter(content: bytes, mentions: str) -> tuple[str, Header] | None:
     found: dict[str, Header] = {}
     for delimiter in DELIMITERS:
-        filled = _opening(Rows(text, delimiter))
+        filled = _opening(Rows(content, delimiter))
         is_outdone = any(header.is_named and header.fits_the_body for header in found.values())
         if is_outdone and all(len(row) == 1 for _, row in filled):  # A single column never fits the body.
             continue

@@ -16,12 +16,12 @@ from flint import arb, fmpq
 
 from betahat.data.precision import Grid, Value
 
-_DIGITS = 6
-BASE = 10**_DIGITS
+DIGITS = 6
+BASE = 10**DIGITS
 MOST_TERMS = 2**53 // BASE**2
 MOST_LIMBS = 32
 FULL_SIZE = 14  # So many limbs hold the first of the working precisions.
-MOST_DIGITS = _DIGITS * MOST_LIMBS
+MOST_DIGITS = DIGITS * MOST_LIMBS
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,12 @@ class Unsuited(Exception):
     """These numbers are too long for limbs, or too far apart in size to share a denominator."""
 
 
+def stacked(columns: Sequence[Column]) -> Any:
+    """All their limbs. Rows a power of two apart would compete for the cache, and halve the speed of BLAS."""
+    parts, length = [column.limbs for column in columns], columns[0].limbs.shape[1]
+    return np.concatenate(parts, out=np.empty((sum(map(len, parts)), length + 8))[:, :length])
+
+
 def grouped(digits: Any) -> Any:
     """Limbs from rows of decimal digits, lowest first."""
     return grouping(len(digits)) @ digits.astype(np.float32)
@@ -49,7 +55,7 @@ def grouped(digits: Any) -> Any:
 @cache
 def grouping(count: int) -> Any:
     """The matrix that makes limbs of so many digits. Single precision holds a limb exactly."""
-    limb, power = np.divmod(np.arange(count), _DIGITS)
+    limb, power = np.divmod(np.arange(count), DIGITS)
     return ((np.arange(limb[-1] + 1)[:, None] == limb) * 10**power).astype(np.float32)
 
 
@@ -162,8 +168,8 @@ def combinations(
     multiples: Grid, columns: Sequence[Column], denominators: Sequence[Value], size: int | None = None
 ) -> list[Column]:
     """For each row of multiples, the sum of the columns times those, to within their bounds over its denominator."""
-    stacked = np.concatenate([column.limbs for column in columns])
-    if len(stacked) >= MOST_TERMS:
+    parts = stacked(columns)
+    if len(parts) >= MOST_TERMS:
         raise Unsuited
     found = []
     for row, denominator in zip(multiples, denominators, strict=True):
@@ -174,13 +180,13 @@ def combinations(
             for column, ball, top in zip(columns, scaled, integers, strict=True)
         )
         digits = of_integers(integers)
-        placed = np.zeros((len(digits) + max(len(column.limbs) for column in columns) + 1, len(stacked)))
+        placed = np.zeros((len(digits) + max(len(column.limbs) for column in columns) + 1, len(parts)))
         places = ((at, limb) for at, column in enumerate(columns) for limb in range(len(column.limbs)))
         for place, (at, limb) in enumerate(places):
             placed[limb : limb + len(digits), place] = digits[:, at]
         count = 1 + int(np.flatnonzero(placed.any(axis=1)).max(initial=0))
-        sums = placed[(skipped := _skipped(count, size)) : count + 2] @ stacked
-        found.append(_finished(Column(sums, denominator, int(error)), skipped, len(stacked), size))
+        sums = placed[(skipped := _skipped(count, size)) : count + 2] @ parts
+        found.append(_finished(Column(sums, denominator, int(error)), skipped, len(parts), size))
     return found
 
 

@@ -23,6 +23,14 @@ _GLANCE = 16
 _GAP = re.compile("\n\n")  # Found in half the time that `in` takes.
 
 
+def encoded(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
+
+
+def decoded(content: bytes) -> str:
+    return content.decode(errors="surrogatepass")
+
+
 def is_large(cells: int) -> bool:
     return cells > (_WORTH_NUMPY // 40 if "numpy" in sys.modules else _WORTH_NUMPY)
 

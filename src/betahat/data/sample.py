@@ -10,7 +10,7 @@ from itertools import chain, compress
 from typing import Any
 
 from betahat.data.block import Block, Key, Training, key_of
-from betahat.data.cells import as_categories, as_numbers, is_categorical
+from betahat.data.cells import as_categories, as_numbers, is_categorical, read_ahead
 from betahat.data.packed import Cells, count, filled, has_gap, in_all, span
 from betahat.data.precision import PRECISIONS
 from betahat.data.spelling import NO_CATEGORY
@@ -83,7 +83,9 @@ def read_sample(
     """The rows in which every factor has a value, and every `unused` column too. New rows come with a `training`."""
     columns: dict[Key, Sequence[Cells]] = {}
     orders = {}
-    for name, is_category in dict.fromkeys(key_of(leaf) for factor in factors for leaf in leaves(factor.expression)):
+    keys = dict.fromkeys(key_of(leaf) for factor in factors for leaf in leaves(factor.expression))
+    read_ahead(table, [name for name, is_category in keys if not is_category])
+    for name, is_category in keys:
         if is_category:
             columns[name, True], orders[name] = as_categories(table, table.column(name))
         else:

@@ -10,7 +10,7 @@ from typing import Any
 
 from betahat.data.layout import best_delimiter, tabulate
 from betahat.data.numbers import TOO_LONG
-from betahat.data.packed import Cells, is_large
+from betahat.data.packed import Cells, encoded, is_large
 from betahat.data.splitting import Rows
 from betahat.data.table import BLOCK, Column, Table, folded, joined, tidy
 from betahat.data.workbooks import SIGNATURES, read_workbook
@@ -20,6 +20,7 @@ from betahat.files import decode_with_doubt, read_bytes
 LARGEST_FILE = 500_000_000
 
 _SEARCHED = 1_000_000
+_BEYOND_ASCII = bytes(range(128, 256))
 
 
 def read_table(
@@ -49,10 +50,13 @@ def _from_file(source: Any, mentions: str, sheet: str | None) -> Table:
     if isinstance(content, bytes):
         if content.startswith(SIGNATURES):
             return read_workbook(content, name, mentions, sheet)
-        content, is_doubtful = decode_with_doubt(content, name)
+        if not content.isascii():  # ASCII is UTF-8 already, and its bytes are then never copied.
+            content, is_doubtful = decode_with_doubt(content, name)
+    content = encoded(content) if isinstance(content, str) else content
     if sheet is not None:
         raise BetahatError(f"{name} is not a workbook, so it has no sheet {sheet!r}")
-    if not (found := best_delimiter(content[:_SEARCHED], mentions)):
+    start = content if len(content) <= _SEARCHED else content[:_SEARCHED].rstrip(_BEYOND_ASCII)  # Whole letters only.
+    if not (found := best_delimiter(start, mentions)):
         raise BetahatError(f"{name} is empty")
     delimiter, header = found
     table = tabulate(Rows(content, delimiter), header, name, delimiter)

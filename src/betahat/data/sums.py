@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq
 
-from betahat.data.limbs import BASE, MOST_TERMS, Column, Unsuited
+from betahat.data.limbs import BASE, MOST_TERMS, Column, Unsuited, stacked
 from betahat.data.precision import Grid, Value
 from betahat.data.products import summed
 
@@ -38,8 +38,8 @@ class Sums:
         self._earlier: list[Grid] = []
 
     def add(self, left: Sequence[Column], right: Sequence[Column]) -> None:
-        first = np.concatenate([column.limbs for column in left])
-        second = first if right is left else np.concatenate([column.limbs for column in right])
+        first = stacked(left)
+        second = first if right is left else stacked(right)
         if (rows := first.shape[1]) > MOST_TERMS:
             raise Unsuited
         total = self._totals.setdefault((_layout(left), _layout(right)), _Total())
