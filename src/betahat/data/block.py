@@ -18,7 +18,7 @@ from flint import ctx
 
 from betahat.data import packed, vectors
 from betahat.data.packed import Cells, Mask
-from betahat.data.packed import has_gap as has_gap
+from betahat.data.packed import has_gap as has_gap  # For readers of `Block.cells`.
 from betahat.data.products import combinations
 from betahat.data.statistics import STATISTICS, orthonormal, powers
 from betahat.errors import BetahatError

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -70,10 +69,9 @@ def array_of(values: Any) -> Any:
 
 def _spelled(value: float) -> tuple[int, int]:
     """The digits of the shortest decimal, and its places."""
-    decimal = Decimal(repr(float(value)))
-    places = -int(decimal.as_tuple().exponent)
-    top, bottom = decimal.as_integer_ratio()
-    return top * 10 ** max(places, 0) // (bottom * 10 ** max(-places, 0)), places
+    mantissa, _, exponent = repr(float(value)).partition("e")
+    whole, _, part = mantissa.partition(".")
+    return int(whole + part), len(part) - int(exponent or 0)
 
 
 def _short(values: Any, largest: float) -> tuple[Any, int] | None:
@@ -118,8 +116,8 @@ def _long(values: Any) -> tuple[Any, int]:
         last += (nearest - last) * is_near
     digits = (hundreds + last.astype(np.int64)) * is_usual
     places *= is_usual
-    for row in np.flatnonzero((is_tie | ~is_sure) & (values != 0)):
-        digits[row], places[row] = _spelled(values[row])
+    if len(rows := np.flatnonzero((is_tie | ~is_sure) & (values != 0))):
+        digits[rows], places[rows] = zip(*map(_spelled, values[rows].tolist()), strict=True)
     most = max(int(places.max()), 0)
     return conversions.of_words(digits, (most - places) * (digits != 0)), most
 
