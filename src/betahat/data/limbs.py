@@ -21,6 +21,7 @@ BASE = 10**DIGITS
 MOST_TERMS = 2**53 // BASE**2
 MOST_LIMBS = 32
 FULL_SIZE = 14  # So many limbs hold the first of the working precisions.
+_MOST_IN_A_THREAD, _LEAST_PIECE = 2**18, 48
 MOST_DIGITS = DIGITS * MOST_LIMBS
 
 
@@ -45,6 +46,15 @@ def stacked(columns: Sequence[Column]) -> Any:
     """All their limbs. Rows a power of two apart would compete for the cache, and halve the speed of BLAS."""
     parts, length = [column.limbs for column in columns], columns[0].limbs.shape[1]
     return np.concatenate(parts, out=np.empty((sum(map(len, parts)), length + 8))[:, :length])
+
+
+def pieces(length: int, products: int) -> list[slice]:
+    """Of a block's rows, with so many products in each, such that BLAS does a piece in one thread.
+
+    Its threads gain little here, and wait for each other many times longer than the work if another core is busy.
+    """
+    step = _MOST_IN_A_THREAD // products
+    return [slice(at, at + step) for at in range(0, length, step)] if step >= _LEAST_PIECE else [slice(None)]
 
 
 def grouped(digits: Any) -> Any:
@@ -185,7 +195,10 @@ def combinations(
         for place, (at, limb) in enumerate(places):
             placed[limb : limb + len(digits), place] = digits[:, at]
         count = 1 + int(np.flatnonzero(placed.any(axis=1)).max(initial=0))
-        sums = placed[(skipped := _skipped(count, size)) : count + 2] @ parts
+        placed = placed[(skipped := _skipped(count, size)) : count + 2]
+        sums = np.empty((len(placed), parts.shape[1]))
+        for rows in pieces(parts.shape[1], placed.size):
+            np.matmul(placed, parts[:, rows], out=sums[:, rows])
         found.append(_finished(Column(sums, denominator, int(error)), skipped, len(parts), size))
     return found
 

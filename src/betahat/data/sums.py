@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import accumulate
+from operator import iadd
 from typing import Any
 
 import numpy as np
 from flint import arb, fmpq
 
-from betahat.data.limbs import BASE, MOST_TERMS, Column, Unsuited, stacked
+from betahat.data.limbs import BASE, MOST_TERMS, Column, Unsuited, pieces, stacked
 from betahat.data.precision import Grid, Value
 from betahat.data.products import summed
 
@@ -43,7 +45,8 @@ class Sums:
         if (rows := first.shape[1]) > MOST_TERMS:
             raise Unsuited
         total = self._totals.setdefault((_layout(left), _layout(right)), _Total())
-        total.of_limbs += (first @ second.T).astype(np.int64)
+        products = (first[:, piece] @ second[:, piece].T for piece in pieces(rows, len(first) * len(second)))
+        total.of_limbs += reduce(iadd, products).astype(np.int64)
         total.rows += rows
         if any(column.error for column in (*left, *right)):
             (a, a_errors), (b, b_errors) = _sizes(left), _sizes(right)
