@@ -12,6 +12,7 @@ from math import isqrt, lcm
 
 from flint import arb, fmpq, fmpz
 
+from betahat.data.packed import Cells
 from betahat.data.precision import Value
 from betahat.formula.syntax import COMPARISONS
 
@@ -30,6 +31,7 @@ class Exact:
 Vector = Exact | list[arb]
 
 LARGEST_BITS = 14_000
+SURELY_EXACT_BITS = 512
 _WORD_DIGITS = 15
 _ZEROED = str.maketrans("123456789", "0" * 9)
 
@@ -38,18 +40,21 @@ class Undefined(ArithmeticError):
     """`Undefined(position, cause)`: an operation has no value at one row."""
 
 
-def without_exponents(block: str) -> str:
+def _without_exponents(block: str) -> str:
     if "e" not in block:
         return block
     return "\n".join([f"{Decimal(cell):f}" if "e" in cell else cell for cell in block.split("\n")])
 
 
-def parsed(block: str) -> Vector:
+def parsed(cells: Cells) -> Vector:
     """From a block of plain numbers."""
+    if not isinstance(cells, str) and (decimals := cells.decimals()):
+        return Exact(decimals.integers(), 10**decimals.places)
+    block = str(cells)
     if "/" in block:
         values = [Fraction(cell) for cell in block.split("\n")]
         return _quotients([value.numerator for value in values], [value.denominator for value in values])
-    block = without_exponents(block)
+    block = _without_exponents(block)
     digits = map(int, block.replace(".", "").split("\n"))
     if "." not in block:
         return Exact(list(digits))
@@ -61,14 +66,19 @@ def parsed(block: str) -> Vector:
     return Exact(list(map(operator.mul, digits, map(scales.__getitem__, shapes))), 10**most)
 
 
-def _quotients(numerators: Sequence[int], denominators: Sequence[int]) -> Vector:
-    """The common denominator of n unrelated numbers has some n digits, so past a size we give up exactness for time."""
-    most_bits = min(8192, max(512, 2**21 // len(numerators)))
+def common_denominator(denominators: Sequence[int]) -> int | None:
+    """That of n unrelated numbers has some n digits, so past a size it is None, and we give up exactness for time."""
+    most_bits = min(8192, max(SURELY_EXACT_BITS, 2**21 // len(denominators)))
     common = 1
-    for denominator in set(denominators):
-        common = lcm(common, denominator)
-        if common.bit_length() > most_bits:
-            return [arb(top) / bottom for top, bottom in zip(numerators, denominators, strict=True)]
+    for denominator in denominators:
+        if common % denominator and (common := lcm(common, denominator)).bit_length() > most_bits:
+            return None
+    return common
+
+
+def _quotients(numerators: Sequence[int], denominators: Sequence[int]) -> Vector:
+    if not (common := common_denominator(denominators)):
+        return [arb(top) / bottom for top, bottom in zip(numerators, denominators, strict=True)]
     return Exact([top * (common // bottom) for top, bottom in zip(numerators, denominators, strict=True)], common)
 
 

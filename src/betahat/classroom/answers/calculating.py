@@ -17,7 +17,6 @@ from betahat.checker import Step
 from betahat.checker.arithmetic.amounts import Amount
 from betahat.checker.arithmetic.forms import is_calculation, is_number
 from betahat.checker.views.presentation import one_line
-from betahat.classroom.answers import figures
 from betahat.classroom.answers.credit import (
     ALL,
     COMPLETE,
@@ -29,9 +28,10 @@ from betahat.classroom.answers.credit import (
     WRONG_ANSWER,
     Credit,
 )
-from betahat.classroom.answers.figures import Figure
+from betahat.classroom.assignments import figures
 from betahat.classroom.assignments.assignment import Problem
 from betahat.classroom.assignments.calculations import Calculation, book_of, entries_of, exact
+from betahat.classroom.assignments.figures import Figure
 from betahat.classroom.assignments.rule import BARE
 from betahat.classroom.assignments.typed_numbers import agrees, digits_of, is_exactly, numerals
 from betahat.classroom.sections import Label, Section
