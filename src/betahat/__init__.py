@@ -83,7 +83,8 @@ def __getattr__(name: str) -> Any:
         return import_module("betahat.pictures")
     if name not in _HOMES:
         raise AttributeError(f"module 'betahat' has no attribute {name!r}")
-    return getattr(import_module(f"betahat.{_HOMES[name]}"), name)
+    found = globals()[name] = getattr(import_module(f"betahat.{_HOMES[name]}"), name)
+    return found
 
 
 def __dir__() -> list[str]:

@@ -8,7 +8,7 @@ import betahat as bh
 from betahat.data import bulk, packed
 from betahat.data.block import Block
 from betahat.data.summary import as_json
-from betahat.data.table import BLOCK
+from betahat.data.tables.table import BLOCK
 from betahat.formula import Indicator, Operation, Variable
 
 X, W = Variable("x"), Variable("w")

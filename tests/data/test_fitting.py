@@ -14,7 +14,7 @@ from flint import fmpq
 
 import betahat as bh
 from betahat.data import DependentColumns
-from betahat.data.table import BLOCK
+from betahat.data.tables.table import BLOCK
 from betahat.proof import Grid, evaluate
 
 DEMAND = {"price": [120, 125, 130, 135, 140], "demand": [110, 100, 90, 45, 20]}

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from flint import arb, fmpq
 
-from betahat.data import conversions, limbs, sums
-from betahat.data.limbs import BASE, MOST_TERMS, Column, Unsuited
-from betahat.data.logarithms import log
-from betahat.data.products import summed
-from betahat.data.vectors import Exact
+from betahat.data.arithmetic.products import summed
+from betahat.data.arithmetic.vectors import Exact
+from betahat.data.arrays import conversions, limbs, sums
+from betahat.data.arrays.limbs import BASE, MOST_TERMS, Column, Unsuited
+from betahat.data.arrays.logarithms import log
 from betahat.precision import working
 
 

@@ -1,7 +1,7 @@
 import pytest
 from flint import fmpq, fmpq_mat
 
-from betahat.data.matrices import inverse_diagonal
+from betahat.data.arithmetic.matrices import inverse_diagonal
 from betahat.precision import working
 
 

@@ -3,7 +3,7 @@ from math import inf, nan, nextafter
 
 import pytest
 
-from betahat.data.numbers import exact
+from betahat.data.arithmetic.numbers import exact
 from betahat.errors import BetahatError
 
 

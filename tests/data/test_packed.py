@@ -14,12 +14,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import betahat as bh
-from betahat.data import packed, vectors
-from betahat.data.fields import packed as as_fields
-from betahat.data.floats import Numbers
-from betahat.data.sources import read_table
+from betahat.data import packed
+from betahat.data.arithmetic import vectors
+from betahat.data.arrays.fields import packed as as_fields
+from betahat.data.arrays.floats import Numbers
 from betahat.data.summary import as_json
-from betahat.data.table import BLOCK
+from betahat.data.tables.sources import read_table
+from betahat.data.tables.table import BLOCK
 
 EXAMPLES = settings(max_examples=300, deadline=None, derandomize=True, database=None)
 

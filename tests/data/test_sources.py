@@ -11,9 +11,9 @@ import pytest
 
 import betahat as bh
 from betahat.data import spelling
-from betahat.data.cells import as_numbers
-from betahat.data.sources import read_table
-from betahat.data.table import BLOCK
+from betahat.data.tables.cells import as_numbers
+from betahat.data.tables.sources import read_table
+from betahat.data.tables.table import BLOCK
 
 CLEAN = "price,demand\n1200.5,-3\n0.25,10\n7,2500\n"
 X, Y = [1200.5, 0.25, 7], [-3, 10, 2500]
@@ -361,7 +361,7 @@ def test_letters_that_are_certain_or_unused_are_read(content, formula, term):
 def test_the_work_on_a_wide_table_is_linear(monkeypatch):
     cells = []
     readings = spelling.readings
-    monkeypatch.setattr(spelling, "readings", lambda cell: cells.append(cell) or readings(cell))
+    monkeypatch.setattr("betahat.data.tables.table.readings", lambda cell: cells.append(cell) or readings(cell))
     rows = [[f"x{j}" for j in range(30)], *([f"{10 + j}.{100 + i}" for j in range(29)] + [str(i)] for i in range(20))]
     table = read_table("\n".join(map(",".join, rows)))
     assert [as_numbers(table, column)[0][:6] for column in table.columns[:2]] == ["10.100", "11.100"]

@@ -5,8 +5,8 @@ import pytest
 from flint import fmpq
 from scipy import stats
 
-from betahat.data.precision import result
-from betahat.data.tails import chi_square_quantile, f_tail
+from betahat.data.arithmetic.precision import result
+from betahat.data.arithmetic.tails import chi_square_quantile, f_tail
 
 
 @pytest.mark.parametrize("above, below", [(1, 1), (1, 3), (2, 7), (10, 40), (3, 1001), (1, 2000), (99, 500)])

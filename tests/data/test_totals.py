@@ -4,8 +4,8 @@ import re
 import pytest
 
 import betahat as bh
-from betahat.data.sources import read_table
-from betahat.data.table import BLOCK
+from betahat.data.tables.sources import read_table
+from betahat.data.tables.table import BLOCK
 
 NORTH = "a,36.0,33.75\nb,39.0,102.5\nc,57.0,32.5\nd,70.5,51.25\ne,3.0,80.0\nf,12.0,67.5\n"
 SOUTH = "g,61.5,11.25\nh,70.5,3.75\ni,19.5,106.25\nj,24.0,92.5\nk,64.5,103.75\nl,31.5,66.25\n"

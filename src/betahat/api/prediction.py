@@ -12,7 +12,7 @@ import sympy as sp
 from flint import fmpq
 
 from betahat.api.substitution import grid_of, in_sympy
-from betahat.data.numbers import exact, ratio
+from betahat.data.arithmetic.numbers import exact, ratio
 from betahat.errors import BetahatError, unknown
 from betahat.lessons.fit_example.numbers import Numbers, some
 from betahat.model import Expr, LinearModel, Negated, blocks, is_scalar, plus, times

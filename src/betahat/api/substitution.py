@@ -15,8 +15,8 @@ from flint import fmpq, fmpq_mat
 
 from betahat import model as b
 from betahat.api.proving import understood
-from betahat.data.dependence import dependences
-from betahat.data.numbers import integer_ratio
+from betahat.data.arithmetic.dependence import dependences
+from betahat.data.arithmetic.numbers import integer_ratio
 from betahat.errors import BetahatError
 from betahat.model import Expr, LinearModel
 from betahat.model.atoms import check_index

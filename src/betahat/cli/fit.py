@@ -41,6 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our matrix products are too small to gain from threads.
     from betahat.data import Fit, fit, summary
+    from betahat.data.estimates import DIGITS
     from betahat.data.prediction import new_rows
 
     inputs = [args.data, args.predict]
@@ -70,7 +71,7 @@ def run(args: Namespace) -> int:
     if args.json or args.full:
         print(summary.as_json(found, args.level, new, args.full, comparison))
     elif not wants_document:
-        digits = summary.DIGITS if args.digits is None else args.digits
+        digits = DIGITS if args.digits is None else args.digits
         if isinstance(found, Fit):
             print(summary.as_text(found, digits, args.level, new, comparison))
         else:

@@ -16,11 +16,12 @@ from typing import Any
 
 from flint import ctx
 
-from betahat.data import packed, vectors
+from betahat.data import packed
+from betahat.data.arithmetic import vectors
+from betahat.data.arithmetic.products import combinations
+from betahat.data.arithmetic.statistics import STATISTICS, orthonormal, powers
 from betahat.data.packed import Cells, Mask
 from betahat.data.packed import has_gap as has_gap  # For readers of `Block.cells`.
-from betahat.data.products import combinations
-from betahat.data.statistics import STATISTICS, orthonormal, powers
 from betahat.errors import BetahatError
 from betahat.formula.expressions import Expression, Indicator, Operation, Variable, parts
 
@@ -56,6 +57,12 @@ class Training:
         return self._known[key]
 
 
+def _parsed(cells: Cells) -> vectors.Vector:
+    if not isinstance(cells, str) and (decimals := cells.decimals()):
+        return vectors.Exact(decimals.integers(), 10**decimals.places)
+    return vectors.parsed(str(cells))
+
+
 @dataclass(frozen=True)
 class Block:
     source: str
@@ -87,7 +94,7 @@ class Block:
             if isinstance(node, Fraction):
                 return vectors.constant(node, len(self.rows))
             if isinstance(node, Variable):
-                return vectors.parsed(self.columns[key_of(node)])
+                return _parsed(self.columns[key_of(node)])
             if isinstance(node, Indicator):
                 return vectors.Exact([1 if cell == node.level else 0 for cell in categories(node.name)])
             first = node.operands[0]

@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 from flint import arb, ctx, fmpq
 
-from betahat.data import conversions, limbs, vectors
+from betahat.data.arithmetic import vectors
+from betahat.data.arithmetic.precision import PRECISIONS, Grid, Value
+from betahat.data.arithmetic.products import summed
+from betahat.data.arrays import conversions, limbs
+from betahat.data.arrays.fields import packed
+from betahat.data.arrays.limbs import BASE, FULL_SIZE, MOST_LIMBS, Column, Unsuited, product, shortened
+from betahat.data.arrays.logarithms import log
+from betahat.data.arrays.sums import Sums
 from betahat.data.block import Block, key_of
-from betahat.data.design import Design
-from betahat.data.fields import packed
-from betahat.data.limbs import BASE, FULL_SIZE, MOST_LIMBS, Column, Unsuited, product, shortened
-from betahat.data.logarithms import log
-from betahat.data.precision import PRECISIONS, Grid, Value
-from betahat.data.products import summed
-from betahat.data.sums import Sums
 from betahat.errors import BetahatError
 from betahat.formula import Expression, Indicator, Operation, Variable, leaves
 from betahat.formula.expressions import operation
@@ -126,16 +126,22 @@ def gram(block: Block, columns: Sequence[Expression], weights: Expression | None
     return found, [_moderate(product(w, column)) for column in found]
 
 
-def meat(block: Block, design: Design, coefficients: list[Value], bread: Grid, power: int) -> Sides:
-    """Of Σ (wᵢeᵢ)²/(1 − hᵢᵢ)ᵖᵒʷᵉʳ zᵢzᵢ' in balls, for the instruments z or else for x."""
+def meat(
+    block: Block,
+    columns: Sequence[Expression],
+    weights: Expression | None,
+    coefficients: list[Value],
+    bread: Grid,
+    power: int,
+) -> Sides:
+    """Of Σ (wᵢeᵢ)²/(1 − hᵢᵢ)ᵖᵒʷᵉʳ zᵢzᵢ' in balls. The columns are X, y, then any instruments Z; without those, z is x."""
     if not (size := _LIMBS_CARRIED.get(ctx.prec)):
         raise Unsuited
-    formula, p = design.formula, len(coefficients)
-    expressions = [factor.expression for factor in (*design.regressors, formula.target, *design.instruments)]
-    *found, w = _columns(block, [*expressions, formula.weights.expression if formula.weights else Fraction(1)])
+    p = len(coefficients)
+    *found, w = _columns(block, [*columns, Fraction(1) if weights is None else weights])
     X, Z = found[:p], found[p + 1 :] or found[:p]
     scores = _residuals(found[: p + 1], coefficients, size)
-    scores = product(w, scores, size) if formula.weights else scores
+    scores = scores if weights is None else product(w, scores, size)
     scaled = scores
     if power:
         rest = limbs.subtracted_from(1, _leverages(X, w, bread, size))

@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from betahat.data import vectors
+from betahat.data.arithmetic import vectors
+from betahat.data.arithmetic.precision import PRECISIONS
 from betahat.data.block import Block
-from betahat.data.cells import is_categorical
 from betahat.data.packed import is_large
-from betahat.data.precision import PRECISIONS
 from betahat.data.sample import Sample, read_sample
-from betahat.data.table import Table, tidy
+from betahat.data.spelling import tidy
+from betahat.data.tables.cells import is_categorical
+from betahat.data.tables.table import Table
 from betahat.errors import BetahatError, unknown
 from betahat.formula import Expression, Factor, Formula, Indicator, Kind, Variable, leaves, read_formula
 from betahat.formula.coding import classified, code, is_categories, with_levels

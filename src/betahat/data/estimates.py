@@ -16,21 +16,24 @@ from typing import Any, Self, cast
 
 from flint import fmpq
 
-from betahat.data import vectors
+from betahat.data.arithmetic import vectors
+from betahat.data.arithmetic.inexact import Inexact
+from betahat.data.arithmetic.numbers import exact
+from betahat.data.arithmetic.precision import Grid, Value, result, results, root
+from betahat.data.arithmetic.products import combinations
+from betahat.data.arithmetic.tails import f_tail, t_quantile
 from betahat.data.block import Block
 from betahat.data.design import Design, evaluate
-from betahat.data.inexact import Inexact
-from betahat.data.numbers import exact
-from betahat.data.precision import Grid, Value, result, results, root
 from betahat.data.prediction import Interval, interval
-from betahat.data.products import combinations
-from betahat.data.tails import f_tail, t_quantile
+from betahat.data.spelling import likeness
 from betahat.errors import BetahatError
-from betahat.hooks import Displayed
+from betahat.hooks import Displayed, hook
 from betahat.precision import working
 from betahat.rounding import Number
 
 Rows = tuple[tuple[Number, ...], ...]
+DIGITS = 6
+_ROWS_NAMED = 6
 
 
 def as_rows(grid: Grid) -> Rows:
@@ -166,17 +169,45 @@ class Estimates(Displayed, ABC):
 
     def equation(self, **style: Any) -> Any:
         """The fitted equation, for `bh.latex`. `standard_errors=True` sets them beneath the coefficients."""
-        from betahat.lessons.fit_example import equation
-
-        return equation(self, **style)
+        return hook("fit equation")(self, **style)
 
     def worked_example(self, **style: Any) -> Any:
         """The fit step by step, as a document."""
-        from betahat.lessons.fit_example import document
-
-        return document(self, **style)
+        return hook("fit example")(self, **style)
 
     def blocks(self) -> list[Any]:
-        from betahat.lessons.fit_example import overview
+        return hook("fit blocks")(self)
 
-        return overview(self)
+
+def _rows(count: int) -> str:
+    return "1 row" if count == 1 else f"{count:,} rows"
+
+
+def common_notes(fit: Estimates) -> list[str]:
+    found = []
+    if count := len(fit.left_out):
+        named = ", ".join(map(str, fit.left_out[:_ROWS_NAMED])) + ", …" * (count > _ROWS_NAMED)
+        found.append(f"{_rows(count)} left out for a missing value (row{'s' * (count > 1)} {named} of the data).")
+    if fit.design.weightless:
+        found.append(f"{_rows(fit.design.weightless)} left out for a weight of zero.")
+    if fit.weights:
+        found.append(f"Each row has the weight {fit.weights}, in the estimates and in every sum of squares.")
+    if fit.offset:
+        found.append(f"With the offset, the sums of squares, R² and F are those of {fit.design.formula.target.label}.")
+    found += [f"The base level of {name} is {level}." for name, level in fit.design.bases.items()]
+    for name, levels in fit.design.levels.items():
+        spellings = {likeness(level): level for level in levels}
+        if twin := next((level for level in levels if spellings[likeness(level)] != level), None):
+            found.append(f"{twin} and {spellings[likeness(twin)]} count as different levels of {name}.")
+    if not fit.intercept:
+        found.append("There is no intercept, so the sums of squares and R² are uncentred: taken about zero.")
+    if fit.ss_total == 0:
+        found.append(f"{fit.response} is constant, so there is nothing to explain: R² and F do not exist.")
+    if not fit.df_residual:
+        found.append(
+            "With as many coefficients as rows, the fit passes through every point. No degrees of freedom are left "
+            "for the error variance, so there are no standard errors, tests or intervals."
+        )
+    elif fit.ss_residual == 0 and fit.ss_total != 0:
+        found.append("The fit is perfect: every residual is zero, so the standard errors are zero and F is infinite.")
+    return found

@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from betahat.data import matrices, robust
+from betahat.data import robust
+from betahat.data.arithmetic import matrices
+from betahat.data.arithmetic.matrices import column, flat, part, product, quadratic, solved, transposed
+from betahat.data.arithmetic.precision import Grid, Value, settled
 from betahat.data.design import Design
 from betahat.data.hypotheses import Hypothesis, Restrictions
-from betahat.data.matrices import column, flat, part, product, quadratic, solved, transposed
-from betahat.data.precision import Grid, Value, settled
 from betahat.data.solution import LARGEST_EAGER_INVERSE, dependent_columns, regressed, sums_of_products
 from betahat.errors import BetahatError
 

@@ -6,25 +6,24 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from betahat.data import statsmodels, summary, vectors
+from betahat.data import statsmodels
+from betahat.data.arithmetic import vectors
+from betahat.data.arithmetic.precision import result, results, root
+from betahat.data.arithmetic.products import combinations
 from betahat.data.block import Block
 from betahat.data.design import Design, evaluate, formula_for, lay_out
-from betahat.data.estimates import Estimates, Rows, as_rows, over
-from betahat.data.precision import result, results, root
+from betahat.data.estimates import DIGITS, Estimates, Rows, as_rows, common_notes, over
 from betahat.data.prediction import Prediction, predict
-from betahat.data.products import combinations
 from betahat.data.solution import solve
-from betahat.data.sources import read_table
+from betahat.data.tables.sources import read_table
 from betahat.errors import BetahatError
 from betahat.formula import Factor
 from betahat.formula.coding import INTERCEPT
+from betahat.hooks import hook
 from betahat.precision import working
 from betahat.rounding import Number
-
-if TYPE_CHECKING:
-    from betahat.data.general import FTest, GeneralFit
 
 LARGEST_HAT_MATRIX = 1000
 
@@ -63,9 +62,7 @@ def fit(
     found = read_table(table, mentions, decimal=decimal, sheet=sheet, columns=columns)
     design = lay_out(formula_for(found, formula, weights, instruments), found)
     if design.instruments:
-        from betahat.data.general import GeneralFit
-
-        return GeneralFit(design, found.notes)
+        return hook("general fit")(design, found.notes)
     return Fit(design, found.notes)
 
 
@@ -154,21 +151,19 @@ class Fit(Estimates):
     def f_p_value(self) -> Number | None:
         return self._tail(self._f, self.df_regression, 1)
 
-    def _general(self, kind: str | None = None) -> GeneralFit:
-        from betahat.data.general import GeneralFit
+    def _general(self, kind: str | None = None) -> Any:
+        return hook("general fit")(self.design, self._remarks, kind)
 
-        return GeneralFit(self.design, self._remarks, kind)
-
-    def robust(self, kind: str = "HC1") -> GeneralFit:
-        """The same estimates, with the standard errors, tests and intervals of a sandwich: HC0, HC1, HC2 or HC3."""
+    def robust(self, kind: str = "HC1") -> Any:
+        """A `GeneralFit` of the same estimates, with the errors, tests and intervals of a sandwich: HC0 to HC3."""
         return self._general(str(kind))
 
-    def restricted(self, R: Any, r: Any = None) -> GeneralFit:
+    def restricted(self, R: Any, r: Any = None) -> Any:
         """The fit subject to equations such as "x1 = x2, x3 = 0", or to Rβ = r. Its `test` is their F test."""
         return self._general().restricted(R, r)
 
-    def compare(self, smaller: str | Estimates) -> FTest:
-        """The F test of a smaller model: a fit to the same rows, or a formula to be fitted to them."""
+    def compare(self, smaller: str | Estimates) -> Any:
+        """The `FTest` of a smaller model: a fit to the same rows, or a formula to be fitted to them."""
         return self._general().compare(smaller)
 
     def predict(self, table: Any, level: Any = 0.95, **options: Any) -> tuple[Prediction, ...]:
@@ -218,7 +213,7 @@ class Fit(Estimates):
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        return (*self._remarks, *summary.notes(self))
+        return (*self._remarks, *common_notes(self))
 
     @cached_property
     def model(self) -> Any:
@@ -231,5 +226,5 @@ class Fit(Estimates):
         complete = not (self.left_out or design.weightless)
         return LinearModel(self.n, formula=Design(design.formula, tuple(design.regressors), levels, complete))
 
-    def summary(self, digits: int = summary.DIGITS, level: Any = 0.95) -> str:
-        return summary.as_text(self, digits, level)
+    def summary(self, digits: int = DIGITS, level: Any = 0.95) -> str:
+        return hook("fit text")(self, digits, level)

@@ -13,16 +13,15 @@ from typing import Any
 
 from flint import ctx
 
-from betahat.data import hypotheses, robust, summary
+from betahat.data import hypotheses, robust
+from betahat.data.arithmetic.precision import precisely, result, results, root
 from betahat.data.design import Design
-from betahat.data.estimates import Estimates, Rows, as_rows, over
+from betahat.data.estimates import DIGITS, Estimates, Rows, as_rows, common_notes, over
 from betahat.data.estimator import Estimate, distance, estimate
 from betahat.data.fitting import Fit
 from betahat.data.hypotheses import Hypothesis, Nesting, Restrictions
-from betahat.data.precision import precisely, result, results, root
-from betahat.data.summary import DIGITS
 from betahat.errors import BetahatError
-from betahat.hooks import Displayed
+from betahat.hooks import Displayed, hook
 from betahat.precision import working
 from betahat.rounding import Number
 
@@ -41,15 +40,13 @@ class FTest(Displayed):
     ss_residual: Number | None = None
 
     def summary(self, digits: int = DIGITS) -> str:
-        return summary.test_as_text(self, digits)
+        return hook("test text")(self, digits)
 
     def __repr__(self) -> str:
         return self.summary()
 
     def blocks(self) -> list[Any]:
-        from betahat.typeset import Paragraph
-
-        return [Paragraph(". ".join(self.summary().replace("    ", ", ").split("\n")) + ".")]
+        return [hook("paragraph")(". ".join(self.summary().replace("    ", ", ").split("\n")) + ".")]
 
 
 @dataclass(frozen=True)
@@ -93,7 +90,7 @@ class GeneralFit(Estimates):
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        found = [*self._remarks, *summary.notes(self)]
+        found = [*self._remarks, *common_notes(self)]
         if self.instruments:
             found.append(
                 f"Endogenous: {', '.join(self.endogenous)}. Instruments: {', '.join(self.instruments)}. The residuals "
@@ -108,7 +105,7 @@ class GeneralFit(Estimates):
         return tuple(found)
 
     def summary(self, digits: int = DIGITS, level: Any = 0.95) -> str:
-        return summary.general_as_text(self, digits, level)
+        return hook("general fit text")(self, digits, level)
 
     @cached_property
     def covariance(self) -> Rows | None:

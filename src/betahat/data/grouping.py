@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from betahat.data.arithmetic.precision import PRECISIONS
 from betahat.data.design import Design
-from betahat.data.precision import PRECISIONS
 from betahat.data.solution import sums_of_products
 from betahat.formula import Expression, Factor, Indicator, Operation, leaves
 from betahat.formula.expressions import operation

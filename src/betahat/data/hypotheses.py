@@ -13,14 +13,14 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat
 
-from betahat.data import matrices, vectors
-from betahat.data.dependence import DependentColumns, dependences
+from betahat.data.arithmetic import matrices, vectors
+from betahat.data.arithmetic.dependence import DependentColumns, dependences
+from betahat.data.arithmetic.numbers import exact, ratio
+from betahat.data.arithmetic.precision import Grid, result, settled
 from betahat.data.design import Design, formula_for, lay_out
-from betahat.data.numbers import exact, ratio
-from betahat.data.precision import Grid, result, settled
 from betahat.data.sample import Sample
 from betahat.data.solution import regressed
-from betahat.data.table import Column, Table
+from betahat.data.tables.table import Column, Table
 from betahat.errors import BetahatError
 from betahat.formula import Factor, Kind, Operation
 from betahat.formula.restrictions import Row, read_restrictions

@@ -11,10 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, compress
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from betahat.data.decimals import Decimals
+from typing import Any
 
 Mask = bytes  # 1 or 0 for each row. Python and NumPy both read it without a copy.
 
@@ -51,8 +48,8 @@ class Packed(ABC):
         """Which cells are not empty."""
 
     @abstractmethod
-    def decimals(self) -> Decimals | None:
-        """None unless every cell is a plain decimal of moderate length, or is missing."""
+    def decimals(self) -> Any:
+        """As `Decimals`. None unless every cell is a plain decimal of moderate length, or is missing."""
 
     def lengths(self) -> list[int]:
         return lengths(str(self))

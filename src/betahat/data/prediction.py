@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from betahat.data import vectors
+from betahat.data.arithmetic import vectors
+from betahat.data.arithmetic.precision import Value, result, results, root
 from betahat.data.design import Design, evaluate
-from betahat.data.precision import Value, result, results, root
 from betahat.data.sample import Sample, read_sample
 from betahat.data.solution import Solution
-from betahat.data.sources import read_table
-from betahat.data.table import folded
+from betahat.data.tables.sources import read_table
+from betahat.data.tables.table import folded
 from betahat.errors import BetahatError, unknown
 from betahat.formula import Factor, Indicator, leaves
 from betahat.precision import working

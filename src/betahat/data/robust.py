@@ -9,12 +9,12 @@ from functools import partial, reduce
 
 from flint import fmpq
 
-from betahat.data import vectors
+from betahat.data.arithmetic import vectors
+from betahat.data.arithmetic.matrices import product, transposed
+from betahat.data.arithmetic.precision import Grid, Value, look_again
+from betahat.data.arithmetic.products import combinations, inner_products, summed
 from betahat.data.block import Block
 from betahat.data.design import Design, evaluate
-from betahat.data.matrices import product, transposed
-from betahat.data.precision import Grid, Value, look_again
-from betahat.data.products import combinations, inner_products, summed
 from betahat.errors import BetahatError, unknown
 
 POWERS = {"HC0": 0, "HC1": 0, "HC2": 1, "HC3": 2}
@@ -33,15 +33,14 @@ def named(kind: object, has_instruments: bool) -> str:
 
 def covariance(design: Design, kind: str, coefficients: list[Value], bread: Grid, first_stage: Grid, df: int) -> Grid:
     """With a `first_stage`, the meat is found for the instruments and then carried over to X̂."""
-    n, power = len(design.sample), POWERS[kind]
-    blocks, plainly = (
-        design.sample.blocks,
-        partial(_meat, design=design, coefficients=coefficients, bread=bread, kind=kind),
-    )
+    n, blocks, formula = len(design.sample), design.sample.blocks, design.formula
+    plainly = partial(_meat, design=design, coefficients=coefficients, bread=bread, kind=kind)
     if n * (len(coefficients) + 1) > _MOST_EXACT_CELLS:
         from betahat.data import bulk
 
-        meat = bulk.summed_over(blocks, lambda block: bulk.meat(block, design, coefficients, bread, power), plainly)
+        columns = [factor.expression for factor in (*design.regressors, formula.target, *design.instruments)]
+        given = columns, formula.weights.expression if formula.weights else None, coefficients, bread, POWERS[kind]
+        meat = bulk.summed_over(blocks, lambda block: bulk.meat(block, *given), plainly)
     else:
         meat = summed(map(plainly, blocks))
     side = product(bread, first_stage) if first_stage else bread

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, compress
 from typing import Any
 
+from betahat.data.arithmetic.precision import PRECISIONS
 from betahat.data.block import Block, Key, Training, key_of
-from betahat.data.cells import as_categories, as_numbers, is_categorical, read_ahead
 from betahat.data.packed import Cells, count, filled, has_gap, in_all, span
-from betahat.data.precision import PRECISIONS
 from betahat.data.spelling import NO_CATEGORY
-from betahat.data.table import Column, Table
+from betahat.data.tables.cells import as_categories, as_numbers, is_categorical, read_ahead
+from betahat.data.tables.table import Column, Table
 from betahat.errors import BetahatError
 from betahat.formula import Expression, Factor, Operation, leaves
 from betahat.formula.expressions import STATISTICS

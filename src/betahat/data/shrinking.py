@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
+from betahat.data.arithmetic.matrices import flat, identity, product, solved, transposed
+from betahat.data.arithmetic.numbers import exact, integer_ratio
+from betahat.data.arithmetic.precision import PRECISIONS, Grid, precisely, rational_matrix, results, root, settled
+from betahat.data.arithmetic.products import summed
 from betahat.data.estimates import Rows, as_rows
 from betahat.data.fitting import Fit
-from betahat.data.matrices import flat, identity, product, solved, transposed
-from betahat.data.numbers import exact, integer_ratio
-from betahat.data.precision import PRECISIONS, Grid, precisely, rational_matrix, results, root, settled
-from betahat.data.products import summed
 from betahat.data.solution import sums_of_products
 from betahat.errors import BetahatError
 from betahat.formula.restrictions import read_restrictions

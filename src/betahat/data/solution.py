@@ -13,13 +13,13 @@ from operator import mul
 
 from flint import arb_mat, ctx, fmpq, fmpq_mat
 
-from betahat.data import matrices, vectors
+from betahat.data.arithmetic import matrices, vectors
+from betahat.data.arithmetic.dependence import Dependence, DependentColumns, apparent_dependences, dependences
+from betahat.data.arithmetic.precision import PRECISIONS, Grid, Value, is_exact, matrix, precisely, settled
+from betahat.data.arithmetic.products import combinations, inner_products, summed
 from betahat.data.block import Block
-from betahat.data.dependence import Dependence, DependentColumns, apparent_dependences, dependences
 from betahat.data.design import Design, evaluate
 from betahat.data.packed import is_large
-from betahat.data.precision import PRECISIONS, Grid, Value, is_exact, matrix, precisely, settled
-from betahat.data.products import combinations, inner_products, summed
 from betahat.data.sample import Sample
 from betahat.errors import BetahatError
 from betahat.formula import Factor

@@ -4,17 +4,21 @@ import re
 import unicodedata
 from decimal import Decimal
 
-from betahat.data.table import tidy
-
 NO_CATEGORY = frozenset(["", "na", "n/a", "#n/a", "nan", "<na>", "nat", "null", "."])
 NO_NUMBER = NO_CATEGORY | {"none", "n.a.", "missing", "..", "-", "--", "–", "—", "−", "?"}
 TRUTHS = {"true": "1", "false": "0"}
 TWO_WAYS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")  # A decimal, or a number of thousands.
 
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\u200e\u200f\ufeff]")
 _SIGNS = str.maketrans("−–‒’", "---'")
 _CURRENCY = re.compile("^([-+(]?)[$€£¥₹] ?| ?[$€£¥₹]$")
 _FRACTION = re.compile(r"[-+]?[0-9]+/[1-9][0-9]*")
 _PERIOD = re.compile(r"(?:19|20)[0-9]{2}/[0-9]+|[0-9]{1,2}/(?:19|20)[0-9]{2}")  # 2019/20 and 3/2019 are dates.
+
+
+def tidy(text: str) -> str:
+    """A name or a category without stray spaces or invisible characters."""
+    return " ".join(unicodedata.normalize("NFC", text if text.isprintable() else _INVISIBLE.sub("", text)).split())
 
 
 def _pattern(mark: str, group: str) -> re.Pattern[str]:

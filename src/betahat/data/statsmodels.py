@@ -11,10 +11,10 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from betahat.data import vectors
+from betahat.data.arithmetic import vectors
+from betahat.data.arithmetic.precision import PRECISIONS, results
 from betahat.data.design import Design, formula_for, lay_out
-from betahat.data.precision import PRECISIONS, results
-from betahat.data.sources import read_table
+from betahat.data.tables.sources import read_table
 from betahat.errors import BetahatError
 from betahat.formula.syntax import NAME
 from betahat.precision import working

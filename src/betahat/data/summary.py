@@ -9,57 +9,18 @@ from dataclasses import is_dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from betahat.data.numbers import check_digits, digits_near_one, exact, ratio, shown
-from betahat.data.spelling import likeness
+from betahat.data.arithmetic.numbers import check_digits, digits_near_one, exact, ratio, shown
+from betahat.data.estimates import DIGITS, Estimates
+from betahat.data.fitting import Fit
+from betahat.data.general import FTest, GeneralFit
+from betahat.data.prediction import Prediction
 from betahat.rounding import Number, significant, written
 
-if TYPE_CHECKING:
-    from betahat.data.estimates import Estimates
-    from betahat.data.fitting import Fit
-    from betahat.data.general import FTest, GeneralFit
-    from betahat.data.prediction import Prediction
-
-DIGITS = 6
 JSON_DIGITS = 20
 _WIDTH = 100
-_ROWS_NAMED = 6
 _LONGEST_FRACTION = 16
-
-
-def _rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count:,} rows"
-
-
-def notes(fit: Estimates) -> list[str]:
-    found = []
-    if count := len(fit.left_out):
-        named = ", ".join(map(str, fit.left_out[:_ROWS_NAMED])) + ", …" * (count > _ROWS_NAMED)
-        found.append(f"{_rows(count)} left out for a missing value (row{'s' * (count > 1)} {named} of the data).")
-    if fit.design.weightless:
-        found.append(f"{_rows(fit.design.weightless)} left out for a weight of zero.")
-    if fit.weights:
-        found.append(f"Each row has the weight {fit.weights}, in the estimates and in every sum of squares.")
-    if fit.offset:
-        found.append(f"With the offset, the sums of squares, R² and F are those of {fit.design.formula.target.label}.")
-    found += [f"The base level of {name} is {level}." for name, level in fit.design.bases.items()]
-    for name, levels in fit.design.levels.items():
-        spellings = {likeness(level): level for level in levels}
-        if twin := next((level for level in levels if spellings[likeness(level)] != level), None):
-            found.append(f"{twin} and {spellings[likeness(twin)]} count as different levels of {name}.")
-    if not fit.intercept:
-        found.append("There is no intercept, so the sums of squares and R² are uncentred: taken about zero.")
-    if fit.ss_total == 0:
-        found.append(f"{fit.response} is constant, so there is nothing to explain: R² and F do not exist.")
-    if not fit.df_residual:
-        found.append(
-            "With as many coefficients as rows, the fit passes through every point. No degrees of freedom are left "
-            "for the error variance, so there are no standard errors, tests or intervals."
-        )
-    elif fit.ss_residual == 0 and fit.ss_total != 0:
-        found.append("The fit is perfect: every residual is zero, so the standard errors are zero and F is infinite.")
-    return found
 
 
 def percent(level: Any) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 
 import sympy as sp
 
-from betahat.data.numbers import MOST_DIGITS, check_digits
+from betahat.data.arithmetic.numbers import MOST_DIGITS, check_digits
 from betahat.data.prediction import Interval
 from betahat.errors import BetahatError
 from betahat.lectures import limits

@@ -113,7 +113,7 @@ def _edges(intervals: Sequence[tuple[Fraction, Sequence[Any]]]) -> list[list[Poi
 
 
 def bands(view: View, level: Any) -> Figure:
-    from betahat.data.numbers import exact
+    from betahat.data.arithmetic.numbers import exact
 
     if not view.numeric:
         raise NoPicture("bands need a numeric predictor to run along")

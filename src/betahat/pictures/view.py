@@ -90,9 +90,9 @@ class View:
     @cached_property
     def variables(self) -> dict[str, list[Any]]:
         """The values of each variable in the rows: numbers, or a factor's levels. Empty if they cannot be given."""
-        from betahat.data import vectors
+        from betahat.data.arithmetic import vectors
+        from betahat.data.arithmetic.precision import results
         from betahat.data.block import has_gap
-        from betahat.data.precision import results
 
         keys, blocks = self.keys, self._blocks
         cells = {key: "\n".join(block.cells[key] for block in blocks) for key in keys}

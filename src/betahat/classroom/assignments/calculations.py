@@ -19,7 +19,7 @@ from betahat.checker.arithmetic.formulas import formulas
 from betahat.checker.arithmetic.identities import identities_of, places_of
 from betahat.data.design import formula_for, lay_out
 from betahat.data.fitting import Fit
-from betahat.data.sources import read_table
+from betahat.data.tables.sources import read_table
 from betahat.errors import BetahatError
 from betahat.fields import Fields
 from betahat.model import Assumption, Expr, LinearModel

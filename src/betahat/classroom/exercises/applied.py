@@ -12,7 +12,7 @@ from typing import Any
 from betahat import model as m
 from betahat.classroom.exercises.numbers import Fitting, centred
 from betahat.data import fit
-from betahat.data.numbers import shown
+from betahat.data.arithmetic.numbers import shown
 from betahat.lessons.fit_example.context import in_place, worked
 from betahat.lessons.fit_example.numbers import Numbers, rational
 from betahat.lessons.fit_example.parts import example

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fractions import Fraction
 
-from betahat.data.numbers import exact
+from betahat.data.arithmetic.numbers import exact
 from betahat.lessons.derivation import Derivation
 from betahat.lessons.fit_example.context import Example, in_place, worked
 from betahat.model import Expr, Named, plus, subexpressions, times

@@ -10,11 +10,11 @@ from functools import cached_property
 from typing import Any
 
 from betahat import model
+from betahat.data.arithmetic.inexact import DIGITS, Inexact
+from betahat.data.arithmetic.numbers import exact
 from betahat.data.estimates import Estimates
 from betahat.data.fitting import Fit, Observation
 from betahat.data.general import GeneralFit
-from betahat.data.inexact import DIGITS, Inexact
-from betahat.data.numbers import exact
 from betahat.data.prediction import Prediction
 from betahat.errors import BetahatError
 from betahat.formula import Expression, Factor, Indicator, Operation, Variable

@@ -8,9 +8,9 @@ from typing import Any
 
 import sympy as sp
 
+from betahat.data.arithmetic.numbers import ratio
 from betahat.data.estimates import Estimates
 from betahat.data.fitting import Observation
-from betahat.data.numbers import ratio
 from betahat.lessons.fit_example.context import ROWS_IN_A_MATRIX, Example, chain, product_of, worked
 from betahat.lessons.fit_example.numbers import Form, some
 from betahat.model import Determinant, Expr, Eye, Negated, Over, Variable, blocks, minus, plus, times

@@ -10,10 +10,10 @@ from typing import Any
 
 import sympy as sp
 
+from betahat.data.arithmetic.numbers import digits_near_one
 from betahat.data.estimates import Estimates
 from betahat.data.fitting import Observation
 from betahat.data.general import FTest
-from betahat.data.numbers import digits_near_one
 from betahat.data.robust import POWERS
 from betahat.data.summary import errors_of, percent
 from betahat.lessons.fit_example.context import Example, names_of, worked

@@ -13,7 +13,7 @@ from typing import Any
 
 import sympy as sp
 
-from betahat.data.numbers import check_digits, ratio, shown
+from betahat.data.arithmetic.numbers import check_digits, ratio, shown
 from betahat.errors import unknown
 from betahat.model import Expr, blocks
 from betahat.model.views import Elided, Rounded

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from betahat.data.arithmetic.precision import rational_matrix, results
 from betahat.data.fitting import Fit
 from betahat.data.general import FTest, GeneralFit
-from betahat.data.precision import rational_matrix, results
 from betahat.data.summary import errors_of
 from betahat.errors import BetahatError
 from betahat.lessons.fit_example.context import Example, names_of, product_of, worked

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from betahat import pictures
-from betahat.data.inexact import DIGITS, Inexact
+from betahat.data.arithmetic.inexact import DIGITS, Inexact
 from betahat.errors import BetahatError
 from betahat.lessons.fit_example.context import Example, names_of
 from betahat.lessons.fit_example.topics.working import found, quantity, stated, table

@@ -7,8 +7,8 @@ from fractions import Fraction
 from typing import Any
 
 from betahat import pictures
+from betahat.data.arithmetic.tails import chi_square_quantile
 from betahat.data.summary import percent
-from betahat.data.tails import chi_square_quantile
 from betahat.lessons.fit_example.context import Example, names_of
 from betahat.lessons.fit_example.topics.working import found, quantity, stated, table
 from betahat.model import Expr, minus, plus, sqrt

@@ -8,11 +8,11 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from betahat.data.arithmetic.numbers import exact
+from betahat.data.arithmetic.tails import normal_quantile, normal_tail
 from betahat.data.fitting import Fit
 from betahat.data.grouping import groupings
-from betahat.data.numbers import exact
 from betahat.data.summary import errors_of, percent
-from betahat.data.tails import normal_quantile, normal_tail
 from betahat.errors import BetahatError
 from betahat.lessons.fit_example.context import Example, as_math, names_of
 from betahat.lessons.fit_example.inference import coefficient_tables, p_value, verdict

@@ -8,7 +8,7 @@ from typing import Any
 
 from betahat import pictures
 from betahat.data import shrinking
-from betahat.data.numbers import exact
+from betahat.data.arithmetic.numbers import exact
 from betahat.errors import BetahatError
 from betahat.lessons.fit_example.context import Example, names_of, worked
 from betahat.lessons.fit_example.topics.working import found, quantity, stated, table

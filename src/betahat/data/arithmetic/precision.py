@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
-from betahat.data.inexact import DIGITS, Inexact
+from betahat.data.arithmetic.inexact import DIGITS, Inexact
 from betahat.errors import BetahatError
 from betahat.precision import working
 from betahat.rounding import Number, significant

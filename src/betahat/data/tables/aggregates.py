@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 from betahat.data.packed import each
 from betahat.data.spelling import readings
-from betahat.data.table import Column, Table
+from betahat.data.tables.table import Column, Table
 
 _STATISTICS: dict[str, Callable[[list[float]], float]] = {
     "sum": math.fsum,

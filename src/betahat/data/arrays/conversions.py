@@ -5,9 +5,19 @@ from typing import Any
 import numpy as np
 from flint import arb, ctx
 
-from betahat.data import vectors
-from betahat.data.limbs import BASE, DIGITS, MOST_LIMBS, Column, Unsuited, carried, grouping, of_integers, product
-from betahat.data.precision import ENOUGH_BITS, PRECISIONS
+from betahat.data.arithmetic import vectors
+from betahat.data.arithmetic.precision import ENOUGH_BITS, PRECISIONS
+from betahat.data.arrays.limbs import (
+    BASE,
+    DIGITS,
+    MOST_LIMBS,
+    Column,
+    Unsuited,
+    carried,
+    grouping,
+    of_integers,
+    product,
+)
 
 _TENS = 10 ** np.arange(2 * DIGITS + 1)
 

@@ -5,9 +5,9 @@ from itertools import accumulate, repeat
 
 from flint import arb, fmpq
 
-from betahat.data import vectors
-from betahat.data.precision import Value, matrix, root
-from betahat.data.vectors import Exact, Vector
+from betahat.data.arithmetic import vectors
+from betahat.data.arithmetic.precision import Value, matrix, root
+from betahat.data.arithmetic.vectors import Exact, Vector
 
 
 def _sum(x: Vector) -> Value:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from betahat.data import digits
-from betahat.data.decimals import Decimals
-from betahat.data.limbs import Unsuited
+from betahat.data.arrays import digits
+from betahat.data.arrays.decimals import Decimals
+from betahat.data.arrays.limbs import Unsuited
 from betahat.data.packed import Mask, Packed, decoded, encoded
 from betahat.data.spelling import NO_NUMBER
 

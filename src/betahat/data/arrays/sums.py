@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq
 
-from betahat.data.limbs import BASE, MOST_TERMS, Column, Unsuited, pieces, stacked
-from betahat.data.precision import Grid, Value
-from betahat.data.products import summed
+from betahat.data.arithmetic.precision import Grid, Value
+from betahat.data.arithmetic.products import summed
+from betahat.data.arrays.limbs import BASE, MOST_TERMS, Column, Unsuited, pieces, stacked
 
 _MOST_ROWS = 2**63 // BASE**2 - MOST_TERMS  # One more block then cannot overflow a word.
 _MOST_LAYOUTS = 4  # Each holds a matrix, which is large for a wide table.

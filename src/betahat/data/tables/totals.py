@@ -12,9 +12,9 @@ from itertools import compress, islice, takewhile
 from math import prod
 from typing import NamedTuple
 
-from betahat.data.aggregates import Aggregates
 from betahat.data.packed import Cells, Mask, count, filled, has_gap, lengths, only, span
-from betahat.data.table import Column, Table
+from betahat.data.tables.aggregates import Aggregates
+from betahat.data.tables.table import Column, Table
 from betahat.errors import BetahatError
 
 _WORDS = {

@@ -12,8 +12,7 @@ from math import isqrt, lcm
 
 from flint import arb, fmpq, fmpz
 
-from betahat.data.packed import Cells
-from betahat.data.precision import Value
+from betahat.data.arithmetic.precision import Value
 from betahat.formula.syntax import COMPARISONS
 
 
@@ -46,11 +45,8 @@ def _without_exponents(block: str) -> str:
     return "\n".join([f"{Decimal(cell):f}" if "e" in cell else cell for cell in block.split("\n")])
 
 
-def parsed(cells: Cells) -> Vector:
+def parsed(block: str) -> Vector:
     """From a block of plain numbers."""
-    if not isinstance(cells, str) and (decimals := cells.decimals()):
-        return Exact(decimals.integers(), 10**decimals.places)
-    block = str(cells)
     if "/" in block:
         values = [Fraction(cell) for cell in block.split("\n")]
         return _quotients([value.numerator for value in values], [value.denominator for value in values])

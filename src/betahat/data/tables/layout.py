@@ -13,9 +13,10 @@ from itertools import chain, islice
 from typing import Any, Protocol
 
 from betahat.data.packed import Cells, count, is_large
-from betahat.data.splitting import DELIMITERS, PIPES, SPACES, WIDE_GAPS, Row, Rows
-from betahat.data.table import BLOCK, MOST_COLUMNS, Column, Table, folded, is_mentioned, joined, tidy
-from betahat.data.totals import without_summaries
+from betahat.data.spelling import tidy
+from betahat.data.tables.splitting import DELIMITERS, PIPES, SPACES, WIDE_GAPS, Row, Rows
+from betahat.data.tables.table import BLOCK, MOST_COLUMNS, Column, Table, folded, is_mentioned, joined
+from betahat.data.tables.totals import without_summaries
 from betahat.errors import BetahatError
 
 _ROWS_SEARCHED = 80

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from betahat.data import conversions, limbs
+from betahat.data.arrays import conversions, limbs
 from betahat.data.packed import Mask, Packed
 
 

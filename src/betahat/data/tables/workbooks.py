@@ -7,11 +7,11 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from betahat.data.layout import best_header, tabulate
 from betahat.data.packed import Cells
 from betahat.data.spelling import TWO_WAYS
-from betahat.data.splitting import Row
-from betahat.data.table import Table, joined
+from betahat.data.tables.layout import best_header, tabulate
+from betahat.data.tables.splitting import Row
+from betahat.data.tables.table import Table, joined
 from betahat.errors import BetahatError, unknown
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -21,7 +21,7 @@ def read_workbook(content: bytes, name: str, mentions: str, sheet: str | None) -
     """Without a choice of sheet, the first of the visible ones that have the most of the columns mentioned."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-    from betahat.data.extents import refuse_vast
+    from betahat.data.tables.extents import refuse_vast
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
@@ -73,7 +73,7 @@ class Sheet:
 
 
 def _stored(values: Sequence[Any]) -> Cells:
-    from betahat.data.floats import Numbers, array_of
+    from betahat.data.arrays.floats import Numbers, array_of
 
     return Numbers(array_of(values), _text)
 

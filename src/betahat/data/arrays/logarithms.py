@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from flint import arb, ctx, fmpq
 
-from betahat.data import conversions, limbs
-from betahat.data.limbs import BASE, FULL_SIZE, Column, Unsuited, product
+from betahat.data.arrays import conversions, limbs
+from betahat.data.arrays.limbs import BASE, FULL_SIZE, Column, Unsuited, product
 
 # A factor is one of these whole numbers over a power of two. Each leaves the product within reach of the next.
 _FACTORS = {

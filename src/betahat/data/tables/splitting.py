@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from betahat.data.packed import decoded
 
 if TYPE_CHECKING:
-    from betahat.data.fields import Lines
+    from betahat.data.arrays.fields import Lines
 
 Row = list[str]
 
@@ -49,7 +49,7 @@ class Rows:
 
         That is many times faster than making rows. Otherwise None, and the rows are still to be read.
         """
-        from betahat.data import fields
+        from betahat.data.arrays import fields
 
         if self.delimiter in (PIPES, WIDE_GAPS) or (start := self._at) == len(self._content):
             return None

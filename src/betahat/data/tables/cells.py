@@ -8,10 +8,10 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import chain
 
-from betahat.data.numbers import TOO_LONG, exact, is_too_long, ratio
+from betahat.data.arithmetic.numbers import TOO_LONG, exact, is_too_long, ratio
 from betahat.data.packed import Cells, Packed, each, is_large, texts
-from betahat.data.spelling import NO_CATEGORY, NO_NUMBER, TRUTHS, TWO_WAYS, readings
-from betahat.data.table import Column, Table, tidy
+from betahat.data.spelling import NO_CATEGORY, NO_NUMBER, TRUTHS, TWO_WAYS, readings, tidy
+from betahat.data.tables.table import Column, Table
 from betahat.errors import BetahatError
 
 # Lines of plain numbers, or empty. The first branch matches the usual ones twice as fast as the second.
@@ -94,7 +94,7 @@ def as_numbers(table: Table, column: Column) -> Sequence[Cells]:
 
 def _decimals(table: Table, column: Column) -> Sequence[Cells] | None:
     """All the blocks read at once, if no cell needs a closer look and the point is the decimal mark."""
-    from betahat.data.fields import packed
+    from betahat.data.arrays.fields import packed
 
     found = []
     for block in column.blocks():

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from betahat.data import conversions
-from betahat.data.decimals import Decimals
-from betahat.data.limbs import Unsuited
-from betahat.data.numbers import SHORT
+from betahat.data.arithmetic.numbers import SHORT
+from betahat.data.arrays import conversions
+from betahat.data.arrays.decimals import Decimals
+from betahat.data.arrays.limbs import Unsuited
 from betahat.data.packed import Mask, Packed
 
 _TENS = np.array([float(10**power) for power in range(23)])  # All that a float holds exactly.

@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from flint import arb_mat, fmpq_mat
 
-from betahat.data.numbers import ratio
-from betahat.data.precision import result
+from betahat.data.arithmetic.numbers import ratio
+from betahat.data.arithmetic.precision import result
 from betahat.errors import BetahatError
 from betahat.rounding import Number, significant, written
 

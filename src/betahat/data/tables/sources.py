@@ -8,12 +8,13 @@ from functools import cache, partial
 from numbers import Rational
 from typing import Any
 
-from betahat.data.layout import best_delimiter, tabulate
-from betahat.data.numbers import TOO_LONG
+from betahat.data.arithmetic.numbers import TOO_LONG
 from betahat.data.packed import Cells, encoded, is_large
-from betahat.data.splitting import Rows
-from betahat.data.table import BLOCK, Column, Table, folded, joined, tidy
-from betahat.data.workbooks import SIGNATURES, read_workbook
+from betahat.data.spelling import tidy
+from betahat.data.tables.layout import best_delimiter, tabulate
+from betahat.data.tables.splitting import Rows
+from betahat.data.tables.table import BLOCK, Column, Table, folded, joined
+from betahat.data.tables.workbooks import SIGNATURES, read_workbook
 from betahat.errors import BetahatError, unknown
 from betahat.files import decode_with_doubt, read_bytes
 
@@ -123,7 +124,7 @@ def _blocks(values: Any, width: int) -> Sequence[Cells]:
     """A float stands for the shortest decimal that gives it back, at its own precision."""
     starts = range(0, len(values), BLOCK)
     if is_large(len(values) * width):
-        from betahat.data.floats import Numbers, array_of
+        from betahat.data.arrays.floats import Numbers, array_of
 
         if (array := array_of(values)) is not None:
             return [Numbers(array[start : start + BLOCK]) for start in starts]

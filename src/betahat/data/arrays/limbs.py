@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq
 
-from betahat.data.precision import Grid, Value
+from betahat.data.arithmetic.precision import Grid, Value
 
 DIGITS = 6
 BASE = 10**DIGITS

@@ -6,7 +6,7 @@ from math import inf
 
 from flint import arb, fmpq
 
-from betahat.data.precision import ENOUGH_BITS, PRECISIONS, Value, result
+from betahat.data.arithmetic.precision import ENOUGH_BITS, PRECISIONS, Value, result
 from betahat.precision import working
 from betahat.rounding import Number
 

@@ -7,8 +7,8 @@ from operator import add
 
 from flint import arb_mat, fmpq, fmpq_mat, fmpz_mat
 
-from betahat.data.precision import Grid, Matrix, Value, is_exact
-from betahat.data.vectors import Exact, Vector, balls
+from betahat.data.arithmetic.precision import Grid, Matrix, Value, is_exact
+from betahat.data.arithmetic.vectors import Exact, Vector, balls
 
 # The places of some vectors, a matrix with one row for each, and what each row must be divided by.
 _Stack = tuple[list[int], Matrix, list[int]]

@@ -6,8 +6,8 @@ from operator import mul
 
 from flint import arb_mat, fmpq, fmpq_mat
 
-from betahat.data.dependence import Dependence, apparent_dependences, dependences
-from betahat.data.precision import Grid, Matrix, Value, is_exact, look_again
+from betahat.data.arithmetic.dependence import Dependence, apparent_dependences, dependences
+from betahat.data.arithmetic.precision import Grid, Matrix, Value, is_exact, look_again
 
 
 def _alike(*grids: Grid) -> list[Matrix]:

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from betahat.data import limbs
-from betahat.data.limbs import Unsuited
+from betahat.data.arrays import limbs
+from betahat.data.arrays.limbs import Unsuited
 
 LONGEST = limbs.MOST_DIGITS
 

@@ -13,13 +13,13 @@ from functools import cached_property
 from itertools import accumulate, islice
 
 from betahat.data.packed import Cells, count, each
+from betahat.data.spelling import TWO_WAYS, readings
 from betahat.errors import BetahatError, unknown
 
 BLOCK = 4096
 MOST_COLUMNS = 20_000
 
 _ROWS_CONSULTED = 200
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\u200e\u200f\ufeff]")
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,6 @@ class Table:
     @cached_property
     def decimal_marks(self) -> dict[str, list[Column]]:
         """For each mark, the columns whose first rows have a number that only it can read."""
-        from betahat.data.spelling import TWO_WAYS, readings
-
         found: dict[str, list[Column]] = {".": [], ",": []}
         for column in self.columns:
             cells = set(islice(each(column.blocks()[:1]), _ROWS_CONSULTED))
@@ -121,11 +119,6 @@ def is_mentioned(name: str, mentions: str) -> bool:
 
 def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").replace(".", " ").split())
-
-
-def tidy(text: str) -> str:
-    """A name or a category without stray spaces or invisible characters."""
-    return " ".join(unicodedata.normalize("NFC", text if text.isprintable() else _INVISIBLE.sub("", text)).split())
 
 
 def joined(cells: Sequence[str]) -> str:

@@ -1,0 +1,1 @@
+"""Exact rationals, and balls that enclose an irrational: one at a time, in columns and in matrices."""
