@@ -1,6 +1,6 @@
-"""The one way up. A result has methods that a higher package answers: it shows itself, or SymPy asks it to simplify.
+"""The one way up. A result has methods that a higher module answers: it shows itself, or SymPy asks it to simplify.
 
-Each such call is listed here, and its package is loaded only when it is made.
+Each such call is listed here, and its module is loaded only when it is made.
 """
 
 from collections.abc import Callable

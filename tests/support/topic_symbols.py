@@ -5,7 +5,7 @@ from pathlib import Path
 import betahat as bh
 from betahat import notation
 from betahat.lessons import topics
-from betahat.notation.conventions import roles
+from betahat.notation.conventions import USUAL_SYMBOLS
 
 MODELS = [{}, {"k": 1}, {"k": 2, "n": 5}, {"k": 3}, {"intercept": False}, {"errors": "general"}, {"responses": 2}]
 HEADER = """# The names that each topic may use beside the roles, by which a notation file is checked.
@@ -14,7 +14,7 @@ HEADER = """# The names that each topic may use beside the roles, by which a not
 
 
 def own_names(topic, m):
-    return bh.glossary(topic(m)).keys() - {*roles(), "n", "k"}
+    return bh.glossary(topic(m)).keys() - {*USUAL_SYMBOLS, "n", "k"}
 
 
 if __name__ == "__main__":

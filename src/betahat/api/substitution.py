@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial, reduce
-from itertools import pairwise
 from math import inf, prod
 from operator import add, mul
 from typing import Any
@@ -124,17 +123,6 @@ def _refuse_huge(tree: Expr) -> None:
             raise Undecided(f"{b.text(node)} is past the limit of {MOST_CELLS:,} entries")
 
 
-class _Scope(Scope):
-    """A product that ends in a column is taken from the right, so that (X'X)⁻¹X'y needs no long matrix of fractions."""
-
-    def value(self, expr: Expr) -> Grid:
-        if type(expr) is b.Times and expr not in self.known:
-            factors = [*map(self.value, expr.args)]
-            if factors[-1].shape[1] == 1 and all(left.shape[1] == right.shape[0] for left, right in pairwise(factors)):
-                self.known[expr] = reduce(lambda column, matrix: matrix * column, reversed(factors))
-        return super().value(expr)
-
-
 @dataclass(frozen=True)
 class _Values:
     """What is all numbers goes to the exact evaluator, and the rest to SymPy."""
@@ -241,7 +229,7 @@ def substitute(
     elif m.design:
         tree = with_columns(tree, values)
     known, formulas = _given(m, predictors, response, values)
-    scope = _Scope(known, Setting(Laws(assumptions), budget=Budget(inf)))
+    scope = Scope(known, Setting(Laws(assumptions), budget=Budget(inf)))
     try:
         _refuse_huge(tree)
         if b.nodes_of((b.Expectation, b.Covariance, b.Gradient), tree):

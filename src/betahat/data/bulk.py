@@ -134,7 +134,7 @@ def meat(
     bread: Grid,
     power: int,
 ) -> Sides:
-    """Of Σ (wᵢeᵢ)²/(1 − hᵢᵢ)ᵖᵒʷᵉʳ zᵢzᵢ' in balls. The columns are X, y, then any instruments Z; without those, z is x."""
+    """Of Σ (wᵢeᵢ)²/(1 − hᵢᵢ)ᵖᵒʷᵉʳ zᵢzᵢ' in balls. The columns are X, y and any instruments Z; without those, z is x."""
     if not (size := _LIMBS_CARRIED.get(ctx.prec)):
         raise Unsuited
     p = len(coefficients)

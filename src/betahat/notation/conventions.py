@@ -20,12 +20,8 @@ _ACCENTED = {"beta_hat": "beta", "fitted": "y", "y_bar": "y", "residuals": "epsi
 _LABELLED = re.compile("[HMPQS]|Omega")  # The subscripts of these are the letters of variables, as in P_Z.
 _LABELLED_ROLES = ("S_xx", "S_xy", "S_yy", "hat_matrix", "residual_maker")
 _AUXILIARY = {"candidate": "dcav", "centering": ("M^0", "C"), "unit": (r"\iota", r"\eta")}
-
-
-@cache
-def roles() -> Mapping[str, str]:
-    """Each with its default symbol."""
-    return tomllib.loads((files("betahat.notation") / "presets" / "default.toml").read_text("utf-8"))["symbols"]
+DEFAULTS = tomllib.loads((files("betahat.notation") / "presets" / "default.toml").read_text("utf-8"))
+USUAL_SYMBOLS: Mapping[str, str] = DEFAULTS["symbols"]  # By role.
 
 
 @cache
@@ -37,7 +33,7 @@ def topic_symbols() -> dict[str, list[str]]:
 
 def glyph_of(name: str, spelling: str, macros: Mapping[str, str]) -> Glyph:
     """Refuses a spelling that is no symbol."""
-    usual = parse(roles().get(name, "")) or from_name(name)
+    usual = parse(USUAL_SYMBOLS.get(name, "")) or from_name(name)
     if not (glyph := with_macros(spelling, macros, usual)):
         raise BetahatError(
             f"the symbol of {name} must be a letter or a word, with at most an accent and scripts, "
@@ -123,7 +119,7 @@ class Notation:
             glyph = from_name(name)
         if name.startswith("x_") and glyph.letter in ("x", "X") and not glyph.macro and self.glyph("X").letter != "X":
             return replace(glyph, letter=self.entry_glyph("X", True).letter)
-        ours = name in _LABELLED_ROLES or not (spelling or head in roles().keys() - {"Omega"})
+        ours = name in _LABELLED_ROLES or not (spelling or head in USUAL_SYMBOLS.keys() - {"Omega"})
         follows = glyph.sub and ours and not glyph.macro and _LABELLED.fullmatch(glyph.letter)
         return replace(glyph, sub=tuple(map(self._label, glyph.sub))) if follows else glyph
 
@@ -184,7 +180,7 @@ class Notation:
             ):
                 symbols[role] = f"\\{old.accent}{{{bare(chosen[source])}}}"
         every = {**self.symbols, **symbols}
-        glyphs = {role: self._parsed(role, every[role]) for role in roles() if every[role]}
+        glyphs = {role: self._parsed(role, every[role]) for role in USUAL_SYMBOLS if every[role]}
         for role, spares in _AUXILIARY.items():
             taken = {glyph for other, glyph in glyphs.items() if other != role}
             if role not in chosen and glyphs.get(role) in taken:

@@ -17,7 +17,7 @@ from typing import Any
 from betahat.errors import BetahatError, unknown
 from betahat.fields import Fields, parsed
 from betahat.files import read_text
-from betahat.notation.conventions import SIZES, Notation, glyph_of, roles, topic_symbols
+from betahat.notation.conventions import DEFAULTS, SIZES, USUAL_SYMBOLS, Notation, glyph_of, topic_symbols
 from betahat.notation.macros import defined
 
 _FOLDER = files("betahat.notation") / "presets"
@@ -85,7 +85,7 @@ def _macros(top: Fields) -> Mapping[str, str]:
 
 def _symbols(table: Fields, title: str, others: Iterable[str], macros: Mapping[str, str]) -> Mapping[str, str]:
     """`others` are the names that it may have beside the roles."""
-    names, renames = dict.fromkeys([*roles(), *SIZES, *others]), title not in ("entries", "matrices")
+    names, renames = dict.fromkeys([*USUAL_SYMBOLS, *SIZES, *others]), title not in ("entries", "matrices")
     for name, spelling in table.values.items():
         if name not in names:
             cause = f"in [{title}], {unknown('symbol', name, names)} (`betahat symbols TOPIC` lists them)"
@@ -93,7 +93,7 @@ def _symbols(table: Fields, title: str, others: Iterable[str], macros: Mapping[s
         if not (isinstance(spelling, str) and spelling.isprintable()):
             raise table.error(name, f"write the symbol of {name} in single quotes, in which a backslash stays as it is")
         if not spelling:
-            if name in _UNDEFINED or name not in roles() or not renames:
+            if name in _UNDEFINED or name not in USUAL_SYMBOLS or not renames:
                 raise table.error(name, f"{name} has no definition to write out, so it needs a symbol")
         elif name in SIZES and renames:
             _setting(table, name)
@@ -134,7 +134,7 @@ def _overridden(top: Fields, name: str) -> Notation:
     with top.blaming("symbols" if symbols else next((key for key in settings if key in _LETTERS), "base")):
         book = book.renamed(symbols)
     kept = {topic: {own: old[own] for own in old if own not in symbols} for topic, old in base.topics.items()}
-    insisted = {("", own) for own in symbols.keys() - roles().keys()}
+    insisted = {("", own) for own in symbols.keys() - USUAL_SYMBOLS.keys()}
     book = replace(
         book,
         entries={**book.entries, **entries},
@@ -158,9 +158,9 @@ def _fields(text: str, file: str) -> Fields:
 
 @cache
 def _preset(name: str) -> Notation:
-    top = _fields((_FOLDER / f"{name}.toml").read_text("utf-8"), name)
     if name == "default":
-        return Notation(name, **{key: value for key, value in top.values.items() if key != "format"})
+        return Notation(name, **{key: value for key, value in DEFAULTS.items() if key != "format"})
+    top = _fields((_FOLDER / f"{name}.toml").read_text("utf-8"), name)
     return replace(_overridden(top, name), insisted=frozenset())
 
 

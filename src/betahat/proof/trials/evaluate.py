@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, reduce
+from itertools import pairwise
 from operator import add, mul
 
 import sympy as sp
@@ -120,6 +121,14 @@ class Scope:
 
 def whole(value: int) -> Grid:
     return Grid.of(fmpq(value))
+
+
+def _times(scope: Scope, node: m.Times) -> Grid:
+    """One that ends in a column is taken from the right, so that (X'X)⁻¹X'y needs no long matrix of fractions."""
+    factors = [*map(scope.value, node.args)]
+    if factors[-1].shape[1] == 1 and all(left.shape[1] == right.shape[0] for left, right in pairwise(factors)):
+        return reduce(lambda column, matrix: matrix * column, reversed(factors))
+    return reduce(mul, factors)
 
 
 def _leaf(expr: Expr) -> Grid:
@@ -273,7 +282,7 @@ _RULES: dict[type, Callable[[Scope, Expr], Grid]] = {
     m.Unit: _unit,
     m.Plus: lambda scope, node: reduce(add, map(scope.value, node.args)),
     m.Negated: lambda scope, node: -scope.value(node.arg),
-    m.Times: lambda scope, node: reduce(mul, map(scope.value, node.args)),
+    m.Times: _times,
     m.Over: lambda scope, node: scope.value(node.numerator) * scope.value(node.denominator).map(jets.reciprocal),
     m.Power: _power,
     m.Transposed: lambda scope, node: scope.value(node.arg).T,

@@ -10,7 +10,7 @@ from typing import Any
 from betahat.errors import BetahatError, unknown
 from betahat.model import LinearModel
 from betahat.notation import Notation, load
-from betahat.notation.conventions import roles, topic_symbols
+from betahat.notation.conventions import USUAL_SYMBOLS, topic_symbols
 from betahat.notation.glyphs import GREEK
 from betahat.typeset.passages.uses import Form, Use, Uses
 from betahat.typeset.printing.latex import LatexPrinter
@@ -85,7 +85,7 @@ def for_topic(printer: Printer, topic: str, uses: Collection[Use]) -> Printer:
     book = printer.notation.of_topic(topic)
     names = {use.name for use in uses}
     if topic not in topic_symbols():
-        for name in book.topics.get(topic, {}).keys() - names - roles().keys():
+        for name in book.topics.get(topic, {}).keys() - names - USUAL_SYMBOLS.keys():
             raise BetahatError(f"in [topics.{topic}], {unknown('symbol', name, names)}")
     kinds = {use.node.labels.intercept for use in uses if use[:2] == ("X", Form.WHOLE)}  # Its model may be its own.
     intercept = kinds.pop() if len(kinds) == 1 else printer.intercept
@@ -98,7 +98,7 @@ def for_topic(printer: Printer, topic: str, uses: Collection[Use]) -> Printer:
             if any(_is_insisted(book, topic, name) for name in pair):
                 where = f"in the topic {topic}, " if topic else ""
                 raise BetahatError(f"{where}{' and '.join(pair)} would both be {one.tex(printer)}; rename one of them")
-            own = [name for name in pair if name not in (*roles(), *moved, "n", "k", "i")]
+            own = [name for name in pair if name not in (*USUAL_SYMBOLS, *moved, "n", "k", "i")]
             if name := max(own, key=lambda each: each not in book.symbols, default=""):
                 moved.add(name)
                 book = replace(book, symbols={**book.symbols, name: _spare(book, name, uses)})

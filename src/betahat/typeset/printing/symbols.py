@@ -12,7 +12,7 @@ from betahat.model.atoms import Labels
 from betahat.model.base import ONE, Expr, is_scalar, shape
 from betahat.model.views import DOTS
 from betahat.notation import Glyph, Notation
-from betahat.notation.conventions import roles
+from betahat.notation.conventions import USUAL_SYMBOLS
 from betahat.notation.glyphs import GREEK, Macro, from_name
 from betahat.typeset import escaping
 from betahat.typeset.printing.metrics import text_width
@@ -130,7 +130,9 @@ class Symbols:
         if left_out := re.fullmatch(r"\((\w)\)", symbol.name):
             return f"({self.draw(self.notation.glyph(left_out[1]))})"
         stem = symbol.name.rstrip("'")
-        plain = stem.partition("_")[0] in roles().keys() - {"sigma"}  # SymPy's own y or beta_0 is not the model's.
+        plain = stem.partition("_")[0] in USUAL_SYMBOLS.keys() - {
+            "sigma"
+        }  # SymPy's y or beta_0 is not the model's.
         glyph = from_name(stem) if plain else self.notation.glyph(stem)
         return self.draw(glyph) + symbol.name[len(stem) :]
 
