@@ -130,9 +130,7 @@ class Symbols:
         if left_out := re.fullmatch(r"\((\w)\)", symbol.name):
             return f"({self.draw(self.notation.glyph(left_out[1]))})"
         stem = symbol.name.rstrip("'")
-        plain = stem.partition("_")[0] in USUAL_SYMBOLS.keys() - {
-            "sigma"
-        }  # SymPy's y or beta_0 is not the model's.
+        plain = stem.partition("_")[0] in USUAL_SYMBOLS.keys() - {"sigma"}  # SymPy's y or beta_0 is not the model's.
         glyph = from_name(stem) if plain else self.notation.glyph(stem)
         return self.draw(glyph) + symbol.name[len(stem) :]
 
