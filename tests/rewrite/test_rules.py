@@ -127,7 +127,7 @@ def test_rule(rule, before, after, near_miss):
 
 def test_every_rule_is_tested_and_documented():
     rules = {name: value for name, value in vars(r).items() if isinstance(value, Rule)}
-    page = (Path(__file__).parents[2] / "docs" / "topics.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "catalogue.md").read_text(encoding="utf-8")
     assert [name for name in rules if f"`{name}`" not in page] == []
     assert [name for name, rule in rules.items() if rule not in {case[0] for case in CASES}] == []
 
