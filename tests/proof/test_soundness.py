@@ -373,3 +373,8 @@ def test_a_multiple_of_a_unit_vector_may_be_assumed():
 def test_the_root_of_a_moment_of_symbols_has_a_verdict():
     assert status(b.sqrt(Var(a)), 1 + b.sqrt(Var(a)), assume=[b.IsRandom(a)]) == "wrong"
     assert status(b.sqrt(Var(a)), 0, assume=[b.IsRandom(a)], relation=">=") == "proved"
+
+
+def test_a_high_power_counts_the_work_at_its_large_sizes():
+    verdict = bh.prove((A + B) ** 300, (B + A) ** 300, m)
+    assert verdict.status == "undecided" and "the trials passed the limit" in verdict.reason

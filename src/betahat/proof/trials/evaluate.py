@@ -23,6 +23,7 @@ from betahat.proof.trials.quantiles import quantile
 from betahat.proof.verdict import Undecided
 
 MOST_STEPS = 500_000
+_PRODUCTS_IN_A_STEP = 100  # Of entries, within one product of matrices.
 Values = Mapping[Expr, Grid]
 
 
@@ -154,6 +155,7 @@ def _power(scope: Scope, node: Expr) -> Grid:
     for bit in bin(abs(int(exponent.p)))[3:]:
         if not result.exact or max(value.height_bits() for value in result) > MOST_BITS / 10:
             scope.setting.budget.spend(MOST_STEPS if result.exact else 1000)
+        scope.setting.budget.spend(base.shape[0] ** 3 // _PRODUCTS_IN_A_STEP)
         result = result * result * base if bit == "1" else result * result
     return result
 
