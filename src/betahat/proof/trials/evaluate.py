@@ -124,7 +124,7 @@ def whole(value: int) -> Grid:
     return Grid.of(fmpq(value))
 
 
-def _times(scope: Scope, node: m.Times) -> Grid:
+def _times(scope: Scope, node: Expr) -> Grid:
     """One that ends in a column is taken from the right, so that (X'X)⁻¹X'y needs no long matrix of fractions."""
     factors = [*map(scope.value, node.args)]
     if factors[-1].shape[1] == 1 and all(left.shape[1] == right.shape[0] for left, right in pairwise(factors)):
