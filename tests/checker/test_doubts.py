@@ -86,3 +86,21 @@ def test_a_later_bound_replaces_an_earlier_supposed_one():
 def test_an_unrelated_clash_of_shapes_is_wrong_in_its_own_right():
     report = check(FIT + r"\[ X X = X'X \] \[ \hat\beta\hat\beta = \hat\beta \]")
     assert [step.status for step in report.steps[1:]] == ["wrong", "wrong"]
+
+
+@pytest.mark.parametrize(
+    ("second", "true", "false"),
+    [("a < 0", "|a| = -a", "|a| = a"), ("a < -1", "|a| = -a", "|a| = a"), (r"a \le 0", "|a| = -a", "|a| = a")],
+)
+def test_a_supposed_bound_ends_one_that_it_excludes(second, true, false):
+    text = f"If $a > 0$, then $|a| = a$. If ${second}$, then $%s$."
+    assert (check(text % true).verdict, check(text % false).verdict) == ("correct", "wrong")
+
+
+def test_two_supposed_bounds_may_make_an_interval():
+    assert check("If $a > 0$ and $a < 1$, then $|a| + |a - 1| = 1$.").verdict == "correct"
+
+
+def test_two_letters_may_be_supposed_in_either_order():
+    text = "If $a > b$, then $|a - b| = a - b$. If $a < b$, then $|a - b| = %s$."
+    assert check(text % "b - a").verdict == "correct" != check(text % "a - b").verdict

@@ -237,6 +237,10 @@ def _is_allowed(record: Record, link: Link, lhs: Expr, rhs: Expr) -> bool:
     return role in (Role.GIVEN, Role.DEFINE) and (link.opens or ends) and _may_be_set_up(record, link, lhs, rhs)
 
 
+def _is_excluded(record: Record, fact: Assumption) -> bool:
+    return isinstance(fact, m.Greater) and bool(record.decide(fact.rhs, fact.lhs, ">=" if fact.strict else ">"))
+
+
 def assume(record: Record, link: Link, left: Side, right: Side) -> Outcome | None:
     """None where the link is no hypothesis."""
     scope, model, line, lhs, rhs = record.scope, record.scope.m, link.line, left.value, right.value
@@ -263,7 +267,9 @@ def assume(record: Record, link: Link, left: Side, right: Side) -> Outcome | Non
         and record.decide(fact.lhs, fact.rhs, ">" if fact.strict else ">=")
     ):
         return None
-    if isinstance(fact, m.Greater) and record.decide(fact.rhs, fact.lhs, ">=" if fact.strict else ">"):
+    if line.role is Role.SUPPOSE and _is_excluded(record, fact):  # As "if a < 0" is after "if a > 0".
+        scope.hypotheses.leave_case(fact)
+    if _is_excluded(record, fact):
         if line.role is Role.CLAIM or not all(each.is_integer for each in fact.names) and line.role is Role.OPEN:
             return None
         record.doubt_model(line, Subject.SAMPLE)

@@ -88,6 +88,11 @@ class Hypotheses:
         for new in hypotheses:
             self.stated = [*(old for old in self.stated if not _is_other_case(old, new)), new]
 
+    def leave_case(self, fact: Assumption) -> None:
+        """Drop the comparisons that were supposed of just the variables in this fact."""
+        cases = [each for each in self.stated if each.supposed and isinstance(each.content, Comparison)]
+        self.stated = [each for each in self.stated if each not in cases or each.content.names != fact.names]
+
     def end(self) -> None:
         self.lapsed += [each for each in self.stated if each.supposed]
         self.stated = [each for each in self.stated if not each.supposed]
